@@ -1,0 +1,1 @@
+"""The only package that imports pyspark: starting a session, and running tasks on it."""

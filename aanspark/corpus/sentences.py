@@ -1,0 +1,48 @@
+"""The record that every reader yields."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+WORD_CLASSES = ("noun", "propn", "adj", "verb", "adv", "other")
+NOUN, PROPN, ADJ, VERB, ADV, OTHER = range(len(WORD_CLASSES))
+
+MAX_SENTENCE_TOKENS = 10_000
+
+TYPE_SCHEMA = pa.schema(
+    [("form", pa.string()), ("lemma", pa.string()), ("tag", pa.string()), ("pos", pa.int8())]
+)
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """A batch of tagged sentences. Strings stand once, in `types`; a token is a row number there."""
+
+    types: pa.Table
+    """`TYPE_SCHEMA`: the form as written, the lower-cased lemma, the corpus's own fine tag and an
+    index into `WORD_CLASSES`. No nulls. Rows may repeat, and may be unused."""
+
+    tokens: NDArray[np.int32]
+
+    offsets: NDArray[np.int64]
+    """Sentence i is `tokens[offsets[i] : offsets[i + 1]]`, and is never empty."""
+
+    lines: NDArray[np.int64]
+    """The line (in Parquet, the row) of its source on which each sentence starts, from 1."""
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def select(self, keep: NDArray[np.bool_]) -> "Sentences":
+        """The sentences for which `keep` is true."""
+        lengths = np.diff(self.offsets)
+        offsets = np.concatenate([[0], np.cumsum(lengths[keep])])
+        tokens = self.tokens[np.repeat(keep, lengths)]
+        return Sentences(self.types, tokens, offsets, self.lines[keep])
+
+    def column(self, name: str) -> list[list]:
+        """One column of `types` for each token, sentence by sentence. Slow: for showing a few."""
+        values = self.types[name].take(self.tokens).to_pylist()
+        return [values[a:b] for a, b in zip(self.offsets[:-1], self.offsets[1:], strict=True)]

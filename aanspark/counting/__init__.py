@@ -1,0 +1,1 @@
+"""The Spark jobs and their kernels: sentences, then frequencies, then co-occurrences."""

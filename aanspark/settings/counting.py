@@ -1,0 +1,58 @@
+"""Settings for the counts, the vocabulary and Spark."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from aanspark.settings.section import Section
+
+Lemmas = Annotated[list[str], AfterValidator(lambda words: sorted({w.lower() for w in words}))]
+
+_QUANTIFIERS = "many much more most few several other such own same"
+
+
+class Counting(Section):
+    skip_duplicates: bool = False
+    """Count each sentence once, however often its exact words recur. The paper does not."""
+
+
+class Vocabulary(Section):
+    nouns: int = Field(8000, ge=1)
+    """Nouns in the core."""
+    adjectives: int = Field(4000, ge=1)
+    """Adjectives in the core."""
+    min_word_count: int = Field(5, ge=1)
+    """Occurrences that a core word or a context needs."""
+    stop_words: int = Field(300, ge=0)
+    """How many of the commonest content words are not contexts."""
+    contexts: int = Field(10_000, ge=1)
+    """Content words that are contexts."""
+    phrase_adjectives: int = Field(700, ge=1)
+    """The commonest adjectives of the core, from which phrases are made."""
+    phrase_nouns: int = Field(4000, ge=1)
+    """The commonest nouns of the core, from which phrases are made."""
+    excluded_adjectives: Lemmas = sorted(f"above less very {_QUANTIFIERS}".split())
+    """Mistags and quantifiers, taken out of the phrase adjectives."""
+    excluded_nouns: Lemmas = sorted(["cant", "mph", "yours", *_QUANTIFIERS.split()])
+    """Mistags and quantifiers, taken out of the phrase nouns."""
+    commonest_ans: int = Field(200, ge=0)
+    """An AAN is dropped as a likely idiom if AxN or AyN is among this many commonest ANs."""
+    an_min: float | None = Field(None, ge=0)
+    """Occurrences that an AN needs to train the models: 100, scaled, at least 3."""
+    part_min: float | None = Field(None, ge=0)
+    """Occurrences that an AAN's AxN and AyN each need: 10, scaled."""
+    flexible_above: float | None = Field(None, ge=0)
+    """Both orders of a flexible AAN occur more often than this: 10, scaled."""
+    rigid_above: float | None = Field(None, ge=0)
+    """A rigid AAN occurs more often than this: 20, scaled, at least 1."""
+    rigid_below: float | None = Field(None, ge=0)
+    """A rigid AAN occurs less often than this: 200, scaled, at least 20."""
+
+
+class Spark(Section):
+    """These change how the work is shared out, never its results."""
+
+    master: str | None = None
+    """Where to run. By default spark-submit's choice, or else all cores of this machine."""
+    partitions: int | None = Field(None, ge=1)
+    """Tasks in each job. By default it follows from the size of the corpus and the cores."""

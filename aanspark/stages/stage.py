@@ -1,0 +1,42 @@
+"""What a stage is given. Each stage module has these two functions:
+
+`inputs(settings, study)` returns, as JSON-ready values, every setting and outside file that the
+stage reads; the stage is redone when they change. It is called before any work starts, so it is
+also the place to refuse a bad file. `run(job)` does the work and returns facts for the manifest.
+"""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from aanspark.errors import InputError
+from aanspark.progress import Advance
+from aanspark.settings import Settings
+from aanspark.storage import Location
+from aanspark.study.folder import StudyFolder
+from aanspark.study.output import StageOutput
+
+if TYPE_CHECKING:
+    from aanspark.cluster.tasks import Cluster
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: Settings
+    study: StudyFolder
+    """The stages before this one."""
+    output: StageOutput
+    advance: Advance
+    cluster: Callable[[], "Cluster"]
+    """Starts Spark on its first call."""
+
+
+def content_hash(path: str | None) -> str | None:
+    """Stands for a small outside file among a stage's inputs."""
+    if path is None:
+        return None
+    file = Location.of(path)
+    if not file.info().is_file:
+        raise InputError(f"{file}: there is no such file. Check its path in the settings.")
+    return hashlib.sha256(file.read_bytes()).hexdigest()

@@ -1,0 +1,1 @@
+"""The study folder, through which alone the stages talk."""

@@ -1,0 +1,44 @@
+"""Where a stage writes, out of sight until the whole stage has finished."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from aanspark.storage import Location
+from aanspark.study.schemas import TABLES
+
+
+def write_parquet(file: Location, table: pa.Table, **options: Any) -> None:
+    with file.create() as stream:
+        pq.write_table(table, stream, compression="zstd", **options)
+
+
+@dataclass
+class StageOutput:
+    folder: Location
+    outputs: dict[str, list[str] | None] = field(default_factory=dict)
+
+    def write_table(self, name: str, rows: pa.Table | list[dict] | dict, **options: Any) -> None:
+        """Write a declared table, given as an Arrow table, as rows or as columns."""
+        schema = TABLES[name].schema
+        if isinstance(rows, list):
+            rows = pa.Table.from_pylist(rows, schema)
+        elif isinstance(rows, dict):
+            rows = pa.Table.from_pydict(rows, schema)
+        table = rows.select(schema.names).cast(schema)
+        write_parquet(self.file(f"{name}.parquet"), table, **options)
+
+    def file(self, name: str) -> Location:
+        """The place for an output that is one file, such as `report.html` or `models/lfm.npz`."""
+        self.outputs[name] = None
+        return self.folder / name
+
+    def parts_folder(self, name: str) -> Location:
+        """The folder into which tasks write the parts of a table."""
+        return self.folder / f"{name}.parquet"
+
+    def keep_parts(self, name: str, parts: list[str]) -> None:
+        """Name the parts that make up a table. Those of failed or doubled tasks are left behind."""
+        self.outputs[f"{name}.parquet"] = sorted(parts)

@@ -1,0 +1,65 @@
+"""The tables that the Spark stages write."""
+
+from aanspark.study.schemas.table import COUNT, FLAG, ID, TEXT, table
+
+TABLES = {
+    "shards": table(
+        "tokenize",
+        "The files of the tokenized corpus, in corpus order.",
+        name=TEXT, sentences=COUNT, tokens=COUNT,
+    ),
+    "sources": table(
+        "tokenize",
+        "Each run of `sentences` sentences of a shard, from its row `start`, and the file it came "
+        "from. Adding `lines_before` to a sentence's `line` gives its line in that file.",
+        shard=TEXT, start=COUNT, sentences=COUNT, tokens=COUNT, source=TEXT, format=TEXT,
+        lines_before=COUNT,
+    ),
+    "malformed": table(
+        "tokenize",
+        "The records that were skipped as malformed.",
+        source=TEXT, line=COUNT, reason=TEXT,
+    ),
+    "words": table(
+        "frequencies", "Every word of the corpus.", lemma=TEXT, pos=TEXT, count=COUNT
+    ),
+    "an": table("frequencies", "Every AN.", adjective=TEXT, noun=TEXT, count=COUNT),
+    "aan": table("frequencies", "Every AAN.", first=TEXT, second=TEXT, noun=TEXT, count=COUNT),
+    "coordinated": table(
+        "frequencies",
+        "Every coordinated triple, such as *new and creative idea*.",
+        first=TEXT, second=TEXT, noun=TEXT, count=COUNT,
+    ),
+    "vocabulary": table(
+        "cooccurrence",
+        "The items that get a vector. `id` is the row number; the core's words come first. `role` "
+        "is `core` (the words that shape the space), `phrase` (the training ANs and the kept AANs) "
+        "or `extra` (projected only, and nobody's neighbour). `first`, `second` and `noun` are a "
+        "phrase's lemmas, since a lemma may hold a space; an AN has no `first`. `sentences` is the "
+        "number of distinct sentences that a kept AAN came from.",
+        id=ID, item=TEXT, kind=TEXT, count=COUNT, trained=FLAG, order_class=TEXT, role=TEXT,
+        first=TEXT, second=TEXT, noun=TEXT, sentences=COUNT,
+    ),
+    "contexts": table(
+        "cooccurrence",
+        "The words that are the columns of the space. `id` is the row number.",
+        id=ID, lemma=TEXT, pos=TEXT, count=COUNT,
+    ),
+    "cooccurrence": table(
+        "cooccurrence",
+        "One row for each non-zero cell, in order of item, then context. An item's cells all lie "
+        "in one row group.",
+        item_id=ID, context_id=ID, count=COUNT,
+    ),
+    "filters": table(
+        "cooccurrence",
+        "The filters in the order applied, and how many distinct phrases of a `kind` each removed.",
+        kind=TEXT, filter=TEXT, description=TEXT, removed=COUNT, remaining=COUNT,
+    ),
+    "examples": table(
+        "cooccurrence",
+        "The first three distinct sentences of each kept AAN, as tokens joined by spaces. The "
+        "phrase is `text[start:end]`.",
+        item=TEXT, text=TEXT, start=ID, end=ID, source=TEXT, line=COUNT,
+    ),
+}  # fmt: skip
