@@ -1,0 +1,1 @@
+"""Comparisons with peers, on data given by path."""
