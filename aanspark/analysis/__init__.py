@@ -1,0 +1,1 @@
+"""The measures of AANs, the statistics and the result tables."""

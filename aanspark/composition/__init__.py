@@ -1,0 +1,1 @@
+"""Models that make a phrase's vector from its words."""

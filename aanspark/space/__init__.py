@@ -1,0 +1,1 @@
+"""From counts to vectors: weighting, reduction and similarity."""
