@@ -1,0 +1,93 @@
+"""Characters as the tokenizer sees them, and the one spelling that all variants of a word share."""
+
+import re
+import sys
+import unicodedata
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aanspark.compiled import inlined
+
+Bytes = NDArray[np.uint8]
+
+# Every character has an ASCII stand-in, so that the rules need know nothing of Unicode.
+MARK, SYMBOL, DASH, ELLIPSIS = 1, 2, 3, 4
+SPACE, LF, CR, PARAGRAPH = 32, 10, 13, 0x2029
+
+_PLAIN = {
+    **dict.fromkeys("‘’‚‛ʼ", "'"),
+    **dict.fromkeys("“”„‟«»", '"'),
+    **dict.fromkeys("\u2010\u2011", "-"),
+    **dict.fromkeys("\u00ad\u200c\u200d\u200e\u200f\u2060", ""),
+    **dict.fromkeys("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069", ""),
+    **{ligature: unicodedata.normalize("NFKC", ligature) for ligature in "…ﬀﬁﬂﬃﬄﬅﬆ"},
+}
+_VARIANT = re.compile(f"[{''.join(_PLAIN)}]")
+
+
+def normalise(text: str) -> str:
+    """Lower case, with straight quotes, composed accents, and no ligatures or soft hyphens."""
+    plain = _VARIANT.sub(lambda match: _PLAIN[match[0]], text)
+    return unicodedata.normalize("NFC", plain.lower())
+
+
+def _stand_in(character: str) -> int:
+    category = unicodedata.category(character)
+    if character.isspace() or category == "Cc" or character in "\ufeff\u200b":
+        return SPACE
+    if character == "…":
+        return ELLIPSIS
+    if category[0] == "M" or category == "Cf":
+        return MARK
+    base = unicodedata.normalize("NFD", _PLAIN.get(character, character))[0]
+    if base.isascii():
+        return ord(base)
+    if category[0] == "L":
+        return ord("X" if base.isupper() else "x")
+    if category[0] == "N":
+        return ord("0")
+    return {"Pd": DASH, "Sc": ord("$")}.get(category, SYMBOL)
+
+
+def stand_ins() -> Bytes:
+    """Each code point's stand-in. Slow, so the model holds a copy."""
+    return np.array([_stand_in(chr(point)) for point in range(sys.maxunicode + 1)], np.uint8)
+
+
+@inlined
+def decode(text: Bytes, at: int) -> tuple[int, int]:
+    """The code point at a byte offset of valid UTF-8, and the offset of the next."""
+    point = np.int64(text[at])
+    width = 1
+    if point >= 0x80:
+        width = 2 + (point >= 0xE0) + (point >= 0xF0)
+        point &= 0x7F >> width
+        for step in range(1, width):
+            point = point << 6 | text[at + step] & 0x3F
+    return min(point, 0x10FFFF), at + width
+
+
+@inlined
+def is_upper(code: int) -> bool:
+    return (code >= 65) & (code <= 90)
+
+
+@inlined
+def is_lower(code: int) -> bool:
+    return (code >= 97) & (code <= 122)
+
+
+@inlined
+def is_letter(code: int) -> bool:
+    return (code | 32 >= 97) & (code | 32 <= 122)
+
+
+@inlined
+def is_digit(code: int) -> bool:
+    return (code >= 48) & (code <= 57)
+
+
+@inlined
+def is_alphanumeric(code: int) -> bool:
+    return is_letter(code) | is_digit(code)

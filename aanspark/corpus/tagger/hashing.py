@@ -1,0 +1,57 @@
+"""The model's look-up tables, which hold hashes of strings in place of the strings.
+
+A slot has 40 bits of the hash and a 24-bit value; other bits of the hash choose the slot.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aanspark.compiled import inlined, kernel
+
+VALUE_BITS = 24
+_VALUE_MASK = (1 << VALUE_BITS) - 1
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inlined
+def mix(state: int, value: int) -> int:
+    product = (np.uint64(state) + np.uint64(value) + np.uint64(1)) * _ODD
+    return np.int64(product ^ product >> np.uint64(32))  # type: ignore[return-value]
+
+
+@inlined
+def hash_backwards(seed: int, data: NDArray[np.uint8], start: int, end: int) -> int:
+    """From the last byte to the first, so that a word's hash continues those of its suffixes."""
+    for at in range(end - 1, start - 1, -1):
+        seed = mix(seed, data[np.uint64(at)])
+    return seed
+
+
+@inlined
+def find(table: NDArray[np.int64], key: int) -> int:
+    """The value stored under a hash, or 0."""
+    slot = key & len(table) - 1
+    while table[slot] != 0 and (table[slot] ^ key) >> VALUE_BITS != 0:
+        slot = slot + 1 & len(table) - 1
+    return table[slot] & _VALUE_MASK
+
+
+@kernel
+def build_table(
+    seeds: NDArray[np.int64],
+    data: NDArray[np.uint8],
+    bounds: NDArray[np.int64],
+    values: NDArray[np.int64],
+) -> NDArray[np.int64]:
+    """A table of distinct seeded strings (as in `Words`) and their values, which are above 0."""
+    size = 2
+    while 2 * size < 3 * len(values) + 3:
+        size *= 2
+    table = np.zeros(size, np.int64)
+    for row in range(len(values)):
+        key = hash_backwards(seeds[row], data, bounds[row], bounds[row + 1] - 1)
+        slot = key & size - 1
+        while table[slot] != 0:
+            slot = slot + 1 & size - 1
+        table[slot] = key & ~_VALUE_MASK | values[row]
+    return table

@@ -1,0 +1,45 @@
+"""The trained model: plain arrays in one NumPy archive, made by `python -m training.train`."""
+
+import hashlib
+import io
+from functools import cache
+from importlib import resources
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Tag 0 stands for "none": beyond the sentence's edge, or not known yet.
+_TAGS = """_ NN NNS NNP NNPS JJ JJR JJS VB VBD VBG VBN VBP VBZ MD RB RBR RBS CC CD DT EX FW IN LS
+PDT POS PRP PRP$ RP SYM TO UH WDT WP WP$ WRB . , : `` '' -LRB- -RRB- $"""
+TAGS = tuple(_TAGS.split())
+
+
+class Model(NamedTuple):
+    stand_ins: NDArray[np.uint8]
+    """An ASCII character for each code point."""
+    lexicon: NDArray[np.int64]
+    """A hash table from a normalised word to its row of `profiles`."""
+    profiles: NDArray[np.int32]
+    """What is known of a word (`traits.Profile`). Row 0 is for unknown words."""
+    weights: NDArray[np.int8]
+    """For each hashed feature, a score for each tag."""
+    endings: NDArray[np.int64]
+    """A hash table from a tag and a word ending to its row of `edits`."""
+    edits: NDArray[np.uint8]
+    """How to make a lemma: the number of bytes to cut, then the bytes to add, then zeros."""
+
+
+def _shipped() -> bytes:
+    return resources.files(__package__).joinpath("model.npz").read_bytes()
+
+
+def read_model(archive: bytes | None = None) -> Model:
+    with np.load(io.BytesIO(archive or _shipped()), allow_pickle=False) as arrays:
+        return Model(**{name: arrays[name] for name in Model._fields})
+
+
+@cache
+def model_stamp() -> str:
+    """A short hash of the shipped model, for the fingerprint of anything that it tagged."""
+    return hashlib.sha256(_shipped()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Scripts that make the tagger's shipped model. See docs/tagger.md."""

@@ -1,0 +1,73 @@
+"""Carry a treebank's tags over to our own tokens, which keep hyphenated words whole."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from aanspark.corpus.tagger.characters import Bytes
+from aanspark.corpus.tagger.forms import Forms, Longs, distinct_forms
+from aanspark.corpus.tagger.model import TAGS
+from aanspark.corpus.tagger.tokens import BREAK, padded, tokenize
+from training.treebank import Sentence
+
+_NUMBERS = {tag: number for number, tag in enumerate(TAGS)}
+_RENAMED = {"HYPH": ":", "NFP": "SYM", "ADD": "NNP", "#": "$"}
+_PREFIXES = {"co", "de", "dis", "e", "mis", "out", "over", "pre", "re", "un", "under"}
+_NOMINAL = ("NN", "JJ")
+
+
+class Examples(NamedTuple):
+    forms: Forms
+    gaps: Bytes
+    offsets: Longs
+    tags: Bytes
+    """0 where the treebank gives no usable tag."""
+
+
+def compound_tag(first: str, tags: list[str], before: str, after: str) -> str:
+    """The tag of a hyphenated word, from those of its parts and its neighbours.
+
+    As in the original Penn Treebank, a compound that modifies a noun is an adjective.
+    """
+    last, modifies = tags[-1], after.startswith(_NOMINAL)
+    if last.startswith("NNP") or (tags[0].startswith("NNP") and last in ("CD", "NN")):
+        return last if last.startswith("NNP") else "NNP"
+    if last.startswith("JJ"):
+        return "JJ"
+    if first in _PREFIXES or last == "FW" or tags[0] == last == "CD":
+        return last
+    if last.startswith("V"):
+        verbal = before in ("TO", "MD", "PRP") or last == "VBZ"
+        return last if verbal else "JJ" if modifies or last in ("VBN", "VBD", "VBG") else "NN"
+    if last == "NNS" or (last in ("RB", "CD") and not modifies):
+        return last
+    if modifies:
+        return "JJ"
+    return "NNS" if tags[0] == "NNS" else "NN" if last == "NN" or before in ("DT", "JJ") else "JJ"
+
+
+def examples(sentences: Iterable[Sentence], stand_ins: Bytes) -> Examples:
+    text = bytearray()
+    starts: list[int] = []
+    names: list[str] = []
+    for sentence in sentences:
+        starts += [len(text) + word.start for word in sentence.words]
+        names += [_RENAMED.get(word.tag, word.tag) for word in sentence.words]
+        text += sentence.text + b"\n"
+    data = padded(bytes(text))
+    tokens = tokenize(data, stand_ins, sentence_per_line=True)
+    ends = tokens.starts + tokens.lengths
+    firsts = np.searchsorted(starts, tokens.starts, "right") - 1
+    lasts = np.searchsorted(starts, ends, "left") - 1
+    tags = np.array([_NUMBERS.get(name, 0) for name in names], np.uint8)[firsts]
+    tags[np.array(starts)[firsts] != tokens.starts] = 0
+    names.append("")
+    for token in np.flatnonzero(lasts > firsts):
+        first, last = firsts[token], lasts[token]
+        parts = text[tokens.starts[token] : ends[token]].decode().lower().split("-")
+        if len(parts) > 1:
+            tag = compound_tag(parts[0], names[first : last + 1], names[first - 1], names[last + 1])
+            tags[token] = _NUMBERS.get(tag, 0)
+    offsets = np.append(np.flatnonzero(tokens.gaps == BREAK), len(tags))
+    return Examples(distinct_forms(data, tokens), tokens.gaps, offsets, tags)

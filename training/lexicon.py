@@ -1,0 +1,83 @@
+"""Build the lexicon: the tags that each word takes, and what WordNet says it can be."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aanspark.corpus.tagger.forms import Ints, Longs, Words
+from aanspark.corpus.tagger.hashing import build_table
+from aanspark.corpus.tagger.model import TAGS
+from aanspark.corpus.tagger.tokens import TITLES
+from aanspark.corpus.tagger.traits import NUMBERED, OPENER, TITLE, Profile
+from training.examples import Examples
+
+_OPENERS = """a after although an and as at because before but by during for from he her his how
+however i if in it its many most my nevertheless on once one our she since so some such that the
+their then there these they this those thus to today we what when where which while who why with yet
+you"""
+_NUMBERED = "art ch chap fig figs no op para pt sec"
+_ROLES = {
+    **dict.fromkeys(_OPENERS.split(), OPENER),
+    **dict.fromkeys(_NUMBERED.split(), NUMBERED),
+    **{f"{title.lower()}.": TITLE for title in [*TITLES.split(), "e.g", "i.e"] if len(title) > 1},
+}
+
+LOWER, CAPITALISED, INITIAL = range(3)
+MIN_COUNT = 4
+"""Below this a word's tags stay unlisted: the classifier would learn to trust its own labels."""
+MIN_FREQUENT = 12
+MIN_CERTAIN, CERTAIN_SHARE = 40, 0.995
+MIN_SHARE = 0.04
+
+Counts = dict[str, NDArray[np.float32]]
+"""For each normalised word, its count by casing and tag."""
+
+
+def add_counts(counts: Counts, tagged: Examples, weight: float = 1) -> None:
+    written = tagged.forms.written.strings()
+    casings = np.array([form[0].isupper() for form in written], np.int64)[tagged.forms.ids]
+    casings[tagged.offsets[:-1]] *= INITIAL
+    cells = (tagged.forms.ids * 3 + casings) * len(TAGS) + tagged.tags
+    table = np.bincount(cells[tagged.tags > 0], minlength=len(written) * 3 * len(TAGS))
+    rows = (weight * table.astype(np.float32)).reshape(len(written), 3, len(TAGS))
+    for key, row in zip(tagged.forms.keys.strings(), rows, strict=True):
+        counts[key] = counts.get(key, 0) + row
+
+
+def _usual(counts: NDArray[np.float32]) -> Longs:
+    totals = counts.sum(axis=1)
+    tags = np.argsort(-counts, axis=1, kind="stable")[:, :3]
+    shares = np.take_along_axis(counts, tags, axis=1) / np.maximum(totals, 1e-9)[:, None]
+    tags[shares < MIN_SHARE] = 0
+    lead = np.digitize(shares[:, 0], [0.65, 0.85]) + 4 * (totals < 20)
+    return (tags[:, 0] | tags[:, 1] << 6 | tags[:, 2] << 12 | lead << 18) * (totals >= MIN_COUNT)
+
+
+def _certain(counts: NDArray[np.float32]) -> Longs:
+    totals = counts.sum(axis=1)
+    sure = (totals >= MIN_CERTAIN) & (counts.max(axis=1) >= CERTAIN_SHARE * totals)
+    return counts.argmax(axis=1) * sure
+
+
+def build_lexicon(
+    counts: Counts, frequent: set[str], dictionary: dict[str, int]
+) -> tuple[Longs, Ints]:
+    """The model's `lexicon` and `profiles`."""
+    seen = [word for word, row in counts.items() if row.sum() >= MIN_COUNT]
+    table = np.stack([counts[word] for word in seen])
+    columns = [
+        _usual(table[:, LOWER]),
+        _usual(table[:, CAPITALISED]),
+        _certain(table[:, LOWER]),
+        _certain(table[:, CAPITALISED] + table[:, INITIAL]),
+    ]
+    tags = dict(zip(seen, np.stack(columns, axis=1).tolist(), strict=True))
+    numbers = {Profile(): 0}
+    entries = {}
+    for word in sorted({*tags, *dictionary, *_ROLES}):
+        known = (dictionary.get(word, 0), int(word in frequent), _ROLES.get(word, 0))
+        profile = Profile(*tags.get(word, (0, 0, 0, 0)), *known)
+        if number := numbers.setdefault(profile, len(numbers)):
+            entries[word] = number
+    words = Words.split("".join(f"{word}\n" for word in entries).encode())
+    lexicon = build_table(np.zeros(len(entries), np.int64), *words, np.array([*entries.values()]))
+    return lexicon, np.array(list(numbers), np.int32)

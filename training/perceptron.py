@@ -1,0 +1,94 @@
+"""Fit the classifier's weights: an averaged perceptron with a margin and dropout."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from aanspark.corpus.tagger.characters import Bytes
+from aanspark.corpus.tagger.classifier import ROW_BITS, features
+from aanspark.corpus.tagger.forms import Ints, Longs
+from aanspark.corpus.tagger.model import TAGS, Model
+from aanspark.corpus.tagger.scores import WIDTH
+from aanspark.corpus.tagger.traits import CERTAIN, describe
+from training.examples import Examples
+
+_TAG_COUNT = len(TAGS)
+
+
+# Not cached: Numba would not notice a change to the features, which live in another file.
+@njit(error_model="numpy")
+def _learn(
+    ids: Ints,
+    gaps: Bytes,
+    offsets: Longs,
+    gold: Bytes,
+    traits: Ints,
+    order: Longs,
+    weights: NDArray[np.int16],
+    timed: NDArray[np.float32],
+    progress: float,
+    margin: int,
+    dropout: int,
+) -> None:
+    """One pass over some sentences. `timed` sums each update times the share of training done."""
+    tags = np.zeros(len(ids), np.uint8)
+    scores = np.zeros(weights.shape[1], np.int16)
+    kept = np.zeros(64, np.int64)
+    noise = np.uint64(order[0])
+    for sentence in order:
+        start, end = offsets[sentence], offsets[sentence + 1]
+        for token in range(start, end):
+            tags[token] = traits[ids[token], CERTAIN]
+            if tags[token]:
+                continue
+            scores[:] = 0
+            count = 0
+            for row in features(ids, gaps, traits, tags, token, start, end):
+                noise = noise * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+                kept[count] = row
+                count += np.int64(noise >> np.uint64(56)) >= dropout
+            for row in kept[:count]:
+                for tag in range(len(scores)):
+                    scores[tag] += weights[row, tag]
+            right, rival = gold[token], 1 + (gold[token] == 1)
+            for tag in range(1, _TAG_COUNT):
+                if tag != right and scores[tag] > scores[rival]:
+                    rival = tag
+            tags[token] = right if right and scores[right] > scores[rival] else rival
+            if right and scores[right] <= scores[rival] + margin:
+                for row in kept[:count]:
+                    weights[row, right] += 1
+                    weights[row, rival] -= 1
+                    timed[row, right] += progress
+                    timed[row, rival] -= progress
+
+
+def fit(
+    sources: list[tuple[Examples, int]],
+    model: Model,
+    epochs: int = 4,
+    margin: int = 30,
+    dropout: float = 0.1,
+    turns: int = 100,
+) -> NDArray[np.int8]:
+    """Weights for sources that are each seen a given number of times in an epoch, in turns."""
+    random = np.random.default_rng(0)
+    weights = np.zeros((1 << ROW_BITS, 64), np.int16)
+    timed = np.zeros(weights.shape, np.float32)
+    plans = []
+    for source, repeats in sources:
+        passes = [random.permutation(len(source.offsets) - 1) for _ in range(epochs * repeats)]
+        arrays = (source.forms.ids, source.gaps, source.offsets, source.tags)
+        traits = describe(source.forms, model)
+        plans.append((arrays, traits, np.array_split(np.concatenate(passes), epochs * turns)))
+    for turn in range(epochs * turns):
+        progress = turn / (epochs * turns)
+        for arrays, traits, orders in plans:
+            order = orders[turn]
+            _learn(*arrays, traits, order, weights, timed, progress, margin, int(256 * dropout))
+    averaged = (weights - timed)[:, :WIDTH]
+    scale = 127 / np.quantile(np.abs(averaged), 0.99999)
+    rounded = np.clip(np.rint(averaged * scale), -127, 127).astype(np.int8)
+    # Columns that are not tags must never win.
+    rounded[:, 0] = rounded[:, _TAG_COUNT:] = -128
+    return rounded

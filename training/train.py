@@ -1,0 +1,46 @@
+"""Train the tagger's model from a treebank and the output of `training.label`."""
+
+import argparse
+import json
+from pathlib import Path
+
+import numpy as np
+
+from aanspark.corpus.tagger.characters import stand_ins
+from aanspark.corpus.tagger.model import Model
+from training.examples import examples
+from training.lexicon import MIN_FREQUENT, Counts, add_counts, build_lexicon
+from training.morphology import build_endings, dictionary_bits, known_lemmas
+from training.perceptron import fit
+from training.treebank import read_treebank
+
+TREEBANK_WEIGHT = 4
+"""How many times the treebank counts: people checked its tags, and spaCy makes mistakes."""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("treebank", type=Path, help="CoNLL-U with Penn tags, plain or .gz")
+    parser.add_argument("labels", type=Path, help="the folder that training.label wrote")
+    parser.add_argument("--out", type=Path, required=True, help="the model file to write")
+    options = parser.parse_args()
+
+    characters = stand_ins()
+    treebank = list(read_treebank(options.treebank))
+    checked = examples(treebank, characters)
+    labelled = examples(read_treebank(options.labels / "labelled.conllu"), characters)
+    wordnet = json.loads((options.labels / "wordnet.json").read_text(encoding="utf-8"))
+
+    counts: Counts = {}
+    add_counts(counts, labelled)
+    add_counts(counts, checked)
+    frequent = {word for word, row in counts.items() if row.sum() >= MIN_FREQUENT}
+    lexicon = build_lexicon(counts, frequent, dictionary_bits(wordnet, counts))
+    endings = build_endings(known_lemmas(wordnet, treebank, counts))
+    model = Model(characters, *lexicon, np.zeros((0, 0), np.int8), *endings)
+    model = model._replace(weights=fit([(labelled, 1), (checked, TREEBANK_WEIGHT)], model))
+    np.savez_compressed(options.out, **model._asdict())
+
+
+if __name__ == "__main__":
+    main()
