@@ -1,8 +1,41 @@
 """Settings that say what the corpus is and how it is read."""
 
-from pydantic import Field
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from aanspark.settings.section import Section
+
+COLUMN_NAMES = ("word", "tag", "lemma", "lempos", "-")
+
+
+def _as_list(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _check_columns(names: list[str]) -> list[str]:
+    lemmas = names.count("lemma") + names.count("lempos")
+    if set(names) - set(COLUMN_NAMES) or names.count("word") != 1 or names.count("tag") != 1:
+        raise ValueError(f"name `word` and `tag` once each, using only {', '.join(COLUMN_NAMES)}")
+    if lemmas > 1:
+        raise ValueError("name at most one `lemma` or `lempos`")
+    return names
+
+
+def _check_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError(f"no encoding is called {name!r}; try utf-8, latin-1 or utf-16") from None
+    return name
+
+
+Columns = Annotated[list[str], BeforeValidator(_as_list), AfterValidator(_check_columns)]
+Encoding = Annotated[str, AfterValidator(_check_encoding)]
+TagMap = dict[
+    Literal["noun", "propn", "adj", "verb", "adv", "other"],
+    Annotated[list[str], BeforeValidator(_as_list)],
+]
 
 
 class Corpus(Section):
@@ -12,16 +45,55 @@ class Corpus(Section):
     """A file, folder, glob or URI."""
     format: str | None = None
     """The name of its format."""
-    encoding: str | None = None
+    encoding: Encoding | None = None
     """Its encoding."""
+    tagset: str | None = None
+    """Its tagset."""
+    tags: TagMap | None = None
+    """Its own tag map."""
+    columns: Columns | None = None
+    """The order of its columns."""
+    sentence_per_line: bool | None = None
+    """Whether each line of its raw text is one sentence."""
+    text_field: str | None = None
+    """The field or column that holds its text."""
+    skip_malformed: bool | None = None
+    """Whether its malformed records are skipped."""
 
 
 class Reading(Section):
+    """How corpus files are read."""
+
     format: str | None = None
-    """The name of a format. By default it is told from each file's name and content."""
-    encoding: str = "utf-8"
-    """Never guessed."""
+    """`vertical`, `conllu`, `bnc`, `text`, `jsonl` or `parquet`. By default it is told from each
+    file's name and content."""
+    encoding: Encoding = "utf-8"
+    """The encoding of the files, such as `latin-1` for ukWaC. It is never guessed."""
+    tagset: str | None = None
+    """`penn`, `treetagger`, `claws5` or `universal`. By default it is told from each file's tags."""
+    tags: TagMap | None = None
+    """Your own tag map: the tags of `noun`, `propn`, `adj`, `verb` and `adv`, as in
+    `adj = ["ADJA", "ADJD"]`. A final `*` stands for any ending. Given with `tagset`, it amends it."""
+    columns: Columns | None = None
+    """The columns of a vertical file, in order: `word`, `tag`, `lemma` or `lempos`, and `-` for one
+    to pass over. By default they are told from the content."""
+    sentence_per_line: bool = False
+    """Each line of raw text is one sentence. By default a line end is a space, and sentences are
+    found by their punctuation and by blank lines."""
+    text_field: str = "text"
+    """The JSON Lines field or Parquet column that holds the text."""
+    skip_malformed: bool = False
+    """Skip each malformed record or sentence and list it, instead of stopping at the first."""
+    participles: bool = False
+    """Count a participle before a noun as an adjective, as in *total estimated population*."""
     sample: float = Field(1.0, gt=0, le=1)
-    """The share of the corpus to keep."""
+    """The share of the corpus to keep: sentences of tagged files, passages of raw text."""
     seed: int = Field(0, ge=0)
     """Seeds the sample."""
+
+    def of(self, corpus: Corpus) -> "Reading":
+        """These settings, with those that the corpus gives in their place."""
+        given = corpus.model_dump(exclude={"path"}, exclude_none=True)
+        if "tagset" in given or "tags" in given:
+            given = {"tagset": None, "tags": None, **given}
+        return self.model_copy(update=given)

@@ -1,0 +1,183 @@
+"""A text file as blocks of whole lines, checked against its encoding."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+import pyarrow as pa
+
+from aanspark.corpus.compression import chunks
+from aanspark.corpus.source import Source
+from aanspark.errors import InputError
+
+BLOCK_BYTES = 1 << 20  # Small enough to stay in the processor's cache from inflating to interning.
+MAX_LINE_BYTES = 256 << 20
+LINE_TOO_LONG = "the line is longer than 256 MB"
+
+
+@dataclass(frozen=True)
+class Block:
+    data: bytes
+    """Whole lines in `block_encoding`. The last ends in a newline too."""
+    position: int
+    """Where they start in the decompressed file."""
+    fault: str | None = None
+    """Why a line is malformed. The block then stands for that line alone, and holds a blank one."""
+
+
+@cache
+def is_bytewise(encoding: str) -> bool:
+    """Whether every ASCII byte stands for itself, so that lines can be found before decoding."""
+    if _is_utf8(encoding):
+        return True
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
+    try:
+        characters = [decoder.decode(bytes([byte])) for byte in range(256)]
+    except UnicodeError:
+        return False
+    return all(characters) and characters[:128] == [chr(byte) for byte in range(128)]
+
+
+def _is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
+
+
+def block_encoding(source: Source) -> str:
+    encoding = source.reading.encoding
+    return encoding if is_bytewise(encoding) and not _is_utf8(encoding) else "utf-8"
+
+
+def as_utf8(data: bytes, source: Source) -> bytes:
+    encoding = block_encoding(source)
+    return data if encoding == "utf-8" else data.decode(encoding).encode()
+
+
+def content(
+    source: Source, start: int = 0, end: int | None = None, size: int | None = None
+) -> Iterator[bytes]:
+    """The file's text in `block_encoding`, unchecked and cut anywhere."""
+    stream = chunks(source.file.location, source.compression, size or BLOCK_BYTES, start, end)
+    if not is_bytewise(source.reading.encoding):
+        stream = _transcoded(stream, source)
+    if source.carriage_returns:
+        stream = (chunk.replace(b"\r", b"\n") for chunk in stream)
+    return stream
+
+
+def _transcoded(stream: Iterable[bytes], source: Source) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(source.reading.encoding)()
+    line = 1
+    try:
+        for chunk in stream:
+            text = decoder.decode(chunk).encode()
+            line += text.count(b"\n")
+            yield text
+        yield decoder.decode(b"", final=True).encode()
+    except UnicodeError as error:
+        raise InputError(
+            f"{source.file.location}, at or after line {line}: the text is not valid "
+            f"{source.reading.encoding} ({error}). Give its true encoding with --encoding."
+        ) from None
+
+
+def line_at(source: Source, position: int) -> int:
+    """The number of the line that holds a byte. It reads all before it, so it is for errors."""
+    line = 1
+    for chunk in content(source):
+        line += chunk.count(b"\n", 0, position)
+        position -= len(chunk)
+        if position <= 0:
+            break
+    return line
+
+
+def check_encoding(source: Source, data: bytes, position: int) -> None:
+    encoding = block_encoding(source)
+    if data.isascii() or codecs.lookup(encoding).name == "iso8859-1":
+        return
+    if encoding == "utf-8":
+        try:
+            # Several times as fast as decoding, which is left to find the place.
+            pa.array([data], pa.large_binary()).cast(pa.large_string())
+            return
+        except pa.ArrowInvalid:
+            pass
+    try:
+        data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{source.file.location}, line {line_at(source, position + error.start)}: byte "
+            f"0x{data[error.start]:02X} is not valid {encoding.upper()}. Give the file's encoding; "
+            "the likely remedy is --encoding latin-1."
+        ) from None
+
+
+def unchecked_blocks(source: Source, start: int = 0, end: int | None = None) -> Iterator[Block]:
+    """From any byte: the first line may then be the rest of one."""
+    parts: list[bytes] = []
+    position, held = start, 0
+    for chunk in content(source, start, end):
+        first = _line_length(chunk)
+        if held <= MAX_LINE_BYTES < held + first:
+            parts.clear()
+            yield Block(b"\n", position, LINE_TOO_LONG)
+        if held + first > MAX_LINE_BYTES:
+            if first == len(chunk):
+                held += first
+                continue
+            position, held, chunk = position + held + first + 1, 0, chunk[first + 1 :]
+        cut = chunk.rfind(b"\n") + 1
+        if cut:
+            data = b"".join([*parts, memoryview(chunk)[:cut]])
+            parts.clear()
+            yield Block(data, position)
+            position, held = position + len(data), 0
+        parts.append(chunk[cut:])
+        held += len(chunk) - cut
+    if 0 < held <= MAX_LINE_BYTES:
+        data = b"".join([*parts, b"\n"])
+        parts.clear()
+        yield Block(data, position)
+
+
+def _line_length(chunk: bytes) -> int:
+    end = chunk.find(b"\n")
+    return len(chunk) if end < 0 else end
+
+
+def blocks(source: Source, start: int = 0, end: int | None = None) -> Iterator[Block]:
+    """From the start of a line. Unless malformed records are skipped, no block has a fault."""
+    for whole in unchecked_blocks(source, start, end):
+        for block in without_nul(whole):
+            if block.fault and not source.reading.skip_malformed:
+                raise source.malformed(line_at(source, block.position), block.fault)
+            check_encoding(source, block.data, block.position)
+            yield block
+
+
+def without_nul(block: Block) -> Iterator[Block]:
+    """Runs of zeros are what an interrupted copy leaves in place of text."""
+    data, done = block.data, 0
+    while (nul := data.find(b"\0", done)) >= 0:
+        line = max(data.rfind(b"\n", done, nul) + 1, done)
+        if line > done:
+            yield Block(data[done:line], block.position + done)
+        yield Block(b"\n", block.position + line, "the line holds binary data (a zero byte)")
+        done = data.index(b"\n", nul) + 1
+    if done < len(data):
+        yield Block(data[done:], block.position + done, block.fault)
+
+
+def blocks_after(source: Source, position: int) -> Iterator[Block]:
+    """Unchecked blocks from the first line that starts at or after a byte of a plain file."""
+    if position > 0:
+        position -= 1
+        for chunk in content(source, position, size=1 << 16):
+            length = _line_length(chunk)
+            position += length
+            if length < len(chunk):
+                break
+        position += 1
+    for block in unchecked_blocks(source, position):
+        yield from without_nul(block)

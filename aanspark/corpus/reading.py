@@ -1,0 +1,73 @@
+"""The table of readers, and what is done alike for all of them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from aanspark.corpus import bnc, documents, lines, verticals
+from aanspark.corpus.assembling import ForeignTags
+from aanspark.corpus.columns import commonest
+from aanspark.corpus.participles import participles_as_adjectives
+from aanspark.corpus.raw import Text, tag_texts
+from aanspark.corpus.source import EMPTY, Batch, Source, no_sentences
+from aanspark.errors import InputError
+
+__all__ = ["Batch", "read"]
+
+Read = Callable[[Source, int, int | None], Iterator[Batch]]
+
+
+@dataclass(frozen=True)
+class Reader:
+    read: Read
+    boundary: Callable[[Source, int], int] = lambda _source, position: position
+    """Moves a byte position forward to where reading can start."""
+    lines_before: Callable[[Source, int], int] = lambda source, at: lines.line_at(source, at) - 1
+
+
+def _tagging(texts: Callable[[Source, int, int | None], Iterator[Text]]) -> Read:
+    return lambda source, start, end: tag_texts(source, texts(source, start, end))
+
+
+READERS = {
+    "vertical": Reader(verticals.read_verticals, verticals.next_boundary),
+    "conllu": Reader(verticals.read_verticals, verticals.next_boundary),
+    "bnc": Reader(bnc.read_bnc),
+    "text": Reader(_tagging(documents.plain_texts), documents.next_passage),
+    "jsonl": Reader(_tagging(documents.jsonl_texts), documents.next_line),
+    "parquet": Reader(_tagging(documents.parquet_texts), lines_before=documents.rows_before),
+    EMPTY: Reader(lambda *_: iter([Batch(no_sentences())])),
+}
+
+
+def read(source: Source, start: int = 0, end: int | None = None) -> Iterator[Batch]:
+    """The sentences of a file or, if it is splittable, of any range of its bytes.
+
+    Adjacent ranges give exactly the sentences of the whole. Lines are numbered from the range's
+    start in batches, and from the file's in errors. There is always at least one batch.
+    """
+    reader = READERS[source.format]
+    if end is not None and end >= source.file.size:
+        end = None
+    if not source.splittable and (start > 0 or end is not None):
+        raise ValueError(f"{source.file.location} can only be read whole")
+    start = reader.boundary(source, start) if start else 0
+    end = reader.boundary(source, end) if end else end
+
+    def true_line(line: int) -> int:
+        return line + (reader.lines_before(source, start) if start else 0)
+
+    try:
+        for batch in reader.read(source, start, end):
+            if batch.malformed and not source.reading.skip_malformed:
+                line, reason = batch.malformed[0]
+                raise source.malformed(true_line(line), reason)
+            if source.reading.participles:
+                yield replace(batch, sentences=participles_as_adjectives(batch.sentences))
+            else:
+                yield batch
+    except ForeignTags as found:
+        raise InputError(
+            f"{source.file.location}, near line {true_line(found.line)}: the columns or the tagset "
+            f"change here, to tags such as {commonest(found.tags)}. "
+            "Put each kind of corpus in a file of its own."
+        ) from None

@@ -1,0 +1,112 @@
+"""What is known of a file before it is read, and what reading it yields."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from aanspark.corpus.compression import bare_name
+from aanspark.corpus.listing import CorpusFile
+from aanspark.corpus.sentences import TYPE_SCHEMA, Sentences
+from aanspark.corpus.tagsets import Tagset
+from aanspark.errors import InputError
+from aanspark.settings.corpus import Reading
+
+RAW_FORMATS = ("text", "jsonl", "parquet")
+TAGGED_FORMATS = ("vertical", "conllu", "bnc")
+EMPTY = "empty"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Which column of a tagged file holds what, from 0. CoNLL-U's id column is not counted."""
+
+    tagset: Tagset
+    width: int = 3
+    word: int = 0
+    tag: int = 1
+    lemma: int | None = 2
+    fine_tag: int | None = None
+    """A tag to store in place of the one that gives the word class."""
+    lempos: bool = False
+    """Lemmas end in a hyphen and a letter, as in `be-v`."""
+    quoted: bool = False
+    """A spreadsheet has put fields in double quotes."""
+    has_sentence_markup: bool = False
+
+    @property
+    def columns_used(self) -> int:
+        return 1 + max(self.word, self.tag, self.lemma or 0, self.fine_tag or 0)
+
+    def column_names(self) -> list[str]:
+        names = {self.fine_tag: "fine tag", self.word: "word", self.tag: "tag"}
+        names[self.lemma] = "lempos" if self.lempos else "lemma"
+        return [names.get(column, "-") for column in range(max(self.width, self.columns_used))]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A corpus file, with all that was decided about how to read it."""
+
+    file: CorpusFile
+    reading: Reading
+    """The settings in force for this file."""
+    format: str
+    compression: str | None = None
+    layout: Layout | None = None
+    carriage_returns: bool = False
+    """Lines end in a carriage return alone."""
+    splittable: bool = False
+
+    @property
+    def is_raw(self) -> bool:
+        return self.format in RAW_FORMATS
+
+    @property
+    def compressed(self) -> bool:
+        return self.compression is not None
+
+    @property
+    def sample_key(self) -> str:
+        """Each file has its own sample, which stays the same when it is moved or compressed."""
+        return f"{self.reading.seed}/{self.file.namesakes}/{bare_name(self.file.location.name)}"
+
+    def describe(self) -> dict[str, Any]:
+        """Everything besides the file's bytes that affects what is read."""
+        reading = self.reading
+        facts: dict[str, Any] = {"format": self.format, "compression": self.compression}
+        facts |= reading.model_dump(include={"encoding", "skip_malformed", "participles", "sample"})
+        if reading.sample < 1:
+            facts["sample_key"] = self.sample_key
+        if self.layout:
+            facts["tagset"] = self.layout.tagset.describe()
+            if self.format != "bnc":
+                facts["columns"] = self.layout.column_names()
+        if self.is_raw:
+            from aanspark.corpus.tagger import model_stamp
+
+            facts |= {"sentence_per_line": reading.sentence_per_line, "tagger": model_stamp()}
+            if self.format != "text":
+                facts["text_field"] = reading.text_field
+        return facts
+
+    def malformed(self, line: int, reason: str) -> InputError:
+        unit = "row" if self.format == "parquet" else "line"
+        return InputError(
+            f"{self.file.location}, {unit} {line}: {reason}. Mend it, or skip and list such "
+            "records with --set reading.skip_malformed=true."
+        )
+
+
+@dataclass(frozen=True)
+class Batch:
+    sentences: Sentences
+    malformed: list[tuple[int, str]] = field(default_factory=list)
+    """The line and the reason of each record that was skipped."""
+    lines_read: int = 0
+    """Lines consumed so far by this call of `read`."""
+
+
+def no_sentences() -> Sentences:
+    types = TYPE_SCHEMA.empty_table()
+    return Sentences(types, np.empty(0, np.int32), np.zeros(1, np.int64), np.empty(0, np.int64))
