@@ -219,10 +219,15 @@ def _find_header(
 
 
 def _find_first_row(file: Location, text: str, names: list[str]) -> tuple[Sheet, int] | None:
+    fitting: dict[str, list[int]] = {}
     for above, separator, cells in _first_lines(text):
         if len(cells) == len(names) and _number(cells[-1]) is not None:
-            return Sheet(file, separator, names, {name: i for i, name in enumerate(names)}), above
-    return None
+            fitting.setdefault(separator, []).append(above)
+    if not fitting:
+        return None
+    separator = max(fitting, key=lambda separator: len(fitting[separator]))
+    positions = {name: position for position, name in enumerate(names)}
+    return Sheet(file, separator, names, positions), fitting[separator][0]
 
 
 def _no_header(

@@ -29,12 +29,12 @@ class Space(Section):
     """With `svd`, each dimension is scaled by its singular value to this power."""
     normalisation: Literal["none", "length", "sum"] = "none"
     """Scale each finished vector so that its length, or the sum of its magnitudes, is 1."""
-    seed: int = Field(0, ge=0)
+    seed: int = Field(0, ge=0, lt=2**32)
     """Seeds the reduction."""
 
 
 class Composition(Section):
-    models: ModelNames = ["wadd", "fadd", "mult", "lfm", "pooled"]
+    models: ModelNames = Field(["wadd", "fadd", "mult", "lfm", "pooled"])
     """The models to fit and compare. `dilation` may be added."""
     solver: Literal["ridge", "least_squares"] = "ridge"
     """How `fadd` and `lfm` are fitted. The paper uses least squares, which needs far more ANs."""
@@ -55,7 +55,7 @@ class Analysis(Section):
     """Bootstrap samples behind each 95% interval."""
     random_pairs: int = Field(20_000, ge=100, le=10_000_000)
     """Random pairs of AANs whose cosines are the baseline of the approximation table."""
-    seed: int = Field(0, ge=0)
+    seed: int = Field(0, ge=0, lt=2**32)
     """Seeds the bootstrap and the random pairs."""
 
 

@@ -69,7 +69,7 @@ TABLES = {
     ),
     "flexible_vs_rigid": table(
         "analysis",
-        "Welch's t for each measure, positive when flexible AANs have the larger mean. Bonferroni's "
+        "Welch's t for each measure, positive when flexible AANs' mean is the larger. Bonferroni's "
         "correction is within a `family`: the `paper`'s 26 rows, or those `added`. `effect` is "
         "Cohen's d, with a 95% interval from resampling unordered pairs of adjectives.",
         model=TEXT, measure=TEXT, **_TEST, family=TEXT, **_EFFECT, flexible_mean=REAL,

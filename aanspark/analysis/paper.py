@@ -1,0 +1,49 @@
+"""The figures published by Vecchi, Zamparelli and Baroni (2013), under our names."""
+
+TOKENS = 2_800_000_000
+ANS, TRAINING_ANS = 128_000, 74_767
+KEPT_AANS = {"flexible": 621, "rigid": 817}
+GOLD_AANS = {"flexible": 152, "rigid": 168}
+
+MODELS = ("wadd", "fadd", "mult", "lfm")
+COSINES = ("cos_ax", "cos_ay", "cos_n", "cos_axn", "cos_ayn")
+
+SIMILARITY = {"corp": 0.41, "wadd": 0.41, "fadd": 0.40, "mult": 0.33, "lfm": 0.40}
+"""Spearman's rho with Mitchell and Lapata's ratings."""
+
+APPROXIMATION = {
+    "wadd": {"all": 0.565, "flexible": 0.572, "rigid": 0.558},
+    "fadd": {"all": 0.618, "flexible": 0.622, "rigid": 0.614},
+    "mult": {"all": 0.424, "flexible": 0.468, "rigid": 0.384},
+    "lfm": {"all": 0.655, "flexible": 0.675, "rigid": 0.637},
+}
+"""The mean cosine of composed with corpus AAN vectors."""
+
+
+def _by_measure(delta_pmi: float, **models: tuple[float, ...]) -> dict[tuple[str, str], float]:
+    cosines = {
+        (model, measure): t
+        for model, values in models.items()
+        for measure, t in zip(COSINES, values, strict=True)
+    }
+    return cosines | {("corp", "delta_pmi"): delta_pmi}
+
+
+FLEXIBLE_VS_RIGID = _by_measure(
+    corp=(2.5, -4.3, 4.7, 5.9, 2.0),
+    wadd=(4.8, -1.1, 1.1, 1.1, 0.6),
+    fadd=(2.1, -1.5, 4.5, -0.4, 2.3),
+    mult=(3.8, -0.5, 5.1, 4.4, 3.9),
+    lfm=(-1.6, -1.3, 5.5, 3.3, 4.2),
+    delta_pmi=8.7,
+)
+"""t, to one decimal, for each (model, measure). These rows are one family of tests."""
+
+ATTESTED_VS_UNATTESTED = _by_measure(
+    wadd=(-7.8, 7.9, 2.4, -5.5, 3.6),
+    fadd=(-8.4, 6.5, -1.9, -3.6, -2.2),
+    mult=(-5.1, 5.1, 0.0, -0.6, 0.6),
+    lfm=(-7.5, 7.2, -2.2, -5.8, 0.8),
+    delta_pmi=-11.4,
+)
+"""The same for the attested order minus its reverse."""

@@ -1,0 +1,99 @@
+"""The paper's two models that learn matrices."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from aanspark.composition.model import Examples, Model, Words, distinct, groups
+from aanspark.composition.regression import Arrays, Linear, Regression
+
+_RIDGE = Regression()
+
+
+@dataclass(frozen=True)
+class FullAdditive(Model):
+    """W1 a + W2 n + b."""
+
+    linear: Linear
+    """Takes the adjective's and the noun's vector side by side."""
+
+    @classmethod
+    def fit(cls, examples: Examples, regression: Regression = _RIDGE) -> Self:
+        adjectives = examples.adjectives.vectors[examples.adjective_rows]
+        inputs = np.hstack([adjectives, examples.nouns.vectors[examples.noun_rows]])
+        return cls(regression.fit(inputs, examples.phrases))
+
+    def apply(self, adjectives: Words, vectors: np.ndarray) -> np.ndarray:
+        return self.linear(np.hstack([adjectives.vectors, vectors]))
+
+    def facts(self) -> dict[str, Any]:
+        return {"penalty": self.linear.penalty}
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return self.linear.to_arrays("shared")
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(Linear.from_arrays(arrays, "shared"))
+
+
+@dataclass(frozen=True)
+class LexicalFunction(Model):
+    """A n + b, with an A and a b for each adjective that has enough examples."""
+
+    arrays: Arrays
+    """The lemmas as `adjectives`, and under each one's place in it, its map and its centroid."""
+
+    @classmethod
+    def fit(
+        cls, examples: Examples, regression: Regression = _RIDGE, min_examples: int = 3
+    ) -> Self:
+        lemmas: list[str] = []
+        arrays: dict[str, np.ndarray] = {}
+        for adjective, rows in groups(examples.adjective_rows):
+            if len(rows) >= min_examples:
+                nouns = examples.nouns.vectors[examples.noun_rows[rows]]
+                arrays |= regression.fit(nouns, examples.phrases[rows]).to_arrays(str(len(lemmas)))
+                arrays[f"{len(lemmas)}.centroid"] = examples.phrases[rows].mean(axis=0)
+                lemmas.append(examples.adjectives.lemmas[adjective])
+        return cls(arrays | {"adjectives": np.array(lemmas, str)})
+
+    def linear(self, adjective: str) -> Linear:
+        return Linear.from_arrays(self.arrays, str(self._place(adjective)))
+
+    def apply(self, adjectives: Words, vectors: np.ndarray) -> np.ndarray:
+        lemmas, labels = distinct(adjectives.lemmas)
+        phrases = np.empty(vectors.shape)
+        for label, rows in groups(labels):
+            phrases[rows] = self.linear(lemmas[label])(vectors[rows])
+        return phrases
+
+    def knows(self, adjective: str) -> bool:
+        return adjective in self._places
+
+    def adjective_vectors(self, adjectives: Words) -> np.ndarray:
+        """An adjective is a matrix here, so the centroid of its training ANs stands in for it."""
+        lemmas, labels = distinct(adjectives.lemmas)
+        centroids = np.array([self.arrays[f"{self._place(lemma)}.centroid"] for lemma in lemmas])
+        return centroids[labels].reshape(adjectives.vectors.shape)
+
+    def facts(self) -> dict[str, Any]:
+        return {"adjectives": len(self._places)}
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return dict(self.arrays)
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(arrays)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {lemma: place for place, lemma in enumerate(self.arrays["adjectives"].tolist())}
+
+    def _place(self, adjective: str) -> int:
+        if not self.knows(adjective):
+            raise KeyError(f"{adjective!r} had too few training ANs for a matrix of its own")
+        return self._places[adjective]

@@ -1,0 +1,105 @@
+"""The vectors of a study, read only as far as they are needed."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from aanspark.space.similarity import nearest
+from aanspark.study.folder import StudyFolder
+
+PHRASE_KINDS = ("an", "aan")
+
+
+class StoredSpace:
+    """Items are known by their `id`, which is their row in `vocabulary` and in `matrix`."""
+
+    def __init__(self, study: StudyFolder) -> None:
+        self.study = study
+        self.dimensions: int = study.facts("space")["dimensions"]
+        self.vocabulary = study.table("vocabulary")
+        self._columns: dict[str, list] = {}
+
+    def __len__(self) -> int:
+        return self.vocabulary.num_rows
+
+    def column(self, name: str) -> list:
+        """A column of `vocabulary`, such as `item`, `kind`, `count` or `role`, by id."""
+        if name not in self._columns:
+            self._columns[name] = self.vocabulary[name].to_pylist()
+        return self._columns[name]
+
+    def word(self, lemma: str, word_class: str) -> int | None:
+        """The id of a word, if it has a vector."""
+        return self._words.get((lemma, word_class))
+
+    def phrase(self, *lemmas: str) -> int | None:
+        """The id of an AN or AAN, if it has a corpus vector."""
+        return self._phrases.get(lemmas if len(lemmas) != 2 else (None, *lemmas))
+
+    def vectors(self, ids: Sequence[int] | np.ndarray) -> np.ndarray:
+        """Some rows of `matrix`. Unless that is loaded, only their part of the file is read."""
+        ids = np.asarray(ids, np.int64)
+        return self.matrix[ids] if "matrix" in self.__dict__ else self._read(ids)
+
+    @cached_property
+    def matrix(self) -> np.ndarray:
+        """Every vector, in float32."""
+        return self._read(np.arange(len(self)))
+
+    @cached_property
+    def filled(self) -> np.ndarray:
+        """For each item, whether its vector has a component that is not zero."""
+        return np.asarray(self.matrix.any(axis=1))
+
+    def neighbours(
+        self,
+        queries: np.ndarray,
+        k: int,
+        measure: str = "cosine",
+        *,
+        own_ids: Sequence[int] | np.ndarray | None = None,
+        kinds: Collection[str] | None = None,
+    ) -> list[list[tuple[int, float]]]:
+        """For each query vector, the (id, similarity) of its `k` nearest items of these `kinds`.
+
+        Extras, empty vectors and the query's own id (-1 for none) are never among them.
+        """
+        allowed = self.filled & np.array([role != "extra" for role in self.column("role")], bool)
+        if kinds is not None:
+            allowed &= np.array([kind in kinds for kind in self.column("kind")], bool)
+        own_rows = None if own_ids is None else np.asarray(own_ids)
+        return nearest(queries, self.matrix, k, measure, allowed=allowed, own_rows=own_rows)
+
+    @cached_property
+    def _words(self) -> dict[tuple, int]:
+        keys = zip(self.column("item"), self.column("kind"), strict=True)
+        return {key: row for row, key in enumerate(keys) if key[1] not in PHRASE_KINDS}
+
+    @cached_property
+    def _phrases(self) -> dict[tuple, int]:
+        keys = zip(self.column("first"), self.column("second"), self.column("noun"), strict=True)
+        return {key: row for row, key in enumerate(keys) if key[2] is not None}
+
+    def _read(self, ids: np.ndarray) -> np.ndarray:
+        if len(ids) and not 0 <= ids.min() <= ids.max() < len(self):
+            raise IndexError(f"expected ids from 0 to {len(self) - 1}")
+        vectors = np.empty((len(ids), self.dimensions), np.float32)
+        with self.study.file("space", "vectors.parquet").open() as stream:
+            file, start = pq.ParquetFile(stream), 0
+            for group in range(file.num_row_groups):
+                end = start + file.metadata.row_group(group).num_rows
+                wanted = np.flatnonzero((ids >= start) & (ids < end))
+                if len(wanted):
+                    rows = _as_matrix(file.read_row_group(group, ["vector"])["vector"])
+                    vectors[wanted] = rows[ids[wanted] - start]
+                start = end
+        return vectors
+
+
+def _as_matrix(column: pa.ChunkedArray) -> np.ndarray:
+    # `to_numpy` would import pandas, which takes longer than a query does.
+    values = np.concatenate([np.from_dlpack(chunk.flatten()) for chunk in column.chunks])
+    return values.reshape(len(column), -1)

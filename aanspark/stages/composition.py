@@ -1,0 +1,104 @@
+"""The `composition` stage: fit each model to the training ANs."""
+
+from typing import Any
+
+import numpy as np
+
+from aanspark.composition import (
+    Dilation,
+    Examples,
+    FullAdditive,
+    LexicalFunction,
+    Model,
+    Multiplicative,
+    Pooled,
+    Regression,
+    WeightedAdditive,
+)
+from aanspark.composition.model import distinct
+from aanspark.composition.stored import save_model, stored_words
+from aanspark.errors import InputError
+from aanspark.settings import Settings
+from aanspark.settings.models import Composition
+from aanspark.space.stored import StoredSpace
+from aanspark.stages.stage import Job
+from aanspark.study.folder import StudyFolder
+
+MAX_MATRIX_DIMENSIONS = 2000
+
+
+def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
+    if settings.composition.solver == "least_squares" and settings.composition.penalty:
+        raise InputError(
+            "composition.penalty is set, but least squares has no penalty. "
+            "Remove it, or use --set composition.solver=ridge."
+        )
+    return settings.composition.model_dump(mode="json")
+
+
+def run(job: Job) -> dict[str, Any]:
+    settings = job.settings.composition
+    examples, empty = training_examples(StoredSpace(job.study))
+    fitted, skipped = {}, {}
+    for done, name in enumerate(settings.models, 1):
+        if reason := _obstacle(name, examples, settings):
+            skipped[name] = reason
+        else:
+            model = fit_model(name, examples, settings)
+            save_model(job.output, name, model)
+            fitted[name] = model.facts()
+        job.advance(done / len(settings.models))
+    return {
+        "training_ans": len(examples.phrases),
+        "empty_ans": empty,
+        "adjectives": len(examples.adjectives.lemmas),
+        "models": fitted,
+        "skipped": skipped,
+    }
+
+
+def training_examples(space: StoredSpace) -> tuple[Examples, int]:
+    """The training ANs, and how many were left out because nothing was observed of them."""
+    trained = np.flatnonzero(space.column("trained"))
+    phrases = space.vectors(trained)
+    observed = phrases.any(axis=1)
+    ids = trained[observed]
+    adjectives, adjective_rows = distinct([space.column("second")[row] for row in ids])
+    nouns, noun_rows = distinct([space.column("noun")[row] for row in ids])
+    examples = Examples(
+        stored_words(space, adjectives, "adj"),
+        stored_words(space, nouns, "noun"),
+        adjective_rows,
+        noun_rows,
+        phrases if observed.all() else phrases[observed],
+    )
+    return examples, len(trained) - len(ids)
+
+
+def fit_model(name: str, examples: Examples, settings: Composition) -> Model:
+    penalty = 0 if settings.solver == "least_squares" else settings.penalty
+    regression = Regression(None if penalty is None else [penalty], settings.intercept)
+    fits = {
+        "wadd": lambda: WeightedAdditive.fit(examples),
+        "fadd": lambda: FullAdditive.fit(examples, regression),
+        "mult": lambda: Multiplicative.fit(examples),
+        "lfm": lambda: LexicalFunction.fit(examples, regression, settings.min_examples),
+        "dilation": lambda: Dilation.fit(examples),
+        "pooled": lambda: Pooled.fit(examples),
+    }
+    return fits[name]()
+
+
+def _obstacle(name: str, examples: Examples, settings: Composition) -> str | None:
+    """Why the model cannot be fitted, if it cannot."""
+    count, dimensions = examples.phrases.shape
+    if name != "mult" and not count:
+        return "No AN is common enough to train on. Use more text or lower vocabulary.an_min."
+    if name in ("fadd", "lfm", "pooled") and dimensions > MAX_MATRIX_DIMENSIONS:
+        return (
+            f"Vectors of {dimensions:,} components are too long for a model that learns matrices. "
+            f"Reduce the space to at most {MAX_MATRIX_DIMENSIONS:,} dimensions."
+        )
+    if name == "lfm" and np.bincount(examples.adjective_rows).max() < settings.min_examples:
+        return f"No adjective has {settings.min_examples} training ANs (composition.min_examples)."
+    return None

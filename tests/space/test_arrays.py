@@ -1,0 +1,120 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from sklearn.decomposition import NMF
+
+from aanspark.space import nmf as solver
+from aanspark.space.nmf import nmf
+from aanspark.space.reduction import by_nmf, by_svd
+from aanspark.space.similarity import MEASURES, nearest, similarity
+from aanspark.space.weighting import normalise, weigh
+
+COUNTS = arrays(
+    np.int64, array_shapes(min_dims=2, max_dims=2, max_side=7), elements=st.integers(0, 9)
+)
+
+
+@given(COUNTS, st.sampled_from([1, 0.75]))
+def test_weights_follow_their_formulas(counts, smoothing):
+    totals = counts.sum(axis=0) ** smoothing
+    for (row, column), count in np.ndenumerate(counts):
+        ratio = count and count * totals.sum() / (counts[row].sum() * totals[column])
+        ppmi = math.log(max(1, ratio))
+        expected = {"epmi": ratio, "ppmi": ppmi, "plmi": count * ppmi, "none": count}
+        for name, value in (expected | {"plog": math.log(max(1, count))}).items():
+            assert weigh(counts, name, smoothing=smoothing)[row, column] == pytest.approx(value)
+
+
+def test_float32_stays_and_survives_huge_counts():
+    counts = np.array([[5e9, 1], [7, 3e10]])
+    found = weigh(counts.astype(np.float32))
+    assert found.dtype == np.float32
+    np.testing.assert_allclose(found, weigh(counts), atol=1e-6)
+
+
+def test_normalisation():
+    rows = np.array([[3, -4], [0, 0]])
+    np.testing.assert_allclose(normalise(rows, "length"), [[0.6, -0.8], [0, 0]])
+    np.testing.assert_allclose(normalise(rows, "sum"), [[3 / 7, -4 / 7], [0, 0]])
+
+
+def test_the_four_similarities():
+    u, v = [3, 4, 0], [0, 4, 3]
+    expected = {"cosine": 16 / 25, "dot": 16, "euclidean": 1 / (1 + 18**0.5), "lin": 8 / 14}
+    assert {name: similarity(u, v, name) for name in MEASURES} == pytest.approx(expected)
+    assert similarity([0, 0], [0, 0]) == similarity([0, 0], [0, 0], "lin") == 0
+
+
+@given(COUNTS, st.sampled_from(MEASURES), st.integers(1, 9), st.sampled_from([np.float32, float]))
+def test_nearest_is_a_stable_sort(counts, measure, k, dtype):
+    vectors, rows = counts.astype(dtype), np.arange(len(counts))
+    found = nearest(vectors, vectors, k, measure, allowed=rows != 2, own_rows=rows)
+    for query, best in enumerate(found):
+        scores = [(r, similarity(vectors[query], vectors[r], measure)) for r in rows]
+        scores = [pair for pair in scores if pair[0] not in (2, query)]
+        assert best == sorted(scores, key=lambda pair: -pair[1])[:k]
+
+
+@given(st.integers(1, 50), st.integers(0, 99))
+def test_a_blocked_sweep_is_a_row_by_row_one(rank, seed):
+    random = np.random.default_rng(seed)
+    w, h, matrix = random.random((rank, 60)), random.random((rank, 9)), random.random((60, 9))
+    gram, product, expected = w @ w.T, w @ matrix, h.copy()
+    for row in list(range(rank)) * solver._SWEEPS:
+        step = (product[row] - gram[row] @ expected) / gram[row, row]
+        expected[row] = np.maximum(expected[row] + step, 0)
+    np.testing.assert_allclose(solver._sweep(h, gram, product), expected, atol=1e-10)
+
+
+@given(COUNTS, st.integers(1, 7), st.sampled_from([np.float32, np.float64]))
+def test_nmf_of_any_small_matrix(counts, rank, dtype):
+    found = nmf(counts.astype(dtype), min(rank, *counts.shape))
+    assert found.w.dtype == found.h.dtype == dtype
+    assert min(found.w.min(), found.h.min()) >= 0
+    assert set(np.linalg.norm(found.h, axis=1).round(4)) <= {0, 1}
+    assert not found.w[~counts.any(axis=1)].any()
+    residual = np.linalg.norm(counts - found.w @ found.h)
+    assert found.error == pytest.approx(residual / (np.linalg.norm(counts) or 1), abs=2e-3)
+
+
+@pytest.fixture(scope="module")
+def weights():
+    random = np.random.default_rng(0)
+    rates = random.gamma(0.1, 1, (300, 60)) @ random.gamma(0.1, 1, (60, 250))
+    return weigh(random.poisson(rates))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_nmf_improves_to_the_error_of_scikit_learn(weights):
+    errors = [nmf(weights, 25, iterations=rounds).error for rounds in (1, 3, 10, 40)]
+    assert errors == sorted(errors, reverse=True)
+    theirs = NMF(25, random_state=0).fit(weights).reconstruction_err_ / np.linalg.norm(weights)
+    assert errors[-1] < theirs * 1.005
+
+
+def test_nmf_is_seeded(weights):
+    first, again, other = (by_nmf(weights, 25, iterations=3, seed=s).core for s in (1, 1, 2))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+@pytest.mark.parametrize("power", [0, 0.5, 1])
+def test_svd_is_the_exact_one_but_for_signs(weights, power):
+    u, values, _ = np.linalg.svd(weights[:50])
+    found = by_svd(weights[:50], 8, power=power)
+    np.testing.assert_allclose(abs(found.core), abs(u[:, :8]) * values[:8] ** power, atol=1e-9)
+    np.testing.assert_allclose(found.project(weights[:50]), found.core)
+
+
+def test_svd_does_not_blow_up_dimensions_beyond_the_rank():
+    assert not by_svd(np.ones((5, 4), np.float32), 3, power=0).core[:, 1:].any()
+
+
+@pytest.mark.parametrize(("matrix", "rank"), [([[1.0, -1]], 1), ([[1, np.nan]], 1), ([[1, 1]], 2)])
+def test_nmf_refuses_what_it_cannot_factorise(matrix, rank):
+    with pytest.raises(ValueError, match="expected"):
+        nmf(np.array(matrix), rank)
