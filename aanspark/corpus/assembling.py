@@ -136,7 +136,7 @@ class Assembler:
             self._add(events)
             if (
                 self.events >= BATCH_EVENTS
-                or self.bytes >= BATCH_BYTES
+                or self.bytes >= (self.source.batch_bytes or BATCH_BYTES)
                 or len(self.table) >= BATCH_TYPES
             ):
                 yield self._batch()

@@ -41,7 +41,7 @@ def next_line(source: Source, position: int) -> int:
 
 
 def next_passage(source: Source, position: int) -> int:
-    """The first line that starts a passage, of those whose previous line starts after `position`."""
+    """The first line that starts a passage, as the lines from `position` on show."""
     if source.reading.sentence_per_line:
         return next_line(source, position)
     before = b""

@@ -89,7 +89,7 @@ def _files_of(
         if info.type == FileType.NotFound:
             found = [file for match in _matches(root) for file in search.visit(root, match)]
         else:
-            # A shell that expands `corpus/*` names the README too: only a path given alone is meant.
+            # A shell that expands `corpus/*` names the README too, so only a lone path is meant.
             found = list(search.visit(root, info, meant=alone or info.type == FileType.Directory))
     except (OSError, pa.ArrowException, UnicodeError) as error:
         raise InputError(f"{root}: cannot list these files. {error}") from None

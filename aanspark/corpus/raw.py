@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,6 +26,7 @@ PASSAGE_END = re.compile(
     rb"|(?<=[a-z]{7}\.)(?: *\r?\n| +)(?=(?:The|This|There|It|In|We|He|She|They|But) [a-z]))"
 )
 _LINE_END = re.compile(rb"\n")
+_WORD = re.compile(rb"\S")
 
 
 @dataclass(frozen=True)
@@ -42,17 +43,17 @@ class Text:
     malformed: list[tuple[int, str]] = field(default_factory=list)
 
 
-@cache
 def _tagger() -> "Tagger":
+    """Imported late, so that tagged corpora never pay for it."""
     from aanspark.corpus.tagger import Tagger
 
     return Tagger.load()
 
 
-def tag_texts(source: Source, texts: Iterable[Text], piece_bytes: int = 0) -> Iterator[Batch]:
+def tag_texts(source: Source, texts: Iterable[Text]) -> Iterator[Batch]:
     """Sentences run on from one text into the next, unless it ends in a blank line."""
     ends = _LINE_END if source.reading.sentence_per_line else PASSAGE_END
-    limit = piece_bytes or PIECE_BYTES
+    limit = source.batch_bytes or PIECE_BYTES
     held: list[Text] = []
     malformed: list[tuple[int, str]] = []
     size = lines_read = 0
@@ -114,7 +115,7 @@ def _sample(source: Source, text: Text, ends: re.Pattern[bytes]) -> Text:
     """The chosen passages, with the records that they hold."""
     cuts = np.unique([0, *(match.end() for match in ends.finditer(text.data)), len(text.data)])
     # A passage is known by its first word, for the blank lines before it may be cut anywhere.
-    words = [_WORD.search(text.data, a, b) for a, b in zip(cuts[:-1], cuts[1:], strict=True)]
+    words = [_WORD.search(text.data, a, b) for a, b in pairwise(cuts)]
     starts = np.array([word.start() for word in words if word], np.int64)
     stops = cuts[np.searchsorted(cuts, starts, "right")]
     records = np.searchsorted(text.starts, starts, "right") - 1
@@ -125,9 +126,6 @@ def _sample(source: Source, text: Text, ends: re.Pattern[bytes]) -> Text:
         begins = np.maximum(part.starts, 0)
         parts.append(Text(part.data + b"\n\n", begins, part.lines, part.positions, text.lines_read))
     return _joined(parts) if parts else _part(text, 0, 0)
-
-
-_WORD = re.compile(rb"\S")
 
 
 def _tag(

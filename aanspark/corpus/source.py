@@ -57,6 +57,8 @@ class Source:
     carriage_returns: bool = False
     """Lines end in a carriage return alone."""
     splittable: bool = False
+    batch_bytes: int | None = None
+    """Asks for batches smaller than the reader would choose, to get a first one soon."""
 
     @property
     def is_raw(self) -> bool:

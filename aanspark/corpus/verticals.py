@@ -47,7 +47,7 @@ def read_verticals(source: Source, start: int, end: int | None) -> Iterator[Batc
     assert source.layout is not None
     reasons = {
         scanning.BAD_ID: "a CoNLL-U line must start with a token's number and a tab, or with #",
-        scanning.BAD_WIDTH: f"the line does not have {source.layout.width + 1} tab-separated fields",
+        scanning.BAD_WIDTH: f"the line needs {source.layout.width + 1} tab-separated fields",
         scanning.BAD_COMMENT: "an XML comment above must end at the end of a line, "
         f"within {scanning.MAX_COMMENT_LINES:,} lines",
     }

@@ -70,10 +70,10 @@ class Reading(Section):
     encoding: Encoding = "utf-8"
     """The encoding of the files, such as `latin-1` for ukWaC. It is never guessed."""
     tagset: str | None = None
-    """`penn`, `treetagger`, `claws5` or `universal`. By default it is told from each file's tags."""
+    """`penn`, `treetagger`, `claws5` or `universal`. By default it is told from the tags."""
     tags: TagMap | None = None
     """Your own tag map: the tags of `noun`, `propn`, `adj`, `verb` and `adv`, as in
-    `adj = ["ADJA", "ADJD"]`. A final `*` stands for any ending. Given with `tagset`, it amends it."""
+    `adj = ["ADJA", "ADJD"]`. A final `*` stands for any ending. It amends `tagset`, if given."""
     columns: Columns | None = None
     """The columns of a vertical file, in order: `word`, `tag`, `lemma` or `lempos`, and `-` for one
     to pass over. By default they are told from the content."""

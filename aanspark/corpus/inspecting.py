@@ -1,0 +1,119 @@
+"""An account, for people, of how corpus files will be read."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from aanspark.corpus.listing import list_files
+from aanspark.corpus.probing import probe
+from aanspark.corpus.reading import read
+from aanspark.corpus.sentences import ADJ, NOUN, OTHER, PROPN, WORD_CLASSES, Sentences
+from aanspark.corpus.source import EMPTY, Source
+from aanspark.errors import InputError
+from aanspark.settings.corpus import Corpus, Reading
+
+_FILES_CHECKED = 100
+_ITEMS_SHOWN = 10
+_TOKENS_SHOWN = 60
+_BYTES_READ = 1 << 16
+
+
+def inspect_corpora(
+    corpora: list[Corpus], reading: Reading, sentences: int, every_file: bool
+) -> Iterator[str]:
+    """Lines to print. Files that are read alike are shown once. Refusals are raised last."""
+    listing = list_files(corpora)
+    files = listing.files
+    if not every_file and len(files) > _FILES_CHECKED:
+        files = files[:: -(-len(files) // _FILES_CHECKED)]
+    kinds: dict[tuple[str, ...], list[Source]] = {}
+    refusals = []
+    for file in files:
+        try:
+            source = probe(file, reading)
+            kinds.setdefault(tuple(_facts(source)), []).append(source)
+        except InputError as error:
+            refusals.append(str(error))
+    for facts, (source, *others) in kinds.items():
+        more = f" and {len(others):,} more like it" if others else ""
+        yield _printable(f"{source.file.location}{more}")
+        yield from facts
+        try:
+            if source.format != EMPTY:
+                yield from map(_printable, _beginning(source, sentences))
+        except InputError as error:
+            refusals.append(str(error))
+        yield ""
+    for path, reason in listing.left_out[:_ITEMS_SHOWN]:
+        yield _printable(f"Left out: {path} ({reason})")
+    if len(listing.left_out) > _ITEMS_SHOWN:
+        yield f"Left out: {len(listing.left_out) - _ITEMS_SHOWN:,} more"
+    if len(files) < len(listing.files):
+        yield f"Checked {len(files)} of {len(listing.files):,} files. --all checks every one."
+    if refusals := list(dict.fromkeys(refusals)):
+        more = f"\nand {len(refusals) - _ITEMS_SHOWN:,} more" if refusals[_ITEMS_SHOWN:] else ""
+        raise InputError("\n".join(refusals[:_ITEMS_SHOWN]) + more)
+
+
+def _printable(text: str) -> str:
+    """Control characters in a corpus must not reach the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def _facts(source: Source) -> Iterator[str]:
+    layout, reading = source.layout, source.reading
+    yield f"  format    {source.format}" + (f", {source.compression}" if source.compressed else "")
+    if source.format not in (EMPTY, "parquet"):
+        yield f"  encoding  {reading.encoding}"
+    if layout and source.format == "vertical":
+        yield f"  columns   {', '.join(layout.column_names())}"
+    if layout:
+        yield f"  tagset    {layout.tagset.name}"
+    if source.format in ("jsonl", "parquet"):
+        yield f"  text in   {reading.text_field}"
+    if source.is_raw:
+        lines = ", one sentence a line" if reading.sentence_per_line else ""
+        yield f"  tagset    the built-in tagger's{lines}"
+
+
+def _beginning(source: Source, count: int) -> Iterator[str]:
+    whole = source.reading.model_copy(update={"sample": 1.0})
+    shown: list[str] = []
+    phrases: list[str] = []
+    skipped: list[tuple[int, str]] = []
+    for batch in islice(read(replace(source, reading=whole, batch_bytes=_BYTES_READ)), 4):
+        shown += islice(_written(batch.sentences), count - len(shown))
+        phrases += _adjective_nouns(batch.sentences)
+        skipped += batch.malformed
+        if len(shown) == count and len(phrases) >= _ITEMS_SHOWN:
+            break
+    if shown:
+        yield "  first sentences, as form/lemma/tag/class:"
+        yield from shown
+    yield f"  first ANs: {', '.join(phrases[:_ITEMS_SHOWN]) or 'none'}"
+    for line, reason in skipped[:_ITEMS_SHOWN]:
+        yield f"  skipped line {line}: {reason}"
+
+
+def _written(sentences: Sentences) -> Iterator[str]:
+    for i, line in enumerate(sentences.lines):
+        tokens = sentences.tokens[sentences.offsets[i] : sentences.offsets[i + 1]]
+        words = [
+            f"{word['form']}/{word['lemma']}/{word['tag']}/{WORD_CLASSES[word['pos']]}"
+            for word in sentences.types.take(tokens[:_TOKENS_SHOWN]).to_pylist()
+        ]
+        yield f"  {line:>6}  {' '.join(words)}{' ...' if len(tokens) > _TOKENS_SHOWN else ''}"
+
+
+def _adjective_nouns(sentences: Sentences) -> list[str]:
+    classes = sentences.types["pos"].to_numpy()[sentences.tokens]
+    following = np.roll(classes, -1)
+    following[sentences.offsets[1:] - 1] = OTHER
+    is_an = (classes == ADJ) & (following == NOUN) & ~np.isin(np.roll(following, -1), (NOUN, PROPN))
+    lemmas = sentences.types["lemma"]
+    return [
+        " ".join(lemmas.take(sentences.tokens[i : i + 2]).to_pylist())
+        for i in np.flatnonzero(is_an)[:_ITEMS_SHOWN]
+    ]
