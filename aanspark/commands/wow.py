@@ -1,0 +1,97 @@
+"""`aanspark wow`: the parser experiment."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from aanspark.progress import say
+from aanspark.wow.conditions import Condition
+
+_TREEBANK = "A file or folder of trees in Penn brackets, with traces."
+Seed = Annotated[int, typer.Option(min=0, help="Seeds the marker's place in `random`.")]
+
+
+def register(app: typer.Typer) -> None:
+    wow = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+    for command in (run, transform, score):
+        wow.command()(command)
+    app.add_typer(wow, name="wow", help="Can a statistical parser learn a rule that counts words?")
+
+
+def run(
+    train: Annotated[str, typer.Option(metavar="PATH", help=_TREEBANK)],
+    test: Annotated[str, typer.Option(metavar="PATH", help=_TREEBANK)],
+    out: Annotated[str, typer.Option(metavar="DIR", help="Where the report and tables go.")],
+    master: Annotated[
+        str | None, typer.Option(metavar="URL", help="Spark's master. Default: all local cores.")
+    ] = None,
+    seed: Seed = 0,
+    guide_weight: Annotated[
+        float | None,
+        typer.Option(
+            help="How much the tagger and span classifier count in the choice of a parse. "
+            "With 0 they only prune, and Collins's model alone chooses. Default: 0.4."
+        ),
+    ] = None,
+) -> None:
+    """Train and test a parser in every condition, and write a report."""
+    from aanspark.cluster.session import connect
+    from aanspark.storage import Location
+    from aanspark.wow import experiment, folder, report
+    from aanspark.wow.parser.parser import Search
+    from aanspark.wow.results import summarise
+
+    search = Search() if guide_weight is None else Search(guide_weight)
+    with folder.drafting(Location.of(out)) as draft:
+        materials = experiment.prepare(Location.of(train), Location.of(test), seed)
+        with connect(master) as cluster:
+            outcome = experiment.run(materials, search, cluster)
+        results = summarise(materials, outcome, search)
+        folder.write(draft, results, report.as_html(results))
+    print(report.as_text(results))
+    say(f"The report is {Location.of(out) / folder.REPORT}")
+
+
+def transform(
+    treebank: Annotated[list[str], typer.Argument(metavar="PATH...", help=_TREEBANK)],
+    condition: Annotated[Condition, typer.Option(case_sensitive=False)] = Condition.FOURTH,
+    position: Annotated[
+        int, typer.Option(min=1, help="Which word of the clause the marker is in `fourth`.")
+    ] = 4,
+    seed: Seed = 0,
+    passives: Annotated[
+        bool, typer.Option("--passives", help="Print only the passive sentences.")
+    ] = False,
+    words: Annotated[bool, typer.Option("--words", help="Print words instead of trees.")] = False,
+) -> None:
+    """Print a treebank in the language of a condition, one tree a line."""
+    from aanspark.storage import Location
+    from aanspark.wow import conditions
+    from aanspark.wow.passives import is_passive
+    from aanspark.wow.treebank import read_and_tell
+
+    for each in [read_and_tell(Location.of(path)) for path in treebank]:
+        for sentence in each.sentences:
+            if not passives or is_passive(sentence.brackets):
+                tree = conditions.transform(sentence.brackets, condition, position, seed)
+                print(" ".join(tree.words()) if words else tree)
+
+
+def score(
+    gold: Annotated[str, typer.Argument(metavar="GOLD", help="A file of correct trees.")],
+    test: Annotated[str, typer.Argument(metavar="TEST", help="Their parses, in the same order.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    sentences: Annotated[
+        bool, typer.Option("--sentences", help="Also print each sentence's counts.")
+    ] = False,
+) -> None:
+    """Score parses as EVALB does with COLLINS.prm."""
+    from aanspark.storage import Location
+    from aanspark.wow import scoring
+
+    scores = scoring.score_files(Location.of(gold), Location.of(test))
+    if as_json:
+        print(json.dumps(scoring.as_object(scores, sentences), indent=2))
+    else:
+        print(scoring.as_text(scores, sentences))

@@ -1,0 +1,1 @@
+"""The Wow! experiment: can a statistical parser learn a rule that counts words?"""

@@ -1,0 +1,155 @@
+"""Reading treebanks in Penn brackets."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from aanspark.errors import InputError
+from aanspark.progress import say
+from aanspark.storage import Location
+from aanspark.wow.trees import ROOT, ROOT_LABELS, MalformedTree, Tree, parse_trees
+
+_ROOT_START = re.compile(r"\s*\(\s*(?:(?:TOP|ROOT|S1)\s*)?(?:\(|$)")
+_MARKUP = "CODE"
+"""MASC's tag for turn marks and transcribers' comments, which are no part of the sentence."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a file has at some line: a tree, or the reason why it is none."""
+
+    line: int
+    tree: Tree | None
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    file: str
+    line: int
+    brackets: str
+    """The tree on one line, under TOP. Text is a tenth the size of nodes, and quick to send."""
+
+
+@dataclass
+class Treebank:
+    sentences: list[Sentence] = field(default_factory=list)
+    malformed: list[str] = field(default_factory=list)
+    """A message for each tree that was skipped."""
+
+
+def read_treebank(where: Location) -> Treebank:
+    """The sentences of a file, or of every file in and below a folder, in order of path."""
+    treebank = Treebank()
+    for file in _files(where):
+        for entry in entries(read_lines(file)):
+            fault = _fault(entry.tree) if entry.tree else entry.fault
+            if fault:
+                treebank.malformed.append(f"{file}, line {entry.line}: skipped a tree: {fault}")
+            elif entry.tree and (tree := _sentence(entry.tree)):
+                treebank.sentences.append(Sentence(str(file), entry.line, str(tree)))
+    if not treebank.sentences:
+        first = f" ({treebank.malformed[0]})" if treebank.malformed else ""
+        raise InputError(
+            f"{where}: found no tree{first}. Give a file or folder of trees in Penn brackets, "
+            "such as ( (S (NP (PRP It)) (VP (VBD rained))) )."
+        )
+    return treebank
+
+
+def read_and_tell(where: Location) -> Treebank:
+    """Read a treebank, and say which trees were skipped."""
+    treebank = read_treebank(where)
+    for message in treebank.malformed:
+        say(message)
+    skipped = len(treebank.malformed)
+    say(f"{where}: sentences: {len(treebank.sentences):,}; malformed trees skipped: {skipped:,}")
+    return treebank
+
+
+def read_lines(file: Location) -> list[str]:
+    if not file.exists() or file.is_folder():
+        raise InputError(f"{file}: no such file. Check the path.")
+    try:
+        with file.filesystem.open_input_stream(file.path) as stream:
+            data = stream.read()
+        return re.split(r"\r\n?|\n", data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{file}, line {line}: this is not UTF-8 text. Save it as UTF-8 or, "
+            "if it is an archive, unpack it."
+        ) from None
+    except OSError as error:
+        raise InputError(f"{file}: cannot read it. {error}") from None
+
+
+def entries(lines: list[str]) -> Iterator[Entry]:
+    """Every tree of a file, as written. A malformed one does not take its neighbours with it."""
+    for line, text in _pieces(lines):
+        is_remark = not text.lstrip().startswith("(") and not re.search(r"\)\s*\)", text)
+        if is_remark:  # Such as the copyright notice that heads the Penn Treebank's files.
+            continue
+        try:
+            yield from [Entry(line, tree) for tree in parse_trees(text)]
+        except MalformedTree as fault:
+            yield Entry(line, None, str(fault))
+
+
+def _pieces(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Cut a file where trees start. Layout decides too, because brackets may not balance."""
+    piece: list[str] = []
+    first = depth = margin = 0
+    has_root = is_tree = False
+    for number, line in enumerate(lines, 1):
+        if not (content := line.lstrip()):
+            continue
+        indent = len(line) - len(content)
+        opens_root = _ROOT_START.match(line) is not None
+        if indent <= margin:
+            starts = depth <= 0 or opens_root or (not has_root and content[0] == "(")
+        else:
+            starts = depth <= 0 and opens_root
+        if starts or not is_tree:
+            if piece:
+                yield first, "\n".join(piece)
+            piece, first, depth, margin = [], number, 0, indent
+            has_root, is_tree = opens_root, content[0] == "("
+        piece.append(line)
+        depth += line.count("(") - line.count(")")
+    if piece:
+        yield first, "\n".join(piece)
+
+
+def _files(where: Location) -> list[Location]:
+    if not where.exists():
+        raise InputError(f"{where}: no such file or folder. Check the path.")
+    if not where.is_folder():
+        return [where]
+    return [
+        where.at(info.path)
+        for info in where.entries(recursive=True)
+        if info.is_file and "/." not in info.path[len(where.path) :]
+    ]
+
+
+def _fault(tree: Tree) -> str:
+    if tree.word:
+        return "it is a lone (TAG word) pair"
+    for node in tree.nodes():
+        if not node.label and node is not tree and len(node.children) > 1:
+            return "a bracket inside it has no label"
+        if not node.word and not node.children:
+            return f"({node.label}) is empty"
+    return ""
+
+
+def _sentence(tree: Tree) -> Tree | None:
+    """The tree under TOP and without markup, if any word is left."""
+    rooted = Tree(ROOT, tree.children if tree.label in ROOT_LABELS else [tree])
+    for node in rooted.nodes():
+        while not node.label:  # A quoted sentence that came with a root bracket of its own.
+            (child,) = node.children
+            node.label, node.children, node.word = child.label, child.children, child.word
+    kept = rooted.without(lambda leaf: leaf.label == _MARKUP)
+    return kept if kept and kept.tokens() else None
