@@ -23,7 +23,9 @@ def progress(label: str) -> Iterator[Advance]:
     """A bar while the work runs, on a terminal, and one line when it has ended well."""
     columns = (TextColumn(f"{label:<14}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     started = time.monotonic()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
         task = bar.add_task(label, total=None)
         yield lambda share: bar.update(task, total=1.0, completed=share)
     say(f"{label:<14} done in {time.monotonic() - started:.1f} s")

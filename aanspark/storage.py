@@ -12,7 +12,7 @@ from pyarrow import fs as arrow_fs
 
 from aanspark.errors import InputError
 
-_URI = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]*)://(?:[^@]*:[^@]*@)?(?P<rest>[^?]*)")
+_URI = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]*)://(?:[^/:@]*:(?:[^?]*|[^@]*)@)?(?P<rest>[^?]*)")
 _ALIASES = {"s3a": "s3", "s3n": "s3"}
 
 

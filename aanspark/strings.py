@@ -69,7 +69,7 @@ def same_bytes(left: Bytes, left_start: int, right: Bytes, right_start: int, siz
 
 
 def spans(strings: pa.Array | pa.ChunkedArray) -> tuple[Bytes, Positions, Positions]:
-    """The bytes of an Arrow string or binary array without nulls, and where each starts and ends."""
+    """The bytes of Arrow strings, which may not be null, and where each starts and ends."""
     array = strings.cast(pa.large_binary())
     if isinstance(array, pa.ChunkedArray):
         array = array.combine_chunks()

@@ -22,3 +22,11 @@ def reference_data():
     if not path:
         pytest.skip("set AANSPARK_REFERENCE_DATA to run the checks on third-party data")
     return Path(path)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    from aanspark.cluster.session import connect
+
+    with connect("local[2]") as started:
+        yield started

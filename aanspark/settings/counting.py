@@ -2,11 +2,21 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from aanspark.settings.section import Section
 
-Lemmas = Annotated[list[str], AfterValidator(lambda words: sorted({w.lower() for w in words}))]
+
+def _split(words: object) -> object:
+    """A list may be typed as `a, b`."""
+    return (words or "").split(",") if isinstance(words, str | None) else words
+
+
+def _tidied(words: list[str]) -> list[str]:
+    return sorted({word.strip().lower() for word in words} - {""})
+
+
+Lemmas = Annotated[list[str], BeforeValidator(_split), AfterValidator(_tidied)]
 
 _QUANTIFIERS = "many much more most few several other such own same"
 

@@ -1,14 +1,16 @@
 """What a stage is given. Each stage module has these two functions:
 
-`inputs(settings, study)` returns, as JSON-ready values, every setting and outside file that the
-stage reads; the stage is redone when they change. It is called before any work starts, so it is
-also the place to refuse a bad file. `run(job)` does the work and returns facts for the manifest.
+`inputs(settings, study)` returns, as values that pydantic can turn into JSON, every setting and
+outside file that the stage reads; the stage is redone when they change. It is called before any
+work starts, so it is also the place to refuse a bad file.
+
+`run(job)` does the work and returns facts for the manifest.
 """
 
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from aanspark.errors import InputError
 from aanspark.progress import Advance
@@ -24,12 +26,16 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Job:
     settings: Settings
+    inputs: Any
+    """What the stage's `inputs` returned."""
     study: StudyFolder
     """The stages before this one."""
     output: StageOutput
     advance: Advance
     cluster: Callable[[], "Cluster"]
     """Starts Spark on its first call."""
+    afresh: bool = False
+    """Whether to take up nothing from an earlier attempt."""
 
 
 def content_hash(path: str | None) -> str | None:

@@ -73,8 +73,14 @@ class StudyFolder:
         if where is None:  # Without `pyarrow.dataset`, whose import is slow.
             pieces = list(self.row_groups(name, columns))
             schema = TABLES[name].schema
-            return pa.concat_tables(pieces or [schema.empty_table().select(columns or schema.names)])
+            return pa.concat_tables(
+                pieces or [schema.empty_table().select(columns or schema.names)]
+            )
         paths = [part.path for part in self.parts(name)]
         return pq.read_table(
-            paths, columns=columns, filters=where, filesystem=self.root.filesystem, partitioning=None
+            paths,
+            columns=columns,
+            filters=where,
+            filesystem=self.root.filesystem,
+            partitioning=None,
         )

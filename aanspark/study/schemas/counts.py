@@ -3,15 +3,10 @@
 from aanspark.study.schemas.table import COUNT, FLAG, ID, TEXT, table
 
 TABLES = {
-    "shards": table(
-        "tokenize",
-        "The files of the tokenized corpus, in corpus order.",
-        name=TEXT, sentences=COUNT, tokens=COUNT,
-    ),
     "sources": table(
         "tokenize",
-        "Each run of `sentences` sentences of a shard, from its row `start`, and the file it came "
-        "from. Adding `lines_before` to a sentence's `line` gives its line in that file.",
+        "In corpus order, each run of `sentences` sentences of a shard, from its row `start`, and "
+        "the file it came from. A sentence's `line` plus `lines_before` is its line in that file.",
         shard=TEXT, start=COUNT, sentences=COUNT, tokens=COUNT, source=TEXT, format=TEXT,
         lines_before=COUNT,
     ),
@@ -19,6 +14,11 @@ TABLES = {
         "tokenize",
         "The records that were skipped as malformed.",
         source=TEXT, line=COUNT, reason=TEXT,
+    ),
+    "duplicates": table(
+        "frequencies",
+        "With `counting.skip_duplicates` only: the rows of each shard that were not counted.",
+        shard=TEXT, row=COUNT,
     ),
     "words": table(
         "frequencies", "Every word of the corpus.", lemma=TEXT, pos=TEXT, count=COUNT
@@ -55,6 +55,18 @@ TABLES = {
         "cooccurrence",
         "The filters in the order applied, and how many distinct phrases of a `kind` each removed.",
         kind=TEXT, filter=TEXT, description=TEXT, removed=COUNT, remaining=COUNT,
+    ),
+    "dropped": table(
+        "cooccurrence",
+        "The AANs of phrase words that were not kept, each with the first filter that it failed. "
+        "An AAN that is neither here nor in `vocabulary` failed the filter `phrase_words`.",
+        first=TEXT, second=TEXT, noun=TEXT, count=COUNT, filter=TEXT,
+    ),
+    "growth": table(
+        "cooccurrence",
+        "An estimate of how many AANs a smaller corpus would keep. Each phrase's occurrences are "
+        "thinned at random, the phrase words stay, and the thresholds scale as usual.",
+        tokens=COUNT, flexible=COUNT, rigid=COUNT,
     ),
     "examples": table(
         "cooccurrence",

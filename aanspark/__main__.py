@@ -1,0 +1,5 @@
+"""`python -m aanspark`."""
+
+from aanspark.cli import main
+
+main()

@@ -1,0 +1,127 @@
+"""Running plain Python functions as Spark tasks, with progress and readable failures."""
+
+import re
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
+from typing import Any, TypeVar
+
+from py4j.protocol import Py4JError
+from pyspark import RDD, Broadcast, SparkContext
+
+from aanspark.errors import InputError, RunError
+from aanspark.progress import Advance
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_CARRIED = re.compile(r"aanspark-(input|run)-error:([0-9a-f]+)")
+_KEPT = "Finished work is kept: run the same command again to go on."
+
+
+Shuffle = tuple[int, Callable[[int, list[Any]], Iterable[Any]]]
+"""Brings together the `(bucket, value)` pairs that the step before yields: how many buckets there
+are, and the task that is given a bucket's number and its values, in no fixed order."""
+
+
+class Cluster:
+    """Spark does the scheduling, retries and shuffles. A task may run twice, even at once."""
+
+    def __init__(self, context: SparkContext) -> None:
+        self._context = context
+
+    @property
+    def cores(self) -> int:
+        return self._context.defaultParallelism
+
+    def broadcast(self, value: Item) -> "Broadcast[Item]":
+        return self._context.broadcast(value)
+
+    def map(
+        self, function: Callable[[Item], Result], items: Sequence[Item], advance: Advance
+    ) -> list[Result]:
+        """One task for each item. The results come in the items' order."""
+        return self.run(items, lambda item: [function(item)], advance=advance)
+
+    def run(
+        self,
+        items: Sequence[Item],
+        scatter: Callable[[Item], Iterable[Any]],
+        *shuffles: Shuffle,
+        advance: Advance,
+    ) -> list[Any]:
+        """One task for each item, then each shuffle in turn. Returns all that the last yields."""
+        if not items:
+            return []
+        rdd = self._context.parallelize(items, len(items)).flatMap(partial(_carrying, scatter))
+        for buckets, gather in shuffles:
+            rdd = rdd.partitionBy(buckets, int)
+            rdd = rdd.mapPartitionsWithIndex(partial(_carrying, partial(_gather, gather)))
+        tasks = len(items) + sum(buckets for buckets, _ in shuffles)
+        try:
+            return self._collect(rdd, lambda finished: advance(min(finished / tasks, 1.0)))
+        except Py4JError as error:
+            raise _explained(error) from None
+
+    def _collect(self, rdd: RDD, report: Callable[[int], None]) -> list[Any]:
+        group = uuid.uuid4().hex
+
+        def collect() -> list[Any]:
+            self._context.setJobGroup(group, "aanspark", interruptOnCancel=True)
+            return rdd.collect()
+
+        # The job has a thread of its own, so that this one is free for progress and Ctrl-C.
+        with ThreadPoolExecutor(1) as thread:
+            job: Future = thread.submit(collect)
+            try:
+                while not wait([job], timeout=0.25).done:
+                    report(self._finished_tasks(group))
+            finally:
+                while not job.done():
+                    self._context.cancelJobGroup(group)
+                    wait([job], timeout=0.25)
+            return job.result()
+
+    def _finished_tasks(self, group: str) -> int:
+        tracker = self._context.statusTracker()
+        jobs = filter(None, map(tracker.getJobInfo, tracker.getJobIdsForGroup(group)))
+        stages = (tracker.getStageInfo(stage) for job in jobs for stage in job.stageIds)
+        return sum(stage.numCompletedTasks for stage in stages if stage)
+
+
+def _gather(gather: Callable, bucket: int, pairs: Iterable[tuple[int, Any]]) -> Iterable[Any]:
+    return gather(bucket, [value for _, value in pairs])
+
+
+def _carrying(function: Callable[..., Iterable[Any]], *arguments: Any) -> Iterator[Any]:
+    """Only a traceback's text comes back from a failed task, so put the message in it, encoded."""
+    try:
+        yield from function(*arguments)
+    except (InputError, RunError, OSError, MemoryError) as error:
+        kind = "input" if isinstance(error, InputError) else "run"
+        message = (str(error) or "out of memory").encode(errors="backslashreplace")
+        raise RuntimeError(f"aanspark-{kind}-error:{message.hex()}") from error
+
+
+def _explained(error: Py4JError) -> Exception:
+    if carried := _CARRIED.search(str(error)):
+        message = bytes.fromhex(carried[2]).decode()
+        if carried[1] == "input":
+            return InputError(message)
+        return RunError(f"A task failed: {message.rstrip('.')}. {_KEPT}")
+    if missing := re.search(r"ModuleNotFoundError: (.*)", str(error)):
+        return InputError(
+            f"An executor cannot import what it needs ({missing[1]}). Install aanspark on every "
+            "machine, or send the archive from `make dist` with --archives: see docs/cluster.md."
+        )
+    return RunError(f"Spark could not finish the job: {first_cause(error)} {_KEPT}")
+
+
+def first_cause(error: Exception) -> str:
+    """The line of a Java or Python traceback that says what went wrong."""
+    text = str(error)
+    in_python = re.findall(r"^\w[\w.]*(?:Error|Exception|Invalid): .*", text, re.MULTILINE)
+    in_java = re.findall(r"^: [\w.$]+: (.*)", text, re.MULTILINE)
+    cause = next(iter(in_python + in_java + text.splitlines()), type(error).__name__)
+    return cause[:600].rstrip(". ") + "."

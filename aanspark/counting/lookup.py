@@ -1,0 +1,74 @@
+"""Finding the vocabulary's items and contexts in a text."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from aanspark.counting.phrases import Positions
+from aanspark.counting.selection import index_of
+from aanspark.counting.text import Text
+
+Ids = NDArray[np.int32]
+
+
+class Lookup:
+    """The `vocabulary` and `contexts` tables, in a form that is small to send to every executor."""
+
+    def __init__(self, items: pa.Table, contexts: pa.Table) -> None:
+        self.items, self.contexts = len(items), len(contexts)
+        is_phrase = items["noun"].is_valid()
+        words = items.filter(pc.invert(is_phrase))
+        item_keys = _word_keys(words["item"], words["kind"])
+        context_keys = _word_keys(contexts["lemma"], contexts["pos"])
+        self._words = pa.chunked_array([item_keys, context_keys]).unique()
+        # The place after the last answers for -1, a word that is neither.
+        word_ids = np.append(words["id"].to_numpy(), np.int32(-1))
+        self._item_of_word = np.append(word_ids[index_of(self._words, item_keys)], np.int32(-1))
+        self._context_of_word = np.append(index_of(self._words, context_keys), np.int32(-1))
+
+        first, second, noun = (
+            index_of(_word_keys(items[name], pa.scalar(pos)), self._words)
+            for name, pos in (("first", "adj"), ("second", "adj"), ("noun", "noun"))
+        )
+        word = index_of(_word_keys(items["item"], items["kind"]), self._words)
+        self.own_contexts: Ids = self._context_of_word[
+            np.stack([first, second, np.maximum(noun, word)], axis=1)
+        ]
+        """For each item, the context ids of its words, or -1."""
+        self._phrase_ids = np.flatnonzero(is_phrase.to_numpy()).astype(np.int32)
+        self._phrase_keys = self._key(first, second, noun)[self._phrase_ids]
+
+    def _key(self, first: Ids | int, second: Ids, noun: Ids) -> NDArray[np.int64]:
+        size = np.int64(len(self._words) + 1)
+        return ((np.int64(1) + first) * size + second + 1) * size + noun + 1
+
+    def words_in(self, text: Text) -> Ids:
+        """For each type, its place among the words that are items or contexts, or -1."""
+        return index_of(_word_keys(text.types["lemma"], text.types["pos"]), self._words)
+
+    def item_of(self, words: Ids) -> Ids:
+        return self._item_of_word[words]
+
+    def context_of(self, words: Ids) -> Ids:
+        return self._context_of_word[words]
+
+    def ans_in(self, text: Text, words: Ids) -> tuple[Ids, Positions]:
+        """The item and the position of the noun, for each occurrence of an AN that is an item."""
+        nouns = text.phrases.an
+        second, noun = (words[text.tokens[nouns - back]] for back in (1, 0))
+        return self._phrases(self._key(-1, second, noun), nouns)
+
+    def aans_in(self, text: Text, words: Ids) -> tuple[Ids, Positions]:
+        nouns = text.phrases.aan
+        nouns = nouns[words[text.tokens[nouns - 2]] >= 0]  # Else its key would be its inner AN's.
+        first, second, noun = (words[text.tokens[nouns - back]] for back in (2, 1, 0))
+        return self._phrases(self._key(first, second, noun), nouns)
+
+    def _phrases(self, keys: NDArray[np.int64], nouns: Positions) -> tuple[Ids, Positions]:
+        places = index_of(keys, self._phrase_keys)
+        return self._phrase_ids[places[places >= 0]], nouns[places >= 0]
+
+
+def _word_keys(lemmas: pa.ChunkedArray, classes: pa.ChunkedArray | pa.Scalar) -> pa.Array:
+    return pc.binary_join_element_wise(classes, lemmas, " ").combine_chunks()

@@ -1,0 +1,101 @@
+"""Which AANs are flexible, which rigid and which left out. Words are integers here."""
+
+import math
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from aanspark.settings.counting import Vocabulary
+
+Integers = NDArray[np.int64]
+
+PAPER_TOKENS = 2.8e9
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    an_min: float
+    part_min: float
+    flexible_above: float
+    rigid_above: float
+    rigid_below: float
+
+    @classmethod
+    def in_force(cls, settings: Vocabulary, tokens: int) -> "Thresholds":
+        """The paper's, scaled to a smaller corpus, but for those that the user has set."""
+        scale = min(1.0, math.sqrt(tokens / PAPER_TOKENS))
+        scaled = cls(
+            an_min=max(100 * scale, 3),
+            part_min=10 * scale,
+            flexible_above=10 * scale,
+            rigid_above=max(20 * scale, 1),
+            rigid_below=max(200 * scale, 20),
+        )
+        given = {field.name: getattr(settings, field.name) for field in fields(cls)}
+        return replace(scaled, **{name: v for name, v in given.items() if v is not None})
+
+
+class Counts(NamedTuple):
+    """Phrases of phrase words. Each is one integer: `(first * size + second) * size + noun`."""
+
+    keys: Integers
+    counts: Integers
+
+    def of(self, keys: Integers) -> Integers:
+        return np.append(self.counts, 0)[index_of(keys, self.keys)]
+
+    def halved(self, random: np.random.Generator) -> "Counts":
+        counts = random.binomial(self.counts, 0.5)
+        return Counts(self.keys[counts > 0], counts[counts > 0])
+
+
+def index_of(values: NDArray | pa.Array, among: NDArray | pa.Array) -> NDArray[np.int32]:
+    """Where each value stands in `among`, or -1."""
+    return pc.index_in(values, pa.array(among)).fill_null(-1).to_numpy()
+
+
+class Verdicts(NamedTuple):
+    failed: NDArray[np.int8]
+    """For each AAN the place in `aan_filters` of the first filter that it fails, or -1."""
+    flexible: NDArray[np.bool_]
+    rigid: NDArray[np.bool_]
+
+
+def aan_filters(limits: Thresholds, commonest: int) -> dict[str, str]:
+    """Each filter's name, and what it asks of an AAN."""
+    return {
+        "distinct_adjectives": "The two adjectives differ",
+        "rare_parts": f"AxN and AyN each have a count of at least {limits.part_min:.4g}",
+        "idioms": f"Neither AxN nor AyN is among the {commonest:,} commonest ANs",
+        "coordination": "The triple is never coordinated, in either order",
+        "order": (
+            f"Flexible (a count above {limits.flexible_above:.4g} in both orders) or rigid (a "
+            f"count above {limits.rigid_above:.4g} and below {limits.rigid_below:.4g}, "
+            "never reversed)"
+        ),
+    }
+
+
+def judge(
+    aan: Counts, an: Counts, coordinated: Counts, commonest: Integers, size: int, limits: Thresholds
+) -> Verdicts:
+    first, second, noun = aan.keys // size**2, aan.keys // size % size, aan.keys % size
+    outer, inner = first * size + noun, second * size + noun
+    reverse = second * size**2 + outer
+    reversed_count = aan.of(reverse)
+    flexible = np.minimum(aan.counts, reversed_count) > limits.flexible_above
+    rigid = (limits.rigid_above < aan.counts) & (aan.counts < limits.rigid_below)
+    rigid &= reversed_count == 0
+    failures = [
+        first == second,
+        np.minimum(an.of(outer), an.of(inner)) < limits.part_min,
+        np.isin(outer, commonest) | np.isin(inner, commonest),
+        (coordinated.of(aan.keys) > 0) | (coordinated.of(reverse) > 0),
+        ~(flexible | rigid),
+    ]
+    failed = np.select(failures, list(range(len(failures))), -1).astype(np.int8)
+    return Verdicts(failed, flexible & (failed < 0), rigid & (failed < 0))

@@ -1,0 +1,74 @@
+"""A shard in memory, as the counting jobs see it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from aanspark.corpus.sentences import WORD_CLASSES
+from aanspark.counting.phrases import Phrases, Positions, find_phrases
+from aanspark.counting.planning import pack
+from aanspark.study.shards import SENTENCES, TYPES, Shard, read_file, shard_file
+
+# Memory in a counting task grows with this, and the shuffle shrinks.
+_TASK_TOKENS = 120_000_000
+
+
+@dataclass(frozen=True)
+class Text:
+    """The sentences of a shard that are counted. A position is an index into `tokens`."""
+
+    types: pa.Table
+    """`lemma`, `tag` and `pos`, and `form` if it was asked for."""
+    tokens: NDArray[np.int32]
+    offsets: Positions
+    rows: Positions
+    """Each sentence's row in the shard."""
+
+    @classmethod
+    def load(cls, shard: Shard, *, forms: bool = False) -> "Text":
+        columns = ["lemma", "tag", "pos", *(["form"] if forms else [])]
+        types = read_file(shard_file(shard.root, TYPES, shard.name), columns).combine_chunks()
+        sentences = read_file(shard_file(shard.root, SENTENCES, shard.name), ["types"])["types"]
+        sentences = sentences.chunk(0) if sentences.num_chunks == 1 else sentences.combine_chunks()
+        rows = np.arange(len(sentences))
+        if shard.duplicates:
+            rows = np.delete(rows, read_file(shard.duplicates)["row"].to_numpy())
+            sentences = sentences.take(rows)
+        offsets = sentences.offsets.to_numpy().astype(np.int64)
+        return cls(types, sentences.flatten().to_numpy(), offsets, rows)
+
+    @cached_property
+    def class_of_type(self) -> NDArray[np.int8]:
+        return pc.index_in(self.types["pos"], pa.array(WORD_CLASSES)).to_numpy().astype(np.int8)
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        return find_phrases(self.tokens, self.offsets, self.class_of_type, self.types["lemma"])
+
+    def sentence_of(self, positions: Positions) -> Positions:
+        return np.searchsorted(self.offsets, positions, side="right") - 1
+
+    def forms(self, sentences: Positions | None = None) -> pa.LargeListArray:
+        """The tokens as written, of some sentences or of all."""
+        lists = pa.LargeListArray.from_arrays(self.offsets, self.tokens)
+        if sentences is not None:
+            lists = lists.take(sentences)
+        forms = self.types["form"].cast(pa.large_string()).combine_chunks().take(lists.flatten())
+        return pa.LargeListArray.from_arrays(lists.offsets, forms)
+
+
+def joined(forms: pa.LargeListArray) -> pa.Array:
+    return pc.binary_join(forms, pa.scalar(" ", pa.large_string()))
+
+
+def group_shards(shards: list[Shard], cores: int, partitions: int | None) -> list[list[Shard]]:
+    """The shards of each task of a counting job."""
+    sizes = [shard.tokens for shard in shards]
+    rounds = math.ceil(sum(sizes) / (cores * _TASK_TOKENS))
+    share = sum(sizes) / (partitions or cores * rounds)
+    return pack(shards, sizes, min(share, _TASK_TOKENS))

@@ -1,0 +1,170 @@
+"""Running the stages that are not up to date, in order."""
+
+import hashlib
+import json
+import os
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from importlib.metadata import version
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from pydantic_core import to_jsonable_python
+
+from aanspark.errors import InputError
+from aanspark.progress import progress, say
+from aanspark.settings import Settings
+from aanspark.stages import STAGES
+from aanspark.stages.stage import Job
+from aanspark.storage import Location, shown
+from aanspark.study.folder import StudyFolder
+from aanspark.study.manifest import FinishedStage
+from aanspark.study.shards import remove_unused_shards
+from aanspark.study.writer import StudyWriter, existing_manifest, writing
+
+if TYPE_CHECKING:
+    from aanspark.cluster.tasks import Cluster
+
+_LAST_ON_SPARK = "cooccurrence"
+
+
+@dataclass(frozen=True)
+class _Plan:
+    inputs: Any
+    fingerprint: str
+
+
+def run_study(
+    settings: Settings,
+    out: str | os.PathLike[str],
+    *,
+    until: str | None = None,
+    redo: str | None = None,
+    cluster: "Cluster | None" = None,
+) -> StudyFolder:
+    """Bring the study in `out` up to date with the settings and the corpus."""
+    until, redo = _stage_name(until, "--until"), _stage_name(redo, "--redo")
+    root = Location.of(out)
+    before = StudyFolder(root, existing_manifest(root))
+    names = list(STAGES)[: list(STAGES).index(until) + 1] if until else list(STAGES)
+    # Later stages that the folder has are planned too, to see whether they still hold.
+    planned = [name for name in STAGES if name in names or before.has(name)]
+    plans = _plan(settings, before, planned, {})
+    with writing(root) as writer:
+        _run(writer, settings, plans, names, _built_on(redo), cluster)
+    return StudyFolder(root, writer.manifest)
+
+
+def refresh(out: str | os.PathLike[str], stage: str) -> StudyFolder:
+    """Bring `stage` and those built on it up to date, with the study's own settings.
+
+    The other stages are taken as they stand, so neither the corpus nor Spark is needed.
+    """
+    root = StudyFolder.open(out).root
+    with writing(root) as writer:
+        study = StudyFolder(root, writer.manifest)
+        names = [name for name in STAGES if name in _built_on(stage)]
+        trusted = {n: _Plan(None, study.stage(n).fingerprint) for n in STAGES if n not in names}
+        plans = _plan(study.settings, study, names, trusted)
+        _run(writer, study.settings, plans, names, set(), None)
+    return StudyFolder(root, writer.manifest)
+
+
+def _stage_name(given: str | None, option: str) -> str | None:
+    if given is not None and given.lower() not in STAGES:
+        raise InputError(
+            f"{option} {given}: there is no such stage. Use one of: {', '.join(STAGES)}."
+        )
+    return given and given.lower()
+
+
+def _module(stage: str) -> ModuleType:
+    return import_module(f"aanspark.stages.{stage}")
+
+
+def _built_on(stage: str | None) -> set[str]:
+    """A stage and all that need it."""
+    found: set[str] = set()
+    for name, needs in STAGES.items():
+        if name == stage or found.intersection(needs):
+            found.add(name)
+    return found
+
+
+def _plan(
+    settings: Settings, study: StudyFolder, names: list[str], trusted: dict[str, _Plan]
+) -> dict[str, _Plan]:
+    plans = dict(trusted)
+    for name in names:
+        inputs = _module(name).inputs(settings, study)
+        earlier = [plans[need].fingerprint for need in STAGES[name]]
+        covered = to_jsonable_python([version("aanspark"), name, inputs, earlier])
+        fingerprint = hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()
+        plans[name] = _Plan(inputs, fingerprint)
+    return plans
+
+
+def _run(
+    writer: StudyWriter,
+    settings: Settings,
+    plans: dict[str, _Plan],
+    names: list[str],
+    forced: set[str],
+    cluster: "Cluster | None",
+) -> None:
+    resolved = _without_credentials(settings.model_dump(mode="json"))
+    lost = set().union(*(_built_on(name) for name in names if writer.has_lost_files(name)))
+    done = [
+        name
+        for name, stage in writer.manifest.stages.items()
+        if name in plans.keys() - forced - lost and stage.fingerprint == plans[name].fingerprint
+    ]
+    outdated = writer.manifest.stages.keys() - done
+    with ExitStack() as spark:
+
+        @cache
+        def start_spark() -> "Cluster":
+            from aanspark.cluster.session import connect
+
+            return cluster or spark.enter_context(connect(settings.spark.master))
+
+        for name in names:
+            plan, afresh = plans[name], name in forced
+            if name in done or (not afresh and writer.resume(name, plan.fingerprint)):
+                say(f"{name:<14} is up to date")
+            else:
+                study = writer.view(resolved, done)
+                with progress(name) as advance, writer.output(name, plan.fingerprint) as output:
+                    job = Job(settings, plan.inputs, study, output, advance, start_spark, afresh)
+                    writer.finish(name, _run_stage(name, plan, job))
+            done.append(name)
+            # Finished results make way only when all that replaces them is finished too.
+            if not outdated:
+                writer.publish(resolved, outdated)
+            if name == _LAST_ON_SPARK:
+                spark.close()
+    writer.publish(resolved, outdated)
+    writer.tidy()
+    remove_unused_shards(StudyFolder(writer.root, writer.manifest))
+
+
+def _run_stage(name: str, plan: _Plan, job: Job) -> FinishedStage:
+    started = time.monotonic()
+    facts = _module(name).run(job)
+    return FinishedStage(
+        fingerprint=plan.fingerprint,
+        seconds=round(time.monotonic() - started, 3),
+        outputs=job.output.outputs,
+        facts=_without_credentials(to_jsonable_python(facts, inf_nan_mode="null")),
+    )
+
+
+def _without_credentials(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_credentials(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_without_credentials(inner) for inner in value]
+    return shown(value) if isinstance(value, str) else value

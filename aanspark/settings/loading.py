@@ -1,0 +1,129 @@
+"""Settings from a TOML file and from `KEY=VALUE` changes."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator, Mapping
+from importlib import resources
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from aanspark.errors import InputError
+from aanspark.settings import Settings
+from aanspark.settings.section import Section
+from aanspark.storage import Location, shown
+
+
+def load_settings(file: str | None = None, changes: Mapping[str, Any] | None = None) -> Settings:
+    """The defaults, overlaid with a file or named settings, and then with dotted `changes`."""
+    values = _known(_read(file), Settings, shown(file)) if file else {}
+    for key, value in (changes or {}).items():
+        for name in reversed(key.split(".")):
+            value = {name: value}
+        _overlay(values, _known(value, Settings, "--set"))
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(str(part) for part in problem["loc"])
+        found = "is missing" if problem["type"] == "missing" else f"is {problem['input']!r}"
+        cause = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        where = f" in {shown(file)} or" if file else ""
+        raise InputError(
+            f"The setting {key} {shown(found)}. {cause}. Change it{where} with --set."
+        ) from None
+
+
+def parse_changes(changes: list[str]) -> dict[str, Any]:
+    """Plain values stay text, for the setting's own type to read. An empty one means no value."""
+    parsed: dict[str, Any] = {}
+    for change in changes:
+        key, equals, text = (part.strip() for part in change.partition("="))
+        if not equals:
+            raise InputError(f"--set {key}: write KEY=VALUE, as in --set space.dimensions=100.")
+        try:
+            is_toml = text.startswith(("[", "{", '"', "'"))
+            parsed[key] = tomllib.loads(f"value = {text}")["value"] if is_toml else text or None
+        except tomllib.TOMLDecodeError:
+            raise InputError(
+                f'--set {key}: cannot read {text}. Write a list as ["a", "b"], a table as '
+                '{a = "b"}, and put the whole option in single quotes for the shell.'
+            ) from None
+    return parsed
+
+
+def setting_names(section: type[Section] = Settings, prefix: str = "") -> Iterator[str]:
+    for name in section.model_fields:
+        inner = inner_section(section, name)
+        yield from setting_names(inner, f"{prefix}{name}.") if inner else [prefix + name]
+
+
+def inner_section(section: type[Section], name: str) -> type[Section] | None:
+    annotation = section.model_fields[name].annotation
+    kinds = (annotation, *get_args(annotation))
+    return next((k for k in kinds if isinstance(k, type) and issubclass(k, Section)), None)
+
+
+def _read(name: str) -> dict[str, Any]:
+    file = Location.of(name)
+    named = {
+        entry.name.removesuffix(".toml"): entry
+        for entry in resources.files("aanspark.settings").joinpath("named").iterdir()
+        if entry.name.endswith(".toml")
+    }
+    if not file.info().is_file and name not in named:
+        raise InputError(
+            f"{file}: there is no such settings file. Give a path, or one of: "
+            f"{', '.join(sorted(named))}."
+        )
+    try:
+        data = (file if file.info().is_file else named[name]).read_bytes()
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{file}, line {line}: this is not UTF-8. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{file}: {error}. Settings are TOML: `key = value` lines, with text in straight "
+            "quotes, paths with backslashes in single quotes, and comments after #."
+        ) from None
+
+
+def _known(values: Any, section: type[Section], source: str, prefix: str = "") -> Any:
+    """The values under their keys' proper spelling. Refuses a key that is no setting."""
+    if isinstance(values, list):
+        return [_known(entry, section, source, prefix) for entry in values]
+    if not isinstance(values, dict):
+        return values
+    known = {}
+    for key, value in values.items():
+        name = key.lower().replace("-", "_")
+        if name not in section.model_fields:
+            typed = prefix + key
+            while isinstance(value, dict) and value:
+                inner_key, value = next(iter(value.items()))
+                typed += f".{inner_key}"
+            raise InputError(
+                f"{source}: there is no setting {typed}. Did you mean {_nearest(typed)}?"
+            )
+        if name in known:
+            raise InputError(f"{source}: {prefix}{name} is given twice. Remove one.")
+        inner = inner_section(section, name)
+        known[name] = _known(value, inner, source, f"{prefix}{name}.") if inner else value
+    return known
+
+
+def _nearest(typed: str) -> str:
+    def likeness(name: str) -> float:
+        pairs = (typed, name), (typed.rpartition(".")[2], name.rpartition(".")[2])
+        return sum(difflib.SequenceMatcher(None, a.lower(), b).ratio() for a, b in pairs)
+
+    return max(setting_names(), key=likeness)
+
+
+def _overlay(values: dict[str, Any], changes: dict[str, Any]) -> None:
+    for key, change in changes.items():
+        if isinstance(change, dict) and isinstance(values.get(key), dict):
+            _overlay(values[key], change)
+        else:
+            values[key] = change

@@ -1,0 +1,55 @@
+"""Frequencies to a vocabulary, and shards to its co-occurrence counts."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from aanspark.analysis.benchmarks import wanted_items
+from aanspark.counting.cooccurrence import count_cooccurrences
+from aanspark.counting.vocabulary import choose
+from aanspark.errors import RunError
+from aanspark.settings import Settings
+from aanspark.stages.stage import Job
+from aanspark.study.folder import StudyFolder
+from aanspark.study.shards import shards
+
+
+def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
+    words, ans = wanted_items(settings.evaluation)
+    return {"vocabulary": settings.vocabulary, "words": sorted(words), "ans": sorted(ans)}
+
+
+def run(job: Job) -> dict[str, Any]:
+    wanted = set(job.inputs["words"]), set(job.inputs["ans"])
+    choice = choose(job.study, job.settings.vocabulary, *wanted)
+    parts = count_cooccurrences(
+        job.cluster(),
+        shards(job.study),
+        choice.items,
+        choice.contexts,
+        job.output.parts_folder("cooccurrence"),
+        job.settings.spark.partitions,
+        job.advance,
+    )
+    # The two passes over the corpus count each item independently.
+    if not np.array_equal(np.concatenate([p.occurrences for p in parts]), choice.items["count"]):
+        raise RunError(
+            f"{job.study.root}: the stored corpus does not agree with its frequency tables. "
+            "Run again with --redo tokenize."
+        )
+    job.output.keep_parts("cooccurrence", [part.name for part in parts])
+
+    names = choice.items["item"].to_pylist()
+    examples = [row | {"item": names[row["id"]]} for part in parts for row in part.examples]
+    sentences = {row["id"]: row["sentences"] for row in examples}
+    column = pa.array([sentences.get(item) for item in range(len(names))], pa.int64())
+    items = choice.items.drop_columns("sentences").append_column("sentences", column)
+    job.output.write_table("vocabulary", items)
+    job.output.write_table("examples", examples)
+    job.output.write_table("contexts", choice.contexts)
+    job.output.write_table("filters", choice.filters)
+    job.output.write_table("dropped", choice.dropped)
+    job.output.write_table("growth", choice.growth)
+    return {"thresholds": asdict(choice.thresholds), "cells": sum(part.cells for part in parts)}

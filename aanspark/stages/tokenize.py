@@ -1,0 +1,92 @@
+"""Corpus files to shards of tagged sentences."""
+
+import hashlib
+import json
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+from typing import Any
+
+from pydantic import BaseModel, Field, SkipValidation
+
+from aanspark.corpus.listing import list_files
+from aanspark.corpus.probing import Source, probe
+from aanspark.counting.tokenizing import earlier_results, tokenize
+from aanspark.errors import InputError
+from aanspark.progress import say
+from aanspark.settings import Settings
+from aanspark.stages.stage import Job
+from aanspark.storage import shown
+from aanspark.study.folder import StudyFolder
+
+_NAMED = 20
+
+
+class Inputs(BaseModel):
+    keys: list[str]
+    """One for each source. They alone make the fingerprint."""
+    sources: SkipValidation[list[Any]] = Field(exclude=True)
+    left_out: list[tuple[str, str]] = Field(exclude=True)
+
+
+def inputs(settings: Settings, study: StudyFolder) -> Inputs:
+    if not settings.corpora:
+        raise InputError(
+            "No corpus is named. Give a file, folder, glob or URI, or list [[corpora]] in the "
+            "settings file."
+        )
+    listing = list_files(settings.corpora)
+    for path, reason in listing.left_out[:_NAMED]:
+        say(f"Left out {path}: {reason}")
+    if len(listing.left_out) > _NAMED:
+        say(f"Left out {len(listing.left_out) - _NAMED:,} more files; manifest.json lists them.")
+    with ThreadPoolExecutor(8) as threads:
+        sources = list(threads.map(lambda file: probe(file, settings.reading), listing.files))
+    return Inputs(keys=list(map(_key, sources)), sources=sources, left_out=listing.left_out)
+
+
+def _key(source: Source) -> str:
+    file = source.file
+    covered = [version("aanspark"), str(file.location), file.size, file.modified, source.describe()]
+    return hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def run(job: Job) -> dict[str, Any]:
+    sources: dict[str, Source] = dict(zip(job.inputs.keys, job.inputs.sources, strict=True))
+    root, partitions = job.study.root, job.settings.spark.partitions
+    earlier = [] if job.afresh else earlier_results(sources, root)
+    runs, malformed = [], []
+    lines: Counter[str] = Counter()
+    for result in tokenize(job.cluster(), sources, root, earlier, partitions, job.advance):
+        source, before = sources[result.piece.key], lines[result.piece.key]
+        path = str(source.file.location)
+        origin = {"source": path, "format": source.format, "lines_before": before}
+        runs += [run.model_dump() | origin for run in result.runs]
+        malformed += [
+            {"source": path, "line": before + line, "reason": why} for line, why in result.malformed
+        ]
+        lines[result.piece.key] += result.lines
+    if not runs:
+        raise InputError(_why_empty(job.settings, len(malformed)))
+    job.output.write_table("sources", runs)
+    job.output.write_table("malformed", malformed)
+    return {
+        "tokens": sum(run["tokens"] for run in runs),
+        "sentences": sum(run["sentences"] for run in runs),
+        "files": len(sources),
+        "formats": Counter(source.format for source in sources.values()),
+        "tagged_by_us": sum(source.is_raw for source in sources.values()),
+        "malformed": len(malformed),
+        "left_out": job.inputs.left_out,
+    }
+
+
+def _why_empty(settings: Settings, malformed: int) -> str:
+    names = ", ".join(shown(corpus.path) for corpus in settings.corpora[:3])
+    if malformed:
+        return (
+            f"{names}: all {malformed:,} records are malformed. Try `aanspark inspect` on a file."
+        )
+    if settings.reading.sample < 1:
+        return f"{names}: the sample holds no sentence. Raise --sample."
+    return f"{names}: the corpus is empty. Name files that hold text."

@@ -1,0 +1,97 @@
+"""The tokenized corpus as it is stored: shards of sentences, each with its own table of types."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from aanspark.errors import InputError
+from aanspark.storage import Location
+from aanspark.study.folder import StudyFolder
+
+CORPUS = "corpus"
+SENTENCES, TYPES, RECEIPTS = "sentences", "types", "receipts"
+
+
+def shard_file(root: Location, kind: str, name: str) -> Location:
+    return root / CORPUS / kind / f"{name}.parquet"
+
+
+def read_file(file: Location, columns: list[str] | None = None) -> pa.Table:
+    with file.open() as stream:
+        return pq.ParquetFile(stream).read(columns, use_threads=False)
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Where a shard is and where its sentences came from. Small enough to send with a task."""
+
+    root: Location
+    name: str
+    tokens: int
+    starts: NDArray[np.int64]
+    """The row at which each run of sentences from one source starts."""
+    numbers: NDArray[np.int64]
+    """How many sentences of the corpus come before each run."""
+    sources: list[str]
+    lines_before: NDArray[np.int64]
+    duplicates: Location | None = None
+    """The rows that repeat an earlier sentence, if those are skipped."""
+
+    def run_of(self, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+        return np.searchsorted(self.starts, rows, side="right") - 1
+
+    def corpus_order(self, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Each sentence's place in the whole corpus, however that was cut into shards."""
+        run = self.run_of(rows)
+        return self.numbers[run] + rows - self.starts[run]
+
+
+def stored_shards(root: Location) -> set[str]:
+    sentences, types = (
+        {file.name.removesuffix(".parquet") for file in (root / CORPUS / kind).children()}
+        for kind in (SENTENCES, TYPES)
+    )
+    return sentences & types
+
+
+def shards(study: StudyFolder) -> list[Shard]:
+    """The study's shards, in the order in which the corpus reaches them."""
+    runs: dict[str, list[dict]] = {}
+    before = 0
+    for run in study.table("sources").to_pylist():
+        runs.setdefault(run["shard"], []).append(run | {"number": before})
+        before += run["sentences"]
+    if not runs.keys() <= stored_shards(study.root):
+        raise InputError(
+            f"{study.root / CORPUS}: files of the tokenized corpus are missing. "
+            "Run `aanspark run` again with --redo tokenize."
+        )
+    has_duplicates = study.has("frequencies") and study.settings.counting.skip_duplicates
+    duplicates = study.parts("duplicates") if has_duplicates else [None] * len(runs)
+    return [
+        _shard(study.root, name, sorted(own, key=lambda run: run["start"]), skipped)
+        for (name, own), skipped in zip(runs.items(), duplicates, strict=True)
+    ]
+
+
+def _shard(root: Location, name: str, runs: list[dict], duplicates: Location | None) -> Shard:
+    starts, numbers, lines_before = (
+        np.array([run[key] for run in runs], np.int64)
+        for key in ("start", "number", "lines_before")
+    )
+    tokens, sources = sum(run["tokens"] for run in runs), [run["source"] for run in runs]
+    return Shard(root, name, tokens, starts, numbers, sources, lines_before, duplicates)
+
+
+def remove_unused_shards(study: StudyFolder) -> None:
+    """Delete what outdated, failed and doubled tasks wrote. Receipts go before their shards."""
+    if study.has("tokenize"):
+        used = set(study.table("sources", ["shard"])["shard"].to_pylist())
+        tasks = {name.partition("-")[0] for name in used}
+        for kind in (RECEIPTS, SENTENCES, TYPES):
+            for file in (study.root / CORPUS / kind).children():
+                if file.name.partition(".")[0] not in (tasks if kind == RECEIPTS else used):
+                    file.delete()

@@ -1,0 +1,121 @@
+"""Generated corpora, and settings small enough for them."""
+
+import random
+
+from aanspark.settings.loading import load_settings
+
+UPOS = {"noun": "NOUN", "propn": "PROPN", "adj": "ADJ", "verb": "VERB", "adv": "ADV", "other": "X"}
+PENN = {"noun": "NN", "propn": "NNP", "adj": "JJ", "verb": "VB", "adv": "RB", "other": "DT"}
+
+ADJECTIVES = [
+    "big",
+    "old",
+    "red",
+    "new",
+    "naïve",
+    "quiet",
+    "wooden",
+    "light",
+    "odd",
+    "calm",
+    "young",
+    "tall",
+    "other",
+    "rare",
+]
+NOUNS = [
+    "house",
+    "light",
+    "car",
+    "idea",
+    "tree",
+    "café",
+    "road",
+    "song",
+    "boat",
+    "plan",
+    "town",
+    "hall",
+    "cup",
+    "door",
+    "hill",
+    "zoo",
+]
+VERBS = ["see", "light", "build", "like", "find", "plan", "sell", "paint", "want", "keep"]
+OTHERS = [("the", "other"), ("a", "other"), ("often", "adv"), ("oslo", "propn"), ("and", "other")]
+LINKS = [[","], ["and"], ["or"], [",", "and"], [",", "or"]]
+
+SMALL = {
+    "vocabulary.stop_words": 2,
+    "vocabulary.commonest_ans": 3,
+    "vocabulary.phrase_nouns": 14,
+    "vocabulary.min_word_count": 2,
+    "space.dimensions": 6,
+}
+
+
+def small_settings(*paths, **changes):
+    """Write a setting's dot as two underscores."""
+    changes = {key.replace("__", "."): value for key, value in changes.items()}
+    return load_settings(None, SMALL | {"corpora": [{"path": str(p)} for p in paths]} | changes)
+
+
+def generate(sentences, seed=0):
+    """Adjectives mostly keep the order of their list, so that both classes of AAN occur."""
+    rng = random.Random(seed)
+
+    def some(words, count):
+        return rng.choices(words, [1 / (rank + 3) for rank in range(len(words))], k=count)
+
+    def phrase():
+        adjectives = some(ADJECTIVES, rng.choice([0, 1, 1, 1, 2, 2, 3]))
+        if rng.random() < 0.7:
+            adjectives.sort(key=ADJECTIVES.index)
+        words = [(adjective, "adj") for adjective in adjectives]
+        if len(words) > 1 and rng.random() < 0.08:
+            words[-1:-1] = [(link, "other") for link in rng.choice(LINKS)]
+        return words + [(noun, "noun") for noun in some(NOUNS, rng.choice([0, 1, 1, 1, 1, 2]))]
+
+    def sentence():
+        words = phrase()
+        for _ in range(rng.randrange(1, 4)):
+            words += [(some(VERBS, 1)[0], "verb"), *rng.sample(OTHERS, rng.randrange(2)), *phrase()]
+            words += rng.sample(OTHERS, rng.randrange(2))
+        return words
+
+    return [sentence() for _ in range(sentences)]
+
+
+def write_conllu(path, sentences):
+    with open(path, "w", encoding="utf-8") as file:
+        for sentence in sentences:
+            for number, (lemma, pos) in enumerate(sentence, 1):
+                file.write(
+                    f"{number}\t{lemma}\t{lemma}\t{UPOS[pos]}\t{PENN[pos]}\t_\t0\tdep\t_\t_\n"
+                )
+            file.write("\n")
+    return path
+
+
+class InProcess:
+    """Stands in for Spark where a test runs many small studies. It runs the same tasks, in turn."""
+
+    cores = 3
+
+    class broadcast:
+        def __init__(self, value):
+            self.value = value
+
+        def unpersist(self):
+            pass
+
+    def map(self, function, items, advance):
+        return [function(item) for item in items]
+
+    def run(self, items, scatter, *shuffles, advance):
+        results = [result for item in items for result in scatter(item)]
+        for buckets, gather in shuffles:
+            values = [[v for key, v in reversed(results) if key == b] for b in range(buckets)]
+            assert sum(map(len, values)) == len(results)
+            results = [result for b in range(buckets) for result in gather(b, values[b])]
+        return results

@@ -1,0 +1,135 @@
+import json
+import shutil
+
+import pytest
+
+from aanspark.counting import tokenizing
+from aanspark.errors import InputError
+from aanspark.pipeline import refresh, run_study
+from aanspark.stages import STAGES
+from aanspark.study.folder import StudyFolder
+from tests import naive
+from tests.corpora import InProcess, generate, small_settings, write_conllu
+from tests.frame.commands import tables
+
+
+@pytest.fixture
+def out(clean, tmp_path):
+    return shutil.copytree(clean.root.path, tmp_path / "out")
+
+
+@pytest.fixture
+def redone(capsys):
+    def stages(settings, out, **options):
+        capsys.readouterr()
+        run_study(settings, out, cluster=InProcess(), **options)
+        lines = capsys.readouterr().err.splitlines()
+        return [line.split()[0] for line in lines if " done in " in line]
+
+    return stages
+
+
+@pytest.fixture
+def files_read(monkeypatch):
+    names, read = [], tokenizing.read
+
+    def spy(source, *span):
+        names.append(source.file.location.name)
+        return read(source, *span)
+
+    monkeypatch.setattr(tokenizing, "read", spy)
+    return names
+
+
+def test_the_manifest_has_what_scripts_rely_on(clean):
+    manifest = json.loads((clean.root / "manifest.json").read_bytes())
+    assert manifest["format_version"] == 1
+    assert manifest["tokens"] == sum(clean.table("words")["count"].to_pylist())
+    assert manifest["settings"]["space"]["dimensions"] == 6
+    assert list(manifest["stages"]) == list(STAGES)
+    assert all(stage["seconds"] > 0 for stage in manifest["stages"].values())
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, []),
+        ({"spark__partitions": 5}, []),
+        ({"space__dimensions": 5}, list(STAGES)[3:]),
+        ({"vocabulary__an_min": 5}, list(STAGES)[2:]),
+        ({"counting__skip_duplicates": True}, list(STAGES)[1:]),
+        ({"reading__sample": 0.9}, list(STAGES)),
+    ],
+)
+def test_a_change_redoes_just_what_depends_on_it(corpus, out, redone, changes, expected):
+    assert redone(small_settings(corpus, **changes), out) == expected
+    assert redone(small_settings(corpus, **changes), out) == []
+
+
+def test_a_stage_can_be_redone_on_request(corpus, out, redone, clean):
+    assert redone(small_settings(corpus), out, redo="ordering") == ["ordering", "report"]
+    assert tables(StudyFolder.open(out)) == tables(clean)
+
+
+def test_a_deleted_result_is_made_again(corpus, out, redone):
+    (out / "report.html").unlink()
+    assert redone(small_settings(corpus), out) == ["report"]
+    next((out / "cooccurrence.parquet").iterdir()).unlink()
+    assert redone(small_settings(corpus), out) == list(STAGES)[2:]
+
+
+def test_redoing_tokenize_reads_the_files_again(corpus, out, redone, files_read):
+    redone(small_settings(corpus), out, until="tokenize", redo="tokenize")
+    assert len(files_read) == 4
+
+
+def test_stopping_early_keeps_later_stages_only_if_they_still_hold(corpus, out, redone):
+    assert redone(small_settings(corpus), out, until="tokenize") == []
+    assert StudyFolder.open(out).has("report")
+    redone(small_settings(corpus, vocabulary__an_min=5), out, until="cooccurrence")
+    assert list(StudyFolder.open(out).manifest.stages) == list(STAGES)[:3]
+    assert not (out / "vectors.parquet").exists()
+    assert not (out / "report.html").exists()
+
+
+def test_only_new_and_changed_files_are_read_again(tmp_path, redone, files_read):
+    (folder := tmp_path / "corpus").mkdir()
+    parts = {name: generate(200, seed) for seed, name in enumerate("bcde")}
+    for name, sentences in parts.items():
+        write_conllu(folder / f"{name}.conllu", sentences)
+        settings = small_settings(folder, spark__partitions=1)
+        redone(settings, tmp_path / "out", until="cooccurrence")
+    assert files_read == ["b.conllu", "c.conllu", "d.conllu", "e.conllu"]
+    files_read.clear()
+    parts |= {"a": generate(100, 8), "c": generate(100, 9)}
+    for name in "ac":
+        write_conllu(folder / f"{name}.conllu", parts[name])
+    (folder / "e.conllu").unlink()
+    redone(settings, tmp_path / "out", until="cooccurrence")
+    assert files_read == ["a.conllu", "c.conllu"]
+    study = StudyFolder.open(tmp_path / "out")
+    assert naive.stored(study) == naive.expected([s for n in "abcd" for s in parts[n]], settings)
+    stored = {file.stem for file in (tmp_path / "out/corpus/sentences").iterdir()}
+    assert stored == set(study.table("sources")["shard"].to_pylist())
+
+
+def test_a_failed_rerun_keeps_the_old_results_and_its_own_work(corpus, out, redone, clean):
+    with pytest.raises(InputError, match="dimensions"):
+        redone(small_settings(corpus, vocabulary__an_min=5, space__dimensions=900), out)
+    study = StudyFolder.open(out)
+    assert (study.manifest, tables(study)) == (clean.manifest, tables(clean))
+    assert redone(small_settings(corpus, vocabulary__an_min=5), out) == list(STAGES)[3:]
+    assert not (out / "_work").exists()
+
+
+def test_a_refresh_needs_no_corpus(tmp_path, redone):
+    corpus = write_conllu(tmp_path / "c.conllu", generate(500))
+    redone(small_settings(corpus), tmp_path / "out", until="ordering")
+    corpus.unlink()
+    assert refresh(tmp_path / "out", "analysis").has("report")
+
+
+def test_a_study_inside_its_corpus_folder_is_not_read_as_corpus(tmp_path, redone):
+    write_conllu(tmp_path / "c.conllu", generate(100))
+    assert redone(small_settings(tmp_path), tmp_path / "out", until="tokenize") == ["tokenize"]
+    assert redone(small_settings(tmp_path), tmp_path / "out", until="tokenize") == []
