@@ -1,0 +1,7 @@
+"""`aanspark order` and `aanspark check`."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    pass
