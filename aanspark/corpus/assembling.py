@@ -14,7 +14,9 @@ from aanspark.corpus.lexicon import FINAL, MALFORMED, NO_TOKEN, Lexicon
 from aanspark.corpus.scanning import BAD_LINE, BREAK, CLOSE, FIRST_TOKEN, IGNORED, OPEN, TOKEN
 from aanspark.corpus.sentences import MAX_SENTENCE_TOKENS, Sentences
 from aanspark.corpus.source import Batch, Source
-from aanspark.strings import Bytes, Positions, StringTable
+from aanspark.corpus.interning import TokenTable
+from aanspark.corpus.wide import PADDING
+from aanspark.strings import Bytes, Positions
 
 BATCH_EVENTS = 4_000_000
 BATCH_BYTES = 128 << 20
@@ -118,11 +120,11 @@ class Assembler:
         self.reasons = {**reasons, _BAD_TOKEN: bad_token, _TOO_LONG: SENTENCE_TOO_LONG}
         self.state = np.array([0, source.format == "conllu", 0], np.int64)
         self.lines_read = self.held_line = self.held_position = 0
-        self._begin(pa.array([], pa.large_binary()))
+        self._begin([])
 
-    def _begin(self, held_keys: pa.Array) -> None:
-        self.table = StringTable()
-        self.held = self.table.add(held_keys)
+    def _begin(self, held_keys: list[bytes]) -> None:
+        self.table = TokenTable()
+        self.held = self.table.add_strings(held_keys)
         self.kinds: list[NDArray[np.int8]] = []
         self.ids: list[NDArray[np.int32]] = []
         self.lines: list[Positions] = []
@@ -143,12 +145,13 @@ class Assembler:
         zero = np.zeros(1, np.int64)
         lines = zero if self.lines else None
         close = np.array([CLOSE], np.int8)
-        self._add(Events(np.empty(0, np.uint8), close, zero, zero, zero, 0, self.lines_read, lines))
+        nothing = np.frombuffer(PADDING, np.uint8)
+        self._add(Events(nothing, close, zero, zero, zero, 0, self.lines_read, lines))
         yield self._batch()
 
     def _add(self, events: Events) -> None:
         self.kinds.append(events.kinds)
-        self.ids.append(self.table.add_spans(events.data, events.starts, events.ends))
+        self.ids.append(self.table.add(events.data, events.starts, events.ends))
         if events.lines is not None:
             self.lines.append(events.lines)
         if self.source.reading.sample < 1:
@@ -186,7 +189,7 @@ class Assembler:
             sentences = sentences.select(sampling.chosen(self.source, positions[:-1]))
             self.held_position = positions[-1]
         self.held_line = lines[-1]
-        self._begin(keys.take(tokens[offsets[-1] : offsets[-1] + self.state[0]]))
+        self._begin(keys.take(tokens[offsets[-1] : offsets[-1] + self.state[0]]).to_pylist())
         return Batch(sentences, malformed, self.lines_read)
 
     def _check_tags(self, sentences: Sentences, lexicon: Lexicon) -> None:

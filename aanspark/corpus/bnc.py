@@ -1,32 +1,38 @@
-"""BNC XML. A kernel finds the sentences and words; an XML parser reads each distinct word once."""
+"""BNC XML. A kernel finds the sentences and words; each distinct word is parsed once."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from xml.etree import ElementTree
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from aanspark.compiled import kernel
 from aanspark.corpus import lines
 from aanspark.corpus.assembling import Assembler, Events
-from aanspark.corpus.lexicon import NO_TOKEN, Lexicon, make_lexicon
+from aanspark.corpus.lexicon import NO_TOKEN, Lexicon, decoded, make_lexicon
 from aanspark.corpus.scanning import (
     BREAK,
     CLOSE,
     OPEN,
-    PADDING,
     TOKEN,
     element_at,
     name_code,
 )
 from aanspark.corpus.source import Batch, Source
+from aanspark.corpus.wide import PADDING
 from aanspark.errors import InputError
 from aanspark.strings import Bytes, Positions
 
 _MAX_ELEMENT_BYTES = 16 << 20
 _NEWLINE, _QUOTE, _APOSTROPHE, _DASH, _SLASH, _LESS, _GREATER, _BANG, _QUERY = b"\n\"'-/<>!?"
 _BRACKET, _CLOSING_BRACKET = b"[]"
+_USUAL_WORD = (
+    r'^<[wc] c5="(?P<tag>[A-Z0-9-]*)"(?: hw="(?P<lemma>[^"&<]*)" pos="[A-Z]*")?>'
+    r"(?P<form>[^&<\r]*)</[wc]>$"
+)
 _WORDS = (name_code("w"), name_code("c"))
 _SENTENCE = name_code("s")
 _DIVISIONS = tuple(map(name_code, ("p", "u", "head", "div", "bncDoc")))
@@ -115,30 +121,31 @@ def _events(source: Source) -> Iterator[Events]:
     )
 
 
-def _parsed(elements: list[bytes], encoding: str) -> list[tuple[str, str, str]]:
-    """The form, lemma and tag of each. No DTD is in sight, so its entities are never expanded."""
-    try:
-        root = ElementTree.fromstring((b"<r>" + b"".join(elements) + b"</r>").decode(encoding))
+def _parsed(elements: list[str]) -> list[tuple[str, str, str]]:
+    """The tag, lemma and form of each. No DTD is in sight, so its entities are never expanded."""
+    with suppress(ElementTree.ParseError):
+        root = ElementTree.fromstring(f"<r>{''.join(elements)}</r>")
         if len(root) == len(elements):
-            return [
-                ("".join(w.itertext()).strip(" \t\n"), w.get("hw", "").strip(), w.get("c5", ""))
-                for w in root
-            ]
-    except ElementTree.ParseError:
-        pass
+            return [(w.get("c5", ""), w.get("hw", ""), "".join(w.itertext())) for w in root]
     if len(elements) == 1:
         return [("", "", "")]
     half = len(elements) // 2
-    return _parsed(elements[:half], encoding) + _parsed(elements[half:], encoding)
+    return _parsed(elements[:half]) + _parsed(elements[half:])
 
 
 def _lexicon(source: Source, keys: pa.Array) -> Lexicon:
     assert source.layout is not None
-    words = _parsed([key or b"<w/>" for key in keys.to_pylist()], lines.block_encoding(source))
-    forms, lemmas, tags = (pa.array([word[i] for word in words], pa.string()) for i in range(3))
+    elements = decoded(keys, lines.block_encoding(source))
+    usual = pc.extract_regex(elements, _USUAL_WORD)
+    columns, odd = usual.flatten(), usual.is_null()
+    words = _parsed([element or "<w/>" for element in elements.filter(odd).to_pylist()])
+    tags, lemmas, forms = (
+        pc.utf8_trim(pc.replace_with_mask(column, odd, pa.array(values, pa.string())), " \t\n")
+        for column, values in zip(columns, ([w[i] for w in words] for i in range(3)), strict=True)
+    )
     lexicon = make_lexicon(forms, lemmas, tags, source.layout.tagset)
     # The BNC itself has a few elements with a tag and no text.
-    lexicon.roles[[i for i, (form, _, tag) in enumerate(words) if tag and not form]] = NO_TOKEN
+    lexicon.roles[np.asarray(pc.and_(pc.equal(forms, ""), pc.not_equal(tags, "")))] = NO_TOKEN
     return lexicon
 
 

@@ -1,5 +1,6 @@
 """A file's bytes, decompressed. Damage is always reported, and concatenated members are read."""
 
+import bz2
 import lzma
 import re
 from collections.abc import Iterator
@@ -26,6 +27,10 @@ def bare_name(name: str) -> str:
     return stem if (dot + suffix).lower() in _SUFFIXES else name
 
 
+def is_compressed(head: bytes) -> bool:
+    return any(signature.match(head) for signature in _SIGNATURES.values())
+
+
 def compression_of(location: Location) -> str | None:
     """Told from the content, since browsers decompress files and leave their names as they were."""
     with _reporting(location, None), location.open() as file:
@@ -48,24 +53,26 @@ def chunks(
             return
         # Each read from an object store is a request, so ask for much at once.
         stored = pa.BufferedInputStream(file, size if location.is_local else 8 * size)
-        if compression == "xz":
-            yield from _xz_chunks(stored, size)
+        if compression in ("xz", "bzip2"):
+            yield from _members(stored, compression, size)
             return
         if compression == "gzip":
             stream = igzip.IGzipFile(fileobj=stored, mode="rb")
         else:
-            stream = pa.CompressedInputStream(stored, "bz2" if compression == "bzip2" else "zstd")
+            stream = pa.CompressedInputStream(stored, "zstd")
         while chunk := stream.read(size):
             yield chunk
 
 
-def _xz_chunks(stored: pa.NativeFile, size: int) -> Iterator[bytes]:
-    """`lzma.open` takes a damaged or padded later member for trailing junk, and drops it unsaid."""
+def _members(stored: pa.NativeFile, compression: str, size: int) -> Iterator[bytes]:
+    """`lzma.open` and `bz2.open` take a damaged later member for trailing junk, and say nothing."""
     data = b""
     while data or (data := stored.read(size)):
         if not (data := data.lstrip(b"\0")):
             continue
-        member = lzma.LZMADecompressor(lzma.FORMAT_XZ)
+        member = (
+            lzma.LZMADecompressor(lzma.FORMAT_XZ) if compression == "xz" else bz2.BZ2Decompressor()
+        )
         while not member.eof:
             if member.needs_input and not (data := data or stored.read(size)):
                 raise EOFError("it ends before the end-of-stream marker")
@@ -79,7 +86,7 @@ def _xz_chunks(stored: pa.NativeFile, size: int) -> Iterator[bytes]:
 def _reporting(location: Location, compression: str | None) -> Iterator[None]:
     try:
         yield
-    except (OSError, EOFError, lzma.LZMAError, isal_zlib.error, pa.ArrowInvalid) as error:
+    except (OSError, EOFError, lzma.LZMAError, isal_zlib.error, pa.ArrowException) as error:
         if compression is None or getattr(error, "errno", None):
             raise InputError(f"{location}: cannot read this file. {error}") from None
         raise InputError(

@@ -85,14 +85,14 @@ def make_lexicon(
     return Lexicon(pa.Table.from_arrays(columns, schema=TYPE_SCHEMA), roles, foreign)
 
 
-def _decoded(keys: pa.Array, encoding: str) -> pa.Array:
-    """The bytes were checked as they were read, or are only looked at to find a boundary."""
+def decoded(keys: pa.Array, encoding: str) -> pa.Array:
+    """The bytes were checked as they were read."""
     keys = keys.cast(pa.binary())
     strings = keys.view(pa.string())
     rest = pc.invert(pc.string_is_ascii(strings))
     if encoding == "utf-8" or not rest.true_count:
         return strings
-    slow = [key.decode(encoding, "replace") for key in keys.filter(rest).to_pylist()]
+    slow = [key.decode(encoding) for key in keys.filter(rest).to_pylist()]
     return pc.replace_with_mask(strings, rest, pa.array(slow, pa.string()))
 
 
@@ -130,7 +130,7 @@ class _Fields:
 
 
 def lexicon_of_lines(keys: pa.Array, layout: Layout, encoding: str) -> Lexicon:
-    fields = _Fields(pc.ascii_rtrim(_decoded(keys, encoding), "\r"), layout)
+    fields = _Fields(pc.ascii_rtrim(decoded(keys, encoding), "\r"), layout)
     forms = fields.column(layout.word)
     lemmas = forms if layout.lemma is None else fields.column(layout.lemma)
     if layout.lempos:

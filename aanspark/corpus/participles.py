@@ -66,18 +66,21 @@ def _prenominal(roles: NDArray[np.int8], offsets: NDArray[np.int64]) -> NDArray[
             if roles[i] == _LINK:
                 modifies = i + 1 < end and roles[i + 1] != _NOUN
             reaches_noun = roles[i] == _NOUN or (reaches_noun and modifies)
-        before, determined = _PREPOSITION, False
+        before, determined = _PREPOSITION, True
         for i in range(start, end):
             role = np.int64(roles[i])
             if found[i]:
-                # An -ing form after a preposition takes an object: "by raising taxes".
-                found[i] = before in (_DETERMINER, _ADJECTIVE) or (
-                    before == _PREPOSITION and role == _PAST
-                )
+                if role == _PAST:
+                    found[i] = determined or before == _ADJECTIVE
+                else:  # Not "by raising taxes" or "is busy making plans".
+                    found[i] = determined and before != _PREPOSITION
                 role = _ADJECTIVE if found[i] else _NONE
             if role == _ADVERB or (role == _LINK and determined and before == _ADJECTIVE):
                 continue
-            before, determined = role, role == _DETERMINER or (determined and role == _ADJECTIVE)
+            before, determined = (
+                role,
+                role in (_DETERMINER, _PREPOSITION) or (determined and role == _ADJECTIVE),
+            )
     return found
 
 

@@ -3,11 +3,12 @@
 import codecs
 import posixpath
 import re
+from collections import Counter
 from dataclasses import replace
 from itertools import islice
 
 from aanspark.corpus import columns, documents, lines, tagsets
-from aanspark.corpus.compression import bare_name, chunks, compression_of
+from aanspark.corpus.compression import bare_name, chunks, compression_of, is_compressed
 from aanspark.corpus.listing import CorpusFile
 from aanspark.corpus.raw import PASSAGE_END
 from aanspark.corpus.source import EMPTY, RAW_FORMATS, TAGGED_FORMATS, Layout, Source
@@ -36,11 +37,13 @@ _BYTE_ORDER_MARKS = {
     "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
     "utf-8": (codecs.BOM_UTF8,),
 }
-_NOT_A_TOKEN = re.compile(r"\s*(?:<[^\t]*>|<[^<>]*=[^<]*>|#[^\t]*|)\s*")
-_CONLLU_WORD = re.compile(r" *\d+\t")
+_NOT_A_TOKEN = re.compile(r'[\s"]*+(?:<[^\t]*>|<[^<>]*=[^<]*>|#[^\t]*|)[\s"]*+')
+_CONLLU_WORD = re.compile(r" *\d+(?:\t+[^\t]+){4}")
 _CONLLU_LINE = re.compile(r" *\d+(?:[-.]\d+)?\t(?:[^\t]*\t){8}")
 _BNC = re.compile(r"<bncDoc[\s>]|<w\s[^<>]*\bc5\s*=")
+_XML_START = re.compile(r"[\s\xef\xbb\xbf]*<")
 _MARKUP = re.compile(r"(?i)\s*<(?:\?xml|!doctype|html)|\s*<[a-z][^<>]*>(?s:.*?)</\w+>")
+_TAG = re.compile(r'[ "]*[A-Z]{2}[A-Z\d$-]{0,6}[ "]*')
 _SENTENCE_MARKUP = re.compile(r"(?im)^\s*<s[ >]")
 
 
@@ -78,6 +81,8 @@ def _refuse_binary(source: Source, start: bytes) -> None:
     for description, signature in _OTHER_FILES.items():
         if re.match(signature, start):
             raise InputError(f"{location}: this is {description}.")
+    if is_compressed(start):
+        raise InputError(f"{location}: the file is compressed twice. Decompress it once.")
     marked = next((name for name, bom in _BYTE_ORDER_MARKS.items() if start.startswith(bom)), None)
     if marked and not encoding.startswith(marked):
         raise InputError(
@@ -100,6 +105,9 @@ def _head(source: Source) -> tuple[Source, str, bool]:
         if len(data) < _HEAD_BYTES:
             continue
         head = data.decode("latin-1")
+        if _is_bnc(head):
+            whole = False
+            break
         if len(data) > 16 * _HEAD_BYTES or len(_token_lines(head, False, 20)) >= 20:
             whole = False
             break
@@ -128,11 +136,20 @@ def _token_lines(head: str, whole: bool, limit: int = _TOKENS_SEEN) -> list[str]
     return found
 
 
+def _is_bnc(head: str) -> bool:
+    return bool(_XML_START.match(head) and _BNC.search(head))
+
+
 def _format(source: Source, head: str, tokens: list[str], named: str | None) -> str:
-    if head.lstrip().startswith("<") and _BNC.search(head) and not _are_columns(tokens):
+    if _is_bnc(head) and not _are_columns(tokens):
         return "bnc"
     if 2 * sum(bool(_CONLLU_LINE.match(line)) for line in tokens) > len(tokens):
         return "conllu"
+    if re.match(r'\s*\[\s*\{\s*"', head):
+        raise InputError(
+            f"{source.file.location}: this is one JSON array, not JSON Lines. "
+            "Write an object on each line, as `jq -c '.[]'` does."
+        )
     if named == "jsonl" or re.match(r'\s*\{\s*"[^"\n]*"\s*:', head):
         return "jsonl"
     if named == "conllu" or _are_columns(tokens):
@@ -158,21 +175,30 @@ def _are_columns(tokens: list[str]) -> bool:
     return 2 * short >= len(rows) > 0
 
 
+def _has_tag_column(rows: list[list[str]]) -> bool:
+    """Whether most rows are of one width, with a column of capitals beside one of words."""
+    width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+    if count < max(4, 0.7 * len(rows)) or not 2 <= width <= 11:
+        return False
+    found = zip(*(row for row in rows if len(row) == width), strict=True)
+    tags = [[value for value in column if _TAG.fullmatch(value)] for column in found]
+    is_tags = [2 * len(values) > count and len(set(values)) > 2 for values in tags]
+    return any(is_tags[1:]) and not is_tags[0]
+
+
 def _refuse_lookalikes(source: Source, tokens: list[str]) -> None:
     """Tagged text that we cannot read must not be tagged again, its tags taken for words."""
     location, choices = source.file.location, tagsets.candidates(source.reading)
     tokens = tokens[:100]
     for name, separator in (("spaces", None), ("commas", ","), ("semicolons", ";"), ("bars", "|")):
-        rows = [[field.strip('" ') for field in line.split(separator, 5)] for line in tokens]
-        tagged = len(rows) > 2 and columns.find_tags(rows, [1, 2, 3], choices)
-        if tagged and 2 * sum("".join(row[tagged[0] :][:1]).isupper() for row in rows) > len(rows):
+        if _has_tag_column([line.split(separator, 11) for line in tokens]):
             raise InputError(
                 f"{location}: this looks like a tagged file with {name} between its columns, which "
                 "a token may hold too. Save it with tabs or, if it is raw text, give --format text."
             )
     words = " ".join(tokens).split(maxsplit=200)[:200]
     rows = [re.split(r"[/_](?=[^/_a-z]+$)", word) for word in words]
-    if len(rows) > 2 and columns.find_tags(rows, [1], choices):
+    if len(rows) > 2 and (_has_tag_column(rows) or columns.find_tags(rows, [1], choices)):
         raise InputError(
             f"{location}: this text has a tag on each word, as in {words[0][:40]!r}. Save it with "
             "a word, a tab and its tag on each line or, to read it as raw text, give --format text."

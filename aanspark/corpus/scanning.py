@@ -1,15 +1,10 @@
 """Kernels that tell what each line of a vertical or CoNLL-U file is, 64 bytes at a time."""
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from aanspark.compiled import inlined, kernel
+from aanspark.corpus.wide import bit_count, lowest_bit, places_of
 from aanspark.strings import Bytes, Positions
 
 # What a line, or a piece of XML, does to the sentence in hand.
@@ -27,7 +22,6 @@ BAD_COMMENT = 9
 _COMMENT_STARTS = 10
 
 MAX_COMMENT_LINES = 1000
-PADDING = b"\n" * 64
 _TAB, _NEWLINE, _SPACE, _QUOTE, _HASH, _DASH, _DOT, _SLASH = b'\t\n "#-./'
 _LESS, _EQUALS, _GREATER, _BANG, _ZERO, _ONE, _NINE = b"<=>!019"
 
@@ -40,28 +34,6 @@ def name_code(name: str) -> int:
 _SENTENCES = (name_code("s"), name_code("sentence"))
 _DOCUMENTS = (name_code("text"), name_code("doc"))
 _PARAGRAPHS = (name_code("p"), name_code("head"))
-
-
-@intrinsic
-def _places_of(_typing: Any, data: Any, position: Any, byte: Any) -> Any:
-    """A bit for each of the 64 bytes from `position`, set where it equals `byte`. Unchecked."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        vector = ir.VectorType(ir.IntType(8), 64)
-        address = builder.bitcast(builder.gep(array.data, [arguments[1]]), vector.as_pointer())
-        wanted = ir.Constant(vector, [byte.literal_value] * 64)
-        equal = builder.icmp_unsigned("==", builder.load(address, align=1), wanted)
-        return builder.bitcast(equal, ir.IntType(64))
-
-    if not isinstance(byte, types.IntegerLiteral):
-        return None
-    return types.int64(data, types.int64, byte), generate
-
-
-@intrinsic
-def _bit_count(_typing: Any, bits: Any) -> Any:
-    return types.int64(types.int64), lambda _c, builder, _s, arguments: builder.ctpop(arguments[0])
 
 
 @inlined
@@ -93,8 +65,9 @@ def _markup(data: Bytes, start: int, end: int) -> int:
             first_tab = min(first_tab, i)
     is_comment = data[start + 1] == _BANG and data[start + 2] == _DASH and data[start + 3] == _DASH
     if first_tab < end:
-        is_one_tag = openings == 1 and data[end - 1] == _GREATER and data[first_tab - 1] != _GREATER
-        if not (is_one_tag and (has_attribute or (is_comment and data[end - 2] == _DASH))):
+        is_tag = openings == 1 and has_attribute and data[first_tab - 1] != _GREATER
+        is_comment &= first_tab > start + 4 and data[end - 2] == _DASH
+        if not (data[end - 1] == _GREATER and (is_tag or is_comment)):
             return TOKEN
     kind, i = IGNORED, start
     while i < end:
@@ -128,7 +101,11 @@ def _conllu_line(data: Bytes, start: int) -> tuple[int, int]:
     while _ZERO <= data[i] <= _NINE:
         i += 1
     if i == start:
-        return (IGNORED if data[i] == _HASH else BAD_ID), i
+        is_comment = data[i + (data[i] == _QUOTE)] == _HASH
+        is_header = (
+            data[i] | 32 == ord("i") and data[i + 1] | 32 == ord("d") and data[i + 2] == _TAB
+        )
+        return (IGNORED if is_comment or is_header else BAD_ID), i
     if data[i] == _TAB:
         return (FIRST_TOKEN if i == start + 1 and data[start] == _ONE else TOKEN), i + 1
     is_range_or_empty_node = data[i] == _DASH or data[i] == _DOT
@@ -140,18 +117,18 @@ def _measure(data: Bytes, start: int, columns: int) -> tuple[int, int, int, bool
     """Where the line and its first `columns` columns end, its tabs, and whether any is doubled."""
     position, cut, count, doubled, after_tab = start, -1, 0, 0, 1
     while True:
-        newlines = _places_of(data, position, _NEWLINE)
-        tabs = _places_of(data, position, _TAB) & ((newlines & -newlines) - 1)
+        newlines = places_of(data, position, _NEWLINE)
+        tabs = places_of(data, position, _TAB) & ((newlines & -newlines) - 1)
         doubled |= tabs & (tabs << 1 | after_tab)
-        here = _bit_count(tabs)
+        here = bit_count(tabs)
         if count < columns <= count + here:
             rest = tabs
             for _ in range(columns - count - 1):
                 rest &= rest - 1
-            cut = position + trailing_zeros(rest)
+            cut = position + lowest_bit(rest)
         count += here
         if newlines:
-            end = position + trailing_zeros(newlines)
+            end = position + lowest_bit(newlines)
             return end, (end if cut < 0 or doubled else cut), count, doubled != 0
         position, after_tab = position + 64, np.int64(tabs < 0)
 
@@ -167,7 +144,7 @@ def scan_lines(
     """
     count = -64
     for position in range(0, len(data) - 63, 64):
-        count += _bit_count(_places_of(data, position, _NEWLINE))
+        count += bit_count(places_of(data, position, _NEWLINE))
     count += len(data) % 64
     kinds, lines = np.empty(count, np.int8), np.empty(count, np.int64)
     starts, ends = np.empty(count, np.int64), np.empty(count, np.int64)
@@ -185,6 +162,16 @@ def scan_lines(
             while first < last and data[last - 1] <= _SPACE:
                 last -= 1
                 tabs -= data[last] == _TAB
+            if (
+                first < last
+                and data[first] == _QUOTE
+                and data[first + 1] in (_LESS, _QUOTE)
+                and not is_conllu
+            ):
+                # Spreadsheets put quotes around markup, and may write a blank row as `""`.
+                first += 1
+                while first < last and data[last - 1] in (_QUOTE, _TAB):
+                    last -= 1
             if comment_lines:
                 after = _comment_end(data, first, last)
                 comment_lines += 1

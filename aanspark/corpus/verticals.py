@@ -12,7 +12,8 @@ from aanspark.corpus.lexicon import FINAL, Lexicon, lexicon_of_lines
 from aanspark.corpus.scanning import BREAK, CLOSE, FIRST_TOKEN, OPEN, TOKEN
 from aanspark.corpus.sentences import MAX_SENTENCE_TOKENS
 from aanspark.corpus.source import Batch, Source
-from aanspark.strings import StringTable
+from aanspark.corpus.interning import TokenTable
+from aanspark.corpus.wide import PADDING
 
 LOOK_BACK_BYTES = 1 << 20
 
@@ -22,7 +23,7 @@ def _events(source: Source, blocks: Iterable[lines.Block]) -> Iterator[Events]:
     assert layout is not None
     lines_read = comment_lines = 0
     for block in blocks:
-        data = np.frombuffer(block.data + scanning.PADDING, np.uint8)
+        data = np.frombuffer(block.data + PADDING, np.uint8)
         kinds, positions, starts, ends, comment_lines = scanning.scan_lines(
             data, source.format == "conllu", layout.columns_used, layout.width, comment_lines
         )
@@ -86,8 +87,8 @@ def next_boundary(source: Source, position: int) -> int:
 
 
 def _are_final(source: Source, events: Events) -> np.ndarray:
-    table = StringTable()
-    ids = table.add_spans(events.data, events.starts, events.ends)
+    table = TokenTable()
+    ids = table.add(events.data, events.starts, events.ends)
     # These bytes are unchecked, and any are valid Latin-1.
     lenient = replace(source, reading=source.reading.model_copy(update={"encoding": "latin-1"}))
     return _lexicon(lenient, table.strings()).roles[ids] == FINAL
