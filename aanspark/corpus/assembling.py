@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from aanspark.compiled import kernel
 from aanspark.corpus import sampling
-from aanspark.corpus.lexicon import FINAL, MALFORMED, NO_TOKEN, Lexicon
+from aanspark.corpus.interning import TokenTable
+from aanspark.corpus.lexicon import FINAL, MALFORMED, NO_TOKEN, ORDINARY, Lexicon
 from aanspark.corpus.scanning import BAD_LINE, BREAK, CLOSE, FIRST_TOKEN, IGNORED, OPEN, TOKEN
 from aanspark.corpus.sentences import MAX_SENTENCE_TOKENS, Sentences
 from aanspark.corpus.source import Batch, Source
-from aanspark.corpus.interning import TokenTable
 from aanspark.corpus.wide import PADDING
 from aanspark.strings import Bytes, Positions
 
@@ -25,6 +25,7 @@ SENTENCE_TOO_LONG = f"the sentence has more than {MAX_SENTENCE_TOKENS:,} tokens"
 
 _BAD_TOKEN, _TOO_LONG = -1, -2
 _FOREIGN_RUN = 200
+_FOREIGN_TYPES = 10  # Fewer are oddities, and not worth a pass over the tokens.
 
 
 class ForeignTags(Exception):
@@ -71,7 +72,11 @@ def _assemble(
     sentences = start = fault_count = offsets[0] = 0
     first = -1
     for event in range(len(kinds)):
-        kind, role = kinds[event], roles[ids[event]]
+        kind, role = kinds[event], roles[np.uint32(ids[event])]
+        if kind == TOKEN and role == ORDINARY and 0 < size - start < MAX_SENTENCE_TOKENS:
+            tokens[np.uint64(size)] = ids[event]
+            size += 1
+            continue
         if kind == IGNORED or (kind == TOKEN and role == NO_TOKEN):
             continue
         if kind in (FIRST_TOKEN, OPEN, CLOSE) or (kind == BREAK and not opened):
@@ -196,7 +201,7 @@ class Assembler:
         """The columns were told from the file's start. Joined files may go on in another way."""
         assert self.source.layout is not None
         foreign = lexicon.foreign & (lexicon.roles < NO_TOKEN)
-        if not self.source.layout.tagset.inventory or not foreign.any():
+        if not self.source.layout.tagset.inventory or np.count_nonzero(foreign) < _FOREIGN_TYPES:
             return
         places = np.flatnonzero(foreign[sentences.tokens])
         dense = np.flatnonzero(places[_FOREIGN_RUN:] - places[:-_FOREIGN_RUN] < 2 * _FOREIGN_RUN)

@@ -10,24 +10,21 @@ from numpy.typing import NDArray
 
 from aanspark.compiled import kernel
 from aanspark.corpus.wide import PADDING, common_prefix, copy_bytes, prefetch
-from aanspark.strings import Bytes, Positions, load_word, mix
+from aanspark.strings import Bytes, Positions, load_word
 
 _AT_ONCE = 128
 _LOW_HALF = 0xFFFFFFFF
 # Row n keeps the first n of 32 bytes.
 _MASKS = (255 * np.tri(33, 32, -1, np.uint8)).view(np.uint64)
-_ODD = tuple(
-    np.uint64(factor)
-    for factor in (0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9, 0xD6E8FEB86659FD93)
-)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 class TokenTable:
     """Numbers byte strings from 0 in order of first appearance. Exact: it compares the bytes."""
 
     def __init__(self) -> None:
-        self._slots = np.zeros(1 << 12, np.int64)  # 31 bits of hash, then the id plus one
-        self._bounds = np.zeros(len(self._slots) // 2 + 1, np.int64)
+        self._slots = np.zeros(1 << 14, np.int64)  # 31 bits of hash, then the id plus one
+        self._bounds = np.zeros(len(self._slots) // 4, np.int64)
         self._heap = np.empty(0, np.uint8)
         self._size = 0
 
@@ -35,7 +32,7 @@ class TokenTable:
         return self._size
 
     def add(self, data: Bytes, starts: Positions, ends: Positions) -> NDArray[np.int32]:
-        """The id of each `data[start:end]`. The spans do not overlap, and `data` ends in `PADDING`."""
+        """The id of each `data[start:end]`. No spans overlap, and `data` ends in `PADDING`."""
         used = self._bounds[self._size]
         if used + len(data) > len(self._heap):
             self._heap = np.append(self._heap[:used], np.empty(used + 2 * len(data), np.uint8))
@@ -47,7 +44,7 @@ class TokenTable:
             if done == len(ids):
                 return ids
             self._slots = _grown(self._slots)
-            self._bounds = np.pad(self._bounds, (0, len(self._slots) // 2 + 1 - len(self._bounds)))
+            self._bounds = np.pad(self._bounds, (0, len(self._slots) // 4 - len(self._bounds)))
 
     def add_strings(self, strings: list[bytes]) -> NDArray[np.int32]:
         bounds = np.cumsum([0, *map(len, strings)])
@@ -88,30 +85,28 @@ def _intern(
     mask = len(slots) - 1
     marks = np.empty(_AT_ONCE, np.int64)
     for block in range(first, len(starts), _AT_ONCE):
-        count = min(_AT_ONCE, len(starts) - block)
-        if size + count >= len(bounds):
+        # Unsigned indices spare the test for negative ones.
+        base, count = np.uint64(block), np.uint64(min(_AT_ONCE, len(starts) - block))
+        if size + _AT_ONCE >= len(bounds):
             return block, size
-        # A rare token misses the cache three times. In separate passes, the misses overlap.
+        # Hashing a run of tokens first lets their cache misses overlap.
         for j in range(count):
-            start, end = starts[block + j], ends[block + j]
+            start, end = starts[base + j], ends[base + j]
             value = np.uint64(0)
             while True:
                 row = np.uint64(min(end - start, 32))
                 for k in range(4):
-                    word = (load_word(data, start + 8 * k) & _MASKS[row, k]) * _ODD[k]
-                    value += word ^ (word >> np.uint64(32))
-                value, start = mix(value), start + 32
+                    value = (value ^ value >> np.uint64(32)) + (
+                        load_word(data, start + 8 * k) & _MASKS[row, k]
+                    )
+                    value *= _ODD
+                start += 32
                 if start >= end:
                     break
-            marks[j] = value >> np.uint64(33)
+            marks[j] = (value ^ value >> np.uint64(32)) * _ODD >> np.uint64(33)
             prefetch(slots, marks[j] & mask)
         for j in range(count):
-            prefetch(bounds, slots[np.uint64(marks[j] & mask)] & _LOW_HALF)
-        for j in range(count):
-            known = max((slots[np.uint64(marks[j] & mask)] & _LOW_HALF) - 1, 0)
-            prefetch(heap, bounds[np.uint64(known)])
-        for j in range(count):
-            start, length = starts[block + j], ends[block + j] - starts[block + j]
+            start, length = starts[base + j], ends[base + j] - starts[base + j]
             slot = marks[j] & mask
             while True:
                 entry = slots[np.uint64(slot)]
@@ -132,5 +127,5 @@ def _intern(
                     if same >= length:
                         break
                 slot = (slot + 1) & mask
-            ids[block + j] = known
+            ids[base + j] = known
     return len(starts), size

@@ -1,5 +1,6 @@
 """The work on strings, done once for each distinct token of a tagged file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from aanspark.corpus.sentences import OTHER, TYPE_SCHEMA
-from aanspark.corpus.source import Layout
 from aanspark.corpus.tagsets import Tagset
+from aanspark.strings import Bytes, Positions, spans
 
 PLACEHOLDERS = ("<unknown>", "<UNKNOWN>", "@card@", "@ord@", "_", "")
 _WORD_HEADINGS = {"word", "form", "token", "wordform", "text", "orth"}
@@ -34,23 +35,35 @@ def is_header(fields: list[str]) -> bool:
     return bool(names & _TAG_HEADINGS and names & (_WORD_HEADINGS | _LEMMA_HEADINGS))
 
 
+def _rows_holding(strings: pa.Array, wanted: Callable[[Bytes], NDArray[np.bool_]]) -> Positions:
+    """The strings that hold a rare byte. One pass over all bytes is faster than one for each."""
+    data, _, ends = spans(strings)
+    places = np.flatnonzero(wanted(data[: ends[-1] if len(ends) else 0]))
+    return np.unique(np.searchsorted(ends, places, "right"))
+
+
+def _replaced(strings: pa.Array, rows: Positions, values: pa.Array) -> pa.Array:
+    if not len(rows):
+        return strings
+    order = np.arange(len(strings))
+    order[rows] = len(strings) + np.arange(len(rows))
+    return pa.concat_arrays([strings, values]).take(order)
+
+
 def lower(strings: pa.Array) -> pa.Array:
     """As `str.lower`, from which Arrow's differs on a final sigma and a dotted capital I."""
-    lowered = pc.ascii_lower(strings)
-    rest = pc.invert(pc.string_is_ascii(strings))
-    if not rest.true_count:
-        return lowered
-    slow = [text.lower() for text in strings.filter(rest).to_pylist()]
-    return pc.replace_with_mask(lowered, rest, pa.array(slow, strings.type))
+    rows = _rows_holding(strings, lambda data: data > 127)
+    slow = [text.lower() for text in strings.take(rows).to_pylist()]
+    return _replaced(pc.ascii_lower(strings), rows, pa.array(slow, pa.string()))
 
 
 def _lemmas(forms: pa.Array, lemmas: pa.Array) -> pa.Array:
-    choices = pc.greater(pc.find_substring(lemmas, "|"), 0)
-    if choices.true_count:
-        pairs = zip(*(strings.filter(choices).to_pylist() for strings in (forms, lemmas)))  # noqa: B905
-        firsts = [lemma if "|" in form else lemma.partition("|")[0] for form, lemma in pairs]
-        lemmas = pc.replace_with_mask(lemmas, choices, pa.array(firsts, lemmas.type))
-    return lower(pc.if_else(pc.is_in(lemmas, pa.array(PLACEHOLDERS)), forms, lemmas))
+    rows = _rows_holding(lemmas, lambda data: data == ord("|"))
+    pairs = zip(forms.take(rows).to_pylist(), lemmas.take(rows).to_pylist(), strict=True)
+    firsts = [lemma if "|" in form else lemma.strip("|").partition("|")[0] for form, lemma in pairs]
+    lemmas = _replaced(lemmas, rows, pa.array(firsts, pa.string()))
+    rows = np.flatnonzero(_numpy(pc.is_in(lemmas, pa.array(PLACEHOLDERS))))
+    return lower(_replaced(lemmas, rows, forms.take(rows)))
 
 
 def _numpy(array: pa.Array) -> NDArray:
@@ -87,55 +100,9 @@ def make_lexicon(
 
 def decoded(keys: pa.Array, encoding: str) -> pa.Array:
     """The bytes were checked as they were read."""
-    keys = keys.cast(pa.binary())
-    strings = keys.view(pa.string())
-    rest = pc.invert(pc.string_is_ascii(strings))
-    if encoding == "utf-8" or not rest.true_count:
+    strings = keys.cast(pa.binary()).view(pa.string())
+    if encoding == "utf-8":
         return strings
-    slow = [key.decode(encoding) for key in keys.filter(rest).to_pylist()]
-    return pc.replace_with_mask(strings, rest, pa.array(slow, pa.string()))
-
-
-class _Fields:
-    """The columns of distinct lines. Empty fields count only in a line of the usual width."""
-
-    def __init__(self, lines: pa.Array, layout: Layout) -> None:
-        rows = pc.split_pattern(lines, "\t")
-        bounds = _numpy(rows.offsets)
-        self.layout = layout
-        self.values = pa.concat_arrays([rows.values, pa.array([""])])
-        self.starts, self.ends = bounds[:-1], bounds[1:]
-        filled = _numpy(pc.binary_length(self.values)) > 0
-        self.gapped = np.unique(np.searchsorted(bounds, np.flatnonzero(~filled[:-1]), "right") - 1)
-        starts, ends = self.starts[self.gapped], self.ends[self.gapped]
-        in_place = ends - starts == layout.width
-        for column in (layout.word, layout.tag):
-            in_place &= filled[np.minimum(starts + column, len(filled) - 1)]
-        self.gapped = self.gapped[~in_place]
-        self.filled = np.append(np.flatnonzero(filled), len(filled) - 1)
-
-    def column(self, number: int) -> pa.Array:
-        places = self.starts + number
-        ranks = np.searchsorted(self.filled, self.starts[self.gapped]) + number
-        places[self.gapped] = self.filled[np.minimum(ranks, len(self.filled) - 1)]
-        values = self.values.take(np.where(places < self.ends, places, len(self.values) - 1))
-        trimmed = pc.ascii_trim(values, " ")
-        if self.layout.quoted:
-            inner = pc.replace_substring(pc.utf8_slice_codeunits(trimmed, 1, -1), '""', '"')
-            trimmed = pc.if_else(pc.match_substring_regex(trimmed, '^".+"$'), inner, trimmed)
-        if number == self.layout.word and trimmed.nbytes != values.nbytes:
-            # Some taggers make a token of white space.
-            return pc.if_else(pc.equal(trimmed, ""), values, trimmed)
-        return trimmed
-
-
-def lexicon_of_lines(keys: pa.Array, layout: Layout, encoding: str) -> Lexicon:
-    fields = _Fields(pc.ascii_rtrim(decoded(keys, encoding), "\r"), layout)
-    forms = fields.column(layout.word)
-    lemmas = forms if layout.lemma is None else fields.column(layout.lemma)
-    if layout.lempos:
-        stems = pc.utf8_slice_codeunits(lemmas, 0, -2)
-        suffixed = pc.equal(pc.utf8_slice_codeunits(lemmas, -2, -1), "-")
-        lemmas = pc.if_else(suffixed, stems, lemmas)
-    fine_tags = None if layout.fine_tag is None else fields.column(layout.fine_tag)
-    return make_lexicon(forms, lemmas, fields.column(layout.tag), layout.tagset, fine_tags)
+    rows = _rows_holding(keys, lambda data: data > 127)
+    slow = [key.decode(encoding) for key in keys.take(rows).to_pylist()]
+    return _replaced(strings, rows, pa.array(slow, pa.string()))

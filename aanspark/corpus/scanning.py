@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from aanspark.compiled import inlined, kernel
 from aanspark.corpus.wide import bit_count, lowest_bit, places_of
-from aanspark.strings import Bytes, Positions
+from aanspark.strings import Bytes, Positions, load_word
 
 # What a line, or a piece of XML, does to the sentence in hand.
 TOKEN = 0
@@ -31,6 +31,9 @@ def name_code(name: str) -> int:
     return int.from_bytes(name.lower().encode()[-7:], "big")
 
 
+_OPENING_LINE, _CLOSING_LINE = (
+    np.uint64(int.from_bytes(s, "little")) for s in (b"<s>\n", b"</s>\n")
+)
 _SENTENCES = (name_code("s"), name_code("sentence"))
 _DOCUMENTS = (name_code("text"), name_code("doc"))
 _PARAGRAPHS = (name_code("p"), name_code("head"))
@@ -153,7 +156,12 @@ def scan_lines(
         start = lines[line] = position
         end, cut, tabs, doubled = _measure(data, start, columns + is_conllu)
         position, kind, lead = end + 1, TOKEN, data[start]
-        if lead <= _HASH or lead in (_LESS, 0xEF) or is_conllu or comment_lines:
+        word = load_word(data, start)
+        if not (is_conllu or comment_lines) and word & np.uint64(0xFFFFFFFF) == _OPENING_LINE:
+            kind = OPEN
+        elif not (is_conllu or comment_lines) and word & np.uint64(0xFFFFFFFFFF) == _CLOSING_LINE:
+            kind = CLOSE
+        elif lead <= _HASH or lead in (_LESS, 0xEF) or is_conllu or comment_lines:
             if lead == 0xEF and data[start + 1] == 0xBB and data[start + 2] == 0xBF:
                 start += 3  # Joined files have a byte order mark on any line.
             first, last = start, end

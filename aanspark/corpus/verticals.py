@@ -8,11 +8,12 @@ import pyarrow as pa
 
 from aanspark.corpus import lines, scanning
 from aanspark.corpus.assembling import Assembler, Events
-from aanspark.corpus.lexicon import FINAL, Lexicon, lexicon_of_lines
+from aanspark.corpus.fields import lexicon_of_lines
+from aanspark.corpus.interning import TokenTable
+from aanspark.corpus.lexicon import FINAL, Lexicon
 from aanspark.corpus.scanning import BREAK, CLOSE, FIRST_TOKEN, OPEN, TOKEN
 from aanspark.corpus.sentences import MAX_SENTENCE_TOKENS
 from aanspark.corpus.source import Batch, Source
-from aanspark.corpus.interning import TokenTable
 from aanspark.corpus.wide import PADDING
 
 LOOK_BACK_BYTES = 1 << 20

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import tarfile
 import zipfile
 from contextlib import suppress
@@ -131,7 +132,7 @@ def test_invalid_bytes_stop_the_reading_wherever_they_are(tmp_path, text):
     clean = (text + "\n") * (100_000 // len(text))
     content = gzip.compress(clean.encode() + text.encode("latin-1"))
     source = source_of(write(tmp_path, content), skip_malformed=True)
-    line = clean.count("\n") + text[: min(text.find(c) % len(text) for c in "éÉ")].count("\n") + 1
+    line = clean.count("\n") + re.split("[éÉ]", text)[0].count("\n") + 1
     with pytest.raises(InputError, match=f"line {line}: byte 0x[CE]9 .*--encoding latin-1"):
         gather(source)
 
