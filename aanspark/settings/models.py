@@ -23,7 +23,7 @@ class Space(Section):
     """How rows are shortened. With `none` a vector has one component for each context."""
     dimensions: int = Field(300, ge=1)
     """The length of a vector, after `nmf` or `svd`."""
-    nmf_iterations: int = Field(40, ge=1)
+    nmf_iterations: int = Field(30, ge=1)
     """The most rounds of NMF. It stops sooner when the error has stopped falling."""
     singular_value_power: float = Field(1.0, ge=0, le=1)
     """With `svd`, each dimension is scaled by its singular value to this power."""

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from aanspark.space.nmf import nmf, squared_norm, truncated_svd
+from aanspark.space.nmf import nmf, squared_norm
+from aanspark.space.products import operands
+from aanspark.space.svd import truncated_svd
 from aanspark.space.weighting import floating
 
 
@@ -38,7 +40,7 @@ def by_nmf(
     weights: np.ndarray,
     dimensions: int,
     *,
-    iterations: int = 40,
+    iterations: int = 30,
     seed: int = 0,
     advance: Callable[[float], None] = lambda share: None,
 ) -> Reduction:
@@ -51,12 +53,13 @@ def by_nmf(
 def by_svd(weights: np.ndarray, dimensions: int, *, power: float = 1.0, seed: int = 0) -> Reduction:
     """U times the singular values to `power`. The core's rows are projected like any other."""
     weights = floating(weights)
-    if not 1 <= dimensions <= min(weights.shape):
-        raise ValueError(f"expected 1 to {min(weights.shape)} dimensions, got {dimensions}")
-    _, values, basis = truncated_svd(weights, dimensions, spare=50, rounds=5, seed=seed)
+    straight, transposed = operands(weights)
+    _, values, basis = truncated_svd(
+        straight, transposed, dimensions, spare=50, rounds=5, seed=seed
+    )
     real = values > values[0] * dimensions * np.finfo(values.dtype).eps
     scale = np.power(values, power - 1, out=np.zeros_like(values), where=real)
     projection = np.ascontiguousarray(basis.T * scale)
     total = squared_norm(weights)
     error = float(np.sqrt(max(1 - squared_norm(values) / total, 0))) if total else 0.0
-    return Reduction(weights @ projection, projection, facts={"error": error})
+    return Reduction(straight @ projection, projection, facts={"error": error})

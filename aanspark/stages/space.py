@@ -16,8 +16,8 @@ from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 
-MAX_CELLS = 1_000_000_000
-"""The largest core, and the largest table of vectors: 4 GB each."""
+MAX_CELLS = 800_000_000
+"""The largest core, and the largest table of vectors: 3.2 GB each."""
 _BLOCK_CELLS = 4_000_000
 _GROUP_CELLS = 1_200_000
 _REDUCTION_SHARE = 0.75
@@ -34,18 +34,15 @@ def run(job: Job) -> dict[str, Any]:
     contexts = job.study.table("contexts", ["id"]).num_rows
     _check_size(settings, items, words, contexts)
 
-    core = np.zeros((words, contexts), np.float32)
-    for rows, counts in _count_blocks(job.study, 0, words, contexts):
-        core[rows] = counts
+    core = dense_counts(job.study, words, contexts)
     totals = core.sum(axis=0, dtype=np.float64)
-    cells = int(np.count_nonzero(core))
+    cells = int(np.count_nonzero(core > 0))
     step = max(1, _BLOCK_CELLS // contexts)
-    for start in range(0, words, step):
-        block = core[start : start + step]
-        block[:] = weigh(block, settings.weighting, totals, settings.context_smoothing)
-    weighted_cells = int(np.count_nonzero(core))
+    for rows in (slice(start, start + step) for start in range(0, words, step)):
+        core[rows] = weigh(core[rows], settings.weighting, totals, settings.context_smoothing)
+    weighted_cells = int(np.count_nonzero(core > 0))
     reduction = _reduce(job, core)
-    del core, block
+    del core
 
     vectors = np.zeros((items, reduction.core.shape[1]), np.float32)
     vectors[:words] = normalise(reduction.core, settings.normalisation)
@@ -64,6 +61,14 @@ def run(job: Job) -> dict[str, Any]:
         "empty_vectors": int(items - np.count_nonzero(vectors.any(axis=1))),
         **reduction.facts,
     }
+
+
+def dense_counts(study: StudyFolder, items: int, contexts: int) -> np.ndarray:
+    """The counts of the first `items`, with all of the study's `contexts`."""
+    matrix = np.zeros((items, contexts), np.float32)
+    for rows, counts in _count_blocks(study, 0, items, contexts):
+        matrix[rows] = counts
+    return matrix
 
 
 def _check_size(settings: Space, items: int, words: int, contexts: int) -> None:

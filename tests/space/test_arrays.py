@@ -8,7 +8,9 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from sklearn.decomposition import NMF
 
 from aanspark.space import nmf as solver
+from aanspark.space import products
 from aanspark.space.nmf import nmf
+from aanspark.space.products import Tiled
 from aanspark.space.reduction import by_nmf, by_svd
 from aanspark.space.similarity import MEASURES, nearest, similarity
 from aanspark.space.weighting import normalise, weigh
@@ -59,12 +61,31 @@ def test_nearest_is_a_stable_sort(counts, measure, k, dtype):
         assert best == sorted(scores, key=lambda pair: -pair[1])[:k]
 
 
+@given(COUNTS, st.integers(1, 8), st.integers(1, 40), st.integers(1, 3))
+def test_a_tiled_product_is_the_dense_one(monkeypatch, counts, tile, width, threads):
+    monkeypatch.setattr(products, "_TILE", tile)
+    pools = [{"user_api": "blas", "num_threads": threads}]
+    monkeypatch.setattr(products, "threadpool_info", lambda: pools)
+    for matrix in (counts.astype(np.float32), counts.astype(np.float32).T):
+        thin = np.random.default_rng(0).integers(-9, 9, (matrix.shape[1], width))
+        np.testing.assert_array_equal(Tiled(matrix) @ thin, matrix @ thin)
+
+
+def test_a_large_core_is_reduced_like_a_small_one(monkeypatch, weights):
+    matrix = weights.astype(np.float32)
+    dense = nmf(matrix, 10), by_svd(matrix, 10)
+    monkeypatch.setattr(products, "_SMALLEST", 0)
+    assert isinstance(products.operands(matrix)[0], Tiled)
+    np.testing.assert_allclose(nmf(matrix, 10).w, dense[0].w, atol=0.01)
+    np.testing.assert_allclose(abs(by_svd(matrix, 10).core), abs(dense[1].core), atol=0.01)
+
+
 @given(st.integers(1, 50), st.integers(0, 99))
 def test_a_blocked_sweep_is_a_row_by_row_one(rank, seed):
     random = np.random.default_rng(seed)
     w, h, matrix = random.random((rank, 60)), random.random((rank, 9)), random.random((60, 9))
     gram, product, expected = w @ w.T, w @ matrix, h.copy()
-    for row in list(range(rank)) * solver._SWEEPS:
+    for row in range(rank):
         step = (product[row] - gram[row] @ expected) / gram[row, row]
         expected[row] = np.maximum(expected[row] + step, 0)
     np.testing.assert_allclose(solver._sweep(h, gram, product), expected, atol=1e-10)
