@@ -4,6 +4,7 @@ import io
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 if TYPE_CHECKING:
@@ -17,6 +18,11 @@ def render(package: str, template: str, **values: Any) -> str:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     return environment.get_template(template).render(**values)
+
+
+def embedded(data: Any) -> Markup:
+    """JSON that is safe inside a `script` element, whatever text it holds."""
+    return htmlsafe_json_dumps(data, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
 
 
 def svg(figure: "Figure") -> Markup:

@@ -1,18 +1,25 @@
 """The `report` stage: one offline HTML page about the whole study."""
 
+import hashlib
 from typing import Any
 
-from aanspark.report.page import render
+from aanspark.gold import files
+from aanspark.gold.standard import summary
+from aanspark.report.document import report_page
 from aanspark.settings import Settings
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
 
 
 def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
-    return settings.model_dump(mode="json", exclude={"spark"})
+    ratings = files.place(study.root, "ratings")
+    return {
+        "settings": settings.model_dump(mode="json", exclude={"spark"}),
+        "ratings": hashlib.sha256(ratings.read_bytes()).hexdigest() if ratings.exists() else None,
+    }
 
 
 def run(job: Job) -> dict[str, Any]:
-    page = render("aanspark.report", "report.html", kept=job.study.facts("analysis")["kept"])
-    job.output.file("report.html").write_bytes(page.encode())
-    return {}
+    page = report_page(job.study, summary(job.study)).encode()
+    job.output.file("report.html").write_bytes(page)
+    return {"bytes": len(page)}

@@ -1,0 +1,48 @@
+"""What a study keeps under `gold/`. No run of the study writes there."""
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from aanspark.errors import InputError
+from aanspark.storage import Location
+
+FOLDER = "gold"
+LOWEST, HIGHEST = 1, 7
+
+_TEXT = pa.string()
+_AAN = [("first", _TEXT), ("second", _TEXT), ("noun", _TEXT)]
+SCHEMAS = {
+    "pairs": pa.schema([("id", _TEXT), *_AAN, ("phrase", _TEXT), ("neighbour", _TEXT)]),
+    "ratings": pa.schema(
+        [("rater", _TEXT), ("id", _TEXT), ("rating", pa.int64()), ("file", _TEXT),
+         ("line", pa.int64()), ("excluded", pa.bool_())]
+    ),
+    "standard": pa.schema(
+        [*_AAN, ("mean_rating", pa.float64()), ("ratings", pa.int64()), ("gold", pa.bool_())]
+    ),
+}  # fmt: skip
+
+
+def place(root: Location, name: str) -> Location:
+    return root / FOLDER / f"{name}.parquet"
+
+
+def read(root: Location, name: str) -> list[dict]:
+    """The rows of one of `SCHEMAS`, which are none if it was never written."""
+    file = place(root, name)
+    if not file.exists():
+        return []
+    try:
+        table = pq.ParquetFile(pa.BufferReader(file.read_bytes())).read()
+        return table.select(SCHEMAS[name].names).to_pylist()
+    except (pa.ArrowException, OSError, KeyError):
+        raise InputError(
+            f"{file} is damaged. Restore it, or remove it and repeat `aanspark gold export` and "
+            f"`import`: every imported file is kept in {root / FOLDER / 'files'}."
+        ) from None
+
+
+def write(root: Location, name: str, rows: list[dict]) -> None:
+    buffer = pa.BufferOutputStream()
+    pq.write_table(pa.Table.from_pylist(rows, SCHEMAS[name]), buffer)
+    place(root, name).write_bytes(buffer.getvalue())

@@ -1,0 +1,88 @@
+"""Drawing the AANs to be rated, and writing the raters' files."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from aanspark.errors import InputError
+from aanspark.gold import files
+from aanspark.report.page import embedded, render
+from aanspark.sheets import format_sheet
+from aanspark.storage import Location
+from aanspark.study.folder import StudyFolder
+from aanspark.study.writer import writing
+
+NEIGHBOURS = 3
+_CLASS_NAMES = {"adj": "adjective", "an": "phrase", "aan": "phrase"}
+
+
+@dataclass(frozen=True)
+class Exported:
+    sheet: Location
+    page: Location
+    aans: dict[str, int]
+    """How many of each class were drawn."""
+    pairs: int
+
+
+def export_sample(study: StudyFolder, out: Location, per_class: int, seed: int) -> Exported:
+    pairs = current_pairs(study)
+    # A hash, unlike a random generator, draws the same AANs in every version of numpy and
+    # Python, and a larger sample with the same seed holds the smaller one.
+    aans = [row for row in study.table("kept_aans").to_pylist() if row["id"] in pairs]
+    aans.sort(key=lambda row: _digest(seed, row["first"], row["second"], row["noun"]))
+    drawn: Counter[str] = Counter(flexible=0, rigid=0)
+    chosen = []
+    for row in aans:
+        if drawn[row["order_class"]] < per_class:
+            drawn[row["order_class"]] += 1
+            chosen.append(row)
+    if not chosen:
+        raise InputError(f"{study.root} has no kept AAN with a neighbour, so nothing to rate.")
+    # In the order of the draw, the end of the file would hold the rarer class alone.
+    chosen.sort(key=lambda row: _digest("order", seed, row["item"]))
+    sample = [pair for row in chosen for pair in pairs[row["id"]]]
+
+    rows = [[pair["id"], pair["phrase"], pair["neighbour"]] for pair in sample]
+    sheet, page = out / "pairs.csv", out / "rate.html"
+    text = format_sheet(["id", "phrase", "neighbour", "rating"], [[*row, None] for row in rows])
+    if out.info().is_file:
+        raise InputError(f"{out} is a file. Give --out a folder.")
+    if sheet.exists() and sheet.read_bytes() != text.encode():
+        raise InputError(
+            f"{sheet} exists, and may hold ratings or another sample. Move it, or give --out "
+            "another folder."
+        )
+    with writing(study.root):
+        known = {pair["id"]: pair for pair in [*files.read(study.root, "pairs"), *sample]}
+        files.write(study.root, "pairs", list(known.values()))
+    sheet.write_bytes(text.encode())
+    data = embedded({"sample": _digest(rows), "pairs": rows})
+    page.write_bytes(render("aanspark.gold", "rate.html", data=data).encode())
+    return Exported(sheet, page, dict(drawn), len(sample))
+
+
+def current_pairs(study: StudyFolder) -> dict[int, list[dict]]:
+    """By its id in the vocabulary, each kept AAN with each of its nearest neighbours."""
+    aans = {row["id"]: row for row in study.table("kept_aans").to_pylist()}
+    nearest = defaultdict(list)
+    for row in study.table("neighbours").to_pylist():
+        if row["rank"] <= NEIGHBOURS:
+            nearest[row["item_id"]].append(row)
+    return {item: [_pair(aans[item], row, rows) for row in rows] for item, rows in nearest.items()}
+
+
+def _pair(aan: dict, row: dict, siblings: list[dict]) -> dict:
+    """The id follows from the words, so a rating means the same after any rerun. It begins with
+    a letter so that no spreadsheet takes it for a number."""
+    triple = {name: aan[name] for name in ("first", "second", "noun")}
+    neighbour, kind = row["neighbour"], row["neighbour_kind"]
+    identity = "p" + _digest(*triple.values(), neighbour, kind)
+    if sum(other["neighbour"] == neighbour for other in siblings) > 1:
+        neighbour += f" ({_CLASS_NAMES.get(kind, kind)})"
+    return triple | {"id": identity, "phrase": aan["item"], "neighbour": neighbour}
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]

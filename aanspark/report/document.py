@@ -1,0 +1,53 @@
+"""The whole report of a study."""
+
+from collections import Counter
+from importlib.metadata import version
+
+from markupsafe import Markup
+
+from aanspark.analysis import paper
+from aanspark.report import explorer, provenance, words
+from aanspark.report.findings import COMMON_SHARE, Verdict, findings
+from aanspark.report.page import embedded, render
+from aanspark.report.tables import result_tables
+from aanspark.report.words import Row
+from aanspark.study.folder import StudyFolder
+
+
+def report_page(study: StudyFolder, ratings: Row | None) -> str:
+    """`ratings` sums up the gold standard, if there is one."""
+    tables = result_tables(study)
+    rows = {name: study.table(name).to_pylist() for name in tables}
+    found = findings(rows)
+    verdicts = Counter(finding.verdict for finding in found)
+    phrases = explorer.kept_phrases(study)
+    stages = {name: stage for name, stage in study.manifest.stages.items() if name != "report"}
+    limits = study.facts("cooccurrence")["thresholds"]
+    rigid = [row for row in phrases if row["order_class"] == "rigid"]
+    return render(
+        "aanspark.report",
+        "report.html",
+        version=version("aanspark"),
+        words=words,
+        paper=paper,
+        settings=study.settings,
+        stages=stages,
+        facts={name: stage.facts for name, stage in stages.items()},
+        findings=found,
+        verdicts={verdict: verdicts[verdict] for verdict in Verdict if verdicts[verdict]},
+        common_share=COMMON_SHARE,
+        tables=tables,
+        models=[row["model"] for row in rows["similarity"]],
+        rated_phrases=any(row["total_pairs"] for row in rows["similarity"]),
+        ratings=ratings,
+        showcase=explorer.showcase(phrases),
+        repeated=[row for row in rigid if row["sentences"] <= limits["rigid_above"]],
+        ordering=Markup(),
+        explorer=embedded(explorer.explorer_data(study, phrases)),
+        most_listed=explorer.MAX_LISTED,
+        most_detailed=explorer.MAX_DETAILED,
+        filters=study.table("filters").to_pylist(),
+        thresholds=provenance.thresholds(study),
+        skipped=provenance.skipped(study),
+        settings_shown=provenance.settings_shown(study),
+    )

@@ -1,0 +1,237 @@
+"""Each of the paper's claims, and what this study's numbers say about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from aanspark.analysis import paper
+from aanspark.report.tables import PAPER_SHARE, flexible_share
+from aanspark.report.words import Row, fixed, interval, large, listed, percent, whole
+
+COMMON_SHARE = 1 / 3
+"""Flexible order is "nearly as common" when there is a flexible AAN for every two rigid ones."""
+FEWEST_AANS = 30
+"""Below this, a share is given without a verdict."""
+
+
+class Verdict(StrEnum):
+    HOLDS = "Holds"
+    PARTLY = "Holds in part"
+    MIXED = "Mixed"
+    FAILS = "Does not hold"
+    NOT_SHOWN = "Not shown"
+    UNTESTED = "Not tested"
+
+
+@dataclass(frozen=True)
+class Finding:
+    claim: str
+    verdict: Verdict
+    evidence: str
+    table: str
+    """The table that it rests on."""
+
+
+def findings(tables: Mapping[str, list[Row]]) -> list[Finding]:
+    """`tables` has the rows of the result tables, by name."""
+    classes, orders = tables["flexible_vs_rigid"], tables["attested_vs_unattested"]
+
+    def of_classes(claim: str, measure: str, sign: int) -> Finding:
+        return Finding(claim, *_by_model(_of(classes, measure), sign), "flexible_vs_rigid")
+
+    def of_orders(claim: str, measure: str, sign: int) -> Finding:
+        return Finding(claim, *_by_model(_of(orders, measure), sign), "attested_vs_unattested")
+
+    return [
+        Finding(
+            "Flexible order is nearly as common as rigid.", *_share(tables["growth"]), "growth"
+        ),
+        Finding(
+            "Models trained on two-word phrases predict the vectors of three-word ones.",
+            *_above_chance(tables["approximation"]),
+            "approximation",
+        ),
+        Finding(
+            "Of the paper's models, lfm predicts them best.",
+            *_best_model(tables["approximation"], tables["model_comparisons"]),
+            "approximation",
+        ),
+        Finding(
+            "Flexible phrases are predicted better than rigid ones.",
+            *_by_model(tables["approximation"], +1),
+            "approximation",
+        ),
+        of_classes("Flexible phrases stay closer to the noun.", "cos_n", +1),
+        of_classes("Flexible phrases stay closer to outer adjective + noun.", "cos_axn", +1),
+        of_classes("Rigid phrases lie closer to the inner adjective.", "cos_ay", -1),
+        Finding(
+            "In rigid phrases the inner adjective is more tightly bound to the noun.",
+            *_association(classes, +1),
+            "flexible_vs_rigid",
+        ),
+        of_orders("The attested order is closer to its inner adjective.", "cos_ay", +1),
+        of_orders("The attested order is further from its outer adjective.", "cos_ax", -1),
+        of_orders("The attested order is further from outer adjective + noun.", "cos_axn", -1),
+        Finding(
+            "Association with the noun is the strongest cue to the attested order.",
+            *_strongest_cue(orders),
+            "attested_vs_unattested",
+        ),
+    ]
+
+
+def _of(rows: list[Row], measure: str) -> list[Row]:
+    return [row for row in rows if row["measure"] == measure]
+
+
+def _untested(rows: list[Row]) -> tuple[Verdict, str]:
+    reasons = [row["note"] for row in rows if row["note"]]
+    return Verdict.UNTESTED, reasons[0] if reasons else "No model was fitted."
+
+
+def _models(rows: list[Row]) -> str:
+    return listed("corpus vectors" if row["model"] == "corp" else row["model"] for row in rows)
+
+
+def _share(growth: list[Row]) -> tuple[Verdict, str]:
+    """The last row of `growth` is the whole corpus."""
+    kept, share = growth[-1]["flexible"] + growth[-1]["rigid"], flexible_share(growth[-1])
+    if share is None:
+        return Verdict.UNTESTED, "No phrase passed the filters."
+    text = (
+        f"Of {whole(kept)} phrases, {percent(share)} are flexible, against {percent(PAPER_SHARE)} "
+        f"in the paper's {large(paper.TOKENS)} tokens."
+    )
+    if kept < FEWEST_AANS:
+        return Verdict.UNTESTED, f"{text} That is too few to judge by."
+    smaller = [
+        row["flexible"] / count
+        for row in growth[:-1]
+        if (count := row["flexible"] + row["rigid"]) >= FEWEST_AANS
+    ]
+    if len(smaller) > 1:
+        shares = [*smaller, share]
+        trend = "shows no steady trend"
+        if len(set(shares)) > 1 and shares in (sorted(shares), sorted(shares, reverse=True)):
+            trend = "rises" if share > shares[0] else "falls"
+        text += (
+            f" As this corpus grows the share {trend} "
+            f"({percent(min(shares))} to {percent(max(shares))})."
+        )
+    return Verdict.HOLDS if share >= COMMON_SHARE else Verdict.FAILS, text
+
+
+def _above_chance(rows: list[Row]) -> tuple[Verdict, str]:
+    tested = [row for row in rows if row["all"] is not None and row["random_99th"] is not None]
+    if not tested:
+        return _untested(rows)
+    baseline, means = tested[0]["random_99th"], [row["all"] for row in tested]
+    above = [row for row in tested if row["all"] > baseline]
+    spread = interval(min(means), max(means)) if len(means) > 1 else fixed(means[0])
+    text = (
+        f"The mean cosine with corpus vectors is {spread}, and 99% of random pairs of phrases lie "
+        f"below {fixed(baseline)}. "
+    )
+    if len(above) == len(tested):
+        return Verdict.HOLDS, text + "Every model is above that."
+    if not above:
+        return Verdict.NOT_SHOWN, text + "No model is above that."
+    return Verdict.PARTLY, text + f"That is passed only by {_models(above)}."
+
+
+def _best_model(rows: list[Row], comparisons: list[Row]) -> tuple[Verdict, str]:
+    means = {row["model"]: row["all"] for row in rows if row["all"] is not None}
+    rivals = [model for model in means if model in paper.MODELS and model != "lfm"]
+    if "lfm" not in means or not rivals:
+        reasons = [row["note"] for row in rows if row["model"] == "lfm" and row["note"]]
+        return Verdict.UNTESTED, reasons[0] if reasons else "It needs lfm and another model."
+    tests = {frozenset((row["model"], row["other"])): row for row in comparisons}
+
+    def gap(model: str, other: str) -> tuple[bool | None, str]:
+        significant = tests[frozenset((model, other))]["significant"]
+        words = {True: "a significant gap", False: "no significant gap", None: "too few to test"}
+        return significant, words[significant]
+
+    rival = max(rivals, key=lambda model: means[model])
+    leader, second = sorted(("lfm", rival), key=lambda model: -means[model])
+    significant, remark = gap(leader, second)
+    text = f"lfm reaches {fixed(means['lfm'], 3)} and {rival} {fixed(means[rival], 3)}: {remark}."
+    if (best := max(means, key=lambda model: means[model])) not in paper.MODELS:
+        text += (
+            f" Best of all is {best}, which is not in the paper, with {fixed(means[best], 3)}: "
+            f"{gap(best, leader)[1]}."
+        )
+    if not significant:
+        return Verdict.UNTESTED if significant is None else Verdict.NOT_SHOWN, text
+    return Verdict.HOLDS if leader == "lfm" else Verdict.FAILS, text
+
+
+def _direction(row: Row, sign: int) -> int:
+    """1 if the test is significant in the direction of `sign`, -1 if against it, else 0."""
+    return 0 if not row["significant"] else 1 if row["t"] * sign > 0 else -1
+
+
+def _by_model(rows: list[Row], sign: int) -> tuple[Verdict, str]:
+    tested = [row for row in rows if row["t"] is not None]
+    if not tested:
+        return _untested(rows)
+    agreeing, against, null = ([r for r in tested if _direction(r, sign) == d] for d in (1, -1, 0))
+    sentences = [
+        f"{opening} {_models(own)}."
+        for opening, own in (
+            ("Significantly so for", agreeing),
+            ("Significantly the reverse for", against),
+            ("No significant difference for", null),
+            ("No test for", [row for row in rows if row["t"] is None]),
+            ("The effect's interval still includes zero for", _shaky([*agreeing, *against])),
+        )
+        if own
+    ]
+    if against:
+        verdict = Verdict.MIXED if agreeing else Verdict.FAILS
+    elif agreeing:
+        verdict = Verdict.PARTLY if null else Verdict.HOLDS
+    else:
+        verdict = Verdict.NOT_SHOWN
+    return verdict, " ".join(sentences)
+
+
+def _shaky(rows: list[Row]) -> list[Row]:
+    bounded = [row for row in rows if row.get("effect_low") is not None]
+    return [row for row in bounded if row["effect_low"] <= 0 <= row["effect_high"]]
+
+
+def _association(rows: list[Row], sign: int) -> tuple[Verdict, str]:
+    """A rigid AAN's own occurrences push `delta_pmi` the paper's way, so both forms must agree."""
+    [plain], [free] = _of(rows, "delta_pmi"), _of(rows, "delta_pmi_free")
+    if plain["t"] is None or free["t"] is None:
+        return _untested([plain, free])
+    directions = _direction(plain, sign), _direction(free, sign)
+    words = {1: "significant", 0: "not significant", -1: "significant, the opposite way"}
+    text = (
+        f"The effect size is {fixed(plain['effect'])} ({words[directions[0]]}), and "
+        f"{fixed(free['effect'])} ({words[directions[1]]}) once each phrase's own occurrences "
+        "are taken out of the counts."
+    )
+    if -1 in directions:
+        return Verdict.MIXED if 1 in directions else Verdict.FAILS, text
+    return (Verdict.NOT_SHOWN, Verdict.PARTLY, Verdict.HOLDS)[sum(directions)], text
+
+
+def _strongest_cue(rows: list[Row]) -> tuple[Verdict, str]:
+    verdict, text = _association(rows, -1)
+    cosines = [row for row in rows if row["measure"] in paper.COSINES and row["effect"] is not None]
+    if verdict not in (Verdict.HOLDS, Verdict.PARTLY) or not cosines:
+        return verdict, text
+    best = max(cosines, key=lambda row: abs(row["effect"]))
+    text += (
+        f" The strongest cue from vectors, {best['measure']} of {best['model']}, "
+        f"has {fixed(best['effect'])}."
+    )
+    plain, free = (
+        abs(_of(rows, measure)[0]["effect"] or 0) > abs(best["effect"])
+        for measure in ("delta_pmi", "delta_pmi_free")
+    )
+    if not plain:
+        return Verdict.FAILS, text
+    return verdict if free else Verdict.PARTLY, text

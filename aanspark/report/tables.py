@@ -1,0 +1,176 @@
+"""The result tables, each beside the paper's figures."""
+
+import math
+from collections.abc import Callable, Mapping
+
+from aanspark.analysis import paper
+from aanspark.counting.selection import Thresholds
+from aanspark.report.display import Display, Line, Mark
+from aanspark.report.words import (
+    BENCHMARKS,
+    MEASURES,
+    MISSING,
+    Row,
+    fixed,
+    interval,
+    listed,
+    p_value,
+    percent,
+    whole,
+)
+from aanspark.study.folder import StudyFolder
+
+PAPER_SHARE = paper.KEPT_AANS["flexible"] / sum(paper.KEPT_AANS.values())
+
+
+def result_tables(study: StudyFolder) -> dict[str, Display]:
+    """Under the names of the study's tables that they show."""
+    makers: dict[str, Callable[[list[Row]], Display]] = {
+        "growth": lambda rows: _growth(study, rows),
+        "similarity": _similarity,
+        "word_similarity": _word_similarity,
+        "approximation": _approximation,
+        "model_comparisons": _model_comparisons,
+        "flexible_vs_rigid": _flexible_vs_rigid,
+        "attested_vs_unattested": _attested_vs_unattested,
+    }
+    return {name: make(study.table(name).to_pylist()) for name, make in makers.items()}
+
+
+def flexible_share(counts: Mapping[str, int]) -> float | None:
+    kept = counts["flexible"] + counts["rigid"]
+    return counts["flexible"] / kept if kept else None
+
+
+def _growth(study: StudyFolder, rows: list[Row]) -> Display:
+    lines, settings = [], study.settings.vocabulary
+    for row in rows:
+        limits, share = Thresholds.in_force(settings, row["tokens"]), flexible_share(row)
+        least = [math.floor(limit) + 1 for limit in (limits.flexible_above, limits.rigid_above)]
+        cells = [percent(share), *map(whole, (row["flexible"], row["rigid"], *least))]
+        group = "The whole corpus" if row is rows[-1] else "Estimated for smaller corpora"
+        mark = Mark(None if share is None else 100 * share, solid=row is rows[-1])
+        lines.append(Line(whole(row["tokens"]), cells, mark, group))
+    published = Thresholds.in_force(type(settings)(), paper.TOKENS)
+    counts = (*paper.KEPT_AANS.values(), published.flexible_above + 1, published.rigid_above + 1)
+    cells = [percent(PAPER_SHARE), *map(whole, counts)]
+    lines.append(Line(whole(paper.TOKENS), cells, Mark(None, paper=100 * PAPER_SHARE), "The paper"))
+    headings = ["Tokens", "Flexible share", "Flexible", "Rigid"]
+    headings += ["Least count, flexible", "Least count, rigid"]
+    return Display("Flexible and rigid AANs by corpus size", headings, lines, "Flexible share (%)")
+
+
+def _similarity(rows: list[Row]) -> Display:
+    lines = []
+    for row in rows:
+        published = paper.SIMILARITY.get(row["model"])
+        cells = [fixed(row["rho"]), fixed(published), p_value(row["p"])]
+        cells.append(_out_of(row["pairs"], row["total_pairs"]))
+        lines.append(Line(row["model"], cells, Mark(row["rho"], paper=published)))
+    headings = ["Model", "rho", "Paper's rho", "p", "Pairs"]
+    title = "Correlation with Mitchell and Lapata's ratings of AN similarity"
+    return Display(title, headings, lines, "Spearman's rho", notes=_notes(rows))
+
+
+def _word_similarity(rows: list[Row]) -> Display:
+    lines = [
+        Line(
+            BENCHMARKS.get(row["benchmark"], row["benchmark"]),
+            [
+                fixed(row["rho"]),
+                _out_of(row["pairs"], row["total_pairs"]),
+                percent(row["coverage"]),
+                fixed(row["core_rho"]),
+                whole(row["core_pairs"]),
+            ],
+        )
+        for row in rows
+    ]
+    headings = ["Benchmark", "rho", "Pairs", "Coverage", "rho, core words", "Core pairs"]
+    title = "Correlation with ratings of word similarity"
+    return Display(title, headings, lines, notes=_notes(rows, "benchmark"))
+
+
+def _approximation(rows: list[Row]) -> Display:
+    lines = []
+    for row in rows:
+        published = paper.APPROXIMATION.get(row["model"], {})
+        cells = [fixed(row["all"], 3), interval(row["all_low"], row["all_high"], 3)]
+        cells += [fixed(row["flexible"], 3), fixed(row["rigid"], 3), _t(row)]
+        cells.append(" / ".join(fixed(value, 3) for value in published.values()) or MISSING)
+        mark = Mark(row["all"], row["all_low"], row["all_high"], published.get("all"))
+        lines.append(Line(row["model"], cells, mark))
+    headings = ["Model", "All", "95% interval", "Flexible", "Rigid", "t"]
+    headings.append("Paper: all / flexible / rigid")
+    baseline = rows[0]["random_99th"] if rows else None
+    title = "Mean cosine of composed with corpus AAN vectors"
+    return Display(title, headings, lines, "Mean cosine", baseline, _notes(rows))
+
+
+def _model_comparisons(rows: list[Row]) -> Display:
+    lines = [
+        Line(
+            f"{row['model']} − {row['other']}",
+            [fixed(row["difference"], 3), _t(row), p_value(row["p_adjusted"])],
+        )
+        for row in rows
+    ]
+    headings = ["Models", "Difference", "Paired t", "Adjusted p"]
+    return Display("Differences between the models", headings, lines, notes=_notes(rows))
+
+
+def _flexible_vs_rigid(rows: list[Row]) -> Display:
+    scale = math.sqrt(sum(1 / count for count in paper.GOLD_AANS.values()))
+    title = "Flexible minus rigid AANs"
+    return _tests(title, rows, ("flexible", "rigid"), paper.FLEXIBLE_VS_RIGID, scale)
+
+
+def _attested_vs_unattested(rows: list[Row]) -> Display:
+    scale = 1 / math.sqrt(paper.GOLD_AANS["rigid"])
+    title = "The attested order minus its reverse, for rigid AANs"
+    return _tests(title, rows, ("attested", "unattested"), paper.ATTESTED_VS_UNATTESTED, scale)
+
+
+def _tests(
+    title: str,
+    rows: list[Row],
+    sides: tuple[str, str],
+    published: Mapping[tuple[str, str], float],
+    scale: float,
+) -> Display:
+    """`scale` turns the paper's t into the effect size that its sample sizes imply."""
+    measures = list(dict.fromkeys(row["measure"] for row in rows))
+    lines = []
+    for row in sorted(rows, key=lambda row: measures.index(row["measure"])):
+        t, bounds = published.get((row["model"], row["measure"])), _bounds(row)
+        cells = [fixed(row["effect"]), interval(*bounds), _t(row), fixed(t, 1)]
+        cells += [p_value(row["p_adjusted"]), *(fixed(row[f"{side}_mean"], 3) for side in sides)]
+        implied = None if t is None else t * scale
+        mark = Mark(row["effect"], *bounds, implied, solid=bool(row["significant"]))
+        group = f"{MEASURES.get(row['measure'], 'Measure')} ({row['measure']})"
+        lines.append(Line(row["model"], cells, mark, group))
+    headings = ["Model", "Effect", "95% interval", "t", "Paper's t", "Adjusted p"]
+    headings += [f"Mean, {side}" for side in sides]
+    return Display(title, headings, lines, "Effect size", notes=_notes(rows))
+
+
+def _bounds(row: Row) -> tuple[float | None, float | None]:
+    return row["effect_low"], row["effect_high"]
+
+
+def _t(row: Row) -> str:
+    return fixed(row["t"], 1) + "*" * bool(row["significant"])
+
+
+def _out_of(part: int | None, total: int | None) -> str:
+    return f"{whole(part)} of {whole(total)}" if total else MISSING
+
+
+def _notes(rows: list[Row], label: str = "model") -> list[str]:
+    """Each reason for a missing figure, once, with the rows that it concerns."""
+    notes = []
+    for note in dict.fromkeys(row["note"] for row in rows if row["note"]):
+        own = [row for row in rows if row["note"] == note]
+        names = listed(dict.fromkeys(row[label] for row in own))
+        notes.append(note if len(own) == len(rows) else f"{names}: {note}")
+    return notes

@@ -1,0 +1,138 @@
+// Corpus text reaches the page through text nodes only, never as markup.
+(() => {
+  "use strict";
+  const PAGE = 20;
+  const byId = (id) => document.getElementById(id);
+  const data = JSON.parse(byId("explorer-data").textContent);
+  const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const phrases = data.rows.map((row) => {
+    const [first, second, noun, flexible, count, reverseCount, sentences, reason] = row;
+    const [values, reverseValues, neighbours, examples] = row.slice(8);
+    const text = `${first} ${second} ${noun}`;
+    return {
+      text, count, reverseCount, sentences, values, reverseValues, neighbours, examples,
+      reverse: `${second} ${first} ${noun}`,
+      orderClass: flexible ? "flexible" : "rigid",
+      dropped: data.reasons[reason],
+      searched: " " + folded(text),
+    };
+  });
+  const state = { key: "sentences", descending: true, page: 0 };
+  const headings = document.querySelectorAll("#phrases > thead th");
+  const collator = new Intl.Collator("en");
+
+  function element(tag, className, ...children) {
+    const made = document.createElement(tag);
+    if (className) made.className = className;
+    made.append(...children);
+    return made;
+  }
+  const whole = (count) => count.toLocaleString("en");
+  const decimal = (value) => (value == null ? "–" : (value / 100).toFixed(2).replace("-", "−"));
+  const measureOf = (phrase) => phrase.values?.[byId("measure").value];
+
+  function matching() {
+    const words = folded(byId("search").value).split(/\s+/).filter(Boolean);
+    const wanted = byId("class").value;
+    const valueOf = state.key === "measure" ? measureOf : (phrase) => phrase[state.key];
+    return phrases
+      .filter((phrase) => !wanted || phrase.orderClass === wanted)
+      .filter((phrase) => words.every((word) => phrase.searched.includes(" " + word)))
+      .sort((one, other) => {
+        const [a, b] = [valueOf(one), valueOf(other)];
+        if (a == null || b == null) return (a == null) - (b == null);
+        const order = typeof a === "string" ? collator.compare(a, b) : a - b;
+        return state.descending ? -order : order;
+      });
+  }
+
+  function measuresTable(phrase) {
+    const distinct = (part) => [...new Set(data.columns.map((column) => column[part]))];
+    const cell = (model, measure) => {
+      const at = data.columns.findIndex((column) => column[0] === model && column[1] === measure);
+      if (at < 0) return element("td");
+      const reverse = element("small", "", ` (${decimal(phrase.reverseValues[at])})`);
+      return element("td", "number", decimal(phrase.values[at]), reverse);
+    };
+    const names = distinct(1).map((measure) => element("th", "number", measure));
+    const rows = distinct(0).map((model) =>
+      element("tr", "", element("th", "", model), ...distinct(1).map((name) => cell(model, name))));
+    const head = element("thead", "", element("tr", "", element("th", "", "Model"), ...names));
+    const caption = element("caption", "", "Measures (in brackets, the reverse order's)");
+    return element("div", "wide", element("table", "", caption, head, element("tbody", "", ...rows)));
+  }
+
+  function details(phrase) {
+    const counts = [
+      element("i", "", phrase.text), `: ${whole(phrase.count)}; `,
+      element("i", "", phrase.reverse), `: ${whole(phrase.reverseCount)}.`,
+    ];
+    if (phrase.dropped) counts.push(` Left out of the tests, because ${phrase.dropped}.`);
+    const box = element("div", "", element("p", "", ...counts));
+    if (!phrase.values) {
+      box.append(element("p", "", "This file has no more on it: use the command aanspark phrase."));
+      return box;
+    }
+    const near = phrase.neighbours.map(([item, cosine]) => `${item} (${cosine.toFixed(2)})`);
+    const sentences = phrase.examples.map(([before, words, after, source, line]) =>
+      element("li", "", before, element("mark", "", words), after, " ",
+        element("small", "", `${data.sources[source]}, line ${line}`)));
+    box.append(element("p", "", element("b", "", "Neighbours: "), near.join(", ") || "none"));
+    box.append(element("ul", "", ...sentences));
+    if (phrase.values.some((value) => value != null)) box.append(measuresTable(phrase));
+    return box;
+  }
+
+  function line(phrase) {
+    const button = element("button", "", phrase.text);
+    const figures = [phrase.count, phrase.reverseCount, phrase.sentences].map(whole);
+    const row = element("tr", "phrase", element("th", "", button), element("td", "", phrase.orderClass),
+      ...[...figures, decimal(measureOf(phrase))].map((text) => element("td", "number", text)));
+    button.setAttribute("aria-expanded", false);
+    button.addEventListener("click", () => {
+      const open = button.getAttribute("aria-expanded") === "true";
+      button.setAttribute("aria-expanded", !open);
+      if (open) return row.nextElementSibling.remove();
+      const cell = element("td", "", details(phrase));
+      cell.colSpan = headings.length;
+      row.after(element("tr", "details", cell));
+    });
+    return row;
+  }
+
+  function show(page) {
+    const found = matching();
+    const start = page * PAGE;
+    const end = Math.min(start + PAGE, found.length);
+    state.page = page;
+    byId("phrases").tBodies[0].replaceChildren(...found.slice(start, end).map(line));
+    byId("shown").textContent = found.length
+      ? `${whole(start + 1)} to ${whole(end)} of ${whole(found.length)}`
+      : "No kept phrase matches. Words are listed as lemmas: old, not older.";
+    byId("previous").disabled = page === 0;
+    byId("next").disabled = end >= found.length;
+    for (const heading of headings) {
+      const direction = state.descending ? "descending" : "ascending";
+      heading.setAttribute("aria-sort", heading.dataset.key === state.key ? direction : "none");
+    }
+    headings[headings.length - 1].firstChild.textContent =
+      byId("measure").selectedOptions[0]?.text ?? "Measure";
+  }
+
+  data.columns.forEach(([model, measure], at) => {
+    const first = measure === "delta_pmi";
+    byId("measure").add(new Option(`${model} ${measure}`, at, first, first));
+  });
+  for (const heading of headings) {
+    heading.addEventListener("click", () => {
+      const key = heading.dataset.key;
+      state.descending = key === state.key ? !state.descending : heading.matches(".number");
+      state.key = key;
+      show(0);
+    });
+  }
+  for (const id of ["search", "class", "measure"]) byId(id).addEventListener("input", () => show(0));
+  byId("previous").addEventListener("click", () => show(state.page - 1));
+  byId("next").addEventListener("click", () => show(state.page + 1));
+  show(0);
+})();

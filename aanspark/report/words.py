@@ -1,0 +1,80 @@
+"""How the report writes numbers, lists, names and paths."""
+
+import os
+import posixpath
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+Row = dict[str, Any]
+MISSING = "–"
+
+MODELS = {
+    "corp": "no composition: the phrase's own vector from the corpus",
+    "wadd": "a weighted sum of the two vectors",
+    "fadd": "one matrix for the adjective and one for the noun",
+    "mult": "the product of the two vectors, component by component",
+    "lfm": "a matrix of its own for each adjective (the lexical function model)",
+    "dilation": "the noun stretched along the adjective",
+    "pooled": "aanspark's own model: what all adjectives share, corrected for each",
+}
+MEASURES = {
+    "cos_ax": "Closeness to the outer adjective",
+    "cos_ay": "Closeness to the inner adjective",
+    "cos_n": "Closeness to the noun",
+    "cos_axn": "Closeness to outer adjective + noun",
+    "cos_ayn": "Closeness to inner adjective + noun",
+    "delta_pmi": "Outer minus inner adjective's association with the noun",
+    "delta_pmi_free": "The same, without the phrase's own occurrences",
+}
+BENCHMARKS = {"men": "MEN", "simlex": "SimLex-999", "wordsim": "WordSim-353"}
+
+
+def fixed(value: float | None, places: int = 2) -> str:
+    return MISSING if value is None else f"{value:z,.{places}f}".replace("-", "−")
+
+
+def whole(value: float | None) -> str:
+    return fixed(value, 0)
+
+
+def percent(share: float | None) -> str:
+    return MISSING if share is None else f"{share:.1%}"
+
+
+def p_value(p: float | None) -> str:
+    return "<0.001" if p is not None and p < 0.001 else fixed(p, 3)
+
+
+def interval(low: float | None, high: float | None, places: int = 2) -> str:
+    return MISSING if low is None else f"{fixed(low, places)} to {fixed(high, places)}"
+
+
+def large(count: int) -> str:
+    for size, name in ((10**9, "billion"), (10**6, "million")):
+        if count >= size:
+            return f"{count / size:.1f} {name}"
+    return whole(count)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.1f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def short_paths(paths: Sequence[str]) -> dict[str, str]:
+    """Paths without the folders that they share: a report is forwarded, and those are private."""
+    shared = os.path.commonprefix([posixpath.dirname(path) + "/" for path in paths])
+    shared = shared[: shared.rfind("/") + 1]
+    if shared.count("/") <= 2 and len(set(map(posixpath.basename, paths))) == len(set(paths)):
+        return {path: posixpath.basename(path) for path in paths}
+    return {path: path.removeprefix(shared) for path in paths}
