@@ -14,6 +14,8 @@ from training.treebank import Sentence
 _NUMBERS = {tag: number for number, tag in enumerate(TAGS)}
 _RENAMED = {"HYPH": ":", "NFP": "SYM", "ADD": "NNP", "#": "$"}
 _PREFIXES = {"co", "de", "dis", "e", "mis", "out", "over", "pre", "re", "un", "under"}
+ADJECTIVE_BIT = 1
+"""In `morphology.dictionary_bits`."""
 _NOMINAL = ("NN", "JJ")
 
 
@@ -57,17 +59,31 @@ def examples(sentences: Iterable[Sentence], stand_ins: Bytes) -> Examples:
         text += sentence.text + b"\n"
     data = padded(bytes(text))
     tokens = tokenize(data, stand_ins, sentence_per_line=True)
-    ends = tokens.starts + tokens.lengths
     firsts = np.searchsorted(starts, tokens.starts, "right") - 1
-    lasts = np.searchsorted(starts, ends, "left") - 1
+    lasts = np.searchsorted(starts, tokens.ends, "left") - 1
     tags = np.array([_NUMBERS.get(name, 0) for name in names], np.uint8)[firsts]
     tags[np.array(starts)[firsts] != tokens.starts] = 0
     names.append("")
     for token in np.flatnonzero(lasts > firsts):
         first, last = firsts[token], lasts[token]
-        parts = text[tokens.starts[token] : ends[token]].decode().lower().split("-")
+        parts = text[tokens.starts[token] : tokens.ends[token]].decode().lower().split("-")
         if len(parts) > 1:
             tag = compound_tag(parts[0], names[first : last + 1], names[first - 1], names[last + 1])
             tags[token] = _NUMBERS.get(tag, 0)
     offsets = np.append(np.flatnonzero(tokens.gaps == BREAK), len(tags))
     return Examples(distinct_forms(data, tokens), tokens.gaps, offsets, tags)
+
+
+def corrected(labelled: Examples, dictionary: dict[str, int]) -> Examples:
+    """Mend spaCy's commonest slip: the noun tag on a word that can only be an adjective."""
+    keys = labelled.forms.keys.strings()
+    only_adjective = np.array(
+        [
+            dictionary.get(key) == ADJECTIVE_BIT and form.islower()
+            for key, form in zip(keys, labelled.forms.written.strings(), strict=True)
+        ]
+    )
+    wrong = only_adjective[labelled.forms.ids] & (labelled.tags == _NUMBERS["NN"])
+    # Before a noun the reading is safe. Elsewhere WordNet may just lack the noun.
+    wrong[:-1] &= np.isin(labelled.tags[1:], [_NUMBERS["NN"], _NUMBERS["NNS"], _NUMBERS["JJ"]])
+    return labelled._replace(tags=np.where(wrong, np.uint8(_NUMBERS["JJ"]), labelled.tags))

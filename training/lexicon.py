@@ -25,7 +25,7 @@ LOWER, CAPITALISED, INITIAL = range(3)
 MIN_COUNT = 4
 """Below this a word's tags stay unlisted: the classifier would learn to trust its own labels."""
 MIN_FREQUENT = 12
-MIN_CERTAIN, CERTAIN_SHARE = 40, 0.995
+MIN_CERTAIN, CERTAIN_SHARE = 30, 0.992
 MIN_SHARE = 0.04
 
 Counts = dict[str, NDArray[np.float32]]
@@ -74,8 +74,8 @@ def build_lexicon(
     numbers = {Profile(): 0}
     entries = {}
     for word in sorted({*tags, *dictionary, *_ROLES}):
-        known = (dictionary.get(word, 0), int(word in frequent), _ROLES.get(word, 0))
-        profile = Profile(*tags.get(word, (0, 0, 0, 0)), *known)
+        known = [dictionary.get(word, 0), int(word in frequent), _ROLES.get(word, 0)]
+        profile = Profile._make([*tags.get(word, [0, 0, 0, 0]), *known])
         if number := numbers.setdefault(profile, len(numbers)):
             entries[word] = number
     words = Words.split("".join(f"{word}\n" for word in entries).encode())

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -45,7 +44,7 @@ _CLOSED = {
     "JJS": "best:good worst:bad most:most least:least",
     "RBR": "better:well worse:badly more:more less:less",
     "RBS": "best:well worst:badly most:most least:least",
-    "NNS": "species:species series:series men:man women:woman",
+    "NNS": "data:data media:media species:species series:series men:man women:woman",
 }
 _KEEP: Edit = (0, b"")
 _MIN_RULE = 3
@@ -90,11 +89,11 @@ def _candidates(wordnet: WordNet, tag: str) -> dict[str, list[str]]:
     return found
 
 
-def dictionary_bits(wordnet: WordNet, counts: Counts) -> dict[str, int]:
+def dictionary_bits(wordnet: WordNet, attested: set[str]) -> dict[str, int]:
     """For each word, a bit for each base form and inflection that it can be."""
-    groups: list[Iterable[str]] = [_bases(wordnet, part) for part in wordnet["lemma_index"]]
+    groups: list[Iterable[str]] = [_bases(wordnet, part) for part in ("adj", "noun", "verb", "adv")]
     groups += [_candidates(wordnet, tag) for tag in ("NNS", "VBZ", "VBD", "VBG")]
-    groups += [[word for word in _candidates(wordnet, t) if word in counts] for t in ("JJR", "JJS")]
+    groups += [attested.intersection(_candidates(wordnet, tag)) for tag in ("JJR", "JJS")]
     bits: dict[str, int] = defaultdict(int)
     for bit, group in enumerate(groups):
         for word in group:
@@ -104,15 +103,22 @@ def dictionary_bits(wordnet: WordNet, counts: Counts) -> dict[str, int]:
 
 def known_lemmas(wordnet: WordNet, treebank: list[Sentence], counts: Counts) -> Lemmas:
     def frequency(word: str, tag: str) -> float:
-        base = "JJ" if tag.startswith("RB") else tag[:2]
-        return counts[word][:, TAGS.index(base)].sum() if word in counts else 0
+        return counts[word][:, TAGS.index(tag)].sum() if word in counts else 0
+
+    def is_base(form: str, base: str, tag: str) -> bool:
+        """For a word that WordNet allows to be either: upper is not up, nor physics physic."""
+        if tag == "NNS":
+            return form.endswith("ics") and frequency(form, tag) > 4 * frequency(base, "NN")
+        return tag[0] != "V" and frequency(form, "JJ") > 4 * frequency(form, "JJ" + tag[2])
 
     lemmas: Lemmas = defaultdict(dict)
     for tag, (part, ending) in _INFLECTIONS.items():
         # A base form that only looks inflected (clever, modest, physics) is its own lemma.
         lemmas[tag] = {word: word for word in _bases(wordnet, part) if word.endswith(ending)}
         for form, bases in _candidates(wordnet, tag).items():
-            best = max(bases, key=lambda base: frequency(base, tag))
+            best = max(bases, key=lambda base: frequency(base, tag[:2].replace("RB", "JJ")))
+            if form in lemmas[tag] and is_base(form, best, tag):
+                continue
             if form in counts or (part != "adj" and form not in lemmas[tag]):
                 lemmas[tag][form] = best
     votes = Counter(
@@ -125,12 +131,12 @@ def known_lemmas(wordnet: WordNet, treebank: list[Sentence], counts: Counts) -> 
         if lemma.isalpha() and (count >= 3 or form not in lemmas[tag]):
             lemmas[tag][form] = lemma
     for tag, pairs in _CLOSED.items():
-        lemmas[tag].update(pair.split(":") for pair in pairs.split())
+        lemmas[tag].update(re.findall(r"(\S+):(\S+)", pairs))
     return lemmas
 
 
 def _edit(form: bytes, lemma: bytes) -> Edit:
-    shared = len(commonprefix([form, lemma]))
+    shared = max(size for size in range(len(form) + 1) if lemma.startswith(form[:size]))
     return len(form) - shared, lemma[shared:]
 
 

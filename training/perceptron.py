@@ -5,10 +5,10 @@ from numba import njit
 from numpy.typing import NDArray
 
 from aanspark.corpus.tagger.characters import Bytes
-from aanspark.corpus.tagger.classifier import ROW_BITS, features
+from aanspark.corpus.tagger.classifier import ROW_BITS, tag_features, text_features
 from aanspark.corpus.tagger.forms import Ints, Longs
+from aanspark.corpus.tagger.machine import WIDTH
 from aanspark.corpus.tagger.model import TAGS, Model
-from aanspark.corpus.tagger.scores import WIDTH
 from aanspark.corpus.tagger.traits import CERTAIN, describe
 from training.examples import Examples
 
@@ -43,10 +43,11 @@ def _learn(
                 continue
             scores[:] = 0
             count = 0
-            for row in features(ids, gaps, traits, tags, token, start, end):
+            rows = text_features(ids, gaps, traits, token, start, end)
+            for row in rows + tag_features(ids, traits, tags, token, start, end):
                 noise = noise * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
                 kept[count] = row
-                count += np.int64(noise >> np.uint64(56)) >= dropout
+                count += int(np.int64(noise >> np.uint64(56)) >= dropout)
             for row in kept[:count]:
                 for tag in range(len(scores)):
                     scores[tag] += weights[row, tag]
@@ -67,13 +68,13 @@ def fit(
     sources: list[tuple[Examples, int]],
     model: Model,
     epochs: int = 4,
-    margin: int = 30,
+    margin: int = 60,
     dropout: float = 0.1,
     turns: int = 100,
 ) -> NDArray[np.int8]:
     """Weights for sources that are each seen a given number of times in an epoch, in turns."""
     random = np.random.default_rng(0)
-    weights = np.zeros((1 << ROW_BITS, 64), np.int16)
+    weights = np.zeros((1 << ROW_BITS, WIDTH), np.int16)
     timed = np.zeros(weights.shape, np.float32)
     plans = []
     for source, repeats in sources:
@@ -86,8 +87,8 @@ def fit(
         for arrays, traits, orders in plans:
             order = orders[turn]
             _learn(*arrays, traits, order, weights, timed, progress, margin, int(256 * dropout))
-    averaged = (weights - timed)[:, :WIDTH]
-    scale = 127 / np.quantile(np.abs(averaged), 0.99999)
+    averaged = weights - timed
+    scale = 127 / np.quantile(np.abs(averaged[:, :_TAG_COUNT]), 0.99999)
     rounded = np.clip(np.rint(averaged * scale), -127, 127).astype(np.int8)
     # Columns that are not tags must never win.
     rounded[:, 0] = rounded[:, _TAG_COUNT:] = -128

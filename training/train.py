@@ -8,7 +8,7 @@ import numpy as np
 
 from aanspark.corpus.tagger.characters import stand_ins
 from aanspark.corpus.tagger.model import Model
-from training.examples import examples
+from training.examples import corrected, examples
 from training.lexicon import MIN_FREQUENT, Counts, add_counts, build_lexicon
 from training.morphology import build_endings, dictionary_bits, known_lemmas
 from training.perceptron import fit
@@ -30,12 +30,14 @@ def main() -> None:
     checked = examples(treebank, characters)
     labelled = examples(read_treebank(options.labels / "labelled.conllu"), characters)
     wordnet = json.loads((options.labels / "wordnet.json").read_text(encoding="utf-8"))
+    dictionary = dictionary_bits(wordnet, {*labelled.forms.keys.strings()})
+    labelled = corrected(labelled, dictionary)
 
     counts: Counts = {}
     add_counts(counts, labelled)
     add_counts(counts, checked)
     frequent = {word for word, row in counts.items() if row.sum() >= MIN_FREQUENT}
-    lexicon = build_lexicon(counts, frequent, dictionary_bits(wordnet, counts))
+    lexicon = build_lexicon(counts, frequent, dictionary)
     endings = build_endings(known_lemmas(wordnet, treebank, counts))
     model = Model(characters, *lexicon, np.zeros((0, 0), np.int8), *endings)
     model = model._replace(weights=fit([(labelled, 1), (checked, TREEBANK_WEIGHT)], model))

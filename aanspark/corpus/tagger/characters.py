@@ -3,6 +3,7 @@
 import re
 import sys
 import unicodedata
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,7 +59,7 @@ def stand_ins() -> Bytes:
 @inlined
 def decode(text: Bytes, at: int) -> tuple[int, int]:
     """The code point at a byte offset of valid UTF-8, and the offset of the next."""
-    point = np.int64(text[at])
+    point: Any = np.int64(text[at])
     width = 1
     if point >= 0x80:
         width = 2 + (point >= 0xE0) + (point >= 0xF0)

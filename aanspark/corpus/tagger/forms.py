@@ -8,10 +8,15 @@ from numpy.typing import NDArray
 from aanspark.compiled import inlined, kernel
 from aanspark.corpus.tagger.characters import LF, Bytes, normalise
 from aanspark.corpus.tagger.hashing import mix
+from aanspark.corpus.tagger.machine import prefetch_rows
 from aanspark.corpus.tagger.tokens import Tokens
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
+
+_AHEAD = 16
+# A slot holds the first and last eight bytes of a form, so nearly all are compared in place.
+_HEAD, _TAIL, _LENGTH, _FORM = range(4)
 
 
 class Words(NamedTuple):
@@ -41,11 +46,12 @@ def distinct_forms(text: Bytes, tokens: Tokens) -> Forms:
     # Eight bytes from any offset as one integer: most words are hashed and compared in one step.
     octets = np.ndarray(len(text) - 7, "<i8", text.data, strides=(1,))
     ids, firsts = np.empty((2, len(tokens.starts)), np.int32)
-    slots = 1 << max(4, int(len(ids) ** 0.8).bit_length())
-    while (count := _number(octets, *tokens[:2], np.zeros((slots, 2), np.int64), ids, firsts)) < 0:
+    # Enough for the distinct words of natural text (Heaps' law), so that one try will do.
+    slots = 1 << max(4, int(6 * len(ids) ** 0.7).bit_length())
+    while (count := _number(octets, *tokens[:2], np.zeros((slots, 4), np.int64), ids, firsts)) < 0:
         slots *= 4
     firsts = firsts[:count]
-    joined = _join(text, tokens.starts[firsts], tokens.lengths[firsts]).tobytes()
+    joined = _join(text, tokens.starts[firsts], tokens.ends[firsts]).tobytes()
     return Forms(ids, Words.split(joined), Words.split(normalise(joined.decode()).encode()))
 
 
@@ -54,47 +60,60 @@ def _octet(octets: Longs, at: int, left: int) -> int:
     return octets[np.uint64(at)] << 8 * (8 - min(left, 8))
 
 
+@inlined
+def _last_octet(octets: Longs, start: int, length: int) -> int:
+    return _octet(octets, start + max(length - 8, 0), length)
+
+
 @kernel
 def _number(
-    octets: Longs, starts: Longs, lengths: Ints, table: Longs, ids: Ints, firsts: Ints
+    octets: Longs, starts: Longs, ends: Longs, table: Longs, ids: Ints, firsts: Ints
 ) -> int:
     """Fill `ids`, and each form's first token. Return their number, or -1 if the table fills."""
     count, mask = 0, len(table) - 1
     for token in range(len(starts)):
-        start, length = starts[token], np.int64(lengths[token])
-        head = _octet(octets, start, length)
-        slot = mix(length, head)
-        for step in range(8, length, 8):
-            slot = mix(slot, _octet(octets, start + step, length - step))
+        start, length = starts[token], ends[token] - starts[token]
+        slot = mix(length, _octet(octets, start, length))
+        slot = mix(slot, _last_octet(octets, start, length))
+        for step in range(8, length - 8, 8):
+            slot = mix(slot, octets[start + step])
+        ids[token] = slot & mask
+    for token in range(len(starts)):
+        prefetch_rows(table, (np.int64(ids[min(token + _AHEAD, len(ids) - 1)]),))
+        start, length = starts[token], ends[token] - starts[token]
+        head, tail = _octet(octets, start, length), _last_octet(octets, start, length)
+        slot = ids[token] & mask
         while True:
             slot &= mask
-            if table[slot, 1] == 0:
+            if table[slot, _LENGTH] == 0:
                 if 3 * count > 2 * mask:
                     return -1
-                table[slot, 0], table[slot, 1] = head, length << 32 | count
+                table[slot, _HEAD], table[slot, _TAIL] = head, tail
+                table[slot, _LENGTH], table[slot, _FORM] = length, count
                 firsts[count] = token
                 count += 1
                 break
-            if table[slot, 0] == head and table[slot, 1] >> 32 == length:
-                difference = 0
-                for step in range(8, length, 8):
-                    other = starts[firsts[table[slot, 1] & 0xFFFFFFFF]]
-                    ours = _octet(octets, start + step, length - step)
-                    difference |= ours ^ _octet(octets, other + step, length - step)
-                if difference == 0:
-                    break
+            same = (table[slot, _HEAD] == head) & (table[slot, _TAIL] == tail)
+            same &= table[slot, _LENGTH] == length
+            step = 8
+            while same and step < length - 8:
+                same = octets[start + step] == octets[starts[firsts[table[slot, _FORM]]] + step]
+                step += 8
+            if same:
+                break
             slot += 1
-        ids[token] = table[slot, 1] & 0xFFFFFFFF
+        ids[token] = table[slot, _FORM]
     return count
 
 
 @kernel
-def _join(text: Bytes, starts: Longs, lengths: Ints) -> Bytes:
+def _join(text: Bytes, starts: Longs, ends: Longs) -> Bytes:
     joined = np.empty(len(text) + len(starts), np.uint8)
     size = 0
     for form in range(len(starts)):
-        for step in range(lengths[form]):
-            joined[size + step] = text[starts[form] + step]
-        size += lengths[form] + 1
-        joined[size - 1] = LF
+        for at in range(starts[form], ends[form]):
+            joined[size] = text[at]
+            size += 1
+        joined[size] = LF
+        size += 1
     return joined[:size]

@@ -29,7 +29,7 @@ def lemmatise(
     size = 0
     for row in range(len(forms)):
         start, end = bounds[forms[row]], bounds[forms[row] + 1] - 1
-        key, edit = SEED_STEP * np.int64(tags[row]), 0
+        key, edit = SEED_STEP * tags[row], 0
         for at in range(end - 1, start - 2, -1):
             key = mix(key, data[at] if at >= start else WORD_START)
             longer = find(endings, key)

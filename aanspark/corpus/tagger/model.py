@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.corpus.tagger.machine import WIDTH
+
 # Tag 0 stands for "none": beyond the sentence's edge, or not known yet.
 _TAGS = """_ NN NNS NNP NNPS JJ JJR JJS VB VBD VBG VBN VBP VBZ MD RB RBR RBS CC CD DT EX FW IN LS
 PDT POS PRP PRP$ RP SYM TO UH WDT WP WP$ WRB . , : `` '' -LRB- -RRB- $"""
@@ -34,9 +36,19 @@ def _shipped() -> bytes:
     return resources.files(__package__).joinpath("model.npz").read_bytes()
 
 
-def read_model(archive: bytes | None = None) -> Model:
-    with np.load(io.BytesIO(archive or _shipped()), allow_pickle=False) as arrays:
-        return Model(**{name: arrays[name] for name in Model._fields})
+def _aligned(weights: NDArray[np.int8]) -> NDArray[np.int8]:
+    """A copy in which each row is one cache line."""
+    room = np.empty(weights.size + WIDTH, np.int8)
+    start = -room.ctypes.data % WIDTH
+    rows = room[start : start + weights.size].reshape(-1, WIDTH)
+    rows[:] = weights
+    return rows
+
+
+def read_model() -> Model:
+    with np.load(io.BytesIO(_shipped()), allow_pickle=False) as arrays:
+        model = Model(**{name: arrays[name] for name in Model._fields})
+    return model._replace(weights=_aligned(model.weights))
 
 
 @cache

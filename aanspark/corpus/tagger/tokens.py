@@ -63,7 +63,7 @@ _UNREPEATED = tuple(b'"()[]{}')
 
 class Tokens(NamedTuple):
     starts: NDArray[np.int64]
-    lengths: NDArray[np.int32]
+    ends: NDArray[np.int64]
     gaps: Bytes
     """`NOTHING`, `BLANK` or `BREAK`: what stands before each token."""
     lines: NDArray[np.int32]
@@ -78,7 +78,7 @@ def padded(text: bytes) -> Bytes:
 def tokenize(text: Bytes, stand_ins: Bytes, sentence_per_line: bool) -> Tokens:
     """The tokens of a `padded` text."""
     # Room for the worst case costs nothing: the system maps only the pages that are written to.
-    found = Tokens(*(np.empty(len(text), kind) for kind in ("i8", "i4", "u1", "i4")))  # type: ignore[arg-type]
+    found = Tokens(*(np.empty(len(text), kind) for kind in ("i8", "i8", "u1", "i4")))
     codes, places = np.empty(len(text), np.uint8), np.empty(len(text), np.int32)
     count = _scan(text, stand_ins, 1 if sentence_per_line else 2, codes, places, *found)
     return Tokens(*(column[:count] for column in found))  # type: ignore[arg-type]
@@ -205,7 +205,7 @@ def _scan(
     codes: Bytes,
     places: NDArray[np.int32],
     starts: NDArray[np.int64],
-    lengths: NDArray[np.int32],
+    ends: NDArray[np.int64],
     gaps: Bytes,
     lines: NDArray[np.int32],
 ) -> int:
@@ -227,7 +227,7 @@ def _scan(
             end += 1
         if text[end] == SPACE and not (end - at == 6 and _packed(text, at, end, 32) == _CANNOT):
             # Most chunks are a plain word.
-            starts[count], lengths[count], gaps[count], lines[count] = at, end - at, gap, line
+            starts[count], ends[count], gaps[count], lines[count] = at, end, gap, line
             count += 1
             at = end + 1
             continue
@@ -241,7 +241,7 @@ def _scan(
                 end = word_end if end == start else end
             else:
                 end = _punctuation_end(codes, start)
-            starts[count], lengths[count] = places[start], places[end] - places[start]
+            starts[count], ends[count] = places[start], places[end]
             gaps[count], lines[count] = gap, line
             count += 1
             start, gap = end, NOTHING

@@ -48,7 +48,7 @@ class Profile(NamedTuple):
 
 
 _USUAL, _CERTAIN, _DICTIONARY, _FREQUENT, _ROLE = 0, 2, 4, 5, 6
-_HYPHEN, _PERIOD = b"-."
+_HYPHEN, _PERIOD, _S = b"-.s"
 _EXCLAMATIONS, _CLOSERS, _COMMAS = tuple(b"!?"), tuple(b"\"')]}"), tuple(b",;:")
 _LONGEST_SHAPE = 5
 
@@ -76,11 +76,11 @@ def _punctuation_role(code: int, length: int) -> int:
 def _spelling(data: Bytes, bounds: Longs, stand_ins: Bytes, traits: Ints) -> None:
     for form in range(len(bounds) - 1):
         at, end = bounds[form], bounds[form + 1] - 1
-        first = np.int64(stand_ins[decode(data, at)[0]])
+        first = stand_ins[decode(data, at)[0]]
         shape = previous = runs = length = 0
         while at < end:
             point, at = decode(data, at)
-            code = np.int64(stand_ins[point])
+            code = stand_ins[point]
             if code != MARK:
                 length += 1
                 code = 97 if is_lower(code) else 65 if is_upper(code) else code
@@ -95,7 +95,8 @@ def _spelling(data: Bytes, bounds: Longs, stand_ins: Bytes, traits: Ints) -> Non
             # Length tells a year from a count, and an initial from an acronym.
             shape = shape * 8 + (min(length, 5) if runs == 1 and case != LOWER else 0)
         else:
-            case, role = PUNCTUATION, _punctuation_role(first, length) if runs == 1 else PLAIN
+            case = PUNCTUATION
+            role = PLAIN if is_alphanumeric(previous) else _punctuation_role(first, length)
         traits[form, SHAPE], traits[form, CASE], traits[form, ROLE] = shape, case, role
 
 
@@ -121,8 +122,10 @@ def _knowledge(data: Bytes, bounds: Longs, lexicon: Longs, profiles: Ints, trait
         traits[form, HEAD] = head
         traits[form, PREFIX] = hash_backwards(0, data, start, min(end, start + 3))
         traits[form, CERTAIN] = profiles[entry, _CERTAIN + case]
-        guess = 64 + 2 * traits[form, CASE] + (head != 0) + 8 * (data[end - 1] == 115)
+        # A word of unknown tags is summed up by its spelling, in numbers that no tags can make.
+        guess = 64 + 2 * traits[form, CASE] + (head != 0) + 8 * (data[end - 1] == _S)
+        parts = head & 0x3F if head else profiles[entry, _DICTIONARY]
         traits[form, LIKELY] = usual & 0x3F if usual else guess
-        traits[form, BRIEF] = usual & 0xFFF if usual else guess << 12
+        traits[form, BRIEF] = usual & 0xFFF if usual else guess << 12 | parts
         if profiles[entry, _ROLE]:
             traits[form, ROLE] = profiles[entry, _ROLE]
