@@ -1,1 +1,30 @@
 """Word and phrase vectors from huge corpora, and the study of English adjective order."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from aanspark.api.running import run
+    from aanspark.api.study import Study, open_study
+    from aanspark.errors import InputError, RunError
+
+__all__ = ["InputError", "RunError", "Study", "open_study", "run"]
+
+# Every executor and every command imports this package, so it loads nothing until asked.
+_HOMES = {
+    "InputError": "errors",
+    "RunError": "errors",
+    "Study": "api.study",
+    "open_study": "api.study",
+    "run": "api.running",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'aanspark' has no attribute {name!r}")
+    return getattr(import_module(f"aanspark.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -121,22 +121,26 @@ def _share(growth: list[Row]) -> tuple[Verdict, str]:
     return Verdict.HOLDS if share >= COMMON_SHARE else Verdict.FAILS, text
 
 
+def _of_the_paper(rows: list[Row]) -> list[Row]:
+    """The paper's claims are about its own models: those that we add do not decide them."""
+    return [row for row in rows if row["model"] in ("corp", *paper.MODELS)] or rows
+
+
 def _above_chance(rows: list[Row]) -> tuple[Verdict, str]:
-    tested = [row for row in rows if row["all"] is not None and row["random_99th"] is not None]
+    tested = [row for row in rows if None not in (row["all_low"], row["random_99th"])]
     if not tested:
         return _untested(rows)
     baseline, means = tested[0]["random_99th"], [row["all"] for row in tested]
-    above = [row for row in tested if row["all"] > baseline]
+    above = [row for row in tested if row["all_low"] > baseline]
     spread = interval(min(means), max(means)) if len(means) > 1 else fixed(means[0])
     text = (
         f"The mean cosine with corpus vectors is {spread}, and 99% of random pairs of phrases lie "
-        f"below {fixed(baseline)}. "
+        f"below {fixed(baseline)}. Clearly above that: {_models(above) if above else 'no model'}."
     )
-    if len(above) == len(tested):
-        return Verdict.HOLDS, text + "Every model is above that."
-    if not above:
-        return Verdict.NOT_SHOWN, text + "No model is above that."
-    return Verdict.PARTLY, text + f"That is passed only by {_models(above)}."
+    passed = [row in above for row in _of_the_paper(tested)]
+    if not any(passed):
+        return Verdict.NOT_SHOWN, text
+    return Verdict.HOLDS if all(passed) else Verdict.PARTLY, text
 
 
 def _best_model(rows: list[Row], comparisons: list[Row]) -> tuple[Verdict, str]:
@@ -187,13 +191,16 @@ def _by_model(rows: list[Row], sign: int) -> tuple[Verdict, str]:
         )
         if own
     ]
-    if against:
-        verdict = Verdict.MIXED if agreeing else Verdict.FAILS
-    elif agreeing:
-        verdict = Verdict.PARTLY if null else Verdict.HOLDS
-    else:
-        verdict = Verdict.NOT_SHOWN
-    return verdict, " ".join(sentences)
+    directions = {_direction(row, sign) for row in _of_the_paper(tested)}
+    return _verdict(directions), " ".join(sentences)
+
+
+def _verdict(directions: set[int]) -> Verdict:
+    if -1 in directions:
+        return Verdict.MIXED if 1 in directions else Verdict.FAILS
+    if 1 in directions:
+        return Verdict.PARTLY if 0 in directions else Verdict.HOLDS
+    return Verdict.NOT_SHOWN
 
 
 def _shaky(rows: list[Row]) -> list[Row]:
@@ -213,25 +220,29 @@ def _association(rows: list[Row], sign: int) -> tuple[Verdict, str]:
         f"{fixed(free['effect'])} ({words[directions[1]]}) once each phrase's own occurrences "
         "are taken out of the counts."
     )
-    if -1 in directions:
-        return Verdict.MIXED if 1 in directions else Verdict.FAILS, text
-    return (Verdict.NOT_SHOWN, Verdict.PARTLY, Verdict.HOLDS)[sum(directions)], text
+    return _verdict(set(directions)), text
 
 
 def _strongest_cue(rows: list[Row]) -> tuple[Verdict, str]:
     verdict, text = _association(rows, -1)
-    cosines = [row for row in rows if row["measure"] in paper.COSINES and row["effect"] is not None]
-    if verdict not in (Verdict.HOLDS, Verdict.PARTLY) or not cosines:
+    if verdict not in (Verdict.HOLDS, Verdict.PARTLY):
         return verdict, text
+    bounded = [row for row in rows if row["effect_low"] is not None]
+    cosines = _of_the_paper([row for row in bounded if row["measure"] in paper.COSINES])
+    cues = [row for row in bounded if row["measure"] not in paper.COSINES]
+    if not cosines or not cues:
+        return Verdict.UNTESTED, f"{text} There are no intervals to compare with other cues."
     best = max(cosines, key=lambda row: abs(row["effect"]))
     text += (
-        f" The strongest cue from vectors, {best['measure']} of {best['model']}, "
+        f" The strongest cue from the paper's models, {best['measure']} of {best['model']}, "
         f"has {fixed(best['effect'])}."
     )
-    plain, free = (
-        abs(_of(rows, measure)[0]["effect"] or 0) > abs(best["effect"])
-        for measure in ("delta_pmi", "delta_pmi_free")
-    )
-    if not plain:
-        return Verdict.FAILS, text
-    return verdict if free else Verdict.PARTLY, text
+    weakest, strongest = _strength(best)
+    directions = {(low > strongest) - (high < weakest) for low, high in map(_strength, cues)}
+    return _verdict(directions), text + " Their intervals overlap." * (directions == {0})
+
+
+def _strength(row: Row) -> tuple[float, float]:
+    """The interval of an effect, turned so that larger is stronger."""
+    low, high = row["effect_low"], row["effect_high"]
+    return (low, high) if row["effect"] > 0 else (-high, -low)

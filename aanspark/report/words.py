@@ -1,7 +1,6 @@
 """How the report writes numbers, lists, names and paths."""
 
-import os
-import posixpath
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -15,7 +14,7 @@ MODELS = {
     "mult": "the product of the two vectors, component by component",
     "lfm": "a matrix of its own for each adjective (the lexical function model)",
     "dilation": "the noun stretched along the adjective",
-    "pooled": "aanspark's own model: what all adjectives share, corrected for each",
+    "pooled": "aanspark's own model, which is not in the paper",
 }
 MEASURES = {
     "cos_ax": "Closeness to the outer adjective",
@@ -72,9 +71,12 @@ def duration(seconds: float) -> str:
 
 
 def short_paths(paths: Sequence[str]) -> dict[str, str]:
-    """Paths without the folders that they share: a report is forwarded, and those are private."""
-    shared = os.path.commonprefix([posixpath.dirname(path) + "/" for path in paths])
-    shared = shared[: shared.rfind("/") + 1]
-    if shared.count("/") <= 2 and len(set(map(posixpath.basename, paths))) == len(set(paths)):
-        return {path: posixpath.basename(path) for path in paths}
-    return {path: path.removeprefix(shared) for path in paths}
+    """The fewest last parts that tell paths apart: reports travel, and folders are private."""
+    names: dict[str, str] = {}
+    waiting, parts = set(paths), 1
+    while waiting:
+        endings = {path: "/".join(path.split("/")[-parts:]) for path in waiting}
+        uses = Counter(endings.values())
+        names |= {path: ending for path, ending in endings.items() if uses[ending] == 1}
+        waiting, parts = waiting - names.keys(), parts + 1
+    return {path: names[path] for path in paths}

@@ -1,0 +1,1 @@
+"""A study as Python users see it."""

@@ -1,0 +1,88 @@
+"""Finding a few rows in tables of millions, in a process that has only just started.
+
+Arrow imports pandas, if it is installed, whenever it converts a Python value. That takes longer
+than most queries do, so values cross over as buffers here.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from aanspark.storage import Location
+from aanspark.study.folder import StudyFolder
+from aanspark.study.schemas import TABLES
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Generator
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
+Key = tuple[str, ...]
+_THREADS = 8
+
+
+def numbers(column: pa.ChunkedArray | pa.Array) -> np.ndarray:
+    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+    arrays = [np.from_dlpack(chunk) for chunk in chunks if len(chunk)]
+    return arrays[0] if len(arrays) == 1 else np.concatenate([np.empty(0, np.int64), *arrays])
+
+
+def taken(values: pa.Table | pa.ChunkedArray, rows: np.ndarray) -> pa.Table | pa.ChunkedArray:
+    buffer = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
+    return values.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, buffer]))
+
+
+def among(column: pa.ChunkedArray, values: Collection[str]) -> pa.ChunkedArray:
+    encoded = [value.encode(errors="replace") for value in values]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pc.is_in(column, pa.Array.from_buffers(pa.string(), len(encoded), buffers))
+
+
+def in_turn(work: "Callable[[Item], Result]", items: Sequence[Item]) -> "Generator[Result]":
+    """The results in order. Only a few are worked out ahead, so a search can stop early."""
+    waiting = iter(items)
+    threads = min(_THREADS, pa.cpu_count())
+    with ThreadPoolExecutor(threads) as pool:
+        while batch := list(islice(waiting, threads)):
+            yield from pool.map(work, batch)
+
+
+def rows_with(study: StudyFolder, table: str, keys: Collection[Key]) -> dict[Key, dict]:
+    """The rows of a table whose first columns, which no two rows share, are among `keys`."""
+    found: dict[Key, dict] = {}
+    if not keys:
+        return found
+    names = TABLES[table].schema.names[: len(next(iter(keys)))]
+
+    def search(part: Location) -> list[dict]:
+        return list(_candidates(part, names, keys))
+
+    with closing(in_turn(search, study.parts(table))) as parts:
+        for rows in parts:
+            found |= {key: row for row in rows if (key := tuple(row[n] for n in names)) in keys}
+            if len(found) == len(set(keys)):
+                break
+    return found
+
+
+def _candidates(part: Location, names: list[str], keys: Collection[Key]) -> Iterator[dict]:
+    """Each column is read only if those before it leave some row in play."""
+    with part.open() as stream:
+        file = pq.ParquetFile(stream)
+        for group in range(file.num_row_groups):
+            rows = np.arange(file.metadata.row_group(group).num_rows)
+            for place, name in reversed(list(enumerate(names))):
+                if len(rows):
+                    column = file.read_row_group(group, [name], use_threads=False)[name]
+                    column = column if len(rows) == len(column) else taken(column, rows)
+                    wanted = among(column, {key[place] for key in keys})
+                    rows = rows[numbers(pc.indices_nonzero(wanted))]
+            if len(rows):
+                yield from taken(file.read_row_group(group, use_threads=False), rows).to_pylist()

@@ -1,0 +1,50 @@
+"""Running a study from Python."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from aanspark.api.study import Study
+from aanspark.errors import InputError
+from aanspark.pipeline import run_study
+from aanspark.settings.loading import load_settings
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+Path = str | os.PathLike[str]
+
+
+def run(
+    corpus: Path | Sequence[Path] | None = None,
+    *,
+    out: Path,
+    config: Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    until: str | None = None,
+    redo: str | None = None,
+    spark: "SparkSession | None" = None,
+) -> Study:
+    """What `aanspark run` does. `settings` has dotted keys, as `--set` does.
+
+    `spark` is used as it is and left running. Without it, Spark is started and stopped here.
+    """
+    changes = {
+        key: os.fspath(value) if isinstance(value, os.PathLike) else value
+        for key, value in (settings or {}).items()
+    }
+    if corpus is not None:
+        paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
+        changes["corpora"] = [{"path": os.fspath(path)} for path in paths]
+    resolved = load_settings(None if config is None else os.fspath(config), changes)
+    cluster = None
+    if spark is not None:
+        from aanspark.cluster.tasks import Cluster
+
+        if not hasattr(spark, "sparkContext"):
+            raise InputError(
+                "`spark` has no sparkContext. Pass a classic SparkSession: aanspark cannot run "
+                "over Spark Connect."
+            )
+        cluster = Cluster(spark.sparkContext)
+    return Study(run_study(resolved, out, until=until, redo=redo, cluster=cluster))

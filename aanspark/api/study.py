@@ -1,0 +1,230 @@
+"""A study folder, opened for questions. It needs neither Spark nor Java."""
+
+import difflib
+import os
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from aanspark.api import examples, phrases
+from aanspark.api.examples import Example
+from aanspark.api.phrases import Measures, Phrase
+from aanspark.api.words import CLASSES, Text, counted_word, parse, vector_row
+from aanspark.composition import Model
+from aanspark.composition.stored import compose_phrase, load_model, model_names
+from aanspark.errors import InputError
+from aanspark.settings import Settings
+from aanspark.space.similarity import MEASURES, similarity
+from aanspark.space.stored import PHRASE_KINDS, StoredSpace
+from aanspark.study.folder import StudyFolder
+from aanspark.study.schemas import TABLES
+
+CORPUS = "corp"
+_PREFERRED_MODELS = ("pooled", "fadd", "wadd")
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """What a word or phrase was taken to be, and where its vector came from."""
+
+    item: str
+    kind: str
+    """A word class, `an`, `aan`, or `phrase` for a longer one."""
+    model: str
+    """`corp` for a vector from the corpus, else the model that composed it."""
+    id: int | None
+    """Its row in `vocabulary`, if it has one."""
+    vector: np.ndarray
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    item: str
+    kind: str
+    similarity: float
+
+
+def open_study(path: str | os.PathLike[str]) -> "Study":
+    """Open the folder that `aanspark run` wrote. Its files are read when they are first needed."""
+    return Study(StudyFolder.open(path))
+
+
+class Study:
+    """Words are lemmas, in any letter case. `light/adj` picks a class where there are several;
+    without one, the commonest is taken. A phrase is adjectives and then a noun."""
+
+    def __init__(self, folder: StudyFolder) -> None:
+        self.folder = folder
+        self._models: dict[str, Model] = {}
+
+    def __repr__(self) -> str:
+        return f"<Study {self.folder.root}: {self.tokens or 0:,} tokens>"
+
+    @property
+    def tokens(self) -> int | None:
+        return self.folder.manifest.tokens
+
+    @property
+    def settings(self) -> Settings:
+        return self.folder.settings
+
+    @property
+    def tables(self) -> list[str]:
+        """The names of the tables that it has."""
+        files = {file for stage in self.folder.manifest.stages.values() for file in stage.outputs}
+        return [name for name in TABLES if f"{name}.parquet" in files]
+
+    def table(self, name: str, columns: list[str] | None = None, where: Any = None) -> pa.Table:
+        """A table, or the rows for which a `pyarrow.compute` expression holds."""
+        _choose("table", name, TABLES)
+        for column in columns or ():
+            _choose(f"column of {name}", column, TABLES[name].schema.names)
+        return self.folder.table(name, columns, where)
+
+    @property
+    def vectors(self) -> np.ndarray:
+        """Every corpus vector, read-only: row i belongs to row i of the table `vocabulary`."""
+        view = self._space.matrix.view()
+        view.flags.writeable = False
+        return view
+
+    @property
+    def models(self) -> list[str]:
+        """The names of the fitted composition models."""
+        return model_names(self.folder)
+
+    def model(self, name: str) -> Model:
+        """A fitted model, which can also be applied to arrays of your own."""
+        if name not in self._models:
+            self._models[name] = load_model(self.folder, name)
+        return self._models[name]
+
+    def resolve(self, text: Text, model: str | None = None) -> Resolved:
+        """By default a phrase has its corpus vector if there is one, and is else composed.
+        `model="corp"` insists on the corpus, and a model's name on composing."""
+        words, space = parse(text), self._space
+        model = model and model.lower()
+        if model not in (None, CORPUS):
+            self.model(model)
+        ids = [vector_row(self.folder, space, word) for word in words]
+        lemmas = tuple(word.lemma for word in words)
+        item, row = " ".join(lemmas), None
+        if len(words) == 1:
+            kind = space.vocabulary["kind"][ids[0]].as_py()
+            return Resolved(item, kind, CORPUS, ids[0], space.vectors(ids)[0])
+        kind = {2: "an", 3: "aan"}.get(len(words), "phrase")
+        if kind != "phrase" and (entry := phrases.vocabulary_row(space, lemmas)):
+            row = entry["id"]
+        if row is not None and model in (None, CORPUS):
+            vector = space.vectors([row])[0]
+            if model == CORPUS or vector.any():
+                return Resolved(item, kind, CORPUS, row, vector)
+        if model == CORPUS:
+            raise InputError(f"{item!r} has no corpus vector. Name a model to compose it.")
+        model = model or self._default_model()
+        return Resolved(item, kind, model, row, compose_phrase(space, self.model(model), lemmas))
+
+    def vector(self, text: Text, model: str | None = None) -> np.ndarray:
+        """The vector that `resolve` finds."""
+        return self.resolve(text, model).vector
+
+    def compose(self, text: Text, model: str | None = None) -> np.ndarray:
+        """The composed vector of a phrase of any length, even if the corpus has one for it."""
+        return self.vector(text, model or self._default_model())
+
+    def similarity(
+        self,
+        one: Text | Resolved | np.ndarray,
+        other: Text | Resolved | np.ndarray,
+        *,
+        model: str | None = None,
+        measure: str = "cosine",
+    ) -> float:
+        """`measure` is `cosine`, `dot`, `euclidean` or `lin`."""
+        measure = _choose("measure", measure.lower(), MEASURES)
+        return float(similarity(self._query(one, model)[0], self._query(other, model)[0], measure))
+
+    def neighbours(
+        self,
+        query: Text | Resolved | np.ndarray,
+        k: int = 10,
+        *,
+        model: str | None = None,
+        measure: str = "cosine",
+        kinds: str | Collection[str] | None = None,
+    ) -> list[Neighbour]:
+        """The nearest other items, best first. `kinds` are word classes, `an` and `aan`."""
+        measure = _choose("measure", measure.lower(), MEASURES)
+        if kinds is not None:
+            kinds = [kinds] if isinstance(kinds, str) else kinds
+            kinds = [_choose("kind", kind.lower(), [*CLASSES, *PHRASE_KINDS]) for kind in kinds]
+        vector, row = self._query(query, model)
+        if not vector.any():
+            return []
+        own = [-1 if row is None else row]
+        [found] = self._space.neighbours(vector, k, measure, own_ids=own, kinds=kinds)
+        items, classes = self._space.vocabulary["item"], self._space.vocabulary["kind"]
+        return [Neighbour(items[at].as_py(), classes[at].as_py(), value) for at, value in found]
+
+    def phrase(self, text: Text) -> Phrase:
+        """Any AN's or AAN's counts, its class or the filter that dropped it, and its measures."""
+        words = parse(text)
+        if len(words) == 2:
+            return phrases.describe_an(self.folder, self._space, words)
+        if len(words) != 3:
+            raise InputError("Give one or two adjectives and a noun, such as: big old house")
+        models = {name: self.model(name) for name in self.models}
+        return phrases.describe_aan(self.folder, self._space, models, words)
+
+    def measures(self, text: Text) -> Measures:
+        """The measures of any AAN, attested or not: by model, then by name."""
+        measures = self.phrase(text).measures
+        if measures is None:
+            raise InputError("Give two adjectives and a noun, such as: big old house")
+        return measures
+
+    def examples(self, text: Text, limit: int = 3) -> list[Example]:
+        """The first distinct sentences that hold a word or phrase, in any inflection."""
+        counted = [counted_word(self.folder, self._space, word) for word in parse(text)]
+        words, lemmas = [word for word, _ in counted], tuple(word.lemma for word, _ in counted)
+        total = counted[0][1] if len(words) == 1 else None
+        if len(words) == 3 and (row := phrases.vocabulary_row(self._space, lemmas)):
+            stored = examples.stored_examples(self.folder, row["item"])
+            if len(stored) >= min(limit, row["sentences"]):
+                return stored[: max(limit, 0)]
+        if len(words) > 1:
+            [count] = phrases.phrase_counts(self.folder, self._space, [lemmas[-3:]])
+            total = count if len(words) <= 3 or not count else None
+        return examples.search(self.folder, words, limit, total)
+
+    @cached_property
+    def _space(self) -> StoredSpace:
+        return StoredSpace(self.folder)
+
+    def _default_model(self) -> str:
+        if not self.models:
+            raise InputError(f"{self.folder.root} has no fitted model to compose a phrase with.")
+        return next(name for name in (*_PREFERRED_MODELS, *self.models) if name in self.models)
+
+    def _query(
+        self, query: Text | Resolved | np.ndarray, model: str | None
+    ) -> tuple[np.ndarray, int | None]:
+        if isinstance(query, np.ndarray):
+            if query.shape != (self._space.dimensions,):
+                raise InputError(
+                    f"Expected a vector of shape ({self._space.dimensions},), got {query.shape}."
+                )
+            return query, None
+        resolved = query if isinstance(query, Resolved) else self.resolve(query, model)
+        return resolved.vector, resolved.id
+
+
+def _choose(what: str, name: str, choices: Collection[str]) -> str:
+    if name not in choices:
+        near = "".join(f" Did you mean {n}?" for n in difflib.get_close_matches(name, choices, 1))
+        raise InputError(f"No {what} is called {name!r}.{near} There are: {', '.join(choices)}.")
+    return name

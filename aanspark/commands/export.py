@@ -1,0 +1,73 @@
+"""`aanspark export`: a study's results in other tools' formats."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from aanspark.commands.output import Folder
+
+File = Annotated[
+    str, Option("--out", metavar="FILE", help="The file to write; add .gz to pack it.")
+]
+Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(
+        help="Write vectors, counts, a model or the result tables for other tools.",
+        no_args_is_help=True,
+        rich_markup_mode=None,
+    )
+    for command in (vectors, counts, model, tables):
+        group.command()(command)
+    app.add_typer(group, name="export")
+
+
+def vectors(folder: Folder, out: File, force: Force = False) -> None:
+    """The vectors: word2vec text (FILE.txt or .vec), or DISSECT's FILE.dm with .rows."""
+    from aanspark.interchange.studies import export_vectors
+    from aanspark.study.folder import StudyFolder
+
+    _name(export_vectors(StudyFolder.open(folder), out, force=force))
+
+
+def counts(
+    folder: Folder,
+    out: File,
+    core: Annotated[bool, Option("--core", help="Only the core's words.")] = False,
+    force: Force = False,
+) -> None:
+    """The co-occurrence counts, as DISSECT's FILE.sm with .rows and .cols."""
+    from aanspark.interchange.studies import export_counts
+    from aanspark.study.folder import StudyFolder
+
+    _name(export_counts(StudyFolder.open(folder), out, core=core, force=force))
+
+
+def model(folder: Folder, out: File, force: Force = False) -> None:
+    """The matrices of lfm, as DISSECT's FILE.dm with .rows: one adjective a line."""
+    from aanspark.interchange.studies import export_lexical_function
+    from aanspark.study.folder import StudyFolder
+
+    _name(export_lexical_function(StudyFolder.open(folder), out, force=force))
+
+
+def tables(
+    folder: Folder,
+    out: Annotated[str, Option(metavar="FOLDER", help="Where to write.")],
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="TABLE...", help="Any of the study's tables. By default, the results."),
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Tables as CSV, and those that the report shows as LaTeX too."""
+    from aanspark.interchange.tables import export_tables
+    from aanspark.study.folder import StudyFolder
+
+    _name(export_tables(StudyFolder.open(folder), out, names, force=force))
+
+
+def _name(files: list) -> None:
+    typer.echo("\n".join(map(str, files)))

@@ -1,0 +1,99 @@
+"""`aanspark gold`: people's ratings of the AANs' vectors."""
+
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from aanspark.commands.output import AsJson, Folder, print_columns, print_json, print_line
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(
+        help="Have people rate a sample of the AANs, and test only the best rated.",
+        no_args_is_help=True,
+        rich_markup_mode=None,
+    )
+    group.command("export")(export)
+    group.command("import")(import_)
+    app.add_typer(group, name="gold")
+
+
+def export(
+    folder: Folder,
+    out: Annotated[
+        str | None, Option(metavar="FOLDER", help="Where to write. By default DIR/gold.")
+    ] = None,
+    per_class: Annotated[
+        int, Option(min=1, metavar="N", help="Flexible AANs to draw, and as many rigid ones.")
+    ] = 300,
+    seed: Annotated[int, Option(metavar="N", help="Seeds the sample.")] = 0,
+) -> None:
+    """Draw the sample, and write a CSV for a crowdsourcing platform and an offline rating page."""
+    from aanspark.gold.files import FOLDER
+    from aanspark.gold.sample import export_sample
+    from aanspark.progress import say
+    from aanspark.storage import Location
+    from aanspark.study.folder import StudyFolder
+
+    study = StudyFolder.open(folder)
+    place = Location.of(out) if out else study.root / FOLDER
+    made = export_sample(study, place, per_class, seed)
+    drawn = [f"{'all ' * (count < per_class)}{count:,} {name}" for name, count in made.aans.items()]
+    say(f"Drew {' and '.join(drawn)} AANs: {made.pairs:,} pairs to rate.")
+    typer.echo(f"{made.sheet}\n{made.page}")
+
+
+def import_(
+    folder: Folder,
+    files: Annotated[
+        list[str] | None, Argument(metavar="FILE...", help="Raters' files, or folders of them.")
+    ] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Let these files correct ratings imported earlier.")
+    ] = False,
+    exclude: Annotated[
+        list[str] | None,
+        Option(metavar="RATER", help="Set a rater's work aside, from now on. May be repeated."),
+    ] = None,
+    include: Annotated[
+        list[str] | None, Option(metavar="RATER", help="Count an excluded rater again.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add ratings to the study, report agreement, and redo the analysis on the gold standard."""
+    from aanspark.errors import InputError
+    from aanspark.gold.standard import import_ratings, summary
+    from aanspark.pipeline import refresh
+    from aanspark.storage import Location
+    from aanspark.study.folder import StudyFolder
+
+    study = StudyFolder.open(folder)
+    places = [Location.of(file) for file in files or []]
+    import_ratings(study, places, replace=replace, exclude=exclude or [], include=include or [])
+    try:
+        study = refresh(folder, "analysis")
+    except InputError as error:
+        raise InputError(f"The ratings are saved, but the tables are not redone. {error}") from None
+    figures = (summary(study) or {}) | {"compared": study.facts("analysis")["compared"]}
+    if as_json:
+        print_json(figures)
+    else:
+        _print_summary(figures)
+        print_line(str(study.file("report", "report.html")))
+
+
+def _print_summary(figures: dict[str, Any]) -> None:
+    header = ["rater", "ratings", "mean", "r with the others", ""]
+    print_columns([header, *(list(row.values()) for row in figures["by_rater"])])
+    alpha = "cannot be measured" if figures["alpha"] is None else f"is {figures['alpha']:.3f}"
+    print_line(f"Agreement (Krippendorff's interval alpha) {alpha}.")
+    if figures["thin_pairs"]:
+        thin, pairs = figures["thin_pairs"], figures["pairs"]
+        print_line(f"{thin:,} of {pairs:,} pairs have fewer ratings than the paper's ten.")
+    print_line(
+        f"The gold standard is the {figures['gold']:,} of {figures['rated']:,} rated AANs above "
+        f"the median, {figures['median']:.2f}."
+    )
+    flexible, rigid = figures["compared"]["flexible"], figures["compared"]["rigid"]
+    print_line(f"The tables now compare {flexible:,} flexible and {rigid:,} rigid AANs.")

@@ -1,0 +1,141 @@
+"""`aanspark neighbours`, `similarity`, `phrase` and `examples`: questions to a finished study."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+import aanspark
+from aanspark.commands.output import AsJson, Folder, print_columns, print_json, print_line
+
+if TYPE_CHECKING:
+    from aanspark.api.phrases import Phrase
+    from aanspark.api.study import Resolved
+
+Words = Annotated[
+    list[str],
+    Argument(
+        metavar="WORD...", help="Lemmas: a word (light, light/adj), or adjectives and a noun."
+    ),
+]
+ModelName = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="Compose phrases with this model. By default a phrase has its corpus vector, and is "
+        "composed only if it has none; corp never composes.",
+    ),
+]
+Measure = Annotated[str, Option(metavar="NAME", help="cosine, dot, euclidean or lin.")]
+
+
+def register(app: typer.Typer) -> None:
+    for command in (neighbours, similarity, phrase, examples):
+        app.command()(command)
+    app.command("neighbors", hidden=True)(neighbours)
+
+
+def neighbours(
+    folder: Folder,
+    words: Words,
+    top: Annotated[int, Option("--top", "-n", min=1, metavar="N", help="How many.")] = 10,
+    kind: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Only noun, adj, an or aan. May be repeated."),
+    ] = None,
+    model: ModelName = None,
+    measure: Measure = "cosine",
+    as_json: AsJson = False,
+) -> None:
+    """Show the words and phrases nearest to a word or phrase."""
+    study = aanspark.open_study(folder)
+    query = study.resolve(_text(words), model)
+    found = study.neighbours(query, top, measure=measure, kinds=kind or None)
+    if as_json:
+        listed = [asdict(neighbour) for neighbour in found]
+        print_json({"query": _named(query), "measure": measure.lower(), "neighbours": listed})
+        return
+    print_line(_label(query))
+    print_columns([[near.similarity, near.item, near.kind] for near in found])
+
+
+def similarity(
+    folder: Folder,
+    one: Annotated[str, Argument(metavar="A", help="A word, or a phrase in quotes.")],
+    other: Annotated[str, Argument(metavar="B", help="Another.")],
+    model: ModelName = None,
+    measure: Measure = "cosine",
+    as_json: AsJson = False,
+) -> None:
+    """Show how similar two words or phrases are."""
+    study = aanspark.open_study(folder)
+    items = study.resolve(one, model), study.resolve(other, model)
+    value = study.similarity(*items, measure=measure)
+    if as_json:
+        named = [_named(item) for item in items]
+        print_json({"items": named, "measure": measure.lower(), "similarity": value})
+    else:
+        print_columns([[value, " and ".join(map(_label, items))]])
+
+
+def phrase(folder: Folder, words: Words, as_json: AsJson = False) -> None:
+    """Show a phrase's counts in both orders, its class or what dropped it, and its measures."""
+    found = aanspark.open_study(folder).phrase(_text(words))
+    if as_json:
+        print_json(asdict(found))
+        return
+    orders = [[found.phrase, found.count], [found.reverse, found.reverse_count]]
+    print_columns([*orders[: 2 if found.reverse else 1], *found.parts.items()])
+    print_line()
+    print_line(_fate(found))
+    if found.measures:
+        names = list(dict.fromkeys(name for own in found.measures.values() for name in own))
+        names.sort(key=lambda name: name.startswith("delta"))
+        rows = [[model, *map(own.get, names)] for model, own in found.measures.items()]
+        print_line()
+        print_columns([["model", *names], *rows])
+
+
+def examples(
+    folder: Folder,
+    words: Words,
+    limit: Annotated[int, Option("--limit", "-n", min=1, metavar="N", help="How many.")] = 3,
+    as_json: AsJson = False,
+) -> None:
+    """Show sentences of the corpus that hold a word or phrase, and where each is from."""
+    found = aanspark.open_study(folder).examples(_text(words), limit)
+    if as_json:
+        print_json({"examples": [asdict(example) for example in found]})
+        return
+    for example in found:
+        text, start, end = example.text, example.start, example.end
+        print_line(f"{text[:start]}[{text[start:end]}]{text[end:]}")
+        print_line(f"    {example.source}, line {example.line}")
+    if not found:
+        print_line("The corpus does not have this phrase.")
+
+
+def _text(words: list[str]) -> str | list[str]:
+    """A phrase may be quoted whole. Among several arguments, each is one lemma."""
+    return words[0] if len(words) == 1 else words
+
+
+def _named(item: "Resolved") -> dict[str, str]:
+    return {"item": item.item, "kind": item.kind, "model": item.model}
+
+
+def _label(item: "Resolved") -> str:
+    origin = "from the corpus" if item.model == "corp" else f"composed by {item.model}"
+    return f"{item.item} ({item.kind}, {origin}{'' if item.vector.any() else ': an empty vector'})"
+
+
+def _fate(found: "Phrase") -> str:
+    if found.filter:
+        return f"Dropped by the filter {found.filter}, which asks: {found.filter_description}."
+    if not found.count:
+        return "The corpus does not have this phrase."
+    if not found.order_class:
+        return "Kept: it trains the composition models."
+    remark = f" Left out of the tests, because {found.not_compared}." if found.not_compared else ""
+    return f"Kept as {found.order_class}. Distinct sentences: {found.sentences:,}.{remark}"

@@ -1,0 +1,110 @@
+"""Large text files, read and written a block of lines at a time."""
+
+import gzip
+import io
+import os
+import posixpath
+import uuid
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from aanspark.errors import InputError
+from aanspark.storage import Location
+
+Where = str | os.PathLike[str] | Location
+_BLOCK_CHARACTERS = 8_000_000
+_BLOCK_CELLS = 1_000_000
+
+
+def located(where: Where) -> Location:
+    return where if isinstance(where, Location) else Location.of(where)
+
+
+def is_packed(file: Location) -> bool:
+    return file.name.lower().endswith(".gz")
+
+
+def split_name(file: Location) -> tuple[str, str]:
+    """`Space.DM.gz` gives `Space` and `.dm`."""
+    stem, suffix = posixpath.splitext(file.name[:-3] if is_packed(file) else file.name)
+    return stem, suffix.lower()
+
+
+def sibling(file: Location, suffix: str) -> Location:
+    return file.parent / (split_name(file)[0] + suffix)
+
+
+def check_free(files: Sequence[Location], force: bool) -> None:
+    for file in files:
+        if file.is_folder():
+            raise InputError(f"{file} is a folder. Name a file to write.")
+        if file.exists() and not force:
+            raise InputError(f"{file} exists. Choose another name, or replace it with --force.")
+
+
+def write_blocks(file: Location, blocks: Iterable[bytes | pa.Buffer]) -> None:
+    """The file appears whole or not at all."""
+    draft = file.parent / f".draft-{uuid.uuid4().hex}"
+    try:
+        with ExitStack() as streams:
+            stream = streams.enter_context(draft.create())
+            if is_packed(file):
+                stream = streams.enter_context(gzip.GzipFile("", "wb", 3, stream, mtime=0))
+            for block in blocks:
+                stream.write(block)
+        draft.move_to(file)
+    except OSError as error:
+        raise InputError(f"{file}: cannot write this file. {error}") from None
+    finally:
+        draft.delete()
+
+
+def lines_of(columns: Sequence[pa.Array | pa.ChunkedArray], separator: str) -> pa.Buffer:
+    """A line for each row of some columns of text."""
+    texts = [column.cast(pa.large_string()) for column in columns]
+    between, empty, end = (pa.scalar(text, pa.large_string()) for text in (separator, "", "\n"))
+    lines = pc.binary_join_element_wise(pc.binary_join_element_wise(*texts, between), empty, end)
+    lines = lines.combine_chunks() if isinstance(lines, pa.ChunkedArray) else lines
+    whole = pa.LargeListArray.from_arrays([0, len(lines)], lines)
+    return pc.binary_join(whole, empty)[0].as_buffer()
+
+
+def dense_lines(labels: Sequence[str], values: np.ndarray, separator: str) -> Iterator[pa.Buffer]:
+    """Each label and its row, in the fewest digits that give the same numbers back."""
+    width = values.shape[1]
+    step = max(1, _BLOCK_CELLS // max(width, 1))
+    for start in range(0, len(labels), step):
+        block = values[start : start + step]
+        if block.dtype == np.float32:
+            cells = pa.array(block.ravel()).cast(pa.string())
+        else:  # As DISSECT spells them.
+            cells = pa.array(map(repr, block.astype(np.float64).ravel().tolist()), pa.string())
+        rows = pa.ListArray.from_arrays(np.arange(len(block) + 1, dtype=np.int32) * width, cells)
+        names = pa.array(labels[start : start + step], pa.string())
+        yield lines_of([names, pc.binary_join(rows, separator)], separator)
+
+
+def read_fields(file: Location) -> Iterator[tuple[np.ndarray, pa.Array]]:
+    """Blocks of lines that are not blank: their numbers, and their fields between white space."""
+    if not file.info().is_file:
+        raise InputError(f"{file}: there is no such file. Check its path.")
+    before = 0
+    try:
+        with file.open() as stream:
+            data = gzip.GzipFile(fileobj=stream) if is_packed(file) else stream
+            text = io.TextIOWrapper(data, "utf-8-sig")
+            while block := text.readlines(_BLOCK_CHARACTERS):
+                lines = pc.ascii_trim_whitespace(pa.array(block, pa.large_string()))
+                filled = np.flatnonzero(pc.binary_length(lines).to_numpy())
+                if len(filled):
+                    yield before + filled + 1, pc.ascii_split_whitespace(lines.take(filled))
+                before += len(block)
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8 text. Convert it to UTF-8.") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{file}: cannot read this file. {error}") from None

@@ -1,0 +1,106 @@
+"""A study's vectors, counts and matrices, written for DISSECT and for word2vec's readers."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from urllib.parse import quote
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from aanspark.composition import LexicalFunction
+from aanspark.composition.stored import load_model
+from aanspark.errors import InputError
+from aanspark.interchange.dissect import write_labelled
+from aanspark.interchange.streams import (
+    Where,
+    check_free,
+    dense_lines,
+    lines_of,
+    located,
+    split_name,
+    write_blocks,
+)
+from aanspark.space.stored import StoredSpace
+from aanspark.storage import Location
+from aanspark.study.folder import StudyFolder
+
+_ENDINGS = {"noun": "n", "adj": "j", "verb": "v", "adv": "r", "propn": "p", "other": "x"}
+_RESERVED = re.compile(r"[\s_%]")
+
+
+def label(lemma: str, word_class: str) -> str:
+    """`red-j`, as in DISSECT's data. What would split a label or a phrase is percent-encoded."""
+    escaped = _RESERVED.sub(lambda match: quote(match[0]).replace("_", "%5F"), lemma)
+    return f"{escaped}-{_ENDINGS[word_class]}"
+
+
+def item_labels(vocabulary: pa.Table) -> list[str]:
+    """A phrase's label joins its words': `big-j_red-j_car-n`."""
+    labels = []
+    for row in vocabulary.select(["item", "kind", "first", "second", "noun"]).to_pylist():
+        parts = [(row["first"], "adj"), (row["second"], "adj"), (row["noun"], "noun")]
+        words = [label(*part) for part in parts if part[0] is not None]
+        labels.append("_".join(words) or label(row["item"], row["kind"]))
+    return labels
+
+
+def export_vectors(study: StudyFolder, where: Where, *, force: bool = False) -> list[Location]:
+    file, space = located(where), StoredSpace(study)
+    suffix, labels = _suffix(file, ".txt", ".vec", ".dm"), item_labels(space.vocabulary)
+    if suffix == ".dm":
+        return write_labelled(file, dense_lines(labels, space.matrix, "\t"), labels, [], force)
+    check_free([file], force)
+    header = f"{len(labels)} {space.dimensions}\n".encode()
+    write_blocks(file, chain([header], dense_lines(labels, space.matrix, " ")))
+    return [file]
+
+
+def export_counts(
+    study: StudyFolder, where: Where, *, core: bool = False, force: bool = False
+) -> list[Location]:
+    file, vocabulary = located(where), study.table("vocabulary")
+    _suffix(file, ".sm")
+    if core:  # Its words come first, so their ids stay as they are.
+        vocabulary = vocabulary.filter(pc.equal(vocabulary["role"], "core"))
+    rows = item_labels(vocabulary)
+    columns = [label(row["lemma"], row["pos"]) for row in study.table("contexts").to_pylist()]
+
+    def blocks() -> Iterator[pa.Buffer]:
+        items, contexts = pa.array(rows, pa.string()), pa.array(columns, pa.string())
+        for group in study.row_groups("cooccurrence"):
+            if len(group) and group["item_id"][0].as_py() >= len(rows):
+                return
+            cells = group.filter(pc.less(group["item_id"], len(rows)))
+            counts = pc.binary_join_element_wise(cells["count"].cast(pa.string()), "000000", ".")
+            names = items.take(cells["item_id"]), contexts.take(cells["context_id"])
+            yield lines_of([*names, counts], "\t")
+
+    return write_labelled(file, blocks(), rows, columns, force)
+
+
+def export_lexical_function(
+    study: StudyFolder, where: Where, *, force: bool = False
+) -> list[Location]:
+    """A line for each adjective: its matrix, with any intercept as the last column, row by row."""
+    file, model = located(where), load_model(study, "lfm")
+    _suffix(file, ".dm")
+    assert isinstance(model, LexicalFunction)
+    adjectives = model.arrays["adjectives"].tolist()
+    labels = [label(adjective, "adj") for adjective in adjectives]
+    has_intercept = study.settings.composition.intercept
+
+    def blocks() -> Iterator[pa.Buffer]:
+        for name, linear in zip(labels, map(model.linear, adjectives), strict=True):
+            parts = [linear.matrix, linear.intercept][: 1 + has_intercept]
+            yield from dense_lines([name], np.column_stack(parts).reshape(1, -1), "\t")
+
+    return write_labelled(file, blocks(), labels, [], force)
+
+
+def _suffix(file: Location, *allowed: str) -> str:
+    suffix = split_name(file)[1]
+    if suffix not in allowed:
+        raise InputError(f"{file}: the name must end in {' or '.join(allowed)}, or that and .gz.")
+    return suffix

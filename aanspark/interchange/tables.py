@@ -1,0 +1,85 @@
+"""A study's tables as CSV, with every digit, and as LaTeX, as the report shows them."""
+
+from collections.abc import Iterator, Sequence
+
+from aanspark.errors import InputError
+from aanspark.interchange.streams import Where, check_free, located, write_blocks
+from aanspark.report.display import Display
+from aanspark.report.tables import result_tables
+from aanspark.sheets import format_sheet
+from aanspark.storage import Location
+from aanspark.study.folder import StudyFolder
+from aanspark.study.schemas import TABLES
+
+_ROWS_AT_ONCE = 100_000
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "–": "--", "*": "$^{*}$"}
+)
+
+
+def export_tables(
+    study: StudyFolder, where: Where, names: Sequence[str] | None = None, *, force: bool = False
+) -> list[Location]:
+    """By default, those of the report and all others that the analysis wrote."""
+    folder = located(where)
+    if folder.info().is_file:
+        raise InputError(f"{folder} is a file. Give --out a folder.")
+    shown = result_tables(study) if not names or study.has("analysis") else {}
+    results = [name for name, table in TABLES.items() if table.stage == "analysis"]
+    wanted = [name.lower().removesuffix(".parquet") for name in names or [*shown, *results]]
+    contents = {}
+    for name in wanted:
+        if name == "vectors":
+            raise InputError("Write the vectors with `aanspark export vectors`.")
+        if name not in TABLES:
+            raise InputError(f"No table is called {name!r}. There are: {', '.join(TABLES)}.")
+        study.parts(name)  # Refuses a table that the study lacks, before any file is written.
+        contents[f"{name}.csv"] = _csv(study, name)
+        if name in shown and shown[name].lines:
+            contents[f"{name}.tex"] = iter([latex(shown[name], name).encode()])
+    files = [folder / name for name in contents]
+    check_free(files, force)
+    for file, blocks in zip(files, contents.values(), strict=True):
+        write_blocks(file, blocks)
+    return files
+
+
+def latex(table: Display, name: str) -> str:
+    """A `table` environment. It needs the packages booktabs and adjustbox."""
+    width, group = len(table.headings), ""
+    lines = [
+        r"% Needs \usepackage{booktabs,adjustbox}",
+        r"\begin{table}",
+        r"\centering\small",
+        r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.85\textheight}",
+        rf"\begin{{tabular}}{{l{'r' * (width - 1)}}}",
+        r"\toprule",
+        _row(table.headings),
+        r"\midrule",
+    ]
+    for line in table.lines:
+        if line.group != group:
+            group = line.group
+            lines.append(rf"\multicolumn{{{width}}}{{l}}{{\emph{{{group.translate(_LATEX)}}}}} \\")
+        lines.append(_row([line.label, *line.cells]))
+    starred = any(cell.endswith("*") for line in table.lines for cell in line.cells)
+    key = ["* Significant after Bonferroni's correction."] * starred
+    caption = " ".join([f"{table.title}.", *key, *table.notes]).translate(_LATEX)
+    lines += [r"\bottomrule", r"\end{tabular}", r"\end{adjustbox}", rf"\caption{{{caption}}}"]
+    return "\n".join([*lines, rf"\label{{tab:{name.replace('_', '-')}}}", r"\end{table}", ""])
+
+
+def _row(cells: Sequence[str]) -> str:
+    return " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\"
+
+
+def _csv(study: StudyFolder, name: str) -> Iterator[bytes]:
+    header = TABLES[name].schema.names
+    heading = format_sheet(header, [])
+    yield heading.encode()
+    for group in study.row_groups(name):
+        for batch in group.to_batches(_ROWS_AT_ONCE):
+            rows = zip(*(column.to_pylist() for column in batch.columns), strict=True)
+            yield format_sheet(header, rows).removeprefix(heading).encode()
