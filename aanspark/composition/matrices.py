@@ -6,14 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from aanspark.composition.model import Examples, Model, Words, distinct, groups
+from aanspark.composition.model import Examples, Nested, Words, distinct, groups
 from aanspark.composition.regression import Arrays, Linear, Regression
 
 _RIDGE = Regression()
 
 
 @dataclass(frozen=True)
-class FullAdditive(Model):
+class FullAdditive(Nested):
     """W1 a + W2 n + b."""
 
     linear: Linear
@@ -40,7 +40,7 @@ class FullAdditive(Model):
 
 
 @dataclass(frozen=True)
-class LexicalFunction(Model):
+class LexicalFunction(Nested):
     """A n + b, with an A and a b for each adjective that has enough examples."""
 
     arrays: Arrays

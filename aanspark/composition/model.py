@@ -83,10 +83,6 @@ class Examples:
 class Model(ABC):
     """A fitted model. Each kind has a class method `fit`, which takes `Examples`."""
 
-    @abstractmethod
-    def apply(self, adjectives: Words, vectors: np.ndarray) -> np.ndarray:
-        """f(a, n), row for row, where n is the vector of a noun or of a phrase."""
-
     def compose(self, adjectives: Sequence[Words], nouns: Words) -> np.ndarray:
         """The vectors of phrases, in float64. `adjectives` has the words of each position, in
         spoken order, so that `compose([ax, ay], n)` is f(Ax, f(Ay, N))."""
@@ -97,11 +93,8 @@ class Model(ABC):
                 )
         return self._compose(adjectives, Words(nouns.lemmas, nouns.vectors.astype(np.float64)))
 
-    def _compose(self, adjectives: Sequence[Words], nouns: Words) -> np.ndarray:
-        vectors = nouns.vectors
-        for words in reversed(adjectives):
-            vectors = self.apply(words, vectors)
-        return vectors
+    @abstractmethod
+    def _compose(self, adjectives: Sequence[Words], nouns: Words) -> np.ndarray: ...
 
     def knows(self, adjective: str) -> bool:
         """Whether it can compose this adjective, given its vector."""
@@ -123,6 +116,20 @@ class Model(ABC):
     @abstractmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         """The reverse. Large parameters are taken from `arrays` only when they are needed."""
+
+
+class Nested(Model):
+    """A model that treats an inner phrase just as it does a noun."""
+
+    @abstractmethod
+    def apply(self, adjectives: Words, vectors: np.ndarray) -> np.ndarray:
+        """f(a, n), row for row, where n is the vector of a noun or of a phrase."""
+
+    def _compose(self, adjectives: Sequence[Words], nouns: Words) -> np.ndarray:
+        vectors = nouns.vectors
+        for words in reversed(adjectives):
+            vectors = self.apply(words, vectors)
+        return vectors
 
 
 def distinct(lemmas: Sequence[str]) -> tuple[list[str], np.ndarray]:

@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from aanspark.composition.model import Examples, Model, Words
+from aanspark.composition.model import Examples, Nested, Words
 from aanspark.composition.regression import Arrays
 
 
 @dataclass(frozen=True)
-class _Scalars(Model):
+class _Scalars(Nested):
     def facts(self) -> dict[str, Any]:
         return asdict(self)
 

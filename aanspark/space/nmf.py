@@ -39,7 +39,7 @@ def nmf(
     seed: int = 0,
     advance: Callable[[float], None] = lambda share: None,
 ) -> Factors:
-    """Factorise a dense matrix, until a few rounds lower the error by less than `tolerance` of it."""
+    """Factorise a dense matrix, until five rounds gain less than `tolerance` of the error."""
     matrix = floating(matrix)
     if iterations < 1:
         raise ValueError(f"expected at least 1 iteration, got {iterations}")

@@ -9,7 +9,7 @@ from aanspark.space.products import Operand
 def truncated_svd(
     matrix: Operand, transposed: Operand, rank: int, *, spare: int, rounds: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """U', the singular values and V'. More `spare` vectors and more `rounds` make them more exact."""
+    """U', the singular values and V'. `spare` vectors and `rounds` make them more exact."""
     if not 1 <= rank <= min(matrix.shape):
         raise ValueError(f"expected from 1 to {min(matrix.shape)} dimensions, got {rank}")
     shape = (matrix.shape[1], min(rank + spare, *matrix.shape))

@@ -24,7 +24,7 @@ from aanspark.space.stored import StoredSpace
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
 
-MAX_MATRIX_DIMENSIONS = 2000
+MAX_MATRIX_DIMENSIONS = 1500
 
 
 def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:

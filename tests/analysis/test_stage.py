@@ -121,13 +121,11 @@ def test_attested_vs_unattested_is_the_paired_test_of_the_measures(study):
         if (row["model"], row["measure"]) == ("mult", "cos_n"):
             assert set(gaps) == {0}
             assert (row["t"], row["p"], row["significant"]) == (0, 1, False)
-        elif row["t"]:
+        else:
             expected = stats.ttest_1samp(gaps, 0)
             size = 21 if row["family"] == "paper" else 6
             assert row["t"] == pytest.approx(expected.statistic)
             assert row["p_adjusted"] == pytest.approx(min(1, size * expected.pvalue))
-        else:
-            assert row["model"] == "pooled"
 
 
 def test_all_models_are_compared_on_the_same_items(study):
