@@ -2,14 +2,8 @@
 
 from collections.abc import Callable
 
-import pyarrow as pa
-
-from aanspark.counting.phrases import Positions
+from aanspark.counting.runs import Matches, lone_adjectives, modifiers, stacks
 from aanspark.counting.text import Text
-
-Matches = dict[str, Positions | pa.Array]
-"""A table's columns but `count`, with a row for each occurrence. Positions stand for the lemmas of
-their tokens (-1 for null); Arrow arrays stand for themselves."""
 
 
 def _an(text: Text) -> Matches:
@@ -31,4 +25,7 @@ PATTERNS: dict[str, Callable[[Text], Matches]] = {
     "an": _an,
     "aan": _aan,
     "coordinated": _coordinated,
+    "stacks": stacks,
+    "modifiers": modifiers,
+    "lone_adjectives": lone_adjectives,
 }

@@ -1,15 +1,113 @@
-"""The `ordering` stage: train the predictor of adjective order."""
+"""The `ordering` stage: train the predictor of adjective order, test it, and put it to use."""
 
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from aanspark.analysis.measures import composed_measures
+from aanspark.composition.stored import load_models, stored_words
+from aanspark.ordering import evaluation, gathering, scale
+from aanspark.ordering.compounds import compound_accuracy_rows, compound_columns
+from aanspark.ordering.coordination import coordination_rows
+from aanspark.ordering.counted import Counted, read_counts
+from aanspark.ordering.fitting import FEWEST_TO_TEST, Fitted, fit
+from aanspark.ordering.norms import Norms
+from aanspark.ordering.predictor import FILE
+from aanspark.ordering.tallies import key, scrambled
 from aanspark.settings import Settings
-from aanspark.stages.stage import Job
+from aanspark.space.stored import StoredSpace
+from aanspark.stages.stage import Job, content_hash
 from aanspark.study.folder import StudyFolder
+from aanspark.study.schemas.ordering import TABLES
+
+_COMPOSED_CELLS = 1_000_000
+_NO_STACKS = "The corpus never has two different adjectives before a noun. Use more text."
+_FEW_STACKS = (
+    f"Testing and calibration need {FEWEST_TO_TEST} different phrases with two adjectives, and the "
+    "corpus has {:,}. The predictor's probabilities are a rough guide only. Use more text."
+)
 
 
-def inputs(settings: Settings, study: StudyFolder) -> Any:
-    return settings.ordering
+def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
+    files = {
+        name: content_hash(getattr(settings.ordering, name)) for name in ("classes", "subjectivity")
+    }
+    Norms.read(settings.ordering)  # Refuses a bad file before any work is done.
+    return settings.ordering.model_dump(mode="json") | files
 
 
 def run(job: Job) -> dict[str, Any]:
-    return {"reason": "The predictor is not built yet."}
+    settings, counted = job.settings.ordering, read_counts(job.study.row_groups)
+    examples = gathering.examples(counted)
+    size = len(examples.phrases.noun)
+    if not size:
+        for name, table in TABLES.items():
+            if table.stage == "ordering":
+                job.output.write_table(name, [])
+        return {"reason": _NO_STACKS, "phrases": 0}
+    job.advance(0.15)
+    # The matrices are too small to gain from threads, and one thread always sums in one order.
+    with threadpool_limits(1):
+        words, triples = (
+            gathering.word_evidence(counted, settings.seed),
+            gathering.stack_tally(counted),
+        )
+        fitted = fit(
+            words, triples, examples, settings.training_phrases, settings.seed,
+            lambda share: job.advance(0.25 + 0.55 * share),
+        )  # fmt: skip
+        fitted.predictor.save(job.output.file(FILE))
+        _write_tables(job, counted, fitted)
+    testing = fitted.testing
+    unseen = ~evaluation.seen_pairs(fitted.blind.evidence, testing.phrases)
+    return {
+        "reason": _FEW_STACKS.format(size) if size < FEWEST_TO_TEST else None,
+        "phrases": size,
+        "trained_phrases": fitted.trained,
+        "tested_phrases": len(unseen),
+        "tested_tokens": int(testing.counts.sum()),
+        "unseen_tokens": int(testing.counts[:, unseen].sum()),
+        "calibration": fitted.predictor.calibration._asdict(),
+        "least_counts": counted.least,
+    }
+
+
+def _write_tables(job: Job, counted: Counted, fitted: Fitted) -> None:
+    write, norms = job.output.write_table, Norms.read(job.settings.ordering)
+    write("order_accuracy", evaluation.accuracy_rows(fitted))
+    write("order_calibration", evaluation.calibration_rows(fitted))
+    write("order_cosines", list(_cosine_rows(job.study, fitted)))
+    positions, clusters = scale.learned_scale(fitted.blind, norms), job.settings.ordering.clusters
+    write("adjective_scale", scale.scale_rows(fitted.predictor, positions, norms, clusters))
+    write("scale_classes", scale.class_rows(positions, norms))
+    write("scale_norms", scale.norm_rows(fitted.blind, positions, norms, fitted.testing))
+    write("coordination", coordination_rows(counted, fitted))
+    compounds = compound_columns(counted, fitted.predictor.evidence)
+    write("compounds", compounds)
+    write("compound_accuracy", compound_accuracy_rows(compounds))
+
+
+def _cosine_rows(study: StudyFolder, fitted: Fitted) -> Iterator[evaluation.Row]:
+    """The predictor does without these: a query would have to load the composition models."""
+    space, evidence, phrases = StoredSpace(study), fitted.blind.evidence, fitted.testing.phrases
+    ids = (*evidence.arrays["lemma"][np.stack(phrases[:2])], phrases.noun)
+    triples = [[evidence.words[at] for at in triple] for triple in zip(*ids, strict=True)]
+    classes, models = ("adj", "adj", "noun"), load_models(study)
+    usable = [
+        row
+        for row in np.argsort(scrambled(key(*phrases))).tolist()
+        if None not in map(space.word, triples[row], classes)
+        and all(model.knows(word) for model in models.values() for word in triples[row][:2])
+    ][: _COMPOSED_CELLS // max(space.dimensions, 1)]
+    if not usable:
+        return
+    both = [triples[row] for row in usable]
+    both += [[second, first, noun] for first, second, noun in both]
+    parts = [stored_words(space, [t[at] for t in both], pos) for at, pos in enumerate(classes)]
+    examples = fitted.testing.at(np.array(usable))
+    for name, model in models.items():
+        cosines = np.column_stack(list(composed_measures(model, *parts)[1].values()))
+        differences = cosines[: len(usable)] - cosines[len(usable) :]
+        yield {"model": name} | evaluation.added_value(fitted, examples, differences)

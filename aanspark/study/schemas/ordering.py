@@ -1,5 +1,106 @@
 """The tables of the ordering."""
 
-from aanspark.study.schemas.table import Table
+import pyarrow as pa
 
-TABLES: dict[str, Table] = {}
+from aanspark.study.schemas.table import COUNT, FLAG, ID, REAL, TEXT, table
+
+LONGEST_RUN = 5
+KINDS = ("noun", "propn", "adj", "participle")
+BEFORE = (
+    "a", "the", "determiner", "copula", "intensifier", "degree", "adv", "comma", "conjunction",
+    "preposition", "verb", "noun", "other",
+)  # fmt: skip
+AFTER = ("noun", "compound", "propn", "comma", "conjunction", "preposition", "other")
+
+TABLES = {
+    "stacks": table(
+        "frequencies",
+        f"Every two adjectives, adjacent or not, of a run of 2 to {LONGEST_RUN} `adjectives` that "
+        "stands directly before a noun or name. `noun` is the first word after the run. A form is "
+        "lower-cased, and null if it is the lemma: *best* is `good` with the form `best`. `head` "
+        "is the second noun of an A A N N phrase, and otherwise null.",
+        first=TEXT, first_form=TEXT, second=TEXT, second_form=TEXT, noun=TEXT, head=TEXT,
+        adjectives=pa.int8(), count=COUNT,
+    ),
+    "modifiers": table(
+        "frequencies",
+        "Two adjacent modifiers directly before a noun or name, other than two adjectives: *old "
+        "town* in *old town hall*. A kind is `noun`, `propn`, `adj` or `participle`, and forms are "
+        "as in `stacks`. Left out: a first adjective that follows another, a first participle that "
+        "follows no determiner, and a participle after a noun or name.",
+        first=TEXT, first_form=TEXT, second=TEXT, second_form=TEXT, first_kind=TEXT,
+        second_kind=TEXT, count=COUNT,
+    ),
+    "lone_adjectives": table(
+        "frequencies",
+        "Adjectives with no adjective next to them, by the kind of word `before` and `after`. "
+        "`capitalised` is false at the start of a sentence. `form` is as in `stacks`.",
+        adjective=TEXT, form=TEXT, capitalised=FLAG, before=TEXT, after=TEXT, count=COUNT,
+    ),
+    "order_accuracy": table(
+        "ordering",
+        "The share of held-out tokens whose order a `method` gets right; a tie is half right. "
+        "`seen` and `unseen` split them by whether the two adjectives are stacked, either way, "
+        "in the rest of the corpus. `by_phrase` counts each triple once. `kind` is `predictor`, "
+        "`baseline`, or `without` for the predictor with one family of features withheld.",
+        kind=TEXT, method=TEXT, description=TEXT, all=REAL, seen=REAL, unseen=REAL, by_phrase=REAL,
+        log_loss=REAL,
+    ),
+    "order_cosines": table(
+        "ordering",
+        "What the paper's five cosines under each `model` tell of order, on the held-out `phrases` "
+        "that it can compose: their accuracy `alone`, the `predictor`'s, and that of `both` joined "
+        "by logistic regression.",
+        model=TEXT, phrases=COUNT, alone=REAL, predictor=REAL, both=REAL,
+    ),
+    "order_calibration": table(
+        "ordering",
+        "Held-out `phrases` by the probability of the order that the predictor prefers, from `low` "
+        "to `high`: the mean probability `predicted`, and the share of uses `observed` in it.",
+        low=REAL, high=REAL, phrases=COUNT, predicted=REAL, observed=REAL,
+    ),
+    "adjective_scale": table(
+        "ordering",
+        "The commonest adjectives, and those of the norms, from outermost to innermost. `position` "
+        "is the mean log odds of standing before a common adjective. `cluster` numbers the bands "
+        "of the scale from 1, the outermost. `first` and `second` count the distinct stacks in "
+        "which it has that place.",
+        adjective=TEXT, position=REAL, cluster=ID, first=COUNT, second=COUNT, classes=TEXT,
+        subjectivity=REAL,
+    ),
+    "scale_classes": table(
+        "ordering",
+        "With `ordering.classes`: the mean `position` of each class, and its standard deviation.",
+        name=TEXT, adjectives=COUNT, position=REAL, deviation=REAL,
+    ),
+    "scale_norms": table(
+        "ordering",
+        "For each `norm` that was given, the share of the scale's variance it explains (`r2`), "
+        "and the share expected by `chance`. On the held-out `phrases` whose adjectives it both "
+        "covers: the `accuracy` of ordering by it, and by the scale.",
+        norm=TEXT, adjectives=COUNT, r2=REAL, chance=REAL, phrases=COUNT, accuracy=REAL,
+        scale_accuracy=REAL,
+    ),
+    "coordination": table(
+        "ordering",
+        "Each `measure` for stacked and for coordinated pairs, counting each triple once. "
+        "`baseline` is what a random order would give.",
+        measure=TEXT, description=TEXT, stacked=REAL, coordinated=REAL, baseline=REAL,
+    ),
+    "compounds": table(
+        "ordering",
+        "The commonest A A N N phrases. `attachment` says whether the second adjective belongs to "
+        "the `first_noun` or the `compound`, by which noun it modifies more readily when alone; "
+        "`margin` is the difference in smoothed PMI. `attested` is the corpus's own answer, where "
+        "it has just one: `first_noun` if the two are also written with a hyphen, `compound` if "
+        "another adjective is also seen between the adjective and these nouns.",
+        first=TEXT, second=TEXT, noun=TEXT, head=TEXT, count=COUNT, attachment=TEXT, margin=REAL,
+        attested=TEXT,
+    ),
+    "compound_accuracy": table(
+        "ordering",
+        "Agreement of a `method` with `compounds.attested`, over distinct A N N `phrases`: in "
+        "`all`, for each answer, and as the mean of those two (`balanced`).",
+        method=TEXT, phrases=COUNT, all=REAL, first_noun=REAL, compound=REAL, balanced=REAL,
+    ),
+}  # fmt: skip

@@ -1,0 +1,105 @@
+"""A study's frequency tables as columns of word ids, of a bounded size."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from aanspark.corpus.sentences import WORD_CLASSES
+from aanspark.study.schemas.ordering import AFTER, BEFORE, KINDS
+
+MAX_ROWS = 2_500_000
+MAX_ADJECTIVES, MAX_OTHER_WORDS = 160_000, 40_000
+
+Pieces = Callable[[str, list[str] | None], Iterator[pa.Table]]
+"""As `StudyFolder.row_groups`."""
+Columns = dict[str, np.ndarray]
+
+_LABELS = {
+    "pos": WORD_CLASSES, "before": BEFORE, "after": AFTER, "first_kind": KINDS, "second_kind": KINDS
+}  # fmt: skip
+_FORMS = {"first_form": "first", "second_form": "second", "form": "adjective"}
+_TABLES = ("words", "an", "aan", "coordinated", "stacks", "modifiers", "lone_adjectives")
+
+
+@dataclass(frozen=True)
+class Counted:
+    words: list[str]
+    """The first stands for all that are not listed."""
+    tables: dict[str, Columns]
+    """A form column holds the lemma's id where the form is the lemma; a null is -1."""
+    least: dict[str, int]
+    """The smallest count that was read of each table."""
+
+
+def read_counts(pieces: Pieces) -> Counted:
+    least = {name: _least_count(pieces(name, ["count"])) for name in _TABLES}
+
+    def read(name: str) -> pa.Table:
+        kept = [piece.filter(pc.field("count") >= least[name]) for piece in pieces(name, None)]
+        return _with_forms(pa.concat_tables(kept))
+
+    tables = {name: read(name) for name in ("words", "stacks", "lone_adjectives")}
+    words = _vocabulary(**tables)
+    columns = {n: _as_ids(tables.pop(n) if n in tables else read(n), words) for n in _TABLES}
+    return Counted(["", *words.to_pylist()], columns, least)
+
+
+def _least_count(pieces: Iterator[pa.Table]) -> int:
+    """A threshold, unlike a number of rows, picks the same rows however they are partitioned."""
+    top = 1 << 16
+    rows = np.zeros(top + 1, np.int64)
+    for piece in pieces:
+        rows += np.bincount(piece["count"].to_numpy().clip(max=top), minlength=top + 1)
+    return max(int((np.cumsum(rows[::-1]) > MAX_ROWS).sum()), 1)
+
+
+def _with_forms(table: pa.Table) -> pa.Table:
+    for form, lemma in _FORMS.items():
+        if form in table.column_names:
+            place = table.column_names.index(form)
+            table = table.set_column(place, form, pc.coalesce(table[form], table[lemma]))
+    return table
+
+
+def _ranked(parts: list[tuple[pa.ChunkedArray, np.ndarray]]) -> pa.Array:
+    table = pa.concat_tables(pa.table({"word": w, "weight": weights}) for w, weights in parts)
+    sums = table.group_by("word", use_threads=False).aggregate([("weight", "sum")])
+    sums = sums.filter(pc.field("word") != "")
+    order = [("weight_sum", "descending"), ("word", "ascending")]
+    return sums.combine_chunks().sort_by(order)["word"].combine_chunks()
+
+
+def _vocabulary(words: pa.Table, stacks: pa.Table, lone_adjectives: pa.Table) -> pa.Array:
+    # Ranked by the number of different stacks first, since those are what is learned from.
+    each = np.full(len(stacks), 30)
+    adjectives = _ranked([
+        (stacks["first_form"], each),
+        (stacks["second_form"], each),
+        (lone_adjectives["form"], lone_adjectives["count"].to_numpy()),
+    ])[:MAX_ADJECTIVES]  # fmt: skip
+    words = words.filter(pc.field("count") >= _least_of(words["count"].to_numpy()))
+    favour = np.where(np.asarray(pc.equal(words["pos"], "noun")), 4, 1)
+    others = _ranked([(words["lemma"], words["count"].to_numpy() * favour)])
+    others = others.filter(pc.invert(pc.is_in(others, adjectives)))[:MAX_OTHER_WORDS]
+    return pa.concat_arrays([adjectives, others])
+
+
+def _least_of(counts: np.ndarray) -> int:
+    """Spares sorting the words that are far too rare to be listed."""
+    enough = 4 * MAX_OTHER_WORDS
+    return int(np.partition(counts, -enough)[-enough]) if len(counts) > enough else 0
+
+
+def _as_ids(table: pa.Table, words: pa.Array) -> Columns:
+    columns = {}
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if name in _LABELS:
+            column = pc.index_in(column, pa.array(_LABELS[name]))
+        elif column.type == pa.string():
+            ids = pc.add(pc.index_in(column, words), pa.scalar(1, pa.int32())).fill_null(0)
+            column = pc.if_else(column.is_valid(), ids, pa.scalar(-1, pa.int32()))
+        columns[name] = column.to_numpy()
+    return columns

@@ -1,0 +1,52 @@
+"""Sparse counts of pairs and triples of word ids."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+ID_BITS = 20
+
+
+def key(*ids: np.ndarray) -> np.ndarray:
+    """One integer for each row of up to three ids."""
+    keys = np.zeros(len(ids[0]), np.int64)
+    for column in ids:
+        keys = keys << ID_BITS | column
+    return keys
+
+
+def split(keys: np.ndarray, width: int) -> list[np.ndarray]:
+    return [keys >> (ID_BITS * place) & ((1 << ID_BITS) - 1) for place in reversed(range(width))]
+
+
+class Tally(NamedTuple):
+    keys: np.ndarray
+    """In rising order."""
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, keys: np.ndarray, counts: np.ndarray | None = None) -> "Tally":
+        """The sums of `counts`, by default ones, for each key."""
+        distinct, places = np.unique(keys, return_inverse=True)
+        return cls(distinct, np.bincount(places, counts, len(distinct)).astype(np.int64))
+
+    def get(self, *ids: np.ndarray) -> np.ndarray:
+        keys = key(*ids)
+        found = np.zeros(len(keys), np.int64)
+        if len(self.keys):
+            order = np.argsort(keys)  # Searching in order stays in the cache.
+            wanted = keys[order]
+            places = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
+            found[order] = self.counts[places] * (self.keys[places] == wanted)
+        return found
+
+    def where(self, keep: np.ndarray) -> "Tally":
+        return Tally(self.keys[keep], self.counts[keep])
+
+
+def scrambled(keys: np.ndarray) -> np.ndarray:
+    """A number in [0, 1) that depends on the key alone (SplitMix64's finaliser)."""
+    bits = keys.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits = (bits ^ bits >> np.uint64(shift)) * np.uint64(factor)
+    return (bits >> np.uint64(11)) / 2**53

@@ -1,0 +1,138 @@
+"""Fitting the network: Adam for its matrices, and AdaGrad for the table rows that a batch uses."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from aanspark.compiled import kernel
+from aanspark.ordering.evidence import FAMILIES
+from aanspark.ordering.network import TABLE_ROWS, Inputs, Layers, Weights, forward, logistic
+
+WORD_UNITS, JOINT_UNITS = 48, 64
+_BATCH = 512
+_RATE, _TABLE_RATE = 0.006, 0.03
+_DECAY = 0.02
+_WITHHELD = dict.fromkeys(FAMILIES, 0.04) | {"pair": 0.2, "position": 0.1, "noun": 0.1}
+_EPOCHS = 3
+_FEWEST_STEPS = 200
+
+
+def initial_weights(inputs: Inputs, random: np.random.Generator) -> dict[str, np.ndarray]:
+    sides, joint = inputs.sides.shape[2], 2 * WORD_UNITS + inputs.pairs.shape[2]
+    weights = {
+        "sides": random.normal(0, sides**-0.5, (sides, WORD_UNITS)),
+        "side_bias": np.full(WORD_UNITS, 0.1),
+        "joint": random.normal(0, joint**-0.5, (joint, JOINT_UNITS)),
+        "joint_bias": np.zeros(JOINT_UNITS),
+        "out": random.normal(0, 0.3 * JOINT_UNITS**-0.5, JOINT_UNITS),
+        "direct": np.zeros(joint),
+        "table": np.zeros((TABLE_ROWS, WORD_UNITS)),
+    }
+    return {name: values.astype(np.float32) for name, values in weights.items()}
+
+
+def gradients(
+    weights: Weights, inputs: Inputs, layers: Layers, errors: np.ndarray
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """Of the scores weighted by `errors`: by each matrix, and by each adjective's table rows."""
+    ratings = np.stack([errors, -errors], axis=1).ravel()
+    hidden = np.outer(ratings, weights["out"])
+    hidden *= layers.hidden > 0
+    both = hidden @ weights["joint"][: 2 * WORD_UNITS].T
+    both += np.outer(ratings, weights["direct"][: 2 * WORD_UNITS])
+    both = both.reshape(len(errors), 2, 2, WORD_UNITS)
+    words = both[:, :, 0] + both[:, ::-1, 1]
+    words *= layers.words > 0
+    words = words.reshape(-1, WORD_UNITS)
+    return {
+        "sides": inputs.sides.reshape(len(words), -1).T @ words,
+        "side_bias": words.sum(axis=0),
+        "joint": layers.joint.T @ hidden,
+        "joint_bias": hidden.sum(axis=0),
+        "out": ratings @ layers.hidden,
+        "direct": ratings @ layers.joint,
+    }, words
+
+
+def train(
+    inputs: Inputs, shares: np.ndarray, seed: int, advance: Callable[[float], None]
+) -> dict[str, np.ndarray]:
+    """Weights under which each phrase's score predicts the share of its uses in this order.
+
+    Families of features are withheld at random, so that the network can do without any of them.
+    """
+    random = np.random.default_rng(seed)
+    weights = initial_weights(inputs, random)
+    means, squares = (
+        {k: np.zeros_like(v) for k, v in weights.items() if k != "table"} for _ in "ab"
+    )
+    table_squares = np.full(TABLE_ROWS, 0.01, np.float32)
+    batches = -(-len(shares) // _BATCH)
+    epochs = max(_EPOCHS, -(-_FEWEST_STEPS // batches))
+    withheld = np.array(list(_WITHHELD.values()))
+    shares = shares.astype(np.float32)
+    for epoch in range(epochs):
+        order = np.array_split(random.permutation(len(shares)), batches)
+        for step, rows in enumerate(order, epoch * batches + 1):
+            batch = _batch(inputs, rows, random.random((len(rows), len(withheld))) > withheld)
+            table_rows = batch.rows.reshape(2 * len(rows), -1)
+            layers = forward(weights, batch, _sum_rows(weights["table"], table_rows))
+            errors = logistic(layers.scores) - shares[rows]
+            slopes, by_word = gradients(weights, batch, layers, errors)
+            pace = min(step / 20, 1 - (step - 1) / (epochs * batches))
+            _update_rows(weights["table"], table_squares, table_rows, by_word, _TABLE_RATE * pace)
+            for name, slope in slopes.items():
+                means[name] += 0.1 * (slope - means[name])
+                squares[name] += 0.01 * (slope**2 - squares[name])
+                spread = np.sqrt(squares[name] / (1 - 0.99**step)) + 1e-4
+                weights[name] -= _RATE * pace * (means[name] / spread + _DECAY * weights[name])
+        advance((epoch + 1) / epochs)
+    return weights
+
+
+def _batch(inputs: Inputs, rows: np.ndarray, kept: np.ndarray) -> Inputs:
+    return inputs._replace(
+        sides=_gather(inputs.sides, rows, kept, inputs.side_families),
+        pairs=_gather(inputs.pairs, rows, kept, inputs.pair_families),
+        rows=inputs.rows[rows] * kept[:, None, inputs.row_families],
+    )
+
+
+@kernel
+def _gather(
+    matrix: np.ndarray, rows: np.ndarray, kept: np.ndarray, families: np.ndarray
+) -> np.ndarray:
+    batch = np.empty((len(rows), 2, len(families)), np.float32)
+    for at in range(len(rows)):
+        for side in range(2):
+            for column in range(len(families)):
+                batch[at, side, column] = (
+                    matrix[rows[at], side, column] * kept[at, families[column]]
+                )
+    return batch
+
+
+@kernel
+def _sum_rows(table: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    sums = np.zeros((len(rows), table.shape[1]), np.float32)
+    for at in range(len(rows)):
+        for row in rows[at]:
+            for unit in range(table.shape[1]):
+                sums[at, unit] += table[row, unit]
+    return sums
+
+
+@kernel
+def _update_rows(
+    table: np.ndarray, squares: np.ndarray, rows: np.ndarray, slopes: np.ndarray, rate: float
+) -> None:
+    for at in range(len(rows)):
+        square = np.float32(0)
+        for unit in range(table.shape[1]):
+            square += slopes[at, unit] * slopes[at, unit]
+        for row in rows[at]:
+            if row:
+                squares[row] += square / table.shape[1]
+                step = np.float32(rate / np.sqrt(squares[row]))
+                for unit in range(table.shape[1]):
+                    table[row, unit] -= step * slopes[at, unit]
