@@ -80,7 +80,7 @@ def write_corpora(treebank: Path, tokens: int, folder: Path) -> None:
 
 
 def line_loop(path: Path) -> Iterator[list[tuple[str, str, str, str]]]:
-    """What one would write first. It keeps no sentence, so the garbage collector costs it little."""
+    """What one would write first. It keeps no sentence, which spares it garbage collection."""
     penn = built_in()["penn"]
     classes = {tag: WORD_CLASSES[penn.word_class(tag)] for tag in penn.inventory}
     sentence = []

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from aanspark.corpus import tagsets
-from aanspark.corpus.lexicon import PLACEHOLDERS, is_header
+from aanspark.corpus.lexicon import PLACEHOLDERS, WORD_HEADINGS, is_header
 from aanspark.corpus.sentences import ADJ
 from aanspark.corpus.source import Layout
 from aanspark.corpus.tagsets import Tagset
@@ -20,7 +20,7 @@ _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 
 def commonest(tags: Counter[str]) -> str:
-    return " ".join(ascii(tag)[1:-1][:20] for tag, _ in tags.most_common(10))
+    return " ".join(repr(tag)[1:-1][:20] for tag, _ in tags.most_common(10))
 
 
 def _column(rows: Rows, number: int) -> list[str]:
@@ -48,6 +48,8 @@ def find_tags(rows: Rows, columns: list[int], choices: list[Tagset]) -> tuple[in
         tagset = choices[shares.index(max(shares))]
         if _fits(tagset, max(shares), tags.total()):
             fitting.append((max(shares), column, tagset))
+            if max(shares) == 1:
+                break
     best = max((share for share, _, _ in fitting), default=0)
     return next(((column, tags) for share, column, tags in fitting if share >= best - 0.05), None)
 
@@ -95,12 +97,16 @@ def _unknown_tagset(
 
 def _table(lines: list[str]) -> tuple[Rows, int, bool]:
     """The rows as the reader will take them, their usual width, and whether they are quoted."""
-    rows = [[field.strip(" ") for field in line.split("\t")] for line in lines]
+    rows = [line.split("\t") for line in lines]
+    rows = [
+        [f.strip(" ") for f in row] if " " in line else row
+        for line, row in zip(lines, rows, strict=True)
+    ]
     quoted = any('""""' in row or '","' in row or _all_quoted(row) for row in rows)
     if quoted:
         rows = [[_unquoted(field) for field in row] for row in rows]
-    rows = [row for row in rows if not is_header(row)]
-    filled = Counter(sum(map(bool, row)) for row in rows)
+    rows = [row for row in rows if not is_header(row[:4])]
+    filled = Counter(len(row) - row.count("") for row in rows)
     width = max(filled, key=lambda width: (filled[width], width), default=3)
     # Many lemmas may be empty, so the widest usual row counts.
     width = max([width, *(w for w in filled if w == width + 1 and 10 * filled[w] > len(rows))])
@@ -116,6 +122,17 @@ def _unquoted(field: str) -> str:
     return field[1:-1].replace('""', '"') if _QUOTED.fullmatch(field) else field
 
 
+def _find_words(lines: list[str], rows: Rows, width: int) -> int:
+    """The column that a header names, or else the first that does not number the tokens."""
+    header = [name.strip('" ').lower() for name in lines[0].split("\t") if name] if lines else []
+    if is_header(header) and len(header) == width:
+        named = [column for column, name in enumerate(header) if name in WORD_HEADINGS]
+        if named:
+            return named[0]
+    numbered = len(rows) > 1 and width > 2 and all(row[0].isdigit() for row in rows)
+    return int(numbered and not all(row[0] in row[1:] for row in rows))
+
+
 def _find_lemmas(rows: Rows, word: int, columns: list[int]) -> int | None:
     """A lemma mostly starts as its word does. A column of lower-cased words is the last resort."""
     words = [value.lower() for value in _column(rows, word)]
@@ -126,8 +143,8 @@ def _find_lemmas(rows: Rows, word: int, columns: list[int]) -> int | None:
             (w, v.lower()) for w, v in zip(words, values, strict=True) if v not in PLACEHOLDERS
         ]
         alike = sum(w[:1] == v[:1] for w, v in pairs)
-        too_few_to_tell = len(rows) < 20 and any(value.islower() for value in values)
-        if 2 * alike >= len(pairs) or too_few_to_tell:
+        as_varied = 2 * len(set(values)) > len(set(words)) and any(map(str.islower, values))
+        if 2 * alike >= len(pairs) or as_varied:
             ranked.append((2 * alike < len(pairs), all(w == v for w, v in pairs), column))
     return min(ranked)[2] if ranked else None
 
@@ -139,9 +156,8 @@ def vertical_layout(location: Location, lines: list[str], reading: Reading) -> L
         tag, tagset = checked_tags(location, rows, [names.index("tag")], reading)
         lemma = next((i for i, name in enumerate(names) if name.startswith("lem")), None)
         return Layout(tagset, width, word, tag, lemma, lempos="lempos" in names, quoted=quoted)
-    numbered = len(rows) > 1 and width > 2 and all(row[0].isdigit() for row in rows)
-    word = int(numbered and not all(row[0] in row[1:] for row in rows))
-    others = list(range(word + 1, max(width, 2)))
+    word = _find_words(lines, rows, width)
+    others = [column for column in range(max(width, 2)) if column != word]
     tag, tagset = checked_tags(location, rows, others, reading)
     lemma = _find_lemmas(rows, word, [column for column in others if column != tag])
     layout = Layout(tagset, width, word, tag, lemma, quoted=quoted)

@@ -5,6 +5,7 @@ import lzma
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import pyarrow as pa
 from isal import igzip, isal_zlib
@@ -18,6 +19,7 @@ _SIGNATURES = {
     "xz": re.compile(rb"\xfd7zXZ\x00"),
     "zstd": re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
 }
+_FAILURES: tuple[Any, ...] = (OSError, EOFError, lzma.LZMAError, isal_zlib.error, pa.ArrowException)
 _SUFFIXES = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz", ".zst": "zstd"}
 
 
@@ -86,7 +88,7 @@ def _members(stored: pa.NativeFile, compression: str, size: int) -> Iterator[byt
 def _reporting(location: Location, compression: str | None) -> Iterator[None]:
     try:
         yield
-    except (OSError, EOFError, lzma.LZMAError, isal_zlib.error, pa.ArrowException) as error:
+    except _FAILURES as error:
         if compression is None or getattr(error, "errno", None):
             raise InputError(f"{location}: cannot read this file. {error}") from None
         raise InputError(

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from aanspark.compiled import kernel
-from aanspark.corpus.lexicon import Lexicon, decoded, make_lexicon
+from aanspark.corpus.lexicon import MALFORMED, NO_TOKEN, Lexicon, decoded, make_lexicon
 from aanspark.corpus.source import Layout
 from aanspark.corpus.wide import PADDING, copy_bytes, lowest_bit, places_of
 from aanspark.strings import Bytes, spans
@@ -20,13 +20,14 @@ _MAX_FIELDS = 1000
 @kernel
 def _split(
     data: Bytes, bounds: Spans, columns: int, width: int, word: int, tag: int
-) -> tuple[Spans, Spans]:
-    """Where each line's first columns start and end. Those that it lacks are empty.
+) -> tuple[Spans, Spans, Spans]:
+    """Where each line's first columns start and end, and how many it has.
 
     An empty field counts in a line of the usual width. Elsewhere it comes of a doubled tab.
     """
     starts = np.zeros((columns, len(bounds) - 1), np.int32)
     ends = np.zeros((columns, len(bounds) - 1), np.int32)
+    counts = np.empty(len(bounds) - 1, np.int32)
     for line in range(len(bounds) - 1):
         end = bounds[line + 1]
         while end > bounds[line] and data[end - 1] == _RETURN:
@@ -51,7 +52,8 @@ def _split(
             if not gaps or (count == width and filled):
                 break
             keep_empty = False
-    return starts, ends
+        counts[line] = count
+    return starts, ends, counts
 
 
 @kernel
@@ -70,7 +72,7 @@ def _gather(data: Bytes, starts: Spans, ends: Spans, keep_blank: bool) -> tuple[
             start, end = np.int64(starts[i]), np.int64(ends[i])
         for done in range(0, end - start, 64):
             copy_bytes(data, start + done, values, size + done)
-        size += end - start
+        size += int(end - start)
         offsets[i + 1] = size
     return offsets, values[:size]
 
@@ -84,7 +86,8 @@ def lexicon_of_lines(keys: pa.Array, layout: Layout, encoding: str) -> Lexicon:
     data, firsts, lasts = spans(decoded(keys, encoding))
     data = np.append(data[: lasts[-1]], np.frombuffer(PADDING, np.uint8))
     bounds = np.append(firsts, lasts[-1]).astype(np.int32)
-    starts, ends = _split(data, bounds, layout.columns_used, layout.width, layout.word, layout.tag)
+    used = layout.columns_used
+    starts, ends, counts = _split(data, bounds, used, layout.width, layout.word, layout.tag)
 
     def column(number: int) -> pa.Array:
         buffers = _gather(data, starts[number], ends[number], number == layout.word)
@@ -97,4 +100,9 @@ def lexicon_of_lines(keys: pa.Array, layout: Layout, encoding: str) -> Lexicon:
         suffixed = pc.equal(pc.utf8_slice_codeunits(lemmas, -2, -1), "-")
         lemmas = pc.if_else(suffixed, pc.utf8_slice_codeunits(lemmas, 0, -2), lemmas)
     fine_tags = None if layout.fine_tag is None else column(layout.fine_tag)
-    return make_lexicon(forms, lemmas, column(layout.tag), layout.tagset, fine_tags)
+    lexicon = make_lexicon(forms, lemmas, column(layout.tag), layout.tagset, fine_tags)
+    if layout.tagset.inventory:
+        # A field too many or too few, and no tag where it belongs: the columns have shifted.
+        shifted = lexicon.foreign & (counts != layout.width) & (counts != used)
+        lexicon.roles[shifted & (lexicon.roles != NO_TOKEN)] = MALFORMED
+    return lexicon

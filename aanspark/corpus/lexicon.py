@@ -13,7 +13,7 @@ from aanspark.corpus.tagsets import Tagset
 from aanspark.strings import Bytes, Positions, spans
 
 PLACEHOLDERS = ("<unknown>", "<UNKNOWN>", "@card@", "@ord@", "_", "")
-_WORD_HEADINGS = {"word", "form", "token", "wordform", "text", "orth"}
+WORD_HEADINGS = {"word", "form", "token", "wordform", "text", "orth"}
 _LEMMA_HEADINGS = {"lemma", "lempos", "lem", "hw"}
 _TAG_HEADINGS = {"pos", "tag", "postag", "pos_tag", "upos", "xpos", "c5", "wclass"}
 
@@ -31,8 +31,8 @@ class Lexicon:
 
 def is_header(fields: list[str]) -> bool:
     """`POS` is a tag and `word` a word, but no token has two of the three kinds of heading."""
-    names = {field.strip().lower() for field in fields}
-    return bool(names & _TAG_HEADINGS and names & (_WORD_HEADINGS | _LEMMA_HEADINGS))
+    names = set("\t".join(fields).lower().replace(" ", "").rstrip("\r").split("\t"))
+    return bool(names & _TAG_HEADINGS and names & (WORD_HEADINGS | _LEMMA_HEADINGS))
 
 
 def _rows_holding(strings: pa.Array, wanted: Callable[[Bytes], NDArray[np.bool_]]) -> Positions:

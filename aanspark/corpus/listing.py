@@ -161,7 +161,8 @@ def _is_study(folder: Location) -> bool:
 
 def _matches(glob: Location) -> list[FileInfo]:
     """What a glob matches. A folder or file that has just the pattern's name is taken as it is."""
-    folder, parts = glob, []
+    folder = glob
+    parts: list[str] = []
     while _WILDCARD.search(folder.path) and not folder.is_folder() and folder.name:
         folder, parts = folder.parent, [folder.name, *parts]
     if not parts or not folder.is_folder():

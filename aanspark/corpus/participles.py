@@ -68,7 +68,7 @@ def _prenominal(roles: NDArray[np.int8], offsets: NDArray[np.int64]) -> NDArray[
             reaches_noun = roles[i] == _NOUN or (reaches_noun and modifies)
         before, determined = _PREPOSITION, True
         for i in range(start, end):
-            role = np.int64(roles[i])
+            role = int(roles[i])
             if found[i]:
                 if role == _PAST:
                     found[i] = determined or before == _ADJECTIVE

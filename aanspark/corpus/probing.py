@@ -1,14 +1,15 @@
 """The check that every file gets before it is read: what it is, or why it cannot be read."""
 
 import codecs
+import io
 import posixpath
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import islice
 
 from aanspark.corpus import columns, documents, lines, tagsets
 from aanspark.corpus.compression import bare_name, chunks, compression_of, is_compressed
+from aanspark.corpus.lexicon import is_header
 from aanspark.corpus.listing import CorpusFile
 from aanspark.corpus.raw import PASSAGE_END
 from aanspark.corpus.source import EMPTY, RAW_FORMATS, TAGGED_FORMATS, Layout, Source
@@ -18,7 +19,7 @@ from aanspark.settings.corpus import Reading
 __all__ = ["Source", "probe"]
 
 _HEAD_BYTES = 1 << 16
-_TOKENS_SEEN = 400
+_TOKENS_SEEN = 250
 
 _SUFFIXES = {
     **dict.fromkeys((".vert", ".vrt", ".vertical", ".tt"), "vertical"),
@@ -42,9 +43,10 @@ _CONLLU_WORD = re.compile(r" *\d+(?:\t+[^\t]+){4}")
 _CONLLU_LINE = re.compile(r" *\d+(?:[-.]\d+)?\t(?:[^\t]*\t){8}")
 _BNC = re.compile(r"<bncDoc[\s>]|<w\s[^<>]*\bc5\s*=")
 _XML_START = re.compile(r"[\s\xef\xbb\xbf]*<")
-_MARKUP = re.compile(r"(?i)\s*<(?:\?xml|!doctype|html)|\s*<[a-z][^<>]*>(?s:.*?)</\w+>")
+_MARKUP = re.compile(r"(?i)\s*<(?:\?xml|!doctype|html)|\s*<[a-z](?:[^<>]*=|[^<>]*>(?s:.*?)</\w+>)")
 _TAG = re.compile(r'[ "]*[A-Z]{2}[A-Z\d$-]{0,6}[ "]*')
-_SENTENCE_MARKUP = re.compile(r"(?im)^\s*<s[ >]")
+_TITLE = re.compile(r"((?:[^<\t\n]*+[\t\r]*+\n){1,10})(.*)")
+_SENTENCE_MARKUP = re.compile(r"(?i)\s*<s(?: [^\t]*)?>\s*")
 
 
 def probe(file: CorpusFile, reading: Reading) -> Source:
@@ -119,14 +121,19 @@ def _head(source: Source) -> tuple[Source, str, bool]:
     if b"\r" in data and b"\n" not in data.rstrip():
         source, data = replace(source, carriage_returns=True), data.replace(b"\r", b"\n")
     lines.check_encoding(source, data, 0)
-    head = data.decode(lines.block_encoding(source)).removeprefix("\ufeff")
-    return source, head, whole
+    head = data.decode(lines.block_encoding(source))
+    # Spaces in place of a byte order mark keep every other byte where it is.
+    return source, head.replace("\ufeff", "   ", head.startswith("\ufeff")), whole
 
 
 def _token_lines(head: str, whole: bool, limit: int = _TOKENS_SEEN) -> list[str]:
     """The first lines that are not blank, markup or comments."""
-    found, in_comment = [], False
-    for line in islice(rows := head.split("\n"), len(rows) - (not whole and len(rows) > 1)):
+    found: list[str] = []
+    in_comment = False
+    for line in io.StringIO(head, newline="\n"):
+        if found and not whole and not line.endswith("\n"):
+            break
+        line = line.removesuffix("\n")
         if in_comment or (line.lstrip().startswith("<!--") and "\t" not in line.strip()):
             in_comment = "-->" not in line
         elif line[:1].isalnum() or not _NOT_A_TOKEN.fullmatch(line[:1000] + line[1000:][-2:]):
@@ -225,13 +232,21 @@ def _completed(source: Source, head: str, tokens: list[str], whole: bool) -> Sou
             )
         find_layout = columns.conllu_layout if is_conllu else columns.vertical_layout
         layout = find_layout(location, rows, reading)
-        marked = bool(_SENTENCE_MARKUP.search(head))
-        return replace(source, layout=replace(layout, has_sentence_markup=marked))
+        marked = any(map(_SENTENCE_MARKUP.fullmatch, head[:4096].split("\n")))
+        title = _title(head).encode(lines.block_encoding(source))
+        layout = replace(layout, has_sentence_markup=marked, title_bytes=len(title))
+        return replace(source, layout=layout)
     if source.format == "jsonl":
         _check_records(source, head, whole)
     elif not (reading.sentence_per_line or PASSAGE_END.search(head.encode())):
         return replace(source, splittable=False)
     return source
+
+
+def _title(head: str) -> str:
+    """Lines without columns above a header line. Without a header they may be damaged tokens."""
+    title = _TITLE.match(head)
+    return title[1] if title and is_header(title[2].replace('"', "").split("\t")) else ""
 
 
 def _check_records(source: Source, head: str, whole: bool) -> None:

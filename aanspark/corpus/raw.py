@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,7 +25,6 @@ PASSAGE_END = re.compile(
     rb"|(?<=[a-z]{7}\.)(?: *\r?\n| +)(?=(?:The|This|There|It|In|We|He|She|They|But) [a-z]))"
 )
 _LINE_END = re.compile(rb"\n")
-_WORD = re.compile(rb"\S")
 
 
 @dataclass(frozen=True)
@@ -113,11 +111,11 @@ def _cut(data: bytes, start: int, limit: int, ends: re.Pattern[bytes]) -> int:
 
 def _sample(source: Source, text: Text, ends: re.Pattern[bytes]) -> Text:
     """The chosen passages, with the records that they hold."""
-    cuts = np.unique([0, *(match.end() for match in ends.finditer(text.data)), len(text.data)])
     # A passage is known by its first word, for the blank lines before it may be cut anywhere.
-    words = [_WORD.search(text.data, a, b) for a, b in pairwise(cuts)]
-    starts = np.array([word.start() for word in words if word], np.int64)
-    stops = cuts[np.searchsorted(cuts, starts, "right")]
+    first = len(text.data) - len(text.data.lstrip())
+    gaps = re.compile(ends.pattern + rb"\s*").finditer(text.data, first)
+    cuts = np.unique([first, *map(re.Match.end, gaps), len(text.data)])
+    starts, stops = cuts[:-1], cuts[1:]
     records = np.searchsorted(text.starts, starts, "right") - 1
     keep = sampling.chosen(source, text.positions[records] + starts - text.starts[records])
     parts = []

@@ -116,6 +116,13 @@ def _conllu_line(data: Bytes, start: int) -> tuple[int, int]:
 
 
 @inlined
+def _is_quoted_markup(data: Bytes, start: int) -> bool:
+    """Spreadsheets put quotes around markup, and may write a blank row as two quotes."""
+    is_blank = data[start + 1] == _QUOTE and data[start + 2] <= _SPACE
+    return data[start] == _QUOTE and (data[start + 1] == _LESS or is_blank)
+
+
+@inlined
 def _measure(data: Bytes, start: int, columns: int) -> tuple[int, int, int, bool]:
     """Where the line and its first `columns` columns end, its tabs, and whether any is doubled."""
     position, cut, count, doubled, after_tab = start, -1, 0, 0, 1
@@ -133,7 +140,7 @@ def _measure(data: Bytes, start: int, columns: int) -> tuple[int, int, int, bool
         if newlines:
             end = position + lowest_bit(newlines)
             return end, (end if cut < 0 or doubled else cut), count, doubled != 0
-        position, after_tab = position + 64, np.int64(tabs < 0)
+        position, after_tab = position + 64, int(tabs < 0)
 
 
 @kernel
@@ -156,10 +163,12 @@ def scan_lines(
         start = lines[line] = position
         end, cut, tabs, doubled = _measure(data, start, columns + is_conllu)
         position, kind, lead = end + 1, TOKEN, data[start]
-        word = load_word(data, start)
-        if not (is_conllu or comment_lines) and word & np.uint64(0xFFFFFFFF) == _OPENING_LINE:
+        if tabs + 1 != width and not is_conllu:
+            cut = end  # It takes the whole line to tell whether its columns have shifted.
+        opening = np.uint64(0) if is_conllu or comment_lines else load_word(data, start)
+        if opening & np.uint64(0xFFFFFFFF) == _OPENING_LINE:
             kind = OPEN
-        elif not (is_conllu or comment_lines) and word & np.uint64(0xFFFFFFFFFF) == _CLOSING_LINE:
+        elif opening & np.uint64(0xFFFFFFFFFF) == _CLOSING_LINE:
             kind = CLOSE
         elif lead <= _HASH or lead in (_LESS, 0xEF) or is_conllu or comment_lines:
             if lead == 0xEF and data[start + 1] == 0xBB and data[start + 2] == 0xBF:
@@ -170,13 +179,7 @@ def scan_lines(
             while first < last and data[last - 1] <= _SPACE:
                 last -= 1
                 tabs -= data[last] == _TAB
-            if (
-                first < last
-                and data[first] == _QUOTE
-                and data[first + 1] in (_LESS, _QUOTE)
-                and not is_conllu
-            ):
-                # Spreadsheets put quotes around markup, and may write a blank row as `""`.
+            if first < last and not is_conllu and _is_quoted_markup(data, first):
                 first += 1
                 while first < last and data[last - 1] in (_QUOTE, _TAB):
                     last -= 1

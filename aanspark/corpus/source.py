@@ -33,6 +33,8 @@ class Layout:
     quoted: bool = False
     """A spreadsheet has put fields in double quotes."""
     has_sentence_markup: bool = False
+    title_bytes: int = 0
+    """The size of any title above the header line."""
 
     @property
     def columns_used(self) -> int:

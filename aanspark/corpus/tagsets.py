@@ -31,7 +31,9 @@ class Tagset:
         return OTHER if found is None else found
 
     def knows(self, tag: str) -> bool:
-        return self._plain(tag) in self.inventory or _first(self.own_rules, tag) is not None
+        return self._plain(tag) in self.inventory or (
+            bool(self.own_rules) and _first(self.own_rules, tag) is not None
+        )
 
     @property
     def marks_sentence_ends(self) -> bool:

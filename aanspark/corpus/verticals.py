@@ -28,6 +28,8 @@ def _events(source: Source, blocks: Iterable[lines.Block]) -> Iterator[Events]:
         kinds, positions, starts, ends, comment_lines = scanning.scan_lines(
             data, source.format == "conllu", layout.columns_used, layout.width, comment_lines
         )
+        if block.position < layout.title_bytes:
+            kinds[positions + block.position < layout.title_bytes] = scanning.IGNORED
         if block.fault:
             kinds[:] = scanning.BAD_LINE
         lines_read += len(kinds)
@@ -80,7 +82,7 @@ def next_boundary(source: Source, position: int) -> int:
         fresh &= (places >= position) & (kinds != scanning.BAD_COMMENT)
         if fresh.any():
             return int(places[fresh.argmax()])
-        tokens += np.count_nonzero((kinds == TOKEN) & (places >= position))
+        tokens += int(np.count_nonzero((kinds == TOKEN) & (places >= position)))
         if tokens > 2 * MAX_SENTENCE_TOKENS and not source.reading.skip_malformed:
             return int(places[-1])  # The part before holds too long a sentence, and will say so.
         opened, after_final = inside[-1], final[-1]

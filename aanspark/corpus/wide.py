@@ -3,12 +3,15 @@
 None checks its bounds: an array must go on for 64 bytes after the last position used.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+# Kernels call an intrinsic without its first parameter, which type checkers cannot know.
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
 PADDING = b"\n" * 64
 

@@ -1,4 +1,4 @@
-"""Any cutting of a file gives the sentences of the whole, and the kernels agree with a line loop."""
+"""Any cutting of a file gives the sentences of the whole, as a plain line loop finds them."""
 
 import json
 import re

@@ -157,6 +157,7 @@ def test_truncated_bnc_xml_is_reported(tmp_path):
 LONG = [[("big", "big", "JJ")] * 10_001]
 MALFORMED = {
     "no tag": (vertical().replace("has\tVHZ\thave", "has"), 12, "neither markup nor a token"),
+    "shifted": (vertical().replace("has\t", "has\tgot\t"), 12, "neither markup nor a token"),
     "zero bytes": (vertical().replace("has\t", "\0\t"), 12, "binary data"),
     "short line": (conllu().replace("AUX\tVBZ\t_", "AUX"), 12, "10 tab-separated fields"),
     "no number": (conllu().replace("2\thas", "has"), 12, "token's number"),
@@ -198,8 +199,16 @@ def test_a_comment_left_open_is_reported(tmp_path):
 
 @pytest.mark.parametrize(
     "record",
-    ['{"text": "cut', "[1]", '{"text": 3}', "{}", '{"text": "\\ud800"}', "[" * 100_000, "\0"]
-    + ['{"text": "%s"}' % ("big " * 10_001)],
+    [
+        '{"text": "cut',
+        "[1]",
+        '{"text": 3}',
+        "{}",
+        '{"text": "\\ud800"}',
+        "[" * 100_000,
+        "\0",
+        '{"text": "%s"}' % ("big " * 10_001),
+    ],
     ids=lambda record: ascii(record[:20]),
 )
 def test_malformed_json_records(tmp_path, record):

@@ -64,6 +64,7 @@ ANY_FORMAT = {
 }
 VERTICAL = {
     "header": lambda text: "WORD\tLEMMA\tPOS\tINDEX\tPARENT\tDEP\n" + text,
+    "title": lambda text: "\ufeffMy café corpus\t\t\r\n\r\nword\tlemma\tpos\r\n" + text,
     "markup inside": lambda text: text.replace("red\t", '<g/>\n<hi rend="b">\n</p>\n\nred\t', 1),
     "text closes first": lambda text: text.replace("</s>\n</text>", "</text>\n</s>"),
     "unclosed": lambda text: text.replace("</s>\n", ""),
@@ -164,6 +165,10 @@ def test_the_form_stands_in_where_no_column_holds_lemmas(tmp_path):
     expected = [[(form, form.lower(), pos) for form, _, pos in s] for s in EXPECTED]
     assert sentences_in(tmp_path, vertical("{w}\t{t}")) == expected
     assert sentences_in(tmp_path, vertical("{w}\t{t}\tB-NP")) == expected
+
+
+def test_a_header_says_where_the_words_are(tmp_path):
+    assert sentences_in(tmp_path, "lemma\tpos\tword\n" + vertical("{l}\t{t}\t{w}")) == EXPECTED
 
 
 def test_the_order_of_columns_can_be_given(tmp_path):
