@@ -4,11 +4,11 @@ Arrow imports pandas, if it is installed, whenever it converts a Python value. T
 than most queries do, so values cross over as buffers here.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -19,10 +19,8 @@ from aanspark.storage import Location
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 
-if TYPE_CHECKING:
-    from collections.abc import Callable, Generator
-
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Key = tuple[str, ...]
 _THREADS = 8
 
@@ -45,7 +43,7 @@ def among(column: pa.ChunkedArray, values: Collection[str]) -> pa.ChunkedArray:
     return pc.is_in(column, pa.Array.from_buffers(pa.string(), len(encoded), buffers))
 
 
-def in_turn(work: "Callable[[Item], Result]", items: Sequence[Item]) -> "Generator[Result]":
+def in_turn(work: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
     """The results in order. Only a few are worked out ahead, so a search can stop early."""
     waiting = iter(items)
     threads = min(_THREADS, pa.cpu_count())

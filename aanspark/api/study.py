@@ -2,10 +2,10 @@
 
 import difflib
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ import pyarrow as pa
 from aanspark.api import examples, phrases
 from aanspark.api.examples import Example
 from aanspark.api.phrases import Measures, Phrase
-from aanspark.api.words import CLASSES, Text, counted_word, parse, vector_row
+from aanspark.api.words import CLASSES, Text, Word, counted_word, is_one_word, parse, vector_row
 from aanspark.composition import Model
 from aanspark.composition.stored import compose_phrase, load_model, model_names
 from aanspark.errors import InputError
@@ -22,6 +22,10 @@ from aanspark.space.similarity import MEASURES, similarity
 from aanspark.space.stored import PHRASE_KINDS, StoredSpace
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
+
+if TYPE_CHECKING:
+    from aanspark.ordering.answers import Answer
+    from aanspark.ordering.predictor import Predictor
 
 CORPUS = "corp"
 _PREFERRED_MODELS = ("pooled", "fadd", "wadd")
@@ -106,7 +110,7 @@ class Study:
     def resolve(self, text: Text, model: str | None = None) -> Resolved:
         """By default a phrase has its corpus vector if there is one, and is else composed.
         `model="corp"` insists on the corpus, and a model's name on composing."""
-        words, space = parse(text), self._space
+        words, space = self._parse(text), self._space
         model = model and model.lower()
         if model not in (None, CORPUS):
             self.model(model)
@@ -172,7 +176,7 @@ class Study:
 
     def phrase(self, text: Text) -> Phrase:
         """Any AN's or AAN's counts, its class or the filter that dropped it, and its measures."""
-        words = parse(text)
+        words = self._parse(text)
         if len(words) == 2:
             return phrases.describe_an(self.folder, self._space, words)
         if len(words) != 3:
@@ -189,7 +193,7 @@ class Study:
 
     def examples(self, text: Text, limit: int = 3) -> list[Example]:
         """The first distinct sentences that hold a word or phrase, in any inflection."""
-        counted = [counted_word(self.folder, self._space, word) for word in parse(text)]
+        counted = [counted_word(self.folder, self._space, word) for word in self._parse(text)]
         words, lemmas = [word for word, _ in counted], tuple(word.lemma for word, _ in counted)
         total = counted[0][1] if len(words) == 1 else None
         if len(words) == 3 and (row := phrases.vocabulary_row(self._space, lemmas)):
@@ -201,9 +205,28 @@ class Study:
             total = count if len(words) <= 3 or not count else None
         return examples.search(self.folder, words, limit, total)
 
+    def order(self, words: Text) -> "Answer":
+        """The best order of some adjectives before the last word, with the evidence for it."""
+        return self._predictor.order(words)
+
+    def probabilities(
+        self, firsts: Sequence[str], seconds: Sequence[str], nouns: Sequence[str]
+    ) -> np.ndarray:
+        """For each row, the probability that this order, not the reverse, is the one used."""
+        return self._predictor.probabilities(firsts, seconds, nouns)
+
+    @cached_property
+    def _predictor(self) -> "Predictor":
+        from aanspark.ordering.predictor import Predictor
+
+        return Predictor.load(self.folder)
+
     @cached_property
     def _space(self) -> StoredSpace:
         return StoredSpace(self.folder)
+
+    def _parse(self, text: Text) -> list[Word]:
+        return parse([text] if isinstance(text, str) and is_one_word(self._space, text) else text)
 
     def _default_model(self) -> str:
         if not self.models:

@@ -44,6 +44,11 @@ def parse(text: Text) -> list[Word]:
     return words
 
 
+def is_one_word(space: StoredSpace, text: str) -> bool:
+    """Whether the text, spaces and all, is a lemma that has a vector."""
+    return bool(_vocabulary_rows(space, parse([text])[0]))
+
+
 def vector_row(study: StudyFolder, space: StoredSpace, word: Word) -> int:
     """A word's id. Of several classes with the same lemma, the commonest is taken."""
     rows = _vocabulary_rows(space, word)

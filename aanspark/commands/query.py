@@ -85,7 +85,7 @@ def phrase(folder: Folder, words: Words, as_json: AsJson = False) -> None:
     if as_json:
         print_json(asdict(found))
         return
-    orders = [[found.phrase, found.count], [found.reverse, found.reverse_count]]
+    orders = [(found.phrase, found.count), (found.reverse, found.reverse_count)]
     print_columns([*orders[: 2 if found.reverse else 1], *found.parts.items()])
     print_line()
     print_line(_fate(found))

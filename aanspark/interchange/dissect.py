@@ -76,21 +76,22 @@ def write_matrix(where: Where, matrix: Matrix, *, force: bool = False) -> list[L
 def write_labelled(
     file: Location, blocks: Iterator, rows: Sequence[str], columns: Sequence[str], force: bool
 ) -> list[Location]:
-    labels = {sibling(file, ".rows"): rows}
+    labels = [(sibling(file, ".rows"), rows)]
     if len(columns):
-        labels[sibling(file, ".cols")] = columns
+        labels.append((sibling(file, ".cols"), columns))
     elif sibling(file, ".cols").exists():
         raise InputError(
             f"{sibling(file, '.cols')} belongs to another matrix, and would be read with this "
             "one. Choose another name."
         )
-    for names in labels.values():
+    for _, names in labels:
         check_labels(names)
-    check_free([file, *labels], force)
+    files = [file, *(place for place, _ in labels)]
+    check_free(files, force)
     write_blocks(file, blocks)
-    for place, names in labels.items():
+    for place, names in labels:
         place.write_bytes("".join(f"{name}\n" for name in names).encode())
-    return [file, *labels]
+    return files
 
 
 def check_labels(labels: Sequence[str]) -> None:

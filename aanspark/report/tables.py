@@ -18,6 +18,7 @@ from aanspark.report.words import (
     percent,
     whole,
 )
+from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
 
 PAPER_SHARE = paper.KEPT_AANS["flexible"] / sum(paper.KEPT_AANS.values())
@@ -51,7 +52,7 @@ def _growth(study: StudyFolder, rows: list[Row]) -> Display:
         group = "The whole corpus" if row is rows[-1] else "Estimated for smaller corpora"
         mark = Mark(None if share is None else 100 * share, solid=row is rows[-1])
         lines.append(Line(whole(row["tokens"]), cells, mark, group))
-    published = Thresholds.in_force(type(settings)(), paper.TOKENS)
+    published = Thresholds.in_force(Settings().vocabulary, paper.TOKENS)
     counts = (*paper.KEPT_AANS.values(), published.flexible_above + 1, published.rigid_above + 1)
     cells = [percent(PAPER_SHARE), *map(whole, counts)]
     lines.append(Line(whole(paper.TOKENS), cells, Mark(None, paper=100 * PAPER_SHARE), "The paper"))
@@ -75,7 +76,7 @@ def _similarity(rows: list[Row]) -> Display:
 def _word_similarity(rows: list[Row]) -> Display:
     lines = [
         Line(
-            BENCHMARKS.get(row["benchmark"], row["benchmark"]),
+            BENCHMARKS.get(row["benchmark"]) or row["benchmark"],
             [
                 fixed(row["rho"]),
                 _out_of(row["pairs"], row["total_pairs"]),

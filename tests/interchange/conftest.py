@@ -1,0 +1,1 @@
+from tests.api.studies import copy, corpus, folder  # noqa: F401

@@ -1,0 +1,101 @@
+"""The verdicts follow from the numbers, whichever way those fall."""
+
+import pytest
+
+from aanspark.analysis import paper
+from aanspark.report.findings import Verdict, findings
+
+MODELS = [*paper.MODELS, "pooled"]
+
+
+def outcome(t):
+    if t is None:
+        return dict.fromkeys(["t", "significant", "effect", "effect_low", "effect_high"]) | {
+            "note": "Too few."
+        }
+    effect = {"effect": t / 10, "effect_low": (t - 1) / 10, "effect_high": (t + 1) / 10}
+    return {"t": t, "significant": abs(t) > 3, "note": None} | effect
+
+
+def tables(t=None, means=None, growth=((100, 100),), gap=9, **by_measure):
+    """Every test has this `t`, but for those named: a t for all models, or one for each."""
+    means = means or dict.fromkeys(MODELS, 0.6)
+    keys = [(model, measure) for model in MODELS for measure in paper.COSINES]
+    rows = []
+    for model, measure in [*keys, ("corp", "delta_pmi"), ("corp", "delta_pmi_free")]:
+        own = by_measure.get(measure, t)
+        own = own.get(model, t) if isinstance(own, dict) else own
+        rows.append({"model": model, "measure": measure} | outcome(own))
+    return {
+        "growth": [{"flexible": flexible, "rigid": rigid} for flexible, rigid in growth],
+        "approximation": [
+            {"model": model, "all": mean, "all_low": mean - 0.02, "random_99th": 0.5} | outcome(t)
+            for model, mean in means.items()
+        ],
+        "model_comparisons": [
+            {"model": a, "other": b} | outcome(gap) for a in means for b in means
+        ],
+        "flexible_vs_rigid": rows,
+        "attested_vs_unattested": rows,
+    }
+
+
+def finding(words, **numbers):
+    [found] = [one for one in findings(tables(**numbers)) if words in one.claim]
+    return found
+
+
+@pytest.mark.parametrize(
+    ("t", "cos_n", "verdict", "evidence"),
+    [
+        (5, {}, Verdict.HOLDS, "Significantly so for wadd, fadd, mult, lfm and pooled."),
+        (5, {"mult": 1}, Verdict.PARTLY, "No significant difference for mult."),
+        (5, {"lfm": -5}, Verdict.MIXED, "Significantly the reverse for lfm."),
+        (-5, {}, Verdict.FAILS, "Significantly the reverse for wadd"),
+        (2, {}, Verdict.NOT_SHOWN, "No significant difference"),
+        (2, {"pooled": 5}, Verdict.NOT_SHOWN, "Significantly so for pooled."),
+        (None, {}, Verdict.UNTESTED, "Too few."),
+    ],
+)
+def test_a_claim_across_models(t, cos_n, verdict, evidence):
+    found = finding("closer to the noun", t=t, cos_n=cos_n)
+    assert found.verdict == verdict
+    assert evidence in found.evidence
+
+
+def test_the_directions_are_the_papers():
+    classes = tables(t=5, cos_ay=-5, means=dict.fromkeys(MODELS, 0.6) | {"lfm": 0.7})
+    orders = tables(t=-5, cos_ay=5, delta_pmi=-11, delta_pmi_free=-11)
+    found = findings(classes | {"attested_vs_unattested": orders["attested_vs_unattested"]})
+    assert {one.verdict for one in found} == {Verdict.HOLDS}
+
+
+@pytest.mark.parametrize(
+    ("growth", "verdict", "evidence"),
+    [
+        ([(5, 95), (20, 80), (40, 60)], Verdict.HOLDS, "rises (5.0% to 40.0%)"),
+        ([(30, 70), (20, 80), (5, 95)], Verdict.FAILS, "falls"),
+        ([(9, 91), (20, 80), (5, 95)], Verdict.FAILS, "no steady trend"),
+        ([(2, 3)], Verdict.UNTESTED, "too few"),
+        ([(0, 0)], Verdict.UNTESTED, "No phrase"),
+    ],
+)
+def test_the_flexible_share(growth, verdict, evidence):
+    found = finding("nearly as common", growth=growth)
+    assert found.verdict == verdict
+    assert evidence in found.evidence
+
+
+def test_the_models():
+    means = {"wadd": 0.4, "fadd": 0.56, "mult": 0.51, "lfm": 0.55, "pooled": 0.6}
+    assert finding("lfm predicts", means=means).verdict == Verdict.FAILS
+    assert "Best of all is pooled" in finding("lfm predicts", means=means).evidence
+    assert finding("lfm predicts", means=means, gap=1).verdict == Verdict.NOT_SHOWN
+    assert finding("lfm predicts", means={"wadd": 0.4}).verdict == Verdict.UNTESTED
+    assert "above that: fadd, lfm and pooled." in finding("two-word", means=means).evidence
+
+
+def test_association_must_survive_without_the_phrases_own_counts():
+    assert finding("tightly bound", delta_pmi=9, delta_pmi_free=1).verdict == Verdict.PARTLY
+    for t, verdict in ((-9.5, Verdict.NOT_SHOWN), (-20, Verdict.FAILS), (-4, Verdict.HOLDS)):
+        assert finding("strongest", t=t, delta_pmi=-9, delta_pmi_free=-9).verdict == verdict
