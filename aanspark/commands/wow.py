@@ -75,7 +75,8 @@ def transform(
         for sentence in each.sentences:
             if not passives or is_passive(sentence.brackets):
                 tree = conditions.transform(sentence.brackets, condition, position, seed)
-                print(" ".join(tree.words()) if words else tree)
+                line = " ".join(tree.words()) if words else str(tree)
+                typer.echo(line.encode())  # Treebanks are UTF-8, whatever the locale.
 
 
 def score(

@@ -16,17 +16,15 @@ _CURVE = range(-2, 16)
 
 
 def scores_figure(conditions: list[Row]) -> Figure:
-    figure = Figure(figsize=(9, 3.8))
+    figure = Figure(figsize=(11, 4))
     ours, theirs = figure.subplots(1, 2, sharey=True, width_ratios=[len(conditions), len(PAPER)])
     for at, row in enumerate(conditions):
         ours.bar(at, row["f1"], 0.7, color=_BLUE if row["train"] == row["test"] else _PALE)
         ours.vlines(at, row["f1_low"], row["f1_high"], color="black")
         ours.text(at, row["f1_high"] + 1.5, f"{row['f1']:.1f}", ha="center")
-    names = [
-        row["test"] + ("" if row["train"] == row["test"] else f",\ntrained on\n{row['train']}")
-        for row in conditions
-    ]
+    names = [row["test"] + ("" if row["train"] == row["test"] else "*") for row in conditions]
     ours.set_xticks(range(len(names)), names)
+    ours.set_xlabel("* tested with the parser trained on baseline", loc="right")
     ours.set(ylim=(0, 108), ylabel="F (%)", title="This run")
     theirs.bar_label(theirs.bar(list(PAPER), list(PAPER.values()), 0.7, color=_GREY), padding=4)
     theirs.set(title="Fong and Berwick")
@@ -35,7 +33,7 @@ def scores_figure(conditions: list[Row]) -> Figure:
 
 
 def positions_figure(curves: dict[str, dict[int, float]]) -> Figure:
-    figure = Figure(figsize=(9, 3.4))
+    figure = Figure(figsize=(11, 3.6))
     axes = figure.subplots()
     axes.axvline(TARGET, color=_GREY, alpha=0.2, linewidth=14)
     for name, label, style in (

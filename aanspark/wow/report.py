@@ -4,6 +4,7 @@ import warnings
 
 from aanspark.report.page import render, svg
 from aanspark.wow.figures import PAPER, positions_figure, scores_figure, tree_figure
+from aanspark.wow.positions import probe_of
 from aanspark.wow.results import Results, Row
 from aanspark.wow.trees import parse_tree
 
@@ -52,11 +53,9 @@ def as_text(results: Results) -> str:
 
 
 def _examples(results: Results) -> list[Row]:
-    """One sentence in every condition. It is chosen by its length, not by how well it parsed."""
+    """One sentence in every condition. It is chosen by its shape, not by how well it parsed."""
     originals = [row for row in results.sentences if row["scored"] and row["test"] == "baseline"]
-    chosen = min(
-        originals, key=lambda row: abs(len(parse_tree(row["gold"]).tokens()) - _EXAMPLE_WORDS)
-    )
+    chosen = min(originals, key=lambda row: _unfitness(row["gold"]))
     rows = {
         (row["train"], row["test"]): row
         for row in results.sentences
@@ -69,3 +68,10 @@ def _examples(results: Results) -> list[Row]:
         drawn = {"gold": svg(tree_figure(gold)), "parse": svg(tree_figure(parse))}
         examples.append(row | drawn | {"words": " ".join(gold.words())})
     return examples
+
+
+def _unfitness(brackets: str) -> tuple[bool, int]:
+    """Best is a sentence that is one passive clause, so that the reader can count its words."""
+    probe = probe_of(brackets)
+    is_one_clause = probe is not None and probe.clause_length == len(probe.words)
+    return not is_one_clause, abs(len(parse_tree(brackets).tokens()) - _EXAMPLE_WORDS)

@@ -4,12 +4,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aanspark.errors import InputError
+from aanspark.wow.conditions import Condition, transform
 from aanspark.wow.parser import classifier, model
 from aanspark.wow.parser.encoding import encode
 from aanspark.wow.parser.features import PADDING, TAG, TAG_TEMPLATES, Tokens, span_features
 from aanspark.wow.parser.heads import find_arguments, find_head
 from aanspark.wow.parser.parser import MAX_WORDS, Parser, Search
 from aanspark.wow.parseval import score_parse, summary
+from aanspark.wow.positions import log_probabilities, probe_of
 from aanspark.wow.trees import parse_tree
 from tests.wow.slow_parser import SlowParser
 from tests.wow.toy import toy_trees
@@ -179,3 +181,13 @@ def test_a_spans_features_do_not_tell_its_place_in_the_sentence():
         return span_features(tokens.attributes, np.arange(3), first, first + 2).tolist()
 
     assert features(2) == features(3) == features(9) != features(2, tag=2)
+
+
+def test_the_direct_test_finds_a_rule_that_the_parser_can_learn():
+    """A marker at the start of the clause needs no counting."""
+    trained = Parser.train(
+        transform(tree, Condition.FOURTH, position=1) for tree in toy_trees(300, seed=1)
+    )
+    probes = [probe for tree in toy_trees(30, seed=6) if (probe := probe_of(tree))]
+    best = [each.positions[log_probabilities(trained, each, Search()).argmax()] for each in probes]
+    assert best.count(1) > 0.8 * len(best) > 5
