@@ -7,14 +7,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from aanspark.corpus.sentences import ADJ, NOUN, OTHER, PROPN, VERB, WORD_CLASSES
+from aanspark.compiled import kernel
+from aanspark.corpus.lexicon import lower
+from aanspark.corpus.sentences import ADJ, NOUN, PROPN, VERB, WORD_CLASSES
 from aanspark.counting.phrases import Positions
 from aanspark.counting.text import Text
 from aanspark.study.schemas.ordering import AFTER, BEFORE, KINDS, LONGEST_RUN
 
 Matches = dict[str, Positions | pa.Array]
-"""A table's columns but `count`, with a row for each occurrence. Positions stand for the lemmas of
-their tokens (-1 for null); Arrow arrays stand for themselves."""
+"""A table's columns, with a row for each occurrence unless `count` is given. Positions stand for
+the lemmas of their tokens (-1 for null); Arrow arrays stand for themselves."""
 
 # Function words are known by their lemmas, which all tagsets share.
 FUNCTION_WORDS = {
@@ -36,47 +38,63 @@ Codes = NDArray[np.int8]
 
 
 @dataclass(frozen=True)
-class _Roles:
-    own: Codes
-    """Each token's place in `_ROLES`."""
-    before: Codes
-    after: Codes
-    """Its neighbours', inside the sentence."""
-    adjectives: Positions
+class _Adjectives:
+    """Every adjective of a text, in order."""
+
+    at: Positions
+    near: Codes
+    """Five rows: the roles of the two tokens before each and the three after, up to an edge."""
     forms: pa.Array
-    """By type: an adjective's or participle's lower-cased form, where that is not the lemma."""
+    """By type: an adjective's or verb's lower-cased form, where that is not the lemma."""
     capitalised: NDArray[np.bool_]
 
 
-def _roles(text: Text) -> _Roles:
-    if "roles" not in vars(text):  # Kept on the text as `cached_property` would.
-        vars(text)["roles"] = _find_roles(text)
-    return vars(text)["roles"]
+def _adjectives(text: Text) -> _Adjectives:
+    if "adjectives" not in vars(text):  # Kept on the text as `cached_property` would.
+        roles, forms, capitalised = _describe_types(text)
+        found = _surroundings(text.tokens, text.offsets, roles)
+        vars(text)["adjectives"] = _Adjectives(*found, forms, capitalised)
+    return vars(text)["adjectives"]
 
 
-def _find_roles(text: Text) -> _Roles:
+def _describe_types(text: Text) -> tuple[Codes, pa.Array, NDArray[np.bool_]]:
     classes, lemmas = text.class_of_type, text.types["lemma"]
     rows = np.flatnonzero((classes == ADJ) | (classes == VERB))
     written = text.types["form"].take(rows).combine_chunks()
-    forms = pc.utf8_lower(written)
+    forms = lower(written)
     inflected = np.asarray(pc.not_equal(forms, lemmas.take(rows)))
-    endings = pc.utf8_slice_codeunits(forms, -2)
-    participle = inflected & np.asarray(pc.is_in(endings, pa.array(["ed", "en", "wn", "ng"])))
+    verbs = np.flatnonzero(inflected & (classes[rows] == VERB))
+    participle = pc.match_substring_regex(forms.take(verbs), "(ed|en|wn|ng)$")
 
-    role_of_type = classes.copy()
-    role_of_type[rows[participle & (classes[rows] == VERB)]] = _PARTICIPLE
+    roles = classes.copy()
+    roles[rows[verbs[np.asarray(participle)]]] = _PARTICIPLE
     rest = np.flatnonzero(classes > ADJ)
     listed = pc.index_in(lemmas.take(rest), pa.array(list(_LEMMAS))).fill_null(-1).to_numpy()
-    role_of_type[rest[listed >= 0]] = np.array(list(_LEMMAS.values()))[listed[listed >= 0]]
+    roles[rest[listed >= 0]] = np.array(list(_LEMMAS.values()))[listed[listed >= 0]]
 
     places, capitalised = np.full(len(classes), -1), np.zeros(len(classes), bool)
     places[rows[inflected]] = np.flatnonzero(inflected)
     capitalised[rows] = np.asarray(pc.not_equal(forms, written))
-    own = role_of_type[text.tokens]
-    before, after = np.roll(own, 1), np.roll(own, -1)
-    before[text.offsets[:-1]] = after[text.offsets[1:] - 1] = _EDGE
-    form_of_type = forms.take(pa.array(places, mask=places < 0))
-    return _Roles(own, before, after, np.flatnonzero(own == ADJ), form_of_type, capitalised)
+    return roles, forms.take(pa.array(places, mask=places < 0)), capitalised
+
+
+@kernel
+def _surroundings(
+    tokens: NDArray[np.int32], offsets: Positions, roles: Codes
+) -> tuple[Positions, Codes]:
+    at, found = np.empty(len(tokens) + 1, np.int64), 0
+    for position in range(len(tokens)):
+        at[found] = position
+        found += roles[tokens[position]] == ADJ
+    near, sentence = np.empty((5, found), np.int8), 0
+    for row in range(found):
+        while offsets[sentence + 1] <= at[row]:
+            sentence += 1
+        for place in range(5):
+            position = at[row] + place - 2 + (place >= 2)
+            inside = offsets[sentence] <= position < offsets[sentence + 1]
+            near[place, row] = roles[tokens[position]] if inside else _EDGE
+    return at[:found].copy(), near
 
 
 def _is_noun(roles: Codes) -> NDArray[np.bool_]:
@@ -88,7 +106,7 @@ def _named(codes: NDArray[np.integer], names: tuple[str, ...]) -> pa.Array:
 
 
 def _pair(text: Text, first: Positions, second: Positions) -> Matches:
-    forms = _roles(text).forms
+    forms = _adjectives(text).forms
     return {
         "first": first,
         "first_form": forms.take(text.tokens[first]),
@@ -98,68 +116,72 @@ def _pair(text: Text, first: Positions, second: Positions) -> Matches:
 
 
 def stacks(text: Text) -> Matches:
-    roles = _roles(text)
-    before, after = roles.before[roles.adjectives] == ADJ, roles.after[roles.adjectives] == ADJ
-    starts, lasts = roles.adjectives[after & ~before], roles.adjectives[before & ~after]
-    keep = _is_noun(roles.after[lasts]) & (lasts - starts < LONGEST_RUN)
-    starts, lengths = starts[keep], (lasts - starts + 1)[keep]
-    pairs = [
-        (np.flatnonzero(lengths > j), i, j) for j in range(1, LONGEST_RUN) for i in range(j)
-    ]  # fmt: skip
-    runs = np.concatenate([found for found, _, _ in pairs])
-    first = np.concatenate([starts[found] + i for found, i, _ in pairs])
-    second = np.concatenate([starts[found] + j for found, _, j in pairs])
+    found = _adjectives(text)
+    _, before, after, second_after, third_after = found.near
+    starts = found.at[(before != ADJ) & (after == ADJ)]
+    lasts = np.flatnonzero((before == ADJ) & (after != ADJ))
+    lengths = found.at[lasts] - starts + 1
+    keep = _is_noun(after[lasts]) & (lengths <= LONGEST_RUN)
+    starts, lasts, lengths = starts[keep], lasts[keep], lengths[keep]
+    compound = (lengths == 2) & (after[lasts] == NOUN) & (second_after[lasts] == NOUN)
+    compound &= ~_is_noun(third_after[lasts])
+    pairs = [(np.flatnonzero(lengths > j), i, j) for j in range(1, LONGEST_RUN) for i in range(j)]
+    runs = np.concatenate([some for some, _, _ in pairs])
+    first = np.concatenate([starts[some] + i for some, i, _ in pairs])
+    second = np.concatenate([starts[some] + j for some, _, j in pairs])
     nouns = (starts + lengths)[runs]
-    compound = (lengths[runs] == 2) & (roles.own[nouns] == NOUN) & (roles.after[nouns] == NOUN)
-    compound &= ~_is_noun(roles.after.take(nouns + 1, mode="clip"))
     return _pair(text, first, second) | {
         "noun": nouns,
-        "head": np.where(compound, nouns + 1, -1),
+        "head": np.where(compound[runs], nouns + 1, -1),
         "adjectives": pa.array(lengths[runs].astype(np.int8)),
     }
 
 
 def modifiers(text: Text) -> Matches:
-    roles = _roles(text)
-    can_modify = (roles.own <= ADJ) | (roles.own == _PARTICIPLE)
-    second = np.flatnonzero(
-        can_modify & _is_noun(roles.after) & ((roles.before <= ADJ) | (roles.before == _PARTICIPLE))
-    )
-    first = second - 1
-    outer, inner, earlier = roles.own[first], roles.own[second], roles.before[first]
-    articles = [_ROLES.index(role) for role in ("a", "the", "determiner")]
-    keep = np.select(
-        [outer == ADJ, outer == _PARTICIPLE],
-        # An adjective of a stack is counted there alone, so that it can be held out.
-        [(inner != ADJ) & (earlier != ADJ), np.isin(earlier, articles)],
-        inner != _PARTICIPLE,
-    )
-    return _pair(text, first[keep], second[keep]) | {
-        "first_kind": _named(np.minimum(outer[keep], 3), KINDS),
-        "second_kind": _named(np.minimum(inner[keep], 3), KINDS),
+    found = _adjectives(text)
+    earlier, before, after, later, _ = found.near
+    determined = (earlier >= _ROLES.index("a")) & (earlier <= _ROLES.index("determiner"))
+    # An adjective of a stack is counted there alone, so that it can be held out.
+    outer = (before != ADJ) & (_is_noun(after) | (after == _PARTICIPLE)) & _is_noun(later)
+    inner = (_is_noun(before) | ((before == _PARTICIPLE) & determined)) & _is_noun(after)
+    outers, inners = np.flatnonzero(outer), np.flatnonzero(inner)
+    first = np.concatenate([found.at[outers], found.at[inners] - 1])
+    kinds = _renamed(KINDS)
+    return _pair(text, first, first + 1) | {
+        "first_kind": _named(kinds[np.append(np.full(len(outers), ADJ), before[inners])], KINDS),
+        "second_kind": _named(kinds[np.append(after[outers], np.full(len(inners), ADJ))], KINDS),
     }
 
 
 def lone_adjectives(text: Text) -> Matches:
-    roles = _roles(text)
-    at = roles.adjectives
-    before, after = roles.before[at], roles.after[at]
-    alone = (before != ADJ) & (after != ADJ)
-    at, before, after = at[alone], before[alone], after[alone]
-    following = _renamed(AFTER)[after]
-    compound = (after == NOUN) & _is_noun(roles.after.take(at + 1, mode="clip"))
-    following[compound] = AFTER.index("compound")
-    types = text.tokens[at]
+    found = _adjectives(text)
+    _, before, after, later, _ = found.near
+    types = text.tokens[found.at]
+    following = _renamed(AFTER).take(after)
+    following[(after == NOUN) & _is_noun(later)] = AFTER.index("compound")
+    # These are far fewer once summed, which is cheaper here than in Arrow.
+    shape = (len(text.types), 2, len(BEFORE), len(AFTER))
+    cells = (
+        types,
+        found.capitalised.take(types) & (before != _EDGE),
+        _renamed(BEFORE).take(before),
+        following,
+    )
+    keys = np.ravel_multi_index(cells, shape)[(before != ADJ) & (after != ADJ)]
+    keys, counts = np.unique(keys, return_counts=True)
+    position_of_type = np.zeros(len(text.types), np.int64)
+    position_of_type[types] = found.at
+    types, capitalised, preceding, following = np.unravel_index(keys, shape)
     return {
-        "adjective": at,
-        "form": roles.forms.take(types),
-        "capitalised": pa.array(roles.capitalised[types] & (before != _EDGE)),
-        "before": _named(_renamed(BEFORE)[before], BEFORE),
+        "adjective": position_of_type[types],
+        "form": found.forms.take(types),
+        "capitalised": pa.array(capitalised.astype(bool)),
+        "before": _named(preceding, BEFORE),
         "after": _named(following, AFTER),
+        "count": pa.array(counts),
     }
 
 
 def _renamed(names: tuple[str, ...]) -> Codes:
-    """Each role's place among `names`, which lump the rest as `other`."""
-    other = WORD_CLASSES[OTHER]
-    return np.array([names.index(role if role in names else other) for role in _ROLES], np.int8)
+    """Each role's place among `names`, whose last stands for the rest."""
+    return np.array([names.index(r) if r in names else len(names) - 1 for r in _ROLES], np.int8)

@@ -2,15 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.corpus.sentences import WORD_CLASSES
+from aanspark.ordering.tallies import scrambled
+from aanspark.strings import hashes
+from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.ordering import AFTER, BEFORE, KINDS
 
-MAX_ROWS = 2_500_000
+MAX_ROWS = 2_000_000
 MAX_ADJECTIVES, MAX_OTHER_WORDS = 160_000, 40_000
 
 Pieces = Callable[[str, list[str] | None], Iterator[pa.Table]]
@@ -24,36 +28,64 @@ _FORMS = {"first_form": "first", "second_form": "second", "form": "adjective"}
 _TABLES = ("words", "an", "aan", "coordinated", "stacks", "modifiers", "lone_adjectives")
 
 
+class Cut(NamedTuple):
+    """Which rows of a large table are read: the same ones however it is partitioned."""
+
+    least: int
+    share: float
+    """Rows whose count is one less are read too, for this share of all nouns. Going by the noun
+    treats both orders of a phrase alike."""
+
+    def keeps(self, counts: np.ndarray, lots: np.ndarray) -> np.ndarray:
+        return counts + (lots < self.share) >= self.least
+
+
 @dataclass(frozen=True)
 class Counted:
     words: list[str]
     """The first stands for all that are not listed."""
+    lots: np.ndarray
+    """For each word, what `Cut` compares with its share."""
     tables: dict[str, Columns]
     """A form column holds the lemma's id where the form is the lemma; a null is -1."""
-    least: dict[str, int]
-    """The smallest count that was read of each table."""
+    cuts: dict[str, Cut]
 
 
 def read_counts(pieces: Pieces) -> Counted:
-    least = {name: _least_count(pieces(name, ["count"])) for name in _TABLES}
+    cuts = {name: _cut(pieces(name, ["count"])) for name in _TABLES if name != "aan"}
+    cuts["aan"] = cuts["stacks"]  # Or a stack's inner AN would pass for a lone one.
 
     def read(name: str) -> pa.Table:
-        kept = [piece.filter(pc.field("count") >= least[name]) for piece in pieces(name, None)]
-        return _with_forms(pa.concat_tables(kept))
+        kept = [_kept(piece, cuts[name]) for piece in pieces(name, None)]
+        return _with_forms(pa.concat_tables(kept or [TABLES[name].schema.empty_table()]))
 
     tables = {name: read(name) for name in ("words", "stacks", "lone_adjectives")}
     words = _vocabulary(**tables)
     columns = {n: _as_ids(tables.pop(n) if n in tables else read(n), words) for n in _TABLES}
-    return Counted(["", *words.to_pylist()], columns, least)
+    return Counted(["", *words.to_pylist()], np.append(1, _lots(words)), columns, cuts)
 
 
-def _least_count(pieces: Iterator[pa.Table]) -> int:
-    """A threshold, unlike a number of rows, picks the same rows however they are partitioned."""
+def _cut(pieces: Iterator[pa.Table]) -> Cut:
     top = 1 << 16
     rows = np.zeros(top + 1, np.int64)
     for piece in pieces:
         rows += np.bincount(piece["count"].to_numpy().clip(max=top), minlength=top + 1)
-    return max(int((np.cumsum(rows[::-1]) > MAX_ROWS).sum()), 1)
+    least = int((np.cumsum(rows[::-1]) > MAX_ROWS).sum())
+    if not least:
+        return Cut(1, 0.0)
+    return Cut(least, float((MAX_ROWS - rows[least:].sum()) / rows[least - 1]))
+
+
+def _lots(words: pa.Array) -> np.ndarray:
+    return scrambled(hashes(words))
+
+
+def _kept(piece: pa.Table, cut: Cut) -> pa.Table:
+    if cut.least == 1:
+        return piece
+    by_noun = "noun" in piece.column_names
+    lots = _lots(piece["noun"].combine_chunks()) if by_noun else np.ones(len(piece))
+    return piece.filter(cut.keeps(piece["count"].to_numpy(), lots))
 
 
 def _with_forms(table: pa.Table) -> pa.Table:

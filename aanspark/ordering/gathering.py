@@ -60,7 +60,8 @@ def word_evidence(counted: Counted, seed: int) -> Evidence:
     ans = tally(tables["an"], "adjective", "noun")
     inside = tally(tables["aan"], "second", "noun").get(*split(ans.keys, 2))
     lone = Tally(ans.keys, ans.counts - inside)
-    lone = lone.where(lone.counts >= counted.least["an"])
+    # Or an AN that only its stacks lifted over the cut would give their order away.
+    lone = lone.where(counted.cuts["an"].keeps(lone.counts, counted.lots[split(lone.keys, 2)[1]]))
     joined = tally(tables["coordinated"], "first", "second")
     modifiers = tally(tables["modifiers"], "first_form", "second_form")
     lemmas, classes = profiles.lemma_ids(counted), profiles.class_counts(counted)

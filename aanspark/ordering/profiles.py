@@ -7,7 +7,7 @@ from aanspark.corpus.sentences import ADJ, WORD_CLASSES
 from aanspark.ordering.counted import Counted
 from aanspark.ordering.evidence import lean
 from aanspark.ordering.tallies import Tally, split
-from aanspark.study.schemas.ordering import AFTER, BEFORE
+from aanspark.study.schemas.ordering import AFTER, BEFORE, KINDS
 
 NOUN_DIMENSIONS, _PARTNER_DIMENSIONS = 32, 16
 _ATTRIBUTIVE = AFTER.index("propn")
@@ -21,7 +21,7 @@ def _sums(
     return sums.astype(np.float32)
 
 
-def _odd(sums: np.ndarray, prior: float = 4) -> np.ndarray:
+def _departures(sums: np.ndarray, prior: float = 4) -> np.ndarray:
     """How far each word's shares of the columns depart from the usual ones, and on what footing."""
     usual = (sums.sum(axis=0, dtype=np.float64) + 1) / (sums.sum(dtype=np.float64) + sums.shape[1])
     usual, totals = usual.astype(np.float32), sums.sum(axis=1, keepdims=True)
@@ -68,10 +68,10 @@ def usage(counted: Counted, lemmas: np.ndarray) -> np.ndarray:
     derived[0] = 0
     totals = classes.sum(axis=1) - classes[:, ADJ] + after.sum(axis=1)
     return np.hstack([
-        _odd(_sums(forms, uses["before"], counts * attributive, (size, len(BEFORE)))),
-        _odd(_sums(forms, uses["before"], counts * ~attributive, (size, len(BEFORE)))),
-        _odd(after),
-        _odd(capitals)[:, 1:2],
+        _departures(_sums(forms, uses["before"], counts * attributive, (size, len(BEFORE)))),
+        _departures(_sums(forms, uses["before"], counts * ~attributive, (size, len(BEFORE)))),
+        _departures(after),
+        _departures(capitals)[:, 1:2],
         np.log1p(graded[lemmas, 1:]) / 4,
         (lemmas != np.arange(size))[:, None],
         np.log1p(np.delete(classes, ADJ, axis=1)) / 5,
@@ -84,18 +84,8 @@ def modifier_habits(counted: Counted, lemmas: np.ndarray) -> np.ndarray:
     rows, joined, size = counted.tables["modifiers"], counted.tables["coordinated"], len(lemmas)
     ones = np.ones(len(rows["count"]))
     # Types rather than tokens, so that one stock phrase does not speak for a word.
-    ahead = _sums(
-        rows["first_form"],
-        (rows["second_kind"] >= ADJ) + 2 * (rows["first_kind"] >= ADJ),
-        ones,
-        (size, 4),
-    )
-    behind = _sums(
-        rows["second_form"],
-        (rows["first_kind"] >= ADJ) + 2 * (rows["second_kind"] >= ADJ),
-        ones,
-        (size, 4),
-    )
+    ahead = _sums(rows["first_form"], rows["second_kind"], ones, (size, len(KINDS)))
+    behind = _sums(rows["second_form"], rows["first_kind"], ones, (size, len(KINDS)))
     first, second = (
         np.bincount(joined[side], minlength=size)[lemmas] for side in ("first", "second")
     )

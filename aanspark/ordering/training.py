@@ -10,10 +10,10 @@ from aanspark.ordering.network import TABLE_ROWS, Inputs, Layers, Weights, forwa
 
 WORD_UNITS, JOINT_UNITS = 48, 64
 _BATCH = 512
-_RATE, _TABLE_RATE = 0.006, 0.03
-_DECAY = 0.02
-_WITHHELD = dict.fromkeys(FAMILIES, 0.04) | {"pair": 0.2, "position": 0.1, "noun": 0.1}
-_EPOCHS = 3
+_RATE, _TABLE_RATE = 0.006, 0.04
+_DECAY = 0.1
+_WITHHELD = dict.fromkeys(FAMILIES, 0.2) | {"pair": 0.3, "position": 0.4, "spelling": 0.3}
+_EPOCHS = 4
 _FEWEST_STEPS = 200
 
 
@@ -69,7 +69,7 @@ def train(
     table_squares = np.full(TABLE_ROWS, 0.01, np.float32)
     batches = -(-len(shares) // _BATCH)
     epochs = max(_EPOCHS, -(-_FEWEST_STEPS // batches))
-    withheld = np.array(list(_WITHHELD.values()))
+    withheld = np.array([_WITHHELD[name] for name in FAMILIES])
     shares = shares.astype(np.float32)
     for epoch in range(epochs):
         order = np.array_split(random.permutation(len(shares)), batches)

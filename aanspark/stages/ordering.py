@@ -70,7 +70,7 @@ def run(job: Job) -> dict[str, Any]:
         "tested_tokens": int(testing.counts.sum()),
         "unseen_tokens": int(testing.counts[:, unseen].sum()),
         "calibration": fitted.predictor.calibration._asdict(),
-        "least_counts": counted.least,
+        "least_counts": {name: cut.least for name, cut in counted.cuts.items()},
     }
 
 

@@ -24,10 +24,10 @@ TABLES = {
     ),
     "modifiers": table(
         "frequencies",
-        "Two adjacent modifiers directly before a noun or name, other than two adjectives: *old "
-        "town* in *old town hall*. A kind is `noun`, `propn`, `adj` or `participle`, and forms are "
-        "as in `stacks`. Left out: a first adjective that follows another, a first participle that "
-        "follows no determiner, and a participle after a noun or name.",
+        "An adjective and a modifier of another kind, in either order, directly before a noun or "
+        "name: *old town* in *old town hall*. A kind is `noun`, `propn`, `adj` or `participle`, "
+        "and forms are as in `stacks`. Left out: a first adjective that follows another, and a "
+        "first participle that follows no determiner.",
         first=TEXT, first_form=TEXT, second=TEXT, second_form=TEXT, first_kind=TEXT,
         second_kind=TEXT, count=COUNT,
     ),
