@@ -4,10 +4,9 @@ from contextlib import closing
 from dataclasses import dataclass, fields
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.api.lookup import among, in_turn, numbers, taken
+from aanspark.api.lookup import among, flags, in_turn, numbers, taken
 from aanspark.api.words import Word
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import SENTENCES, TOKENS, TYPES, Shard, read_file, shard_file, shards
@@ -52,15 +51,15 @@ def _in_shard(shard: Shard, words: list[Word], limit: int) -> tuple[int, list[Ex
     """How often the words occur, and their first distinct sentences."""
     types = read_file(shard_file(shard.root, TYPES, shard.name), ["form", "lemma", "pos"])
     fitting = [
-        _flags(pc.and_(among(types["lemma"], [w.lemma]), among(types["pos"], [w.word_class or ""])))
+        flags(pc.and_(among(types["lemma"], [w.lemma]), among(types["pos"], [w.word_class or ""])))
         for w in words
     ]
-    if not all(flags.any() for flags in fitting):
+    if not all(fits.any() for fits in fitting):
         return 0, []
     tokens = numbers(read_file(shard_file(shard.root, TOKENS, shard.name))["type"])
     sentences = read_file(shard_file(shard.root, SENTENCES, shard.name), ["start", "line"])
     offsets = np.append(numbers(sentences["start"]), len(tokens))
-    nominal = _flags(among(types["pos"], ["noun", "propn"]))
+    nominal = flags(among(types["pos"], ["noun", "propn"]))
     starts, rows = _matches(tokens, offsets, fitting, nominal)
     if shard.duplicates:
         counted = ~np.isin(rows, numbers(read_file(shard.duplicates)["row"]))
@@ -90,12 +89,8 @@ def _matches(
     rows = np.searchsorted(offsets, starts, side="right") - 1
     room = offsets[rows + 1] - starts
     keep = room >= len(fitting)
-    for step, flags in enumerate(fitting):
-        keep &= flags[tokens.take(starts + step, mode="clip")]
+    for step, fits in enumerate(fitting):
+        keep &= fits[tokens.take(starts + step, mode="clip")]
     if len(fitting) > 1:  # *Old town hall* holds no AN.
         keep &= (room == len(fitting)) | ~nominal[tokens.take(starts + len(fitting), mode="clip")]
     return starts[keep], rows[keep]
-
-
-def _flags(mask: pa.ChunkedArray) -> np.ndarray:
-    return numbers(mask.cast(pa.int8())).astype(bool)

@@ -31,6 +31,10 @@ def numbers(column: pa.ChunkedArray | pa.Array) -> np.ndarray:
     return arrays[0] if len(arrays) == 1 else np.concatenate([np.empty(0, np.int64), *arrays])
 
 
+def flags(mask: pa.ChunkedArray | pa.Array) -> np.ndarray:
+    return numbers(mask.cast(pa.int8())).astype(bool)
+
+
 def taken(values: pa.Table | pa.ChunkedArray, rows: np.ndarray) -> pa.Table | pa.ChunkedArray:
     buffer = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
     return values.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, buffer]))
@@ -73,14 +77,21 @@ def rows_with(study: StudyFolder, table: str, keys: Collection[Key]) -> dict[Key
 def _candidates(part: Location, names: list[str], keys: Collection[Key]) -> Iterator[dict]:
     """Each column is read only if those before it leave some row in play."""
     with part.open() as stream:
-        file = pq.ParquetFile(stream)
+        # Words recur in the tables of phrases, and comparing each only once is far quicker.
+        file = pq.ParquetFile(stream, read_dictionary=[n for n in names if n != "lemma"])
         for group in range(file.num_row_groups):
-            rows = np.arange(file.metadata.row_group(group).num_rows)
-            for place, name in reversed(list(enumerate(names))):
-                if len(rows):
+            keep = np.ones(file.metadata.row_group(group).num_rows, bool)
+            for place, name in enumerate(names):
+                if keep.any():
                     column = file.read_row_group(group, [name], use_threads=False)[name]
-                    column = column if len(rows) == len(column) else taken(column, rows)
-                    wanted = among(column, {key[place] for key in keys})
-                    rows = rows[numbers(pc.indices_nonzero(wanted))]
-            if len(rows):
-                yield from taken(file.read_row_group(group, use_threads=False), rows).to_pylist()
+                    wanted = {key[place] for key in keys}
+                    keep &= np.concatenate([_holds(chunk, wanted) for chunk in column.chunks])
+            if keep.any():
+                rows = file.read_row_group(group, use_threads=False)
+                yield from taken(rows, np.flatnonzero(keep)).to_pylist()
+
+
+def _holds(chunk: pa.Array, values: Collection[str]) -> np.ndarray:
+    if isinstance(chunk, pa.DictionaryArray):
+        return flags(among(chunk.dictionary, values)).take(numbers(chunk.indices))
+    return flags(among(chunk, values))

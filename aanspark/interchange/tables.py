@@ -47,13 +47,13 @@ def export_tables(
 
 
 def latex(table: Display, name: str) -> str:
-    """A `table` environment. It needs the packages booktabs and adjustbox."""
+    """A `table` environment. It needs the packages booktabs and graphicx."""
     width, group = len(table.headings), ""
     lines = [
-        r"% Needs \usepackage{booktabs,adjustbox}",
+        r"% Needs \usepackage{booktabs,graphicx}",
         r"\begin{table}",
         r"\centering\small",
-        r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.85\textheight}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{l{'r' * (width - 1)}}}",
         r"\toprule",
         _row(table.headings),
@@ -67,7 +67,7 @@ def latex(table: Display, name: str) -> str:
     starred = any(cell.endswith("*") for line in table.lines for cell in line.cells)
     key = ["* Significant after Bonferroni's correction."] * starred
     caption = " ".join([f"{table.title}.", *key, *table.notes]).translate(_LATEX)
-    lines += [r"\bottomrule", r"\end{tabular}", r"\end{adjustbox}", rf"\caption{{{caption}}}"]
+    lines += [r"\bottomrule", r"\end{tabular}}", rf"\caption{{{caption}}}"]
     return "\n".join([*lines, rf"\label{{tab:{name.replace('_', '-')}}}", r"\end{table}", ""])
 
 

@@ -3,10 +3,8 @@
 from collections import Counter
 from importlib.metadata import version
 
-from markupsafe import Markup
-
 from aanspark.analysis import paper
-from aanspark.report import explorer, provenance, words
+from aanspark.report import explorer, ordering, provenance, words
 from aanspark.report.findings import COMMON_SHARE, Verdict, findings
 from aanspark.report.page import embedded, render
 from aanspark.report.tables import result_tables
@@ -42,7 +40,7 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         ratings=ratings,
         showcase=explorer.showcase(phrases),
         repeated=[row for row in rigid if row["sentences"] <= limits["rigid_above"]],
-        ordering=Markup(),
+        ordering=ordering.section(study),
         explorer=embedded(explorer.explorer_data(study, phrases)),
         most_listed=explorer.MAX_LISTED,
         most_detailed=explorer.MAX_DETAILED,

@@ -239,6 +239,8 @@ def _strongest_cue(rows: list[Row]) -> tuple[Verdict, str]:
     )
     weakest, strongest = _strength(best)
     directions = {(low > strongest) - (high < weakest) for low, high in map(_strength, cues)}
+    if weaker := [row["measure"] for row in cues if _strength(row)[1] < weakest]:
+        text += f" That is clearly stronger than {listed(weaker)}."
     return _verdict(directions), text + " Their intervals overlap." * (directions == {0})
 
 

@@ -71,7 +71,7 @@ def settings_shown(study: StudyFolder) -> list[Row]:
 
 
 def _flat(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in values.items():
         if key == "corpora":
             value = {str(number): corpus for number, corpus in enumerate(value, 1)}

@@ -135,7 +135,7 @@ def test_tables_as_csv_and_latex(folder, tmp_path):
     for file in tmp_path.glob("*.tex"):
         body = file.read_text().partition("\n")[2]
         assert body.isascii()
-        assert not re.search(r"(?<!\\)[_%#]", body)
+        assert not re.search(r"(?<!\\)[_%#].", body)
     latex = (tmp_path / "flexible_vs_rigid.tex").read_text()
     rows = [line for line in latex.splitlines() if " & " in line]
     assert [row.count("&") for row in rows] == [7] * (len(table) + 1)

@@ -34,6 +34,7 @@ def test_it_shows_the_studys_numbers_and_no_folder(study, folder):
     assert "A rigid AAN at most 19" in text
     assert "rare tall cup (5 times in 1 distinct sentence)" in text
     assert "space.dimensions = 6" in text
+    assert 'id="ordering"' in (folder / "report.html").read_text()
     assert folder.parent.name not in (folder / "report.html").read_text()
 
 

@@ -58,7 +58,7 @@
     const rows = distinct(0).map((model) =>
       element("tr", "", element("th", "", model), ...distinct(1).map((name) => cell(model, name))));
     const head = element("thead", "", element("tr", "", element("th", "", "Model"), ...names));
-    const caption = element("caption", "", "Measures (in brackets, the reverse order's)");
+    const caption = element("caption", "", "Measures (and reversed)");
     return element("div", "wide", element("table", "", caption, head, element("tbody", "", ...rows)));
   }
 
