@@ -4,7 +4,13 @@ from hypothesis import strategies as st
 
 from aanspark.strings import StringTable, hashes
 
-batches = st.lists(st.lists(st.binary(max_size=20) | st.sampled_from([b"a", b"a\0", b"\0" * 9])))
+# Strings that agree for a long way, with lengths around those at which the kernel changes step.
+alike = st.builds(
+    lambda size, ending: b"a" * size + ending,
+    st.sampled_from([0, 7, 30, 31, 32, 62, 63, 64, 127, 128]),
+    st.sampled_from([b"", b"\0", b"a", b"b", b"\n", b"ab"]),
+)
+batches = st.lists(st.lists(alike | st.binary(max_size=20), max_size=60), max_size=4)
 
 
 @given(batches)
@@ -20,7 +26,7 @@ def test_a_table_grows():
     words = [f"word number {n}" for n in range(20_000)] + ["x" * 1_000_000]
     table = StringTable()
     assert table.add(pa.array(words + words)).tolist() == list(range(len(words))) * 2
-    assert table.strings(19_999).cast(pa.string()).to_pylist() == words[19_999:]
+    assert table.strings().cast(pa.string()).to_pylist() == words
 
 
 def test_a_hash_depends_on_the_string_and_not_on_its_place():

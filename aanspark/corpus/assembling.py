@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 
 from aanspark.compiled import kernel
 from aanspark.corpus import sampling
-from aanspark.corpus.interning import TokenTable
 from aanspark.corpus.lexicon import FINAL, MALFORMED, NO_TOKEN, ORDINARY, Lexicon
 from aanspark.corpus.scanning import BAD_LINE, BREAK, CLOSE, FIRST_TOKEN, IGNORED, OPEN, TOKEN
 from aanspark.corpus.sentences import MAX_SENTENCE_TOKENS, Sentences
 from aanspark.corpus.source import Batch, Source
-from aanspark.corpus.wide import PADDING
-from aanspark.strings import Bytes, Positions
+from aanspark.intrinsics import PADDING
+from aanspark.strings import Bytes, Positions, StringTable
 
 BATCH_EVENTS = 4_000_000
 BATCH_BYTES = 128 << 20
@@ -125,11 +124,11 @@ class Assembler:
         self.reasons = {**reasons, _BAD_TOKEN: bad_token, _TOO_LONG: SENTENCE_TOO_LONG}
         self.state = np.array([0, source.format == "conllu", 0], np.int64)
         self.lines_read = self.held_line = self.held_position = 0
-        self._begin([])
+        self._begin(pa.array([], pa.binary()))
 
-    def _begin(self, held_keys: list[bytes]) -> None:
-        self.table = TokenTable()
-        self.held = self.table.add_strings(held_keys)
+    def _begin(self, held_keys: pa.Array) -> None:
+        self.table = StringTable()
+        self.held = self.table.add(held_keys)
         self.kinds: list[NDArray[np.int8]] = []
         self.ids: list[NDArray[np.int32]] = []
         self.lines: list[Positions] = []
@@ -156,7 +155,7 @@ class Assembler:
 
     def _add(self, events: Events) -> None:
         self.kinds.append(events.kinds)
-        self.ids.append(self.table.add(events.data, events.starts, events.ends))
+        self.ids.append(self.table.add_spans(events.data, events.starts, events.ends))
         if events.lines is not None:
             self.lines.append(events.lines)
         if self.source.reading.sample < 1:
@@ -194,7 +193,7 @@ class Assembler:
             sentences = sentences.select(sampling.chosen(self.source, positions[:-1]))
             self.held_position = positions[-1]
         self.held_line = lines[-1]
-        self._begin(keys.take(tokens[offsets[-1] : offsets[-1] + self.state[0]]).to_pylist())
+        self._begin(keys.take(tokens[offsets[-1] : offsets[-1] + self.state[0]]))
         return Batch(sentences, malformed, self.lines_read)
 
     def _check_tags(self, sentences: Sentences, lexicon: Lexicon) -> None:

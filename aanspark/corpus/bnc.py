@@ -22,8 +22,8 @@ from aanspark.corpus.scanning import (
     name_code,
 )
 from aanspark.corpus.source import Batch, Source
-from aanspark.corpus.wide import PADDING
 from aanspark.errors import InputError
+from aanspark.intrinsics import PADDING
 from aanspark.strings import Bytes, Positions
 
 _MAX_ELEMENT_BYTES = 16 << 20

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from aanspark.compiled import kernel
 from aanspark.corpus.lexicon import MALFORMED, NO_TOKEN, Lexicon, decoded, make_lexicon
 from aanspark.corpus.source import Layout
-from aanspark.corpus.wide import PADDING, copy_bytes, lowest_bit, places_of
-from aanspark.strings import Bytes, spans
+from aanspark.intrinsics import copy_bytes, lowest_bit, places_of
+from aanspark.strings import Bytes, padded_spans
 
 Spans = NDArray[np.int32]
 
@@ -83,8 +83,7 @@ def _unquoted(values: pa.Array) -> pa.Array:
 
 
 def lexicon_of_lines(keys: pa.Array, layout: Layout, encoding: str) -> Lexicon:
-    data, firsts, lasts = spans(decoded(keys, encoding))
-    data = np.append(data[: lasts[-1]], np.frombuffer(PADDING, np.uint8))
+    data, firsts, lasts = padded_spans(decoded(keys, encoding))
     bounds = np.append(firsts, lasts[-1]).astype(np.int32)
     used = layout.columns_used
     starts, ends, counts = _split(data, bounds, used, layout.width, layout.word, layout.tag)

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aanspark.compiled import inlined, kernel
-from aanspark.corpus.wide import bit_count, lowest_bit, places_of
-from aanspark.strings import Bytes, Positions, load_word
+from aanspark.intrinsics import bit_count, load_word, lowest_bit, places_of
+from aanspark.strings import Bytes, Positions
 
 # What a line, or a piece of XML, does to the sentence in hand.
 TOKEN = 0

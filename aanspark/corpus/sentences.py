@@ -18,7 +18,7 @@ TYPE_SCHEMA = pa.schema(
 
 @dataclass(frozen=True)
 class Sentences:
-    """A batch of tagged sentences. Strings stand once, in `types`; a token is a row number there."""
+    """A batch of tagged sentences. Strings stand once, in `types`; a token is a row of it."""
 
     types: pa.Table
     """`TYPE_SCHEMA`: the form as written, the lower-cased lemma, the corpus's own fine tag and an

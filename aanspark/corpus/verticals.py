@@ -9,12 +9,12 @@ import pyarrow as pa
 from aanspark.corpus import lines, scanning
 from aanspark.corpus.assembling import Assembler, Events
 from aanspark.corpus.fields import lexicon_of_lines
-from aanspark.corpus.interning import TokenTable
 from aanspark.corpus.lexicon import FINAL, Lexicon
 from aanspark.corpus.scanning import BREAK, CLOSE, FIRST_TOKEN, OPEN, TOKEN
 from aanspark.corpus.sentences import MAX_SENTENCE_TOKENS
 from aanspark.corpus.source import Batch, Source
-from aanspark.corpus.wide import PADDING
+from aanspark.intrinsics import PADDING
+from aanspark.strings import StringTable
 
 LOOK_BACK_BYTES = 1 << 20
 
@@ -90,8 +90,8 @@ def next_boundary(source: Source, position: int) -> int:
 
 
 def _are_final(source: Source, events: Events) -> np.ndarray:
-    table = TokenTable()
-    ids = table.add(events.data, events.starts, events.ends)
+    table = StringTable()
+    ids = table.add_spans(events.data, events.starts, events.ends)
     # These bytes are unchecked, and any are valid Latin-1.
     lenient = replace(source, reading=source.reading.model_copy(update={"encoding": "latin-1"}))
     return _lexicon(lenient, table.strings()).roles[ids] == FINAL

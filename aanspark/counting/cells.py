@@ -5,16 +5,13 @@ occurrences are listed together, and its row is summed on its own in an array th
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from aanspark.compiled import kernel
+from aanspark.intrinsics import prefetch
 
 Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
@@ -150,22 +147,6 @@ def _place(
         places[item] += 1
 
 
-@intrinsic
-def _prefetch(_typing: Any, array: Any, index: Any) -> Any:
-    """Ask for an element to be brought into the cache."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_reading, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
-        builder.call(prefetch, [address, for_reading, keep_close, is_data])
-        return context.get_dummy_value()
-
-    return types.void(array, types.int64), generate
-
-
 @kernel
 def _sum_rows(
     item_ends: Int64s,
@@ -188,7 +169,7 @@ def _sum_rows(
         item = first_row + rows
         distinct = np.uint64(0)
         for occurrence in range(item_ends[item], item_ends[item + 1]):
-            _prefetch(stream, sentences[occurrence + _AHEAD])
+            prefetch(stream, sentences[occurrence + _AHEAD])
             start = np.uint64(sentences[occurrence]) + np.uint64(1)
             for position in range(start, start + np.uint64(stream[start - np.uint64(1)])):
                 context = stream[position]

@@ -3,11 +3,10 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 
-# Callers leave out the first argument, which type checkers cannot know.
-intrinsic: Any = extending.intrinsic
+from aanspark.intrinsics import emit_prefetch, intrinsic
 
 WIDTH = 64
 """Columns in a row of weights: the number of tags, rounded up to a cache line."""
@@ -49,13 +48,8 @@ def prefetch_rows(_: Any, matrix: Any, rows: Any) -> Any:
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
         array = context.make_array(matrix)(context, builder, arguments[0])
         width = builder.extract_value(array.shape, 1)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_reading, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
         for row in cgutils.unpack_tuple(builder, arguments[1]):
-            first = builder.gep(array.data, [builder.mul(row, width)])
-            address = builder.bitcast(first, cgutils.voidptr_t)
-            builder.call(prefetch, [address, for_reading, keep_close, is_data])
+            emit_prefetch(builder, builder.gep(array.data, [builder.mul(row, width)]))
         return context.get_dummy_value()
 
     return types.void(matrix, rows), generate

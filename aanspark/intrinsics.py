@@ -25,6 +25,17 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, position: Any) -
 
 
 @intrinsic
+def load_word(_typing: Any, data: Any, position: Any) -> Any:
+    """The eight bytes from `position`, as one integer."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, data, *arguments)
+        return builder.load(builder.bitcast(address, _BITS.as_pointer()), align=1)
+
+    return types.uint64(data, types.int64), generate
+
+
+@intrinsic
 def places_of(_typing: Any, data: Any, position: Any, byte: Any) -> Any:
     """A bit for each of the 64 bytes from `position`, set where it equals the constant `byte`."""
 
@@ -63,16 +74,20 @@ def copy_bytes(_typing: Any, source: Any, start: Any, target: Any, target_start:
     return types.void(source, types.int64, target, types.int64), generate
 
 
+def emit_prefetch(builder: Any, address: Any) -> None:
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    for_reading, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
+    address = builder.bitcast(address, cgutils.voidptr_t)
+    builder.call(function, [address, for_reading, keep_close, is_data])
+
+
 @intrinsic
 def prefetch(_typing: Any, array: Any, position: Any) -> Any:
     """Start to bring an element into the cache, without waiting for it."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        address = builder.bitcast(_address(context, builder, array, *arguments), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_reading, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
-        builder.call(function, [address, for_reading, keep_close, is_data])
+        emit_prefetch(builder, _address(context, builder, array, *arguments))
         return context.get_dummy_value()
 
     return types.void(array, types.int64), generate
