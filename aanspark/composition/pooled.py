@@ -54,7 +54,8 @@ class _Corrections:
     ) -> Self:
         """Also takes what the maps explain out of `residuals`."""
         inputs, ridge = _with_constant(unit(partners.vectors)), Regression([_PENALTY], False)
-        arrays, lemmas, seen = {}, [], []
+        arrays, seen = {}, []
+        lemmas: list[str] = []
         for word, rows in groups(word_rows):
             own = inputs[partner_rows[rows]]
             residuals[rows] -= ridge.fit(own, residuals[rows])(own)

@@ -1,6 +1,7 @@
 """Fitted models as `.npz` files, and their words' vectors from a study."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from aanspark.study.output import StageOutput
 def save_model(output: StageOutput, name: str, model: Model) -> None:
     with output.file(f"models/{name}.npz").create() as stream:
         # The name also keeps `mult`'s archive from being empty, which Arrow's files cannot open.
-        np.savez(stream, model=name, **model.to_arrays())
+        arrays: dict[str, Any] = {"model": name, **model.to_arrays()}
+        np.savez(stream, **arrays)
 
 
 def model_names(study: StudyFolder) -> list[str]:

@@ -1,6 +1,7 @@
 """The vectors of a study, read only as far as they are needed."""
 
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,7 @@ from aanspark.space.similarity import nearest
 from aanspark.study.folder import StudyFolder
 
 PHRASE_KINDS = ("an", "aan")
+_READERS = 4
 
 
 class StoredSpace:
@@ -88,18 +90,23 @@ class StoredSpace:
             raise IndexError(f"expected ids from 0 to {len(self) - 1}")
         vectors = np.empty((len(ids), self.dimensions), np.float32)
         with self.study.file("space", "vectors.parquet").open() as stream:
-            file, start = pq.ParquetFile(stream), 0
-            for group in range(file.num_row_groups):
-                end = start + file.metadata.row_group(group).num_rows
-                wanted = np.flatnonzero((ids >= start) & (ids < end))
-                if len(wanted):
-                    rows = _as_matrix(file.read_row_group(group, ["vector"])["vector"])
-                    vectors[wanted] = rows[ids[wanted] - start]
-                start = end
+            metadata = pq.ParquetFile(stream).metadata
+            sizes = [metadata.row_group(g).num_rows for g in range(metadata.num_row_groups)]
+            starts = np.cumsum([0, *sizes])
+            groups = np.searchsorted(starts, ids, side="right") - 1
+
+            def read(group: int) -> None:
+                # A reader is not safe to share between threads; its file is.
+                file, wanted = pq.ParquetFile(stream, metadata=metadata), groups == group
+                column = file.read_row_group(group, ["vector"], use_threads=False)["vector"]
+                vectors[wanted] = _as_matrix(column)[ids[wanted] - starts[group]]
+
+            with ThreadPoolExecutor(_READERS) as pool:
+                list(pool.map(read, np.unique(groups).tolist()))
         return vectors
 
 
 def _as_matrix(column: pa.ChunkedArray) -> np.ndarray:
     # `to_numpy` would import pandas, which takes longer than a query does.
-    values = np.concatenate([np.from_dlpack(chunk.flatten()) for chunk in column.chunks])
-    return values.reshape(len(column), -1)
+    values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return np.from_dlpack(values.flatten()).reshape(len(column), -1)
