@@ -6,6 +6,7 @@ import re
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass
+from urllib.parse import quote
 
 import pyarrow as pa
 from pyarrow import fs as arrow_fs
@@ -38,8 +39,11 @@ class Location:
         if uri is None:
             return cls(arrow_fs.LocalFileSystem(), os.path.abspath(os.path.expanduser(text)))
         scheme = _ALIASES.get(uri["scheme"].lower(), uri["scheme"].lower())
+        # An address is typed as the AWS tools take it, with spaces and brackets as they are.
+        rest = quote(uri["rest"], safe="/:%" if scheme == "file" else "/:")
+        address = scheme + text[uri.end("scheme") : uri.start("rest")] + rest + text[uri.end() :]
         try:
-            filesystem, path = arrow_fs.FileSystem.from_uri(scheme + text[uri.end("scheme") :])
+            filesystem, path = arrow_fs.FileSystem.from_uri(address)
         except (pa.ArrowException, OSError) as error:
             # Arrow quotes the URI whole, credentials included.
             cause = re.sub(r"\S*://\S*", "", str(error))

@@ -9,15 +9,14 @@ and co-occurrences keep turning up as they do in real text. Plain repetition wou
 import argparse
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from isal import igzip
 
-from aanspark.compiled import kernel
-from aanspark.corpus.sentences import ADJ, NOUN, PROPN, VERB
+from aanspark.corpus.sentences import ADJ, NOUN, OTHER, VERB
+from aanspark.counting.candidates import ranked
 from aanspark.counting.text import Text
 from aanspark.strings import StringTable, spans
 from aanspark.study.folder import StudyFolder
@@ -29,57 +28,111 @@ INVENTED, REDRAWN = 0.04, 0.06
 # Of two adjectives in a row: the shares whose first is redrawn, and that change places.
 OUTER_REDRAWN, SWAPPED = 0.7, 0.003
 # An invented word is a number, spelt in syllables, that exceeds n * TAIL with probability n^-0.5.
-TAIL = 200_000
-BLOCK_TOKENS = 2_000_000
+TAIL = 50_000
+BLOCK_TOKENS = 4_000_000
 TREETAGGER = {"NNP": "NP", "NNPS": "NPS", "PRP": "PP", "PRP$": "PP$", ".": "SENT"}
 TREETAGGER |= {"-LRB-": "(", "-RRB-": ")", "HYPH": ":", "NFP": "SYM", "ADD": "NN", "XX": "FW"}
-OPEN_TEXT, NEXT_TEXT, OPEN, CLOSE = (
-    b'<text id="http://example.org/page">\n',
-    b'</text>\n<text id="http://example.org/page">\n',
-    b"<s>\n",
-    b"</s>\n",
-)
+# This share of ANs gives way to one of the real corpus's commonest, all equally likely, so that as
+# many pass the paper's threshold as in its own corpus.
+LEVELLED, LEVELLED_ANS = 0.15, 150_000
+TEXT_SENTENCES = 30
+MARKUP = ["<s>\n", "</s>\n", '<text id="http://example.org/page">\n', "</text>\n"]
+OPEN, CLOSE, OPEN_TEXT, CLOSE_TEXT = range(len(MARKUP))
+SYLLABLES = [consonant + vowel for consonant in "bcdfghklmnprstvz" for vowel in "aeio"]
 
 
-class Model(NamedTuple):
-    tokens: np.ndarray
-    offsets: np.ndarray
-    lines: np.ndarray
-    """The bytes of each type's line, and of the markup after them."""
-    starts: np.ndarray
-    ends: np.ndarray
-    classes: np.ndarray
-    tags: np.ndarray
-    by_tag: np.ndarray
-    """All tokens, grouped by tag."""
-    tag_starts: np.ndarray
+class Generator:
+    """Holds the real corpus as a stream of line numbers, markup included."""
+
+    def __init__(self, study: StudyFolder) -> None:
+        lines, tags, streams, classes = StringTable(), StringTable(), [], []
+        lines.add(pa.array(MARKUP))
+        for shard in shards(study):
+            text = Text.load(shard, forms=True)
+            pairs = zip(text.types["tag"].to_pylist(), text.types["lemma"].to_pylist(), strict=True)
+            tag = pa.array([_treetagger(tag, lemma) for tag, lemma in pairs])
+            lemma = pc.binary_join_element_wise(text.types["lemma"], "", "\n")
+            ids = lines.add(pc.binary_join_element_wise(text.types["form"], tag, lemma, "\t"))
+            classes.append((ids, text.class_of_type, tags.add(tag)))
+            places = np.repeat(text.offsets, 2)[1:-1]
+            streams.append(np.insert(ids[text.tokens], places, [OPEN, CLOSE] * len(text.rows)))
+        adjectives, nouns = _common_ans(study)
+        self.ans = np.stack([lines.add(adjectives), lines.add(nouns)])
+        self.lines, self.tags = (table.strings().cast(pa.string()) for table in (lines, tags))
+        self.class_of, self.tag_of = (
+            np.full(len(lines), OTHER, np.int8),
+            np.zeros(len(lines), np.uint8),
+        )
+        for ids, word_classes, tag_ids in classes:
+            self.class_of[ids], self.tag_of[ids] = word_classes, tag_ids
+        self.stream = np.concatenate(streams)
+        self.starts = np.append(np.flatnonzero(self.stream == OPEN), len(self.stream))
+        content = self.stream[(self.class_of <= VERB)[self.stream]]
+        self.by_tag = content[np.argsort(self.tag_of[content], kind="stable")]
+        self.tag_starts = np.append(0, np.cumsum(np.bincount(self.tag_of[content])))
+
+    def block(self, random: np.random.Generator, wanted: int) -> tuple[np.ndarray, int]:
+        """The bytes of whole texts with at least `wanted` tokens, and how many they have."""
+        pieces, tokens, sentences = [], 0, len(self.starts) - 1
+        markup = np.array([[OPEN_TEXT], [CLOSE_TEXT]], np.int32)
+        while tokens < wanted:
+            first = int(random.integers(sentences))
+            last = min(first + TEXT_SENTENCES, sentences)
+            pieces += [markup[0], self.stream[self.starts[first] : self.starts[last]], markup[1]]
+            tokens += len(pieces[-2]) - 2 * (last - first)
+        stream = np.concatenate(pieces)
+        classes = self.class_of.take(stream)
+
+        outer = np.flatnonzero((classes[:-1] == ADJ) & (classes[1:] == ADJ))
+        chance = random.random(len(outer))
+        swapped, redrawn = outer[chance < SWAPPED], outer[chance > 1 - OUTER_REDRAWN]
+        stream[swapped], stream[swapped + 1] = stream[swapped + 1], stream[swapped]
+        stream[redrawn] = self._redrawn(random, stream[redrawn])
+
+        content = np.flatnonzero(classes <= VERB)
+        chance = random.random(len(content))
+        invented, redrawn = content[chance < INVENTED], content[chance > 1 - REDRAWN]
+        stream[redrawn] = self._redrawn(random, stream[redrawn])
+        lines = pa.concat_arrays([self.lines, self._invented(random, stream[invented])])
+        stream[invented] = np.arange(len(self.lines), len(lines))
+
+        ans = np.flatnonzero((classes[:-1] == ADJ) & (classes[1:] == NOUN))
+        ans = ans[(classes[ans - 1] != ADJ) & (random.random(len(ans)) < LEVELLED)]
+        stream[ans], stream[ans + 1] = self.ans[
+            :, random.integers(self.ans.shape[1], size=len(ans))
+        ]
+        data, _, ends = spans(lines.take(stream))
+        return data[: ends[-1]], tokens
+
+    def _redrawn(self, random: np.random.Generator, tokens: np.ndarray) -> np.ndarray:
+        tags = self.tag_of[tokens]
+        return self.by_tag[random.integers(self.tag_starts[tags], self.tag_starts[tags + 1])]
+
+    def _invented(self, random: np.random.Generator, tokens: np.ndarray) -> pa.Array:
+        numbers = np.minimum(TAIL / (1 - random.random(len(tokens))) ** 2, 1e14).astype(np.int64)
+        syllables = pa.array([*SYLLABLES, ""])
+        digits = (numbers >> shift for shift in range(0, 48, 6))
+        spelt = (syllables.take(np.where(rest > 0, rest % 64, 64)) for rest in digits)
+        words = pc.binary_join_element_wise(*spelt, "")
+        tags = self.tags.take(self.tag_of[tokens])
+        return pc.binary_join_element_wise(words, "\t", tags, "\t", words, "\n", "")
 
 
-def load(study: StudyFolder) -> Model:
-    known, tokens, lengths, tables = StringTable(), [], [], []
-    for shard in shards(study):
-        text = Text.load(shard, forms=True)
-        pairs = zip(text.types["tag"].to_pylist(), text.types["lemma"].to_pylist(), strict=True)
-        tags = pa.array([_treetagger(tag, lemma) for tag, lemma in pairs])
-        lemmas = pc.binary_join_element_wise(text.types["lemma"], "", "\n")
-        ids = known.add(pc.binary_join_element_wise(text.types["form"], tags, lemmas, "\t"))
-        tables.append((ids, text.class_of_type, tags))
-        tokens.append(ids[text.tokens])
-        lengths.append(np.diff(text.offsets))
-    classes, tag_ids, tag_table = (
-        np.zeros(len(known), np.int8),
-        np.zeros(len(known), np.uint8),
-        StringTable(),
+def _common_ans(study: StudyFolder) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
+    """The lines of the adjectives and the nouns of the commonest ANs of common words."""
+
+    def common(pos: str, count: int) -> pa.ChunkedArray:
+        return ranked(study.table("words", where=pc.field("pos") == pos))["lemma"][:count]
+
+    where = pc.field("adjective").isin(common("adj", 700)) & pc.field("noun").isin(
+        common("noun", 4000)
     )
-    for ids, class_of_type, tags in tables:
-        classes[ids], tag_ids[ids] = class_of_type, tag_table.add(tags)
-    known.add(pa.array([NEXT_TEXT, OPEN, CLOSE]))
-    all_tokens = np.concatenate(tokens)
-    token_tags = tag_ids[all_tokens]
-    by_tag = np.concatenate([all_tokens[token_tags == tag] for tag in range(len(tag_table))])
-    tag_starts = np.concatenate([[0], np.cumsum(np.bincount(token_tags))])
-    offsets = np.concatenate([[0], np.cumsum(np.concatenate(lengths))])
-    return Model(all_tokens, offsets, *spans(known.strings()), classes, tag_ids, by_tag, tag_starts)
+    ans = ranked(study.table("an", where=where))[:LEVELLED_ANS]
+    adjectives, nouns = (
+        pc.binary_join_element_wise(ans[name], f"\t{tag}\t", ans[name], "\n", "")
+        for name, tag in (("adjective", "JJ"), ("noun", "NN"))
+    )
+    return adjectives, nouns
 
 
 def _treetagger(tag: str, lemma: str) -> str:
@@ -88,101 +141,35 @@ def _treetagger(tag: str, lemma: str) -> str:
     return TREETAGGER.get(tag, tag)
 
 
-@kernel
-def _copy(out, size, source, start, end):
-    for i in range(end - start):
-        out[np.uint64(size + i)] = source[np.uint64(start + i)]
-    return size + end - start
-
-
-@kernel
-def _spell(out, size, number):
-    while number:
-        out[size] = ord("bcdfghklmnprstvz"[number % 16])
-        out[size + 1] = ord("aeio"[number // 16 % 4])
-        number //= 64
-        size += 2
-    return size
-
-
-@kernel
-def _redrawn(m, random, token):
-    first, last = m.tag_starts[m.tags[token]], m.tag_starts[m.tags[token] + 1]
-    return m.by_tag[first + int(random.random() * (last - first))]
-
-
-@kernel
-def _write_token(m, random, out, size, token):
-    chance = 1.0
-    if m.classes[token] in (NOUN, PROPN, ADJ, VERB):
-        chance = random.random()
-    if chance >= INVENTED:
-        if chance < INVENTED + REDRAWN:
-            token = _redrawn(m, random, token)
-        return _copy(out, size, m.lines, m.starts[token], m.ends[token])
-    number = int(min(TAIL / (1 - random.random()) ** 2, 1e15)) * 64 + m.tags[token]
-    tab = m.starts[token]
-    while m.lines[tab] != 9:
-        tab += 1
-    next_tab = tab + 1
-    while m.lines[next_tab] != 9:
-        next_tab += 1
-    size = _spell(out, _copy(out, _spell(out, size, number), m.lines, tab, next_tab + 1), number)
-    out[size] = 10
-    return size + 1
-
-
-@kernel
-def _write_block(m, random, out, wanted):
-    """Texts of 30 neighbouring sentences, up to `wanted` tokens. Returns bytes and tokens."""
-    markup, size, written = len(m.starts) - 3, 0, 0
-    while written < wanted and size < len(out) // 2:
-        first = int(random.random() * max(len(m.offsets) - 31, 1))
-        for sentence in range(first, min(first + 30, len(m.offsets) - 1)):
-            words = m.tokens[m.offsets[sentence] : m.offsets[sentence + 1]].copy()
-            for i in range(len(words) - 1):
-                if m.classes[words[i]] == ADJ and m.classes[words[i + 1]] == ADJ:
-                    chance = random.random()
-                    if chance < SWAPPED:
-                        words[i], words[i + 1] = words[i + 1], words[i]
-                    elif chance < SWAPPED + OUTER_REDRAWN:
-                        words[i] = _redrawn(m, random, words[i])
-            size = _copy(out, size, m.lines, m.starts[markup + 1], m.ends[markup + 1])
-            for token in words:
-                size = _write_token(m, random, out, size, token)
-            size = _copy(out, size, m.lines, m.starts[markup + 2], m.ends[markup + 2])
-            written += len(words)
-        size = _copy(out, size, m.lines, m.starts[markup], m.ends[markup])
-    return size, written
-
-
-def write_file(model: Model, path: Path, tokens: int, seed: list[int]) -> int:
+def write_file(generator: Generator, path: Path, tokens: int, seed: list[int]) -> int:
     random, written = np.random.default_rng(seed), 0
-    buffer = np.empty(BLOCK_TOKENS * 64, np.uint8)
     with igzip.open(path, "wb", compresslevel=2) as file:
-        file.write(OPEN_TEXT)
         while written < tokens:
-            size, added = _write_block(model, random, buffer, min(BLOCK_TOKENS, tokens - written))
-            file.write(buffer[:size].data)
+            data, added = generator.block(random, min(BLOCK_TOKENS, tokens - written))
+            file.write(data.data)
             written += added
-        file.write(b"</text>\n")
     return written
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("study", help="a study of real text, run at least through tokenize")
+    parser.add_argument("study", help="a study of real text, run at least through frequencies")
     parser.add_argument("out", type=Path)
     parser.add_argument("--tokens", type=float, default=2.8e9)
     parser.add_argument("--files", type=int, default=25)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
-    model, each = load(StudyFolder.open(options.study)), int(options.tokens / options.files)
+    generator, each = (
+        Generator(StudyFolder.open(options.study)),
+        int(options.tokens / options.files),
+    )
     options.out.mkdir(parents=True, exist_ok=True)
 
     def write(n: int) -> int:
-        return write_file(model, options.out / f"synthetic-{n:04}.xml.gz", each, [options.seed, n])
+        return write_file(
+            generator, options.out / f"synthetic-{n:04}.xml.gz", each, [options.seed, n]
+        )
 
     with ThreadPoolExecutor(options.threads) as threads:
         print(f"{sum(threads.map(write, range(options.files))):,} tokens in {options.out}")

@@ -103,6 +103,7 @@ def _table(lines: list[str]) -> tuple[Rows, int, bool]:
         for line, row in zip(lines, rows, strict=True)
     ]
     quoted = any('""""' in row or '","' in row or _all_quoted(row) for row in rows)
+    quoted = quoted and not any('"' in row for row in rows)  # A quoting writer never leaves one.
     if quoted:
         rows = [[_unquoted(field) for field in row] for row in rows]
     rows = [row for row in rows if not is_header(row[:4])]
@@ -115,7 +116,8 @@ def _table(lines: list[str]) -> tuple[Rows, int, bool]:
 
 
 def _all_quoted(row: list[str]) -> bool:
-    return row[0].startswith('"') and all(map(_QUOTED.fullmatch, row[:2]))
+    """A word and its lemma may really be in quotes, but not its tag as well."""
+    return row[0].startswith('"') and all(map(_QUOTED.fullmatch, row[:3]))
 
 
 def _unquoted(field: str) -> str:

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-import numpy as np
-
 from aanspark.corpus.listing import list_files
+from aanspark.corpus.phrases import find_phrases
 from aanspark.corpus.probing import probe
 from aanspark.corpus.reading import read
-from aanspark.corpus.sentences import ADJ, NOUN, OTHER, PROPN, WORD_CLASSES, Sentences
+from aanspark.corpus.sentences import WORD_CLASSES, Sentences
 from aanspark.corpus.source import EMPTY, Source
 from aanspark.errors import InputError
 from aanspark.settings.corpus import Corpus, Reading
@@ -108,12 +107,6 @@ def _written(sentences: Sentences) -> Iterator[str]:
 
 
 def _adjective_nouns(sentences: Sentences) -> list[str]:
-    classes = sentences.types["pos"].to_numpy()[sentences.tokens]
-    following = np.roll(classes, -1)
-    following[sentences.offsets[1:] - 1] = OTHER
-    is_an = (classes == ADJ) & (following == NOUN) & ~np.isin(np.roll(following, -1), (NOUN, PROPN))
-    lemmas = sentences.types["lemma"]
-    return [
-        " ".join(lemmas.take(sentences.tokens[i : i + 2]).to_pylist())
-        for i in np.flatnonzero(is_an)[:_ITEMS_SHOWN]
-    ]
+    lemmas, classes = sentences.types["lemma"], sentences.types["pos"].to_numpy()
+    nouns = find_phrases(sentences.tokens, sentences.offsets, classes, lemmas).an[:_ITEMS_SHOWN]
+    return [" ".join(lemmas.take(sentences.tokens[i - 1 : i + 1]).to_pylist()) for i in nouns]

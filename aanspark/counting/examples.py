@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from aanspark.counting.phrases import Positions
+from aanspark.corpus.phrases import Positions
 from aanspark.counting.text import Text, joined
 from aanspark.study.shards import SENTENCES, Shard, read_file, shard_file
 

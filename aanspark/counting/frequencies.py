@@ -52,7 +52,7 @@ def _count_shards(buckets: int, shards: list[Shard]) -> Iterator[tuple[int, tupl
     found: dict[str, list[pa.Table]] = {name: [] for name in COUNTED}
     lemma_columns = {"words": ["lemma"]}
     for shard in shards:
-        text = Text.load(shard)
+        text = Text.load(shard, forms=True)
         lemma_of_type = lemmas.add(text.types["lemma"])
         counts = _count_types(text.tokens, len(text.types))
         words = pa.table({"lemma": lemma_of_type, "pos": text.types["pos"], "count": counts})
@@ -63,8 +63,8 @@ def _count_shards(buckets: int, shards: list[Shard]) -> Iterator[tuple[int, tupl
             for key in lemma_columns[name]:
                 at = columns[key]
                 columns[key] = pa.array(lemma_of_type.take(text.tokens.take(at)), mask=at < 0)
-            matches = pa.table(columns)
-            found[name].append(matches.append_column("count", [np.ones(len(matches), np.int64)]))
+            once = np.ones(len(next(iter(columns.values()))), np.int64)
+            found[name].append(pa.table({"count": once} | columns))
     strings = lemmas.strings().cast(pa.string())
     lemma_hashes = hashes(strings)
     for name in COUNTED:
@@ -95,9 +95,8 @@ def _write_sums(
         blobs = [blob for table, blob in values if table == name]
         sums = _summed(unpacked(blobs)) if blobs else schema.empty_table()
         sums = sums.select(schema.names).cast(schema)
-        keys = [(key, "ascending") for key in schema.names if key != "count"]
         part = Part(name, part_name(bucket), len(sums), pc.sum(sums["count"], min_count=0).as_py())
-        write_parquet(folders[name] / part.name, sums.sort_by([("count", "descending"), *keys]))
+        write_parquet(folders[name] / part.name, sums.sort_by([("count", "descending")]))
         yield part
 
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from aanspark.counting.phrases import Positions
+from aanspark.corpus.phrases import Positions
 from aanspark.counting.selection import index_of
 from aanspark.counting.text import Text
 
@@ -22,6 +22,9 @@ class Lookup:
         item_keys = _word_keys(words["item"], words["kind"])
         context_keys = _word_keys(contexts["lemma"], contexts["pos"])
         self._words = pa.chunked_array([item_keys, context_keys]).unique()
+        self._lemmas = pa.chunked_array(
+            [*words["item"].chunks, *contexts["lemma"].chunks], pa.string()
+        ).unique()
         # The place after the last answers for -1, a word that is neither.
         word_ids = np.append(words["id"].to_numpy(), np.int32(-1))
         self._item_of_word = np.append(word_ids[index_of(self._words, item_keys)], np.int32(-1))
@@ -45,7 +48,12 @@ class Lookup:
 
     def words_in(self, text: Text) -> Ids:
         """For each type, its place among the words that are items or contexts, or -1."""
-        return index_of(_word_keys(text.types["lemma"], text.types["pos"]), self._words)
+        words = index_of(text.types["lemma"], self._lemmas)  # Most types end here, with -1.
+        rows = np.flatnonzero(words >= 0)
+        types = text.types.select(["lemma", "pos"]).take(rows)
+        words = np.full(len(words), -1, np.int32)
+        words[rows] = index_of(_word_keys(types["lemma"], types["pos"]), self._words)
+        return words
 
     def item_of(self, words: Ids) -> Ids:
         return self._item_of_word[words]

@@ -1,5 +1,7 @@
 """Writing batches of sentences as shards."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,10 +12,11 @@ from aanspark.compiled import kernel
 from aanspark.corpus.sentences import WORD_CLASSES, Sentences
 from aanspark.storage import Location
 from aanspark.strings import StringTable
-from aanspark.study.shards import SENTENCES, TYPES, shard_file
+from aanspark.study.shards import SENTENCES, TOKENS, TYPES, shard_file
 
 SHARD_TOKENS = 24_000_000
 _SEPARATOR = pa.scalar(b"\xff")  # Never part of UTF-8 text.
+_TOKEN_SCHEMA = pa.schema([pa.field("type", pa.int32(), nullable=False)])
 _CLASS_NAMES = pa.array(WORD_CLASSES)
 
 
@@ -26,7 +29,8 @@ class ShardWriter:
         self._root = root
         self._known = StringTable()
         self._types: list[pa.Table] = []
-        self._batches: list[pa.Table] = []
+        self._tokens: list[NDArray[np.int32]] = []
+        self._sentences: list[pa.Table] = []
 
     def add(self, batch: Sentences) -> None:
         used = np.flatnonzero(_is_used(batch.tokens, len(batch.types)))
@@ -42,31 +46,24 @@ class ShardWriter:
         self._types.append(types.filter(ids > highest[:-1]))
         renumbered = np.zeros(len(batch.types), np.int32)
         renumbered[used] = ids
-        tokens = pa.ListArray.from_arrays(batch.offsets, renumbered.take(batch.tokens))
-        self._batches.append(pa.table({"line": batch.lines, "types": tokens}))
+        self._tokens.append(renumbered.take(batch.tokens))
+        starts = batch.offsets[:-1] + self.tokens
+        self._sentences.append(pa.table({"start": starts, "line": batch.lines}))
         self.sentences += len(batch)
         self.tokens += len(batch.tokens)
 
     def close(self) -> None:
-        self._write(TYPES, "type", pa.concat_tables(self._types), ["tag", "pos"])
-        self._write(SENTENCES, "row", pa.concat_tables(self._batches), [])
-
-    def _write(self, kind: str, number: str, table: pa.Table, few_values: list[str]) -> None:
-        shard = pa.DictionaryArray.from_arrays(np.zeros(len(table), np.int8), [self.name])
-        table = table.add_column(0, number, pa.array(np.arange(len(table), dtype=np.int32)))
-        table = table.add_column(0, "shard", shard)
-        rising = dict.fromkeys((number, "line"), "DELTA_BINARY_PACKED")
-        buffer = pa.BufferOutputStream()
-        pq.write_table(
-            table,
-            buffer,
-            compression="zstd",
-            use_dictionary=["shard", *few_values],
-            column_encoding=rising,
-            write_statistics=["shard"],
-            row_group_size=len(table),
-            store_schema=False,
+        tokens = pa.table([pa.chunked_array(self._tokens)], schema=_TOKEN_SCHEMA)
+        self._write(TOKENS, tokens, column_encoding="BYTE_STREAM_SPLIT")
+        self._write(TYPES, pa.concat_tables(self._types), use_dictionary=["tag", "pos"])
+        self._write(
+            SENTENCES, pa.concat_tables(self._sentences), column_encoding="DELTA_BINARY_PACKED"
         )
+
+    def _write(self, kind: str, table: pa.Table, **encoding: Any) -> None:
+        buffer = pa.BufferOutputStream()
+        options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
+        pq.write_table(table, buffer, row_group_size=len(table), **options | encoding)
         shard_file(self._root, kind, self.name).write_bytes(buffer.getvalue())
 
 

@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from aanspark.corpus.phrases import Phrases, Positions, find_phrases
 from aanspark.corpus.sentences import WORD_CLASSES
-from aanspark.counting.phrases import Phrases, Positions, find_phrases
 from aanspark.counting.planning import pack
-from aanspark.study.shards import SENTENCES, TYPES, Shard, read_file, shard_file
+from aanspark.errors import InputError
+from aanspark.study.shards import SENTENCES, TOKENS, TYPES, Shard, read_file, shard_file
 
 # Memory in a counting task grows with this, and the shuffle shrinks.
 _TASK_TOKENS = 120_000_000
@@ -33,14 +34,19 @@ class Text:
     def load(cls, shard: Shard, *, forms: bool = False) -> "Text":
         columns = ["lemma", "tag", "pos", *(["form"] if forms else [])]
         types = read_file(shard_file(shard.root, TYPES, shard.name), columns).combine_chunks()
-        sentences = read_file(shard_file(shard.root, SENTENCES, shard.name), ["types"])["types"]
-        sentences = sentences.chunk(0) if sentences.num_chunks == 1 else sentences.combine_chunks()
-        rows = np.arange(len(sentences))
+        tokens = read_file(shard_file(shard.root, TOKENS, shard.name))["type"].to_numpy()
+        starts = read_file(shard_file(shard.root, SENTENCES, shard.name), ["start"])["start"]
+        offsets, rows = np.append(starts.to_numpy(), len(tokens)), np.arange(len(starts))
+        # The kernels trust these numbers as indices.
+        if tokens.view(np.uint32).max() >= len(types) or offsets[0] or np.diff(offsets).min() < 1:
+            raise InputError(
+                f"{shard.root}: the stored corpus is damaged. Run with --redo tokenize."
+            )
         if shard.duplicates:
             rows = np.delete(rows, read_file(shard.duplicates)["row"].to_numpy())
-            sentences = sentences.take(rows)
-        offsets = sentences.offsets.to_numpy().astype(np.int64)
-        return cls(types, sentences.flatten().to_numpy(), offsets, rows)
+            kept = pa.LargeListArray.from_arrays(offsets, tokens).take(rows)
+            tokens, offsets = kept.flatten().to_numpy(), kept.offsets.to_numpy().copy()
+        return cls(types, tokens, offsets, rows)
 
     @cached_property
     def class_of_type(self) -> NDArray[np.int8]:

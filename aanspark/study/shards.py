@@ -1,4 +1,11 @@
-"""The tokenized corpus as it is stored: shards of sentences, each with its own table of types."""
+"""The tokenized corpus as it is stored. A shard is three files of one name, whose rows count from 0:
+
+- `types`: each distinct `form`, `lemma`, `tag` and `pos`;
+- `tokens`: each token's `type`, a row of `types`;
+- `sentences`: each sentence's `start`, a row of `tokens`, and its `line`.
+
+One flat column of tokens is written and read about ten times as fast as a list for each sentence.
+"""
 
 from dataclasses import dataclass
 
@@ -12,7 +19,8 @@ from aanspark.storage import Location
 from aanspark.study.folder import StudyFolder
 
 CORPUS = "corpus"
-SENTENCES, TYPES, RECEIPTS = "sentences", "types", "receipts"
+RECEIPTS = "receipts"
+SHARD_FILES = TYPES, TOKENS, SENTENCES = "types", "tokens", "sentences"
 
 
 def shard_file(root: Location, kind: str, name: str) -> Location:
@@ -50,11 +58,8 @@ class Shard:
 
 
 def stored_shards(root: Location) -> set[str]:
-    sentences, types = (
-        {file.name.removesuffix(".parquet") for file in (root / CORPUS / kind).children()}
-        for kind in (SENTENCES, TYPES)
-    )
-    return sentences & types
+    folders = [(root / CORPUS / kind).children() for kind in SHARD_FILES]
+    return set.intersection(*({file.name.partition(".")[0] for file in files} for files in folders))
 
 
 def shards(study: StudyFolder) -> list[Shard]:
@@ -91,7 +96,7 @@ def remove_unused_shards(study: StudyFolder) -> None:
     if study.has("tokenize"):
         used = set(study.table("sources", ["shard"])["shard"].to_pylist())
         tasks = {name.partition("-")[0] for name in used}
-        for kind in (RECEIPTS, SENTENCES, TYPES):
+        for kind in (RECEIPTS, *SHARD_FILES):
             for file in (study.root / CORPUS / kind).children():
                 if file.name.partition(".")[0] not in (tasks if kind == RECEIPTS else used):
                     file.delete()

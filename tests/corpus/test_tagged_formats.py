@@ -197,3 +197,9 @@ def test_a_full_stop_does_not_end_a_marked_sentence(tmp_path):
 @pytest.mark.parametrize("suffix", ["", ".gz", ".zst"])
 def test_an_empty_file_has_no_sentences(tmp_path, content, suffix):
     assert sentences_in(tmp_path, COMPRESSORS[suffix](content), "a" + suffix) == []
+
+
+@pytest.mark.parametrize("writer", [conllu, vertical])
+def test_a_word_that_is_really_in_quotes_keeps_them(tmp_path, writer):
+    sentences = [[('"a,b"', '"a,b"', "NN")], *SENTENCES]
+    assert sentences_in(tmp_path, writer(sentences=sentences))[0] == [('"a,b"', '"a,b"', "noun")]

@@ -162,9 +162,11 @@ def test_other_tools_read_the_tables(tmp_path, cluster):
         assert duckdb.sql(f"select sum(count) from '{path}'").fetchall() == [(total,)]
         assert spark.read.parquet(path).groupBy().sum("count").first()[0] == total
     tokens = duckdb.sql(f"""
-        select count(*) from
-            (select shard, unnest(types) as type from '{study.root}/corpus/sentences/*.parquet')
-            join '{study.root}/corpus/types/*.parquet' using (shard, type)
+        select count(*)
+        from '{study.root}/corpus/tokens/*.parquet' as tokens
+        join '{study.root}/corpus/types/*.parquet' as types
+            on parse_filename(tokens.filename) = parse_filename(types.filename)
+            and tokens.type = types.file_row_number
         where lemma = 'café' and tag = 'NN'""")
     assert tokens.fetchall() == [(expected["words"]["café", "noun"],)]
 

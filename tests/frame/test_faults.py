@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
 import psutil
 import pyarrow as pa
@@ -123,8 +124,9 @@ def test_a_local_run_listens_on_loopback_only_and_stops_at_ctrl_c(stalled):
 
 def test_a_killed_worker_gives_one_message(stalled):
     for process in stalled.children(recursive=True):
-        if "pyspark.daemon" in process.cmdline():
-            process.kill()
+        with suppress(psutil.Error):
+            if "pyspark.daemon" in process.cmdline():
+                process.kill()
     out, said = stalled.communicate(timeout=120)
     result = subprocess.CompletedProcess([], stalled.returncode, out, said)
     assert "run the same command again" in refusal(result, status=1)

@@ -1,5 +1,6 @@
 """Input and output on a local stand-in for S3."""
 
+import logging
 import time
 
 import pytest
@@ -16,6 +17,7 @@ KEY, SECRET = "KEYKEYKEY", "secretsecret"
 
 @pytest.fixture(scope="module")
 def uri():
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
     endpoint = "{}:{}".format(*server.get_host_and_port())
@@ -29,7 +31,7 @@ def uri():
 
 def test_a_study_runs_from_and_to_s3_and_keeps_no_credential(uri, corpus, clean):
     for file in corpus.iterdir():
-        Location.of(uri(f"in/{file.name}")).write_bytes(file.read_bytes())
+        Location.of(uri(f"in/A [b] 5%{file.name}")).write_bytes(file.read_bytes())
     arguments = ["run", uri("in/*.conllu"), "--out", uri("out"), *SMALL_OPTIONS]
     first, second = aanspark(*arguments, "--set", "vocabulary.an_min=9"), aanspark(*arguments)
     assert (first.returncode, second.returncode) == (0, 0), first.stderr + second.stderr

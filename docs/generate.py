@@ -1,0 +1,118 @@
+"""Write docs/settings.md and docs/tables.md from the code: python -m docs.generate"""
+
+import json
+from pathlib import Path
+
+import pyarrow as pa
+from pydantic.fields import FieldInfo
+
+from aanspark.settings import Settings
+from aanspark.settings.loading import inner_section
+from aanspark.stages import STAGES
+from aanspark.study.schemas import TABLES
+
+SETTINGS = """\
+# Settings
+
+Settings come from the defaults, then `--config FILE`, then each `--set KEY=VALUE`.
+
+```sh
+aanspark run corpus/ --out study --config my.toml --set space.dimensions=100
+```
+
+- The file is TOML in UTF-8. `--config` also takes the name of a built-in file: `paper`, `demo` or
+  `best`. They are in `conf/`, and are a good start for your own.
+- A relative path is taken from the folder in which the command runs.
+- In `--set`, write a list as `a,b` or in TOML, and leave the value empty to unset it.
+- A key that is no setting is refused, with the nearest one that is.
+- A count marked *scaled* is the paper's, for 2.8 billion tokens. Unless you set it, it is
+  multiplied by min(1, sqrt(tokens / 2.8e9)).
+- A rerun redoes the stages that read a changed setting, and those built on them.
+"""
+
+FOLDER = """\
+# The study folder
+
+| Path | What it is |
+| --- | --- |
+| `report.html` | The findings, in one offline file |
+| `NAME.parquet` | A table below: one Parquet file, or a folder of parts |
+| `manifest.json` | `format_version`, `tokens`, the resolved `settings`, and under `stages` each \
+finished stage's `seconds`, `fingerprint`, `outputs` and `facts` |
+| `corpus/` | The tokenized corpus |
+| `models/` | The fitted models, as arrays. Nothing is a pickle |
+| `gold/` | Ratings, if you have imported any. No run changes them |
+| `_work/` | While a run is under way or after it has failed: stages not yet in place |
+
+Any Parquet reader opens a table by its path. Counts are 64-bit. Rows come in no fixed order
+unless the table says so.
+
+```python
+import duckdb, pandas
+
+pandas.read_parquet("out/demo/flexible_vs_rigid.parquet")
+duckdb.sql("select * from 'out/demo/aan.parquet' order by count desc limit 10").show()
+```
+
+The format version is 1. Later releases will open it; a folder from a later release is refused.
+
+## The tokenized corpus
+
+A shard is three Parquet files of the same name. Rows count from 0. The table `sources` lists the
+shards in use and the file that each sentence came from.
+
+| Folder | One row for each | Columns |
+| --- | --- | --- |
+| `corpus/types/` | distinct token of the shard | `form`, `lemma`, `tag` (the fine tag), `pos` |
+| `corpus/tokens/` | token | `type`: its row in `types` |
+| `corpus/sentences/` | sentence | `start`: its first row in `tokens`; `line` |
+"""
+
+
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    value = field.get_default(call_default_factory=True)
+    return "unset" if value is None else f"`{json.dumps(value, ensure_ascii=False)}`"
+
+
+def _prose(text: str | None) -> str:
+    return " ".join((text or "").split()).replace("|", "\\|")
+
+
+def settings_page() -> str:
+    lines = [SETTINGS]
+    for name in Settings.model_fields:
+        section = inner_section(Settings, name)
+        assert section is not None
+        lines += [f"## {name}\n", *([_prose(section.__doc__) + "\n"] if section.__doc__ else [])]
+        lines += ["| Key | Default | Meaning |", "| --- | --- | --- |"]
+        for key, field in section.model_fields.items():
+            assert field.description, f"{name}.{key} has no docstring"
+            lines.append(f"| `{name}.{key}` | {_default(field)} | {_prose(field.description)} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+def _kind(kind: pa.DataType) -> str:
+    if pa.types.is_list(kind) or pa.types.is_fixed_size_list(kind):
+        return f"list of {_kind(kind.value_type)}"
+    return {"float": "float32", "double": "float64"}.get(str(kind), str(kind))
+
+
+def tables_page() -> str:
+    lines = [FOLDER]
+    for stage in STAGES:
+        tables = {name: table for name, table in TABLES.items() if table.stage == stage}
+        lines += [f"## Tables of the stage {stage}\n"] if tables else []
+        for name, table in tables.items():
+            columns = ", ".join(f"`{field.name}` {_kind(field.type)}" for field in table.schema)
+            lines.append(f"### {name}\n\n{_prose(table.about)}\n\nColumns: {columns}.\n")
+    return "\n".join(lines)
+
+
+PAGES = {"settings.md": settings_page, "tables.md": tables_page}
+
+if __name__ == "__main__":
+    for file, page in PAGES.items():
+        Path(__file__).with_name(file).write_text(page(), encoding="utf-8")
