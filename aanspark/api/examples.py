@@ -82,7 +82,7 @@ def _in_shard(shard: Shard, words: list[Word], limit: int) -> tuple[int, list[Ex
 def _matches(
     tokens: np.ndarray, offsets: np.ndarray, fitting: list[np.ndarray], nominal: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Where each match starts, and its sentence. It agrees with `counting.phrases`, which finds
+    """Where each match starts, and its sentence. It agrees with `corpus.phrases`, which finds
     no longer phrases, and whose kernels take longer to load than this takes to run."""
     first_types = np.flatnonzero(fitting[0]).astype(tokens.dtype)
     starts = np.flatnonzero(np.isin(tokens, first_types, kind="sort"))

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from aanspark.commands.output import Folder
+from aanspark.commands.options import Folder
 
 File = Annotated[
     str, Option("--out", metavar="FILE", help="The file to write; add .gz to pack it.")

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from aanspark.commands.output import AsJson, Folder, print_columns, print_json, print_line
+from aanspark.commands.options import AsJson, Folder
+from aanspark.commands.output import print_columns, print_json, print_line
 
 
 def register(app: typer.Typer) -> None:

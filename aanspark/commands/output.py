@@ -1,15 +1,11 @@
-"""How the commands over a finished study print their results."""
+"""How commands print their results."""
 
 import json
 import unicodedata
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Any
 
 import typer
-from typer import Argument, Option
-
-Folder = Annotated[str, Argument(metavar="DIR", help="The study folder.")]
-AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 
 def print_json(value: Any) -> None:

@@ -7,7 +7,8 @@ import typer
 from typer import Argument, Option
 
 import aanspark
-from aanspark.commands.output import AsJson, Folder, print_columns, print_json, print_line
+from aanspark.commands.options import AsJson, Folder
+from aanspark.commands.output import print_columns, print_json, print_line
 
 if TYPE_CHECKING:
     from aanspark.api.phrases import Phrase

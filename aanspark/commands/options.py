@@ -1,0 +1,44 @@
+"""The arguments and options that several commands take."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from aanspark.settings import Settings
+
+Folder = Annotated[str, Argument(metavar="DIR", help="The study folder.")]
+AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+
+Corpora = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="CORPUS...",
+        help="Files, folders, globs or URIs. They replace any corpora in the settings file.",
+    ),
+]
+Config = Annotated[
+    str | None, Option(metavar="FILE", help="A TOML settings file, or paper, demo or best.")
+]
+Changes = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated."),
+]
+Format = Annotated[
+    str | None, Option("--format", metavar="NAME", help="The corpus format, if not recognised.")
+]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The corpus encoding, if not UTF-8.")]
+Master = Annotated[
+    str | None, Option(metavar="URL", help="The Spark master, if not all cores of this machine.")
+]
+
+
+def settings_from(
+    corpora: list[str] | None, config: str | None, changes: list[str] | None, named: dict[str, Any]
+) -> "Settings":
+    """`named` has the options that stand for one setting each, under that setting's key."""
+    from aanspark.settings.loading import load_settings, parse_changes
+
+    named = named | {"corpora": [{"path": path} for path in corpora] if corpora else None}
+    given = {key: value for key, value in named.items() if value is not None}
+    return load_settings(config, parse_changes(changes or []) | given)
