@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from aanspark.compiled import kernel
 from aanspark.corpus.lexicon import lower
+from aanspark.corpus.phrases import Positions
 from aanspark.corpus.sentences import ADJ, NOUN, PROPN, VERB, WORD_CLASSES
-from aanspark.counting.phrases import Positions
 from aanspark.counting.text import Text
 from aanspark.study.schemas.ordering import AFTER, BEFORE, KINDS, LONGEST_RUN
 
@@ -171,10 +171,10 @@ def lone_adjectives(text: Text) -> Matches:
     keys, counts = np.unique(keys, return_counts=True)
     position_of_type = np.zeros(len(text.types), np.int64)
     position_of_type[types] = found.at
-    types, capitalised, preceding, following = np.unravel_index(keys, shape)
+    rows, capitalised, preceding, following = np.unravel_index(keys, shape)
     return {
-        "adjective": position_of_type[types],
-        "form": found.forms.take(types),
+        "adjective": position_of_type[rows],
+        "form": found.forms.take(rows),
         "capitalised": pa.array(capitalised.astype(bool)),
         "before": _named(preceding, BEFORE),
         "after": _named(following, AFTER),

@@ -6,7 +6,7 @@ from aanspark.ordering.counted import Counted
 from aanspark.ordering.evaluation import Row, accuracy, baselines, by_phrase
 from aanspark.ordering.evidence import UNKNOWN
 from aanspark.ordering.fitting import Fitted
-from aanspark.ordering.gathering import Examples, tally
+from aanspark.ordering.gathering import Examples, stack_tally, tally
 from aanspark.ordering.predictor import Predictor
 from aanspark.ordering.profiles import NOUN_DIMENSIONS
 from aanspark.ordering.tallies import Tally, key, scrambled, split
@@ -24,10 +24,12 @@ _MEASURES = {
 
 def coordination_rows(counted: Counted, fitted: Fitted) -> list[Row]:
     table = counted.tables["coordinated"]
-    triples = tally(table, "first", "second", "noun", keep=table["first"] != table["second"])
+    usable = table["complete"] & (table["first"] != table["second"])
+    triples = tally(table, "first", "second", "noun", keep=usable)
     every = Examples.of(triples)
     sample = every.at(scrambled(key(*every.phrases)) * len(every.phrases.noun) < _SAMPLE)
-    stacked = _measures(fitted.blind, fitted.testing, fitted.predictor.evidence.tallies["triples"])
+    stacks = stack_tally(counted, counted.tables["stacks"]["complete"])
+    stacked = _measures(fitted.blind, fitted.testing, stacks)
     coordinated = _measures(fitted.blind, sample, triples)
     return [
         {

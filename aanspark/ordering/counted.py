@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -31,10 +32,12 @@ _TABLES = ("words", "an", "aan", "coordinated", "stacks", "modifiers", "lone_adj
 class Cut(NamedTuple):
     """Which rows of a large table are read: the same ones however it is partitioned."""
 
-    least: int
-    share: float
-    """Rows whose count is one less are read too, for this share of all nouns. Going by the noun
-    treats both orders of a phrase alike."""
+    least: int = 1
+    share: float = 0
+    """Rows whose count is one less are read too, if their lot is below this. A lot is a hash of an
+    AN's noun or of a triple's words, so both orders of a phrase draw the same."""
+    complete: float = 1
+    """Triples whose lot is below this are read whatever their count. They are a fair sample."""
 
     def keeps(self, counts: np.ndarray, lots: np.ndarray) -> np.ndarray:
         return counts + (lots < self.share) >= self.least
@@ -45,47 +48,51 @@ class Counted:
     words: list[str]
     """The first stands for all that are not listed."""
     lots: np.ndarray
-    """For each word, what `Cut` compares with its share."""
+    """Each word's lot, as the noun of an AN."""
     tables: dict[str, Columns]
     """A form column holds the lemma's id where the form is the lemma; a null is -1."""
     cuts: dict[str, Cut]
 
 
-def read_counts(pieces: Pieces) -> Counted:
-    cuts = {name: _cut(pieces(name, ["count"])) for name in _TABLES if name != "aan"}
+def read_counts(pieces: Pieces, sample: int) -> Counted:
+    """Of a table of triples that has to be cut, about `sample` rows are marked `complete`."""
+    cuts = {name: _cut(pieces(name, ["count"]), sample) for name in _TABLES if name != "aan"}
     cuts["aan"] = cuts["stacks"]  # Or a stack's inner AN would pass for a lone one.
 
     def read(name: str) -> pa.Table:
-        kept = [_kept(piece, cuts[name]) for piece in pieces(name, None)]
-        return _with_forms(pa.concat_tables(kept or [TABLES[name].schema.empty_table()]))
+        every = chain([TABLES[name].schema.empty_table()], pieces(name, None))
+        return _with_forms(pa.concat_tables(_kept(piece, cuts[name]) for piece in every))
 
     tables = {name: read(name) for name in ("words", "stacks", "lone_adjectives")}
     words = _vocabulary(**tables)
     columns = {n: _as_ids(tables.pop(n) if n in tables else read(n), words) for n in _TABLES}
-    return Counted(["", *words.to_pylist()], np.append(1, _lots(words)), columns, cuts)
+    return Counted(["", *words.to_pylist()], np.append(1, scrambled(hashes(words))), columns, cuts)
 
 
-def _cut(pieces: Iterator[pa.Table]) -> Cut:
+def _cut(pieces: Iterator[pa.Table], sample: int) -> Cut:
     top = 1 << 16
     rows = np.zeros(top + 1, np.int64)
     for piece in pieces:
         rows += np.bincount(piece["count"].to_numpy().clip(max=top), minlength=top + 1)
     least = int((np.cumsum(rows[::-1]) > MAX_ROWS).sum())
     if not least:
-        return Cut(1, 0.0)
-    return Cut(least, float((MAX_ROWS - rows[least:].sum()) / rows[least - 1]))
-
-
-def _lots(words: pa.Array) -> np.ndarray:
-    return scrambled(hashes(words))
+        return Cut()
+    share = (MAX_ROWS - rows[least:].sum()) / rows[least - 1]
+    return Cut(least, float(share), float(sample / rows.sum()))
 
 
 def _kept(piece: pa.Table, cut: Cut) -> pa.Table:
-    if cut.least == 1:
-        return piece
-    by_noun = "noun" in piece.column_names
-    lots = _lots(piece["noun"].combine_chunks()) if by_noun else np.ones(len(piece))
-    return piece.filter(cut.keeps(piece["count"].to_numpy(), lots))
+    names, counts = piece.column_names, piece["count"].to_numpy()
+    if "noun" not in names:
+        return piece.filter(counts >= cut.least)
+    bits = hashes(piece["noun"])
+    if "first" not in names:
+        return piece.filter(cut.keeps(counts, scrambled(bits)))
+    lots = scrambled(bits + hashes(piece["first"], 1) + hashes(piece["second"], 1))
+    complete = lots < cut.complete
+    return piece.append_column("complete", pa.array(complete)).filter(
+        complete | cut.keeps(counts, lots)
+    )
 
 
 def _with_forms(table: pa.Table) -> pa.Table:

@@ -67,7 +67,8 @@ def _inputs(evidence: Evidence, examples: Examples) -> Inputs:
         phrases = examples.phrases.at(rows)
         part = Inputs.of(evidence.features(phrases, evidence.uses(phrases)))
         if whole is None:
-            whole = Inputs(*(np.empty((size, *m.shape[1:]), m.dtype) for m in part[:3]), *part[3:])
+            room = [np.empty((size, *matrix.shape[1:]), matrix.dtype) for matrix in part[:3]]
+            whole = Inputs._make([*room, *part[3:]])
         for matrix, values in zip(whole[:3], part[:3], strict=True):
             matrix[rows] = values
     assert whole is not None

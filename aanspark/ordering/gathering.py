@@ -51,7 +51,8 @@ def stack_tally(counted: Counted, keep: np.ndarray | bool = True) -> Tally:
 
 def examples(counted: Counted) -> Examples:
     """From runs of two. The pairs of a longer run would give each other away."""
-    return Examples.of(stack_tally(counted, counted.tables["stacks"]["adjectives"] == 2))
+    stacks = counted.tables["stacks"]
+    return Examples.of(stack_tally(counted, (stacks["adjectives"] == 2) & stacks["complete"]))
 
 
 def word_evidence(counted: Counted, seed: int) -> Evidence:

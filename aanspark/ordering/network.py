@@ -45,8 +45,11 @@ class Inputs(NamedTuple):
         own = np.where(features.ids < OWN_ROWS, features.ids, 0)[..., None].astype(np.int32)
         rows = {"position": own, "spelling": features.pieces + OWN_ROWS}
         matrices = joined(features.sides), pairs, np.dstack(list(rows.values()))
+        sides, pairs, table_rows = (np.ascontiguousarray(m.swapaxes(0, 1)) for m in matrices)
         return cls(
-            *(np.ascontiguousarray(matrix.swapaxes(0, 1)) for matrix in matrices),
+            sides,
+            pairs,
+            table_rows,
             families(features.sides),
             families(features.pairs, features.pairs, features.nouns),
             families(rows),

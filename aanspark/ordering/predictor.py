@@ -114,7 +114,8 @@ class Predictor:
         signs, places = np.sign(places[1] - places[0]), np.sort(places, axis=0)
         ids, (traits, pieces) = self.evidence.adjective_ids(words), spell(words)
         noun_id = {noun: self.evidence.noun_id(normalised(noun)) for noun in set(nouns)}
-        phrases = Phrases(*ids[places], np.array([noun_id[noun] for noun in nouns], np.int64))
+        noun_ids = np.array([noun_id[noun] for noun in nouns], np.int64)
+        phrases = Phrases(ids[places[0]], ids[places[1]], noun_ids)
         found = np.empty(len(nouns))
         for start in range(0, len(found), _AT_ONCE):
             rows = slice(start, start + _AT_ONCE)

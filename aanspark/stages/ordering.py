@@ -39,7 +39,9 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
 
 
 def run(job: Job) -> dict[str, Any]:
-    settings, counted = job.settings.ordering, read_counts(job.study.row_groups)
+    settings = job.settings.ordering
+    # Some rows are of longer runs or of a reversed order, and some phrases are held out.
+    counted = read_counts(job.study.row_groups, settings.training_phrases * 3 // 2)
     examples = gathering.examples(counted)
     size = len(examples.phrases.noun)
     if not size:

@@ -53,7 +53,9 @@ def test_random_orders_cannot_be_predicted(tmp_path):
 
 def features_of_big_red_car(folder, extra):
     corpus = [s for s in sentences(600) if not {"big", "red", "car"} <= {t[0] for t in s}]
-    counts = counted.read_counts(study_of(folder, corpus + extra, until="frequencies").row_groups)
+    counts = counted.read_counts(
+        study_of(folder, corpus + extra, until="frequencies").row_groups, 1000
+    )
     words = gathering.word_evidence(counts, 0)
     evidence = gathering.with_stacks(words, gathering.stack_tally(counts))
     phrase = Phrases(*evidence.adjective_ids(["big", "red", "car"])[:, None])
@@ -71,8 +73,9 @@ def test_a_phrases_own_order_leaves_no_trace_in_its_features(tmp_path):
 
 def test_the_result_does_not_depend_on_partitions_even_when_tables_are_cut(tmp_path, monkeypatch):
     monkeypatch.setattr(counted, "MAX_ROWS", 900)
-    one = study_of(tmp_path / "one", sentences(3000), spark__partitions=1)
-    many = study_of(tmp_path / "many", sentences(3000), files=3, spark__partitions=5)
+    few = {"ordering__training_phrases": 1000}
+    one = study_of(tmp_path / "one", sentences(3000), spark__partitions=1, **few)
+    many = study_of(tmp_path / "many", sentences(3000), files=3, spark__partitions=5, **few)
     assert one.facts("ordering") == many.facts("ordering")
     assert one.facts("ordering")["least_counts"]["stacks"] > 1
     for name in RESULTS:
@@ -80,6 +83,22 @@ def test_the_result_does_not_depend_on_partitions_even_when_tables_are_cut(tmp_p
     asked = ORDER, ORDER[::-1], ["car"] * len(ORDER)
     ours, theirs = (Predictor.load(study).probabilities(*asked) for study in (one, many))
     assert ours.tolist() == theirs.tolist()
+
+
+def test_examples_from_a_cut_table_keep_their_rare_orders(study, monkeypatch):
+    """Testing only on what passed the cut would flatter the predictor."""
+
+    def examples():
+        counts = counted.read_counts(study.row_groups, 1000)
+        phrases, uses = gathering.examples(counts)
+        words = np.array(counts.words)[np.stack(phrases)]
+        return {(n, *sorted([(x, a), (y, b)])) for x, y, n, a, b in zip(*words, *uses, strict=True)}
+
+    every = examples()
+    monkeypatch.setattr(counted, "MAX_ROWS", 200)
+    some = examples()
+    assert some < every
+    assert sum(a[1] + b[1] == 1 for _, a, b in some) > 50
 
 
 def test_norms_are_read_as_people_save_them(study):
