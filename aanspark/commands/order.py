@@ -61,7 +61,11 @@ def _order_table(study: str, file: str, out: str | None, as_json: bool) -> None:
     names = ("first", "second", "noun")
     sheet = read_sheet(file, names, optional=["probability"])
     columns = [[row.text(name) for row in sheet.rows] for name in names]
-    probabilities = _predictor(study).probabilities(*columns).round(DIGITS).tolist()
+    predictor = _predictor(study)
+    probabilities = predictor.probabilities(*columns).round(DIGITS).tolist()
+    if unknown := predictor.unknown_adjectives(columns[0] + columns[1]):
+        some = ", ".join(map(repr, unknown[:5]))
+        say(f"Adjectives not on record, so judged by their spelling: {len(unknown):,} ({some}).")
     # The columns that scripts rely on get their fixed names, and an earlier result is replaced.
     header, place = list(sheet.header), sheet.positions.get("probability", len(sheet.header))
     for name, at in (sheet.positions | {"probability": place}).items():

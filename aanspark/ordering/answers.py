@@ -88,7 +88,7 @@ def answer(predictor: "Predictor", typed: Sequence[str] | str) -> Answer:
         for i, j in pairwise(order)
     ]
     adjectives = [words[i] for i in order for _ in range(repeats[words[i]])]
-    unknown = [word for word in words if word not in predictor.evidence.ids]
+    unknown = predictor.unknown_adjectives(words)
     unknown += [noun] * (predictor.evidence.noun_id(noun) == UNKNOWN)
     kind = "rigid" if probability >= RIGID_FROM else "flexible"
     phrase = " ".join([*adjectives, noun])

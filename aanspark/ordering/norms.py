@@ -1,6 +1,7 @@
 """Classes and subjectivity ratings of adjectives, from a user's tables."""
 
 from dataclasses import dataclass
+from math import isclose
 from statistics import fmean
 
 from aanspark.errors import InputError
@@ -21,6 +22,7 @@ class Norms:
     def read(cls, settings: Ordering) -> "Norms":
         classes = _by_adjective(settings.classes, "class")
         ratings = _by_adjective(settings.subjectivity, "subjectivity")
+        _refuse_total(ratings)
         return cls(
             {
                 word: sorted({r.text("class").lower() for r in rows})
@@ -28,6 +30,14 @@ class Norms:
             },
             {word: fmean(r.number("subjectivity") for r in rows) for word, rows in ratings.items()},
         )
+
+
+def _refuse_total(ratings: dict[str, list[Row]]) -> None:
+    """*Total* is an adjective too, so only its value gives a spreadsheet's sum away."""
+    whole = sum(row.number("subjectivity") for rows in ratings.values() for row in rows)
+    for row in ratings.get("total", []):
+        if len(ratings) > 2 and isclose(2 * row.number("subjectivity"), whole, rel_tol=0.01):
+            raise row.error("this is the sum of the other rows, not a rating. Remove the line.")
 
 
 def _by_adjective(path: str | None, column: str) -> dict[str, list[Row]]:

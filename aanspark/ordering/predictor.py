@@ -91,6 +91,9 @@ class Predictor:
         """For each row, the probability that this order, not the reverse, is the one used."""
         return logistic(self.log_odds(firsts, seconds, nouns))
 
+    def unknown_adjectives(self, words: Sequence[str]) -> list[str]:
+        return [word for word in dict.fromkeys(words) if normalised(word) not in self.evidence.ids]
+
     def log_odds(
         self,
         firsts: Sequence[str],

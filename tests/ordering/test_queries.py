@@ -52,6 +52,12 @@ def test_case_and_plurals_make_no_difference(predictor):
     assert plain[0] != plain[1]
 
 
+def test_unknown_adjectives_are_named_once(predictor):
+    assert predictor.unknown_adjectives(["Big", "<b>big</b>", "red", "<b>big</b>"]) == [
+        "<b>big</b>"
+    ]
+
+
 def test_any_number_of_adjectives(predictor):
     assert predictor.order("The wooden, red, Lovely car.").phrase == "lovely red wooden car"
     assert predictor.order(["red", "big", "big", "car"]).phrase == "big big red car"

@@ -112,9 +112,10 @@ def test_norms_are_read_as_people_save_them(study):
     assert (norms["subjectivity"]["chance"], norms["classes"]["chance"]) == (1 / 5, 3 / 6)
 
 
-def test_bad_norms_are_refused_before_any_work(tmp_path):
-    (file := tmp_path / "norms.csv").write_text("adjective,subjectivity\nbig,high\n")
-    with pytest.raises(InputError, match="line 2"):
+@pytest.mark.parametrize("last", ["old,high", "Total,0.8"])
+def test_bad_norms_are_refused_before_any_work(tmp_path, last):
+    (file := tmp_path / "norms.csv").write_text(f"adjective,subjectivity\nbig,.6\nred,.2\n{last}")
+    with pytest.raises(InputError, match="line 4"):
         study_of(tmp_path, sentences(5), ordering__subjectivity=str(file))
     assert not (tmp_path / "study").exists()
 
