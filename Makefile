@@ -30,7 +30,8 @@ bench: $(VENV)/.dev
 	$(if $(VERTICALS),$(BIN)/python -m benchmarks.gzipped $(VERTICALS))
 	$(if $(STUDY),$(BIN)/python -m benchmarks.cooccurrence "$(STUDY)" $(if $(GLOVE),--glove "$(GLOVE)"))
 	$(if $(STUDY),$(BIN)/python -m benchmarks.nmf "$(STUDY)")
-	$(if $(TREEBANK),$(BIN)/python -m benchmarks.tagger "$(TREEBANK)" $(if $(SPACY),--spacy "$(SPACY)"))
+	$(if $(TREEBANK),$(BIN)/python -m benchmarks.tagger "$(TREEBANK)" $(if $(SPACY),--spacy "$(SPACY)") \
+		$(if $(TEXT),--corpus "$(TEXT)"))
 
 # The wheel, and an archive of all that executors import. It holds no interpreter and links to none.
 EXECUTOR_LIBRARIES := $(shell sed -n 's/^ *"\(.*\)",  \# executors$$/"\1"/p' pyproject.toml)

@@ -6,8 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aanspark.analysis.measures import composed_measures, delta_pmi, delta_pmi_free, part_ids
-from aanspark.analysis.paper import COSINES
+from aanspark.analysis.measures import (
+    Parts,
+    composed_measures,
+    delta_pmi,
+    delta_pmi_free,
+    part_ids,
+    vector_measures,
+)
 from aanspark.composition import Model
 from aanspark.composition.stored import stored_words
 from aanspark.space.similarity import similarity
@@ -107,8 +113,8 @@ def _measure_batch(space: StoredSpace, models: Mapping[str, Model], aans: list[A
     found = Measured(aans, {}, {}, {})
     corpus = space.matrix[[aan.id for aan in aans]]
     parts = np.array([part_ids(space, *aan.triple) for aan in aans], np.int64).reshape(-1, 5).T
-    for name, ids in zip(COSINES, parts, strict=True):
-        found.attested["corp", name] = similarity(corpus, space.matrix[ids])
+    for name, values in vector_measures(Parts(corpus, *space.matrix[parts])).items():
+        found.attested["corp", name] = values
 
     first = stored_words(space, [aan.first for aan in aans], "adj")
     second = stored_words(space, [aan.second for aan in aans], "adj")

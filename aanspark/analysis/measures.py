@@ -1,30 +1,55 @@
 """The measures of an AAN, Ax Ay N: how near it lies to its parts, and `delta_pmi`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aanspark.analysis.paper import COSINES
 from aanspark.composition import Model, Words
 from aanspark.composition.stored import stored_words
 from aanspark.space.similarity import similarity
 from aanspark.space.stored import StoredSpace
 
 
+class Parts(NamedTuple):
+    """The vectors of some AANs and of their parts, a row for each AAN."""
+
+    aan: np.ndarray
+    ax: np.ndarray
+    ay: np.ndarray
+    n: np.ndarray
+    axn: np.ndarray
+    ayn: np.ndarray
+
+
+VECTOR_MEASURES: dict[str, Callable[[Parts], np.ndarray]] = {
+    "cos_ax": lambda parts: similarity(parts.aan, parts.ax),
+    "cos_ay": lambda parts: similarity(parts.aan, parts.ay),
+    "cos_n": lambda parts: similarity(parts.aan, parts.n),
+    "cos_axn": lambda parts: similarity(parts.aan, parts.axn),
+    "cos_ayn": lambda parts: similarity(parts.aan, parts.ayn),
+}
+"""Each is taken of the corpus's vectors and of every model's."""
+
+
+def vector_measures(parts: Parts) -> dict[str, np.ndarray]:
+    return {name: measure(parts) for name, measure in VECTOR_MEASURES.items()}
+
+
 def composed_measures(
     model: Model, first: Words, second: Words, noun: Words
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The composed vectors of some AANs, and their cosines with their parts."""
-    aans = model.compose([first, second], noun)
-    parts = (
-        model.adjective_vectors(first),
-        model.adjective_vectors(second),
-        noun.vectors,
-        model.compose([first], noun),
-        model.compose([second], noun),
+    """The composed vectors of some AANs, and their measures."""
+    parts = Parts(
+        aan=model.compose([first, second], noun),
+        ax=model.adjective_vectors(first),
+        ay=model.adjective_vectors(second),
+        n=noun.vectors,
+        axn=model.compose([first], noun),
+        ayn=model.compose([second], noun),
     )
-    return aans, {name: similarity(aans, part) for name, part in zip(COSINES, parts, strict=True)}
+    return parts.aan, vector_measures(parts)
 
 
 def delta_pmi(*, axn: ArrayLike, ayn: ArrayLike, ax: ArrayLike, ay: ArrayLike) -> np.ndarray:
@@ -47,7 +72,7 @@ def delta_pmi_free(
 
 
 def part_ids(space: StoredSpace, first: str, second: str, noun: str) -> list[int | None]:
-    """The ids of Ax, Ay, N, AxN and AyN, in the order of `COSINES`."""
+    """The ids of Ax, Ay, N, AxN and AyN, in the order of `Parts`."""
     return [
         space.word(first, "adj"),
         space.word(second, "adj"),
@@ -60,14 +85,14 @@ def part_ids(space: StoredSpace, first: str, second: str, noun: str) -> list[int
 def aan_cosines(
     space: StoredSpace, models: Mapping[str, Model], first: str, second: str, noun: str
 ) -> dict[str, dict[str, float]]:
-    """The cosines of any AAN, by model. `corp` is there if the AAN has a corpus vector, and a
-    model if it knows both adjectives."""
+    """The cosines of any AAN, by model. `corp` is there if it and its parts have corpus vectors,
+    and a model if it knows both adjectives."""
     found = {}
-    if (row := space.phrase(first, second, noun)) is not None:
-        parts = dict(zip(COSINES, part_ids(space, first, second, noun), strict=True))
-        ids = {name: part for name, part in parts.items() if part is not None}
-        vectors = space.vectors([row, *ids.values()])
-        found["corp"] = dict(zip(ids, similarity(vectors[0], vectors[1:]).tolist(), strict=True))
+    ids = [space.phrase(first, second, noun), *part_ids(space, first, second, noun)]
+    known = [row for row in ids if row is not None]
+    if known == ids:
+        cosines = vector_measures(Parts(*space.vectors(known)[:, None]))
+        found["corp"] = {measure: float(values[0]) for measure, values in cosines.items()}
     ax, ay = stored_words(space, [first], "adj"), stored_words(space, [second], "adj")
     n = stored_words(space, [noun], "noun")
     for name, model in models.items():

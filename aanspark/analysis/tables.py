@@ -10,6 +10,7 @@ import numpy as np
 
 from aanspark.analysis import paper
 from aanspark.analysis.aans import Key, Measured
+from aanspark.analysis.measures import VECTOR_MEASURES
 from aanspark.analysis.statistics import Bootstrap, Interval, Result, paired, welch
 from aanspark.space.similarity import similarity
 
@@ -100,7 +101,7 @@ class Comparison:
         found: Mapping[Key, tuple[Result, Interval, dict[str, Any]]],
     ) -> Rows:
         """The paper's rows, then ours. Its family keeps its size whichever models are fitted."""
-        keys = [(model, measure) for model in models for measure in paper.COSINES] + _PMI_KEYS
+        keys = [(model, measure) for model in models for measure in VECTOR_MEASURES] + _PMI_KEYS
         sizes = {"paper": len(published), "added": sum(key not in published for key in keys)}
         rows = []
         for key in sorted(keys, key=lambda key: key not in published):

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from aanspark.storage import Location
-from aanspark.study.folder import StudyFolder
+from aanspark.study.folder import StudyFolder, opened
 from aanspark.study.schemas import TABLES
 
 Item = TypeVar("Item")
@@ -76,7 +76,7 @@ def rows_with(study: StudyFolder, table: str, keys: Collection[Key]) -> dict[Key
 
 def _candidates(part: Location, names: list[str], keys: Collection[Key]) -> Iterator[dict]:
     """Each column is read only if those before it leave some row in play."""
-    with part.open() as stream:
+    with opened(part) as stream:
         # Words recur in the tables of phrases, and comparing each only once is far quicker.
         file = pq.ParquetFile(stream, read_dictionary=[n for n in names if n != "lemma"])
         for group in range(file.num_row_groups):

@@ -17,7 +17,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CARRIED = re.compile(r"aanspark-(input|run)-error:([0-9a-f]+)")
-_KEPT = "Finished work is kept: run the same command again to go on."
+_KEPT = "When that is put right, run the same command again. A study keeps its finished work."
 
 
 Shuffle = tuple[int, Callable[[int, list[Any]], Iterable[Any]]]

@@ -1,12 +1,13 @@
 """`aanspark order` and `aanspark check`."""
 
-import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
+from aanspark.commands.options import AsJson, Folder
+from aanspark.commands.output import print_json, print_line
 from aanspark.errors import InputError
 from aanspark.progress import say
 
@@ -15,9 +16,6 @@ if TYPE_CHECKING:
 
 FLAG_BELOW = 0.03
 
-Study = Annotated[str, Argument(metavar="DIR", help="The study folder.")]
-AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
-
 
 def register(app: typer.Typer) -> None:
     app.command()(order)
@@ -25,7 +23,7 @@ def register(app: typer.Typer) -> None:
 
 
 def order(
-    study: Study,
+    study: Folder,
     words: Annotated[
         list[str] | None,
         Argument(metavar="WORD...", help="Adjectives in any order, then the noun."),
@@ -51,7 +49,10 @@ def order(
         _order_table(study, file, out, as_json)
     else:
         answer = _predictor(study).order(words or [])
-        typer.echo(json.dumps(asdict(answer), indent=2) if as_json else str(answer))
+        if as_json:
+            print_json(asdict(answer))
+        else:
+            typer.echo(str(answer))
 
 
 def _order_table(study: str, file: str, out: str | None, as_json: bool) -> None:
@@ -75,7 +76,7 @@ def _order_table(study: str, file: str, out: str | None, as_json: bool) -> None:
         for row, probability in zip(sheet.rows, probabilities, strict=True)
     ]
     if as_json:
-        typer.echo(json.dumps([dict(zip(header, row, strict=True)) for row in rows]))
+        print_json([dict(zip(header, row, strict=True)) for row in rows])
     elif out is None:
         typer.echo(format_sheet(header, rows, "\t"), nl=False)
     else:
@@ -83,7 +84,7 @@ def _order_table(study: str, file: str, out: str | None, as_json: bool) -> None:
 
 
 def check(
-    study: Study,
+    study: Folder,
     file: Annotated[str, Argument(metavar="FILE", help="English prose, as UTF-8 text.")],
     below: Annotated[
         float, Option(metavar="P", help="List an order whose probability is below this.")
@@ -101,11 +102,11 @@ def check(
     stacks = checking.find_stacks(text)
     findings = checking.check(predictor, stacks, below)
     if as_json:
-        typer.echo(json.dumps([asdict(finding) for finding in findings], indent=2))
+        print_json([asdict(finding) for finding in findings])
     else:
         for found in findings:
             change = f"{found.phrase} -> {found.suggestion}"
-            typer.echo(f"line {found.line}: {change} ({shown(found.probability)})")
+            print_line(f"line {found.line}: {change} ({shown(found.probability)})")
     say(f"Flagged {len(findings):,} of {len(stacks):,} phrases with two or more adjectives.")
 
 

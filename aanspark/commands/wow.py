@@ -1,10 +1,11 @@
 """`aanspark wow`: the parser experiment."""
 
-import json
 from typing import Annotated
 
 import typer
 
+from aanspark.commands.options import AsJson, Master
+from aanspark.commands.output import print_json
 from aanspark.progress import say
 from aanspark.wow.conditions import Condition
 
@@ -23,9 +24,7 @@ def run(
     train: Annotated[str, typer.Option(metavar="PATH", help=_TREEBANK)],
     test: Annotated[str, typer.Option(metavar="PATH", help=_TREEBANK)],
     out: Annotated[str, typer.Option(metavar="DIR", help="Where the report and tables go.")],
-    master: Annotated[
-        str | None, typer.Option(metavar="URL", help="Spark's master. Default: all local cores.")
-    ] = None,
+    master: Master = None,
     seed: Seed = 0,
     guide_weight: Annotated[
         float | None,
@@ -82,7 +81,7 @@ def transform(
 def score(
     gold: Annotated[str, typer.Argument(metavar="GOLD", help="A file of correct trees.")],
     test: Annotated[str, typer.Argument(metavar="TEST", help="Their parses, in the same order.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
     sentences: Annotated[
         bool, typer.Option("--sentences", help="Also print each sentence's counts.")
     ] = False,
@@ -93,6 +92,6 @@ def score(
 
     scores = scoring.score_files(Location.of(gold), Location.of(test))
     if as_json:
-        print(json.dumps(scoring.as_object(scores, sentences), indent=2))
+        print_json(scoring.as_object(scores, sentences))
     else:
         print(scoring.as_text(scores, sentences))

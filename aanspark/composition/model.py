@@ -81,7 +81,7 @@ class Examples:
 
 
 class Model(ABC):
-    """A fitted model. Each kind has a class method `fit`, which takes `Examples`."""
+    """A fitted model."""
 
     def compose(self, adjectives: Sequence[Words], nouns: Words) -> np.ndarray:
         """The vectors of phrases, in float64. `adjectives` has the words of each position, in
@@ -92,6 +92,11 @@ class Model(ABC):
                     f"expected adjectives of shape {nouns.vectors.shape}, got {words.vectors.shape}"
                 )
         return self._compose(adjectives, Words(nouns.lemmas, nouns.vectors.astype(np.float64)))
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, examples: Examples) -> Self:
+        """Some models take options after the examples."""
 
     @abstractmethod
     def _compose(self, adjectives: Sequence[Words], nouns: Words) -> np.ndarray: ...

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 
 from aanspark.composition import MODELS, Model, Words
 from aanspark.errors import InputError
 from aanspark.space.stored import StoredSpace
-from aanspark.study.folder import StudyFolder
+from aanspark.study.folder import StudyFolder, reading
 from aanspark.study.output import StageOutput
 
 
@@ -30,8 +31,9 @@ def load_model(study: StudyFolder, name: str) -> Model:
         reason = study.facts("composition")["skipped"].get(name, "")
         names = ", ".join(model_names(study)) or "none"
         raise InputError(f"{study.root} has no model {name!r}; it has {names}. {reason}".strip())
-    stream = study.file("composition", f"models/{name}.npz").open()
-    return MODELS[name].from_arrays(np.load(stream, allow_pickle=False))
+    file = study.file("composition", f"models/{name}.npz")
+    with reading(file):
+        return MODELS[name].from_arrays(NpzFile(file.open(), allow_pickle=False))
 
 
 def load_models(study: StudyFolder) -> dict[str, Model]:

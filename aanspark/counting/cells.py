@@ -55,7 +55,8 @@ def list_occurrences(
 ) -> Occurrences:
     """The occurrences of words, which are found here, and of the phrases given."""
     # The sentence's length has to fit as well as the ids.
-    stream = np.empty(len(tokens) + len(offsets), np.uint16 if contexts < 1 << 16 else np.uint32)
+    kind: type[np.unsignedinteger] = np.uint16 if contexts < 1 << 16 else np.uint32
+    stream = np.empty(len(tokens) + len(offsets), kind)
     items, sentences = (np.empty(len(tokens) + 1, np.int32) for _ in range(2))
     starts = np.empty(len(offsets) - 1, np.int32)
     of_type = np.stack([item_of_type, context_of_type], axis=1)
@@ -198,8 +199,8 @@ def merge_blocks(
     """The non-zero cells of the rows from `start` to `stop`, in order, a few rows at a time."""
     step = max(1, 500_000 // max(contexts, 1))
     sums = np.zeros((step, contexts), np.int64)
-    cells = (np.empty(sums.size + 1, kind) for kind in (np.int32, np.int32, np.int64))
-    rows, columns, counts = cells
+    rows, columns = np.empty((2, sums.size + 1), np.int32)
+    counts = np.empty(sums.size + 1, np.int64)
     for top in range(start, stop, step):
         window = sums[: stop - top]
         for block in blocks:
@@ -241,7 +242,7 @@ def _take_cells(sums: Int64s, top: int, rows: Int32s, columns: Int32s, counts: I
             columns[size] = column
             size += np.uint64(values[column] != 0)
         for cell in range(first, size):
-            column = np.uint32(columns[cell])
-            rows[cell], counts[cell] = top + row, values[column]
-            values[column] = 0
+            context = np.uint32(columns[cell])
+            rows[cell], counts[cell] = top + row, values[context]
+            values[context] = 0
     return int(size)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, Field
 
-from aanspark.settings.section import Section
+from aanspark.settings.section import OutsideFile, Section
 
 ModelName = Literal["wadd", "fadd", "mult", "lfm", "dilation", "pooled"]
 ModelNames = Annotated[
@@ -60,13 +60,13 @@ class Analysis(Section):
 
 
 class Evaluation(Section):
-    similarity: str | None = None
+    similarity: OutsideFile | None = None
     """Mitchell and Lapata's (2010) phrase similarity ratings."""
-    men: str | None = None
+    men: OutsideFile | None = None
     """The MEN word pairs (Bruni, Tran and Baroni 2014), in lemma form or natural form."""
-    simlex: str | None = None
+    simlex: OutsideFile | None = None
     """The SimLex-999 word pairs (Hill, Reichart and Korhonen 2015)."""
-    wordsim: str | None = None
+    wordsim: OutsideFile | None = None
     """The WordSim-353 word pairs (Finkelstein et al. 2002)."""
     measure: Literal["cosine", "dot", "euclidean", "lin"] = "cosine"
     """The similarity of two vectors that is correlated with these files' ratings."""

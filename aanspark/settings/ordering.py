@@ -2,13 +2,13 @@
 
 from pydantic import Field
 
-from aanspark.settings.section import Section
+from aanspark.settings.section import OutsideFile, Section
 
 
 class Ordering(Section):
-    classes: str | None = None
+    classes: OutsideFile | None = None
     """A table with the columns `adjective` and `class`, to compare with the learned scale."""
-    subjectivity: str | None = None
+    subjectivity: OutsideFile | None = None
     """A table with the columns `adjective` and `subjectivity`, likewise. An adjective's rows are
     averaged. Neither file is trained on."""
     clusters: int = Field(7, ge=1, le=100)

@@ -1,8 +1,17 @@
 """What all groups of settings share."""
 
-from typing import Any, get_args
+import os
+from typing import Annotated, Any, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, field_validator
+
+
+def _absolute(path: str) -> str:
+    return path if "://" in path else os.path.abspath(os.path.expanduser(path))
+
+
+OutsideFile = Annotated[str, AfterValidator(_absolute)]
+"""A file that is read again when a study is refreshed, perhaps from another working folder."""
 
 
 class Section(BaseModel):

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from aanspark.space.similarity import nearest
-from aanspark.study.folder import StudyFolder
+from aanspark.study.folder import StudyFolder, opened
 
 PHRASE_KINDS = ("an", "aan")
 _READERS = 4
@@ -89,7 +89,7 @@ class StoredSpace:
         if len(ids) and not 0 <= ids.min() <= ids.max() < len(self):
             raise IndexError(f"expected ids from 0 to {len(self) - 1}")
         vectors = np.empty((len(ids), self.dimensions), np.float32)
-        with self.study.file("space", "vectors.parquet").open() as stream:
+        with opened(self.study.file("space", "vectors.parquet")) as stream:
             metadata = pq.ParquetFile(stream).metadata
             sizes = [metadata.row_group(g).num_rows for g in range(metadata.num_row_groups)]
             starts = np.cumsum([0, *sizes])

@@ -4,17 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from aanspark.composition import (
-    Dilation,
-    Examples,
-    FullAdditive,
-    LexicalFunction,
-    Model,
-    Multiplicative,
-    Pooled,
-    Regression,
-    WeightedAdditive,
-)
+from aanspark.composition import MODELS, Examples, Model, Regression
 from aanspark.composition.model import distinct
 from aanspark.composition.stored import save_model, stored_words
 from aanspark.errors import InputError
@@ -78,15 +68,8 @@ def training_examples(space: StoredSpace) -> tuple[Examples, int]:
 def fit_model(name: str, examples: Examples, settings: Composition) -> Model:
     penalty = 0 if settings.solver == "least_squares" else settings.penalty
     regression = Regression(None if penalty is None else [penalty], settings.intercept)
-    fits = {
-        "wadd": lambda: WeightedAdditive.fit(examples),
-        "fadd": lambda: FullAdditive.fit(examples, regression),
-        "mult": lambda: Multiplicative.fit(examples),
-        "lfm": lambda: LexicalFunction.fit(examples, regression, settings.min_examples),
-        "dilation": lambda: Dilation.fit(examples),
-        "pooled": lambda: Pooled.fit(examples),
-    }
-    return fits[name]()
+    options = {"fadd": (regression,), "lfm": (regression, settings.min_examples)}
+    return MODELS[name].fit(examples, *options.get(name, ()))
 
 
 def _obstacle(name: str, examples: Examples, settings: Composition) -> str | None:

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
+from zipfile import BadZipFile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,6 +15,24 @@ from aanspark.settings import Settings
 from aanspark.storage import Location
 from aanspark.study.manifest import FinishedStage, Manifest
 from aanspark.study.schemas import TABLES
+
+
+@contextmanager
+def reading(file: Location) -> Iterator[None]:
+    """Around the reading of a study's file, to name it if it is missing or damaged."""
+    try:
+        yield
+    except (pa.ArrowInvalid, BadZipFile, OSError) as error:
+        raise InputError(
+            f"{file}: cannot read this part of the study ({str(error).strip()}). If it is damaged, "
+            "delete it and run `aanspark run` on the study again."
+        ) from None
+
+
+@contextmanager
+def opened(file: Location) -> Iterator[pa.NativeFile]:
+    with reading(file), file.open() as stream:
+        yield stream
 
 
 @dataclass(frozen=True)
@@ -63,7 +83,7 @@ class StudyFolder:
     def row_groups(self, name: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
         """A table piece by piece, in order, for one that may not fit in memory."""
         for part in self.parts(name):
-            with part.open() as stream:
+            with opened(part) as stream:
                 file = pq.ParquetFile(stream)
                 for group in range(file.num_row_groups):
                     yield file.read_row_group(group, columns)
@@ -77,10 +97,11 @@ class StudyFolder:
                 pieces or [schema.empty_table().select(columns or schema.names)]
             )
         paths = [part.path for part in self.parts(name)]
-        return pq.read_table(
-            paths,
-            columns=columns,
-            filters=where,
-            filesystem=self.root.filesystem,
-            partitioning=None,
-        )
+        with reading(self.root / f"{name}.parquet"):
+            return pq.read_table(
+                paths,
+                columns=columns,
+                filters=where,
+                filesystem=self.root.filesystem,
+                partitioning=None,
+            )

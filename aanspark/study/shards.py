@@ -1,4 +1,4 @@
-"""The tokenized corpus as it is stored. A shard is three files of one name, whose rows count from 0:
+"""The stored corpus. A shard is three files of one name, whose rows count from 0:
 
 - `types`: each distinct `form`, `lemma`, `tag` and `pos`;
 - `tokens`: each token's `type`, a row of `types`;
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from aanspark.errors import InputError
 from aanspark.storage import Location
-from aanspark.study.folder import StudyFolder
+from aanspark.study.folder import StudyFolder, opened
 
 CORPUS = "corpus"
 RECEIPTS = "receipts"
@@ -28,7 +28,7 @@ def shard_file(root: Location, kind: str, name: str) -> Location:
 
 
 def read_file(file: Location, columns: list[str] | None = None) -> pa.Table:
-    with file.open() as stream:
+    with opened(file) as stream:
         return pq.ParquetFile(stream).read(columns, use_threads=False)
 
 

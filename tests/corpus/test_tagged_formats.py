@@ -12,6 +12,7 @@ from aanspark.corpus.reading import read
 from tests.corpus.samples import (
     COMPRESSORS,
     EXPECTED,
+    SENTENCES,
     TAGSETS,
     bnc,
     conllu,

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+import aanspark
 from aanspark.counting import tokenizing
 from aanspark.errors import InputError
 from aanspark.pipeline import refresh, run_study
@@ -127,6 +128,21 @@ def test_a_refresh_needs_no_corpus(tmp_path, redone):
     redone(small_settings(corpus), tmp_path / "out", until="ordering")
     corpus.unlink()
     assert refresh(tmp_path / "out", "analysis").has("report")
+
+
+def test_a_refresh_finds_a_relative_file_from_anywhere(corpus, tmp_path, redone, monkeypatch):
+    (tmp_path / "men.txt").write_text("house-n car-n 20\ncar-n road-n 30\ntree-n idea-n 5\n")
+    monkeypatch.chdir(tmp_path)
+    redone(small_settings(corpus, evaluation__men="men.txt"), "out", until="ordering")
+    monkeypatch.chdir(corpus)
+    assert refresh(tmp_path / "out", "analysis").has("report")
+
+
+@pytest.mark.parametrize("file", ["vectors.parquet", "vocabulary.parquet", "models/pooled.npz"])
+def test_a_damaged_file_is_named(out, file):
+    (out / file).write_bytes((out / file).read_bytes()[:100])
+    with pytest.raises(InputError, match=f"{file}: cannot read"):
+        aanspark.open_study(out).compose("big old house")
 
 
 def test_a_study_inside_its_corpus_folder_is_not_read_as_corpus(tmp_path, redone):
