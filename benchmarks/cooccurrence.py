@@ -78,9 +78,11 @@ def spark_sql(sample: list[Shard], items: pa.Array, contexts: pa.Array, work: Pa
 
 
 def glove(program: str, corpus: list[Shard], items: pa.Array, contexts: pa.Array, work: Path):
-    words = pa.chunked_array([contexts, items]).unique()
+    # When nothing overflows, GloVe counts the very first cell twice. A dummy word takes that cell.
+    words = pa.chunked_array([pa.array(["dummy"]), contexts, items]).unique()
     (work / "vocabulary").write_text("".join(f"{word} 1\n" for word in words.to_pylist()))
     with open(work / "text", "wb") as file:
+        file.write(b"dummy dummy\n")
         for shard in corpus:
             empty, end = (pa.scalar(text, pa.large_string()) for text in ("", "\n"))
             data, _, ends = spans(pc.binary_join_element_wise(joined(sentences(shard)), empty, end))
@@ -100,8 +102,8 @@ def glove(program: str, corpus: list[Shard], items: pa.Array, contexts: pa.Array
     result = np.zeros((len(items), len(contexts)), np.int64)
     for start in range(0, len(cells), 10_000_000):
         some = cells[start : start + 10_000_000]
-        rows, columns = row_of_word[some["row"] - 1], some["column"] - 1
-        wanted = (rows >= 0) & (columns < len(contexts))
+        rows, columns = row_of_word[some["row"] - 1], some["column"] - 2
+        wanted = (rows >= 0) & (columns >= 0) & (columns < len(contexts))
         result[rows[wanted], columns[wanted]] = some["count"][wanted]
     return seconds, result
 
