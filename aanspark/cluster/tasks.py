@@ -1,6 +1,7 @@
 """Running plain Python functions as Spark tasks, with progress and readable failures."""
 
 import re
+import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -65,23 +66,27 @@ class Cluster:
             raise _explained(error) from None
 
     def _collect(self, rdd: RDD, report: Callable[[int], None]) -> list[Any]:
-        group = uuid.uuid4().hex
+        group, abandoned = uuid.uuid4().hex, threading.Event()
 
         def collect() -> list[Any]:
             self._context.setJobGroup(group, "aanspark", interruptOnCancel=True)
             return rdd.collect()
 
-        # The job has a thread of its own, so that this one is free for progress and Ctrl-C.
-        with ThreadPoolExecutor(1) as thread:
-            job: Future = thread.submit(collect)
-            try:
-                while not wait([job], timeout=0.25).done:
-                    report(self._finished_tasks(group))
-            finally:
-                while not job.done():
+        def watch(job: Future) -> None:
+            while not wait([job], timeout=0.25).done:
+                if abandoned.is_set():
                     self._context.cancelJobGroup(group)
-                    wait([job], timeout=0.25)
-            return job.result()
+                else:
+                    report(self._finished_tasks(group))
+
+        # Ctrl-C strikes this thread, and would break any call to Java that it was making.
+        with ThreadPoolExecutor(2) as threads:
+            try:
+                job = threads.submit(collect)
+                threads.submit(watch, job)
+                return job.result()
+            finally:
+                abandoned.set()
 
     def _finished_tasks(self, group: str) -> int:
         tracker = self._context.statusTracker()

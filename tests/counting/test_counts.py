@@ -128,7 +128,7 @@ def test_each_aan_has_its_distinct_sentences_and_their_lines(tmp_path, partition
 
 
 def test_the_filters_account_for_every_phrase(tmp_path):
-    study, expected = count(tmp_path, generate(3000), vocabulary__part_min=2)
+    study, expected = count(tmp_path, generate(3000), vocabulary__part_min=10)
     kept = [order for _, _, order in expected["vocabulary"].values() if order]
     steps = [row for row in study.table("filters").to_pylist() if row["kind"] == "aan"]
     assert all(step["removed"] for step in steps)

@@ -28,7 +28,8 @@ stage.run = lambda job: (run(job), os.kill(os.getpid(), signal.SIGKILL))
 """
 
 SLOW_TASKS = """
-import pathlib, time
+import pathlib, signal, time
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits none.
 from aanspark.cluster.tasks import Cluster
 run = Cluster.run
 def slow(item):
@@ -117,7 +118,7 @@ def test_a_local_run_listens_on_loopback_only_and_stops_at_ctrl_c(stalled):
     assert {c.laddr.ip.removeprefix("::ffff:") for c in listening} <= {"127.0.0.1", "::1"}
     assert listening
     stalled.send_signal(signal.SIGINT)
-    _, said = stalled.communicate(timeout=120)
+    _, said = stalled.communicate(timeout=60)
     assert stalled.returncode == 130
     assert "Traceback" not in said
 
