@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from aanspark.api.study import Study, open_study
     from aanspark.errors import InputError, RunError
 
+__version__ = "0.1.0"
 __all__ = ["InputError", "RunError", "Study", "open_study", "run"]
 
 # Every executor and every command imports this package, so it loads nothing until asked.

@@ -8,12 +8,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from importlib.metadata import version
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
 
+from aanspark import __version__
 from aanspark.errors import InputError
 from aanspark.progress import progress, say
 from aanspark.settings import Settings
@@ -101,7 +101,7 @@ def _plan(
     for name in names:
         inputs = _module(name).inputs(settings, study)
         earlier = [plans[need].fingerprint for need in STAGES[name]]
-        covered = to_jsonable_python([version("aanspark"), name, inputs, earlier])
+        covered = to_jsonable_python([__version__, name, inputs, earlier])
         fingerprint = hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()
         plans[name] = _Plan(inputs, fingerprint)
     return plans

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -89,7 +90,8 @@ def choose(
 
 
 def _without(words: pa.Table, excluded: list[str]) -> pa.Array:
-    return pa.array([w for w in words["lemma"].to_pylist() if w not in excluded], pa.string())
+    lemmas = words["lemma"].to_pylist()
+    return pa.array([w for w in lemmas if normalize("NFC", w) not in excluded], pa.string())
 
 
 def _numbered(table: pa.Table) -> pa.Table:

@@ -1,8 +1,8 @@
 """The whole report of a study."""
 
 from collections import Counter
-from importlib.metadata import version
 
+from aanspark import __version__
 from aanspark.analysis import paper
 from aanspark.report import explorer, ordering, provenance, words
 from aanspark.report.findings import COMMON_SHARE, Verdict, findings
@@ -25,7 +25,7 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
     return render(
         "aanspark.report",
         "report.html",
-        version=version("aanspark"),
+        version=__version__,
         words=words,
         paper=paper,
         settings=study.settings,

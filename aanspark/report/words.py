@@ -14,7 +14,8 @@ MODELS = {
     "mult": "the product of the two vectors, component by component",
     "lfm": "a matrix of its own for each adjective (the lexical function model)",
     "dilation": "the noun stretched along the adjective",
-    "pooled": "aanspark's own model, which is not in the paper",
+    "pooled": "aanspark's own model, which is not in the paper. Its form was chosen on attested "
+    "phrases, so it gives no independent evidence on order",
 }
 MEASURES = {
     "cos_ax": "Closeness to the outer adjective",

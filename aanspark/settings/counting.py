@@ -1,6 +1,7 @@
 """Settings for the counts, the vocabulary and Spark."""
 
 from typing import Annotated
+from unicodedata import normalize
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -13,7 +14,7 @@ def _split(words: object) -> object:
 
 
 def _tidied(words: list[str]) -> list[str]:
-    return sorted({word.strip().lower() for word in words} - {""})
+    return sorted({normalize("NFC", word.strip().lower()) for word in words} - {""})
 
 
 Lemmas = Annotated[list[str], BeforeValidator(_split), AfterValidator(_tidied)]

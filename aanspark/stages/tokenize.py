@@ -4,11 +4,11 @@ import hashlib
 import json
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from importlib.metadata import version
 from typing import Any
 
 from pydantic import BaseModel, Field, SkipValidation
 
+from aanspark import __version__
 from aanspark.corpus.listing import list_files
 from aanspark.corpus.probing import Source, probe
 from aanspark.counting.tokenizing import earlier_results, tokenize
@@ -47,7 +47,7 @@ def inputs(settings: Settings, study: StudyFolder) -> Inputs:
 
 def _key(source: Source) -> str:
     file = source.file
-    covered = [version("aanspark"), str(file.location), file.size, file.modified, source.describe()]
+    covered = [__version__, str(file.location), file.size, file.modified, source.describe()]
     return hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()[:32]
 
 

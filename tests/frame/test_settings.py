@@ -32,6 +32,7 @@ def test_the_papers_settings_are_the_defaults():
         TOML.replace("\n", "\r\n"),
         "\ufeff" + TOML,
         TOML.rstrip(),
+        TOML.replace("é", "e\u0301"),
         "# My study\n\n" + TOML,
         TOML.replace("[space]", "[Space]").replace("excluded_nouns", "Excluded-Nouns"),
         TOML.replace("50", '"50"').replace('["Café"]', '"Café"'),
