@@ -102,6 +102,10 @@ def _sweep(factor: np.ndarray, gram: np.ndarray, product: np.ndarray) -> np.ndar
     scale = inverse(np.diag(gram))[:, None]
     coupling, target = gram * scale, np.multiply(product, scale, order="C")
     np.fill_diagonal(coupling, 0)
+    # A row whose partner in the other factor is zero stays as it is. Zeroing it too would lose
+    # the component for good.
+    idle = np.diag(gram) == 0
+    target[idle] = factor[idle]
     for start in range(0, len(factor), _BLOCK):
         block = slice(start, start + _BLOCK)
         outside = coupling[block].copy()

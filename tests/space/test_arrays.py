@@ -139,3 +139,12 @@ def test_svd_does_not_blow_up_dimensions_beyond_the_rank():
 def test_nmf_refuses_what_it_cannot_factorise(matrix, rank):
     with pytest.raises(ValueError, match="expected"):
         nmf(np.array(matrix), rank)
+
+
+def test_nmf_loses_no_component_on_a_sparse_matrix():
+    random = np.random.default_rng(0)
+    rates = 30 * np.outer(1 / np.arange(3, 303), 1 / np.arange(3, 303)) ** 0.7
+    counts = random.poisson(rates).astype(np.float32)
+    found = nmf(weigh(counts, "ppmi"), 100)
+    assert found.w.any(axis=0).all()
+    assert found.h.any(axis=1).all()
