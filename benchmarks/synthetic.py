@@ -48,7 +48,7 @@ class Generator:
         lines, tags, streams, classes = StringTable(), StringTable(), [], []
         lines.add(pa.array(MARKUP))
         for shard in shards(study):
-            text = Text.load(shard, forms=True)
+            text = Text.load(shard)
             pairs = zip(text.types["tag"].to_pylist(), text.types["lemma"].to_pylist(), strict=True)
             tag = pa.array([_treetagger(tag, lemma) for tag, lemma in pairs])
             lemma = pc.binary_join_element_wise(text.types["lemma"], "", "\n")

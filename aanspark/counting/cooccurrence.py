@@ -75,7 +75,7 @@ def _item_ranges(
 def _count_shards(lookup: Lookup, bounds: Int64s, shards: list[Shard]) -> Iterator[tuple[int, Any]]:
     occurrences = []
     for shard in shards:
-        text = Text.load(shard, forms=True)
+        text = Text.load(shard)
         words = lookup.words_in(text)
         ans, an_nouns = lookup.ans_in(text, words)
         aans, aan_nouns = lookup.aans_in(text, words)

@@ -39,7 +39,7 @@ def find_duplicates(
 
 def _hash_sentences(buckets: int, task: tuple[int, Shard]) -> Iterator[tuple[int, bytes]]:
     number, shard = task
-    text = Text.load(shard, forms=True)
+    text = Text.load(shard)
     sentences = joined(text.forms())
     # With 128 bits, ten billion sentences hold a false match by a chance of about 1 in 10^18.
     high, low = hashes(sentences, seed=1), hashes(sentences, seed=2)

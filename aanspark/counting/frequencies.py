@@ -52,7 +52,7 @@ def _count_shards(buckets: int, shards: list[Shard]) -> Iterator[tuple[int, tupl
     found: dict[str, list[pa.Table]] = {name: [] for name in COUNTED}
     lemma_columns = {"words": ["lemma"]}
     for shard in shards:
-        text = Text.load(shard, forms=True)
+        text = Text.load(shard)
         lemma_of_type = lemmas.add(text.types["lemma"])
         counts = _count_types(text.tokens, len(text.types))
         words = pa.table({"lemma": lemma_of_type, "pos": text.types["pos"], "count": counts})

@@ -24,16 +24,15 @@ class Text:
     """The sentences of a shard that are counted. A position is an index into `tokens`."""
 
     types: pa.Table
-    """`lemma`, `tag` and `pos`, and `form` if it was asked for."""
+    """`form`, `lemma`, `tag` and `pos`."""
     tokens: NDArray[np.int32]
     offsets: Positions
     rows: Positions
     """Each sentence's row in the shard."""
 
     @classmethod
-    def load(cls, shard: Shard, *, forms: bool = False) -> "Text":
-        columns = ["lemma", "tag", "pos", *(["form"] if forms else [])]
-        types = read_file(shard_file(shard.root, TYPES, shard.name), columns).combine_chunks()
+    def load(cls, shard: Shard) -> "Text":
+        types = read_file(shard_file(shard.root, TYPES, shard.name)).combine_chunks()
         tokens = read_file(shard_file(shard.root, TOKENS, shard.name))["type"].to_numpy()
         starts = read_file(shard_file(shard.root, SENTENCES, shard.name), ["start"])["start"]
         offsets, rows = np.append(starts.to_numpy(), len(tokens)), np.arange(len(starts))
