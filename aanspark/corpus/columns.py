@@ -7,11 +7,10 @@ from dataclasses import replace
 from aanspark.corpus import tagsets
 from aanspark.corpus.lexicon import PLACEHOLDERS, WORD_HEADINGS, is_header
 from aanspark.corpus.sentences import ADJ
-from aanspark.corpus.source import Layout
+from aanspark.corpus.source import Layout, Source
 from aanspark.corpus.tagsets import Tagset
 from aanspark.errors import InputError
 from aanspark.settings.corpus import Reading
-from aanspark.storage import Location
 
 Rows = list[list[str]]
 
@@ -55,14 +54,14 @@ def find_tags(rows: Rows, columns: list[int], choices: list[Tagset]) -> tuple[in
 
 
 def checked_tags(
-    location: Location, rows: Rows, columns: list[int], reading: Reading
+    source: Source, rows: Rows, columns: list[int], reading: Reading
 ) -> tuple[int, Tagset]:
     choices = tagsets.candidates(reading)
     if not rows:
         return columns[0], choices[0]
     found = find_tags(rows, columns, choices)
     if found is None:
-        raise _unknown_tagset(location, rows, columns, choices)
+        raise _unknown_tagset(source, rows, columns, choices)
     column, tagset = found
     if not tagset.inventory and (
         usual := find_tags(rows, [column], [*tagsets.built_in().values()])
@@ -70,15 +69,15 @@ def checked_tags(
         adjectives = {tag for tag in _column(rows, column) if usual[1].word_class(tag) == ADJ}
         if adjectives and not any(map(tagset.knows, adjectives)):
             raise InputError(
-                f"{location}: this file has {usual[1].name} tags, and the tag map leaves out their "
-                f"adjectives ({' '.join(sorted(adjectives))}). Give the map only in the "
-                "[[corpora]] entry that needs it."
+                f"{source.file.location}: this file has {usual[1].name} tags, and the tag map "
+                f"leaves out their adjectives ({' '.join(sorted(adjectives))}). Give the map only "
+                "in the [[corpora]] entry that needs it."
             )
     return found
 
 
 def _unknown_tagset(
-    location: Location, rows: Rows, columns: list[int], choices: list[Tagset]
+    source: Source, rows: Rows, columns: list[int], choices: list[Tagset]
 ) -> InputError:
     def capitals(column: int) -> int:
         return sum(value[:2].isupper() for value in _column(rows, column))
@@ -87,11 +86,12 @@ def _unknown_tagset(
     nearest = max(choices, key=lambda tagset: _share(tagset, tags))
     unknown = Counter({tag: count for tag, count in tags.items() if not nearest.knows(tag)})
     return InputError(
-        f"{location}: unknown tagset; it is not {' or '.join(tagset.name for tagset in choices)}. "
+        f"{source.file.location}: unknown tagset; it is not "
+        f"{' or '.join(tagset.name for tagset in choices)}. "
         f"The commonest unknown tags are: {commonest(unknown) or 'none, for the column is empty'}. "
         "Map the tags in the settings file, under [reading.tags], with lines such as "
         'noun = ["NN"], adj = ["ADJ*"] and the same for propn, verb and adv. '
-        "If the file is raw text, give --format text."
+        f"If the file is raw text, {source.remedy('format', 'text')}."
     )
 
 
@@ -151,16 +151,17 @@ def _find_lemmas(rows: Rows, word: int, columns: list[int]) -> int | None:
     return min(ranked)[2] if ranked else None
 
 
-def vertical_layout(location: Location, lines: list[str], reading: Reading) -> Layout:
+def vertical_layout(source: Source, lines: list[str]) -> Layout:
+    reading = source.reading
     rows, width, quoted = _table(lines)
     if names := reading.columns:
         word = names.index("word")
-        tag, tagset = checked_tags(location, rows, [names.index("tag")], reading)
+        tag, tagset = checked_tags(source, rows, [names.index("tag")], reading)
         lemma = next((i for i, name in enumerate(names) if name.startswith("lem")), None)
         return Layout(tagset, width, word, tag, lemma, lempos="lempos" in names, quoted=quoted)
     word = _find_words(lines, rows, width)
     others = [column for column in range(max(width, 2)) if column != word]
-    tag, tagset = checked_tags(location, rows, others, reading)
+    tag, tagset = checked_tags(source, rows, others, reading)
     lemma = _find_lemmas(rows, word, [column for column in others if column != tag])
     layout = Layout(tagset, width, word, tag, lemma, quoted=quoted)
     if lemma is None:
@@ -170,10 +171,10 @@ def vertical_layout(location: Location, lines: list[str], reading: Reading) -> L
     return replace(layout, lempos=2 * sum(suffixed) > len(suffixed))
 
 
-def conllu_layout(location: Location, lines: list[str], reading: Reading) -> Layout:
+def conllu_layout(source: Source, lines: list[str]) -> Layout:
     """Word classes come from UPOS or, in a file that has none, from XPOS."""
     rows, width, quoted = _table([line.partition("\t")[2] for line in lines])
-    tag, tagset = checked_tags(location, rows, [2, 3], _for_conllu(reading, rows))
+    tag, tagset = checked_tags(source, rows, [2, 3], _for_conllu(source.reading, rows))
     width = width if rows and 4 <= width < 9 and len(rows) > 20 else max(width, 9)
     return Layout(tagset, width, 0, tag, 1, 3 if tag == 2 else None, quoted=quoted)
 

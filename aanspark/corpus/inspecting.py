@@ -6,7 +6,7 @@ from itertools import islice
 
 from aanspark.corpus.listing import list_files
 from aanspark.corpus.phrases import find_phrases
-from aanspark.corpus.probing import probe
+from aanspark.corpus.probing import probe_all
 from aanspark.corpus.reading import read
 from aanspark.corpus.sentences import WORD_CLASSES, Sentences
 from aanspark.corpus.source import EMPTY, Source
@@ -29,12 +29,11 @@ def inspect_corpora(
         files = files[:: -(-len(files) // _FILES_CHECKED)]
     kinds: dict[tuple[str, ...], list[Source]] = {}
     refusals = []
-    for file in files:
-        try:
-            source = probe(file, reading)
+    for source in probe_all(files, reading):
+        if isinstance(source, InputError):
+            refusals.append(str(source))
+        else:
             kinds.setdefault(tuple(_facts(source)), []).append(source)
-        except InputError as error:
-            refusals.append(str(error))
     for facts, (source, *others) in kinds.items():
         more = f" and {len(others):,} more like it" if others else ""
         yield _printable(f"{source.file.location}{more}")

@@ -77,7 +77,8 @@ def _transcoded(stream: Iterable[bytes], source: Source) -> Iterator[bytes]:
     except UnicodeError as error:
         raise InputError(
             f"{source.file.location}, at or after line {line}: the text is not valid "
-            f"{source.reading.encoding} ({error}). Give its true encoding with --encoding."
+            f"{source.reading.encoding} ({error}). If it is UTF-8, "
+            f"{source.remedy('encoding', 'utf-8')}."
         ) from None
 
 
@@ -106,10 +107,14 @@ def check_encoding(source: Source, data: bytes, position: int) -> None:
     try:
         data.decode(encoding)
     except UnicodeDecodeError as error:
+        # Latin-1 reads any byte, but makes controls of Windows's apostrophes and dashes.
+        likely, which = "cp1252", "Windows-1252, as Windows and Excel save text"
+        if encoding != "utf-8":
+            likely, which = "utf-8", "UTF-8"
         raise InputError(
             f"{source.file.location}, line {line_at(source, position + error.start)}: byte "
-            f"0x{data[error.start]:02X} is not valid {encoding.upper()}. Give the file's encoding; "
-            "the likely remedy is --encoding latin-1."
+            f"0x{data[error.start]:02X} is not valid {encoding.upper()}. If the file is {which}, "
+            f"{source.remedy('encoding', likely)}. For another encoding, put its name there."
         ) from None
 
 

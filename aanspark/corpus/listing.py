@@ -6,7 +6,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 from pyarrow.fs import FileInfo, FileType
@@ -58,6 +58,10 @@ def list_files(corpora: list[Corpus]) -> Listing:
             first = files.setdefault(_identity(location), file)
             if first is file:
                 names[location.name] += 1
+            elif _names(corpus, location) != _names(first.corpus, location):
+                # An entry for one file says how to read it, whatever its folder's entry says.
+                own = corpus if _names(corpus, location) else first.corpus
+                files[_identity(location)] = replace(first, corpus=own)
             elif _settings(first.corpus) != _settings(corpus):
                 raise InputError(
                     f"{location} belongs to two corpora with different settings, "
@@ -68,6 +72,10 @@ def list_files(corpora: list[Corpus]) -> Listing:
     if corpora and not files:
         raise _nothing_in(corpora[0], left_out)
     return Listing(list(files.values()), list(left_out.items()))
+
+
+def _names(corpus: Corpus, file: Location) -> bool:
+    return any(_settings(corpus).values()) and str(Location.of(corpus.path)) == str(file)
 
 
 def _settings(corpus: Corpus) -> dict:

@@ -5,7 +5,9 @@ import io
 import posixpath
 import re
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 from aanspark.corpus import columns, documents, lines, tagsets
 from aanspark.corpus.compression import bare_name, chunks, compression_of, is_compressed
@@ -49,14 +51,30 @@ _TITLE = re.compile(r"((?:[^<\t\n]*+[\t\r]*+\n){1,10})(.*)")
 _SENTENCE_MARKUP = re.compile(r"(?i)\s*<s(?: [^\t]*)?>\s*")
 
 
-def probe(file: CorpusFile, reading: Reading) -> Source:
+def probe_all(files: list[CorpusFile], reading: Reading) -> list[Source | InputError]:
+    """Each file's source, or why it is refused."""
+
+    def attempt(file: CorpusFile, among_others: bool = len(files) > 1) -> Source | InputError:
+        try:
+            return probe(file, reading, among_others)
+        except InputError as error:
+            return error
+
+    with ThreadPoolExecutor(8) as threads:
+        found = list(threads.map(attempt, files))
+        if len(files) > 1 and all(isinstance(source, InputError) for source in found):
+            return list(threads.map(partial(attempt, among_others=False), files))
+    return found
+
+
+def probe(file: CorpusFile, reading: Reading, among_others: bool = False) -> Source:
     """Decide how to read a file from its name and its first lines, or refuse it."""
     reading = reading.of(file.corpus)
     wanted = reading.format and reading.format.lower()
     if wanted and wanted not in TAGGED_FORMATS + RAW_FORMATS:
         names = ", ".join(TAGGED_FORMATS + RAW_FORMATS)
         raise InputError(f"No format is called {reading.format!r}. Choose from {names}.")
-    source = Source(file, reading, EMPTY, compression_of(file.location))
+    source = Source(file, reading, EMPTY, compression_of(file.location), among_others=among_others)
     start = next(chunks(file.location, source.compression, 4096), b"")
     if not start:
         return source
@@ -89,13 +107,14 @@ def _refuse_binary(source: Source, start: bytes) -> None:
     if marked and not encoding.startswith(marked):
         raise InputError(
             f"{location}: the file starts with the byte order mark of {marked.upper()}, but is "
-            f"being read as {source.reading.encoding}. Give --encoding {marked}."
+            f"being read as {source.reading.encoding}. To read it, "
+            f"{source.remedy('encoding', marked)}."
         )
     controls = len(start) - len(start.translate(None, bytes([*range(9), *range(14, 26)])))
     if lines.is_bytewise(encoding) and controls > max(1, len(start) // 100):
         raise InputError(
             f"{location}: this is a binary file, not text. Move it out of the corpus or, if it is "
-            "UTF-16 text, give --encoding utf-16-le."
+            f"UTF-16 text, {source.remedy('encoding', 'utf-16-le')}."
         )
 
 
@@ -170,7 +189,7 @@ def _format(source: Source, head: str, tokens: list[str], named: str | None) -> 
         raise InputError(
             f"{source.file.location}: this looks like a table, XML or HTML, but is neither a "
             "vertical file nor BNC XML. Save its text as plain text or JSON Lines or, to read all "
-            "of it as raw text, markup included, give --format text."
+            f"of it as raw text, markup included, {source.remedy('format', 'text')}."
         )
     return "text"
 
@@ -201,14 +220,16 @@ def _refuse_lookalikes(source: Source, tokens: list[str]) -> None:
         if _has_tag_column([line.split(separator, 11) for line in tokens]):
             raise InputError(
                 f"{location}: this looks like a tagged file with {name} between its columns, which "
-                "a token may hold too. Save it with tabs or, if it is raw text, give --format text."
+                "a token may hold too. Save it with tabs or, if it is raw text, "
+                f"{source.remedy('format', 'text')}."
             )
     words = " ".join(tokens).split(maxsplit=200)[:200]
     rows = [re.split(r"[/_](?=[^/_a-z]+$)", word) for word in words]
     if len(rows) > 2 and (_has_tag_column(rows) or columns.find_tags(rows, [1], choices)):
         raise InputError(
             f"{location}: this text has a tag on each word, as in {words[0][:40]!r}. Save it with "
-            "a word, a tab and its tag on each line or, to read it as raw text, give --format text."
+            "a word, a tab and its tag on each line or, to read it as raw text, "
+            f"{source.remedy('format', 'text')}."
         )
 
 
@@ -227,11 +248,11 @@ def _completed(source: Source, head: str, tokens: list[str], whole: bool) -> Sou
         if tokens and not rows:
             raise InputError(
                 f"{location}: this is not a {source.format} file: no line has its tab-separated "
-                f"columns, and the first is {tokens[0][:60]!r}. If it is raw text, give "
-                "--format text."
+                f"columns, and the first is {tokens[0][:60]!r}. If it is raw text, "
+                f"{source.remedy('format', 'text')}."
             )
         find_layout = columns.conllu_layout if is_conllu else columns.vertical_layout
-        layout = find_layout(location, rows, reading)
+        layout = find_layout(source, rows)
         marked = any(map(_SENTENCE_MARKUP.fullmatch, head[:4096].split("\n")))
         title = _title(head).encode(lines.block_encoding(source))
         layout = replace(layout, has_sentence_markup=marked, title_bytes=len(title))

@@ -1,7 +1,7 @@
 """Raw text to tagged sentences, in pieces that the tagger can hold."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from aanspark.corpus.tagger import Tagger
 
 PIECE_BYTES = 8 << 20
+_DRAWN_WHOLE = 1000  # Bytes. Drawing longer passages whole would make a sample's size erratic.
 
 # Many files have no blank line. They are cut where no splitter could doubt that a sentence ends:
 # at a full stop after a whole word and before a word that only a sentence starts with a capital.
@@ -109,34 +110,63 @@ def _cut(data: bytes, start: int, limit: int, ends: re.Pattern[bytes]) -> int:
     return limit
 
 
-def _sample(source: Source, text: Text, ends: re.Pattern[bytes]) -> Text:
-    """The chosen passages, with the records that they hold."""
+def _sample(
+    source: Source, text: Text, ends: re.Pattern[bytes]
+) -> tuple[Text, Callable[[NDArray[np.int64]], NDArray[np.bool_]]]:
+    """The text that has to be tagged, and a test of the sentences that start at its bytes.
+
+    A short passage is drawn whole, before it is tagged. Of a long one each sentence is drawn.
+    """
     # A passage is known by its first word, for the blank lines before it may be cut anywhere.
     first = len(text.data) - len(text.data.lstrip())
     gaps = re.compile(ends.pattern + rb"\s*").finditer(text.data, first)
     cuts = np.unique([first, *map(re.Match.end, gaps), len(text.data)])
     starts, stops = cuts[:-1], cuts[1:]
-    records = np.searchsorted(text.starts, starts, "right") - 1
-    keep = sampling.chosen(source, text.positions[records] + starts - text.starts[records])
+    long = stops - starts > _DRAWN_WHOLE
+    long[long] = [
+        len(text.data[start:stop].rstrip()) > _DRAWN_WHOLE
+        for start, stop in zip(starts[long], stops[long], strict=True)
+    ]
+    keep = long | sampling.chosen(source, _places(text, starts))
     parts = []
     for start, stop in zip(starts[keep], stops[keep], strict=True):
         part = _part(text, start, stop)
         begins = np.maximum(part.starts, 0)
-        parts.append(Text(part.data + b"\n\n", begins, part.lines, part.positions, text.lines_read))
-    return _joined(parts) if parts else _part(text, 0, 0)
+        places = part.positions + begins - part.starts
+        parts.append(Text(part.data + b"\n\n", begins, part.lines, places, text.lines_read))
+    kept = _joined(parts) if parts else _part(text, 0, 0)
+    part_ends = np.cumsum([len(part.data) for part in parts])
+
+    def is_drawn(at: NDArray[np.int64]) -> NDArray[np.bool_]:
+        whole = ~long[keep][np.searchsorted(part_ends, at, "right")]
+        return whole | sampling.chosen(source, _places(kept, at))
+
+    return kept, is_drawn
+
+
+def _places(text: Text, at: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Where some bytes of the text stand in its file."""
+    records = np.searchsorted(text.starts, at, "right") - 1
+    return text.positions[records] + at - text.starts[records]
 
 
 def _tag(
     source: Source, text: Text, ends: re.Pattern[bytes], malformed: list[tuple[int, str]]
 ) -> Batch:
+    is_drawn = None
     if source.reading.sample < 1:
-        text = _sample(source, text, ends)
+        text, is_drawn = _sample(source, text, ends)
     if not text.data:
         return Batch(no_sentences(), malformed, text.lines_read)
     tagged = _tagger().tag(text.data, sentence_per_line=source.reading.sentence_per_line)
     found = tagged.sentences
-    records = np.searchsorted(text.starts, tagged.starts[found.offsets[:-1]], "right") - 1
-    sentences = Sentences(found.types, found.tokens, found.offsets, text.lines[records])
+    starts = tagged.starts[found.offsets[:-1]]
+    lines = text.lines[np.searchsorted(text.starts, starts, "right") - 1]
+    sentences = Sentences(found.types, found.tokens, found.offsets, lines)
+    if is_drawn:
+        # One that is too long is refused whatever the draw, since it may be the whole text.
+        too_long = np.diff(sentences.offsets) > MAX_SENTENCE_TOKENS
+        sentences = sentences.select(is_drawn(starts) | too_long)
     too_long = np.diff(sentences.offsets) > MAX_SENTENCE_TOKENS
     if too_long.any():
         reason = SENTENCE_TOO_LONG

@@ -1,5 +1,6 @@
 """What is known of a file before it is read, and what reading it yields."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -61,6 +62,8 @@ class Source:
     splittable: bool = False
     batch_bytes: int | None = None
     """Asks for batches smaller than the reader would choose, to get a first one soon."""
+    among_others: bool = False
+    """Other files are read well as the settings stand, so a remedy must not change those."""
 
     @property
     def is_raw(self) -> bool:
@@ -93,6 +96,17 @@ class Source:
             if self.format != "text":
                 facts["text_field"] = reading.text_field
         return facts
+
+    def remedy(self, setting: str, value: str) -> str:
+        """How to have this file read with another `format` or `encoding`."""
+        if not self.among_others:
+            return f"give --{setting} {value}"
+        path = json.dumps(str(self.file.location), ensure_ascii=False)
+        convert = "save this file as UTF-8, or " * (setting == "encoding")
+        return (
+            f"{convert}list the corpus in the settings file and give this file a [[corpora]] entry "
+            f'of its own: path = {path}, {setting} = "{value}"'
+        )
 
     def malformed(self, line: int, reason: str) -> InputError:
         unit = "row" if self.format == "parquet" else "line"

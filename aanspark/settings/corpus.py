@@ -26,7 +26,7 @@ def _check_encoding(name: str) -> str:
     try:
         "a".encode(name)
     except (LookupError, ValueError):
-        raise ValueError(f"no encoding is called {name!r}; try utf-8, latin-1 or utf-16") from None
+        raise ValueError(f"no encoding is called {name!r}; try utf-8, cp1252 or utf-16") from None
     return name
 
 
@@ -68,7 +68,8 @@ class Reading(Section):
     """`vertical`, `conllu`, `bnc`, `text`, `jsonl` or `parquet`. By default it is told from each
     file's name and content."""
     encoding: Encoding = "utf-8"
-    """The encoding of the files, such as `latin-1` for ukWaC. It is never guessed."""
+    """The encoding of the files, such as `cp1252` for Windows or `latin-1` for ukWaC. It is
+    never guessed."""
     tagset: str | None = None
     """`penn`, `treetagger`, `claws5` or `universal`. By default it is told from the tags."""
     tags: TagMap | None = None
@@ -87,7 +88,7 @@ class Reading(Section):
     participles: bool = False
     """Count a participle before a noun as an adjective, as in *total estimated population*."""
     sample: float = Field(1.0, gt=0, le=1)
-    """The share of the corpus to keep: sentences of tagged files, passages of raw text."""
+    """The share of the corpus to keep: sentences, or short paragraphs of raw text."""
     seed: int = Field(0, ge=0)
     """Seeds the sample."""
 

@@ -3,14 +3,13 @@
 import hashlib
 import json
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from pydantic import BaseModel, Field, SkipValidation
 
 from aanspark import __version__
 from aanspark.corpus.listing import list_files
-from aanspark.corpus.probing import Source, probe
+from aanspark.corpus.probing import Source, probe_all
 from aanspark.counting.tokenizing import earlier_results, tokenize
 from aanspark.errors import InputError
 from aanspark.progress import say
@@ -40,8 +39,11 @@ def inputs(settings: Settings, study: StudyFolder) -> Inputs:
         say(f"Left out {path}: {reason}")
     if len(listing.left_out) > _NAMED:
         say(f"Left out {len(listing.left_out) - _NAMED:,} more files; manifest.json lists them.")
-    with ThreadPoolExecutor(8) as threads:
-        sources = list(threads.map(lambda file: probe(file, settings.reading), listing.files))
+    sources = []
+    for source in probe_all(listing.files, settings.reading):
+        if isinstance(source, InputError):
+            raise source
+        sources.append(source)
     return Inputs(keys=list(map(_key, sources)), sources=sources, left_out=listing.left_out)
 
 

@@ -32,7 +32,7 @@ def test_a_refused_file_does_not_hide_the_others(tmp_path, capsys):
     status, out, error = inspect(capsys, tmp_path)
     assert status == 2
     assert "first ANs: big dog" in out
-    assert "--encoding latin-1" in error
+    assert 'encoding = "cp1252"' in error
     assert inspect(capsys, tmp_path, "--encoding", "latin-1")[0] == 0
 
 

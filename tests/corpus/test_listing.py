@@ -52,7 +52,7 @@ def test_a_file_named_twice_counts_once(folder):
     (folder / "sub [x]/loop").symlink_to(folder)
     assert sorted(listed(folder, "_a.txt", "sub [x]/../_a.txt", "")[0]) == CORPUS
     with pytest.raises(InputError, match="two corpora with different settings"):
-        list_files([Corpus(path=str(folder)), Corpus(path=f"{folder}/_a.txt", encoding="latin-1")])
+        list_files([Corpus(path=str(folder)), Corpus(path=f"{folder}/_*", encoding="latin-1")])
 
 
 @pytest.mark.parametrize("path", ["missing.txt", "*.conll", "READ*", "no/*.txt", "_a.txt/x"])

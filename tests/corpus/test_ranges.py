@@ -133,3 +133,27 @@ def test_a_sample_is_seeded_and_takes_duplicates_like_any_other(tmp_path, text):
     assert 180 < len(set(kept) & set(gather(source_of(path, sample=0.25, seed=1))[1])) < 320
     (tmp_path / "moved").mkdir()
     assert gather(source_of(path.rename(tmp_path / "moved" / path.name), sample=0.25))[1] == kept
+
+
+UNBROKEN = {
+    "lines": lambda sentences: "\n".join(sentences),
+    "one line": lambda sentences: " ".join(sentences),
+    "capitals": lambda sentences: "\r\n".join(sentences).upper(),
+    "three paragraphs": lambda sentences: "\n\n".join(" ".join(sentences[i::3]) for i in range(3)),
+    "one record": lambda sentences: json.dumps({"text": " ".join(sentences)}),
+}
+
+
+@pytest.mark.parametrize("layout", UNBROKEN.values(), ids=UNBROKEN)
+def test_text_without_short_passages_is_sampled_near_its_share(tmp_path, layout):
+    path = write(tmp_path, layout([f"we saw {n} old barns today." for n in range(2000)]))
+
+    def kept(batch_bytes=None, **settings):
+        return set(map(tuple, gather(source_of(path, **settings), (), batch_bytes)[0]))
+
+    whole, half = kept(), kept(sample=0.5)
+    assert len(whole) == 2000
+    assert kept(sample=0.1) < half < whole
+    for seed in range(3):
+        assert 920 < len(kept(sample=0.5, seed=seed)) < 1080
+    assert 920 < len(kept(5000, sample=0.5)) < 1080

@@ -48,9 +48,9 @@ REFUSED = {
     "tar archive": archive("tar"),
     "compressed twice": gzip.compress(gzip.compress(TEXT.encode())),
     "PDF": b"%PDF-1.4\n",
-    "Give --encoding utf-16": TEXT.encode("utf-16"),
+    "give --encoding utf-16": TEXT.encode("utf-16"),
     "utf-16-le": TEXT.encode("utf-16-le"),
-    "line 2: byte 0xE9 is not valid UTF-8.*--encoding latin-1": TEXT.encode("latin-1"),
+    "line 2: byte 0xE9 is not valid UTF-8.*--encoding cp1252": TEXT.encode("latin-1"),
     r"unknown tags are: ART ADJA VVFIN \$\..*reading.tags": GERMAN,
     "spaces between its columns": vertical("{w} {t} {l}"),
     "commas between its columns": vertical("{w},{t},{l}", before="", after=""),
@@ -133,7 +133,7 @@ def test_invalid_bytes_stop_the_reading_wherever_they_are(tmp_path, text):
     content = gzip.compress(clean.encode() + text.encode("latin-1"))
     source = source_of(write(tmp_path, content), skip_malformed=True)
     line = clean.count("\n") + re.split("[éÉ]", text)[0].count("\n") + 1
-    with pytest.raises(InputError, match=f"line {line}: byte 0x[CE]9 .*--encoding latin-1"):
+    with pytest.raises(InputError, match=f"line {line}: byte 0x[CE]9 .*--encoding cp1252"):
         gather(source)
 
 
