@@ -5,6 +5,15 @@ from collections import Counter
 LINKS = ([","], ["and"], ["or"], [",", "and"], [",", "or"])
 
 
+class Word(tuple):
+    """A lemma and class that is written as `form`."""
+
+    def __new__(cls, form, lemma, pos):
+        word = super().__new__(cls, (lemma, pos))
+        word.form = form
+        return word
+
+
 def spans(sentence):
     """Yields (table, key, start, end) for every word and phrase."""
     lemmas = [lemma for lemma, _ in sentence]
@@ -22,25 +31,39 @@ def spans(sentence):
                     break
 
 
-def frequencies(sentences):
+def frequencies(sentences, once=False):
+    """With `once`, the number of distinct sentences that hold each."""
     counts = {table: Counter() for table in ("words", "an", "aan", "coordinated")}
-    for sentence in sentences:
-        for table, key, _, _ in spans(sentence):
+    for sentence in distinct(sentences) if once else sentences:
+        found = [(table, key) for table, key, _, _ in spans(sentence)]
+        for table, key in set(found) if once else found:
             counts[table][key] += 1
     return counts
+
+
+def distinct(sentences):
+    """The first of those that are written alike. A word is written as its lemma, or its `form`."""
+    first = {}
+    for sentence in sentences:
+        first.setdefault(tuple(getattr(word, "form", word[0]) for word in sentence), sentence)
+    return list(first.values())
 
 
 def ranked(counts):
     return sorted(counts, key=lambda key: (-counts[key], key))
 
 
-def vocabulary(counts, settings):
+def vocabulary(sentences, settings, once):
     """The contexts, and {(item, kind): (count, trained, order_class)}."""
-    words, an, aan, coordinated = counts.values()
-    scale = min(1, (sum(words.values()) / 2.8e9) ** 0.5)
+    words, plain_an, plain_aan, _ = frequencies(sentences).values()
+    judged_words, an, aan, coordinated = frequencies(sentences, once).values()
+    tokens, judged = (
+        sum(map(len, s)) for s in (sentences, distinct(sentences) if once else sentences)
+    )
 
     def limit(name, paper, floor=0):
         given = getattr(settings, name)
+        scale = min(1, ((tokens if name == "an_min" else judged) / 2.8e9) ** 0.5)
         return max(paper * scale, floor) if given is None else given
 
     common = [word for word in ranked(words) if words[word] >= settings.min_word_count]
@@ -49,13 +72,16 @@ def vocabulary(counts, settings):
     content = [word for word in common if word[1] in ("noun", "adj", "verb", "adv")]
     items = {(lemma, "noun"): (words[lemma, "noun"], False, None) for lemma in nouns}
     items |= {(lemma, "adj"): (words[lemma, "adj"], False, None) for lemma in adjectives}
+    nouns.sort(key=lambda lemma: (-judged_words[lemma, "noun"], lemma))
+    adjectives.sort(key=lambda lemma: (-judged_words[lemma, "adj"], lemma))
     nouns = set(nouns[: settings.phrase_nouns]) - set(settings.excluded_nouns)
     adjectives = set(adjectives[: settings.phrase_adjectives]) - set(settings.excluded_adjectives)
-    for (a, n), count in an.items():
+    for (a, n), count in plain_an.items():
         if a in adjectives and n in nouns and count >= limit("an_min", 100, 3):
             items[f"{a} {n}", "an"] = (count, True, None)
-    commonest = set(ranked(an)[: settings.commonest_ans])
-    for (x, y, n), count in aan.items():
+    commonest = set(ranked({key: an[key] for key in plain_an})[: settings.commonest_ans])
+    for x, y, n in plain_aan:
+        count = aan[x, y, n]
         if (
             not ({x, y} <= adjectives and n in nouns and x != y)
             or min(an[x, n], an[y, n]) < limit("part_min", 10)
@@ -71,10 +97,10 @@ def vocabulary(counts, settings):
             order = "rigid"
         else:
             continue
-        items[f"{x} {y} {n}", "aan"] = (count, False, order)
+        items[f"{x} {y} {n}", "aan"] = (plain_aan[x, y, n], False, order)
         for a in (x, y):
-            if an[a, n]:
-                items.setdefault((f"{a} {n}", "an"), (an[a, n], False, None))
+            if plain_an[a, n]:
+                items.setdefault((f"{a} {n}", "an"), (plain_an[a, n], False, None))
     return content[settings.stop_words :][: settings.contexts], items
 
 
@@ -102,8 +128,9 @@ def stored(study):
         return dict(pairs)
 
     tables = {
-        name: unique([(row[:-1], row[-1]) for row in rows(study, name)])
-        for name in ("words", "an", "aan", "coordinated")
+        name + suffix: unique([(row[:width], row[width + place]) for row in rows(study, name)])
+        for name, width in {"words": 2, "an": 2, "aan": 3, "coordinated": 3}.items()
+        for place, suffix in enumerate(["", " sentences"])
     }
     items, contexts = rows(study, "vocabulary"), rows(study, "contexts")
     assert [row[0] for row in items] == list(range(len(items)))
@@ -118,7 +145,11 @@ def stored(study):
 
 def expected(sentences, settings):
     counts = frequencies(sentences)
-    contexts, items = vocabulary(counts, settings.vocabulary)
+    for name, once in frequencies(sentences, once=True).items():
+        counts[f"{name} sentences"] = {key: once[key] for key in counts[name]}
+    contexts, items = vocabulary(
+        sentences, settings.vocabulary, settings.counting.distinct_sentences
+    )
     return {name: dict(table) for name, table in counts.items()} | {
         "vocabulary": items,
         "contexts": contexts,

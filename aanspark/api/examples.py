@@ -61,7 +61,7 @@ def _in_shard(shard: Shard, words: list[Word], limit: int) -> tuple[int, list[Ex
     offsets = np.append(numbers(sentences["start"]), len(tokens))
     nominal = flags(among(types["pos"], ["noun", "propn"]))
     starts, rows = _matches(tokens, offsets, fitting, nominal)
-    if shard.duplicates:
+    if shard.duplicates and shard.skip_duplicates:
         counted = ~np.isin(rows, numbers(read_file(shard.duplicates)["row"]))
         starts, rows = starts[counted], rows[counted]
 

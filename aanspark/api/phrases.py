@@ -121,14 +121,15 @@ def _word_counts(study: StudyFolder, space: StoredSpace, words: list[Word]) -> d
 
 
 def _is_phrase_word(study: StudyFolder, space: StoredSpace, word: Word) -> bool:
-    """The core is in order of rank, so the phrase words of a class come first in it."""
     settings, table = study.settings.vocabulary, space.vocabulary
     leading, excluded = {
         "adj": (settings.phrase_adjectives, settings.excluded_adjectives),
         "noun": (settings.phrase_nouns, settings.excluded_nouns),
     }[word.word_class or ""]
-    core = table.select(["item", "kind"]).filter(among(table["role"], ["core"]))
-    lemmas = core.filter(among(core["kind"], [word.word_class or ""]))["item"][:leading]
+    core = table.filter(among(table["role"], ["core"]))
+    core = core.filter(among(core["kind"], [word.word_class or ""]))
+    order = [(study.settings.counting.evidence, "descending"), ("item", "ascending")]
+    lemmas = core.sort_by(order)["item"][:leading]
     return word.lemma not in excluded and word.lemma in lemmas.to_pylist()
 
 

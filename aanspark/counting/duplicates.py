@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from aanspark.counting.digests import digests
 from aanspark.counting.exchange import by_bucket, packed, part_name, unpacked
-from aanspark.counting.text import Text, joined
+from aanspark.counting.text import Text
 from aanspark.progress import Advance
 from aanspark.storage import Location
-from aanspark.strings import hashes
 from aanspark.study.output import write_parquet
 from aanspark.study.schemas import TABLES
 from aanspark.study.shards import Shard
@@ -22,10 +23,16 @@ if TYPE_CHECKING:
 _BUCKET_TOKENS = 100_000_000
 
 
+class Part(NamedTuple):
+    name: str
+    sentences: int
+    tokens: int
+
+
 def find_duplicates(
     cluster: "Cluster", shards: list[Shard], folder: Location, advance: Advance
-) -> list[tuple[str, int]]:
-    """Write one part for each shard, and return each part's name and number of rows."""
+) -> list[Part]:
+    """Write one part for each shard."""
     buckets = max(cluster.cores, sum(shard.tokens for shard in shards) // _BUCKET_TOKENS)
     names = [shard.name for shard in shards]
     return cluster.run(
@@ -40,34 +47,37 @@ def find_duplicates(
 def _hash_sentences(buckets: int, task: tuple[int, Shard]) -> Iterator[tuple[int, bytes]]:
     number, shard = task
     text = Text.load(shard)
-    sentences = joined(text.forms())
-    # With 128 bits, ten billion sentences hold a false match by a chance of about 1 in 10^18.
-    high, low = hashes(sentences, seed=1), hashes(sentences, seed=2)
+    high, low = digests(text.types["form"], text.tokens, text.offsets).T
     columns = {
         "high": high,
         "low": low,
         "order": shard.corpus_order(text.rows),
         "shard": np.full(len(text.rows), number, np.int32),
-        "row": text.rows,
+        "row": text.rows.astype(np.int32),
+        "tokens": np.diff(text.offsets).astype(np.int32),
     }
-    for bucket, rows in by_bucket(pa.table(columns), high % np.uint64(buckets)):
+    for bucket, rows in by_bucket(pa.table(columns), (high >> np.uint64(32)) % np.uint64(buckets)):
         yield bucket, packed(rows)
 
 
 def _later_copies(_bucket: int, blobs: list[bytes]) -> Iterator[tuple[int, bytes]]:
     if blobs:
-        rows = unpacked(blobs).sort_by([(key, "ascending") for key in ("high", "low", "order")])
+        rows = unpacked(blobs)
+        # Sorting one plain column first leaves few rows for the sort by three.
+        high = np.sort(rows["high"].to_numpy())
+        rows = rows.filter(pc.is_in(rows["high"], pa.array(high[1:][high[1:] == high[:-1]])))
+        rows = rows.sort_by([(key, "ascending") for key in ("high", "low", "order")])
         high, low = rows["high"].to_numpy(), rows["low"].to_numpy()
         copies = rows.slice(1).filter((high[1:] == high[:-1]) & (low[1:] == low[:-1]))
-        for shard, own in by_bucket(copies.select(["row"]), copies["shard"].to_numpy()):
+        for shard, own in by_bucket(copies.select(["row", "tokens"]), copies["shard"].to_numpy()):
             yield shard, packed(own)
 
 
 def _write_rows(
     folder: Location, names: list[str], shard: int, blobs: list[bytes]
-) -> Iterator[tuple[str, int]]:
-    rows = np.sort(unpacked(blobs)["row"].to_numpy()) if blobs else np.empty(0, np.int64)
-    table = pa.table([pa.repeat(names[shard], len(rows)), rows], schema=TABLES["duplicates"].schema)
-    name = part_name(shard)
-    write_parquet(folder / name, table)
-    yield name, len(rows)
+) -> Iterator[Part]:
+    rows, tokens = np.asarray(unpacked(blobs)).T if blobs else np.empty((2, 0), np.int64)
+    columns = [pa.repeat(names[shard], len(rows)), np.sort(rows)]
+    part = Part(part_name(shard), len(rows), int(tokens.sum()))
+    write_parquet(folder / part.name, pa.table(columns, schema=TABLES["duplicates"].schema))
+    yield part

@@ -1,4 +1,4 @@
-"""The sentences that the kept AANs came from: how many differ, and the first few."""
+"""The first few sentences that the kept AANs came from."""
 
 from typing import Any
 
@@ -37,12 +37,11 @@ def sightings(shard: Shard, text: Text, items: NDArray[np.int32], nouns: Positio
 
 
 def first_distinct(seen: pa.Table) -> list[dict[str, Any]]:
-    """Each item's first few sightings in different sentences, and how many `sentences` differ."""
+    """Each item's first few sightings in different sentences."""
     seen = seen.sort_by([(key, "ascending") for key in ("id", "order", "start")])
     numbered = seen.select(["id", "text"]).append_column("row", [np.arange(len(seen))])
     firsts = numbered.group_by(["id", "text"], use_threads=False).aggregate([("row", "min")])
     seen = seen.take(np.sort(firsts["row_min"].to_numpy()))
     _, starts, sizes = np.unique(seen["id"].to_numpy(), return_index=True, return_counts=True)
     rank = np.arange(len(seen)) - np.repeat(starts, sizes)
-    seen = seen.append_column("sentences", [np.repeat(sizes, sizes)])
     return seen.filter(rank < EXAMPLES).to_pylist()

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from aanspark.compiled import kernel
 from aanspark.counting.exchange import by_bucket, packed, part_name, unpacked
 from aanspark.counting.patterns import PATTERNS
+from aanspark.counting.tally import SUMS, Tally
 from aanspark.counting.text import Text, group_shards
 from aanspark.progress import Advance
 from aanspark.storage import Location
@@ -23,7 +22,7 @@ from aanspark.study.shards import Shard
 if TYPE_CHECKING:
     from aanspark.cluster.tasks import Cluster
 
-COUNTED = ("words", *PATTERNS)
+COUNTED = tuple(PATTERNS)
 
 
 class Part(NamedTuple):
@@ -48,43 +47,38 @@ def count_frequencies(
 
 
 def _count_shards(buckets: int, shards: list[Shard]) -> Iterator[tuple[int, tuple[str, bytes]]]:
-    lemmas = StringTable()
-    found: dict[str, list[pa.Table]] = {name: [] for name in COUNTED}
-    lemma_columns = {"words": ["lemma"]}
+    table, tallies, names = StringTable(), {name: Tally() for name in PATTERNS}, {}
     for shard in shards:
         text = Text.load(shard)
-        lemma_of_type = lemmas.add(text.types["lemma"])
-        counts = _count_types(text.tokens, len(text.types))
-        words = pa.table({"lemma": lemma_of_type, "pos": text.types["pos"], "count": counts})
-        found["words"].append(words.filter(counts > 0))
+        lemmas = np.append(table.add(text.lemmas), np.int32(-1))
         for name, pattern in PATTERNS.items():
-            columns = pattern(text)
-            lemma_columns[name] = [key for key in columns if isinstance(columns[key], np.ndarray)]
-            for key in lemma_columns[name]:
-                at = columns[key]
-                columns[key] = pa.array(lemma_of_type.take(text.tokens.take(at)), mask=at < 0)
-            once = np.ones(len(next(iter(columns.values()))), np.int64)
-            found[name].append(pa.table({"count": once} | columns))
-    strings = lemmas.strings().cast(pa.string())
-    lemma_hashes = hashes(strings)
-    for name in COUNTED:
-        sums = _summed(pa.concat_tables(found.pop(name)))
-        spread = np.zeros(len(sums), np.uint64)
-        for key in lemma_columns[name]:
-            known = sums[key].is_valid().to_numpy()
-            spread = (
-                spread * np.uint64(31) + lemma_hashes[sums[key].fill_null(0).to_numpy()] * known
-            )
-        for bucket, rows in by_bucket(sums, spread % np.uint64(buckets)):
-            for key in lemma_columns[name]:
-                rows = rows.set_column(rows.column_names.index(key), key, strings.take(rows[key]))
-            yield bucket, (name, packed(rows))
+            uses = pattern(text)
+            names[name] = list(uses.columns)
+            keys = [
+                (lemmas if values is text.lemmas else np.append(table.add(values), np.int32(-1)))[
+                    rows
+                ]
+                for values, rows in uses.columns.values()
+            ]
+            tallies[name].add(np.column_stack(keys), uses, text)
+    strings = table.strings().cast(pa.string())
+    string_hashes = np.append(hashes(strings), np.uint64(0))
+    for name, columns in names.items():
+        ids, sums = tallies.pop(name).rows(len(columns))
+        spread = np.zeros(len(ids), np.uint64)
+        for column in ids.T:
+            spread = spread * np.uint64(31) + string_hashes[column]
+        numbered = {key: pa.array(at, mask=at < 0) for key, at in zip(columns, ids.T, strict=True)}
+        for bucket, part in by_bucket(pa.table(numbered | sums), spread % np.uint64(buckets)):
+            for place, key in enumerate(columns):
+                part = part.set_column(place, key, strings.take(part[key]))
+            yield bucket, (name, packed(part))
 
 
 def _summed(table: pa.Table) -> pa.Table:
-    keys = [name for name in table.column_names if name != "count"]
-    sums = table.group_by(keys, use_threads=False).aggregate([("count", "sum")])
-    return sums.rename_columns({"count_sum": "count"})
+    keys = [name for name in table.column_names if name not in SUMS]
+    sums = table.group_by(keys, use_threads=False).aggregate([(name, "sum") for name in SUMS])
+    return sums.rename_columns({f"{name}_sum": name for name in SUMS})
 
 
 def _write_sums(
@@ -98,11 +92,3 @@ def _write_sums(
         part = Part(name, part_name(bucket), len(sums), pc.sum(sums["count"], min_count=0).as_py())
         write_parquet(folders[name] / part.name, sums.sort_by([("count", "descending")]))
         yield part
-
-
-@kernel
-def _count_types(tokens: NDArray[np.int32], types: int) -> NDArray[np.int64]:
-    counts = np.zeros(types, np.int64)
-    for token in tokens:
-        counts[token] += 1
-    return counts

@@ -9,22 +9,24 @@ from aanspark.settings.counting import Vocabulary
 _HALVINGS = 6
 
 
-def growth(phrases: Candidates, settings: Vocabulary, tokens: int) -> list[dict[str, int]]:
+def growth(
+    phrases: Candidates, settings: Vocabulary, tokens: int, judged: int
+) -> list[dict[str, int]]:
     """The AANs kept as the corpus is halved again and again, by dropping occurrences at random."""
     random = np.random.default_rng(0)
     aan, an, coordinated = phrases.aan, phrases.an, phrases.coordinated
     rows = []
     for _ in range(_HALVINGS + 1):
-        limits = Thresholds.in_force(settings, tokens)
+        limits = Thresholds.in_force(settings, tokens, judged)
         verdicts = judge(aan, an, coordinated, phrases.commonest, phrases.size, limits)
         flexible, rigid = int(verdicts.flexible.sum()), int(verdicts.rigid.sum())
         rows.append({"tokens": tokens, "flexible": flexible, "rigid": rigid})
         fewer = aan.halved(random)
         # An AAN's occurrences are among those of its inner AN, so they go or stay together.
-        others = Counts(an.keys, an.counts - _inner_counts(aan, an, phrases.size))
+        others = Counts(an.keys, (an.counts - _inner_counts(aan, an, phrases.size)).clip(min=0))
         staying = others.halved(random).of(an.keys) + _inner_counts(fewer, an, phrases.size)
         aan, an, coordinated = fewer, Counts(an.keys, staying), coordinated.halved(random)
-        tokens //= 2
+        tokens, judged = tokens // 2, judged // 2
     return rows[::-1]
 
 

@@ -2,26 +2,41 @@
 
 from collections.abc import Callable
 
-from aanspark.counting.runs import Matches, lone_adjectives, modifiers, stacks
+import numpy as np
+
+from aanspark.counting.runs import lemmas_at, lone_adjectives, modifiers, stacks
+from aanspark.counting.tally import Column, Uses
 from aanspark.counting.text import Text
+from aanspark.strings import Positions
 
 
-def _an(text: Text) -> Matches:
+def _words(text: Text) -> Uses:
+    types, classes = np.arange(len(text.types)), text.types["pos"].combine_chunks()
+    columns = {"lemma": Column(text.lemmas, types), "pos": Column(classes, types)}
+    return Uses(columns, text.tokens, text.offsets)
+
+
+def _phrases(text: Text, **slots: Positions) -> Uses:
+    return Uses.at(text, slots["noun"], {name: lemmas_at(text, at) for name, at in slots.items()})
+
+
+def _an(text: Text) -> Uses:
     nouns = text.phrases.an
-    return {"adjective": nouns - 1, "noun": nouns}
+    return _phrases(text, adjective=nouns - 1, noun=nouns)
 
 
-def _aan(text: Text) -> Matches:
+def _aan(text: Text) -> Uses:
     nouns = text.phrases.aan
-    return {"first": nouns - 2, "second": nouns - 1, "noun": nouns}
+    return _phrases(text, first=nouns - 2, second=nouns - 1, noun=nouns)
 
 
-def _coordinated(text: Text) -> Matches:
+def _coordinated(text: Text) -> Uses:
     nouns = text.phrases.coordinated
-    return {"first": text.phrases.coordinated_first, "second": nouns - 1, "noun": nouns}
+    return _phrases(text, first=text.phrases.coordinated_first, second=nouns - 1, noun=nouns)
 
 
-PATTERNS: dict[str, Callable[[Text], Matches]] = {
+PATTERNS: dict[str, Callable[[Text], Uses]] = {
+    "words": _words,
     "an": _an,
     "aan": _aan,
     "coordinated": _coordinated,

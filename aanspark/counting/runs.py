@@ -11,12 +11,9 @@ from aanspark.compiled import kernel
 from aanspark.corpus.lexicon import lower
 from aanspark.corpus.phrases import Positions
 from aanspark.corpus.sentences import ADJ, NOUN, PROPN, VERB, WORD_CLASSES
+from aanspark.counting.tally import Column, Uses
 from aanspark.counting.text import Text
 from aanspark.study.schemas.ordering import AFTER, BEFORE, KINDS, LONGEST_RUN
-
-Matches = dict[str, Positions | pa.Array]
-"""A table's columns, with a row for each occurrence unless `count` is given. Positions stand for
-the lemmas of their tokens (-1 for null); Arrow arrays stand for themselves."""
 
 # Function words are known by their lemmas, which all tagsets share.
 FUNCTION_WORDS = {
@@ -44,7 +41,7 @@ class _Adjectives:
     at: Positions
     near: Codes
     """Five rows: the roles of the two tokens before each and the three after, up to an edge."""
-    forms: pa.Array
+    forms: Column
     """By type: an adjective's or verb's lower-cased form, where that is not the lemma."""
     capitalised: NDArray[np.bool_]
 
@@ -57,7 +54,7 @@ def _adjectives(text: Text) -> _Adjectives:
     return vars(text)["adjectives"]
 
 
-def _describe_types(text: Text) -> tuple[Codes, pa.Array, NDArray[np.bool_]]:
+def _describe_types(text: Text) -> tuple[Codes, Column, NDArray[np.bool_]]:
     classes, lemmas = text.class_of_type, text.types["lemma"]
     rows = np.flatnonzero((classes == ADJ) | (classes == VERB))
     written = text.types["form"].take(rows).combine_chunks()
@@ -75,7 +72,7 @@ def _describe_types(text: Text) -> tuple[Codes, pa.Array, NDArray[np.bool_]]:
     places, capitalised = np.full(len(classes), -1), np.zeros(len(classes), bool)
     places[rows[inflected]] = np.flatnonzero(inflected)
     capitalised[rows] = np.asarray(pc.not_equal(forms, written))
-    return roles, forms.take(pa.array(places, mask=places < 0)), capitalised
+    return roles, Column(forms, places), capitalised
 
 
 @kernel
@@ -101,21 +98,30 @@ def _is_noun(roles: Codes) -> NDArray[np.bool_]:
     return roles <= PROPN
 
 
-def _named(codes: NDArray[np.integer], names: tuple[str, ...]) -> pa.Array:
-    return pa.DictionaryArray.from_arrays(codes.astype(np.int8), pa.array(names))
+def _named(codes: NDArray[np.integer], names: tuple[str, ...]) -> Column:
+    return Column(pa.array(names), codes)
 
 
-def _pair(text: Text, first: Positions, second: Positions) -> Matches:
+def lemmas_at(text: Text, positions: Positions) -> Column:
+    """Null where a position is -1."""
+    return Column(text.lemmas, np.where(positions < 0, -1, text.tokens[positions]))
+
+
+def _forms_at(text: Text, positions: Positions) -> Column:
     forms = _adjectives(text).forms
+    return Column(forms.values, forms.rows[text.tokens[positions]])
+
+
+def _pair(text: Text, first: Positions, second: Positions) -> dict[str, Column]:
     return {
-        "first": first,
-        "first_form": forms.take(text.tokens[first]),
-        "second": second,
-        "second_form": forms.take(text.tokens[second]),
+        "first": lemmas_at(text, first),
+        "first_form": _forms_at(text, first),
+        "second": lemmas_at(text, second),
+        "second_form": _forms_at(text, second),
     }
 
 
-def stacks(text: Text) -> Matches:
+def stacks(text: Text) -> Uses:
     found = _adjectives(text)
     _, before, after, second_after, third_after = found.near
     starts = found.at[(before != ADJ) & (after == ADJ)]
@@ -130,14 +136,15 @@ def stacks(text: Text) -> Matches:
     first = np.concatenate([starts[some] + i for some, i, _ in pairs])
     second = np.concatenate([starts[some] + j for some, _, j in pairs])
     nouns = (starts + lengths)[runs]
-    return _pair(text, first, second) | {
-        "noun": nouns,
-        "head": np.where(compound[runs], nouns + 1, -1),
-        "adjectives": pa.array(lengths[runs].astype(np.int8)),
+    columns = _pair(text, first, second) | {
+        "noun": lemmas_at(text, nouns),
+        "head": lemmas_at(text, np.where(compound[runs], nouns + 1, -1)),
+        "adjectives": _named(lengths[runs], tuple(map(str, range(LONGEST_RUN + 1)))),
     }
+    return Uses.at(text, nouns, columns)
 
 
-def modifiers(text: Text) -> Matches:
+def modifiers(text: Text) -> Uses:
     found = _adjectives(text)
     earlier, before, after, later, _ = found.near
     determined = (earlier >= _ROLES.index("a")) & (earlier <= _ROLES.index("determiner"))
@@ -147,39 +154,28 @@ def modifiers(text: Text) -> Matches:
     outers, inners = np.flatnonzero(outer), np.flatnonzero(inner)
     first = np.concatenate([found.at[outers], found.at[inners] - 1])
     kinds = _renamed(KINDS)
-    return _pair(text, first, first + 1) | {
+    columns = _pair(text, first, first + 1) | {
         "first_kind": _named(kinds[np.append(np.full(len(outers), ADJ), before[inners])], KINDS),
         "second_kind": _named(kinds[np.append(after[outers], np.full(len(inners), ADJ))], KINDS),
     }
+    return Uses.at(text, first, columns)
 
 
-def lone_adjectives(text: Text) -> Matches:
+def lone_adjectives(text: Text) -> Uses:
     found = _adjectives(text)
-    _, before, after, later, _ = found.near
-    types = text.tokens[found.at]
+    lone = (found.near[1] != ADJ) & (found.near[2] != ADJ)
+    at, (_, before, after, later, _) = found.at[lone], found.near[:, lone]
     following = _renamed(AFTER).take(after)
     following[(after == NOUN) & _is_noun(later)] = AFTER.index("compound")
-    # These are far fewer once summed, which is cheaper here than in Arrow.
-    shape = (len(text.types), 2, len(BEFORE), len(AFTER))
-    cells = (
-        types,
-        found.capitalised.take(types) & (before != _EDGE),
-        _renamed(BEFORE).take(before),
-        following,
-    )
-    keys = np.ravel_multi_index(cells, shape)[(before != ADJ) & (after != ADJ)]
-    keys, counts = np.unique(keys, return_counts=True)
-    position_of_type = np.zeros(len(text.types), np.int64)
-    position_of_type[types] = found.at
-    rows, capitalised, preceding, following = np.unravel_index(keys, shape)
-    return {
-        "adjective": position_of_type[rows],
-        "form": found.forms.take(rows),
-        "capitalised": pa.array(capitalised.astype(bool)),
-        "before": _named(preceding, BEFORE),
+    capitalised = found.capitalised.take(text.tokens[at]) & (before != _EDGE)
+    columns = {
+        "adjective": lemmas_at(text, at),
+        "form": _forms_at(text, at),
+        "capitalised": _named(capitalised.astype(np.int8), ("false", "true")),
+        "before": _named(_renamed(BEFORE).take(before), BEFORE),
         "after": _named(following, AFTER),
-        "count": pa.array(counts),
     }
+    return Uses.at(text, at, columns)
 
 
 def _renamed(names: tuple[str, ...]) -> Codes:

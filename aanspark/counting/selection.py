@@ -25,11 +25,16 @@ class Thresholds:
     rigid_below: float
 
     @classmethod
-    def in_force(cls, settings: Vocabulary, tokens: int) -> "Thresholds":
-        """The paper's, scaled to a smaller corpus, but for those that the user has set."""
-        scale = min(1.0, math.sqrt(tokens / PAPER_TOKENS))
+    def in_force(cls, settings: Vocabulary, tokens: int, judged: int | None = None) -> "Thresholds":
+        """The paper's, scaled to a smaller corpus, but for those that the user has set.
+
+        `judged` is the number of tokens on which order is judged, if that is not all of them.
+        """
+        whole, scale = (
+            min(1.0, math.sqrt(size / PAPER_TOKENS)) for size in (tokens, judged or tokens)
+        )
         scaled = cls(
-            an_min=max(100 * scale, 3),
+            an_min=max(100 * whole, 3),
             part_min=10 * scale,
             flexible_above=10 * scale,
             rigid_above=max(20 * scale, 1),
@@ -65,16 +70,17 @@ class Verdicts(NamedTuple):
     rigid: NDArray[np.bool_]
 
 
-def aan_filters(limits: Thresholds, commonest: int) -> dict[str, str]:
+def aan_filters(limits: Thresholds, commonest: int, evidence: str) -> dict[str, str]:
     """Each filter's name, and what it asks of an AAN."""
+    unit = "distinct sentences" if evidence == "sentences" else "uses"
     return {
         "distinct_adjectives": "The two adjectives differ",
-        "rare_parts": f"AxN and AyN each have a count of at least {limits.part_min:.4g}",
+        "rare_parts": f"AxN and AyN each have at least {limits.part_min:.4g} {unit}",
         "idioms": f"Neither AxN nor AyN is among the {commonest:,} commonest ANs",
         "coordination": "The triple is never coordinated, in either order",
         "order": (
-            f"Flexible (a count above {limits.flexible_above:.4g} in both orders) or rigid (a "
-            f"count above {limits.rigid_above:.4g} and below {limits.rigid_below:.4g}, "
+            f"Flexible (over {limits.flexible_above:.4g} {unit} in both orders) or rigid "
+            f"(over {limits.rigid_above:.4g} and under {limits.rigid_below:.4g}, "
             "never reversed)"
         ),
     }

@@ -29,6 +29,8 @@ class Text:
     offsets: Positions
     rows: Positions
     """Each sentence's row in the shard."""
+    repeats: NDArray[np.bool_]
+    """Whether its exact words have occurred earlier in the corpus."""
 
     @classmethod
     def load(cls, shard: Shard) -> "Text":
@@ -41,11 +43,18 @@ class Text:
             raise InputError(
                 f"{shard.root}: the stored corpus is damaged. Run with --redo tokenize."
             )
+        repeats = np.zeros(len(rows), np.bool_)
         if shard.duplicates:
-            rows = np.delete(rows, read_file(shard.duplicates)["row"].to_numpy())
+            repeats[read_file(shard.duplicates, ["row"])["row"].to_numpy()] = True
+        if shard.skip_duplicates:
+            rows, repeats = rows[~repeats], repeats[~repeats]
             kept = pa.LargeListArray.from_arrays(offsets, tokens).take(rows)
             tokens, offsets = kept.flatten().to_numpy(), kept.offsets.to_numpy().copy()
-        return cls(types, tokens, offsets, rows)
+        return cls(types, tokens, offsets, rows, repeats)
+
+    @cached_property
+    def lemmas(self) -> pa.Array:
+        return self.types["lemma"].combine_chunks()
 
     @cached_property
     def class_of_type(self) -> NDArray[np.int8]:

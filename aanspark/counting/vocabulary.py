@@ -36,11 +36,19 @@ class Choice:
 
 
 def choose(
-    study: StudyFolder, settings: Vocabulary, wanted_words: set[Pair], wanted_ans: set[Pair]
+    study: StudyFolder,
+    settings: Vocabulary,
+    evidence: str,
+    wanted_words: set[Pair],
+    wanted_ans: set[Pair],
 ) -> Choice:
-    """`wanted_words` are lemmas with their classes. They and `wanted_ans` become extras."""
+    """`wanted_words` are lemmas with their classes. They and `wanted_ans` become extras.
+
+    `evidence` is the column that decides on order. The space always goes by `count`.
+    """
     facts = study.facts("frequencies")
-    limits = Thresholds.in_force(settings, facts["tokens"])
+    tokens = facts["tokens"], facts["tokens" if evidence == "count" else "unrepeated_tokens"]
+    limits = Thresholds.in_force(settings, *tokens)
     is_content = pc.field("pos").isin(_CONTENT_CLASSES)
     words = ranked(
         study.table("words", where=is_content & (pc.field("count") >= settings.min_word_count))
@@ -48,18 +56,21 @@ def choose(
     nouns = words.filter(pc.field("pos") == "noun")[: settings.nouns]
     adjectives = words.filter(pc.field("pos") == "adj")[: settings.adjectives]
     contexts = words[settings.stop_words : settings.stop_words + settings.contexts]
+    phrase_adjectives = ranked(adjectives, evidence)[: settings.phrase_adjectives]
     phrases = Candidates(
         study,
-        _without(adjectives[: settings.phrase_adjectives], settings.excluded_adjectives),
-        _without(nouns[: settings.phrase_nouns], settings.excluded_nouns),
+        _without(phrase_adjectives, settings.excluded_adjectives),
+        _without(ranked(nouns, evidence)[: settings.phrase_nouns], settings.excluded_nouns),
         settings.commonest_ans,
+        evidence,
     )
     an, aan = phrases.an, phrases.aan
     verdicts = judge(aan, an, phrases.coordinated, phrases.commonest, phrases.size, limits)
-    is_trained, is_kept = an.counts >= limits.an_min, verdicts.failed < 0
-    trained = ranked(phrases.spelt(an, is_trained).drop_columns("first"))
+    is_trained = phrases.tables["an"]["count"].to_numpy() >= limits.an_min
+    is_kept = verdicts.failed < 0
+    trained = ranked(phrases.spelt("an", is_trained).drop_columns("first"))
     classes = np.where(verdicts.flexible[is_kept], "flexible", "rigid")
-    kept = ranked(phrases.spelt(aan, is_kept).append_column("order_class", [classes]))
+    kept = ranked(phrases.spelt("aan", is_kept).append_column("order_class", [classes]))
 
     core = ranked(pa.concat_tables([nouns, adjectives]))
     items = [_word(row, "core") for row in core.to_pylist()]
@@ -67,8 +78,8 @@ def choose(
     items += [_phrase(row, "phrase") for row in kept.to_pylist()]
     items += _extras(study, items, wanted_words, wanted_ans)
 
-    described = aan_filters(limits, settings.commonest_ans)
-    dropped = phrases.spelt(aan, ~is_kept)
+    described = aan_filters(limits, settings.commonest_ans, evidence)
+    dropped = phrases.spelt("aan", ~is_kept)
     dropped = dropped.append_column("filter", pa.array(described).take(verdicts.failed[~is_kept]))
     an_steps = [("count", f"A count of at least {limits.an_min:.4g}", len(an.keys) - len(trained))]
     aan_steps = [
@@ -84,7 +95,7 @@ def choose(
         contexts=_numbered(contexts),
         filters=filters,
         dropped=dropped,
-        growth=growth(phrases, settings, facts["tokens"]),
+        growth=growth(phrases, settings, *tokens),
         thresholds=limits,
     )
 

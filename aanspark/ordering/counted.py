@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +11,13 @@ import pyarrow.compute as pc
 from aanspark.corpus.sentences import WORD_CLASSES
 from aanspark.ordering.tallies import scrambled
 from aanspark.strings import hashes
-from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.ordering import AFTER, BEFORE, KINDS
 
 MAX_ROWS = 2_000_000
 MAX_ADJECTIVES, MAX_OTHER_WORDS = 160_000, 40_000
 
 Pieces = Callable[[str, list[str] | None], Iterator[pa.Table]]
-"""As `StudyFolder.row_groups`."""
+"""As `StudyFolder.row_groups`, with at least one piece."""
 Columns = dict[str, np.ndarray]
 
 _LABELS = {
@@ -60,8 +58,7 @@ def read_counts(pieces: Pieces, sample: int) -> Counted:
     cuts["aan"] = cuts["stacks"]  # Or a stack's inner AN would pass for a lone one.
 
     def read(name: str) -> pa.Table:
-        every = chain([TABLES[name].schema.empty_table()], pieces(name, None))
-        return _with_forms(pa.concat_tables(_kept(piece, cuts[name]) for piece in every))
+        return _with_forms(pa.concat_tables(_kept(part, cuts[name]) for part in pieces(name, None)))
 
     tables = {name: read(name) for name in ("words", "stacks", "lone_adjectives")}
     words = _vocabulary(**tables)

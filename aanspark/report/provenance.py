@@ -6,7 +6,7 @@ import posixpath
 import re
 from typing import Any
 
-from aanspark.report.words import Row, short_paths, whole
+from aanspark.report.words import Row, counted, short_paths
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
 
@@ -33,6 +33,8 @@ def skipped(study: StudyFolder) -> dict[str, list[Row]]:
 def thresholds(study: StudyFolder) -> list[Row]:
     """Each threshold in force, and the whole count that it comes to."""
     values, given = study.facts("cooccurrence")["thresholds"], study.settings.vocabulary
+    unit = "distinct sentence" if study.settings.counting.distinct_sentences else "use"
+    units = {"an_min": "use"}
     rules = {
         "an_min": ("An AN trains the models", "at least", math.ceil),
         "part_min": ("Each of an AAN's two ANs", "at least", math.ceil),
@@ -43,7 +45,7 @@ def thresholds(study: StudyFolder) -> list[Row]:
     return [
         {
             "what": what,
-            "count": f"{bound} {whole(rounded(values[name]))}"
+            "count": f"{bound} {counted(rounded(values[name]), units.get(name, unit))}"
             if math.isfinite(values[name])
             else "no limit",
             "setting": f"vocabulary.{name}",

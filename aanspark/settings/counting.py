@@ -24,7 +24,15 @@ _QUANTIFIERS = "many much more most few several other such own same"
 
 class Counting(Section):
     skip_duplicates: bool = False
-    """Count each sentence once, however often its exact words recur. The paper does not."""
+    """Leave a sentence out of every count and vector if its exact words have occurred earlier."""
+    distinct_sentences: bool = True
+    """Order classes and the predictor go by the number of distinct sentences that hold a phrase,
+    so that boilerplate cannot decide them. If false they go by its uses, as the paper does."""
+
+    @property
+    def evidence(self) -> str:
+        """The column of the frequency tables that decides on order."""
+        return "sentences" if self.distinct_sentences else "count"
 
 
 class Vocabulary(Section):
@@ -51,13 +59,13 @@ class Vocabulary(Section):
     an_min: float | None = Field(None, ge=0)
     """Occurrences that an AN needs to train the models: 100, scaled, at least 3."""
     part_min: float | None = Field(None, ge=0)
-    """Occurrences that an AAN's AxN and AyN each need: 10, scaled."""
+    """Distinct sentences that an AAN's AxN and AyN each need: 10, scaled."""
     flexible_above: float | None = Field(None, ge=0)
-    """Both orders of a flexible AAN occur more often than this: 10, scaled."""
+    """Both orders of a flexible AAN are in more distinct sentences than this: 10, scaled."""
     rigid_above: float | None = Field(None, ge=0)
-    """A rigid AAN occurs more often than this: 20, scaled, at least 1."""
+    """A rigid AAN is in more of them than this: 20, scaled, at least 1."""
     rigid_below: float | None = Field(None, ge=0)
-    """A rigid AAN occurs less often than this: 200, scaled, at least 20."""
+    """A rigid AAN is in fewer of them than this: 200, scaled, at least 20."""
 
 
 class Spark(Section):

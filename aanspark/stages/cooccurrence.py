@@ -4,7 +4,6 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from aanspark.analysis.benchmarks import wanted_items
 from aanspark.counting.cooccurrence import count_cooccurrences
@@ -18,12 +17,13 @@ from aanspark.study.shards import shards
 
 def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
     words, ans = wanted_items(settings.evaluation)
-    return {"vocabulary": settings.vocabulary, "words": sorted(words), "ans": sorted(ans)}
+    choices = {"vocabulary": settings.vocabulary, "evidence": settings.counting.evidence}
+    return choices | {"words": sorted(words), "ans": sorted(ans)}
 
 
 def run(job: Job) -> dict[str, Any]:
     wanted = set(job.inputs["words"]), set(job.inputs["ans"])
-    choice = choose(job.study, job.settings.vocabulary, *wanted)
+    choice = choose(job.study, job.settings.vocabulary, job.inputs["evidence"], *wanted)
     parts = count_cooccurrences(
         job.cluster(),
         shards(job.study),
@@ -43,10 +43,7 @@ def run(job: Job) -> dict[str, Any]:
 
     names = choice.items["item"].to_pylist()
     examples = [row | {"item": names[row["id"]]} for part in parts for row in part.examples]
-    sentences = {row["id"]: row["sentences"] for row in examples}
-    column = pa.array([sentences.get(item) for item in range(len(names))], pa.int64())
-    items = choice.items.drop_columns("sentences").append_column("sentences", column)
-    job.output.write_table("vocabulary", items)
+    job.output.write_table("vocabulary", choice.items)
     job.output.write_table("examples", examples)
     job.output.write_table("contexts", choice.contexts)
     job.output.write_table("filters", choice.filters)

@@ -1,9 +1,12 @@
 """The `ordering` stage: train the predictor of adjective order, test it, and put it to use."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from aanspark.analysis.measures import composed_measures
@@ -20,7 +23,8 @@ from aanspark.settings import Settings
 from aanspark.space.stored import StoredSpace
 from aanspark.stages.stage import Job, content_hash
 from aanspark.study.folder import StudyFolder
-from aanspark.study.schemas.ordering import TABLES
+from aanspark.study.schemas import TABLES
+from aanspark.study.schemas.table import SUMS
 
 _COMPOSED_CELLS = 1_000_000
 _NO_STACKS = "The corpus never has two different adjectives before a noun. Use more text."
@@ -41,7 +45,7 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
 def run(job: Job) -> dict[str, Any]:
     settings = job.settings.ordering
     # Some rows are of longer runs or of a reversed order, and some phrases are held out.
-    counted = read_counts(job.study.row_groups, settings.training_phrases * 3 // 2)
+    counted = read_counts(partial(_evidence, job), settings.training_phrases * 3 // 2)
     examples = gathering.examples(counted)
     size = len(examples.phrases.noun)
     if not size:
@@ -74,6 +78,14 @@ def run(job: Job) -> dict[str, Any]:
         "calibration": fitted.predictor.calibration._asdict(),
         "least_counts": {name: cut.least for name, cut in counted.cuts.items()},
     }
+
+
+def _evidence(job: Job, name: str, columns: list[str] | None) -> Iterator[pa.Table]:
+    """A frequency table whose `count` is what the settings have the predictor go by."""
+    column, schema = job.settings.counting.evidence, TABLES[name].schema
+    wanted = [key for key in columns or schema.names if key not in SUMS] + [column]
+    for piece in chain([schema.empty_table().select(wanted)], job.study.row_groups(name, wanted)):
+        yield piece.rename_columns({column: "count"})
 
 
 def _write_tables(job: Job, counted: Counted, fitted: Fitted) -> None:

@@ -7,7 +7,7 @@
 One flat column of tokens is written and read about ten times as fast as a list for each sentence.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -46,7 +46,8 @@ class Shard:
     sources: list[str]
     lines_before: NDArray[np.int64]
     duplicates: Location | None = None
-    """The rows that repeat an earlier sentence, if those are skipped."""
+    """The rows that repeat an earlier sentence, once they are known."""
+    skip_duplicates: bool = False
 
     def run_of(self, rows: NDArray[np.int64]) -> NDArray[np.int64]:
         return np.searchsorted(self.starts, rows, side="right") - 1
@@ -74,21 +75,28 @@ def shards(study: StudyFolder) -> list[Shard]:
             f"{study.root / CORPUS}: files of the tokenized corpus are missing. "
             "Run `aanspark run` again with --redo tokenize."
         )
-    has_duplicates = study.has("frequencies") and study.settings.counting.skip_duplicates
-    duplicates = study.parts("duplicates") if has_duplicates else [None] * len(runs)
-    return [
-        _shard(study.root, name, sorted(own, key=lambda run: run["start"]), skipped)
-        for (name, own), skipped in zip(runs.items(), duplicates, strict=True)
+    found = [
+        _shard(study.root, name, sorted(own, key=lambda run: run["start"]))
+        for name, own in runs.items()
     ]
+    if study.has("frequencies") and "duplicates.parquet" in study.stage("frequencies").outputs:
+        skip = study.settings.counting.skip_duplicates
+        return with_duplicates(found, study.parts("duplicates"), skip)
+    return found
 
 
-def _shard(root: Location, name: str, runs: list[dict], duplicates: Location | None) -> Shard:
+def with_duplicates(shards: list[Shard], parts: list[Location], skip: bool) -> list[Shard]:
+    pairs = zip(shards, parts, strict=True)
+    return [replace(shard, duplicates=part, skip_duplicates=skip) for shard, part in pairs]
+
+
+def _shard(root: Location, name: str, runs: list[dict]) -> Shard:
     starts, numbers, lines_before = (
         np.array([run[key] for run in runs], np.int64)
         for key in ("start", "number", "lines_before")
     )
     tokens, sources = sum(run["tokens"] for run in runs), [run["source"] for run in runs]
-    return Shard(root, name, tokens, starts, numbers, sources, lines_before, duplicates)
+    return Shard(root, name, tokens, starts, numbers, sources, lines_before)
 
 
 def remove_unused_shards(study: StudyFolder) -> None:

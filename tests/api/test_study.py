@@ -190,6 +190,9 @@ def test_commands_print_what_the_api_returns(study, folder):
     assert command("similarity", folder, "old car", "road").startswith(f"{value:.3f}")
     assert answer("phrase", folder, "big old car") == vars(study.phrase("big old car"))
     assert "the filter phrase_words" in command("phrase", folder, "other", "house")
-    assert "Kept as rigid. Distinct sentences: 1." in command("phrase", folder, "rare tall cup")
+    assert "the filter order" in command("phrase", folder, "rare tall cup")
+    rigid = next(r for r in study.table("vocabulary").to_pylist() if r["order_class"] == "rigid")
+    said = command("phrase", folder, rigid["first"], rigid["second"], rigid["noun"])
+    assert f"Kept as rigid. Distinct sentences: {rigid['sentences']}." in said
     assert "[rare tall cup]" in command("examples", folder, "rare tall cup")
     assert answer("examples", folder, "zoo")["examples"] == list(map(vars, study.examples("zoo")))

@@ -47,6 +47,7 @@ def test_any_small_corpus_is_counted_exactly(tmp_path_factory, sentences, parts,
     changes = {"an_min": 1, "part_min": 0, "rigid_above": 0, "commonest_ans": 0} if lenient else {}
     changes |= {"stop_words": stop, "min_word_count": 1 + (stop == 3)}
     changes = {f"vocabulary__{key}": value for key, value in changes.items()}
+    changes["counting__distinct_sentences"] = parts != 2
     study, expected = count(
         tmp_path_factory.mktemp("s"), sentences, spark__partitions=parts, **changes
     )
@@ -144,10 +145,14 @@ def test_the_filters_account_for_every_phrase(tmp_path):
 
 
 def test_thresholds_scale_with_the_corpus_unless_set():
-    assert Thresholds.in_force(Vocabulary(), 10**11) == Thresholds(100, 10, 10, 20, 200)
-    assert Thresholds.in_force(Vocabulary(), 700_000_000) == Thresholds(50, 5, 5, 10, 100)
-    assert Thresholds.in_force(Vocabulary(an_min=1), 2800) == Thresholds(1, 0.01, 0.01, 1, 20)
-    assert Thresholds.in_force(Vocabulary(), 2800).an_min == 3
+    def limits(*tokens, **given):
+        return Thresholds.in_force(Vocabulary(**given), *tokens)
+
+    assert limits(10**11) == Thresholds(100, 10, 10, 20, 200)
+    assert limits(700_000_000) == Thresholds(50, 5, 5, 10, 100)
+    assert limits(10**11, 700_000_000) == Thresholds(100, 5, 5, 10, 100)
+    assert limits(2800, an_min=1) == Thresholds(1, 0.01, 0.01, 1, 20)
+    assert limits(2800).an_min == 3
 
 
 def test_other_tools_read_the_tables(tmp_path, cluster):
@@ -180,7 +185,9 @@ def test_the_english_web_treebank_is_counted_exactly(tmp_path, cluster, referenc
         words = [f[1:4] for f in fields if f[0].isdigit()]
         sentences.append(
             [
-                ((form if lemma == "_" else lemma).lower(), classes.get(upos, "other"))
+                naive.Word(
+                    form, (form if lemma == "_" else lemma).lower(), classes.get(upos, "other")
+                )
                 for form, lemma, upos in words
             ]
         )

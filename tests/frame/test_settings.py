@@ -19,10 +19,11 @@ def load(tmp_path, data, *changes):
     return load_settings(str(tmp_path / "s.toml"), parse_changes(list(changes)))
 
 
-def test_the_papers_settings_are_the_defaults():
+def test_the_papers_settings_are_the_defaults_but_count_repeats():
     paper = load_settings("paper")
     assert len(paper.corpora) == 3
-    assert paper.model_copy(update={"corpora": []}) == Settings()
+    assert not paper.counting.distinct_sentences
+    assert paper.model_copy(update={"corpora": [], "counting": Settings().counting}) == Settings()
 
 
 @pytest.mark.parametrize(

@@ -75,15 +75,20 @@ def test_patterns_match_their_twins(tmp_path, seed):
     sentences = [rng.choices(TOKENS, k=rng.randrange(1, 12)) for _ in range(2500)]
     sentences += [[TOKENS[0]] * length + [TOKENS[9]] for length in (5, 6, 200)]
     study = study_of(tmp_path, sentences, files=seed + 1, until="frequencies")
+    sentences = [s for file in range(seed + 1) for s in sentences[file :: seed + 1]]
     twins = {
         "stacks": slow_stacks,
         "modifiers": slow_modifiers,
         "lone_adjectives": slow_lone_adjectives,
     }
     for name, twin in twins.items():
-        expected = Counter(
-            row for s in sentences for row in twin(s, [role(*t) for t in s] + ["edge"] * 2)
-        )
+        found = [list(twin(s, [role(*t) for t in s] + ["edge"] * 2)) for s in sentences]
+        expected = Counter(row for own in found for row in own)
+        written = [tuple(form for form, _, _ in sentence) for sentence in sentences]
+        first = dict(zip(written[::-1], found[::-1], strict=True))
+        once = Counter(row for own in first.values() for row in set(own))
         rows = naive.rows(study, name)
         assert len(rows) == len(expected) > 10
-        assert {row[:-1]: row[-1] for row in rows} == expected
+        assert {row[:-2]: row[-2:] for row in rows} == {
+            k: (n, once[k]) for k, n in expected.items()
+        }

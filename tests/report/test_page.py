@@ -30,12 +30,17 @@ def test_it_shows_the_studys_numbers_and_no_folder(study, folder):
         assert f"( {row['filter']} ) {row['removed']:,} {row['remaining']:,}" in text
     assert "No ratings were used" in text
     assert "Left out: 1 file File Reason README" in text
-    assert "A rigid AAN at least 2 vocabulary.rigid_above" in text
+    assert "A rigid AAN at least 2 distinct sentences vocabulary.rigid_above" in text
     assert "A rigid AAN at most 19" in text
-    assert "rare tall cup (5 times in 1 distinct sentence)" in text
+    assert "Repeated text can make" not in text
     assert "space.dimensions = 6" in text
     assert 'id="ordering"' in (folder / "report.html").read_text()
     assert folder.parent.name not in (folder / "report.html").read_text()
+
+
+def test_counting_every_use_gets_a_warning(corpus, copy):
+    run(corpus, copy, counting__distinct_sentences=False)
+    assert "rare tall cup (5 times in 1 distinct sentence)" in text_of(copy)
 
 
 def test_a_corpus_with_no_aan_and_a_malformed_record(tmp_path):

@@ -1,6 +1,6 @@
 """The tables that the Spark stages write."""
 
-from aanspark.study.schemas.table import COUNT, FLAG, ID, TEXT, table
+from aanspark.study.schemas.table import COUNT, FLAG, ID, SUMS, TEXT, table
 
 TABLES = {
     "sources": table(
@@ -17,18 +17,21 @@ TABLES = {
     ),
     "duplicates": table(
         "frequencies",
-        "With `counting.skip_duplicates` only: the rows of each shard that were not counted.",
+        "The sentences whose exact words have occurred earlier in the corpus, as rows of a shard.",
         shard=TEXT, row=COUNT,
     ),
     "words": table(
-        "frequencies", "Every word of the corpus.", lemma=TEXT, pos=TEXT, count=COUNT
+        "frequencies",
+        "Every word of the corpus. Here and in the tables of phrases, `count` is the number of "
+        "uses, and `sentences` that of the distinct sentences that hold one.",
+        lemma=TEXT, pos=TEXT, **SUMS,
     ),
-    "an": table("frequencies", "Every AN.", adjective=TEXT, noun=TEXT, count=COUNT),
-    "aan": table("frequencies", "Every AAN.", first=TEXT, second=TEXT, noun=TEXT, count=COUNT),
+    "an": table("frequencies", "Every AN.", adjective=TEXT, noun=TEXT, **SUMS),
+    "aan": table("frequencies", "Every AAN.", first=TEXT, second=TEXT, noun=TEXT, **SUMS),
     "coordinated": table(
         "frequencies",
         "Every coordinated triple, such as *new and creative idea*.",
-        first=TEXT, second=TEXT, noun=TEXT, count=COUNT,
+        first=TEXT, second=TEXT, noun=TEXT, **SUMS,
     ),
     "vocabulary": table(
         "cooccurrence",
@@ -36,7 +39,7 @@ TABLES = {
         "is `core` (the words that shape the space), `phrase` (the training ANs and the kept AANs) "
         "or `extra` (projected only, and nobody's neighbour). `first`, `second` and `noun` are a "
         "phrase's lemmas, since a lemma may hold a space; an AN has no `first`. `sentences` is the "
-        "number of distinct sentences that a kept AAN came from.",
+        "number of distinct sentences that hold the item.",
         id=ID, item=TEXT, kind=TEXT, count=COUNT, trained=FLAG, order_class=TEXT, role=TEXT,
         first=TEXT, second=TEXT, noun=TEXT, sentences=COUNT,
     ),

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from aanspark.study.schemas.table import COUNT, FLAG, ID, REAL, TEXT, table
+from aanspark.study.schemas.table import COUNT, FLAG, ID, REAL, SUMS, TEXT, table
 
 LONGEST_RUN = 5
 KINDS = ("noun", "propn", "adj", "participle")
@@ -20,7 +20,7 @@ TABLES = {
         "lower-cased, and null if it is the lemma: *best* is `good` with the form `best`. `head` "
         "is the second noun of an A A N N phrase, and otherwise null.",
         first=TEXT, first_form=TEXT, second=TEXT, second_form=TEXT, noun=TEXT, head=TEXT,
-        adjectives=pa.int8(), count=COUNT,
+        adjectives=pa.int8(), **SUMS,
     ),
     "modifiers": table(
         "frequencies",
@@ -29,13 +29,13 @@ TABLES = {
         "and forms are as in `stacks`. Left out: a first adjective that follows another, and a "
         "first participle that follows no determiner.",
         first=TEXT, first_form=TEXT, second=TEXT, second_form=TEXT, first_kind=TEXT,
-        second_kind=TEXT, count=COUNT,
+        second_kind=TEXT, **SUMS,
     ),
     "lone_adjectives": table(
         "frequencies",
         "Adjectives with no adjective next to them, by the kind of word `before` and `after`. "
         "`capitalised` is false at the start of a sentence. `form` is as in `stacks`.",
-        adjective=TEXT, form=TEXT, capitalised=FLAG, before=TEXT, after=TEXT, count=COUNT,
+        adjective=TEXT, form=TEXT, capitalised=FLAG, before=TEXT, after=TEXT, **SUMS,
     ),
     "order_accuracy": table(
         "ordering",

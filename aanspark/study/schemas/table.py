@@ -18,3 +18,4 @@ def table(stage: str, about: str, /, **columns: pa.DataType) -> Table:
 
 
 TEXT, ID, COUNT, REAL, FLAG = pa.string(), pa.int32(), pa.int64(), pa.float64(), pa.bool_()
+SUMS = {"count": COUNT, "sentences": COUNT}
