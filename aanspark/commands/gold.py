@@ -51,7 +51,7 @@ def import_(
         list[str] | None, Argument(metavar="FILE...", help="Raters' files, or folders of them.")
     ] = None,
     replace: Annotated[
-        bool, Option("--replace", help="Let these files correct ratings imported earlier.")
+        bool, Option("--replace", help="Let these files correct or withdraw earlier ratings.")
     ] = False,
     exclude: Annotated[
         list[str] | None,
@@ -79,9 +79,12 @@ def import_(
     figures = (summary(study) or {}) | {"compared": study.facts("analysis")["compared"]}
     if as_json:
         print_json(figures)
-    else:
+        return
+    if "by_rater" in figures:
         _print_summary(figures)
-        print_line(str(study.file("report", "report.html")))
+    else:
+        print_line("No rating counts any more, so the tables compare every kept AAN again.")
+    print_line(str(study.file("report", "report.html")))
 
 
 def _print_summary(figures: dict[str, Any]) -> None:

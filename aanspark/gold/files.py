@@ -17,6 +17,12 @@ SCHEMAS = {
         [("rater", _TEXT), ("id", _TEXT), ("rating", pa.int64()), ("file", _TEXT),
          ("line", pa.int64()), ("excluded", pa.bool_())]
     ),
+    "entries": pa.schema(
+        [("rater", _TEXT), ("id", _TEXT), ("rating", pa.int64()), ("file", _TEXT),
+         ("line", pa.int64()), ("path", _TEXT), ("digest", _TEXT), ("status", _TEXT),
+         ("assignment", _TEXT), ("time", pa.float64()), ("from_page", pa.bool_()),
+         ("rank", pa.int64()), ("retired", pa.bool_()), ("excluded", pa.bool_())]
+    ),
     "standard": pa.schema(
         [*_AAN, ("mean_rating", pa.float64()), ("ratings", pa.int64()), ("gold", pa.bool_())]
     ),
@@ -25,6 +31,11 @@ SCHEMAS = {
 
 def place(root: Location, name: str) -> Location:
     return root / FOLDER / f"{name}.parquet"
+
+
+def archive(root: Location) -> Location:
+    """Holds each imported file under its own name, in a folder named for its content."""
+    return root / FOLDER / "files"
 
 
 def read(root: Location, name: str) -> list[dict]:
@@ -38,7 +49,7 @@ def read(root: Location, name: str) -> list[dict]:
     except (pa.ArrowException, OSError, KeyError):
         raise InputError(
             f"{file} is damaged. Restore it, or remove it and repeat `aanspark gold export` and "
-            f"`import`: every imported file is kept in {root / FOLDER / 'files'}."
+            f"`import`: every imported file is kept in {archive(root)}."
         ) from None
 
 

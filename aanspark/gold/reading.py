@@ -1,9 +1,13 @@
 """One file of ratings, from the rating page, a spreadsheet or a crowdsourcing platform."""
 
+import hashlib
 import posixpath
+import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 
 from aanspark.errors import InputError
 from aanspark.gold.files import HIGHEST, LOWEST
@@ -12,49 +16,110 @@ from aanspark.storage import Location
 
 # Platforms hand a sheet's columns back under prefixed headings, such as `Input.id`.
 _REQUIRED = {"id": ["input id"], "rating": ["answer rating", "output rating"]}
-_OPTIONAL = {
+_TIMES = ("rated at", "approval time", "rejection time")
+_OPTIONAL: dict[str, list[str]] = {
     "rater": ["worker id", "assignment worker id", "participant", "participant id"],
     "phrase": ["input phrase"],
     "neighbour": ["input neighbour", "neighbor"],
     "status": ["assignment status"],
-}
+    "assignment": ["assignment id"],
+} | {name: [] for name in _TIMES}
+# A spreadsheet that saves the page's file again leaves out the quotation marks.
+_FROM_THE_PAGE = re.compile(rb'\xef\xbb\xbfrater,id,phrase,neighbour,rating(,rated_at)?\r\n"')
+_DOWNLOAD_NUMBER = re.compile(r"(?<=\S) ?\(\d+\)$")
 
 
-@dataclass(frozen=True)
-class RatingsFile:
-    file: Location
-    ratings: list[dict]
-    """Each with `rater`, `id`, `rating`, `file` and `line`."""
-    blank: int
-    rejected: int
-    """Rows of work that was rejected on the platform."""
+@dataclass
+class Entry:
+    """What one row of a file says of one rater and pair."""
+
+    rater: str
+    id: str
+    rating: int | None
+    """None if the cell is empty or the work was rejected."""
+    file: str
+    line: int
+    path: str = ""
+    digest: str = ""
+    status: str = ""
+    assignment: str = ""
+    time: float | None = None
+    from_page: bool = False
+    rank: int = 0
+    """Raised by `--replace`. It decides where the files do not tell which is the later."""
+    retired: bool = False
+    """Its file was imported again in another version."""
+    excluded: bool = False
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.rater, self.id
+
+    @property
+    def rejected(self) -> bool:
+        return self.status == "rejected"
+
+    @property
+    def blank(self) -> bool:
+        return self.rating is None and not self.rejected
+
+    @property
+    def place(self) -> str:
+        return f"{self.path or self.file}, line {self.line}"
 
 
 def rater_name(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
-def read_ratings(file: Location, pairs: Mapping[str, dict]) -> RatingsFile:
-    """`pairs` are those that the study has exported, by id."""
+def read_ratings(file: Location, pairs: Mapping[str, dict], raters: Collection[str]) -> list[Entry]:
+    """`pairs` are those that the study has exported, by id, and `raters` those that it knows."""
     rows = read_sheet(file, _REQUIRED, optional=_OPTIONAL).rows
-    accepted = [row for row in rows if row.get("status").casefold() != "rejected"]
-    rated = [row for row in accepted if row.get("rating")]
-    if not rated:
-        raise InputError(f"{file} holds no rating. Fill in its `rating` column, or leave it out.")
-    names = {rater_name(row.get("rater")) for row in accepted} - {""}
-    only_name = min(names, default=rater_name(posixpath.splitext(file.name)[0]))
+    content = file.read_bytes()
+    digest, from_page = hashlib.sha256(content).hexdigest()[:16], _FROM_THE_PAGE.match(content)
+    names = {rater_name(row.get("rater")) for row in rows} - {""}
+    only_name = min(names, default=_name_of(file, raters))
     ids = {_words(pair["phrase"], pair["neighbour"]): key for key, pair in pairs.items()}
-    ratings = [
-        {
-            "rater": rater_name(row.text("rater")) if len(names) > 1 else only_name,
-            "id": _pair_id(row, pairs, ids),
-            "rating": _rating(row),
-            "file": file.name,
-            "line": row.line,
-        }
-        for row in rated
-    ]
-    return RatingsFile(file, ratings, len(accepted) - len(rated), len(rows) - len(accepted))
+    entries = []
+    for row in rows:
+        status = row.get("status").casefold()
+        rated = status != "rejected" and row.get("rating")
+        name = row.text("rater") if rated and len(names) > 1 else row.get("rater")
+        entry = Entry(
+            rater=rater_name(name) if len(names) > 1 else only_name,
+            id=_pair_id(row, pairs, ids) if rated else row.get("id").lower(),
+            rating=_rating(row) if rated else None,
+            file=file.name,
+            line=row.line,
+            path=str(file),
+            digest=digest,
+            status=status,
+            assignment=row.get("assignment"),
+            time=_time(row),
+            from_page=bool(from_page),
+        )
+        if entry.rater and entry.id in pairs:
+            entries.append(entry)
+    if all(entry.blank for entry in entries):
+        raise InputError(f"{file} holds no rating. Fill in its `rating` column, or leave it out.")
+    # Rejected work that was done again may stand in the same file.
+    done = {(entry.key, entry.assignment) for entry in entries if entry.rating}
+    return [e for e in entries if e.rating or (e.key, e.assignment) not in done]
+
+
+def _name_of(file: Location, raters: Collection[str]) -> str:
+    """A browser saves the second `anna.csv` as `anna (1).csv`, which is no second rater."""
+    name = rater_name(posixpath.splitext(file.name)[0])
+    return name if name in raters else _DOWNLOAD_NUMBER.sub("", name)
+
+
+def _time(row: Row) -> float | None:
+    """A time that a spreadsheet has rewritten, without its zone, is no evidence."""
+    times = []
+    for column in _TIMES:
+        with suppress(ValueError):
+            times.append(datetime.fromisoformat(row.get(column).replace(" UTC", "Z")))
+    return max((time.timestamp() for time in times if time.tzinfo), default=None)
 
 
 def _words(phrase: str, neighbour: str) -> tuple[str, str]:

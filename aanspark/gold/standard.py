@@ -1,6 +1,5 @@
 """Adding ratings to a study, and the gold standard that follows from all it has."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +7,9 @@ from typing import Any
 from aanspark.errors import InputError
 from aanspark.gold import files
 from aanspark.gold.agreement import interval_alpha, median_split, with_the_others
-from aanspark.gold.reading import RatingsFile, rater_name, read_ratings
+from aanspark.gold.ledger import joined, stored_entries
+from aanspark.gold.precedence import Key, originals, prevailing
+from aanspark.gold.reading import Entry, rater_name, read_ratings
 from aanspark.gold.sample import current_pairs
 from aanspark.progress import say
 from aanspark.storage import Location
@@ -18,9 +19,6 @@ from aanspark.study.writer import writing
 PAPER_RATINGS = 10
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 """Workbooks are refused with advice, where passing over them would drop a rater unnoticed."""
-
-Ratings = dict[tuple[str, str], dict]
-"""By rater and pair."""
 
 
 def import_ratings(
@@ -37,17 +35,35 @@ def import_ratings(
         pairs = {pair["id"]: pair for pair in files.read(root, "pairs")}
         if not pairs:
             raise InputError(f"{root} has exported no sample. Run `aanspark gold export` first.")
-        stored = {(row["rater"], row["id"]): row for row in files.read(root, "ratings")}
-        read = [read_ratings(file, pairs) for place in places for file in _files_at(place)]
-        ratings = _merged(stored, _without_copies(root, read, stored), replace)
-        _mark_excluded(ratings, stored, exclude, include)
-        rows = [ratings[key] for key in sorted(ratings)]
-        if all(row["excluded"] for row in rows):
-            raise InputError(f"{root} would have no ratings. Name raters' files to import.")
-        for one in read:
-            _archived(root, one.file).write_bytes(one.file.read_bytes())
+        stored = stored_entries(root, pairs)
+        raters = {entry.rater for entry in stored}
+        named = {str(file): file for place in places for file in _files_at(place)}
+        read = [(file, read_ratings(file, pairs, raters)) for file in named.values()]
+        given = [entry for _, own in read for entry in own]
+        before = _counted(stored)
+        excluded = _excluded(stored, given, exclude, include)
+        for entry in stored + given:
+            entry.excluded = entry.rater in excluded
+        entries = joined(stored, given, replace)
+        ratings = _counted(entries)
+        rows = [vars(entry) for entry in ratings.values()]
+        counts = not all(row["excluded"] for row in rows)
+        # The last ratings of a study may be rejected like any others.
+        if not counts and not before.keys() - ratings.keys():
+            raise InputError(
+                f"{root} would have no ratings that count, so nothing was changed. Name files "
+                "with work that is neither rejected nor excluded."
+            )
+        standard = _standard(pairs, rows)[0] if counts else None
+        _say_what_counts([own for _, own in read], entries, before, ratings)
+        for file, own in read:
+            (files.archive(root) / own[0].digest / file.name).write_bytes(file.read_bytes())
+        files.write(root, "entries", [vars(entry) for entry in entries])
         files.write(root, "ratings", rows)
-        files.write(root, "standard", _standard(pairs, rows)[0])
+        if standard is None:
+            files.place(root, "standard").delete()
+        else:
+            files.write(root, "standard", standard)
 
 
 def summary(study: StudyFolder) -> dict[str, Any] | None:
@@ -111,60 +127,44 @@ def _files_at(place: Location) -> list[Location]:
     return found
 
 
-def _archived(root: Location, file: Location) -> Location:
-    """Under its own name, which may be its rater's, in a folder named for its content."""
-    digest = hashlib.sha256(file.read_bytes()).hexdigest()[:16]
-    return root / files.FOLDER / "files" / digest / file.name
+def _counted(entries: list[Entry]) -> dict[Key, Entry]:
+    found = prevailing([entry for entry in entries if not entry.retired])
+    return {key: rivals[0] for key, rivals in found.items() if rivals[0].rating}
 
 
-def _without_copies(root: Location, read: list[RatingsFile], stored: Ratings) -> list[RatingsFile]:
-    """A file that was downloaded twice must not pass for a second rater."""
-    imported = {row["file"] for row in stored.values()}
-    originals: dict[str, str] = {}
-    kept = []
-    for one in read:
-        folder = _archived(root, one.file).parent
-        earlier = [file.name for file in folder.children() if file.name in imported]
-        original = originals.setdefault(folder.name, min(earlier, default=one.file.name))
-        if original != one.file.name:
-            say(f"{one.file}: the same as {original}, so its ratings count once.")
-            continue
-        kept.append(one)
-        skipped = {"unrated": one.blank, "rejected": one.rejected}
-        remarks = "".join(f", {count:,} {why} rows" for why, count in skipped.items() if count)
-        say(f"{one.file}: {len(one.ratings):,} ratings{remarks}")
-    return kept
-
-
-def _merged(stored: Ratings, read: list[RatingsFile], replace: bool) -> Ratings:
-    new: Ratings = {}
-    for one in read:
-        for row in one.ratings:
-            key = row["rater"], row["id"]
-            before = new.get(key) or (None if replace else stored.get(key))
-            if before and before["rating"] != row["rating"]:
-                remedy = "keep only the later rating" if key in new else "add --replace"
-                raise InputError(
-                    f"{one.file}, line {row['line']}: {row['rater']!r} gives {row['id']} a "
-                    f"{row['rating']}, but gave it a {before['rating']} in {before['file']}, line "
-                    f"{before['line']}. If it is a correction, {remedy}. If these are two people, "
-                    "give them different names, in a `rater` column or else as the files' names."
-                )
-            new[key] = before or row
-    return stored | new
-
-
-def _mark_excluded(
-    ratings: Ratings, stored: Ratings, exclude: Sequence[str], include: Sequence[str]
-) -> None:
-    raters = sorted({rater for rater, _ in ratings})
+def _excluded(
+    stored: list[Entry], given: list[Entry], exclude: Sequence[str], include: Sequence[str]
+) -> set[str]:
+    raters = sorted({entry.rater for entry in stored + given})
     for name in (*exclude, *include):
         if rater_name(name) not in raters:
             raise InputError(f"No rater is called {name!r}. The raters are: {', '.join(raters)}.")
-    excluded = {row["rater"] for row in stored.values() if row["excluded"]}
-    excluded = (excluded | set(map(rater_name, exclude))) - set(map(rater_name, include))
-    for row in ratings.values():
-        row["excluded"] = row["rater"] in excluded
+    excluded = {entry.rater for entry in stored if entry.excluded}
+    return (excluded | set(map(rater_name, exclude))) - set(map(rater_name, include))
+
+
+def _say_what_counts(
+    read: list[list[Entry]], entries: list[Entry], before: dict[Key, Entry], now: dict[Key, Entry]
+) -> None:
+    names = originals([entry for entry in entries if not entry.retired])
+    for own in read:
+        path, original = own[0].path, names[own[0].digest]
+        if original != own[0].file:
+            say(f"{path}: the same as {original}, so its ratings count once.")
+            continue
+        rated = [entry for entry in own if entry.rating]
+        counts = {
+            "of them overruled by later rows": sum(
+                entry.key not in now or now[entry.key].rating != entry.rating for entry in rated
+            ),
+            "unrated rows": sum(entry.blank for entry in own),
+            "rejected rows": sum(entry.rejected for entry in own),
+        }
+        remarks = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
+        say(f"{path}: {len(rated):,} ratings{remarks}")
+    changed = sum(key in now and now[key].rating != old.rating for key, old in before.items())
+    if (gone := len(before.keys() - now.keys())) or changed:
+        say(f"Of the ratings imported earlier, {changed:,} changed and {gone:,} no longer count.")
 
 
 def _by_pair(rows: list[dict]) -> dict[str, dict[str, int]]:

@@ -9,13 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aanspark import InputError, open_study
-from aanspark.gold import files
 from aanspark.gold.agreement import interval_alpha, median_split
-from aanspark.gold.standard import import_ratings, summary
 from aanspark.sheets import read_sheet, write_sheet
-from aanspark.storage import Location
-from aanspark.study.folder import StudyFolder
-from tests.api.studies import FORMULA, SCRIPT, answer, command, run
+from tests.api.studies import FORMULA, answer, command, run
+from tests.gold.importing import add, stored
 from tests.gold.synthetic import COLUMNS, synthetic_ratings, synthetic_rows
 
 RATERS = ["synthetic-1", "synthetic-2", "synthetic-3"]
@@ -25,18 +22,6 @@ RATERS = ["synthetic-1", "synthetic-2", "synthetic-3"]
 def sheet(copy):
     command("gold", "export", copy, "--per-class", 30)
     return copy / "gold" / "pairs.csv"
-
-
-def add(study, *paths, **options):
-    """Imports without redoing the analysis."""
-    folder = StudyFolder.open(study)
-    import_ratings(folder, [Location.of(path) for path in paths], **options)
-    return summary(folder)
-
-
-def stored(study):
-    rows = files.read(Location.of(study), "ratings")
-    return {(row["rater"], row["id"]): row["rating"] for row in rows}
 
 
 def test_the_sample_is_seeded_balanced_and_blind(copy, sheet, tmp_path):
@@ -180,54 +165,3 @@ def test_alpha_follows_its_definition(units):
 def test_equal_means_fall_on_the_same_side_of_the_median():
     means, middle = median_split({"a": [[1, 1, 2], [2, 3, 3]], "b": [[2], [2]], "c": [[1], [3, 3]]})
     assert set(means.values()) == {middle}
-
-
-def test_the_page_keeps_progress_and_saves_what_import_reads(copy, page, tmp_path):
-    command("gold", "export", copy, "--per-class", 12)
-    pairs = {row["id"]: row for row in files.read(Location.of(copy), "pairs")}
-    given, name = {}, '=Zoë, "Z"'
-
-    def start(rater):
-        page.goto((copy / "gold" / "rate.html").as_uri())
-        page.fill("#rater", rater)
-        page.keyboard.press("Enter")
-
-    def rate(value, click=False):
-        given[tuple(page.locator("#phrase, #neighbour").all_text_contents())] = value
-        page.click(f"#scale [value='{value}']") if click else page.keyboard.press(str(value))
-
-    start(name)
-    rate(1, click=True)
-    page.click("#back")
-    rate(7)
-    rate(3)
-    start("somebody else")
-    assert "0 of 72" in page.text_content("#status")
-    start(name)
-    assert "2 of 72" in page.text_content("#status")
-    for number in range(70):
-        rate(number % 7 + 1)
-    assert page.is_visible("#finished")
-    assert page.locator("img").count() == 0
-    assert all(any(text in " ".join(pair) for pair in given) for text in (SCRIPT, FORMULA))
-
-    with page.expect_download() as download:
-        page.click("#save")
-    download.value.save_as(saved := tmp_path / download.value.suggested_filename)
-    cells = [cell for row in csv.reader(saved.read_text().splitlines()) for cell in row]
-    assert not any(cell.startswith("=") for cell in cells)
-    add(copy, saved)
-    assert stored(copy) == {
-        (name.casefold(), key): given[pair["phrase"], pair["neighbour"]]
-        for key, pair in pairs.items()
-    }
-
-
-def test_the_page_warns_when_it_cannot_keep_progress(sheet, page):
-    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
-    page.goto((sheet.parent / "rate.html").as_uri())
-    page.fill("#rater", "x")
-    page.keyboard.press("Enter")
-    page.keyboard.press("4")
-    assert page.is_visible("#warning")
-    assert "1 of 180" in page.text_content("#status")

@@ -1,0 +1,16 @@
+from aanspark.gold import files
+from aanspark.gold.standard import import_ratings, summary
+from aanspark.storage import Location
+from aanspark.study.folder import StudyFolder
+
+
+def add(study, *paths, **options):
+    """Imports without redoing the analysis."""
+    folder = StudyFolder.open(study)
+    import_ratings(folder, [Location.of(path) for path in paths], **options)
+    return summary(folder)
+
+
+def stored(study):
+    rows = files.read(Location.of(study), "ratings")
+    return {(row["rater"], row["id"]): row["rating"] for row in rows}
