@@ -1,5 +1,6 @@
 """Word and phrase vectors from huge corpora, and the study of English adjective order."""
 
+import time
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "RunError", "Study", "open_study", "run"]
+
+IMPORTED_AT = time.time()
+"""A source file that is newer may not be the one that this process has loaded."""
 
 # Every executor and every command imports this package, so it loads nothing until asked.
 _HOMES = {

@@ -15,6 +15,7 @@ from aanspark.errors import InputError
 
 _URI = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]*)://(?:[^/:@]*:(?:[^?]*|[^@]*)@)?(?P<rest>[^?]*)")
 _ALIASES = {"s3a": "s3", "s3n": "s3"}
+DRAFT = ".draft-"
 
 
 def shown(where: str) -> str:
@@ -110,14 +111,15 @@ class Location:
     def write_bytes(self, data: bytes) -> None:
         """Replace the file whole or not at all."""
         # An object store shows an upload only when it is complete, and has no atomic rename.
-        draft = self if self.prefix.startswith(("s3:", "gs:")) else self._draft()
+        draft = self if self.prefix.startswith(("s3:", "gs:")) else self.parent.draft()
         with draft.create() as stream:
             stream.write(data)
         if draft is not self:
             draft.move_to(self)
 
-    def _draft(self) -> "Location":
-        return self.parent / f".draft-{uuid.uuid4().hex}"
+    def draft(self) -> "Location":
+        """A new, hidden name in this folder."""
+        return self / f"{DRAFT}{uuid.uuid4().hex}"
 
     def move_to(self, target: "Location") -> None:
         """Move one file. On an object store this copies, then deletes: it may be left in both."""

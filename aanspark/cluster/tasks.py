@@ -13,6 +13,7 @@ from pyspark import RDD, Broadcast, SparkContext
 
 from aanspark.errors import InputError, RunError
 from aanspark.progress import Advance
+from aanspark.sources import digest, is_ours
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -43,7 +44,7 @@ class Cluster:
         self, function: Callable[[Item], Result], items: Sequence[Item], advance: Advance
     ) -> list[Result]:
         """One task for each item. The results come in the items' order."""
-        return self.run(items, lambda item: [function(item)], advance=advance)
+        return self.run(items, partial(_alone, function), advance=advance)
 
     def run(
         self,
@@ -55,10 +56,10 @@ class Cluster:
         """One task for each item, then each shuffle in turn. Returns all that the last yields."""
         if not items:
             return []
-        rdd = self._context.parallelize(items, len(items)).flatMap(partial(_carrying, scatter))
+        rdd = self._context.parallelize(items, len(items)).flatMap(_task(scatter))
         for buckets, gather in shuffles:
             rdd = rdd.partitionBy(buckets, int)
-            rdd = rdd.mapPartitionsWithIndex(partial(_carrying, partial(_gather, gather)))
+            rdd = rdd.mapPartitionsWithIndex(_task(partial(_gather, gather)))
         tasks = len(items) + sum(buckets for buckets, _ in shuffles)
         try:
             return self._collect(rdd, lambda finished: advance(min(finished / tasks, 1.0)))
@@ -95,13 +96,36 @@ class Cluster:
         return sum(stage.numCompletedTasks for stage in stages if stage)
 
 
+def _task(function: Callable[..., Iterable[Any]]) -> Callable[..., Iterator[Any]]:
+    return partial(_carrying, {module: digest(module) for module in _modules(function)}, function)
+
+
+def _modules(function: Any) -> set[str]:
+    """Those of ours in which a task's functions are defined."""
+    if isinstance(function, partial):
+        return set().union(*map(_modules, filter(callable, (function.func, *function.args))))
+    return set(filter(is_ours, [getattr(function, "__module__", None) or ""]))
+
+
+def _alone(function: Callable[[Item], Result], item: Item) -> list[Result]:
+    return [function(item)]
+
+
 def _gather(gather: Callable, bucket: int, pairs: Iterable[tuple[int, Any]]) -> Iterable[Any]:
     return gather(bucket, [value for _, value in pairs])
 
 
-def _carrying(function: Callable[..., Iterable[Any]], *arguments: Any) -> Iterator[Any]:
+def _carrying(
+    code: dict[str, str], function: Callable[..., Iterable[Any]], *arguments: Any
+) -> Iterator[Any]:
     """Only a traceback's text comes back from a failed task, so put the message in it, encoded."""
     try:
+        # The results are stored under the fingerprint of the driver's code.
+        if any(digest(module) != expected for module, expected in code.items()):
+            raise InputError(
+                "An executor has other aanspark code than the driver. Install the same version on "
+                "every machine, or make the archive again, and then start Python and Spark anew."
+            )
         yield from function(*arguments)
     except (InputError, RunError, OSError, MemoryError) as error:
         kind = "input" if isinstance(error, InputError) else "run"
