@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import time
+import uuid
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
@@ -13,10 +14,10 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
 
-from aanspark import __version__
 from aanspark.errors import InputError
 from aanspark.progress import progress, say
 from aanspark.settings import Settings
+from aanspark.sources import digest
 from aanspark.stages import STAGES
 from aanspark.stages.stage import Job
 from aanspark.storage import Location, shown
@@ -43,19 +44,27 @@ def run_study(
     *,
     until: str | None = None,
     redo: str | None = None,
+    force: bool = False,
     cluster: "Cluster | None" = None,
 ) -> StudyFolder:
-    """Bring the study in `out` up to date with the settings and the corpus."""
+    """Bring the study in `out` up to date with the settings and the corpus.
+
+    Without `force`, it refuses to leave the folder with less than it has.
+    """
     until, redo = _stage_name(until, "--until"), _stage_name(redo, "--redo")
     root = Location.of(out)
     before = StudyFolder(root, existing_manifest(root))
     names = list(STAGES)[: list(STAGES).index(until) + 1] if until else list(STAGES)
     # Later stages that the folder has are planned too, to see whether they still hold.
-    planned = [name for name in STAGES if name in names or before.has(name)]
+    held = before.manifest.stages | before.manifest.arriving
+    planned = [name for name in STAGES if name in names or name in held]
     plans = _plan(settings, before, planned, {})
     with writing(root) as writer:
+        if not force:
+            done = _still_valid(writer, plans, names, _built_on(redo))
+            _refuse_losses(StudyFolder(root, writer.manifest), settings, names, done)
         _run(writer, settings, plans, names, _built_on(redo), cluster)
-    return StudyFolder(root, writer.manifest)
+    return StudyFolder(root, writer.manifest, watched=True)
 
 
 def refresh(out: str | os.PathLike[str], stage: str) -> StudyFolder:
@@ -70,7 +79,7 @@ def refresh(out: str | os.PathLike[str], stage: str) -> StudyFolder:
         trusted = {n: _Plan(None, study.stage(n).fingerprint) for n in STAGES if n not in names}
         plans = _plan(study.settings, study, names, trusted)
         _run(writer, study.settings, plans, names, set(), None)
-    return StudyFolder(root, writer.manifest)
+    return StudyFolder(root, writer.manifest, watched=True)
 
 
 def _stage_name(given: str | None, option: str) -> str | None:
@@ -101,10 +110,53 @@ def _plan(
     for name in names:
         inputs = _module(name).inputs(settings, study)
         earlier = [plans[need].fingerprint for need in STAGES[name]]
-        covered = to_jsonable_python([__version__, name, inputs, earlier])
+        covered = to_jsonable_python([digest(_module(name).__name__), name, inputs, earlier])
         fingerprint = hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()
         plans[name] = _Plan(inputs, fingerprint)
     return plans
+
+
+def _still_valid(
+    writer: StudyWriter, plans: dict[str, _Plan], names: list[str], forced: set[str]
+) -> list[str]:
+    """The finished stages that a run of `names` leaves as they are."""
+    lost = set().union(*(_built_on(name) for name in names if writer.has_lost_files(name)))
+    return [
+        name
+        for name, stage in writer.manifest.stages.items()
+        if name in plans.keys() - forced - lost and stage.fingerprint == plans[name].fingerprint
+    ]
+
+
+def _refuse_losses(
+    study: StudyFolder, settings: Settings, names: list[str], done: list[str]
+) -> None:
+    if set(names) <= set(done):  # It will publish nothing, and so remove nothing.
+        return
+    stages, losses, remedy = study.manifest.stages, [], "Give another --out"
+    before, after = (
+        study.manifest.settings.get("reading", {}).get("sample", 1),
+        settings.reading.sample,
+    )
+    if stages and after < before:
+        old = "the whole corpus" if before == 1 else f"a sample of {before:g}"
+        losses.append(
+            f"replace the study of {old} ({', '.join(stages)}) by that of a sample of {after:g}"
+        )
+    if going := [name for name in stages if name not in (*done, *names)]:
+        listed = ", ".join(f"{name} ({_some(list(stages[name].outputs))})" for name in going)
+        losses.append(f"remove these finished results without replacing them: {listed}")
+        if len(losses) == 1:
+            remedy = "Leave out --until to redo them too, give another --out"
+    if losses:
+        raise InputError(
+            f"{study.root}: this run would {', and '.join(losses)}. Nothing has been changed. "
+            f"{remedy}, or add --force to go ahead."
+        )
+
+
+def _some(files: list[str]) -> str:
+    return ", ".join(files[:3]) + (f" and {len(files) - 3} more" if len(files) > 3 else "")
 
 
 def _run(
@@ -116,12 +168,7 @@ def _run(
     cluster: "Cluster | None",
 ) -> None:
     resolved = _without_credentials(settings.model_dump(mode="json"))
-    lost = set().union(*(_built_on(name) for name in names if writer.has_lost_files(name)))
-    done = [
-        name
-        for name, stage in writer.manifest.stages.items()
-        if name in plans.keys() - forced - lost and stage.fingerprint == plans[name].fingerprint
-    ]
+    done = _still_valid(writer, plans, names, forced)
     outdated = writer.manifest.stages.keys() - done
     with ExitStack() as spark:
 
@@ -156,6 +203,7 @@ def _run_stage(name: str, plan: _Plan, job: Job) -> FinishedStage:
     facts = _module(name).run(job)
     return FinishedStage(
         fingerprint=plan.fingerprint,
+        attempt=uuid.uuid4().hex,
         seconds=round(time.monotonic() - started, 3),
         outputs=job.output.outputs,
         facts=_without_credentials(to_jsonable_python(facts, inf_nan_mode="null")),

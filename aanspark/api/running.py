@@ -23,6 +23,7 @@ def run(
     settings: Mapping[str, Any] | None = None,
     until: str | None = None,
     redo: str | None = None,
+    force: bool = False,
     spark: "SparkSession | None" = None,
 ) -> Study:
     """What `aanspark run` does. `settings` has dotted keys, as `--set` does.
@@ -47,4 +48,4 @@ def run(
                 "over Spark Connect."
             )
         cluster = Cluster(spark.sparkContext)
-    return Study(run_study(resolved, out, until=until, redo=redo, cluster=cluster))
+    return Study(run_study(resolved, out, until=until, redo=redo, force=force, cluster=cluster))

@@ -2,10 +2,10 @@
 
 import difflib
 import os
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 CORPUS = "corp"
 _PREFERRED_MODELS = ("pooled", "fadd", "wadd")
 
+Method = TypeVar("Method", bound=Callable[..., Any])
+
 
 @dataclass(frozen=True)
 class Resolved:
@@ -43,6 +45,8 @@ class Resolved:
     id: int | None
     """Its row in `vocabulary`, if it has one."""
     vector: np.ndarray
+    space: object = field(default=None, repr=False, compare=False)
+    """Identifies the space that `id` and `vector` belong to."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,19 @@ def open_study(path: str | os.PathLike[str]) -> "Study":
     return Study(StudyFolder.open(path))
 
 
+def _of_one_run(method: Method) -> Method:
+    """Raise if the folder is rerun before or during the call. Reloading instead would leave the
+    caller to mix the ids and vectors that it holds with the new ones."""
+
+    @wraps(method)
+    def checked(study: "Study", *arguments: Any, **options: Any) -> Any:
+        study.folder = study.folder.current()
+        with study.folder.unchanged():
+            return method(study, *arguments, **options)
+
+    return cast(Method, checked)
+
+
 class Study:
     """Words are lemmas, in any letter case. `light/adj` picks a class where there are several;
     without one, the commonest is taken. A phrase is adjectives and then a noun."""
@@ -66,22 +83,26 @@ class Study:
         self._models: dict[str, Model] = {}
 
     def __repr__(self) -> str:
-        return f"<Study {self.folder.root}: {self.tokens or 0:,} tokens>"
+        return f"<Study {self.folder.root}: {self.folder.manifest.tokens or 0:,} tokens>"
 
     @property
+    @_of_one_run
     def tokens(self) -> int | None:
         return self.folder.manifest.tokens
 
     @property
+    @_of_one_run
     def settings(self) -> Settings:
         return self.folder.settings
 
     @property
+    @_of_one_run
     def tables(self) -> list[str]:
         """The names of the tables that it has."""
         files = {file for stage in self.folder.manifest.stages.values() for file in stage.outputs}
         return [name for name in TABLES if f"{name}.parquet" in files]
 
+    @_of_one_run
     def table(self, name: str, columns: list[str] | None = None, where: Any = None) -> pa.Table:
         """A table, or the rows for which a `pyarrow.compute` expression holds."""
         _choose("table", name, TABLES)
@@ -90,6 +111,7 @@ class Study:
         return self.folder.table(name, columns, where)
 
     @property
+    @_of_one_run
     def vectors(self) -> np.ndarray:
         """Every corpus vector, read-only: row i belongs to row i of the table `vocabulary`."""
         view = self._space.matrix.view()
@@ -97,16 +119,19 @@ class Study:
         return view
 
     @property
+    @_of_one_run
     def models(self) -> list[str]:
         """The names of the fitted composition models."""
         return model_names(self.folder)
 
+    @_of_one_run
     def model(self, name: str) -> Model:
         """A fitted model, which can also be applied to arrays of your own."""
         if name not in self._models:
             self._models[name] = load_model(self.folder, name)
         return self._models[name]
 
+    @_of_one_run
     def resolve(self, text: Text, model: str | None = None) -> Resolved:
         """By default a phrase has its corpus vector if there is one, and is else composed.
         `model="corp"` insists on the corpus, and a model's name on composing."""
@@ -114,23 +139,25 @@ class Study:
         model = model and model.lower()
         if model not in (None, CORPUS):
             self.model(model)
+        origin = self.folder.stage("space").identity
         ids = [vector_row(self.folder, space, word) for word in words]
         lemmas = tuple(word.lemma for word in words)
         item, row = " ".join(lemmas), None
         if len(words) == 1:
             kind = space.vocabulary["kind"][ids[0]].as_py()
-            return Resolved(item, kind, CORPUS, ids[0], space.vectors(ids)[0])
+            return Resolved(item, kind, CORPUS, ids[0], space.vectors(ids)[0], origin)
         kind = {2: "an", 3: "aan"}.get(len(words), "phrase")
         if kind != "phrase" and (entry := phrases.vocabulary_row(space, lemmas)):
             row = entry["id"]
         if row is not None and model in (None, CORPUS):
             vector = space.vectors([row])[0]
             if model == CORPUS or vector.any():
-                return Resolved(item, kind, CORPUS, row, vector)
+                return Resolved(item, kind, CORPUS, row, vector, origin)
         if model == CORPUS:
             raise InputError(f"{item!r} has no corpus vector. Name a model to compose it.")
         model = model or self._default_model()
-        return Resolved(item, kind, model, row, compose_phrase(space, self.model(model), lemmas))
+        vector = compose_phrase(space, self.model(model), lemmas)
+        return Resolved(item, kind, model, row, vector, origin)
 
     def vector(self, text: Text, model: str | None = None) -> np.ndarray:
         """The vector that `resolve` finds."""
@@ -140,6 +167,7 @@ class Study:
         """The composed vector of a phrase of any length, even if the corpus has one for it."""
         return self.vector(text, model or self._default_model())
 
+    @_of_one_run
     def similarity(
         self,
         one: Text | Resolved | np.ndarray,
@@ -152,6 +180,7 @@ class Study:
         measure = _choose("measure", measure.lower(), MEASURES)
         return float(similarity(self._query(one, model)[0], self._query(other, model)[0], measure))
 
+    @_of_one_run
     def neighbours(
         self,
         query: Text | Resolved | np.ndarray,
@@ -174,6 +203,7 @@ class Study:
         items, classes = self._space.vocabulary["item"], self._space.vocabulary["kind"]
         return [Neighbour(items[at].as_py(), classes[at].as_py(), value) for at, value in found]
 
+    @_of_one_run
     def phrase(self, text: Text) -> Phrase:
         """Any AN's or AAN's counts, its class or the filter that dropped it, and its measures."""
         words = self._parse(text)
@@ -191,6 +221,7 @@ class Study:
             raise InputError("Give two adjectives and a noun, such as: big old house")
         return measures
 
+    @_of_one_run
     def examples(self, text: Text, limit: int = 3) -> list[Example]:
         """The first distinct sentences that hold a word or phrase, in any inflection."""
         counted = [counted_word(self.folder, self._space, word) for word in self._parse(text)]
@@ -205,10 +236,12 @@ class Study:
             total = count if len(words) <= 3 or not count else None
         return examples.search(self.folder, words, limit, total)
 
+    @_of_one_run
     def order(self, words: Text) -> "Answer":
         """The best order of some adjectives before the last word, with the evidence for it."""
         return self._predictor.order(words)
 
+    @_of_one_run
     def probabilities(
         self, firsts: Sequence[str], seconds: Sequence[str], nouns: Sequence[str]
     ) -> np.ndarray:
@@ -243,6 +276,11 @@ class Study:
                 )
             return query, None
         resolved = query if isinstance(query, Resolved) else self.resolve(query, model)
+        if resolved.space not in (None, self.folder.stage("space").identity):
+            raise InputError(
+                f"{resolved.item!r} was resolved in another study, or before {self.folder.root} "
+                "was rerun. Resolve it again."
+            )
         return resolved.vector, resolved.id
 
 

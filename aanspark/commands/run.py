@@ -41,6 +41,13 @@ def run(
         Option(metavar="FRACTION", help="Keep a seeded share of the corpus, such as 0.01."),
     ] = None,
     master: Master = None,
+    force: Annotated[
+        bool,
+        Option(
+            "--force",
+            help="Let the run remove finished results, or put a smaller sample's in their place.",
+        ),
+    ] = False,
 ) -> None:
     """Run the study on a corpus, from its files to the report.
 
@@ -55,5 +62,5 @@ def run(
         "spark.master": master,
     }
     settings = settings_from(corpus, config, changes, named)
-    study = run_study(settings, out, until=until, redo=redo)
+    study = run_study(settings, out, until=until, redo=redo, force=force)
     typer.echo(study.file("report", "report.html") if study.has("report") else study.root)

@@ -32,8 +32,14 @@ def load_model(study: StudyFolder, name: str) -> Model:
         names = ", ".join(model_names(study)) or "none"
         raise InputError(f"{study.root} has no model {name!r}; it has {names}. {reason}".strip())
     file = study.file("composition", f"models/{name}.npz")
-    with reading(file):
-        return MODELS[name].from_arrays(NpzFile(file.open(), allow_pickle=False))
+
+    class Archive(NpzFile):
+        def __getitem__(self, key: str) -> Any:
+            with study.unchanged(), reading(file):
+                return super().__getitem__(key)
+
+    with study.unchanged(), reading(file):
+        return MODELS[name].from_arrays(Archive(file.open(), allow_pickle=False))
 
 
 def load_models(study: StudyFolder) -> dict[str, Model]:

@@ -38,6 +38,13 @@ class CorpusFile:
     corpus: Corpus = field(repr=False)  # Its path may hold a credential.
     namesakes: int = 0
     """How many files before it in the listing have its name."""
+    changed: int = 0
+    """A local file's change time, which unlike `modified` no program can set back."""
+
+    @property
+    def version(self) -> tuple[int, int, int]:
+        """Differs after any edit."""
+        return self.size, self.modified, self.changed
 
 
 @dataclass(frozen=True)
@@ -54,7 +61,8 @@ def list_files(corpora: list[Corpus]) -> Listing:
     names: Counter[str] = Counter()
     for corpus in corpora:
         for location, info in _files_of(corpus, left_out, alone=len(corpora) == 1):
-            file = CorpusFile(location, info.size, info.mtime_ns or 0, corpus, names[location.name])
+            modified, changed = info.mtime_ns or 0, _change_time(location)
+            file = CorpusFile(location, info.size, modified, corpus, names[location.name], changed)
             first = files.setdefault(_identity(location), file)
             if first is file:
                 names[location.name] += 1
@@ -76,6 +84,21 @@ def list_files(corpora: list[Corpus]) -> Listing:
 
 def _names(corpus: Corpus, file: Location) -> bool:
     return any(_settings(corpus).values()) and str(Location.of(corpus.path)) == str(file)
+
+
+def check_unchanged(files: list[CorpusFile], corpora: list[Corpus]) -> None:
+    """By a second listing, since an object store may round a single file's time otherwise."""
+    now = {str(file.location): file.version for file in list_files(corpora).files}
+    for file in files:
+        if now.get(str(file.location)) != file.version:
+            raise InputError(
+                f"{file.location} changed while it was being read. "
+                "Run again when it has been fully written."
+            )
+
+
+def _change_time(location: Location) -> int:
+    return os.stat(location.path).st_ctime_ns if location.is_local else 0
 
 
 def _settings(corpus: Corpus) -> dict:

@@ -89,7 +89,8 @@ class StoredSpace:
         if len(ids) and not 0 <= ids.min() <= ids.max() < len(self):
             raise IndexError(f"expected ids from 0 to {len(self) - 1}")
         vectors = np.empty((len(ids), self.dimensions), np.float32)
-        with opened(self.study.file("space", "vectors.parquet")) as stream:
+        stored = self.study.file("space", "vectors.parquet")
+        with self.study.unchanged(), opened(stored) as stream:
             metadata = pq.ParquetFile(stream).metadata
             sizes = [metadata.row_group(g).num_rows for g in range(metadata.num_row_groups)]
             starts = np.cumsum([0, *sizes])

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import BaseModel, Field, SkipValidation
 
-from aanspark import __version__
-from aanspark.corpus.listing import list_files
+from aanspark.corpus.listing import check_unchanged, list_files
 from aanspark.corpus.probing import Source, probe_all
 from aanspark.counting.tokenizing import earlier_results, tokenize
 from aanspark.errors import InputError
 from aanspark.progress import say
 from aanspark.settings import Settings
+from aanspark.sources import digest
 from aanspark.stages.stage import Job
 from aanspark.storage import shown
 from aanspark.study.folder import StudyFolder
@@ -44,12 +44,14 @@ def inputs(settings: Settings, study: StudyFolder) -> Inputs:
         if isinstance(source, InputError):
             raise source
         sources.append(source)
-    return Inputs(keys=list(map(_key, sources)), sources=sources, left_out=listing.left_out)
+    code = digest(__name__)
+    keys = [_key(source, code) for source in sources]
+    return Inputs(keys=keys, sources=sources, left_out=listing.left_out)
 
 
-def _key(source: Source) -> str:
+def _key(source: Source, code: str) -> str:
     file = source.file
-    covered = [__version__, str(file.location), file.size, file.modified, source.describe()]
+    covered = [code, str(file.location), file.version, source.describe()]
     return hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()[:32]
 
 
@@ -68,6 +70,7 @@ def run(job: Job) -> dict[str, Any]:
             {"source": path, "line": before + line, "reason": why} for line, why in result.malformed
         ]
         lines[result.piece.key] += result.lines
+    check_unchanged([source.file for source in sources.values()], job.settings.corpora)
     if not runs:
         raise InputError(_why_empty(job.settings, len(malformed)))
     job.output.write_table("sources", runs)

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from aanspark.errors import InputError
 from aanspark.settings import Settings
 from aanspark.storage import Location
-from aanspark.study.manifest import FinishedStage, Manifest
+from aanspark.study.manifest import MANIFEST, FinishedStage, Manifest
 from aanspark.study.schemas import TABLES
 
 
@@ -43,11 +43,55 @@ class StudyFolder:
     manifest: Manifest
     waiting: dict[str, Location] = field(default_factory=dict)
     """During a run, the folders of finished stages that are not in place yet."""
+    watched: bool = False
+    """Whether a run may change the folder while it is being read."""
+    _latest: dict[bytes, Manifest] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def open(cls, where: str | os.PathLike[str]) -> "StudyFolder":
         root = Location.of(where)
-        return cls(root, Manifest.read(root))
+        return cls(root, Manifest.read(root), watched=True)
+
+    def current(self) -> "StudyFolder":
+        """The study with any stages that have been added since. Raises if one was replaced."""
+        if not self.watched:
+            return self
+        try:
+            record = (self.root / MANIFEST).read_bytes()
+        except FileNotFoundError:
+            raise self._changed() from None
+        if (now := self._latest.get(record)) is None:
+            now = Manifest.read(self.root)
+            for name, stage in self.manifest.stages.items():
+                if name not in now.stages or now.stages[name].identity != stage.identity:
+                    raise self._changed()
+            self._latest.clear()
+            self._latest[record] = now
+        grown = len(now.stages) > len(self.manifest.stages)
+        return StudyFolder(self.root, now, watched=True) if grown else self
+
+    @contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """Around any reading of its files. A run takes a stage out of the manifest before it
+        touches the stage's files, so what was read is sound if the stage is still there after."""
+        try:
+            yield
+        except Exception:
+            self.current()  # A rerun is then the real cause.
+            raise
+        self.current()
+
+    def _changed(self) -> InputError:
+        return InputError(
+            f"{self.root} has been rerun, moved or removed since it was opened. Open it again with "
+            "`aanspark.open_study`, or repeat the command."
+        )
+
+    def own_files(self) -> list[Location]:
+        """The files and folders that the study consists of, which no export may replace."""
+        outputs = [name for stage in self.manifest.stages.values() for name in stage.outputs]
+        ratings = [f for f in (self.root / "gold").children() if f.name.endswith(".parquet")]
+        return ratings + [self.root / name for name in (MANIFEST, "corpus", "gold/files", *outputs)]
 
     @property
     def settings(self) -> Settings:
@@ -82,6 +126,12 @@ class StudyFolder:
 
     def row_groups(self, name: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
         """A table piece by piece, in order, for one that may not fit in memory."""
+        with self.unchanged():
+            for group in self._row_groups(name, columns):
+                self.current()
+                yield group
+
+    def _row_groups(self, name: str, columns: list[str] | None) -> Iterator[pa.Table]:
         for part in self.parts(name):
             with opened(part) as stream:
                 file = pq.ParquetFile(stream)
@@ -91,13 +141,14 @@ class StudyFolder:
     def table(self, name: str, columns: list[str] | None = None, where: Any = None) -> pa.Table:
         """A table, or the rows of it for which the Arrow expression `where` holds."""
         if where is None:  # Without `pyarrow.dataset`, whose import is slow.
-            pieces = list(self.row_groups(name, columns))
+            with self.unchanged():
+                pieces = list(self._row_groups(name, columns))
             schema = TABLES[name].schema
             return pa.concat_tables(
                 pieces or [schema.empty_table().select(columns or schema.names)]
             )
         paths = [part.path for part in self.parts(name)]
-        with reading(self.root / f"{name}.parquet"):
+        with self.unchanged(), reading(self.root / f"{name}.parquet"):
             return pq.read_table(
                 paths,
                 columns=columns,

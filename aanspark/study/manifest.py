@@ -14,12 +14,19 @@ MANIFEST = "manifest.json"
 
 class FinishedStage(BaseModel):
     fingerprint: str
-    """Covers the stage's inputs and the settings that it read."""
+    """Covers the stage's inputs, the settings that it read, and its code."""
+    attempt: str = ""
+    """New each time that the stage is run, even with the same fingerprint."""
     seconds: float
     outputs: dict[str, list[str] | None]
     """Its files in the study folder, and for those that are folders, their parts."""
     facts: dict[str, Any]
     """What it has to say about its work, for the report."""
+
+    @property
+    def identity(self) -> tuple[str, str, float]:
+        """Tells these results from any others. Older studies record no attempt."""
+        return self.fingerprint, self.attempt, self.seconds
 
 
 class Manifest(BaseModel):

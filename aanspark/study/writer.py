@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from aanspark.errors import InputError
-from aanspark.storage import Location
+from aanspark.storage import DRAFT, Location
 from aanspark.study.folder import StudyFolder
 from aanspark.study.lock import LOCK, StillHeld, locked
 from aanspark.study.manifest import MANIFEST, FinishedStage, Manifest
@@ -29,7 +29,7 @@ def existing_manifest(root: Location) -> Manifest:
         return Manifest.read(root)
     if root.info().is_file:
         raise InputError(f"{root} is a file. Give --out a new or empty folder.")
-    if any(not entry.name.startswith((LOCK, ".draft-")) for entry in root.children()):
+    if any(not entry.name.startswith((LOCK, DRAFT)) for entry in root.children()):
         raise InputError(
             f"{root} is not empty and is not a study. Give --out a new or empty folder."
         )
@@ -112,7 +112,7 @@ class StudyWriter:
             (work / _MARKER).delete()
         (self.root / _WORK).delete()
         for entry in self.root.children():
-            if entry.name.startswith(".draft-"):
+            if entry.name.startswith(DRAFT):
                 entry.delete()
 
     def _work(self, name: str, fingerprint: str) -> Location:

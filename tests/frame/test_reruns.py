@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import pytest
@@ -59,7 +60,7 @@ def test_the_manifest_has_what_scripts_rely_on(clean):
         ({"space__dimensions": 5}, list(STAGES)[3:]),
         ({"vocabulary__an_min": 5}, list(STAGES)[2:]),
         ({"counting__skip_duplicates": True}, list(STAGES)[1:]),
-        ({"reading__sample": 0.9}, list(STAGES)),
+        ({"reading__participles": True}, list(STAGES)),
     ],
 )
 def test_a_change_redoes_just_what_depends_on_it(corpus, out, redone, changes, expected):
@@ -80,17 +81,80 @@ def test_a_deleted_result_is_made_again(corpus, out, redone):
 
 
 def test_redoing_tokenize_reads_the_files_again(corpus, out, redone, files_read):
-    redone(small_settings(corpus), out, until="tokenize", redo="tokenize")
+    redone(small_settings(corpus), out, until="tokenize", redo="tokenize", force=True)
     assert len(files_read) == 4
 
 
 def test_stopping_early_keeps_later_stages_only_if_they_still_hold(corpus, out, redone):
     assert redone(small_settings(corpus), out, until="tokenize") == []
     assert StudyFolder.open(out).has("report")
-    redone(small_settings(corpus, vocabulary__an_min=5), out, until="cooccurrence")
+    redone(small_settings(corpus, vocabulary__an_min=5), out, until="cooccurrence", force=True)
     assert list(StudyFolder.open(out).manifest.stages) == list(STAGES)[:3]
     assert not (out / "vectors.parquet").exists()
     assert not (out / "report.html").exists()
+
+
+def snapshot(folder):
+    files = (file for file in folder.rglob("*") if file.is_file() and file.name != ".lock")
+    return {file: file.read_bytes() for file in files}
+
+
+@pytest.mark.parametrize(
+    ("changes", "options", "loss"),
+    [
+        ({"reading__sample": 0.01}, {"until": "tokenize"}, "whole corpus.*vectors.parquet"),
+        ({"reading__sample": 0.5}, {}, "whole corpus.*sample of 0.5"),
+        ({"space__dimensions": 5}, {"until": "space"}, "composition.*report.html"),
+        ({"space__dimensions": 5}, {"until": "ordering"}, r"them: report \(report.html\)\."),
+        ({}, {"until": "analysis", "redo": "analysis"}, r"them: report \(report.html\)\."),
+    ],
+)
+def test_a_run_that_would_lose_results_is_refused(corpus, out, redone, changes, options, loss):
+    before = snapshot(out)
+    with pytest.raises(InputError, match=f"{loss}.*another --out.*--force"):
+        redone(small_settings(corpus, **changes), out, **options)
+    assert snapshot(out) == before
+
+
+def test_a_sample_may_grow_but_shrinks_only_by_force(corpus, tmp_path, redone):
+    def run(share, **options):
+        settings = small_settings(corpus, reading__sample=share)
+        return redone(settings, tmp_path, until="tokenize", **options)
+
+    assert run(0.3) == run(0.6) == ["tokenize"]
+    with pytest.raises(InputError, match=r"a sample of 0\.6"):
+        run(0.3)
+    assert run(0.3, force=True) == run(1) == ["tokenize"]
+
+
+def edit_unseen(file):
+    """Keeps the size and the modification time."""
+    before = file.stat()
+    file.write_bytes(file.read_bytes().replace(b"house", b"mouse"))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.parametrize("while_read", [False, True])
+def test_an_edit_that_keeps_size_and_time_is_noticed(tmp_path, redone, monkeypatch, while_read):
+    file, read = write_conllu(tmp_path / "c.conllu", generate(100)), tokenizing.read
+
+    def run():
+        redone(small_settings(file), tmp_path / "out", until="frequencies")
+        return StudyFolder.open(tmp_path / "out").table("words")["lemma"].to_pylist()
+
+    def read_and_edit(*arguments):
+        yield from read(*arguments)
+        edit_unseen(file)
+
+    if while_read:
+        with monkeypatch.context() as patch:
+            patch.setattr(tokenizing, "read", read_and_edit)
+            with pytest.raises(InputError, match="changed while it was being read"):
+                run()
+    else:
+        assert "house" in run()
+        edit_unseen(file)
+    assert {"house", "mouse"}.intersection(run()) == {"mouse"}
 
 
 def test_only_new_and_changed_files_are_read_again(tmp_path, redone, files_read):
