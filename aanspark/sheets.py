@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
+from aanspark.drafts import drafting
 from aanspark.errors import InputError
 from aanspark.storage import Location
 
@@ -115,16 +116,19 @@ def write_sheet(
     header: Sequence[str],
     rows: Iterable[Sequence[object]],
     separator: str | None = None,
+    *,
+    force: bool = False,
 ) -> None:
-    """Replace a file whole. By default `.csv` gets commas and any other name tabs."""
+    """A file that exists is replaced only with `force`."""
     file = _located(where)
-    separator = separator or ("," if file.name.lower().endswith(".csv") else "\t")
-    if file.is_folder():
-        raise InputError(f"{file} is a folder. Name a file to write.")
-    try:
-        file.write_bytes(format_sheet(header, rows, separator).encode())
-    except OSError as error:
-        raise InputError(f"{file}: cannot write this file. {error}") from None
+    with drafting(file.parent, [file.name], force=force) as draft:
+        text = format_sheet(header, rows, separator or separator_for(file))
+        (draft / file.name).write_bytes(text.encode())
+
+
+def separator_for(file: Location) -> str:
+    """`.csv` gets commas and any other name tabs."""
+    return "," if file.name.lower().endswith(".csv") else "\t"
 
 
 def _located(where: Where) -> Location:

@@ -86,7 +86,7 @@ def test_text_never_becomes_a_formula_and_numbers_stay_numbers():
     st.sampled_from(["out.csv", "out.tsv"]),
 )
 def test_what_is_written_is_read_back(tmp_path, cells, name):
-    write_sheet(tmp_path / name, ["row", "text"], enumerate(cells))
+    write_sheet(tmp_path / name, ["row", "text"], enumerate(cells), force=True)
     assert [row.get("text") for row in read_sheet(tmp_path / name, ["row", "text"]).rows] == cells
 
 

@@ -5,12 +5,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from aanspark.commands.options import Folder
+from aanspark.commands.options import Folder, Force
 
 File = Annotated[
     str, Option("--out", metavar="FILE", help="The file to write; add .gz to pack it.")
 ]
-Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
 
 
 def register(app: typer.Typer) -> None:

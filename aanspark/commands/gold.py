@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from aanspark.commands.options import AsJson, Folder
+from aanspark.commands.options import AsJson, Folder, Force
 from aanspark.commands.output import print_columns, print_json, print_line
 
 
@@ -29,6 +29,7 @@ def export(
         int, Option(min=1, metavar="N", help="Flexible AANs to draw, and as many rigid ones.")
     ] = 300,
     seed: Annotated[int, Option(metavar="N", help="Seeds the sample.")] = 0,
+    force: Force = False,
 ) -> None:
     """Draw the sample, and write a CSV for a crowdsourcing platform and an offline rating page."""
     from aanspark.gold.files import FOLDER
@@ -39,7 +40,7 @@ def export(
 
     study = StudyFolder.open(folder)
     place = Location.of(out) if out else study.root / FOLDER
-    made = export_sample(study, place, per_class, seed)
+    made = export_sample(study, place, per_class, seed, force=force)
     drawn = [f"{'all ' * (count < per_class)}{count:,} {name}" for name, count in made.aans.items()]
     say(f"Drew {' and '.join(drawn)} AANs: {made.pairs:,} pairs to rate.")
     typer.echo(f"{made.sheet}\n{made.page}")

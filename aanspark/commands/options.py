@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 Folder = Annotated[str, Argument(metavar="DIR", help="The study folder.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
 
 Corpora = Annotated[
     list[str] | None,

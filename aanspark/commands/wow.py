@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from aanspark.commands.options import AsJson, Master
+from aanspark.commands.options import AsJson, Force, Master
 from aanspark.commands.output import print_json
 from aanspark.progress import say
 from aanspark.wow.conditions import Condition
@@ -33,6 +33,7 @@ def run(
             "With 0 they only prune, and Collins's model alone chooses. Default: 0.4."
         ),
     ] = None,
+    force: Force = False,
 ) -> None:
     """Train and test a parser in every condition, and write a report."""
     from aanspark.cluster.session import connect
@@ -42,8 +43,9 @@ def run(
     from aanspark.wow.results import summarise
 
     search = Search() if guide_weight is None else Search(guide_weight)
-    with folder.drafting(Location.of(out)) as draft:
-        materials = experiment.prepare(Location.of(train), Location.of(test), seed)
+    treebanks = Location.of(train), Location.of(test)
+    with folder.drafted(Location.of(out), treebanks, force) as draft:
+        materials = experiment.prepare(*treebanks, seed)
         with connect(master) as cluster:
             outcome = experiment.run(materials, search, cluster)
         results = summarise(materials, outcome, search)

@@ -5,6 +5,7 @@ import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from aanspark.drafts import drafting
 from aanspark.errors import InputError
 from aanspark.gold import files
 from aanspark.report.page import embedded, render
@@ -26,7 +27,9 @@ class Exported:
     pairs: int
 
 
-def export_sample(study: StudyFolder, out: Location, per_class: int, seed: int) -> Exported:
+def export_sample(
+    study: StudyFolder, out: Location, per_class: int, seed: int, *, force: bool = False
+) -> Exported:
     pairs = current_pairs(study)
     # A hash, unlike a random generator, draws the same AANs in every version of numpy and
     # Python, and a larger sample with the same seed holds the smaller one.
@@ -47,19 +50,20 @@ def export_sample(study: StudyFolder, out: Location, per_class: int, seed: int) 
     rows = [[pair["id"], pair["phrase"], pair["neighbour"]] for pair in sample]
     sheet, page = out / "pairs.csv", out / "rate.html"
     text = format_sheet(["id", "phrase", "neighbour", "rating"], [[*row, None] for row in rows])
-    if out.info().is_file:
-        raise InputError(f"{out} is a file. Give --out a folder.")
-    if sheet.exists() and sheet.read_bytes() != text.encode():
-        raise InputError(
-            f"{sheet} exists, and may hold ratings or another sample. Move it, or give --out "
-            "another folder."
-        )
-    with writing(study.root):
-        known = {pair["id"]: pair for pair in [*files.read(study.root, "pairs"), *sample]}
-        files.write(study.root, "pairs", list(known.values()))
-    sheet.write_bytes(text.encode())
     data = embedded({"sample": _digest(rows), "pairs": rows})
-    page.write_bytes(render("aanspark.gold", "rate.html", data=data).encode())
+    html = render("aanspark.gold", "rate.html", data=data)
+    contents = {
+        file.name: content
+        for file, content in ((sheet, text.encode()), (page, html.encode()))
+        if not (file.info().is_file and file.read_bytes() == content)
+    }
+    caution = "It may hold ratings or another sample. "
+    with drafting(out, list(contents), force=force, caution=caution) as draft:
+        for name, content in contents.items():
+            (draft / name).write_bytes(content)
+        with writing(study.root):
+            known = {pair["id"]: pair for pair in [*files.read(study.root, "pairs"), *sample]}
+            files.write(study.root, "pairs", list(known.values()))
     return Exported(sheet, page, dict(drawn), len(sample))
 
 

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from aanspark.drafts import drafting
 from aanspark.errors import InputError
 from aanspark.interchange.streams import (
     Where,
-    check_free,
     dense_lines,
     lines_of,
     located,
@@ -86,12 +86,13 @@ def write_labelled(
         )
     for _, names in labels:
         check_labels(names)
-    files = [file, *(place for place, _ in labels)]
-    check_free(files, force)
-    write_blocks(file, blocks)
-    for place, names in labels:
-        place.write_bytes("".join(f"{name}\n" for name in names).encode())
-    return files
+    places = [place for place, _ in labels]
+    # The matrix comes last, so that it is never there without its labels.
+    with drafting(file.parent, [f.name for f in (*places, file)], force=force) as draft:
+        write_blocks(draft / file.name, blocks)
+        for place, names in labels:
+            write_blocks(draft / place.name, ["".join(f"{name}\n" for name in names).encode()])
+    return [file, *places]
 
 
 def check_labels(labels: Sequence[str]) -> None:

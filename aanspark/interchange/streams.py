@@ -4,7 +4,6 @@ import gzip
 import io
 import os
 import posixpath
-import uuid
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -39,29 +38,14 @@ def sibling(file: Location, suffix: str) -> Location:
     return file.parent / (split_name(file)[0] + suffix)
 
 
-def check_free(files: Sequence[Location], force: bool) -> None:
-    for file in files:
-        if file.is_folder():
-            raise InputError(f"{file} is a folder. Name a file to write.")
-        if file.exists() and not force:
-            raise InputError(f"{file} exists. Choose another name, or replace it with --force.")
-
-
 def write_blocks(file: Location, blocks: Iterable[bytes | pa.Buffer]) -> None:
-    """The file appears whole or not at all."""
-    draft = file.parent / f".draft-{uuid.uuid4().hex}"
-    try:
-        with ExitStack() as streams:
-            stream = streams.enter_context(draft.create())
-            if is_packed(file):
-                stream = streams.enter_context(gzip.GzipFile("", "wb", 3, stream, mtime=0))
-            for block in blocks:
-                stream.write(block)
-        draft.move_to(file)
-    except OSError as error:
-        raise InputError(f"{file}: cannot write this file. {error}") from None
-    finally:
-        draft.delete()
+    """Fill in one of the files of `drafts.drafting`."""
+    with ExitStack() as streams:
+        stream = streams.enter_context(file.create())
+        if is_packed(file):
+            stream = streams.enter_context(gzip.GzipFile("", "wb", 3, stream, mtime=0))
+        for block in blocks:
+            stream.write(block)
 
 
 def lines_of(columns: Sequence[pa.Array | pa.ChunkedArray], separator: str) -> pa.Buffer:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 from urllib.parse import quote
 
 import numpy as np
@@ -11,11 +10,11 @@ import pyarrow.compute as pc
 
 from aanspark.composition import LexicalFunction
 from aanspark.composition.stored import load_model
+from aanspark.drafts import drafting
 from aanspark.errors import InputError
 from aanspark.interchange.dissect import write_labelled
 from aanspark.interchange.streams import (
     Where,
-    check_free,
     dense_lines,
     lines_of,
     located,
@@ -49,11 +48,16 @@ def item_labels(vocabulary: pa.Table) -> list[str]:
 def export_vectors(study: StudyFolder, where: Where, *, force: bool = False) -> list[Location]:
     file, space = located(where), StoredSpace(study)
     suffix, labels = _suffix(file, ".txt", ".vec", ".dm"), item_labels(space.vocabulary)
+
+    def blocks() -> Iterator[bytes | pa.Buffer]:
+        if suffix != ".dm":
+            yield f"{len(labels)} {space.dimensions}\n".encode()
+        yield from dense_lines(labels, space.matrix, "\t" if suffix == ".dm" else " ")
+
     if suffix == ".dm":
-        return write_labelled(file, dense_lines(labels, space.matrix, "\t"), labels, [], force)
-    check_free([file], force)
-    header = f"{len(labels)} {space.dimensions}\n".encode()
-    write_blocks(file, chain([header], dense_lines(labels, space.matrix, " ")))
+        return write_labelled(file, blocks(), labels, [], force)
+    with drafting(file.parent, [file.name], force=force) as draft:
+        write_blocks(draft / file.name, blocks())
     return [file]
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from aanspark.drafts import drafting
 from aanspark.errors import InputError
-from aanspark.interchange.streams import Where, check_free, located, write_blocks
+from aanspark.interchange.streams import Where, located, write_blocks
 from aanspark.report.display import Display
 from aanspark.report.tables import result_tables
 from aanspark.sheets import format_sheet
@@ -24,8 +25,6 @@ def export_tables(
 ) -> list[Location]:
     """By default, those of the report and all others that the analysis wrote."""
     folder = located(where)
-    if folder.info().is_file:
-        raise InputError(f"{folder} is a file. Give --out a folder.")
     shown = result_tables(study) if not names or study.has("analysis") else {}
     results = [name for name, table in TABLES.items() if table.stage == "analysis"]
     wanted = [name.lower().removesuffix(".parquet") for name in names or [*shown, *results]]
@@ -39,11 +38,10 @@ def export_tables(
         contents[f"{name}.csv"] = _csv(study, name)
         if name in shown and shown[name].lines:
             contents[f"{name}.tex"] = iter([latex(shown[name], name).encode()])
-    files = [folder / name for name in contents]
-    check_free(files, force)
-    for file, blocks in zip(files, contents.values(), strict=True):
-        write_blocks(file, blocks)
-    return files
+    with drafting(folder, list(contents), force=force) as draft:
+        for name, blocks in contents.items():
+            write_blocks(draft / name, blocks)
+    return [folder / name for name in contents]
 
 
 def latex(table: Display, name: str) -> str:

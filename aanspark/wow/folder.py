@@ -1,14 +1,14 @@
 """The folder of results. It shows those of one finished run, or none."""
 
 import json
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 
 import pyarrow as pa
 
+from aanspark.drafts import drafting
 from aanspark.errors import InputError
-from aanspark.storage import Location
+from aanspark.storage import DRAFT, Location
 from aanspark.study.output import write_parquet
 from aanspark.wow.results import Results
 
@@ -18,7 +18,6 @@ _FILES = (SUMMARY, "sentences.parquet", "positions.parquet", REPORT, "results.pa
 """In the order in which they appear: the first marks the folder as ours, the last as finished."""
 
 _FORMAT = "aanspark-wow-1"
-_DRAFT = ".wow-draft-"
 _POSITIONS = pa.schema(
     {
         "train": pa.string(),
@@ -31,26 +30,13 @@ _POSITIONS = pa.schema(
 )
 
 
-@contextmanager
-def drafting(out: Location) -> Iterator[Location]:
-    """A hidden folder, whose files replace the results in `out` if the block ends well."""
-    _check(out)
-    is_new = not out.exists()
-    draft = out / f"{_DRAFT}{uuid.uuid4().hex}"
-    try:
-        draft.make_folder()  # Now, so that a folder we cannot write to costs no training.
-    except OSError as error:
-        raise InputError(f"{out}: cannot write here. Choose another --out. {error}") from None
-    try:
-        yield draft
-        for name in reversed(_FILES[1:]):
-            (out / name).delete()
-        for name in _FILES:
-            (draft / name).move_to(out / name)
-    finally:
-        draft.delete()
-        if is_new and not out.children():
-            out.delete()
+def drafted(
+    out: Location, treebanks: Sequence[Location], force: bool
+) -> AbstractContextManager[Location]:
+    """A hidden folder, whose files become the results in `out` if the block ends well."""
+    if not force:
+        _check(out)
+    return drafting(out, _FILES, force=force, inputs=treebanks)
 
 
 def write(draft: Location, results: Results, report: str) -> None:
@@ -65,12 +51,12 @@ def write(draft: Location, results: Results, report: str) -> None:
 def _check(out: Location) -> None:
     if out.exists() and not out.is_folder():
         raise InputError(f"{out} is a file. Give --out a new or empty folder.")
-    if all(child.name.startswith(_DRAFT) for child in out.children()):
+    if all(child.name.startswith(DRAFT) for child in out.children()):
         return
     with suppress(OSError, ValueError, TypeError, KeyError):
         if json.loads((out / SUMMARY).read_bytes())["format"] == _FORMAT:
             return
     raise InputError(
         f"{out} has files in it that are not the results of `aanspark wow run`. "
-        "Give --out a new or empty folder."
+        "Give --out a new or empty folder, or write there all the same with --force."
     )

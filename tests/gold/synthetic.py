@@ -18,5 +18,5 @@ def synthetic_rows(sheet, rater):
 def synthetic_ratings(sheet, folder, raters):
     """A file for each rater, under their name."""
     for rater in raters:
-        write_sheet(folder / f"{rater}.csv", COLUMNS, synthetic_rows(sheet, rater))
+        write_sheet(folder / f"{rater}.csv", COLUMNS, synthetic_rows(sheet, rater), force=True)
     return folder

@@ -36,15 +36,22 @@ def test_the_sample_is_seeded_balanced_and_blind(copy, sheet, tmp_path):
     for seed in (0, 1):
         command("gold", "export", copy, "--per-class", 30, "--seed", seed, "--out", tmp_path / "x")
         assert ((tmp_path / "x" / "pairs.csv").read_text() == sheet.read_text()) == (seed == 0)
-        (tmp_path / "x" / "pairs.csv").unlink()
+        for name in ("pairs.csv", "rate.html"):
+            (tmp_path / "x" / name).unlink()
 
 
 def test_export_never_overwrites_a_filled_sheet(copy, sheet):
-    write_sheet(sheet, COLUMNS, synthetic_rows(sheet, "synthetic"))
+    write_sheet(sheet, COLUMNS, synthetic_rows(sheet, "synthetic"), force=True)
     filled = sheet.read_bytes()
     with pytest.raises(InputError, match="may hold ratings"):
         command("gold", "export", copy, "--per-class", 30)
     assert sheet.read_bytes() == filled
+    command("gold", "export", copy, "--per-class", 30, "--force")
+    assert sheet.read_bytes() != filled
+    command("gold", "export", copy, "--per-class", 30)  # The same files again.
+    (sheet.parent / "rate.html").write_text("mine")
+    with pytest.raises(InputError, match=r"rate\.html exists"):
+        command("gold", "export", copy, "--per-class", 30)
 
 
 def test_from_export_to_new_tables_and_through_a_rerun(corpus, copy, sheet, tmp_path):

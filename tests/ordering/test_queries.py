@@ -95,6 +95,31 @@ def test_words_json_table_and_python_agree(command, predictor, tmp_path):
     assert rows[0]["probability"] == answer.probability
 
 
+@pytest.mark.parametrize("heading", ["Probability", "PROBABILITY", "probability_"])
+def test_the_users_own_probabilities_are_kept(command, tmp_path, heading):
+    given, out = tmp_path / "in.tsv", tmp_path / "out.tsv"
+    given.write_text(f"first\tsecond\tnoun\t{heading}\nbig\tbig\tcar\t0.25\n")
+    command("order", "--file", given, "--out", out)
+    expected = f"first\tsecond\tnoun\t{heading}\tprobability\nbig\tbig\tcar\t0.25\t0.5\n"
+    assert out.read_text() == command("order", "--file", out) == expected
+    [row] = json.loads(command("order", "--file", given, "--json"))
+    assert (row[heading], row["probability"]) == ("0.25", 0.5)
+
+
+def test_a_table_destroys_nothing(command, study, tmp_path):
+    given, out = tmp_path / "in.tsv", tmp_path / "out.tsv"
+    given.write_text("first\tsecond\tnoun\tprobability\nbig\tbig\tcar\t0.25\n")
+    assert "Rename that column" in command("order", "--file", given, status=2)
+    given.write_text("first\tsecond\tnoun\tprobability\nbig\tbig\tcar\t\n")
+    out.write_text("mine")
+    assert "--force" in command("order", "--file", given, "--out", out, status=2)
+    assert out.read_text() == "mine"
+    for used in (given, study.root / "manifest.json"):
+        assert "an input" in command("order", "--file", given, "--out", used, "--force", status=2)
+    command("order", "--file", given, "--out", out, "--force")
+    assert out.read_text().endswith("car\t0.5\n")
+
+
 def test_a_table_with_no_rows(command, tmp_path):
     (file := tmp_path / "in.tsv").write_text("first\tsecond\tnoun\n")
     assert command("order", "--file", file) == "first\tsecond\tnoun\tprobability\n"

@@ -74,7 +74,9 @@ def contents(folder):
 def test_a_run_on_spark(cluster, data, materials, outcome, tmp_path, capsys):
     (tmp_path / "wow.json").write_text('{"format": "aanspark-wow-1"}')
     (tmp_path / "notes.txt").write_text("mine")
-    assert run(data, tmp_path) == 0
+    assert run(data, tmp_path) == 2
+    assert "wow.json exists" in capsys.readouterr().err
+    assert run(data, tmp_path, "--force") == 0
     assert "train.mrg, line 151: skipped a tree" in capsys.readouterr().err
     assert sorted(contents(tmp_path)) == [
         *["notes.txt", "positions.parquet", "report.html"],
