@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from aanspark.analysis.jackknife import Sharing
 from aanspark.analysis.measures import (
     Parts,
     composed_measures,
@@ -39,6 +40,14 @@ class AAN:
     @property
     def triple(self) -> Triple:
         return self.first, self.second, self.noun
+
+    @property
+    def pair(self) -> frozenset[str]:
+        return frozenset((self.first, self.second))
+
+
+def sharing(aans: list[AAN]) -> Sharing:
+    return Sharing.of([aan.pair for aan in aans], [aan.noun for aan in aans])
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """How well a space and its models agree with people's ratings of similarity."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,12 @@ def word_similarity(
     ids, ratings = _covered(space, pairs, space.word)
     similarities = similarity(space.matrix[ids[:, 0]], space.matrix[ids[:, 1]], measure)
     core = (np.array(space.column("role")) == "core")[ids].all(axis=1)
-    return spearman(similarities, ratings) | {
+    words = [frozenset(pair) for pair in ids.tolist()]
+    return spearman(similarities, ratings, words) | {
         "pairs": len(ratings),
         "total_pairs": len(pairs),
         "coverage": len(ratings) / len(pairs),
-        "core_rho": spearman(similarities[core], ratings[core])["rho"],
+        "core_rho": spearman(similarities[core], ratings[core], list(compress(words, core)))["rho"],
         "core_pairs": int(core.sum()),
     }
 
@@ -52,12 +54,14 @@ def phrase_similarity(
     vectors |= {name: model.compose([adjectives], nouns) for name, model in models.items()}
     covered = len({frozenset(pair) for pair in ids.tolist()})
     total = len({frozenset((pair.left, pair.right)) for pair in pairs})
+    items = space.column("item")
+    words = [frozenset(f"{items[a]} {items[b]}".split()) for a, b in ids.tolist()]
     rows = {}
     for name, phrases in vectors.items():
-        row = spearman(similarity(phrases[left], phrases[right], measure), ratings)
+        row = spearman(similarity(phrases[left], phrases[right], measure), ratings, words)
         if covered < 3:
             note = f"Only {covered} of the {total} pairs have vectors under every model."
-            row = {"rho": None, "p": None, "note": note}
+            row = {"note": note}
         rows[name] = row | {"pairs": covered, "total_pairs": total, "ratings": len(ratings)}
     return rows
 

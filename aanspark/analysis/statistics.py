@@ -1,67 +1,134 @@
-"""Two-sided tests, effect sizes and intervals. What the data cannot support is None."""
+"""Two-sided tests, effect sizes and intervals. What the data cannot support is NaN in an array
+and None in a row."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import stdtr, stdtrit
+
+from aanspark.analysis.jackknife import Sharing
 
 ROUNDING = 1e-12
 """Differences of measures below this are rounding noise."""
-_WEIGHTS_AT_ONCE = 4_000_000
-
-Interval = tuple[float, float] | tuple[None, None]
+FEWEST_ITEMS, FEWEST_PAIRS, FEWEST_WORDS = 10, 5, 5
+"""What a test needs, in each class."""
 
 
 @dataclass(frozen=True)
-class Result:
-    t: float | None = None
-    p: float | None = None
-    df: float | None = None
-    effect: float | None = None
-    note: str | None = None
+class Tests:
+    """Each array has a row for each labelling, and a column for each column of values."""
 
-    def corrected(self, family_size: int, level: float) -> dict[str, Any]:
-        """The columns of a table of tests, with Bonferroni's correction."""
-        adjusted = None if self.p is None else min(1.0, self.p * family_size)
-        significant = None if adjusted is None else adjusted < level
-        return vars(self) | {"p_adjusted": adjusted, "significant": significant}
+    estimate: np.ndarray
+    spread: np.ndarray
+    """The standard deviation of the items, within their classes."""
+    t: np.ndarray
+    df: np.ndarray
+    p_plain: np.ndarray
+    error: np.ndarray
+    t_robust: np.ndarray
+    df_robust: np.ndarray
+    p: np.ndarray
+    sizes: np.ndarray
+    """By labelling and class: the items, pairs and words."""
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The tests under the first labelling, with 95% intervals."""
+        estimate, margin = self.estimate[0], self.error[0] * stdtrit(self.df_robust[0], 0.975)
+        names = ("t", "df", "p_plain", "t_robust", "df_robust", "p")
+        columns = {name: getattr(self, name)[0] for name in names}
+        for name, effect, values in (
+            ("estimate", "effect", estimate),
+            ("low", "effect_low", estimate - margin),
+            ("high", "effect_high", estimate + margin),
+        ):
+            columns |= {name: values, effect: _ratio(values, self.spread[0])}
+        return [
+            {name: None if np.isnan(v[place]) else float(v[place]) for name, v in columns.items()}
+            | {"note": self._obstacle(place) if np.isnan(self.p[0, place]) else None}
+            for place in range(len(estimate))
+        ]
+
+    def _obstacle(self, column: int) -> str:
+        names = ["flexible AANs", "rigid AANs"] if self.sizes.shape[1] == 2 else ["items"]
+        for name, (items, pairs, words) in zip(names, self.sizes[0], strict=True):
+            if items < FEWEST_ITEMS or pairs < FEWEST_PAIRS or words < FEWEST_WORDS:
+                return (
+                    f"Too few to test. It takes {FEWEST_ITEMS} {name}, with {FEWEST_PAIRS} "
+                    f"different pairs of {FEWEST_WORDS} different words; there are "
+                    f"{items:.0f}, with {pairs:.0f} and {words:.0f}."
+                )
+        if np.isnan(self.t[0, column]):
+            return "The values do not vary, so t is undefined."
+        return f"The {' or the '.join(names)} all share a word, or vary only within pairs."
 
 
-def welch(flexible: np.ndarray, rigid: np.ndarray) -> Result:
-    """Welch's t and Cohen's d, positive when the first mean is the larger."""
-    sizes = np.array([len(flexible), len(rigid)])
-    if sizes.min() < 2:
-        return Result(
-            note=f"The test needs 2 AANs of each class; there are {sizes[0]} flexible "
-            f"and {sizes[1]} rigid."
+@dataclass(frozen=True)
+class Sample:
+    values: np.ndarray
+    """A row for each item, and a column for each test."""
+    sharing: Sharing
+
+    def means(self, kept: np.ndarray | None = None) -> Tests:
+        """Each mean against zero. A row of `kept` is false where a value's sign is to be turned."""
+        kept = np.ones((1, len(self.values)), bool) if kept is None else kept
+        signs, size = _signs(kept), np.full((len(kept), 1), len(self.values))
+        mean, variance = _moments(size, signs @ self.values, (self.values**2).sum(axis=0))
+        # Against a constant, Welch's test is the one-sample test.
+        classes = (mean, variance, size), (mean * 0, variance * 0, np.full_like(size, 2))
+        return self._tests(signs, np.zeros_like(signs), classes, np.sqrt(variance), 1)
+
+    def differences(self, flexible: np.ndarray) -> Tests:
+        """The mean where a row of `flexible` is true, minus the mean where it is false."""
+        powers = np.hstack([self.values, self.values**2])
+        sums, n1 = flexible @ powers, flexible.sum(axis=1, keepdims=True)
+        n2 = len(powers) - n1
+        mean1, variance1 = _moments(n1, *np.hsplit(sums, 2))
+        mean2, variance2 = _moments(n2, *np.hsplit(powers.sum(axis=0) - sums, 2))
+        spread = np.sqrt((variance1 * (n1 - 1) + variance2 * (n2 - 1)) / max(len(powers) - 2, 1))
+        classes = (mean1, variance1, n1), (mean2, variance2, n2)
+        return self._tests(_signs(flexible), (~flexible).view(np.int8), classes, spread, 2)
+
+    @np.errstate(invalid="ignore", divide="ignore")
+    def _tests(
+        self,
+        signs: np.ndarray,
+        labels: np.ndarray,
+        classes: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]],
+        spread: np.ndarray,
+        count: int,
+    ) -> Tests:
+        """`classes` has two of (mean, variance, size), of which the first `count` are of items."""
+        # Imported late: a run with nothing left to do should not wait for it.
+        from scipy.stats import ttest_ind_from_stats
+
+        (mean1, variance1, n1), (mean2, variance2, n2) = classes
+        estimate = np.where(np.abs(mean1 - mean2) < ROUNDING, 0, mean1 - mean2)
+        t, p_plain = ttest_ind_from_stats(
+            estimate, np.sqrt(variance1), n1, 0, np.sqrt(variance2), n2, equal_var=False
         )
-    gap = flexible.mean() - rigid.mean()
-    variances = np.array([flexible.var(ddof=1), rigid.var(ddof=1)])
-    if variances.max() < ROUNDING**2:
-        return _without_variance(gap, sizes.sum() - 2)
-    errors = variances / sizes
-    df = errors.sum() ** 2 / (errors**2 / (sizes - 1)).sum()
-    spread = np.sqrt(variances @ (sizes - 1) / (sizes.sum() - 2))
-    return _tested(gap / np.sqrt(errors.sum()), df, gap / spread)
+        share = np.nan_to_num(variance1 / n1 / (variance1 / n1 + variance2 / n2), nan=1)
+        df = 1 / (share**2 / (n1 - 1) + (1 - share) ** 2 / (n2 - 1))
+        flat = spread == 0
+        t = np.where(flat, _ratio(estimate, spread), t)
+        p_plain, df = np.where(flat, t + 1, p_plain), np.where(np.isnan(t), np.nan, df)
+
+        errors = self.sharing.errors(self.values, signs, labels, np.stack([mean1, -mean2], axis=1))
+        sizes = np.stack([np.hstack([n1, n2]), errors.pairs, errors.words], axis=2)[:, :count]
+        enough = (sizes >= (FEWEST_ITEMS, FEWEST_PAIRS, FEWEST_WORDS)).min(axis=(1, 2))
+        error = np.where(errors.error < ROUNDING, 0, errors.error)
+        t_robust = np.where(enough[:, None] & ~np.isnan(t), _ratio(estimate, error), np.nan)
+        error, df_robust = np.where(np.isnan(t_robust), np.nan, [error, errors.df])
+        p = 2 * stdtr(df_robust, -np.abs(t_robust))
+        return Tests(estimate, spread, t, df, p_plain, error, t_robust, df_robust, p, sizes)
 
 
-def paired(differences: np.ndarray) -> Result:
-    """The paired t, and the mean difference over its standard deviation."""
-    size = len(differences)
-    if size < 2:
-        return Result(note=f"The test needs 2 AANs; it has {size}.")
-    gap, spread = differences.mean(), differences.std(ddof=1)
-    if spread < ROUNDING:
-        return _without_variance(gap, size - 1)
-    return _tested(gap / spread * np.sqrt(size), size - 1, gap / spread)
-
-
-def spearman(similarities: np.ndarray, ratings: np.ndarray) -> dict[str, Any]:
-    """The columns `rho`, `p` and `note`."""
-    # Imported late: a run with nothing left to do should not wait for it.
-    from scipy.stats import spearmanr
+def spearman(
+    similarities: np.ndarray, ratings: np.ndarray, words: Sequence[frozenset]
+) -> dict[str, Any]:
+    """The columns `rho`, `p`, `p_plain` and `note`. `words` has those of each rated pair."""
+    from scipy.stats import rankdata, spearmanr, zscore
 
     if len(ratings) < 3:
         return {"rho": None, "p": None, "note": "Fewer than 3 ratings have vectors."}
@@ -70,103 +137,44 @@ def spearman(similarities: np.ndarray, ratings: np.ndarray) -> dict[str, Any]:
     similarities = np.round(similarities / scale, 12) if scale else similarities
     if np.ptp(similarities) == 0 or np.ptp(ratings) == 0:
         return {"rho": None, "p": None, "note": "The similarities or the ratings are all equal."}
-    result = spearmanr(similarities, ratings)
-    return {"rho": float(result.statistic), "p": float(result.pvalue), "note": None}
+    rho, p_plain = map(float, spearmanr(similarities, ratings))
+    products = zscore(rankdata(similarities)) * zscore(rankdata(ratings))  # Their mean is rho.
+    (row,) = Sample(products[:, None], Sharing.of(words)).means().rows()
+    return {"rho": rho, "p": row["p"], "p_plain": p_plain, "note": row["note"]}
 
 
-@dataclass(frozen=True)
-class Bootstrap:
-    """95% percentile intervals from resampling whole clusters of rows. Each method takes a list
-    of columns, with a value for each row, and gives an interval for each."""
-
-    clusters: np.ndarray
-    """A label for each row."""
-    resamples: int
-    seed: int
-
-    def means(self, columns: Sequence[np.ndarray]) -> list[Interval]:
-        everything = np.ones(len(self.clusters), bool)
-        if not self._possible(columns, everything):
-            return [(None, None)] * len(columns)
-        ((_, mean, _),) = self._moments(columns, everything)
-        return _intervals(mean)
-
-    def paired_effects(self, columns: Sequence[np.ndarray]) -> list[Interval]:
-        everything = np.ones(len(self.clusters), bool)
-        if not self._possible(columns, everything):
-            return [(None, None)] * len(columns)
-        ((size, mean, squares),) = self._moments(columns, everything)
-        return _intervals(_standardised(mean, squares, size - 1))
-
-    def two_sample_effects(
-        self, columns: Sequence[np.ndarray], first: np.ndarray
-    ) -> list[Interval]:
-        """For Cohen's d of the rows where `first` is true against the others."""
-        if not self._possible(columns, first, ~first):
-            return [(None, None)] * len(columns)
-        (n1, mean1, squares1), (n2, mean2, squares2) = self._moments(columns, first, ~first)
-        return _intervals(_standardised(mean1 - mean2, squares1 + squares2, n1 + n2 - 2))
-
-    def _possible(self, columns: Sequence[np.ndarray], *samples: np.ndarray) -> bool:
-        return bool(columns) and all(len(np.unique(self.clusters[s])) > 1 for s in samples)
-
-    def _moments(
-        self, columns: Sequence[np.ndarray], *samples: np.ndarray
-    ) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """Each sample's size, means and sums of squared deviations, a row for each resample."""
-        values = np.column_stack(columns)
-        centres = [values[sample].mean(axis=0) for sample in samples]
-        powers = np.hstack([
-            (values - centre) ** power * sample[:, None]
-            for sample, centre in zip(samples, centres, strict=True)
-            for power in range(3)
-        ])  # fmt: skip
-        sums = np.split(self._resampled_sums(powers), 3 * len(samples), axis=1)
-        moments = []
-        for size, linear, square, centre in zip(
-            sums[::3], sums[1::3], sums[2::3], centres, strict=True
-        ):
-            shift = np.divide(linear, size, out=np.full_like(size, np.nan), where=size > 0)
-            squares = square - linear * shift
-            moments.append((size, centre + shift, np.where(squares > square * 1e-10, squares, 0)))
-        return moments
-
-    def _resampled_sums(self, values: np.ndarray) -> np.ndarray:
-        """A resample's sums follow from the clusters' sums and how often it draws each."""
-        labels, places = np.unique(self.clusters, return_inverse=True)
-        count = len(labels)
-        totals = np.zeros((count, values.shape[1]))
-        np.add.at(totals, places, values)
-        random, step, sums = np.random.default_rng(self.seed), _WEIGHTS_AT_ONCE // count + 1, []
-        for start in range(0, self.resamples, step):
-            draws = random.integers(count, size=(min(step, self.resamples - start), count))
-            sums.append(np.array([np.bincount(d, minlength=count) for d in draws], float) @ totals)
-        return np.vstack(sums)
+def share_interval(flags: np.ndarray, sharing: Sharing) -> dict[str, Any]:
+    """Wilson's 95% interval, for as many independent items as these are worth."""
+    alike = len(flags) > 0 and np.ptp(flags) == 0
+    tests = Sample((flags * (not alike))[:, None], sharing).means()
+    (row,) = tests.rows()
+    if row["note"]:
+        return {"note": row["note"]}
+    share, df = flags.mean(), row["df_robust"]
+    # Items that are all alike show no variance: they are worth only their effective words.
+    size = df if alike else min(share * (1 - share) / tests.error.item() ** 2, len(flags))
+    pull = stdtrit(df, 0.975) ** 2 / size
+    margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    low, high = np.clip((share + pull / 2 + np.array([-margin, margin])) / (1 + pull), 0, 1)
+    return {"share_low": low, "share_high": high}
 
 
-def _standardised(gap: np.ndarray, squares: np.ndarray, freedom: np.ndarray) -> np.ndarray:
-    spread = np.sqrt(squares / np.maximum(freedom, 1))
-    without_spread = np.where(np.abs(gap) < ROUNDING, 0.0, np.nan)
-    return np.divide(gap, spread, out=without_spread, where=spread >= ROUNDING)
+def _signs(positive: np.ndarray) -> np.ndarray:
+    return positive.view(np.int8) * np.int8(2) - np.int8(1)
 
 
-def _intervals(estimates: np.ndarray) -> list[Interval]:
-    """There is none where more resamples have no estimate than would lie in one tail."""
-    intervals: list[Interval] = []
-    for column in estimates.T:
-        if np.isnan(column).mean() > 0.025:
-            intervals.append((None, None))
-        else:
-            low, high = np.nanpercentile(column, [2.5, 97.5])
-            intervals.append((float(low), float(high)))
-    return intervals
+@np.errstate(invalid="ignore", divide="ignore")
+def _moments(
+    size: np.ndarray, sums: np.ndarray, squares: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the variance, which is exactly 0 where it is only rounding noise."""
+    mean = sums / np.where(size > 0, size, np.nan)
+    deviations = squares - sums * mean
+    noise = deviations < np.maximum(squares * ROUNDING, size * ROUNDING**2)
+    return mean, np.where(noise, 0, deviations) / np.where(size > 1, size - 1, np.nan)
 
 
-def _tested(t: float, df: float, effect: float) -> Result:
-    return Result(float(t), float(2 * stdtr(df, -abs(t))), float(df), float(effect))
-
-
-def _without_variance(gap: float, df: int) -> Result:
-    if abs(gap) < ROUNDING:
-        return Result(0.0, 1.0, float(df), 0.0)
-    return Result(note="The values do not vary, so t is undefined.")
+@np.errstate(invalid="ignore", divide="ignore")
+def _ratio(values: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """With a scale of 0, zero stays zero and anything else has no ratio."""
+    return np.where(scale == 0, np.where(values == 0, 0, np.nan), values / scale)

@@ -1,7 +1,8 @@
 """The rows of the tables that compare models, classes and orders."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from math import comb
 from typing import Any
@@ -9,16 +10,47 @@ from typing import Any
 import numpy as np
 
 from aanspark.analysis import paper
-from aanspark.analysis.aans import Key, Measured
+from aanspark.analysis.aans import AAN, Key, Measured, sharing
 from aanspark.analysis.measures import VECTOR_MEASURES
-from aanspark.analysis.statistics import Bootstrap, Interval, Result, paired, welch
+from aanspark.analysis.statistics import Sample, share_interval
 from aanspark.space.similarity import similarity
 
 Rows = list[dict[str, Any]]
 
 _PMI_KEYS = [("corp", "delta_pmi"), ("corp", "delta_pmi_free")]
-_NO_INTERVAL = "There are too few pairs of adjectives for an interval."
 _CELLS_AT_ONCE = 3_000_000
+
+
+@dataclass(frozen=True)
+class Battery:
+    """The tests of one table, which the placebo repeats under other labels."""
+
+    aans: list[AAN]
+    columns: Mapping[Any, np.ndarray]
+    """Each test's values, one for each AAN."""
+    family_sizes: Mapping[Any, int]
+    significance: float
+    flexible: np.ndarray | None = None
+    """If it is given the tests are between the classes, and otherwise of a mean against zero."""
+
+    @cached_property
+    def sample(self) -> Sample:
+        values = np.array(list(self.columns.values()), float)
+        shape = len(self.columns), len(self.aans)
+        return Sample(np.ascontiguousarray(values.reshape(shape).T), sharing(self.aans))
+
+    def adjusted(self, p: np.ndarray) -> np.ndarray:
+        """Bonferroni's correction."""
+        return np.minimum(1, p * [self.family_sizes[key] for key in self.columns])
+
+    def rows(self) -> dict[Any, dict[str, Any]]:
+        sample, flexible = self.sample, self.flexible
+        tests = sample.means() if flexible is None else sample.differences(flexible[None])
+        rows = tests.rows()
+        for row, adjusted in zip(rows, self.adjusted(tests.p)[0], strict=True):
+            if row["p"] is not None:
+                row |= {"p_adjusted": adjusted, "significant": adjusted < self.significance}
+        return dict(zip(self.columns, rows, strict=True))
 
 
 @dataclass(frozen=True)
@@ -30,99 +62,97 @@ class Comparison:
     skipped: Mapping[str, str]
     """Why it could not."""
     significance: float
-    resamples: int
-    seed: int
+
+    @cached_property
+    def batteries(self) -> dict[str, Battery]:
+        """By the name of their table."""
+        measured, rigid, level = self.measured, self._rigid, self.significance
+        aans, flexible, cosines = measured.aans, measured.flexible, measured.approximation
+        leads = {(b, a): cosines[b] - cosines[a] for a, b in combinations(cosines, 2)}
+        added = [pair for pair in leads if not set(pair) <= set(paper.MODELS)]
+        pairs = {p: len(added) if p in added else comb(len(paper.MODELS), 2) for p in leads}
+        gaps = {key: rigid.attested[key] - values for key, values in rigid.reversed.items()}
+        models = dict.fromkeys(self.models, len(self.models))
+        classes = _family_sizes(["corp", *self.models], paper.FLEXIBLE_VS_RIGID)
+        orders = _family_sizes(self.models, paper.ATTESTED_VS_UNATTESTED)
+        return {
+            "approximation": Battery(aans, cosines, models, level, flexible),
+            "model_comparisons": Battery(aans, leads, pairs, level),
+            "flexible_vs_rigid": Battery(aans, measured.attested, classes, level, flexible),
+            "attested_vs_unattested": Battery(rigid.aans, gaps, orders, level),
+        }
+
+    @cached_property
+    def _rigid(self) -> Measured:
+        return self.measured.where(~self.measured.flexible)
 
     def approximation(self, random_99th: float | None) -> Rows:
-        cosines, flexible = self.measured.approximation, self.measured.flexible
-        found = self._bootstrap(self.measured).means(list(cosines.values()))
-        intervals = dict(zip(cosines, found, strict=True))
+        battery, flexible = self.batteries["approximation"], self.measured.flexible
+        found = battery.rows()
+        means = dict(zip(found, battery.sample.means().rows(), strict=True))
         rows: Rows = []
         for model in self.models:
             row: dict[str, Any] = {"model": model, "random_99th": random_99th}
             if model in self.skipped:
                 rows.append(row | {"note": self.skipped[model]})
                 continue
-            values, (low, high) = cosines[model], intervals[model]
-            result = _noting(welch(values[flexible], values[~flexible]), intervals[model])
-            row |= {"all": _mean(values), "all_low": low, "all_high": high}
+            values, mean = battery.columns[model], means[model]
+            row |= {"all": _mean(values), "all_low": mean["low"], "all_high": mean["high"]}
             row |= {"flexible": _mean(values[flexible]), "rigid": _mean(values[~flexible])}
             row |= {"flexible_items": flexible.sum(), "rigid_items": (~flexible).sum()}
-            rows.append(row | result.corrected(len(self.models), self.significance))
+            rows.append(row | found[model] | {"note": mean["note"] or found[model]["note"]})
         return rows
 
     def model_comparisons(self) -> Rows:
-        cosines = self.measured.approximation
-        pairs = list(combinations(cosines, 2))
-        added = [pair for pair in pairs if not set(pair) <= set(paper.MODELS)]
-        sizes = {"paper": comb(len(paper.MODELS), 2), "added": len(added)}
-        rows = []
-        for other, model in pairs:
-            family = "added" if (other, model) in added else "paper"
-            gaps = cosines[model] - cosines[other]
-            row = {"model": model, "other": other, "family": family}
-            row |= paired(gaps).corrected(sizes[family], self.significance)
+        battery, rows = self.batteries["model_comparisons"], []
+        for (model, other), row in battery.rows().items():
+            family = "paper" if {model, other} <= set(paper.MODELS) else "added"
+            gaps = battery.columns[model, other]
+            row |= {"model": model, "other": other, "family": family}
             rows.append(row | {"difference": _mean(gaps), "items": len(gaps)})
         return rows
 
     def flexible_vs_rigid(self) -> Rows:
-        values, flexible = self.measured.attested, self.measured.flexible
-        bootstrap = self._bootstrap(self.measured)
-        intervals = bootstrap.two_sample_effects(list(values.values()), flexible)
-        found = {}
-        for (key, column), interval in zip(values.items(), intervals, strict=True):
-            summary = {
+        flexible = self.measured.flexible
+        summaries = {
+            key: {
                 "flexible_mean": _mean(column[flexible]),
                 "rigid_mean": _mean(column[~flexible]),
                 "flexible_items": flexible.sum(),
                 "rigid_items": (~flexible).sum(),
             }
-            found[key] = (welch(column[flexible], column[~flexible]), interval, summary)
-        return self._test_rows(["corp", *self.models], paper.FLEXIBLE_VS_RIGID, found)
+            for key, column in self.measured.attested.items()
+        }
+        return self._test_rows("flexible_vs_rigid", paper.FLEXIBLE_VS_RIGID, summaries)
 
     def attested_vs_unattested(self) -> Rows:
-        rigid = self.measured.where(~self.measured.flexible)
-        gaps = {key: rigid.attested[key] - values for key, values in rigid.reversed.items()}
-        intervals = self._bootstrap(rigid).paired_effects(list(gaps.values()))
-        found = {}
-        for (key, column), interval in zip(gaps.items(), intervals, strict=True):
-            summary = {
-                "attested_mean": _mean(rigid.attested[key]),
-                "unattested_mean": _mean(rigid.reversed[key]),
+        summaries = {
+            key: {
+                "attested_mean": _mean(self._rigid.attested[key]),
+                "unattested_mean": _mean(column),
                 "items": len(column),
             }
-            found[key] = (paired(column), interval, summary)
-        return self._test_rows(self.models, paper.ATTESTED_VS_UNATTESTED, found)
+            for key, column in self._rigid.reversed.items()
+        }
+        return self._test_rows("attested_vs_unattested", paper.ATTESTED_VS_UNATTESTED, summaries)
 
     def _test_rows(
-        self,
-        models: Sequence[str],
-        published: Mapping[Key, float],
-        found: Mapping[Key, tuple[Result, Interval, dict[str, Any]]],
+        self, table: str, published: Mapping[Key, float], summaries: Mapping[Key, dict[str, Any]]
     ) -> Rows:
-        """The paper's rows, then ours. Its family keeps its size whichever models are fitted."""
-        keys = [(model, measure) for model in models for measure in VECTOR_MEASURES] + _PMI_KEYS
-        sizes = {"paper": len(published), "added": sum(key not in published for key in keys)}
-        rows = []
-        for key in sorted(keys, key=lambda key: key not in published):
+        """The paper's rows, then ours."""
+        battery = self.batteries[table]
+        found, rows = battery.rows(), []
+        for key in sorted(battery.family_sizes, key=lambda key: key not in published):
             family = "paper" if key in published else "added"
-            row: dict[str, Any] = {"model": key[0], "measure": key[1], "family": family}
-            if key not in found:
-                rows.append(row | {"note": self.skipped[key[0]]})
-                continue
-            result, interval, summary = found[key]
-            row |= _noting(result, interval).corrected(sizes[family], self.significance)
-            rows.append(row | summary | {"effect_low": interval[0], "effect_high": interval[1]})
+            row = found[key] | summaries[key] if key in found else {"note": self.skipped[key[0]]}
+            rows.append({"model": key[0], "measure": key[1], "family": family} | row)
         return rows
 
-    def _bootstrap(self, measured: Measured) -> Bootstrap:
-        """AANs that share their two adjectives, in either order, are drawn together."""
-        pairs: dict[frozenset[str], int] = {}
-        clusters = [
-            pairs.setdefault(frozenset((aan.first, aan.second)), len(pairs))
-            for aan in measured.aans
-        ]
-        return Bootstrap(np.array(clusters, np.int64), self.resamples, self.seed)
+
+def flexible_share(aans: list[AAN]) -> Rows:
+    flexible = np.array([aan.order_class == "flexible" for aan in aans], float)
+    row = {"share": _mean(flexible), "items": len(aans)}
+    return [row | share_interval(flexible, sharing(aans))]
 
 
 def random_pair_percentile(vectors: np.ndarray, pairs: int, seed: int) -> float | None:
@@ -141,8 +171,11 @@ def random_pair_percentile(vectors: np.ndarray, pairs: int, seed: int) -> float 
     return float(np.percentile(np.concatenate(cosines), 99))
 
 
-def _noting(result: Result, interval: Interval) -> Result:
-    return replace(result, note=_NO_INTERVAL) if not result.note and None in interval else result
+def _family_sizes(models: Sequence[str], published: Mapping[Key, float]) -> dict[Key, int]:
+    """The paper's family keeps its size whichever models are fitted."""
+    keys = [(model, measure) for model in models for measure in VECTOR_MEASURES] + _PMI_KEYS
+    added = sum(key not in published for key in keys)
+    return {key: len(published) if key in published else added for key in keys}
 
 
 def _mean(values: np.ndarray) -> float | None:

@@ -27,6 +27,8 @@ def export_tables(
     folder = located(where)
     shown = result_tables(study) if not names or study.has("analysis") else {}
     results = [name for name, table in TABLES.items() if table.stage == "analysis"]
+    if study.has("analysis"):
+        results = list(filter(study.has_table, results))
     wanted = [name.lower().removesuffix(".parquet") for name in names or [*shown, *results]]
     contents = {}
     for name in wanted:
@@ -63,7 +65,7 @@ def latex(table: Display, name: str) -> str:
             lines.append(rf"\multicolumn{{{width}}}{{l}}{{\emph{{{group.translate(_LATEX)}}}}} \\")
         lines.append(_row([line.label, *line.cells]))
     starred = any(cell.endswith("*") for line in table.lines for cell in line.cells)
-    key = ["* Significant after Bonferroni's correction."] * starred
+    key = ["* Significant, allowing for shared words, after Bonferroni's correction."] * starred
     caption = " ".join([f"{table.title}.", *key, *table.notes]).translate(_LATEX)
     lines += [r"\bottomrule", r"\end{tabular}}", rf"\caption{{{caption}}}"]
     return "\n".join([*lines, rf"\label{{tab:{name.replace('_', '-')}}}", r"\end{table}", ""])

@@ -16,6 +16,8 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
     """`ratings` sums up the gold standard, if there is one."""
     tables = result_tables(study)
     rows = {name: study.table(name).to_pylist() for name in tables}
+    shares = study.table("flexible_share").to_pylist() if study.has_table("flexible_share") else []
+    rows["flexible_share"] = shares
     found = findings(rows)
     verdicts = Counter(finding.verdict for finding in found)
     phrases = explorer.kept_phrases(study)

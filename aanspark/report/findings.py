@@ -7,11 +7,12 @@ from enum import StrEnum
 from aanspark.analysis import paper
 from aanspark.report.tables import PAPER_SHARE, flexible_share
 from aanspark.report.words import Row, fixed, interval, large, listed, percent, whole
+from aanspark.study.migrations import UNCORRECTED
 
 COMMON_SHARE = 1 / 3
 """Flexible order is "nearly as common" when there is a flexible AAN for every two rigid ones."""
-FEWEST_AANS = 30
-"""Below this, a share is given without a verdict."""
+TREND_AANS = 30
+"""A smaller corpus needs this many for its share to count towards a trend."""
 
 
 class Verdict(StrEnum):
@@ -44,7 +45,9 @@ def findings(tables: Mapping[str, list[Row]]) -> list[Finding]:
 
     return [
         Finding(
-            "Flexible order is nearly as common as rigid.", *_share(tables["growth"]), "growth"
+            "Flexible order is nearly as common as rigid.",
+            *_share(tables["growth"], tables["flexible_share"]),
+            "growth",
         ),
         Finding(
             "Models trained on two-word phrases predict the vectors of three-word ones.",
@@ -93,7 +96,7 @@ def _models(rows: list[Row]) -> str:
     return listed("corpus vectors" if row["model"] == "corp" else row["model"] for row in rows)
 
 
-def _share(growth: list[Row]) -> tuple[Verdict, str]:
+def _share(growth: list[Row], bounds: list[Row]) -> tuple[Verdict, str]:
     """The last row of `growth` is the whole corpus."""
     kept, share = growth[-1]["flexible"] + growth[-1]["rigid"], flexible_share(growth[-1])
     if share is None:
@@ -102,12 +105,14 @@ def _share(growth: list[Row]) -> tuple[Verdict, str]:
         f"Of {whole(kept)} phrases, {percent(share)} are flexible, against {percent(PAPER_SHARE)} "
         f"in the paper's {large(paper.TOKENS)} tokens."
     )
-    if kept < FEWEST_AANS:
-        return Verdict.UNTESTED, f"{text} That is too few to judge by."
+    if not bounds or bounds[0]["share_low"] is None:
+        return Verdict.UNTESTED, f"{text} {bounds[0]['note'] if bounds else UNCORRECTED}"
+    low, high = bounds[0]["share_low"], bounds[0]["share_high"]
+    text += f" The 95% interval is {percent(low)} to {percent(high)}."
     smaller = [
         row["flexible"] / count
         for row in growth[:-1]
-        if (count := row["flexible"] + row["rigid"]) >= FEWEST_AANS
+        if (count := row["flexible"] + row["rigid"]) >= TREND_AANS
     ]
     if len(smaller) > 1:
         shares = [*smaller, share]
@@ -118,7 +123,9 @@ def _share(growth: list[Row]) -> tuple[Verdict, str]:
             f" As this corpus grows the share {trend} "
             f"({percent(min(shares))} to {percent(max(shares))})."
         )
-    return Verdict.HOLDS if share >= COMMON_SHARE else Verdict.FAILS, text
+    if low < COMMON_SHARE <= high:
+        return Verdict.NOT_SHOWN, text
+    return Verdict.HOLDS if low >= COMMON_SHARE else Verdict.FAILS, text
 
 
 def _of_the_paper(rows: list[Row]) -> list[Row]:
@@ -151,22 +158,25 @@ def _best_model(rows: list[Row], comparisons: list[Row]) -> tuple[Verdict, str]:
         return Verdict.UNTESTED, reasons[0] if reasons else "It needs lfm and another model."
     tests = {frozenset((row["model"], row["other"])): row for row in comparisons}
 
-    def gap(model: str, other: str) -> tuple[bool | None, str]:
+    def gap(model: str, other: str) -> str:
         significant = tests[frozenset((model, other))]["significant"]
-        words = {True: "a significant gap", False: "no significant gap", None: "too few to test"}
-        return significant, words[significant]
+        return {True: "a significant gap", False: "no significant gap", None: "no test"}[
+            significant
+        ]
 
     rival = max(rivals, key=lambda model: means[model])
     leader, second = sorted(("lfm", rival), key=lambda model: -means[model])
-    significant, remark = gap(leader, second)
+    decisive, remark = tests[frozenset((leader, second))], gap(leader, second)
+    if decisive["significant"] is None:
+        return _untested([decisive])
     text = f"lfm reaches {fixed(means['lfm'], 3)} and {rival} {fixed(means[rival], 3)}: {remark}."
     if (best := max(means, key=lambda model: means[model])) not in paper.MODELS:
         text += (
             f" Best of all is {best}, which is not in the paper, with {fixed(means[best], 3)}: "
-            f"{gap(best, leader)[1]}."
+            f"{gap(best, leader)}."
         )
-    if not significant:
-        return Verdict.UNTESTED if significant is None else Verdict.NOT_SHOWN, text
+    if not decisive["significant"]:
+        return Verdict.NOT_SHOWN, text
     return Verdict.HOLDS if leader == "lfm" else Verdict.FAILS, text
 
 
@@ -176,7 +186,7 @@ def _direction(row: Row, sign: int) -> int:
 
 
 def _by_model(rows: list[Row], sign: int) -> tuple[Verdict, str]:
-    tested = [row for row in rows if row["t"] is not None]
+    tested = [row for row in rows if row["p"] is not None]
     if not tested:
         return _untested(rows)
     agreeing, against, null = ([r for r in tested if _direction(r, sign) == d] for d in (1, -1, 0))
@@ -186,11 +196,13 @@ def _by_model(rows: list[Row], sign: int) -> tuple[Verdict, str]:
             ("Significantly so for", agreeing),
             ("Significantly the reverse for", against),
             ("No significant difference for", null),
-            ("No test for", [row for row in rows if row["t"] is None]),
-            ("The effect's interval still includes zero for", _shaky([*agreeing, *against])),
+            ("No test for", [row for row in rows if row["p"] is None]),
         )
         if own
     ]
+    if null:
+        leaning = sum(row["t"] * sign > 0 for row in null)
+        sentences.append(f"Leaning that way without significance: {leaning} of {len(null)}.")
     directions = {_direction(row, sign) for row in _of_the_paper(tested)}
     return _verdict(directions), " ".join(sentences)
 
@@ -203,15 +215,10 @@ def _verdict(directions: set[int]) -> Verdict:
     return Verdict.NOT_SHOWN
 
 
-def _shaky(rows: list[Row]) -> list[Row]:
-    bounded = [row for row in rows if row.get("effect_low") is not None]
-    return [row for row in bounded if row["effect_low"] <= 0 <= row["effect_high"]]
-
-
 def _association(rows: list[Row], sign: int) -> tuple[Verdict, str]:
     """A rigid AAN's own occurrences push `delta_pmi` the paper's way, so both forms must agree."""
     [plain], [free] = _of(rows, "delta_pmi"), _of(rows, "delta_pmi_free")
-    if plain["t"] is None or free["t"] is None:
+    if plain["p"] is None or free["p"] is None:
         return _untested([plain, free])
     directions = _direction(plain, sign), _direction(free, sign)
     words = {1: "significant", 0: "not significant", -1: "significant, the opposite way"}

@@ -22,6 +22,12 @@ from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
 
 PAPER_SHARE = paper.KEPT_AANS["flexible"] / sum(paper.KEPT_AANS.values())
+_TESTS = {
+    "approximation": "Prediction of flexible and rigid AANs",
+    "model_comparisons": "Differences between the models",
+    "flexible_vs_rigid": "Flexible minus rigid AANs",
+    "attested_vs_unattested": "The attested order minus its reverse",
+}
 
 
 def result_tables(study: StudyFolder) -> dict[str, Display]:
@@ -35,6 +41,8 @@ def result_tables(study: StudyFolder) -> dict[str, Display]:
         "flexible_vs_rigid": _flexible_vs_rigid,
         "attested_vs_unattested": _attested_vs_unattested,
     }
+    if study.has_table("placebo"):
+        makers["placebo"] = _placebo
     return {name: make(study.table(name).to_pylist()) for name, make in makers.items()}
 
 
@@ -97,11 +105,11 @@ def _approximation(rows: list[Row]) -> Display:
     for row in rows:
         published = paper.APPROXIMATION.get(row["model"], {})
         cells = [fixed(row["all"], 3), interval(row["all_low"], row["all_high"], 3)]
-        cells += [fixed(row["flexible"], 3), fixed(row["rigid"], 3), _t(row)]
+        cells += [fixed(row["flexible"], 3), fixed(row["rigid"], 3), *_ts(row)]
         cells.append(" / ".join(fixed(value, 3) for value in published.values()) or MISSING)
         mark = Mark(row["all"], row["all_low"], row["all_high"], published.get("all"))
         lines.append(Line(row["model"], cells, mark))
-    headings = ["Model", "All", "95% interval", "Flexible", "Rigid", "t"]
+    headings = ["Model", "All", "95% interval", "Flexible", "Rigid", "Plain t", "Robust t"]
     headings.append("Paper: all / flexible / rigid")
     baseline = rows[0]["random_99th"] if rows else None
     title = "Mean cosine of composed with corpus AAN vectors"
@@ -112,11 +120,11 @@ def _model_comparisons(rows: list[Row]) -> Display:
     lines = [
         Line(
             f"{row['model']} − {row['other']}",
-            [fixed(row["difference"], 3), _t(row), p_value(row["p_adjusted"])],
+            [fixed(row["difference"], 3), *_ts(row), p_value(row["p_adjusted"])],
         )
         for row in rows
     ]
-    headings = ["Models", "Difference", "Paired t", "Adjusted p"]
+    headings = ["Models", "Difference", "Plain t", "Robust t", "Adjusted p"]
     return Display("Differences between the models", headings, lines, notes=_notes(rows))
 
 
@@ -144,23 +152,37 @@ def _tests(
     lines = []
     for row in sorted(rows, key=lambda row: measures.index(row["measure"])):
         t, bounds = published.get((row["model"], row["measure"])), _bounds(row)
-        cells = [fixed(row["effect"]), interval(*bounds), _t(row), fixed(t, 1)]
+        cells = [fixed(row["effect"]), interval(*bounds), *_ts(row), fixed(t, 1)]
         cells += [p_value(row["p_adjusted"]), *(fixed(row[f"{side}_mean"], 3) for side in sides)]
         implied = None if t is None else t * scale
         mark = Mark(row["effect"], *bounds, implied, solid=bool(row["significant"]))
         group = f"{MEASURES.get(row['measure'], 'Measure')} ({row['measure']})"
         lines.append(Line(row["model"], cells, mark, group))
-    headings = ["Model", "Effect", "95% interval", "t", "Paper's t", "Adjusted p"]
+    headings = ["Model", "Effect", "95% interval", "Plain t", "Robust t", "Paper's t", "Adjusted p"]
     headings += [f"Mean, {side}" for side in sides]
     return Display(title, headings, lines, "Effect size", notes=_notes(rows))
+
+
+def _placebo(rows: list[Row]) -> Display:
+    lines = [
+        Line(
+            f"By {row['relabelling']}",
+            [percent(row["rate"]), percent(row["rate_plain"]), whole(row["draws"])],
+            group=_TESTS[row["table"]],
+        )
+        for row in rows
+    ]
+    headings = ["Relabelling", "Robust test", "Plain test", "Draws"]
+    title = "How often random labels give a significant row"
+    return Display(title, headings, lines, notes=_notes(rows, "table"))
 
 
 def _bounds(row: Row) -> tuple[float | None, float | None]:
     return row["effect_low"], row["effect_high"]
 
 
-def _t(row: Row) -> str:
-    return fixed(row["t"], 1) + "*" * bool(row["significant"])
+def _ts(row: Row) -> list[str]:
+    return [fixed(row["t"], 1), fixed(row["t_robust"], 1) + "*" * bool(row["significant"])]
 
 
 def _out_of(part: int | None, total: int | None) -> str:

@@ -52,11 +52,11 @@ class Analysis(Section):
     significance: float = Field(0.05, gt=0, lt=1)
     """A test is significant when its Bonferroni-adjusted p is below this."""
     resamples: int = Field(2000, ge=100, le=100_000)
-    """Bootstrap samples behind each 95% interval."""
+    """Random relabellings of each table in `placebo`: half by pair and half by adjective."""
     random_pairs: int = Field(20_000, ge=100, le=10_000_000)
     """Random pairs of AANs whose cosines are the baseline of the approximation table."""
     seed: int = Field(0, ge=0, lt=2**32)
-    """Seeds the bootstrap and the random pairs."""
+    """Seeds the relabellings and the random pairs."""
 
 
 class Evaluation(Section):

@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 
 from aanspark.analysis import benchmarks, evaluation
 from aanspark.analysis.aans import AAN, Measured, Triple, kept_aans, measure, obstacle
-from aanspark.analysis.tables import Comparison, Rows, random_pair_percentile
+from aanspark.analysis.placebo import placebo
+from aanspark.analysis.tables import Comparison, Rows, flexible_share, random_pair_percentile
 from aanspark.composition import Model
 from aanspark.composition.stored import load_models
 from aanspark.errors import InputError
@@ -57,6 +58,7 @@ def run(job: Job) -> dict[str, Any]:
         for model, cosines in measured.approximation.items()
         for aan, cosine, is_compared in zip(measured.aans, cosines, compared, strict=True)
     ])  # fmt: skip
+    job.output.write_table("flexible_share", flexible_share(aans))
     _write_comparisons(job, space, measured.where(compared))
     job.advance(0.6)
     job.output.write_table("neighbours", _neighbours(space, aans, job.settings.analysis.neighbours))
@@ -130,8 +132,6 @@ def _write_comparisons(job: Job, space: StoredSpace, measured: Measured) -> None
         job.settings.composition.models,
         job.study.facts("composition")["skipped"],
         settings.significance,
-        settings.resamples,
-        settings.seed,
     )
     vectors = space.matrix[[aan.id for aan in measured.aans]]
     baseline = random_pair_percentile(vectors, settings.random_pairs, settings.seed)
@@ -139,6 +139,9 @@ def _write_comparisons(job: Job, space: StoredSpace, measured: Measured) -> None
     job.output.write_table("model_comparisons", comparison.model_comparisons())
     job.output.write_table("flexible_vs_rigid", comparison.flexible_vs_rigid())
     job.output.write_table("attested_vs_unattested", comparison.attested_vs_unattested())
+    job.output.write_table(
+        "placebo", placebo(comparison.batteries, settings.resamples, settings.seed)
+    )
 
 
 def _neighbours(space: StoredSpace, aans: list[AAN], count: int) -> Rows:

@@ -14,6 +14,7 @@ from aanspark.errors import InputError
 from aanspark.settings import Settings
 from aanspark.storage import Location
 from aanspark.study.manifest import MANIFEST, FinishedStage, Manifest
+from aanspark.study.migrations import MIGRATIONS
 from aanspark.study.schemas import TABLES
 
 
@@ -100,6 +101,11 @@ class StudyFolder:
     def has(self, stage: str) -> bool:
         return stage in self.manifest.stages
 
+    def has_table(self, name: str) -> bool:
+        """A study made by an earlier version may lack a table of a finished stage."""
+        stage = TABLES[name].stage
+        return self.has(stage) and f"{name}.parquet" in self.stage(stage).outputs
+
     def stage(self, name: str) -> FinishedStage:
         if not self.has(name):
             raise InputError(
@@ -114,7 +120,10 @@ class StudyFolder:
     def file(self, stage: str, name: str) -> Location:
         """One output of a finished stage."""
         if name not in self.stage(stage).outputs:
-            raise InputError(f"{self.root} has no {name}: its settings did not ask for one.")
+            raise InputError(
+                f"{self.root} has no {name}: its settings did not ask for one, "
+                "or an earlier aanspark made it. For the latter, run `aanspark run` on it again."
+            )
         return self.waiting.get(stage, self.root) / name
 
     def parts(self, name: str) -> list[Location]:
@@ -136,7 +145,11 @@ class StudyFolder:
             with opened(part) as stream:
                 file = pq.ParquetFile(stream)
                 for group in range(file.num_row_groups):
-                    yield file.read_row_group(group, columns)
+                    if name in MIGRATIONS:
+                        rows = MIGRATIONS[name](name, file.read_row_group(group))
+                        yield rows.select(columns or rows.schema.names)
+                    else:
+                        yield file.read_row_group(group, columns)
 
     def table(self, name: str, columns: list[str] | None = None, where: Any = None) -> pa.Table:
         """A table, or the rows of it for which the Arrow expression `where` holds."""
@@ -147,6 +160,8 @@ class StudyFolder:
             return pa.concat_tables(
                 pieces or [schema.empty_table().select(columns or schema.names)]
             )
+        if name in MIGRATIONS:
+            return self.table(name).filter(where).select(columns or TABLES[name].schema.names)
         paths = [part.path for part in self.parts(name)]
         with self.unchanged(), reading(self.root / f"{name}.parquet"):
             return pq.read_table(

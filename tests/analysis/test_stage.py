@@ -12,6 +12,7 @@ from aanspark.analysis import paper
 from aanspark.analysis.measures import aan_cosines
 from aanspark.composition.stored import compose_phrase, load_model, load_models
 from aanspark.errors import InputError
+from aanspark.report.findings import findings
 from aanspark.settings import Settings
 from aanspark.space.stored import StoredSpace
 from aanspark.stages import analysis
@@ -49,7 +50,9 @@ def assert_nulls_are_explained(study):
     for name in RESULTS:
         for row in rows(study, name):
             assert not any(isinstance(v, float) and not math.isfinite(v) for v in row.values())
-            if any(row.get(key, 0) is None for key in ("t", "rho", "all", "effect_low")):
+            if any(
+                row.get(key, 0) is None for key in ("t", "p", "rho", "all", "effect_low", "rate")
+            ):
                 assert row["note"], (name, row)
 
 
@@ -105,11 +108,9 @@ def test_flexible_vs_rigid_is_welchs_test_of_the_measures(study):
             for c in ("flexible", "rigid")
         )
         expected = stats.ttest_ind(flexible, rigid, equal_var=False)
-        size = 26 if row["family"] == "paper" else 6
-        assert (row["t"], row["p"]) == pytest.approx((expected.statistic, expected.pvalue))
-        assert row["p_adjusted"] == pytest.approx(min(1, size * expected.pvalue))
-        assert row["significant"] == (row["p_adjusted"] < 0.05)
-        assert row["effect_low"] < row["effect"] < row["effect_high"]
+        assert (row["t"], row["p_plain"]) == pytest.approx((expected.statistic, expected.pvalue))
+        assert row["p"] is None  # Each flexible AAN here is a big barn.
+        assert "all share a word" in row["note"]
 
 
 def test_attested_vs_unattested_is_the_paired_test_of_the_measures(study):
@@ -125,7 +126,10 @@ def test_attested_vs_unattested_is_the_paired_test_of_the_measures(study):
             expected = stats.ttest_1samp(gaps, 0)
             size = 21 if row["family"] == "paper" else 6
             assert row["t"] == pytest.approx(expected.statistic)
-            assert row["p_adjusted"] == pytest.approx(min(1, size * expected.pvalue))
+            assert row["p_adjusted"] == pytest.approx(min(1, size * row["p"]))
+            assert row["p_plain"] == pytest.approx(expected.pvalue)
+            assert row["significant"] == (row["p_adjusted"] < 0.05)
+            assert (row["effect_low"] < 0 < row["effect_high"]) == (row["p"] > 0.05)
 
 
 def test_all_models_are_compared_on_the_same_items(study):
@@ -216,6 +220,19 @@ def test_the_gold_standard_narrows_the_comparisons(study, tmp_path):
         sizes = {(row["flexible_items"], row["rigid_items"]) for row in rows(narrowed, table)}
         assert sizes == {(len(gold) - rigid, rigid)}
     assert analysis.inputs(Settings(), narrowed) != analysis.inputs(Settings(), study)
+
+
+def test_a_gold_standard_of_two_aans_gives_no_verdict(study, tmp_path):
+    rated = rows(study, "kept_aans", compared=True, order_class="rigid")[::7][:2]
+    (tmp_path / "gold").mkdir()
+    gold = pa.Table.from_pylist([row | {"gold": True} for row in rated])
+    pq.write_table(gold, tmp_path / "gold/standard.parquet")
+    narrowed = analysed(tmp_path)
+    assert_nulls_are_explained(narrowed)
+    tables = {name: rows(narrowed, name) for name in RESULTS}
+    assert {row.get("p") for table in tables.values() for row in table} == {None}
+    _, *resting_on_it = findings(tables | {"growth": [{"flexible": 12, "rigid": 21}]})
+    assert {(one.verdict, one.evidence[:7]) for one in resting_on_it} == {("Not tested", "Too few")}
 
 
 def test_a_damaged_gold_standard_is_refused(tmp_path):

@@ -3,11 +3,17 @@
 import tarfile
 from pathlib import Path
 
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
 import pytest
 
 import aanspark
 from aanspark.pipeline import refresh
+from aanspark.report.document import report_page
+from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
+from tests.api.studies import command
 
 
 @pytest.fixture
@@ -36,8 +42,28 @@ def test_its_vectors_models_predictor_and_corpus_give_the_same_answers(folder):
     assert [example.line for example in study.examples("cold wind")] == [3, 17]
 
 
+def test_its_uncorrected_tests_are_not_passed_off_as_corrected(folder, tmp_path):
+    file = folder / "flexible_vs_rigid.parquet"
+    stored = pq.read_table(file)
+    tested = {"t": 9.0, "p": 0.001, "p_adjusted": 0.026, "significant": True, "effect_low": 0.1}
+    pq.write_table(
+        stored.from_pylist([r | tested for r in stored.to_pylist()], stored.schema), file
+    )
+    study = aanspark.open_study(folder)
+    (row,) = study.table("flexible_vs_rigid", where=pc.field("measure") == "delta_pmi").to_pylist()
+    assert [row[name] for name in (*tested, "p_plain")] == [9, None, None, None, None, 0.001]
+    command("export", "tables", folder, "--out", tmp_path / "out")
+    exported = pyarrow.csv.read_csv(tmp_path / "out/flexible_vs_rigid.csv").to_pydict()
+    assert (set(exported["p"]), set(exported["p_plain"])) == ({None}, {0.001})
+    latex = (tmp_path / "out/flexible_vs_rigid.tex").read_text()
+    assert "*" not in latex
+    assert "did not allow for shared words" in latex
+    assert "12 could not be tested" in report_page(StudyFolder.open(folder), None)
+
+
 def test_its_analysis_can_be_redone_with_its_ratings(folder):
     (folder / "measures.parquet").unlink()
     study = refresh(folder, "analysis")
     assert (folder / "measures.parquet").exists()
+    assert study.has_table("placebo")
     assert study.facts("analysis")["compared"] == {"flexible": 1, "rigid": 0}

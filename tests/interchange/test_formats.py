@@ -138,5 +138,5 @@ def test_tables_as_csv_and_latex(folder, tmp_path):
         assert not re.search(r"(?<!\\)[_%#].", body)
     latex = (tmp_path / "flexible_vs_rigid.tex").read_text()
     rows = [line for line in latex.splitlines() if " & " in line]
-    assert [row.count("&") for row in rows] == [7] * (len(table) + 1)
+    assert [row.count("&") for row in rows] == [8] * (len(table) + 1)
     assert f"{table['t'][0].as_py():.1f}".replace("-", "$-$") in rows[1]

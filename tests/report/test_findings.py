@@ -10,11 +10,11 @@ MODELS = [*paper.MODELS, "pooled"]
 
 def outcome(t):
     if t is None:
-        return dict.fromkeys(["t", "significant", "effect", "effect_low", "effect_high"]) | {
+        return dict.fromkeys(["t", "p", "significant", "effect", "effect_low", "effect_high"]) | {
             "note": "Too few."
         }
     effect = {"effect": t / 10, "effect_low": (t - 1) / 10, "effect_high": (t + 1) / 10}
-    return {"t": t, "significant": abs(t) > 3, "note": None} | effect
+    return {"t": t, "p": 0.5, "significant": abs(t) > 3, "note": None} | effect
 
 
 def tables(t=None, means=None, growth=((100, 100),), gap=9, **by_measure):
@@ -26,7 +26,11 @@ def tables(t=None, means=None, growth=((100, 100),), gap=9, **by_measure):
         own = by_measure.get(measure, t)
         own = own.get(model, t) if isinstance(own, dict) else own
         rows.append({"model": model, "measure": measure} | outcome(own))
+    flexible, rigid = growth[-1]
+    share = flexible / max(flexible + rigid, 1)
+    low, high = (share - 0.05, share + 0.05) if rigid > 9 else (None, None)
     return {
+        "flexible_share": [{"share_low": low, "share_high": high, "note": "It has too few."}],
         "growth": [{"flexible": flexible, "rigid": rigid} for flexible, rigid in growth],
         "approximation": [
             {"model": model, "all": mean, "all_low": mean - 0.02, "random_99th": 0.5} | outcome(t)
@@ -53,6 +57,7 @@ def finding(words, **numbers):
         (5, {"lfm": -5}, Verdict.MIXED, "Significantly the reverse for lfm."),
         (-5, {}, Verdict.FAILS, "Significantly the reverse for wadd"),
         (2, {}, Verdict.NOT_SHOWN, "No significant difference"),
+        (2, {"lfm": -1}, Verdict.NOT_SHOWN, "without significance: 4 of 5."),
         (2, {"pooled": 5}, Verdict.NOT_SHOWN, "Significantly so for pooled."),
         (None, {}, Verdict.UNTESTED, "Too few."),
     ],
@@ -76,6 +81,7 @@ def test_the_directions_are_the_papers():
         ([(5, 95), (20, 80), (40, 60)], Verdict.HOLDS, "rises (5.0% to 40.0%)"),
         ([(30, 70), (20, 80), (5, 95)], Verdict.FAILS, "falls"),
         ([(9, 91), (20, 80), (5, 95)], Verdict.FAILS, "no steady trend"),
+        ([(35, 65)], Verdict.NOT_SHOWN, "interval is 30.0% to 40.0%"),
         ([(2, 3)], Verdict.UNTESTED, "too few"),
         ([(0, 0)], Verdict.UNTESTED, "No phrase"),
     ],

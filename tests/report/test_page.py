@@ -24,8 +24,12 @@ def text_of(folder):
 def test_it_shows_the_studys_numbers_and_no_folder(study, folder):
     text = text_of(folder)
     for row in study.table("flexible_vs_rigid").to_pylist():
+        assert (row["effect_low"] <= 0 <= row["effect_high"]) == (row["p"] > 0.05)
+        assert row["p_adjusted"] == min(1, row["p"] * (26 if row["family"] == "paper" else 6))
         bounds = f"{fixed(row['effect_low'])} to {fixed(row['effect_high'])}"
         assert f"{row['model']} {fixed(row['effect'])} {bounds} {fixed(row['t'], 1)}" in text
+    for row in study.table("placebo").to_pylist():
+        assert f"By {row['relabelling']} {row['rate']:.1%} {row['rate_plain']:.1%}" in text
     for row in study.table("filters").to_pylist():
         assert f"( {row['filter']} ) {row['removed']:,} {row['remaining']:,}" in text
     assert "No ratings were used" in text

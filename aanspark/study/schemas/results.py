@@ -6,6 +6,7 @@ from aanspark.study.schemas.table import COUNT, FLAG, ID, REAL, TEXT, table
 
 _AAN = {"first": TEXT, "second": TEXT, "noun": TEXT, "order_class": TEXT}
 _TEST = {"t": REAL, "p": REAL, "p_adjusted": REAL, "significant": FLAG, "df": REAL}
+_ROBUST = {"p_plain": REAL, "t_robust": REAL, "df_robust": REAL}
 _EFFECT = {"effect": REAL, "effect_low": REAL, "effect_high": REAL}
 
 TABLES = {
@@ -31,16 +32,19 @@ TABLES = {
     "similarity": table(
         "analysis",
         "Spearman's rho between each model's similarities and Mitchell and Lapata's single "
-        "`ratings`, on the `pairs` of ANs, out of `total_pairs`, that all models cover.",
+        "`ratings`, on the `pairs` of ANs, out of `total_pairs`, that all models cover. `p` "
+        "allows for a pair's many ratings and for shared words, and `p_plain` does not.",
         model=TEXT, rho=REAL, p=REAL, pairs=COUNT, total_pairs=COUNT, ratings=COUNT, note=TEXT,
+        p_plain=REAL,
     ),
     "word_similarity": table(
         "analysis",
         "Spearman's rho for each `benchmark` given (`men`, `simlex`, `wordsim`), on the `pairs` "
         "whose words both have a vector; `coverage` is their share of `total_pairs`. `core_rho` "
-        "is for the `core_pairs`, in which neither word is a projected extra.",
+        "is for the `core_pairs`, in which neither word is a projected extra. `p` allows for "
+        "shared words, and `p_plain` does not.",
         benchmark=TEXT, rho=REAL, p=REAL, pairs=COUNT, total_pairs=COUNT, coverage=REAL,
-        core_rho=REAL, core_pairs=COUNT, note=TEXT,
+        core_rho=REAL, core_pairs=COUNT, note=TEXT, p_plain=REAL,
     ),
     "neighbours": table(
         "analysis",
@@ -50,11 +54,12 @@ TABLES = {
     ),
     "approximation": table(
         "analysis",
-        "The mean cosine of composed with corpus AAN vectors, with a 95% bootstrap interval for "
+        "The mean cosine of composed with corpus AAN vectors, with a 95% interval for "
         "`all`. `t` is Welch's, flexible minus rigid, adjusted over the models. `random_99th` is "
-        "the 99th percentile of the cosines of random pairs of corpus AAN vectors.",
+        "the 99th percentile of the cosines of random pairs of corpus AAN vectors. The columns of "
+        "the test are as in `flexible_vs_rigid`.",
         model=TEXT, all=REAL, flexible=REAL, rigid=REAL, all_low=REAL, all_high=REAL,
-        flexible_items=COUNT, rigid_items=COUNT, **_TEST, random_99th=REAL, note=TEXT,
+        flexible_items=COUNT, rigid_items=COUNT, **_TEST, random_99th=REAL, note=TEXT, **_ROBUST,
     ),
     "approximation_by_aan": table(
         "analysis",
@@ -64,23 +69,40 @@ TABLES = {
     "model_comparisons": table(
         "analysis",
         "Paired t-tests between models' approximations. `difference` is the mean of `model` minus "
-        "`other`. `family` is `paper` for two of the paper's models, else `added`.",
+        "`other`. `family` is `paper` for two of the paper's models, else `added`. The columns of "
+        "the test are as in `flexible_vs_rigid`.",
         model=TEXT, other=TEXT, difference=REAL, **_TEST, family=TEXT, items=COUNT, note=TEXT,
+        **_ROBUST,
     ),
     "flexible_vs_rigid": table(
         "analysis",
-        "Welch's t for each measure, positive when flexible AANs' mean is the larger. Bonferroni's "
-        "correction is within a `family`: the `paper`'s 26 rows, or those `added`. `effect` is "
-        "Cohen's d, with a 95% interval from resampling unordered pairs of adjectives.",
+        "Welch's `t` for each measure, positive when flexible AANs' mean is the larger. It, `df` "
+        "and `p_plain` treat AANs as independent, as the paper does. `t_robust`, `df_robust` and "
+        "`p` allow for shared adjectives, pairs and nouns. `p_adjusted` is Bonferroni's correction "
+        "of `p` within a `family`: the `paper`'s 26 rows, or those `added`. `effect` is Cohen's d, "
+        "with a 95% interval that excludes 0 when `p` is below .05.",
         model=TEXT, measure=TEXT, **_TEST, family=TEXT, **_EFFECT, flexible_mean=REAL,
-        rigid_mean=REAL, flexible_items=COUNT, rigid_items=COUNT, note=TEXT,
+        rigid_mean=REAL, flexible_items=COUNT, rigid_items=COUNT, note=TEXT, **_ROBUST,
     ),
     "attested_vs_unattested": table(
         "analysis",
         "Paired t for each measure on rigid AANs, the attested order minus its reverse. The "
         "`paper`'s `family` has 21 rows. `effect` is the mean difference over its standard "
-        "deviation, with an interval as in `flexible_vs_rigid`.",
+        "deviation. The other columns are as in `flexible_vs_rigid`.",
         model=TEXT, measure=TEXT, **_TEST, family=TEXT, **_EFFECT, attested_mean=REAL,
-        unattested_mean=REAL, items=COUNT, note=TEXT,
+        unattested_mean=REAL, items=COUNT, note=TEXT, **_ROBUST,
+    ),
+    "flexible_share": table(
+        "analysis",
+        "One row: the `share` of all kept AANs that are flexible, with a 95% interval that allows "
+        "for shared words.",
+        share=REAL, share_low=REAL, share_high=REAL, items=COUNT, note=TEXT,
+    ),
+    "placebo": table(
+        "analysis",
+        "The `rate` of false findings: the share of random relabellings, by `pair` or by "
+        "`adjective`, in which any row of that `table` comes out significant. `draws` counts those "
+        "that could be tested. `rate_plain` is the rate that `p_plain` would give.",
+        table=TEXT, relabelling=TEXT, rate=REAL, rate_plain=REAL, draws=COUNT, note=TEXT,
     ),
 }  # fmt: skip

@@ -1,0 +1,127 @@
+"""How often the tests err, how often their intervals cover, and how much they find.
+
+    python -m benchmarks.significance [STUDY] [--draws N] [--seed N]
+
+Without a study, on simulated AANs whose adjectives, pairs and nouns each have a random effect.
+With one, on its rigid AANs, of which a random 5.5% are called flexible.
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+
+from aanspark.analysis.aans import AAN, kept_aans, measure, obstacle, sharing
+from aanspark.analysis.placebo import by_adjective, by_pair
+from aanspark.analysis.statistics import Sample
+from aanspark.analysis.tables import Comparison
+from aanspark.composition.stored import load_models
+from aanspark.space.stored import StoredSpace
+from aanspark.study.folder import StudyFolder
+
+SHARE = 0.055
+SIZES = [(270, 8), (170, 75), (3900, 110)]
+"""Rigid and flexible triples: about those of the demo, the paper, and 100M tokens."""
+
+
+def simulated_aans(rigid: int, flexible: int, random: np.random.Generator) -> list[AAN]:
+    """Words follow Zipf's law, so that the commonest adjective is in about a tenth of the AANs."""
+    weights = 1 / (np.arange(600) + 3)
+    triples: dict[tuple[frozenset, str], tuple[str, ...]] = {}
+    while len(triples) < rigid + flexible:
+        a, b, noun = map(str, random.choice(len(weights), 3, p=weights / weights.sum()))
+        if a != b:
+            triples[frozenset((a, b)), noun] = a, b, noun
+    drawn = list(triples.values())
+    flexible_ones = drawn[rigid:] + [(b, a, noun) for a, b, noun in drawn[rigid:]]
+    return [AAN(0, *triple, "rigid", 1, 0) for triple in drawn[:rigid]] + [
+        AAN(0, *triple, "flexible", 1, 1) for triple in flexible_ones
+    ]
+
+
+def simulated_values(aans: list[AAN], draws: int, random: np.random.Generator) -> np.ndarray:
+    """A column for each draw, of mean 0 and variance 1. Half of the variance is the adjectives',
+    and an adjective acts differently in each class."""
+
+    def effects(keys: list) -> np.ndarray:
+        places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
+        return random.normal(size=(len(places), draws))[[places[key] for key in keys]]
+
+    uses = [(aan.first, aan.order_class) for aan in aans]
+    uses += [(aan.second, aan.order_class) for aan in aans]
+    adjectives = 0.15**0.5 * effects([word for word, _ in uses]) + 0.1**0.5 * effects(uses)
+    return (
+        sum(np.split(adjectives, 2))
+        + 0.15**0.5 * effects([aan.pair for aan in aans])
+        + 0.15**0.5 * effects([aan.noun for aan in aans])
+        + 0.2**0.5 * effects([(aan.pair, aan.noun) for aan in aans])
+    )
+
+
+def simulation(
+    rigid: int, flexible: int, effect: float, draws: int, random: np.random.Generator
+) -> dict[str, dict[str, float]]:
+    """For each kind of test, the share of draws with p below .05, and whose interval covers."""
+    aans = simulated_aans(rigid, flexible, random)
+    values, classes = simulated_values(aans, draws, random), np.arange(len(aans)) >= rigid
+    between = Sample(values + effect * classes[:, None], sharing(aans)).differences(classes[None])
+    within = Sample(values[:rigid] + effect, sharing(aans[:rigid])).means()
+    return {
+        name: {
+            "plain": np.mean(tests.p_plain < 0.05),
+            "robust": np.mean(tests.p < 0.05),
+            "covered": np.mean([r["effect_low"] < effect < r["effect_high"] for r in tests.rows()]),
+        }
+        for name, tests in (("two classes", between), ("paired", within))
+    }
+
+
+def relabelled(folder: str, draws: int, random: np.random.Generator) -> None:
+    study = StudyFolder.open(folder)
+    space, models = StoredSpace(study), load_models(study)
+    aans = [aan for aan in kept_aans(space) if not obstacle(space, models, aan)]
+    aans = [aan for aan in aans if aan.order_class == "rigid"]
+    comparison = Comparison(measure(space, models, aans), list(models), {}, 0.05)
+    battery = comparison.batteries["flexible_vs_rigid"]
+    words, places = np.unique([(aan.first, aan.second) for aan in aans], return_inverse=True)
+    chosen = random.random((draws, len(words))) < SHARE / 2
+    nouns = [replace(aan, first=aan.noun, second=aan.noun) for aan in aans]
+    print("Called flexible by: any row significant, plain and robust; rows found at d = 0.5, 1")
+    for name, labels in {
+        "pair": by_pair(aans, draws, random) < SHARE,
+        "outer or inner adjective": by_adjective(aans, draws, random) < SHARE,
+        "adjective in either place": chosen[:, places.reshape(-1, 2)].any(axis=2),
+        "noun": by_pair(nouns, draws, random) < SHARE,
+    }.items():
+        tests = battery.sample.differences(labels)
+        usable = ~np.isnan(tests.p).all(axis=1)
+        rates = [(battery.adjusted(p[usable]) < 0.05).any(axis=1) for p in (tests.p_plain, tests.p)]
+        for effect in (0.5, 1):
+            values, found = battery.sample.values, []
+            for flexible in labels[usable][:100]:
+                planted = values + effect * values.std(axis=0) * flexible[:, None]
+                p = replace(battery.sample, values=planted).differences(flexible[None]).p
+                found.append(battery.adjusted(p) < 0.05)
+            rates.append(np.array(found))
+        print(f"{name:<26}", *(f"{rate.mean():7.1%}" for rate in rates))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("study", nargs="?")
+    parser.add_argument("--draws", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    random = np.random.default_rng(arguments.seed)
+    if arguments.study:
+        relabelled(arguments.study, arguments.draws, random)
+        return
+    for rigid, flexible in SIZES:
+        for effect in (0, 0.5, 1):
+            for name, rates in simulation(rigid, flexible, effect, arguments.draws, random).items():
+                figures = ", ".join(f"{key} {rate:.1%}" for key, rate in rates.items())
+                print(f"{rigid} rigid, {2 * flexible} flexible, {name}, d = {effect}: {figures}")
+
+
+if __name__ == "__main__":
+    main()
