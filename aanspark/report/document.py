@@ -7,7 +7,7 @@ from aanspark.analysis import paper
 from aanspark.report import explorer, ordering, provenance, words
 from aanspark.report.findings import COMMON_SHARE, Verdict, findings
 from aanspark.report.page import embedded, render
-from aanspark.report.tables import result_tables
+from aanspark.report.tables import result_tables, sound_rows
 from aanspark.report.words import Row
 from aanspark.study.folder import StudyFolder
 
@@ -15,7 +15,7 @@ from aanspark.study.folder import StudyFolder
 def report_page(study: StudyFolder, ratings: Row | None) -> str:
     """`ratings` sums up the gold standard, if there is one."""
     tables = result_tables(study)
-    rows = {name: study.table(name).to_pylist() for name in tables}
+    rows = {name: sound_rows(study, name) for name in tables}
     shares = study.table("flexible_share").to_pylist() if study.has_table("flexible_share") else []
     rows["flexible_share"] = shares
     found = findings(rows)

@@ -20,6 +20,7 @@ from aanspark.report.words import (
 )
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
+from aanspark.study.migrations import UNCORRECTED
 
 PAPER_SHARE = paper.KEPT_AANS["flexible"] / sum(paper.KEPT_AANS.values())
 _TESTS = {
@@ -28,6 +29,23 @@ _TESTS = {
     "flexible_vs_rigid": "Flexible minus rigid AANs",
     "attested_vs_unattested": "The attested order minus its reverse",
 }
+
+
+def sound_rows(study: StudyFolder, name: str) -> list[Row]:
+    """A table's rows, without the tests of an old study that overstate their significance."""
+    overstated = (
+        "p",
+        "p_adjusted",
+        "significant",
+        "effect_low",
+        "effect_high",
+        "all_low",
+        "all_high",
+    )
+    return [
+        row | dict.fromkeys(overstated) if row.get("note") == UNCORRECTED else row
+        for row in study.table(name).to_pylist()
+    ]
 
 
 def result_tables(study: StudyFolder) -> dict[str, Display]:
@@ -43,7 +61,7 @@ def result_tables(study: StudyFolder) -> dict[str, Display]:
     }
     if study.has_table("placebo"):
         makers["placebo"] = _placebo
-    return {name: make(study.table(name).to_pylist()) for name, make in makers.items()}
+    return {name: make(sound_rows(study, name)) for name, make in makers.items()}
 
 
 def flexible_share(counts: Mapping[str, int]) -> float | None:

@@ -14,7 +14,7 @@ from aanspark.errors import InputError
 from aanspark.settings import Settings
 from aanspark.storage import Location
 from aanspark.study.manifest import MANIFEST, FinishedStage, Manifest
-from aanspark.study.migrations import MIGRATIONS
+from aanspark.study.migrations import with_todays_columns
 from aanspark.study.schemas import TABLES
 
 
@@ -144,29 +144,29 @@ class StudyFolder:
         for part in self.parts(name):
             with opened(part) as stream:
                 file = pq.ParquetFile(stream)
+                is_old = file.schema_arrow.names != TABLES[name].schema.names
                 for group in range(file.num_row_groups):
-                    if name in MIGRATIONS:
-                        rows = MIGRATIONS[name](name, file.read_row_group(group))
-                        yield rows.select(columns or rows.schema.names)
+                    if is_old:
+                        rows = with_todays_columns(file.read_row_group(group), TABLES[name].schema)
+                        yield rows.select(columns or rows.column_names)
                     else:
                         yield file.read_row_group(group, columns)
 
     def table(self, name: str, columns: list[str] | None = None, where: Any = None) -> pa.Table:
         """A table, or the rows of it for which the Arrow expression `where` holds."""
-        if where is None:  # Without `pyarrow.dataset`, whose import is slow.
+        schema = TABLES[name].schema
+        # Without `pyarrow.dataset`, whose import is slow, and which would pass over the migration.
+        if where is None or "p_plain" in schema.names:
             with self.unchanged():
-                pieces = list(self._row_groups(name, columns))
-            schema = TABLES[name].schema
-            return pa.concat_tables(
-                pieces or [schema.empty_table().select(columns or schema.names)]
-            )
-        if name in MIGRATIONS:
-            return self.table(name).filter(where).select(columns or TABLES[name].schema.names)
+                pieces = list(self._row_groups(name, columns if where is None else None))
+            rows = pa.concat_tables(pieces) if pieces else pa.Table.from_batches([], schema)
+            return (rows if where is None else rows.filter(where)).select(columns or schema.names)
         paths = [part.path for part in self.parts(name)]
         with self.unchanged(), reading(self.root / f"{name}.parquet"):
             return pq.read_table(
                 paths,
                 columns=columns,
+                schema=schema,
                 filters=where,
                 filesystem=self.root.filesystem,
                 partitioning=None,

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from aanspark.errors import InputError
 from aanspark.storage import Location
+from aanspark.study.migrations import settings_of_format_1
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -57,6 +58,8 @@ class Manifest(BaseModel):
                     f"{root} has format version {content['format_version']}, and this aanspark "
                     f"reads up to {FORMAT_VERSION}. Upgrade aanspark to open it."
                 )
+            if content["format_version"] == 1:
+                content["settings"] = settings_of_format_1(content.get("settings", {}))
             return cls.model_validate(content)
         except (ValueError, KeyError, TypeError):
             raise InputError(

@@ -1,32 +1,26 @@
-"""Tables that an earlier version wrote, read as today's. The stored files are not changed."""
+"""What an earlier version wrote, read as today's. No stored value is changed or hidden."""
 
-from collections.abc import Callable
+from typing import Any
 
 import pyarrow as pa
-
-from aanspark.study.schemas import TABLES
 
 UNCORRECTED = (
     "Tested by aanspark 0.1.0, which did not allow for shared words. "
     "Run `aanspark run` on this study again for p and intervals."
 )
-_OVERSTATED = ("p", "p_adjusted", "significant", "effect_low", "effect_high", "all_low", "all_high")
 
 
-def _without_overstated_tests(name: str, stored: pa.Table) -> pa.Table:
-    """What 0.1.0 called `p` is `p_plain`, and nothing that rests on it stands."""
-    if "p_plain" in stored.schema.names:
-        return stored
-    rows = stored.to_pylist()
-    for row in rows:
-        note = row["note"] if row["p"] is None else UNCORRECTED
-        row |= {"p_plain": row["p"], "note": note} | dict.fromkeys(_OVERSTATED)
-    return pa.Table.from_pylist(rows, TABLES[name].schema)
+def settings_of_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """With the settings that it had no name for, at the values that it went by."""
+    return stored | {"counting": {"distinct_sentences": False} | stored.get("counting", {})}
 
 
-MIGRATIONS: dict[str, Callable[[str, pa.Table], pa.Table]] = {
-    name: _without_overstated_tests
-    for name, table in TABLES.items()
-    if "p_plain" in table.schema.names
-}
-"""By table. Each takes the name and some stored rows, and leaves today's as they are."""
+def with_todays_columns(stored: pa.Table, schema: pa.Schema) -> pa.Table:
+    """A column that was not stored is null. An old `p` is `p_plain` too, and its row says so."""
+    columns = dict(zip(stored.column_names, stored.columns, strict=True))
+    if "p_plain" in schema.names and "p_plain" not in columns:
+        pairs = zip(stored["p"].to_pylist(), stored["note"].to_pylist(), strict=True)
+        notes = [note if p is None else UNCORRECTED for p, note in pairs]
+        columns |= {"p_plain": stored["p"], "note": pa.array(notes, pa.string())}
+    filled = [columns.get(field.name, pa.nulls(len(stored), field.type)) for field in schema]
+    return pa.Table.from_arrays(filled, schema=schema)

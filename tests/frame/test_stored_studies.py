@@ -28,6 +28,9 @@ def test_its_tables_have_todays_columns(folder):
     assert len(study.tables) == 36
     for name in study.tables:
         assert study.table(name).schema.equals(TABLES[name].schema), name
+        stored = pq.read_table(folder / f"{name}.parquet")
+        assert study.table(name, stored.column_names).equals(stored), name
+    assert not study.settings.counting.distinct_sentences
     assert sum(study.table("words")["count"].to_pylist()) == study.tokens == 297
 
 
@@ -51,10 +54,11 @@ def test_its_uncorrected_tests_are_not_passed_off_as_corrected(folder, tmp_path)
     )
     study = aanspark.open_study(folder)
     (row,) = study.table("flexible_vs_rigid", where=pc.field("measure") == "delta_pmi").to_pylist()
-    assert [row[name] for name in (*tested, "p_plain")] == [9, None, None, None, None, 0.001]
+    assert [row[name] for name in (*tested, "p_plain")] == [*tested.values(), 0.001]
+    assert "did not allow for shared words" in row["note"]
     command("export", "tables", folder, "--out", tmp_path / "out")
     exported = pyarrow.csv.read_csv(tmp_path / "out/flexible_vs_rigid.csv").to_pydict()
-    assert (set(exported["p"]), set(exported["p_plain"])) == ({None}, {0.001})
+    assert all("did not allow for shared words" in note for note in exported["note"])
     latex = (tmp_path / "out/flexible_vs_rigid.tex").read_text()
     assert "*" not in latex
     assert "did not allow for shared words" in latex
