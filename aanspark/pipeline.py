@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
 
+from aanspark.codehash import digest
 from aanspark.errors import InputError
+from aanspark.io.storage import Location, shown
 from aanspark.progress import progress, say
 from aanspark.settings import Settings
-from aanspark.sources import digest
 from aanspark.stages import STAGES
 from aanspark.stages.stage import Job
-from aanspark.storage import Location, shown
 from aanspark.study.folder import StudyFolder
 from aanspark.study.manifest import FinishedStage
 from aanspark.study.shards import remove_unused_shards

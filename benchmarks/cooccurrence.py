@@ -23,10 +23,10 @@ from pyspark.sql import functions as sql
 from aanspark.cluster.session import connect
 from aanspark.counting.cooccurrence import count_cooccurrences
 from aanspark.counting.text import Text, joined
+from aanspark.io.storage import Location
+from aanspark.kernels.strings import spans
 from aanspark.stages import cooccurrence as stage
 from aanspark.stages.stage import Job
-from aanspark.storage import Location
-from aanspark.strings import spans
 from aanspark.study.folder import StudyFolder
 from aanspark.study.output import StageOutput
 from aanspark.study.shards import Shard, shards

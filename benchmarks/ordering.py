@@ -14,15 +14,15 @@ import time
 import numpy as np
 
 from aanspark.commands.order import FLAG_BELOW
+from aanspark.io.sheets import read_sheet
+from aanspark.io.storage import Location
 from aanspark.ordering import checking
 from aanspark.ordering.evaluation import baselines, seen_pairs
 from aanspark.ordering.evidence import FAMILIES, UNKNOWN, Phrases
 from aanspark.ordering.network import logistic
-from aanspark.ordering.norms import Norms
 from aanspark.ordering.predictor import Predictor
-from aanspark.ordering.scale import learned_scale, r_squared
-from aanspark.sheets import read_sheet
-from aanspark.storage import Location
+from aanspark.ordering.questions.norms import Norms
+from aanspark.ordering.questions.scale import learned_scale, r_squared
 from aanspark.study.folder import StudyFolder
 
 GPT2_SAMPLE = 1500

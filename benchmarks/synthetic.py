@@ -15,12 +15,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from isal import igzip
 
-from aanspark.corpus.sentences import ADJ, NOUN, OTHER, VERB
-from aanspark.counting.candidates import ranked
 from aanspark.counting.text import Text
-from aanspark.strings import StringTable, spans
+from aanspark.kernels.strings import StringTable, spans
+from aanspark.language.sentences import ADJ, NOUN, OTHER, VERB
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import shards
+from aanspark.vocabulary.candidates import ranked
 
 # Of the nouns, names, adjectives and verbs: the shares that become an invented word, and that
 # become another word with the same tag.

@@ -17,8 +17,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from aanspark.corpus.sentences import WORD_CLASSES
 from aanspark.corpus.tagger import Tagger
+from aanspark.language.sentences import WORD_CLASSES
 from training.treebank import Sentence, read_treebank
 
 Tagging = list[tuple[str, str]]

@@ -19,8 +19,8 @@ import numpy as np
 from aanspark.corpus.listing import list_files
 from aanspark.corpus.probing import probe
 from aanspark.corpus.reading import read
-from aanspark.corpus.sentences import WORD_CLASSES, Sentences
 from aanspark.corpus.tagsets import built_in
+from aanspark.language.sentences import WORD_CLASSES, Sentences
 from aanspark.settings.corpus import Corpus, Reading
 
 Sentence = list[tuple[str, str, str]]

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aanspark import sheets
 from aanspark.errors import InputError
-from aanspark.sheets import format_sheet, read_sheet, write_sheet
+from aanspark.io import sheets
+from aanspark.io.sheets import format_sheet, read_sheet, write_sheet
 
 COLUMNS = {"first": ("adjective 1",), "noun": (), "rating": ()}
 

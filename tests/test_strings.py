@@ -2,7 +2,7 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aanspark.strings import StringTable, hashes
+from aanspark.kernels.strings import StringTable, hashes
 
 # Strings that agree for a long way, with lengths around those at which the kernel changes step.
 alike = st.builds(

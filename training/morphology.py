@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from aanspark.corpus.tagger.characters import Bytes, normalise
+from aanspark.corpus.tagger.characters import Bytes, key_of
 from aanspark.corpus.tagger.forms import Longs, Words
 from aanspark.corpus.tagger.hashing import build_table
 from aanspark.corpus.tagger.lemmas import SEED_STEP
@@ -122,7 +122,7 @@ def known_lemmas(wordnet: WordNet, treebank: list[Sentence], counts: Counts) -> 
             if form in counts or (part != "adj" and form not in lemmas[tag]):
                 lemmas[tag][form] = best
     votes = Counter(
-        (word.tag, normalise(word.form), normalise(word.lemma))
+        (word.tag, key_of(word.form), key_of(word.lemma))
         for sentence in treebank
         for word in sentence.words
         if word.tag in _INFLECTIONS and word.form.isalpha() and not word.misspelt

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from aanspark.errors import InputError
+from aanspark.io.sheets import Row, read_sheet
 from aanspark.settings.models import Evaluation
-from aanspark.sheets import Row, read_sheet
 
 Word = tuple[str, str]
 """A lemma and its word class."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aanspark.compiled import kernel
+from aanspark.kernels.compiling import kernel
 
 _PAIRS, _WORDS = 0, 1
 _LABELLINGS_AT_ONCE = 256

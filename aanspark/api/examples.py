@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from aanspark.api.lookup import among, flags, in_turn, numbers, taken
-from aanspark.api.words import Word
+from aanspark.api.parsing import Word
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import SENTENCES, TOKENS, TYPES, Shard, read_file, shard_file, shards
 

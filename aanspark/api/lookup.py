@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from aanspark.storage import Location
+from aanspark.io.storage import Location
 from aanspark.study.folder import StudyFolder, opened
 from aanspark.study.schemas import TABLES
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from aanspark.analysis.measures import aan_cosines, delta_pmi, delta_pmi_free
 from aanspark.api.lookup import Key, among, rows_with
-from aanspark.api.words import Word, counted_word
+from aanspark.api.parsing import Word, counted_word
 from aanspark.composition import Model
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder

@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from aanspark.api import examples, phrases
 from aanspark.api.examples import Example
+from aanspark.api.parsing import CLASSES, Text, Word, counted_word, is_one_word, parse, vector_row
 from aanspark.api.phrases import Measures, Phrase
-from aanspark.api.words import CLASSES, Text, Word, counted_word, is_one_word, parse, vector_row
 from aanspark.composition import Model
 from aanspark.composition.stored import compose_phrase, load_model, model_names
 from aanspark.errors import InputError

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 from py4j.protocol import Py4JError
 from pyspark import RDD, Broadcast, SparkContext
 
+from aanspark.codehash import digest, is_ours
 from aanspark.errors import InputError, RunError
 from aanspark.progress import Advance
-from aanspark.sources import digest, is_ours
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -34,8 +34,8 @@ def export(
     """Draw the sample, and write a CSV for a crowdsourcing platform and an offline rating page."""
     from aanspark.gold.files import FOLDER
     from aanspark.gold.sample import export_sample
+    from aanspark.io.storage import Location
     from aanspark.progress import say
-    from aanspark.storage import Location
     from aanspark.study.folder import StudyFolder
 
     study = StudyFolder.open(folder)
@@ -66,8 +66,8 @@ def import_(
     """Add ratings to the study, report agreement, and redo the analysis on the gold standard."""
     from aanspark.errors import InputError
     from aanspark.gold.standard import import_ratings, summary
+    from aanspark.io.storage import Location
     from aanspark.pipeline import refresh
-    from aanspark.storage import Location
     from aanspark.study.folder import StudyFolder
 
     study = StudyFolder.open(folder)

@@ -12,8 +12,8 @@ from aanspark.errors import InputError
 from aanspark.progress import say
 
 if TYPE_CHECKING:
+    from aanspark.io.sheets import Sheet
     from aanspark.ordering.predictor import Predictor
-    from aanspark.sheets import Sheet
     from aanspark.study.folder import StudyFolder
 
 FLAG_BELOW = 0.03
@@ -63,9 +63,9 @@ def order(
 def _order_table(
     study: "StudyFolder", file: str, out: str | None, as_json: bool, force: bool
 ) -> None:
-    from aanspark.drafts import drafting
-    from aanspark.sheets import format_sheet, read_sheet, separator_for
-    from aanspark.storage import Location
+    from aanspark.io.drafts import drafting
+    from aanspark.io.sheets import format_sheet, read_sheet, separator_for
+    from aanspark.io.storage import Location
 
     sheet = read_sheet(file, _COLUMNS)
     for heading in sheet.header if as_json else [_RESULT]:
@@ -126,9 +126,9 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """List, by line, the phrases of a text whose adjectives are very likely out of order."""
+    from aanspark.io.storage import Location
     from aanspark.ordering import checking
     from aanspark.ordering.answers import shown
-    from aanspark.storage import Location
 
     if not 0 < below <= 0.5:
         raise InputError(f"--below {below}: give a probability above 0 and at most 0.5.")

@@ -37,7 +37,7 @@ def run(
 ) -> None:
     """Train and test a parser in every condition, and write a report."""
     from aanspark.cluster.session import connect
-    from aanspark.storage import Location
+    from aanspark.io.storage import Location
     from aanspark.wow import experiment, folder, report
     from aanspark.wow.parser.parser import Search
     from aanspark.wow.results import summarise
@@ -67,7 +67,7 @@ def transform(
     words: Annotated[bool, typer.Option("--words", help="Print words instead of trees.")] = False,
 ) -> None:
     """Print a treebank in the language of a condition, one tree a line."""
-    from aanspark.storage import Location
+    from aanspark.io.storage import Location
     from aanspark.wow import conditions
     from aanspark.wow.passives import is_passive
     from aanspark.wow.treebank import read_and_tell
@@ -89,7 +89,7 @@ def score(
     ] = False,
 ) -> None:
     """Score parses as EVALB does with COLLINS.prm."""
-    from aanspark.storage import Location
+    from aanspark.io.storage import Location
     from aanspark.wow import scoring
 
     scores = scoring.score_files(Location.of(gold), Location.of(test))

@@ -10,10 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aanspark.corpus import compression, lines
-from aanspark.corpus.raw import PASSAGE_END, Text
+from aanspark.corpus import lines
+from aanspark.corpus.formats.raw import PASSAGE_END, Text
 from aanspark.corpus.source import Source
 from aanspark.errors import InputError
+from aanspark.io import compression
 
 _DECODER = json.JSONDecoder(strict=False, parse_int=float)  # Python refuses very long integers.
 

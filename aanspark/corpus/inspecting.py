@@ -8,9 +8,9 @@ from aanspark.corpus.listing import list_files
 from aanspark.corpus.phrases import find_phrases
 from aanspark.corpus.probing import probe_all
 from aanspark.corpus.reading import read
-from aanspark.corpus.sentences import WORD_CLASSES, Sentences
 from aanspark.corpus.source import EMPTY, Source
 from aanspark.errors import InputError
+from aanspark.language.sentences import WORD_CLASSES, Sentences
 from aanspark.settings.corpus import Corpus, Reading
 
 _FILES_CHECKED = 100

@@ -7,9 +7,9 @@ from functools import cache
 
 import pyarrow as pa
 
-from aanspark.corpus.compression import chunks
 from aanspark.corpus.source import Source
 from aanspark.errors import InputError
+from aanspark.io.compression import chunks
 
 BLOCK_BYTES = 1 << 20  # Small enough to stay in the processor's cache from inflating to interning.
 MAX_LINE_BYTES = 256 << 20

@@ -12,8 +12,8 @@ import pyarrow as pa
 from pyarrow.fs import FileInfo, FileType
 
 from aanspark.errors import InputError
+from aanspark.io.storage import Location, shown
 from aanspark.settings.corpus import Corpus
-from aanspark.storage import Location, shown
 
 _DOCUMENT = r"(\.(md|txt|rst|html?|pdf|cff|markdown))?"
 _NOT_CORPUS = {

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from aanspark.compiled import kernel
-from aanspark.corpus.sentences import ADJ, NOUN, PROPN
+from aanspark.kernels.compiling import kernel
+from aanspark.language.sentences import ADJ, NOUN, PROPN
 
 Positions = NDArray[np.int64]
 

@@ -9,13 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
-from aanspark.corpus import columns, documents, lines, tagsets
-from aanspark.corpus.compression import bare_name, chunks, compression_of, is_compressed
-from aanspark.corpus.lexicon import is_header
+from aanspark.corpus import documents, lines, tagsets
+from aanspark.corpus.formats import columns
+from aanspark.corpus.formats.lexicon import is_header
+from aanspark.corpus.formats.raw import PASSAGE_END
 from aanspark.corpus.listing import CorpusFile
-from aanspark.corpus.raw import PASSAGE_END
 from aanspark.corpus.source import EMPTY, RAW_FORMATS, TAGGED_FORMATS, Layout, Source
 from aanspark.errors import InputError
+from aanspark.io.compression import bare_name, chunks, compression_of, is_compressed
 from aanspark.settings.corpus import Reading
 
 __all__ = ["Source", "probe"]

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from aanspark.corpus import bnc, documents, lines, verticals
-from aanspark.corpus.assembling import ForeignTags
-from aanspark.corpus.columns import commonest
-from aanspark.corpus.participles import participles_as_adjectives
-from aanspark.corpus.raw import Text, tag_texts
+from aanspark.corpus import documents, lines
+from aanspark.corpus.formats import bnc, verticals
+from aanspark.corpus.formats.assembling import ForeignTags
+from aanspark.corpus.formats.columns import commonest
+from aanspark.corpus.formats.raw import Text, tag_texts
 from aanspark.corpus.source import EMPTY, Batch, Source, no_sentences
 from aanspark.errors import InputError
+from aanspark.phrases.participles import participles_as_adjectives
 
 __all__ = ["Batch", "read"]
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from aanspark.corpus.compression import bare_name
 from aanspark.corpus.listing import CorpusFile
-from aanspark.corpus.sentences import TYPE_SCHEMA, Sentences
 from aanspark.corpus.tagsets import Tagset
 from aanspark.errors import InputError
+from aanspark.io.compression import bare_name
+from aanspark.language.sentences import TYPE_SCHEMA, Sentences
 from aanspark.settings.corpus import Reading
 
 RAW_FORMATS = ("text", "jsonl", "parquet")
@@ -90,9 +90,7 @@ class Source:
             if self.format != "bnc":
                 facts["columns"] = self.layout.column_names()
         if self.is_raw:
-            from aanspark.corpus.tagger import model_stamp
-
-            facts |= {"sentence_per_line": reading.sentence_per_line, "tagger": model_stamp()}
+            facts["sentence_per_line"] = reading.sentence_per_line
             if self.format != "text":
                 facts["text_field"] = reading.text_field
         return facts

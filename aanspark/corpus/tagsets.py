@@ -7,8 +7,8 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
-from aanspark.corpus.sentences import OTHER, WORD_CLASSES
 from aanspark.errors import InputError
+from aanspark.language.sentences import OTHER, WORD_CLASSES
 from aanspark.settings.corpus import Reading
 
 Rules = tuple[tuple[str, int], ...]

@@ -10,13 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aanspark.counting.cells import Block, Index, Int64s, list_occurrences, merge_blocks
+from aanspark.cluster.exchange import by_bucket, packed, part_name, unpacked
 from aanspark.counting.examples import first_distinct, sightings
-from aanspark.counting.exchange import by_bucket, packed, part_name, unpacked
 from aanspark.counting.lookup import Lookup
+from aanspark.counting.row_sums import Block, Index, Int64s, list_occurrences, merge_blocks
 from aanspark.counting.text import Text, group_shards
+from aanspark.io.storage import Location
 from aanspark.progress import Advance
-from aanspark.storage import Location
 from aanspark.study.schemas import TABLES
 from aanspark.study.shards import Shard
 

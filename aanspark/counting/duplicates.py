@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.counting.digests import digests
-from aanspark.counting.exchange import by_bucket, packed, part_name, unpacked
+from aanspark.cluster.exchange import by_bucket, packed, part_name, unpacked
 from aanspark.counting.text import Text
+from aanspark.io.storage import Location
+from aanspark.kernels.digests import digests
 from aanspark.progress import Advance
-from aanspark.storage import Location
 from aanspark.study.output import write_parquet
 from aanspark.study.schemas import TABLES
 from aanspark.study.shards import Shard

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.counting.exchange import by_bucket, packed, part_name, unpacked
+from aanspark.cluster.exchange import by_bucket, packed, part_name, unpacked
 from aanspark.counting.patterns import PATTERNS
 from aanspark.counting.tally import SUMS, Tally
 from aanspark.counting.text import Text, group_shards
+from aanspark.io.storage import Location
+from aanspark.kernels.strings import StringTable, hashes
 from aanspark.progress import Advance
-from aanspark.storage import Location
-from aanspark.strings import StringTable, hashes
 from aanspark.study.output import write_parquet
 from aanspark.study.schemas import TABLES
 from aanspark.study.shards import Shard

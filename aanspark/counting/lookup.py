@@ -6,8 +6,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from aanspark.corpus.phrases import Positions
-from aanspark.counting.selection import index_of
 from aanspark.counting.text import Text
+from aanspark.vocabulary.classes import index_of
 
 Ids = NDArray[np.int32]
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from aanspark.counting.runs import lemmas_at, lone_adjectives, modifiers, stacks
+from aanspark.counting.order_evidence import lemmas_at, lone_adjectives, modifiers, stacks
 from aanspark.counting.tally import Column, Uses
 from aanspark.counting.text import Text
-from aanspark.strings import Positions
+from aanspark.kernels.strings import Positions
 
 
 def _words(text: Text) -> Uses:

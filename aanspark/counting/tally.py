@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from aanspark.compiled import kernel
 from aanspark.counting.text import Text
-from aanspark.intrinsics import PADDING
-from aanspark.strings import Positions, StringTable
+from aanspark.kernels.compiling import kernel
+from aanspark.kernels.intrinsics import PADDING
+from aanspark.kernels.strings import Positions, StringTable
 
 SUMS = ("count", "sentences")
 _COUNT, _SENTENCES, _LAST_SENTENCE = range(3)

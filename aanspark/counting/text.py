@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from aanspark.corpus.phrases import Phrases, Positions, find_phrases
-from aanspark.corpus.sentences import WORD_CLASSES
-from aanspark.counting.planning import pack
+from aanspark.corpus.planning import pack
 from aanspark.errors import InputError
+from aanspark.language.sentences import WORD_CLASSES
 from aanspark.study.shards import SENTENCES, TOKENS, TYPES, Shard, read_file, shard_file
 
 # Memory in a counting task grows with this, and the shuffle shrinks.

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from aanspark.errors import InputError
-from aanspark.storage import Location
+from aanspark.io.storage import Location
 
 FOLDER = "gold"
 LOWEST, HIGHEST = 1, 7

@@ -12,7 +12,7 @@ from aanspark.errors import InputError
 from aanspark.gold import files
 from aanspark.gold.precedence import SILENT, Key, by_key, prevailing
 from aanspark.gold.reading import Entry, read_ratings
-from aanspark.storage import Location
+from aanspark.io.storage import Location
 
 _TWO_PEOPLE = (
     "If these are two people, give them different names, in a `rater` column or else as the "

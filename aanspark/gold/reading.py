@@ -11,8 +11,8 @@ from datetime import datetime
 
 from aanspark.errors import InputError
 from aanspark.gold.files import HIGHEST, LOWEST
-from aanspark.sheets import Row, read_sheet
-from aanspark.storage import Location
+from aanspark.io.sheets import Row, read_sheet
+from aanspark.io.storage import Location
 
 # Platforms hand a sheet's columns back under prefixed headings, such as `Input.id`.
 _REQUIRED = {"id": ["input id"], "rating": ["answer rating", "output rating"]}

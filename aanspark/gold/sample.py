@@ -5,12 +5,12 @@ import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from aanspark.drafts import drafting
 from aanspark.errors import InputError
 from aanspark.gold import files
+from aanspark.io.drafts import drafting
+from aanspark.io.sheets import format_sheet
+from aanspark.io.storage import Location
 from aanspark.report.page import embedded, render
-from aanspark.sheets import format_sheet
-from aanspark.storage import Location
 from aanspark.study.folder import StudyFolder
 from aanspark.study.writer import writing
 

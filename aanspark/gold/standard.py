@@ -11,8 +11,8 @@ from aanspark.gold.ledger import joined, stored_entries
 from aanspark.gold.precedence import Key, originals, prevailing
 from aanspark.gold.reading import Entry, rater_name, read_ratings
 from aanspark.gold.sample import current_pairs
+from aanspark.io.storage import Location
 from aanspark.progress import say
-from aanspark.storage import Location
 from aanspark.study.folder import StudyFolder
 from aanspark.study.writer import writing
 

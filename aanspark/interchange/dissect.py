@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from aanspark.drafts import drafting
 from aanspark.errors import InputError
 from aanspark.interchange.streams import (
     Where,
@@ -21,8 +20,9 @@ from aanspark.interchange.streams import (
     split_name,
     write_blocks,
 )
+from aanspark.io.drafts import drafting
+from aanspark.io.storage import Location
 from aanspark.progress import say
-from aanspark.storage import Location
 
 _CELLS_AT_ONCE = 1_000_000
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.errors import InputError
-from aanspark.storage import Location
+from aanspark.io.storage import Location
 
 Where = str | os.PathLike[str] | Location
 _BLOCK_CHARACTERS = 8_000_000

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from aanspark.composition import LexicalFunction
 from aanspark.composition.stored import load_model
-from aanspark.drafts import drafting
 from aanspark.errors import InputError
 from aanspark.interchange.dissect import write_labelled
 from aanspark.interchange.streams import (
@@ -21,8 +20,9 @@ from aanspark.interchange.streams import (
     split_name,
     write_blocks,
 )
+from aanspark.io.drafts import drafting
+from aanspark.io.storage import Location
 from aanspark.space.stored import StoredSpace
-from aanspark.storage import Location
 from aanspark.study.folder import StudyFolder
 
 _ENDINGS = {"noun": "n", "adj": "j", "verb": "v", "adv": "r", "propn": "p", "other": "x"}

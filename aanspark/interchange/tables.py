@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from aanspark.drafts import drafting
 from aanspark.errors import InputError
 from aanspark.interchange.streams import Where, located, write_blocks
+from aanspark.io.drafts import drafting
+from aanspark.io.sheets import format_sheet
+from aanspark.io.storage import Location
 from aanspark.report.display import Display
 from aanspark.report.tables import result_tables
-from aanspark.sheets import format_sheet
-from aanspark.storage import Location
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 

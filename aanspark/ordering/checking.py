@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aanspark.corpus.sentences import ADJ, PROPN
 from aanspark.corpus.tagger import Tagger
 from aanspark.errors import InputError
+from aanspark.io.storage import Location
+from aanspark.language.sentences import ADJ, PROPN
 from aanspark.ordering.answers import DIGITS
 from aanspark.ordering.network import logistic
 from aanspark.ordering.predictor import Predictor
 from aanspark.ordering.sequences import MAX_ADJECTIVES, best_order
-from aanspark.storage import Location
 
 MAX_BYTES = 50_000_000
 # Before an adjective these may grade it, so moving them would change the meaning.

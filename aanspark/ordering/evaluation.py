@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from aanspark.ordering.evidence import FAMILIES, Evidence, Phrases, lean
+from aanspark.ordering.extraction import Examples
 from aanspark.ordering.fitting import Fitted, antisymmetric_regression
-from aanspark.ordering.gathering import Examples
 from aanspark.ordering.network import logistic
 
 Row = dict[str, Any]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aanspark.ordering.evidence import Evidence
-from aanspark.ordering.gathering import Examples, with_stacks
+from aanspark.ordering.extraction import Examples, with_stacks
 from aanspark.ordering.network import Inputs, logistic
 from aanspark.ordering.predictor import Calibration, Predictor, own_lean
 from aanspark.ordering.tallies import Tally, key, scrambled

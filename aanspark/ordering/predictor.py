@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from aanspark.errors import InputError
+from aanspark.io.storage import Location
 from aanspark.ordering.evidence import TALLIES, UNKNOWN, Evidence, Phrases, Spelled
 from aanspark.ordering.network import Inputs, Weights, logistic, scores
 from aanspark.ordering.spelling import normalised, spell
 from aanspark.ordering.tallies import Tally
-from aanspark.storage import Location
 from aanspark.study.folder import StudyFolder
 
 if TYPE_CHECKING:

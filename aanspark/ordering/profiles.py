@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from aanspark.corpus.sentences import ADJ, WORD_CLASSES
-from aanspark.ordering.counted import Counted
+from aanspark.language.sentences import ADJ, WORD_CLASSES
 from aanspark.ordering.evidence import lean
+from aanspark.ordering.frequencies import Counted
 from aanspark.ordering.tallies import Tally, split
 from aanspark.study.schemas.ordering import AFTER, BEFORE, KINDS
 

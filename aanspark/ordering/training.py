@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from aanspark.compiled import kernel
+from aanspark.kernels.compiling import kernel
 from aanspark.ordering.evidence import FAMILIES
 from aanspark.ordering.network import TABLE_ROWS, Inputs, Layers, Weights, forward, logistic
 

@@ -4,11 +4,11 @@ from collections import Counter
 
 from aanspark import __version__
 from aanspark.analysis import paper
-from aanspark.report import explorer, ordering, provenance, words
+from aanspark.report import explorer, ordering, provenance, wording
 from aanspark.report.findings import COMMON_SHARE, Verdict, findings
 from aanspark.report.page import embedded, render
 from aanspark.report.tables import result_tables, sound_rows
-from aanspark.report.words import Row
+from aanspark.report.wording import Row
 from aanspark.study.folder import StudyFolder
 
 
@@ -28,7 +28,7 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         "aanspark.report",
         "report.html",
         version=__version__,
-        words=words,
+        words=wording,
         paper=paper,
         settings=study.settings,
         stages=stages,

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.report.words import Row, short_paths
+from aanspark.report.wording import Row, short_paths
 from aanspark.study.folder import StudyFolder
 
 MAX_LISTED = 20_000

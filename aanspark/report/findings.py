@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from aanspark.analysis import paper
 from aanspark.report.tables import PAPER_SHARE, flexible_share
-from aanspark.report.words import Row, fixed, interval, large, listed, percent, whole
+from aanspark.report.wording import Row, fixed, interval, large, listed, percent, whole
 from aanspark.study.migrations import UNCORRECTED
 
 COMMON_SHARE = 1 / 3

@@ -4,9 +4,9 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from aanspark.report import words
+from aanspark.report import wording
 from aanspark.report.page import render
-from aanspark.report.words import Row
+from aanspark.report.wording import Row
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas.ordering import TABLES
 
@@ -19,7 +19,7 @@ def section(study: StudyFolder) -> Markup:
     page = render(
         "aanspark.report",
         "ordering.html",
-        words=words,
+        words=wording,
         facts=study.facts("ordering"),
         tables=tables,
         clusters=_clusters(tables["adjective_scale"]),

@@ -6,7 +6,7 @@ import posixpath
 import re
 from typing import Any
 
-from aanspark.report.words import Row, counted, short_paths
+from aanspark.report.wording import Row, counted, short_paths
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
 

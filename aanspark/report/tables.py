@@ -4,9 +4,8 @@ import math
 from collections.abc import Callable, Mapping
 
 from aanspark.analysis import paper
-from aanspark.counting.selection import Thresholds
 from aanspark.report.display import Display, Line, Mark
-from aanspark.report.words import (
+from aanspark.report.wording import (
     BENCHMARKS,
     MEASURES,
     MISSING,
@@ -21,6 +20,7 @@ from aanspark.report.words import (
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
 from aanspark.study.migrations import UNCORRECTED
+from aanspark.vocabulary.classes import Thresholds
 
 PAPER_SHARE = paper.KEPT_AANS["flexible"] / sum(paper.KEPT_AANS.values())
 _TESTS = {

@@ -9,9 +9,9 @@ from typing import Any, get_args
 from pydantic import ValidationError
 
 from aanspark.errors import InputError
+from aanspark.io.storage import Location, shown
 from aanspark.settings import Settings
 from aanspark.settings.section import Section
-from aanspark.storage import Location, shown
 
 
 def load_settings(file: str | None = None, changes: Mapping[str, Any] | None = None) -> Settings:

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from threadpoolctl import threadpool_info
 
-from aanspark.compiled import kernel
+from aanspark.kernels.compiling import kernel
 
 _TILE = 512
 _SMALLEST = 4_000_000

@@ -7,12 +7,12 @@ import numpy as np
 
 from aanspark.analysis.benchmarks import wanted_items
 from aanspark.counting.cooccurrence import count_cooccurrences
-from aanspark.counting.vocabulary import choose
 from aanspark.errors import RunError
 from aanspark.settings import Settings
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import shards
+from aanspark.vocabulary.choosing import choose
 
 
 def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:

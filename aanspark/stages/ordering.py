@@ -11,13 +11,14 @@ from threadpoolctl import threadpool_limits
 
 from aanspark.analysis.measures import composed_measures
 from aanspark.composition.stored import load_models, stored_words
-from aanspark.ordering import evaluation, gathering, scale
-from aanspark.ordering.compounds import compound_accuracy_rows, compound_columns
-from aanspark.ordering.coordination import coordination_rows
-from aanspark.ordering.counted import Counted, read_counts
+from aanspark.ordering import evaluation, extraction
 from aanspark.ordering.fitting import FEWEST_TO_TEST, Fitted, fit
-from aanspark.ordering.norms import Norms
+from aanspark.ordering.frequencies import Counted, read_counts
 from aanspark.ordering.predictor import FILE
+from aanspark.ordering.questions import scale
+from aanspark.ordering.questions.compounds import compound_accuracy_rows, compound_columns
+from aanspark.ordering.questions.coordination import coordination_rows
+from aanspark.ordering.questions.norms import Norms
 from aanspark.ordering.tallies import key, scrambled
 from aanspark.settings import Settings
 from aanspark.space.stored import StoredSpace
@@ -46,7 +47,7 @@ def run(job: Job) -> dict[str, Any]:
     settings = job.settings.ordering
     # Some rows are of longer runs or of a reversed order, and some phrases are held out.
     counted = read_counts(partial(_evidence, job), settings.training_phrases * 3 // 2)
-    examples = gathering.examples(counted)
+    examples = extraction.examples(counted)
     size = len(examples.phrases.noun)
     if not size:
         for name, table in TABLES.items():
@@ -57,8 +58,8 @@ def run(job: Job) -> dict[str, Any]:
     # The matrices are too small to gain from threads, and one thread always sums in one order.
     with threadpool_limits(1):
         words, triples = (
-            gathering.word_evidence(counted, settings.seed),
-            gathering.stack_tally(counted),
+            extraction.word_evidence(counted, settings.seed),
+            extraction.stack_tally(counted),
         )
         fitted = fit(
             words, triples, examples, settings.training_phrases, settings.seed,

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from aanspark.errors import InputError
+from aanspark.io.storage import Location
 from aanspark.progress import Advance
 from aanspark.settings import Settings
-from aanspark.storage import Location
 from aanspark.study.folder import StudyFolder
 from aanspark.study.output import StageOutput
 

@@ -7,15 +7,15 @@ from typing import Any
 
 from pydantic import BaseModel, Field, SkipValidation
 
+from aanspark.codehash import digest
 from aanspark.corpus.listing import check_unchanged, list_files
 from aanspark.corpus.probing import Source, probe_all
-from aanspark.counting.tokenizing import earlier_results, tokenize
+from aanspark.corpus.tokenizing import earlier_results, tokenize
 from aanspark.errors import InputError
+from aanspark.io.storage import shown
 from aanspark.progress import say
 from aanspark.settings import Settings
-from aanspark.sources import digest
 from aanspark.stages.stage import Job
-from aanspark.storage import shown
 from aanspark.study.folder import StudyFolder
 
 _NAMED = 20

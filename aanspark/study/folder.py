@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from aanspark.errors import InputError
+from aanspark.io.storage import Location
 from aanspark.settings import Settings
-from aanspark.storage import Location
 from aanspark.study.manifest import MANIFEST, FinishedStage, Manifest
 from aanspark.study.migrations import with_todays_columns
 from aanspark.study.schemas import TABLES

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from filelock import FileLock, Timeout
 
 from aanspark.errors import InputError, RunError
-from aanspark.storage import Location
+from aanspark.io.storage import Location
 
 LOCK = ".lock"
 LEASE_SECONDS = 30

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from aanspark.errors import InputError
-from aanspark.storage import Location
+from aanspark.io.storage import Location
 from aanspark.study.migrations import settings_of_format_1
 
 FORMAT_VERSION = 1

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aanspark.storage import Location
+from aanspark.io.storage import Location
 from aanspark.study.schemas import TABLES
 
 

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from aanspark.errors import InputError
-from aanspark.storage import Location
+from aanspark.io.storage import Location
 from aanspark.study.folder import StudyFolder, opened
 
 CORPUS = "corpus"

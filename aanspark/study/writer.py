@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from aanspark.errors import InputError
-from aanspark.storage import DRAFT, Location
+from aanspark.io.storage import DRAFT, Location
 from aanspark.study.folder import StudyFolder
 from aanspark.study.lock import LOCK, StillHeld, locked
 from aanspark.study.manifest import MANIFEST, FinishedStage, Manifest

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from aanspark.errors import InputError
+from aanspark.io.storage import Location
 from aanspark.progress import progress, say
-from aanspark.storage import Location
 from aanspark.wow.conditions import MARKER_TAG, Condition, transform
 from aanspark.wow.parser.parser import Parser, Search
 from aanspark.wow.parseval import LENGTH_LIMIT, Score, score_parse

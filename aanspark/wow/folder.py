@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager, suppress
 
 import pyarrow as pa
 
-from aanspark.drafts import drafting
 from aanspark.errors import InputError
-from aanspark.storage import DRAFT, Location
+from aanspark.io.drafts import drafting
+from aanspark.io.storage import DRAFT, Location
 from aanspark.study.output import write_parquet
 from aanspark.wow.results import Results
 

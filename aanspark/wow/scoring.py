@@ -4,8 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from aanspark.errors import InputError
+from aanspark.io.storage import Location
 from aanspark.progress import say
-from aanspark.storage import Location
 from aanspark.wow.parseval import LENGTH_LIMIT, Score, Status, score, summary
 from aanspark.wow.treebank import Entry, entries, read_lines
 

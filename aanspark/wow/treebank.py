@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from aanspark.errors import InputError
+from aanspark.io.storage import Location
 from aanspark.progress import say
-from aanspark.storage import Location
 from aanspark.wow.trees import ROOT, ROOT_LABELS, MalformedTree, Tree, parse_trees
 
 _ROOT_START = re.compile(r"\s*\(\s*(?:(?:TOP|ROOT|S1)\s*)?(?:\(|$)")

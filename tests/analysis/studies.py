@@ -5,9 +5,9 @@ from itertools import permutations
 
 import numpy as np
 
+from aanspark.io.storage import Location
 from aanspark.settings import Settings
 from aanspark.stages.stage import Job
-from aanspark.storage import Location
 from aanspark.study.folder import StudyFolder
 from aanspark.study.manifest import FinishedStage, Manifest
 from aanspark.study.output import StageOutput

@@ -12,7 +12,7 @@ import pyarrow as pa
 from aanspark.corpus.listing import list_files
 from aanspark.corpus.probing import probe
 from aanspark.corpus.reading import read
-from aanspark.corpus.sentences import WORD_CLASSES
+from aanspark.language.sentences import WORD_CLASSES
 from aanspark.settings.corpus import Corpus, Reading
 
 # Each Penn tag's word class, and its name in TreeTagger's, CLAWS5 and universal tags.

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aanspark.corpus import lines, verticals
+from aanspark.corpus import lines
+from aanspark.corpus.formats import verticals
 from aanspark.corpus.reading import read
 from aanspark.errors import InputError
 from tests.corpus.samples import SENTENCES, conllu, gather, source_of, vertical, write

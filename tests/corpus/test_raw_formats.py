@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from aanspark.corpus import raw
+from aanspark.corpus.formats import raw
 from aanspark.errors import InputError
 from tests.corpus.samples import COMPRESSORS, gather, sentences_in, source_of, write
 

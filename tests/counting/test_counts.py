@@ -8,11 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aanspark.counting import cells, cooccurrence, sharding
-from aanspark.counting.selection import Thresholds
+from aanspark.corpus import sharding
+from aanspark.counting import cooccurrence, row_sums
 from aanspark.pipeline import run_study
 from aanspark.settings.counting import Vocabulary
 from aanspark.settings.loading import load_settings
+from aanspark.vocabulary.classes import Thresholds
 from tests import naive
 from tests.corpora import UPOS, InProcess, generate, small_settings, write_conllu
 
@@ -56,7 +57,7 @@ def test_any_small_corpus_is_counted_exactly(tmp_path_factory, sentences, parts,
 
 def test_counts_do_not_depend_on_the_size_of_shards_blocks_or_row_groups(tmp_path, monkeypatch):
     monkeypatch.setattr(sharding, "SHARD_TOKENS", 1)
-    monkeypatch.setattr(cells, "_BLOCK_CELLS", 50)
+    monkeypatch.setattr(row_sums, "_BLOCK_CELLS", 50)
     monkeypatch.setattr(cooccurrence, "_ROW_GROUP_CELLS", 1)
     parts = [generate(700, seed) for seed in range(4)]
     files = [write_conllu(tmp_path / f"{n}.conllu", part) for n, part in enumerate(parts)]
@@ -85,9 +86,9 @@ def test_more_contexts_than_fit_in_16_bits():
     tokens, offsets = np.array([0, 1, 0], np.int32), np.array([0, 3])
     items, contexts = np.array([0, -1], np.int32), np.array([-1, 69_999], np.int32)
     no_phrases = np.empty(0, np.int32), np.empty(0, np.int64)
-    found = cells.list_occurrences(tokens, offsets, items, contexts, *no_phrases, 70_000)
-    blocks = list(cells.Index([found], 1).blocks(0, 1, np.full((1, 3), -1, np.int32), 70_000))
-    [merged] = cells.merge_blocks(blocks, 0, 1, 70_000)
+    found = row_sums.list_occurrences(tokens, offsets, items, contexts, *no_phrases, 70_000)
+    blocks = list(row_sums.Index([found], 1).blocks(0, 1, np.full((1, 3), -1, np.int32), 70_000))
+    [merged] = row_sums.merge_blocks(blocks, 0, 1, 70_000)
     assert [column.tolist() for column in merged] == [[0], [69_999], [2]]
 
 

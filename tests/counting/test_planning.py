@@ -4,7 +4,7 @@ from types import SimpleNamespace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aanspark.counting.planning import plan_tasks
+from aanspark.corpus.planning import plan_tasks
 
 GB = 10**9
 

@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from aanspark.drafts import drafting
 from aanspark.errors import InputError
-from aanspark.storage import Location
+from aanspark.io.drafts import drafting
+from aanspark.io.storage import Location
 
 
 def write(folder, meanwhile=lambda: None, **options):

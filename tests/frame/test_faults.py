@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from aanspark.io.storage import Location
 from aanspark.pipeline import run_study
 from aanspark.stages import STAGES
-from aanspark.storage import Location
 from aanspark.study.folder import StudyFolder
 from aanspark.study.writer import writing
 from tests import naive

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import aanspark
-from aanspark.counting import tokenizing
+from aanspark.corpus import tokenizing
 from aanspark.errors import InputError
 from aanspark.pipeline import refresh, run_study
 from aanspark.stages import STAGES

@@ -7,7 +7,7 @@ import pytest
 from moto.server import ThreadedMotoServer
 
 from aanspark.errors import InputError, RunError
-from aanspark.storage import Location, shown
+from aanspark.io.storage import Location, shown
 from aanspark.study import lock
 from aanspark.study.folder import StudyFolder
 from tests.frame.commands import SMALL_OPTIONS, aanspark, refusal, tables

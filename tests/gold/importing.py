@@ -1,6 +1,6 @@
 from aanspark.gold import files
 from aanspark.gold.standard import import_ratings, summary
-from aanspark.storage import Location
+from aanspark.io.storage import Location
 from aanspark.study.folder import StudyFolder
 
 

@@ -2,7 +2,7 @@
 
 import random
 
-from aanspark.sheets import read_sheet, write_sheet
+from aanspark.io.sheets import read_sheet, write_sheet
 
 COLUMNS = ["id", "phrase", "neighbour", "rating"]
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from aanspark import InputError, open_study
 from aanspark.gold.agreement import interval_alpha, median_split
-from aanspark.sheets import read_sheet, write_sheet
+from aanspark.io.sheets import read_sheet, write_sheet
 from tests.api.studies import FORMULA, answer, command, run
 from tests.gold.importing import add, stored
 from tests.gold.synthetic import COLUMNS, synthetic_ratings, synthetic_rows

@@ -10,7 +10,7 @@ import pytest
 
 from aanspark import InputError
 from aanspark.gold import files
-from aanspark.storage import Location
+from aanspark.io.storage import Location
 from tests.api.studies import command
 from tests.gold.importing import add, stored
 

@@ -5,8 +5,8 @@ import csv
 import pytest
 
 from aanspark.gold import files
+from aanspark.io.storage import Location
 from aanspark.report.page import embedded, render
-from aanspark.storage import Location
 from tests.api.studies import FORMULA, SCRIPT, command
 from tests.gold.importing import add, stored
 

@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import arrays
 from aanspark import InputError, open_study
 from aanspark.interchange import streams
 from aanspark.interchange.dissect import Matrix, read_matrix, write_matrix
-from aanspark.sheets import read_sheet
+from aanspark.io.sheets import read_sheet
 from tests.api.studies import FORMULA, command
 
 

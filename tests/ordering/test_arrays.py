@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aanspark.ordering import training
-from aanspark.ordering.coordination import consistency
 from aanspark.ordering.evaluation import accuracy
 from aanspark.ordering.evidence import FAMILIES
 from aanspark.ordering.fitting import calibrate
 from aanspark.ordering.network import Inputs, forward, logistic
-from aanspark.ordering.scale import bands
+from aanspark.ordering.questions.coordination import consistency
+from aanspark.ordering.questions.scale import bands
 from aanspark.ordering.sequences import best_order
 from aanspark.ordering.spelling import singulars
 from aanspark.ordering.tallies import Tally, key

@@ -6,7 +6,7 @@ from itertools import combinations, groupby
 
 import pytest
 
-from aanspark.counting.runs import FUNCTION_WORDS
+from aanspark.counting.order_evidence import FUNCTION_WORDS
 from aanspark.study.schemas.ordering import AFTER, BEFORE, LONGEST_RUN
 from tests import naive
 from tests.ordering.planted import study_of

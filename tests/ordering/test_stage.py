@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from aanspark.errors import InputError
-from aanspark.ordering import counted, gathering
+from aanspark.ordering import extraction, frequencies
 from aanspark.ordering.evidence import Phrases
 from aanspark.ordering.network import Inputs
 from aanspark.ordering.predictor import Predictor
@@ -53,11 +53,11 @@ def test_random_orders_cannot_be_predicted(tmp_path):
 
 def features_of_big_red_car(folder, extra):
     corpus = [s for s in sentences(600) if not {"big", "red", "car"} <= {t[0] for t in s}]
-    counts = counted.read_counts(
+    counts = frequencies.read_counts(
         study_of(folder, corpus + extra, until="frequencies").row_groups, 1000
     )
-    words = gathering.word_evidence(counts, 0)
-    evidence = gathering.with_stacks(words, gathering.stack_tally(counts))
+    words = extraction.word_evidence(counts, 0)
+    evidence = extraction.with_stacks(words, extraction.stack_tally(counts))
     phrase = Phrases(*evidence.adjective_ids(["big", "red", "car"])[:, None])
     return Inputs.of(evidence.features(phrase, evidence.uses(phrase)))
 
@@ -72,7 +72,7 @@ def test_a_phrases_own_order_leaves_no_trace_in_its_features(tmp_path):
 
 
 def test_the_result_does_not_depend_on_partitions_even_when_tables_are_cut(tmp_path, monkeypatch):
-    monkeypatch.setattr(counted, "MAX_ROWS", 900)
+    monkeypatch.setattr(frequencies, "MAX_ROWS", 900)
     few = {"ordering__training_phrases": 1000}
     one = study_of(tmp_path / "one", sentences(3000), spark__partitions=1, **few)
     many = study_of(tmp_path / "many", sentences(3000), files=3, spark__partitions=5, **few)
@@ -89,13 +89,13 @@ def test_examples_from_a_cut_table_keep_their_rare_orders(study, monkeypatch):
     """Testing only on what passed the cut would flatter the predictor."""
 
     def examples():
-        counts = counted.read_counts(study.row_groups, 1000)
-        phrases, uses = gathering.examples(counts)
+        counts = frequencies.read_counts(study.row_groups, 1000)
+        phrases, uses = extraction.examples(counts)
         words = np.array(counts.words)[np.stack(phrases)]
         return {(n, *sorted([(x, a), (y, b)])) for x, y, n, a, b in zip(*words, *uses, strict=True)}
 
     every = examples()
-    monkeypatch.setattr(counted, "MAX_ROWS", 200)
+    monkeypatch.setattr(frequencies, "MAX_ROWS", 200)
     some = examples()
     assert some < every
     assert sum(a[1] + b[1] == 1 for _, a, b in some) > 50

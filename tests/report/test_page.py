@@ -5,7 +5,7 @@ import pytest
 
 from aanspark.report import explorer
 from aanspark.report.document import report_page
-from aanspark.report.words import fixed, short_paths
+from aanspark.report.wording import fixed, short_paths
 from aanspark.study.folder import StudyFolder
 from tests.api.studies import FORMULA, SCRIPT, run
 from tests.corpora import generate, write_conllu

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aanspark.corpus.sentences import TYPE_SCHEMA, WORD_CLASSES
-from aanspark.corpus.tagger import Tagger, model_stamp
+from aanspark.corpus.tagger import Tagger
+from aanspark.language.sentences import TYPE_SCHEMA, WORD_CLASSES
 from benchmarks.tagger import accuracy, our_taggings, unhyphenated
 
 STORY = (
@@ -154,10 +154,6 @@ def test_odd_input_of_a_million_units_ends(unit, tokens):
 
 def test_a_flood_of_accents_is_cut_short():
     assert [len(form) for form in tag("a" + "\u0301\u0323" * 10**6).column("form")[0]] == [31]
-
-
-def test_model_stamp_is_a_short_hash():
-    assert len(bytes.fromhex(model_stamp())) == 8
 
 
 def test_accuracy_on_the_web_treebank(reference_data):

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from aanspark.cli import main
-from aanspark.storage import Location
+from aanspark.io.storage import Location
 from aanspark.wow import experiment, report
 from aanspark.wow.bootstrap import Bootstrap
 from aanspark.wow.conditions import MARKER

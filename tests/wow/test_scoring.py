@@ -3,7 +3,7 @@ import re
 import pytest
 
 from aanspark.errors import InputError
-from aanspark.storage import Location
+from aanspark.io.storage import Location
 from aanspark.wow.parseval import Status, score, score_parse, summary
 from aanspark.wow.scoring import as_object, score_files
 from aanspark.wow.trees import parse_tree

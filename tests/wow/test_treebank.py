@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from aanspark.errors import InputError
-from aanspark.storage import Location
+from aanspark.io.storage import Location
 from aanspark.wow.treebank import read_treebank
 
 RAIN = "(S (NP-SBJ (PRP It)) (VP (VBD rained)))"

@@ -1,25 +1,28 @@
-"""The built-in English tokenizer, sentence splitter, tagger and lemmatiser.
+"""The built-in tokenizer, sentence splitter, tagger and lemmatiser.
 
 Nothing is kept from one call to the next. So memory is bounded by the batch, threads can share a
 tagger, and a paragraph's result cannot depend on what came before it.
 """
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.corpus.sentences import Sentences
 from aanspark.corpus.tagger.boundaries import sentence_offsets
 from aanspark.corpus.tagger.classifier import classify
 from aanspark.corpus.tagger.forms import distinct_forms
-from aanspark.corpus.tagger.model import Model, model_stamp, read_model
+from aanspark.corpus.tagger.model import Model, read_model
 from aanspark.corpus.tagger.table import type_table
 from aanspark.corpus.tagger.tokens import padded, tokenize
 from aanspark.corpus.tagger.traits import describe
+from aanspark.language.loading import load_language, tagger_model
+from aanspark.language.schema import Language
+from aanspark.language.sentences import Sentences
 
-__all__ = ["Tagged", "Tagger", "model_stamp"]
+__all__ = ["Tagged", "Tagger"]
+
+_loaded: dict[str, "Tagger"] = {}
 
 
 @dataclass(frozen=True)
@@ -34,10 +37,13 @@ class Tagger:
     model: Model
 
     @staticmethod
-    @cache
-    def load() -> "Tagger":
-        """The tagger with the shipped model, read once in each process."""
-        return Tagger(read_model())
+    def load(language: Language | None = None) -> "Tagger":
+        """A language's tagger, by default the English one. It is read once in each process."""
+        language = language or load_language()
+        key = language.model_dump_json()
+        if key not in _loaded:
+            _loaded[key] = Tagger(read_model(tagger_model(language)))
+        return _loaded[key]
 
     def tag(self, text: bytes, *, sentence_per_line: bool = False) -> Tagged:
         """Split, tag and lemmatise valid UTF-8.

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from aanspark.compiled import inlined, kernel
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Ints, Longs
 from aanspark.corpus.tagger.tokens import BREAK, NOTHING
@@ -23,6 +22,7 @@ from aanspark.corpus.tagger.traits import (
     ROLE,
     WORD,
 )
+from aanspark.kernels.compiling import inlined, kernel
 
 _ENDERS = (PERIOD, EXCLAMATION, DOTS, ABBREVIATION)
 

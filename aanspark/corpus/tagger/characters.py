@@ -1,4 +1,4 @@
-"""Characters as the tokenizer sees them, and the one spelling that all variants of a word share."""
+"""Characters as the tokenizer sees them."""
 
 import re
 import sys
@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.compiled import inlined
+from aanspark.kernels.compiling import inlined
+from aanspark.language.normalising import VARIANTS, normalise
 
 Bytes = NDArray[np.uint8]
 
@@ -16,21 +17,13 @@ Bytes = NDArray[np.uint8]
 MARK, SYMBOL, DASH, ELLIPSIS = 1, 2, 3, 4
 SPACE, LF, CR, PARAGRAPH = 32, 10, 13, 0x2029
 
-_PLAIN = {
-    **dict.fromkeys("‘’‚‛ʼ", "'"),
-    **dict.fromkeys("“”„‟«»", '"'),
-    **dict.fromkeys("\u2010\u2011", "-"),
-    **dict.fromkeys("\u00ad\u200c\u200d\u200e\u200f\u2060", ""),
-    **dict.fromkeys("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069", ""),
-    **{ligature: unicodedata.normalize("NFKC", ligature) for ligature in "…ﬀﬁﬂﬃﬄﬅﬆ"},
-}
+_PLAIN = VARIANTS | dict.fromkeys("“”„‟«»", '"') | {"…": "..."}
 _VARIANT = re.compile(f"[{''.join(_PLAIN)}]")
 
 
-def normalise(text: str) -> str:
-    """Lower case, with straight quotes, composed accents, and no ligatures or soft hyphens."""
-    plain = _VARIANT.sub(lambda match: _PLAIN[match[0]], text)
-    return unicodedata.normalize("NFC", plain.lower())
+def key_of(text: str) -> str:
+    """Normalised, and with plain punctuation too, as the model knows it."""
+    return normalise(_VARIANT.sub(lambda match: _PLAIN[match[0]], text))
 
 
 def _stand_in(character: str) -> int:

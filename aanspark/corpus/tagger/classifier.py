@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.compiled import inlined, kernel
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Ints, Longs
 from aanspark.corpus.tagger.machine import best_column, borrowed, prefetch_rows
@@ -25,6 +24,7 @@ from aanspark.corpus.tagger.traits import (
     USUAL,
     WORD,
 )
+from aanspark.kernels.compiling import inlined, kernel
 
 ROW_BITS = 17
 _BLOCK = 16

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.compiled import inlined, kernel
-from aanspark.corpus.tagger.characters import LF, Bytes, normalise
+from aanspark.corpus.tagger.characters import LF, Bytes, key_of
 from aanspark.corpus.tagger.hashing import mix
 from aanspark.corpus.tagger.machine import prefetch_rows
 from aanspark.corpus.tagger.tokens import Tokens
+from aanspark.kernels.compiling import inlined, kernel
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
@@ -52,7 +52,7 @@ def distinct_forms(text: Bytes, tokens: Tokens) -> Forms:
         slots *= 4
     firsts = firsts[:count]
     joined = _join(text, tokens.starts[firsts], tokens.ends[firsts]).tobytes()
-    return Forms(ids, Words.split(joined), Words.split(normalise(joined.decode()).encode()))
+    return Forms(ids, Words.split(joined), Words.split(key_of(joined.decode()).encode()))
 
 
 @inlined

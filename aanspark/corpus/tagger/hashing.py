@@ -6,7 +6,7 @@ A slot has 40 bits of the hash and a 24-bit value; other bits of the hash choose
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.compiled import inlined, kernel
+from aanspark.kernels.compiling import inlined, kernel
 
 VALUE_BITS = 24
 _VALUE_MASK = (1 << VALUE_BITS) - 1

@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from aanspark.intrinsics import emit_prefetch, intrinsic
+from aanspark.kernels.intrinsics import emit_prefetch, intrinsic
 
 WIDTH = 64
 """Columns in a row of weights: the number of tags, rounded up to a cache line."""

@@ -1,9 +1,6 @@
 """The trained model: plain arrays in one NumPy archive, made by `python -m training.train`."""
 
-import hashlib
 import io
-from functools import cache
-from importlib import resources
 from typing import NamedTuple
 
 import numpy as np
@@ -32,10 +29,6 @@ class Model(NamedTuple):
     """How to make a lemma: the number of bytes to cut, then the bytes to add, then zeros."""
 
 
-def _shipped() -> bytes:
-    return resources.files(__package__).joinpath("model.npz").read_bytes()
-
-
 def _aligned(weights: NDArray[np.int8]) -> NDArray[np.int8]:
     """A copy in which each row is one cache line."""
     room = np.empty(weights.size + WIDTH, np.int8)
@@ -45,13 +38,7 @@ def _aligned(weights: NDArray[np.int8]) -> NDArray[np.int8]:
     return rows
 
 
-def read_model() -> Model:
-    with np.load(io.BytesIO(_shipped()), allow_pickle=False) as arrays:
+def read_model(data: bytes) -> Model:
+    with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
         model = Model(**{name: arrays[name] for name in Model._fields})
     return model._replace(weights=_aligned(model.weights))
-
-
-@cache
-def model_stamp() -> str:
-    """A short hash of the shipped model, for the fingerprint of anything that it tagged."""
-    return hashlib.sha256(_shipped()).hexdigest()[:16]

@@ -3,12 +3,12 @@
 import numpy as np
 import pyarrow as pa
 
-from aanspark.compiled import kernel
-from aanspark.corpus.sentences import ADJ, ADV, NOUN, OTHER, PROPN, TYPE_SCHEMA, VERB
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Forms, Ints, Longs
 from aanspark.corpus.tagger.lemmas import lemmatise
 from aanspark.corpus.tagger.model import TAGS, Model
+from aanspark.kernels.compiling import kernel
+from aanspark.language.sentences import ADJ, ADV, NOUN, OTHER, PROPN, TYPE_SCHEMA, VERB
 
 _PREFIXES = {"NNP": PROPN, "NN": NOUN, "JJ": ADJ, "V": VERB, "MD": VERB, "RB": ADV}
 CLASSES = np.array(

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.compiled import inlined, kernel
 from aanspark.corpus.tagger.characters import (
     CR,
     ELLIPSIS,
@@ -24,6 +23,7 @@ from aanspark.corpus.tagger.characters import (
     is_lower,
     is_upper,
 )
+from aanspark.kernels.compiling import inlined, kernel
 
 # What stands before a token.
 NOTHING, BLANK, BREAK = range(3)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.compiled import inlined, kernel
 from aanspark.corpus.tagger.characters import (
     ELLIPSIS,
     MARK,
@@ -19,6 +18,7 @@ from aanspark.corpus.tagger.characters import (
 from aanspark.corpus.tagger.forms import Forms, Ints, Longs
 from aanspark.corpus.tagger.hashing import find, hash_backwards, mix
 from aanspark.corpus.tagger.model import Model
+from aanspark.kernels.compiling import inlined, kernel
 
 # The columns of a form's traits: 16 of 4 bytes, or one cache line.
 WORD, USUAL, LIKELY, OTHER_CASE, DICTIONARY, HEAD, SHAPE, CASE = range(8)

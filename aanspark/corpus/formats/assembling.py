@@ -1,0 +1,219 @@
+"""From the tokens and boundaries that a scanner finds to batches of sentences."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from aanspark.corpus import sampling
+from aanspark.corpus.formats.lexicon import FINAL, MALFORMED, NO_TOKEN, ORDINARY, Lexicon
+from aanspark.corpus.formats.scanning import (
+    BAD_LINE,
+    BREAK,
+    CLOSE,
+    FIRST_TOKEN,
+    IGNORED,
+    OPEN,
+    TOKEN,
+)
+from aanspark.corpus.source import Batch, Source
+from aanspark.kernels.compiling import kernel
+from aanspark.kernels.intrinsics import PADDING
+from aanspark.kernels.strings import Bytes, Positions, StringTable
+from aanspark.language.sentences import MAX_SENTENCE_TOKENS, Sentences
+
+BATCH_EVENTS = 4_000_000
+BATCH_BYTES = 128 << 20
+BATCH_TYPES = 500_000
+SENTENCE_TOO_LONG = f"the sentence has more than {MAX_SENTENCE_TOKENS:,} tokens"
+
+_BAD_TOKEN, _TOO_LONG = -1, -2
+_FOREIGN_RUN = 200
+_FOREIGN_TYPES = 10  # Fewer are oddities, and not worth a pass over the tokens.
+
+
+class ForeignTags(Exception):
+    """From some line on, most tags lie outside the tagset that the file began with."""
+
+    def __init__(self, line: int, tags: Counter[str]) -> None:
+        self.line, self.tags = line, tags
+
+
+@dataclass(frozen=True)
+class Events:
+    """What a scanner found in one block. Each event has a kind; a token has a span of `data`."""
+
+    data: Bytes
+    kinds: NDArray[np.int8]
+    starts: Positions
+    ends: Positions
+    positions: Positions
+    """Where each lies in the block."""
+    block_position: int
+    lines_read: int
+    lines: Positions | None = None
+    """The line of each. By default each event is one line."""
+    fault: str | None = None
+    """Why its `BAD_LINE` is one."""
+
+
+@kernel
+def _assemble(
+    kinds: NDArray[np.int8],
+    ids: NDArray[np.int32],
+    roles: NDArray[np.int8],
+    tokens: NDArray[np.int32],
+    state: Positions,
+) -> tuple[Positions, Positions, Positions]:
+    """Append to `tokens`. Returns the offsets, each sentence's first event, and pairs of an event
+    and its fault. The last first event is the unfinished sentence's; -1 lies in an earlier batch.
+
+    `state` is that sentence's size, whether it began with OPEN, and whether it is being skipped.
+    """
+    size, opened, spoiled = state[0], state[1], state[2]
+    offsets, firsts = np.empty(len(kinds) + 2, np.int64), np.empty(len(kinds) + 2, np.int64)
+    faults = np.empty(2 * len(kinds), np.int64)
+    sentences = start = fault_count = offsets[0] = 0
+    first = -1
+    for event in range(len(kinds)):
+        kind, role = kinds[event], roles[np.uint32(ids[event])]
+        if kind == TOKEN and role == ORDINARY and 0 < size - start < MAX_SENTENCE_TOKENS:
+            tokens[np.uint64(size)] = ids[event]
+            size += 1
+            continue
+        if kind == IGNORED or (kind == TOKEN and role == NO_TOKEN):
+            continue
+        if kind in (FIRST_TOKEN, OPEN, CLOSE) or (kind == BREAK and not opened):
+            if size > start:
+                firsts[sentences], offsets[sentences + 1] = first, size
+                sentences, start = sentences + 1, size
+            opened, spoiled = np.int64(kind in (FIRST_TOKEN, OPEN)), 0
+        if FIRST_TOKEN < kind < BAD_LINE:
+            continue
+        if kind >= BAD_LINE or role == MALFORMED:
+            if not spoiled:
+                faults[fault_count] = event
+                faults[fault_count + 1] = kind if kind >= BAD_LINE else _BAD_TOKEN
+                fault_count += 2
+            # The whole sentence goes: without one token, its neighbours would make a false phrase.
+            spoiled, size = np.int64(spoiled or opened or size > start), start
+            continue
+        if size - start == MAX_SENTENCE_TOKENS:
+            faults[fault_count], faults[fault_count + 1] = first, _TOO_LONG
+            fault_count, spoiled, size = fault_count + 2, 1, start
+        if not spoiled:
+            first = event if size == start else first
+            tokens[size] = ids[event]
+            size += 1
+        if role == FINAL and not opened:
+            if size > start:
+                firsts[sentences], offsets[sentences + 1] = first, size
+                sentences, start = sentences + 1, size
+            spoiled = 0
+    firsts[sentences] = first
+    state[0], state[1], state[2] = size - start, opened, spoiled
+    return offsets[: sentences + 1].copy(), firsts[: sentences + 1].copy(), faults[:fault_count]
+
+
+class Assembler:
+    """Interns tokens block by block, and looks into the distinct ones only when a batch is full."""
+
+    def __init__(
+        self,
+        source: Source,
+        lexicon_of: Callable[[pa.Array], Lexicon],
+        reasons: dict[int, str],
+        bad_token: str,
+    ) -> None:
+        self.source, self.lexicon_of = source, lexicon_of
+        self.reasons = {**reasons, _BAD_TOKEN: bad_token, _TOO_LONG: SENTENCE_TOO_LONG}
+        self.state = np.array([0, source.format == "conllu", 0], np.int64)
+        self.lines_read = self.held_line = self.held_position = 0
+        self._begin(pa.array([], pa.binary()))
+
+    def _begin(self, held_keys: pa.Array) -> None:
+        self.table = StringTable()
+        self.held = self.table.add(held_keys)
+        self.kinds: list[NDArray[np.int8]] = []
+        self.ids: list[NDArray[np.int32]] = []
+        self.lines: list[Positions] = []
+        self.positions: list[Positions] = []
+        self.faults: dict[int, str] = {}
+        self.first_line = self.lines_read + 1
+        self.events = self.bytes = 0
+
+    def batches(self, stream: Iterable[Events]) -> Iterator[Batch]:
+        for events in stream:
+            self._add(events)
+            if (
+                self.events >= BATCH_EVENTS
+                or self.bytes >= (self.source.batch_bytes or BATCH_BYTES)
+                or len(self.table) >= BATCH_TYPES
+            ):
+                yield self._batch()
+        zero = np.zeros(1, np.int64)
+        lines = zero if self.lines else None
+        close = np.array([CLOSE], np.int8)
+        nothing = np.frombuffer(PADDING, np.uint8)
+        self._add(Events(nothing, close, zero, zero, zero, 0, self.lines_read, lines))
+        yield self._batch()
+
+    def _add(self, events: Events) -> None:
+        self.kinds.append(events.kinds)
+        self.ids.append(self.table.add_spans(events.data, events.starts, events.ends))
+        if events.lines is not None:
+            self.lines.append(events.lines)
+        if self.source.reading.sample < 1:
+            self.positions.append(events.positions + events.block_position)
+        if events.fault:
+            self.faults[self.events] = events.fault
+        self.events += len(events.kinds)
+        self.bytes += len(events.data)
+        self.lines_read = events.lines_read
+
+    def _lines_of(self, events: Positions) -> Positions:
+        if self.lines:
+            return np.concatenate([*self.lines, [self.held_line]])[events]
+        return np.where(events < 0, self.held_line, events + self.first_line)
+
+    def _batch(self) -> Batch:
+        keys = self.table.strings()
+        lexicon = self.lexicon_of(keys)
+        tokens = np.empty(len(self.held) + self.events, np.int32)
+        tokens[: len(self.held)] = self.held
+        kinds, ids = np.concatenate(self.kinds), np.concatenate(self.ids)
+        offsets, firsts, faults = _assemble(kinds, ids, lexicon.roles, tokens, self.state)
+        if not self.source.reading.skip_malformed:
+            faults = faults[:2]
+        events, codes = faults[::2], faults[1::2]
+        malformed = [
+            (int(line), self.faults[event] if code == BAD_LINE else self.reasons[code])
+            for line, event, code in zip(self._lines_of(events), events, codes, strict=True)
+        ]
+        lines = self._lines_of(firsts)
+        sentences = Sentences(lexicon.types, tokens[: offsets[-1]], offsets, lines[:-1])
+        self._check_tags(sentences, lexicon)
+        if self.positions:
+            positions = np.concatenate([*self.positions, [self.held_position]])[firsts]
+            sentences = sentences.select(sampling.chosen(self.source, positions[:-1]))
+            self.held_position = positions[-1]
+        self.held_line = lines[-1]
+        self._begin(keys.take(tokens[offsets[-1] : offsets[-1] + self.state[0]]))
+        return Batch(sentences, malformed, self.lines_read)
+
+    def _check_tags(self, sentences: Sentences, lexicon: Lexicon) -> None:
+        """The columns were told from the file's start. Joined files may go on in another way."""
+        assert self.source.layout is not None
+        foreign = lexicon.foreign & (lexicon.roles < NO_TOKEN)
+        if not self.source.layout.tagset.inventory or np.count_nonzero(foreign) < _FOREIGN_TYPES:
+            return
+        places = np.flatnonzero(foreign[sentences.tokens])
+        dense = np.flatnonzero(places[_FOREIGN_RUN:] - places[:-_FOREIGN_RUN] < 2 * _FOREIGN_RUN)
+        if len(dense):
+            run = places[dense[0] : dense[0] + _FOREIGN_RUN]
+            sentence = np.searchsorted(sentences.offsets, run[0], "right") - 1
+            tags = sentences.types["tag"].take(sentences.tokens[run]).to_pylist()
+            raise ForeignTags(int(sentences.lines[sentence]), Counter(tags))

@@ -1,0 +1,158 @@
+"""BNC XML. A kernel finds the sentences and words; each distinct word is parsed once."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from xml.etree import ElementTree
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from aanspark.corpus import lines
+from aanspark.corpus.formats.assembling import Assembler, Events
+from aanspark.corpus.formats.lexicon import NO_TOKEN, Lexicon, decoded, make_lexicon
+from aanspark.corpus.formats.scanning import (
+    BREAK,
+    CLOSE,
+    OPEN,
+    TOKEN,
+    element_at,
+    name_code,
+)
+from aanspark.corpus.source import Batch, Source
+from aanspark.errors import InputError
+from aanspark.kernels.compiling import kernel
+from aanspark.kernels.intrinsics import PADDING
+from aanspark.kernels.strings import Bytes, Positions
+
+_MAX_ELEMENT_BYTES = 16 << 20
+_NEWLINE, _QUOTE, _APOSTROPHE, _DASH, _SLASH, _LESS, _GREATER, _BANG, _QUERY = b"\n\"'-/<>!?"
+_BRACKET, _CLOSING_BRACKET = b"[]"
+_USUAL_WORD = (
+    r'^<[wc] c5="(?P<tag>[A-Z0-9-]*)"(?: hw="(?P<lemma>[^"&<]*)" pos="[A-Z]*")?>'
+    r"(?P<form>[^&<\r]*)</[wc]>$"
+)
+_WORDS = (name_code("w"), name_code("c"))
+_SENTENCE = name_code("s")
+_DIVISIONS = tuple(map(name_code, ("p", "u", "head", "div", "bncDoc")))
+
+
+@kernel
+def _markup_end(data: Bytes, start: int, size: int) -> int:
+    """The end of the tag, comment or CDATA section that starts here, or -1 if it is cut off."""
+    if data[start + 1] == _BANG and data[start + 2] in (_DASH, _BRACKET):
+        mark = _DASH if data[start + 2] == _DASH else _CLOSING_BRACKET
+        for i in range(start + 6, size):
+            if data[i] == _GREATER and data[i - 1] == mark and data[i - 2] == mark:
+                return i + 1
+        return -1
+    quote = 0
+    for i in range(start + 1, size):
+        if quote:
+            quote = 0 if data[i] == quote else quote
+        elif data[i] in (_QUOTE, _APOSTROPHE):
+            quote = data[i]
+        elif data[i] == _GREATER or (data[i] == _BRACKET and data[start + 1] == _BANG):
+            return i + 1
+    return -1
+
+
+@kernel
+def _scan(data: Bytes, depth: int) -> tuple[NDArray[np.int8], Positions, Positions, int, int]:
+    """Each event with its span, how many bytes were dealt with, and how many elements are open."""
+    size = len(data) - len(PADDING)
+    kinds = np.empty(size // 3 + 1, np.int8)
+    starts, ends = np.empty(len(kinds), np.int64), np.empty(len(kinds), np.int64)
+    count, i, word = 0, 0, -1
+    while i < size:
+        if data[i] != _LESS:
+            i += 1
+            continue
+        end = _markup_end(data, i, size)
+        if end < 0:
+            break
+        start, i = i, end
+        if data[start + 1] in (_BANG, _QUERY):
+            continue
+        closes, is_empty = data[start + 1] == _SLASH, data[end - 2] == _SLASH
+        name = element_at(data, start + 1 + closes)
+        if word >= 0 and (name == _SENTENCE or (name in _WORDS and not closes)):
+            kinds[count], starts[count], ends[count] = TOKEN, word, start  # Unclosed, so malformed.
+            count, word = count + 1, -1
+        if name in _WORDS:
+            if closes:
+                kinds[count], starts[count], ends[count] = TOKEN, (start if word < 0 else word), end
+                count += 1
+            word = -1 if closes or is_empty else start
+        elif name == _SENTENCE or name in _DIVISIONS:
+            kinds[count] = BREAK if name != _SENTENCE else CLOSE if closes or is_empty else OPEN
+            starts[count] = ends[count] = start
+            count += 1
+            if name == _DIVISIONS[-1] and not is_empty:
+                depth += -1 if closes else 1
+    return kinds[:count].copy(), starts[:count], ends[:count], (i if word < 0 else word), depth
+
+
+def _events(source: Source) -> Iterator[Events]:
+    """A file may be one long line, so blocks end between elements."""
+    rest, position, line, depth, last = b"", 0, 1, 0, b"\n"
+    for chunk in lines.content(source):
+        text, last = rest + chunk, chunk[-1:] or last
+        data = np.frombuffer(text + PADDING, np.uint8)
+        kinds, starts, ends, done, depth = _scan(data, depth)
+        if done == len(text):
+            done = len(text.rstrip(bytes(range(128, 256))))  # A character may have been cut.
+        lines.check_encoding(source, text[:done], position)
+        newlines = np.flatnonzero(data[:done] == _NEWLINE)
+        numbers = line + np.searchsorted(newlines, starts)
+        line += len(newlines)
+        lines_read = line - (last == b"\n")
+        yield Events(data, kinds, starts, ends, starts, position, lines_read, numbers)
+        rest, position = text[done:], position + done
+        if len(rest) > _MAX_ELEMENT_BYTES or b"\0" in text:
+            break
+    else:
+        if not (rest or depth):
+            return
+    raise InputError(
+        f"{source.file.location}, line {line}: the XML breaks off here, with an element left open. "
+        "The file is truncated or damaged; copy or download it again."
+    )
+
+
+def _parsed(elements: list[str]) -> list[tuple[str, str, str]]:
+    """The tag, lemma and form of each. No DTD is in sight, so its entities are never expanded."""
+    with suppress(ElementTree.ParseError):
+        root = ElementTree.fromstring(f"<r>{''.join(elements)}</r>")
+        if len(root) == len(elements):
+            return [(w.get("c5", ""), w.get("hw", ""), "".join(w.itertext())) for w in root]
+    if len(elements) == 1:
+        return [("", "", "")]
+    half = len(elements) // 2
+    return _parsed(elements[:half]) + _parsed(elements[half:])
+
+
+def _lexicon(source: Source, keys: pa.Array) -> Lexicon:
+    assert source.layout is not None
+    elements = decoded(keys, lines.block_encoding(source))
+    usual = pc.extract_regex(elements, _USUAL_WORD)
+    columns, odd = usual.flatten(), usual.is_null()
+    words = _parsed([element or "<w/>" for element in elements.filter(odd).to_pylist()])
+    tags, lemmas, forms = (
+        pc.utf8_trim(pc.replace_with_mask(column, odd, pa.array(values, pa.string())), " \t\n")
+        for column, values in zip(columns, ([w[i] for w in words] for i in range(3)), strict=True)
+    )
+    lexicon = make_lexicon(forms, lemmas, tags, source.layout.tagset)
+    # The BNC itself has a few elements with a tag and no text.
+    lexicon.roles[np.asarray(pc.and_(pc.equal(forms, ""), pc.not_equal(tags, "")))] = NO_TOKEN
+    return lexicon
+
+
+def read_bnc(source: Source, _start: int, _end: int | None) -> Iterator[Batch]:
+    bad_token = (
+        "a <w> or <c> element is not well-formed, has no c5 attribute, or holds an entity that "
+        "XML does not predefine"
+    )
+    assembler = Assembler(source, lambda keys: _lexicon(source, keys), {}, bad_token)
+    return assembler.batches(_events(source))

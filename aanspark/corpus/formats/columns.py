@@ -1,0 +1,185 @@
+"""Which column of a tagged file is which, and in what tagset, told from its first tokens."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from aanspark.corpus import tagsets
+from aanspark.corpus.formats.lexicon import PLACEHOLDERS, WORD_HEADINGS, is_header
+from aanspark.corpus.source import Layout, Source
+from aanspark.corpus.tagsets import Tagset
+from aanspark.errors import InputError
+from aanspark.language.sentences import ADJ
+from aanspark.settings.corpus import Reading
+
+Rows = list[list[str]]
+
+_LEMPOS = re.compile(r".+-[a-z]")
+_QUOTED = re.compile(r'"((?:[^"]|"")+)"')
+
+
+def commonest(tags: Counter[str]) -> str:
+    return " ".join(repr(tag)[1:-1][:20] for tag, _ in tags.most_common(10))
+
+
+def _column(rows: Rows, number: int) -> list[str]:
+    return [row[number] if number < len(row) else "" for row in rows]
+
+
+def _share(tagset: Tagset, tags: Counter[str]) -> float:
+    return sum(count for tag, count in tags.items() if tagset.knows(tag)) / max(tags.total(), 1)
+
+
+def _fits(tagset: Tagset, share: float, tokens: int) -> bool:
+    if not tagset.inventory:  # A user's map need list only the content words.
+        return share >= 0.1
+    return share > 0.5 and round((1 - share) * tokens) <= max(1, tokens // 10)
+
+
+def find_tags(rows: Rows, columns: list[int], choices: list[Tagset]) -> tuple[int, Tagset] | None:
+    """The first of the columns that some tagset covers about as well as any."""
+    fitting = []
+    for column in columns:
+        tags = Counter(filter(None, _column(rows, column)))
+        if 2 * tags.total() < len(rows) or len(tags) > 200:
+            continue
+        shares = [_share(tagset, tags) for tagset in choices]
+        tagset = choices[shares.index(max(shares))]
+        if _fits(tagset, max(shares), tags.total()):
+            fitting.append((max(shares), column, tagset))
+            if max(shares) == 1:
+                break
+    best = max((share for share, _, _ in fitting), default=0)
+    return next(((column, tags) for share, column, tags in fitting if share >= best - 0.05), None)
+
+
+def checked_tags(
+    source: Source, rows: Rows, columns: list[int], reading: Reading
+) -> tuple[int, Tagset]:
+    choices = tagsets.candidates(reading)
+    if not rows:
+        return columns[0], choices[0]
+    found = find_tags(rows, columns, choices)
+    if found is None:
+        raise _unknown_tagset(source, rows, columns, choices)
+    column, tagset = found
+    if not tagset.inventory and (
+        usual := find_tags(rows, [column], [*tagsets.built_in().values()])
+    ):
+        adjectives = {tag for tag in _column(rows, column) if usual[1].word_class(tag) == ADJ}
+        if adjectives and not any(map(tagset.knows, adjectives)):
+            raise InputError(
+                f"{source.file.location}: this file has {usual[1].name} tags, and the tag map "
+                f"leaves out their adjectives ({' '.join(sorted(adjectives))}). Give the map only "
+                "in the [[corpora]] entry that needs it."
+            )
+    return found
+
+
+def _unknown_tagset(
+    source: Source, rows: Rows, columns: list[int], choices: list[Tagset]
+) -> InputError:
+    def capitals(column: int) -> int:
+        return sum(value[:2].isupper() for value in _column(rows, column))
+
+    tags = Counter(filter(None, _column(rows, max(columns, key=capitals))))
+    nearest = max(choices, key=lambda tagset: _share(tagset, tags))
+    unknown = Counter({tag: count for tag, count in tags.items() if not nearest.knows(tag)})
+    return InputError(
+        f"{source.file.location}: unknown tagset; it is not "
+        f"{' or '.join(tagset.name for tagset in choices)}. "
+        f"The commonest unknown tags are: {commonest(unknown) or 'none, for the column is empty'}. "
+        "Map the tags in the settings file, under [reading.tags], with lines such as "
+        'noun = ["NN"], adj = ["ADJ*"] and the same for propn, verb and adv. '
+        f"If the file is raw text, {source.remedy('format', 'text')}."
+    )
+
+
+def _table(lines: list[str]) -> tuple[Rows, int, bool]:
+    """The rows as the reader will take them, their usual width, and whether they are quoted."""
+    rows = [line.split("\t") for line in lines]
+    rows = [
+        [f.strip(" ") for f in row] if " " in line else row
+        for line, row in zip(lines, rows, strict=True)
+    ]
+    quoted = any('""""' in row or '","' in row or _all_quoted(row) for row in rows)
+    quoted = quoted and not any('"' in row for row in rows)  # A quoting writer never leaves one.
+    if quoted:
+        rows = [[_unquoted(field) for field in row] for row in rows]
+    rows = [row for row in rows if not is_header(row[:4])]
+    filled = Counter(len(row) - row.count("") for row in rows)
+    width = max(filled, key=lambda width: (filled[width], width), default=3)
+    # Many lemmas may be empty, so the widest usual row counts.
+    width = max([width, *(w for w in filled if w == width + 1 and 10 * filled[w] > len(rows))])
+    rows = [row if len(row) == width else list(filter(None, row)) for row in rows]
+    return rows, width, quoted
+
+
+def _all_quoted(row: list[str]) -> bool:
+    """A word and its lemma may really be in quotes, but not its tag as well."""
+    return row[0].startswith('"') and all(map(_QUOTED.fullmatch, row[:3]))
+
+
+def _unquoted(field: str) -> str:
+    return field[1:-1].replace('""', '"') if _QUOTED.fullmatch(field) else field
+
+
+def _find_words(lines: list[str], rows: Rows, width: int) -> int:
+    """The column that a header names, or else the first that does not number the tokens."""
+    header = [name.strip('" ').lower() for name in lines[0].split("\t") if name] if lines else []
+    if is_header(header) and len(header) == width:
+        named = [column for column, name in enumerate(header) if name in WORD_HEADINGS]
+        if named:
+            return named[0]
+    numbered = len(rows) > 1 and width > 2 and all(row[0].isdigit() for row in rows)
+    return int(numbered and not all(row[0] in row[1:] for row in rows))
+
+
+def _find_lemmas(rows: Rows, word: int, columns: list[int]) -> int | None:
+    """A lemma mostly starts as its word does. A column of lower-cased words is the last resort."""
+    words = [value.lower() for value in _column(rows, word)]
+    ranked = []
+    for column in columns:
+        values = _column(rows, column)
+        pairs = [
+            (w, v.lower()) for w, v in zip(words, values, strict=True) if v not in PLACEHOLDERS
+        ]
+        alike = sum(w[:1] == v[:1] for w, v in pairs)
+        as_varied = 2 * len(set(values)) > len(set(words)) and any(map(str.islower, values))
+        if 2 * alike >= len(pairs) or as_varied:
+            ranked.append((2 * alike < len(pairs), all(w == v for w, v in pairs), column))
+    return min(ranked)[2] if ranked else None
+
+
+def vertical_layout(source: Source, lines: list[str]) -> Layout:
+    reading = source.reading
+    rows, width, quoted = _table(lines)
+    if names := reading.columns:
+        word = names.index("word")
+        tag, tagset = checked_tags(source, rows, [names.index("tag")], reading)
+        lemma = next((i for i, name in enumerate(names) if name.startswith("lem")), None)
+        return Layout(tagset, width, word, tag, lemma, lempos="lempos" in names, quoted=quoted)
+    word = _find_words(lines, rows, width)
+    others = [column for column in range(max(width, 2)) if column != word]
+    tag, tagset = checked_tags(source, rows, others, reading)
+    lemma = _find_lemmas(rows, word, [column for column in others if column != tag])
+    layout = Layout(tagset, width, word, tag, lemma, quoted=quoted)
+    if lemma is None:
+        return layout
+    pairs = zip(_column(rows, word), _column(rows, lemma), strict=True)
+    suffixed = [bool(_LEMPOS.fullmatch(v)) and v != w for w, v in pairs if v not in PLACEHOLDERS]
+    return replace(layout, lempos=2 * sum(suffixed) > len(suffixed))
+
+
+def conllu_layout(source: Source, lines: list[str]) -> Layout:
+    """Word classes come from UPOS or, in a file that has none, from XPOS."""
+    rows, width, quoted = _table([line.partition("\t")[2] for line in lines])
+    tag, tagset = checked_tags(source, rows, [2, 3], _for_conllu(source.reading, rows))
+    width = width if rows and 4 <= width < 9 and len(rows) > 20 else max(width, 9)
+    return Layout(tagset, width, 0, tag, 1, 3 if tag == 2 else None, quoted=quoted)
+
+
+def _for_conllu(reading: Reading, rows: Rows) -> Reading:
+    if rows or reading.tagset or reading.tags:
+        return reading
+    return reading.model_copy(update={"tagset": "universal"})

@@ -1,0 +1,108 @@
+"""The work on strings, done once for each distinct token of a tagged file."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from aanspark.corpus.tagsets import Tagset
+from aanspark.kernels.strings import Bytes, Positions, spans
+from aanspark.language.sentences import OTHER, TYPE_SCHEMA
+
+PLACEHOLDERS = ("<unknown>", "<UNKNOWN>", "@card@", "@ord@", "_", "")
+WORD_HEADINGS = {"word", "form", "token", "wordform", "text", "orth"}
+_LEMMA_HEADINGS = {"lemma", "lempos", "lem", "hw"}
+_TAG_HEADINGS = {"pos", "tag", "postag", "pos_tag", "upos", "xpos", "c5", "wclass"}
+
+# What a distinct token does to its sentence.
+ORDINARY, FINAL, NO_TOKEN, MALFORMED = range(4)
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    types: pa.Table
+    roles: NDArray[np.int8]
+    foreign: NDArray[np.bool_]
+    """Whether its tag lies outside the tagset."""
+
+
+def is_header(fields: list[str]) -> bool:
+    """`POS` is a tag and `word` a word, but no token has two of the three kinds of heading."""
+    names = set("\t".join(fields).lower().replace(" ", "").rstrip("\r").split("\t"))
+    return bool(names & _TAG_HEADINGS and names & (WORD_HEADINGS | _LEMMA_HEADINGS))
+
+
+def _rows_holding(strings: pa.Array, wanted: Callable[[Bytes], NDArray[np.bool_]]) -> Positions:
+    """The strings that hold a rare byte. One pass over all bytes is faster than one for each."""
+    data, _, ends = spans(strings)
+    places = np.flatnonzero(wanted(data[: ends[-1] if len(ends) else 0]))
+    return np.unique(np.searchsorted(ends, places, "right"))
+
+
+def _replaced(strings: pa.Array, rows: Positions, values: pa.Array) -> pa.Array:
+    if not len(rows):
+        return strings
+    order = np.arange(len(strings))
+    order[rows] = len(strings) + np.arange(len(rows))
+    return pa.concat_arrays([strings, values]).take(order)
+
+
+def lower(strings: pa.Array) -> pa.Array:
+    """As `str.lower`, from which Arrow's differs on a final sigma and a dotted capital I."""
+    rows = _rows_holding(strings, lambda data: data > 127)
+    slow = [text.lower() for text in strings.take(rows).to_pylist()]
+    return _replaced(pc.ascii_lower(strings), rows, pa.array(slow, pa.string()))
+
+
+def _lemmas(forms: pa.Array, lemmas: pa.Array) -> pa.Array:
+    rows = _rows_holding(lemmas, lambda data: data == ord("|"))
+    pairs = zip(forms.take(rows).to_pylist(), lemmas.take(rows).to_pylist(), strict=True)
+    firsts = [lemma if "|" in form else lemma.strip("|").partition("|")[0] for form, lemma in pairs]
+    lemmas = _replaced(lemmas, rows, pa.array(firsts, pa.string()))
+    rows = np.flatnonzero(_numpy(pc.is_in(lemmas, pa.array(PLACEHOLDERS))))
+    return lower(_replaced(lemmas, rows, forms.take(rows)))
+
+
+def _numpy(array: pa.Array) -> NDArray:
+    return array.to_numpy(zero_copy_only=False)
+
+
+def make_lexicon(
+    forms: pa.Array,
+    lemmas: pa.Array,
+    tags: pa.Array,
+    tagset: Tagset,
+    fine_tags: pa.Array | None = None,
+) -> Lexicon:
+    """Tokens without a form or a tag are malformed."""
+    encoded = tags.dictionary_encode()
+    names, codes = encoded.dictionary.to_pylist(), _numpy(encoded.indices)
+    classes = np.array([tagset.word_class(name) for name in names], np.int8)[codes]
+    foreign = np.array([not tagset.knows(name) for name in names], bool)[codes]
+    final = np.array([name.upper() in ("SENT", ".") for name in names], bool)[codes]
+    if not tagset.marks_sentence_ends:
+        final = (classes == OTHER) & _numpy(pc.is_in(forms, pa.array([".", "!", "?"])))
+    roles = np.where(final, FINAL, ORDINARY).astype(np.int8)
+    for row in np.flatnonzero(np.array([n.lower() in _TAG_HEADINGS for n in names], bool)[codes]):
+        if is_header([forms[row].as_py(), lemmas[row].as_py(), names[codes[row]]]):
+            roles[row] = NO_TOKEN
+    roles[(_numpy(pc.binary_length(forms)) == 0) | (_numpy(pc.binary_length(tags)) == 0)] = (
+        MALFORMED
+    )
+    if fine_tags is not None:
+        tags = pc.if_else(pc.is_in(fine_tags, pa.array(["_", ""])), tags, fine_tags)
+    columns = [forms, _lemmas(forms, lemmas), tags, pa.array(classes)]
+    return Lexicon(pa.Table.from_arrays(columns, schema=TYPE_SCHEMA), roles, foreign)
+
+
+def decoded(keys: pa.Array, encoding: str) -> pa.Array:
+    """The bytes were checked as they were read."""
+    strings = keys.cast(pa.binary()).view(pa.string())
+    if encoding == "utf-8":
+        return strings
+    rows = _rows_holding(keys, lambda data: data > 127)
+    slow = [key.decode(encoding) for key in keys.take(rows).to_pylist()]
+    return _replaced(strings, rows, pa.array(slow, pa.string()))

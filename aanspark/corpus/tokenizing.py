@@ -1,0 +1,129 @@
+"""The Spark job that reads corpus files into shards, and never reads a finished piece again."""
+
+import uuid
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from aanspark.corpus import sharding
+from aanspark.corpus.planning import Piece, plan_tasks
+from aanspark.corpus.probing import Source
+from aanspark.corpus.reading import read
+from aanspark.errors import InputError
+from aanspark.io.storage import Location
+from aanspark.progress import Advance
+from aanspark.study.shards import CORPUS, RECEIPTS, stored_shards
+
+if TYPE_CHECKING:
+    from aanspark.cluster.tasks import Cluster
+
+
+class Run(BaseModel):
+    """Neighbouring rows of a shard."""
+
+    shard: str
+    start: int
+    sentences: int = 0
+    tokens: int = 0
+
+
+class Result(BaseModel):
+    """What became of a piece. Lines count from the piece's start."""
+
+    piece: Piece
+    runs: list[Run] = []
+    malformed: list[tuple[int, str]] = []
+    lines: int = 0
+
+
+class Receipt(BaseModel):
+    """A task writes this last, when all its shards are whole."""
+
+    results: list[Result]
+
+
+def tokenize(
+    cluster: "Cluster",
+    sources: dict[str, Source],
+    root: Location,
+    results: list[Result],
+    partitions: int | None,
+    advance: Advance,
+) -> list[Result]:
+    """Add to `results` until they cover each source exactly once. Returns them in corpus order."""
+    tasks = plan_tasks(sources, [result.piece for result in results], cluster.cores, partitions)
+    work = [[(piece, sources[piece.key]) for piece in task] for task in tasks]
+    for receipt in cluster.map(partial(_read_pieces, root), work, advance):
+        results = results + receipt.results
+    order = {key: position for position, key in enumerate(sources)}
+    return sorted(results, key=lambda result: (order[result.piece.key], result.piece.start))
+
+
+def earlier_results(sources: dict[str, Source], root: Location) -> list[Result]:
+    """From receipts whose files are all unchanged. A task that ran twice has left two."""
+    results: list[Result] = []
+    taken: dict[str, list[Piece]] = {key: [] for key in sources}
+
+    stored = stored_shards(root)
+
+    def is_wanted(result: Result) -> bool:
+        piece = result.piece
+        if piece.key not in taken or any(run.shard not in stored for run in result.runs):
+            return False
+        return not any(
+            other == piece or (other.start < piece.end and piece.start < other.end)
+            for other in taken[piece.key]
+        )
+
+    for file in (root / CORPUS / RECEIPTS).children():
+        if file.name.endswith(".json"):
+            receipt = Receipt.model_validate_json(file.read_bytes())
+            if all(map(is_wanted, receipt.results)):
+                results += receipt.results
+                for result in receipt.results:
+                    taken[result.piece.key].append(result.piece)
+    return results
+
+
+def _read_pieces(root: Location, pieces: list[tuple[Piece, Source]]) -> Receipt:
+    if not root.exists():
+        raise InputError(
+            f"{root}: an executor cannot see this folder. On a cluster, --out must be on a shared "
+            "file system, or an s3:// or hdfs:// address."
+        )
+    attempt = uuid.uuid4().hex[:16]
+    shard, closed = sharding.ShardWriter(root, f"{attempt}-0"), 0
+    results = []
+    for piece, source in pieces:
+        result = Result(piece=piece)
+        end = piece.end if piece.end < source.file.size else None
+        for batch in read(source, piece.start, end):
+            result.malformed += batch.malformed
+            result.lines = batch.lines_read
+            if not len(batch.sentences):
+                continue
+            if shard.tokens >= sharding.SHARD_TOKENS:
+                shard.close()
+                closed += 1
+                shard = sharding.ShardWriter(root, f"{attempt}-{closed}")
+            if not result.runs or result.runs[-1].shard != shard.name:
+                result.runs.append(Run(shard=shard.name, start=shard.sentences))
+            shard.add(batch.sentences)
+            result.runs[-1].sentences += len(batch.sentences)
+            result.runs[-1].tokens += len(batch.sentences.tokens)
+        _check_unchanged(source)
+        results.append(result)
+    if shard.tokens:
+        shard.close()
+    receipt = Receipt(results=results)
+    (root / CORPUS / RECEIPTS / f"{attempt}.json").write_bytes(receipt.model_dump_json().encode())
+    return receipt
+
+
+def _check_unchanged(source: Source) -> None:
+    if source.file.location.info().size != source.file.size:
+        raise InputError(
+            f"{source.file.location} changed while it was being read. "
+            "Run again when it has been fully written."
+        )

@@ -1,0 +1,1 @@
+"""Files: where they are, their compression, users' tables, and how any is written."""

@@ -1,0 +1,72 @@
+"""The one rule for writing a user's files: nothing is replaced without `force`, an input never is,
+and a file appears whole or not at all."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from aanspark.errors import InputError
+from aanspark.io.storage import Location
+
+
+@contextmanager
+def drafting(
+    folder: Location,
+    names: Sequence[str],
+    *,
+    force: bool,
+    inputs: Sequence[Location] = (),
+    caution: str = "",
+) -> Iterator[Location]:
+    """A hidden folder in which to write the files `names`. If the block ends well they move to
+    `folder`, in order, and never stand beside older ones of these names.
+
+    Do the work inside the block, so that a refusal comes before it. `inputs` are the files and
+    folders that it reads, and `caution` is added to the refusal of a file that exists.
+    """
+    if folder.info().is_file:
+        raise InputError(f"{folder} is a file, so nothing can be written in it. Name a folder.")
+    files, is_new, draft = [folder / name for name in names], not folder.exists(), folder.draft()
+    _check(files, force, inputs, caution)
+    try:
+        draft.make_folder()
+    except OSError as error:
+        raise InputError(f"{folder}: cannot write here. Choose another place. {error}") from None
+    try:
+        yield draft
+        _check(files, force, inputs, caution)  # One may have appeared during the work.
+        for file in reversed(files[1:]):
+            file.delete()
+        for file in files:
+            (draft / file.name).move_to(file)
+    finally:
+        draft.delete()
+        if is_new and not folder.children():
+            folder.delete()
+
+
+def _check(files: list[Location], force: bool, inputs: Sequence[Location], caution: str) -> None:
+    taken = [f for f in files if (os.path.lexists(f.path) if f.is_local else f.exists())]
+    for file in taken:
+        if file.is_folder():
+            raise InputError(f"{file} is a folder. Name a file to write.")
+        if not file.info().is_file:
+            raise InputError(f"{file} is a broken link, a pipe or a device. Choose another name.")
+        if any(_is_within(file, given) for given in inputs):
+            raise InputError(f"{file} is an input, and is never replaced. Choose another name.")
+    if taken and not force:
+        which, them = f"{taken[0]} exists", "it"
+        if len(taken) > 1:
+            which, them = f"{which}, as do {len(taken) - 1:,} more of the files to write", "them"
+        raise InputError(f"{which}. {caution}Choose another name, or replace {them} with --force.")
+
+
+def _is_within(file: Location, given: Location) -> bool:
+    """Whether the file is `given` or lies in it, under whatever name."""
+    if not (file.is_local and given.is_local):
+        return f"{file}/".startswith(f"{given}/")
+    real = Path(file.path).resolve()
+    with suppress(OSError):
+        return any(place.samefile(given.path) for place in (real, *real.parents))
+    return False

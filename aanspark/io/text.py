@@ -1,0 +1,45 @@
+"""A user's small text file, read whole."""
+
+import tomllib
+from typing import TYPE_CHECKING, Any
+
+from aanspark.errors import InputError
+
+if TYPE_CHECKING:
+    from aanspark.io.storage import Location
+
+MAX_BYTES = 100_000_000
+
+
+def read_small(file: "Location", limit: int = MAX_BYTES) -> bytes:
+    try:
+        info = file.info()
+        if not info.is_file:
+            raise InputError(f"{file}: there is no such file. Check its path.")
+        if info.size > limit:
+            raise InputError(f"{file} is over {limit // 10**6} MB. Split it into parts.")
+        return file.read_bytes()
+    except OSError as error:
+        raise InputError(f"{file}: cannot read this file. {error}") from None
+
+
+def as_text(data: bytes, name: object, save_as: str = "plain text, in UTF-8") -> str:
+    """UTF-16 without a byte order mark may be valid UTF-8, but holds zeros."""
+    try:
+        text = data.decode("utf-8-sig")
+        if "\0" not in text:
+            return text
+        line = text.count("\n", 0, text.index("\0")) + 1
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+    raise InputError(f"{name}, line {line}: this is not UTF-8 text. Save the file as {save_as}.")
+
+
+def parse_toml(data: bytes, name: object) -> dict[str, Any]:
+    try:
+        return tomllib.loads(as_text(data, name))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{name}: {error}. The file is TOML: `key = value` lines, with text in straight "
+            "quotes, paths with backslashes in single quotes, and comments after #."
+        ) from None

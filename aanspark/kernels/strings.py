@@ -1,0 +1,176 @@
+"""Strings to integers, once for each distinct string and with no Python object for any."""
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from aanspark.kernels.compiling import inlined, kernel
+from aanspark.kernels.intrinsics import PADDING, common_prefix, copy_bytes, load_word, prefetch
+
+Bytes = NDArray[np.uint8]
+Positions = NDArray[np.int64]
+
+_AT_ONCE = 128
+_LOW_HALF = 0xFFFFFFFF
+# Row n keeps the first n of 32 bytes.
+_MASKS = (255 * np.tri(33, 32, -1, np.uint8)).view(np.uint64)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def spans(strings: pa.Array | pa.ChunkedArray) -> tuple[Bytes, Positions, Positions]:
+    """The bytes of Arrow strings, which may not be null, and where each starts and ends."""
+    array = strings.cast(pa.large_binary())
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
+    _, offsets, data = array.buffers()
+    bounds = np.frombuffer(offsets, np.int64)[array.offset : array.offset + len(array) + 1]
+    used = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
+    used.flags.writeable = False  # numba would compile a kernel again for a writable array.
+    bounds = bounds - bounds[0]
+    return used, bounds[:-1], bounds[1:]
+
+
+def padded_spans(strings: pa.Array | pa.ChunkedArray) -> tuple[Bytes, Positions, Positions]:
+    """As `spans`, with `PADDING` after the bytes."""
+    data, starts, ends = spans(strings)
+    return np.frombuffer(b"".join([data.data, PADDING]), np.uint8), starts, ends
+
+
+def hashes(strings: pa.Array | pa.ChunkedArray, seed: int = 0) -> NDArray[np.uint64]:
+    """A hash of each string that is the same in every process."""
+    return _hash_spans(*padded_spans(strings), np.uint64(seed))
+
+
+@inlined
+def _mix(value: np.uint64) -> np.uint64:
+    """The finaliser of SplitMix64: a bijection in which every bit affects every other."""
+    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return value ^ (value >> np.uint64(31))
+
+
+@kernel
+def _hash_spans(
+    data: Bytes, starts: Positions, ends: Positions, seed: np.uint64
+) -> NDArray[np.uint64]:
+    result = np.empty(len(starts), np.uint64)
+    for i in range(len(starts)):
+        value = seed + np.uint64(ends[i] - starts[i]) * _ODD
+        for position in range(starts[i], ends[i], 8):
+            value = _mix(value ^ load_word(data, position) & _MASKS[min(ends[i] - position, 8), 0])
+        result[i] = value
+    return result
+
+
+class StringTable:
+    """Numbers byte strings from 0 in order of first appearance. Exact: it compares the bytes."""
+
+    def __init__(self) -> None:
+        self._slots = np.zeros(1 << 14, np.int64)  # 31 bits of hash, then the id plus one
+        self._bounds = np.zeros(len(self._slots) // 4, np.int64)
+        self._heap = np.empty(0, np.uint8)
+        self._size = 0
+
+    def __len__(self) -> int:
+        return self._size
+
+    def add(self, strings: pa.Array | pa.ChunkedArray) -> NDArray[np.int32]:
+        return self.add_spans(*padded_spans(strings))
+
+    def add_spans(self, data: Bytes, starts: Positions, ends: Positions) -> NDArray[np.int32]:
+        """The id of each `data[start:end]`. No spans overlap, and `data` ends in `PADDING`."""
+        used = self._bounds[self._size]
+        if used + len(data) > len(self._heap):
+            heap = np.empty(2 * (used + len(data)), np.uint8)
+            heap[:used] = self._heap[:used]
+            self._heap = heap
+        ids, done = np.empty(len(starts), np.int32), 0
+        while True:
+            done, self._size = _intern(
+                self._slots, self._bounds, self._heap, self._size, data, starts, ends, ids, done
+            )
+            if done == len(ids):
+                return ids
+            self._slots = _grown(self._slots)
+            self._bounds = np.pad(self._bounds, (0, len(self._slots) // 4 - len(self._bounds)))
+
+    def strings(self) -> pa.Array:
+        """As large binary. Cast them to check them and get text."""
+        buffers = [None, pa.py_buffer(self._bounds), pa.py_buffer(self._heap)]
+        return pa.Array.from_buffers(pa.large_binary(), self._size, buffers)
+
+
+@kernel
+def _grown(slots: Positions) -> Positions:
+    larger = np.zeros(4 * len(slots), np.int64)
+    mask = len(larger) - 1
+    for entry in slots:
+        if entry:
+            slot = (entry >> 32) & mask
+            while larger[slot]:
+                slot = (slot + 1) & mask
+            larger[slot] = entry
+    return larger
+
+
+@kernel
+def _intern(
+    slots: Positions,
+    bounds: Positions,
+    heap: Bytes,
+    size: int,
+    data: Bytes,
+    starts: Positions,
+    ends: Positions,
+    ids: NDArray[np.int32],
+    first: int,
+) -> tuple[int, int]:
+    """Fill `ids` from `first` until done or out of slots. Returns how far it got, and the size."""
+    mask = len(slots) - 1
+    marks = np.empty(_AT_ONCE, np.int64)
+    for block in range(first, len(starts), _AT_ONCE):
+        # Unsigned indices spare the test for negative ones.
+        base, count = np.uint64(block), np.uint64(min(_AT_ONCE, len(starts) - block))
+        if size + _AT_ONCE >= len(bounds):
+            return block, size
+        # Hashing a run of strings first lets their cache misses overlap. Padding lets a usual one
+        # be hashed and compared without a branch on its length.
+        for j in range(count):
+            start, end = starts[base + j], ends[base + j]
+            value = np.uint64(0)
+            while True:
+                row = np.uint64(min(end - start, 32))
+                for k in range(4):
+                    value = (value ^ value >> np.uint64(32)) + (
+                        load_word(data, start + 8 * k) & _MASKS[row, k]
+                    )
+                    value *= _ODD
+                start += 32
+                if start >= end:
+                    break
+            marks[j] = (value ^ value >> np.uint64(32)) * _ODD >> np.uint64(33)
+            prefetch(slots, marks[j] & mask)
+        for j in range(count):
+            start, length = starts[base + j], ends[base + j] - starts[base + j]
+            slot = marks[j] & mask
+            while True:
+                entry = slots[np.uint64(slot)]
+                known = (entry & _LOW_HALF) - 1
+                if not entry:
+                    for i in range(0, length, 64):
+                        copy_bytes(data, start + i, heap, bounds[size] + i)
+                    bounds[size + 1] = bounds[size] + length
+                    slots[slot] = marks[j] << 32 | size + 1
+                    known, size = size, size + 1
+                    break
+                stored = bounds[np.uint64(known)]
+                if entry >> 32 == marks[j] and bounds[np.uint64(known + 1)] - stored == length:
+                    same = more = common_prefix(data, start, heap, stored)
+                    while more == 64 and same < length:
+                        more = common_prefix(data, start + same, heap, stored + same)
+                        same += more
+                    if same >= length:
+                        break
+                slot = (slot + 1) & mask
+            ids[base + j] = known
+    return len(starts), size

@@ -1,0 +1,94 @@
+"""What a language's `language.toml` may hold. Only its name and its patterns are needed."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
+
+from aanspark.language.normalising import normalise
+
+
+def _split(words: object) -> object:
+    return words.split() if isinstance(words, str) else words
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _checked(expression: str) -> str:
+    try:
+        re.compile(expression)
+    except re.error as error:
+        raise ValueError(f"it is not a regular expression ({error})") from None
+    return expression
+
+
+Written = Annotated[tuple[str, ...], BeforeValidator(_split)]
+Words = Annotated[Written, AfterValidator(lambda words: tuple(map(normalise, words)))]
+Classes = Annotated[
+    tuple[Literal["noun", "propn", "adj", "verb", "adv", "other"], ...], BeforeValidator(_split)
+]
+Expression = Annotated[str, AfterValidator(_checked)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Description(_Part):
+    """The words that meet every condition that is given."""
+
+    classes: Classes = ()
+    lemmas: Words = ()
+    except_lemmas: Words = ()
+    forms: Words = ()
+    tags: Written = ()
+    endings: Words = ()
+    inflected: bool | None = None
+
+
+class Mixed(_Part):
+    words: str
+    not_preceded_by: str = ""
+
+
+class PredictorData(_Part):
+    run: str = "adjectives:adj{2,16} noun:noun|propn"
+    mixed: tuple[Mixed, ...] = ()
+    before: Written = ()
+    after: Written = ()
+    derivations: Words = ()
+    syllable: Expression = "[aeiouy]+"
+    not_plural: Expression = ""
+    plurals: dict[str, str] = {}
+    passed_over: Words = ()
+    grading: Words = ()
+
+    @property
+    def labels_before(self) -> tuple[str, ...]:
+        return *self.before, "verb", "noun", "other"
+
+    @property
+    def labels_after(self) -> tuple[str, ...]:
+        return "noun", "compound", "propn", *self.after, "other"
+
+
+class RawTextData(_Part):
+    sure_openers: Written = ()
+
+
+class Language(_Part):
+    name: str
+    kinds: dict[str, Annotated[tuple[Description, ...], BeforeValidator(_listed)]] = {}
+    """A word is of a kind if it fits any of its descriptions."""
+    defaults: dict[str, Any] = {}
+    """Settings, which the user's are laid over."""
+    predictor: PredictorData = PredictorData()
+    base_forms: dict[str, str] = {}
+    raw_text: RawTextData = RawTextData()
+
+    code: str
+    """What `--language` takes for it. This and the next are not written in the file."""
+    tagger_stamp: str | None
+    """A hash of its tagger's model, if it has one."""

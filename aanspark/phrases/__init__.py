@@ -1,0 +1,1 @@
+"""Finding phrases in tagged sentences."""

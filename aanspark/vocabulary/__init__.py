@@ -1,0 +1,1 @@
+"""Which words and phrases get a vector, and which order class."""

@@ -1,0 +1,71 @@
+"""The phrases that are made of phrase words, read from the frequency tables as integers."""
+
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from aanspark.study.folder import StudyFolder
+from aanspark.study.schemas import TABLES
+from aanspark.study.schemas.table import SUMS
+from aanspark.vocabulary.classes import Counts, index_of
+
+
+class Candidates:
+    """`an`, `aan` and `coordinated` hold the column `evidence`, which decides on order."""
+
+    def __init__(
+        self,
+        study: StudyFolder,
+        adjectives: pa.Array,
+        nouns: pa.Array,
+        commonest: int,
+        evidence: str,
+    ) -> None:
+        self._adjectives, self._nouns = adjectives, nouns
+        self.size = max(len(adjectives), len(nouns), 1)
+        self.tables = {name: self._read(study, name) for name in ("an", "aan", "coordinated")}
+        """The rows of phrase words, as a `key` and its sums."""
+        self.an, self.aan, self.coordinated = (
+            Counts(table["key"].to_numpy(), table[evidence].to_numpy())
+            for table in self.tables.values()
+        )
+        self.commonest = self.an.keys[:0]
+        if commonest:
+            # The commonest of all ANs are at least as common as the commonest of these.
+            floor = np.sort(self.an.counts)[-commonest] if commonest <= len(self.an.keys) else 0
+            leaders = ranked(study.table("an", where=pc.field(evidence) >= floor), evidence)
+            self.commonest = self._keyed(leaders[:commonest])["key"].to_numpy()
+
+    def _read(self, study: StudyFolder, name: str) -> pa.Table:
+        groups = chain([TABLES[name].schema.empty_table()], study.row_groups(name))
+        table = pa.concat_tables(map(self._keyed, groups))
+        # So that nothing depends on how the table was cut into parts.
+        return table.take(np.argsort(table["key"].to_numpy()))
+
+    def _keyed(self, table: pa.Table) -> pa.Table:
+        keys, known = np.zeros(len(table), np.int64), np.ones(len(table), np.bool_)
+        for name in _words_of(table):
+            ids = index_of(table[name], self._nouns if name == "noun" else self._adjectives)
+            keys, known = keys * self.size + ids, known & (ids >= 0)
+        return table.select(list(SUMS)).append_column("key", [keys]).filter(known)
+
+    def spelt(self, name: str, chosen: np.ndarray) -> pa.Table:
+        rows = self.tables[name].filter(chosen)
+        keys = rows["key"].to_numpy()
+        columns = {
+            "first": self._adjectives.take(keys // self.size**2),
+            "second": self._adjectives.take(keys // self.size % self.size),
+            "noun": self._nouns.take(keys % self.size),
+        }
+        return pa.table(columns | {name: rows[name] for name in SUMS})
+
+
+def _words_of(table: pa.Table) -> list[str]:
+    return [name for name in table.column_names if name not in SUMS]
+
+
+def ranked(table: pa.Table, by: str = "count") -> pa.Table:
+    """Commonest first, then in code point order, which is the order of UTF-8 bytes."""
+    return table.sort_by([(by, "descending"), *((name, "ascending") for name in _words_of(table))])
