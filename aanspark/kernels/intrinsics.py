@@ -106,3 +106,19 @@ def lowest_bit(_typing: Any, _bits: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.false_bit)
 
     return types.int64(types.int64), generate
+
+
+@intrinsic
+def borrowed(_: Any, array: Any) -> Any:
+    """A kernel's argument as a view that is not reference-counted.
+
+    Where a kernel hands arrays to steps that branch, Numba otherwise counts references at every
+    token, with slow atomic instructions.
+    """
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(array)(context, builder, arguments[0])
+        view.meminfo = cgutils.get_null_value(view.meminfo.type)
+        return view._getvalue()
+
+    return array(array), generate

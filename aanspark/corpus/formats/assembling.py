@@ -15,12 +15,11 @@ from aanspark.corpus.formats.scanning import (
     BREAK,
     CLOSE,
     FIRST_TOKEN,
-    IGNORED,
     OPEN,
     TOKEN,
 )
 from aanspark.corpus.source import Batch, Source
-from aanspark.kernels.compiling import kernel
+from aanspark.kernels.compiling import inlined, kernel
 from aanspark.kernels.intrinsics import PADDING
 from aanspark.kernels.strings import Bytes, Positions, StringTable
 from aanspark.language.sentences import MAX_SENTENCE_TOKENS, Sentences
@@ -60,6 +59,24 @@ class Events:
     """Why its `BAD_LINE` is one."""
 
 
+@inlined
+def _ends_sentence(kind: int, opened: int) -> bool:
+    return kind in (FIRST_TOKEN, OPEN, CLOSE) or (kind == BREAK and not opened)
+
+
+@inlined
+def _finish(offsets: Positions, firsts: Positions, count: int, size: int) -> int:
+    """End the sentence in hand at `size` tokens, unless it is empty. Returns the new count."""
+    offsets[count + 1], firsts[count + 1] = size, firsts[count]
+    return count + (size > offsets[count])
+
+
+@inlined
+def _note(faults: Positions, used: int, event: int, fault: int) -> int:
+    faults[used], faults[used + 1] = event, fault
+    return used + 2
+
+
 @kernel
 def _assemble(
     kinds: NDArray[np.int8],
@@ -76,46 +93,36 @@ def _assemble(
     size, opened, spoiled = state[0], state[1], state[2]
     offsets, firsts = np.empty(len(kinds) + 2, np.int64), np.empty(len(kinds) + 2, np.int64)
     faults = np.empty(2 * len(kinds), np.int64)
-    sentences = start = fault_count = offsets[0] = 0
-    first = -1
+    count = start = noted = offsets[0] = 0
+    firsts[0] = -1
     for event in range(len(kinds)):
         kind, role = kinds[event], roles[np.uint32(ids[event])]
         if kind == TOKEN and role == ORDINARY and 0 < size - start < MAX_SENTENCE_TOKENS:
             tokens[np.uint64(size)] = ids[event]
             size += 1
             continue
-        if kind == IGNORED or (kind == TOKEN and role == NO_TOKEN):
-            continue
-        if kind in (FIRST_TOKEN, OPEN, CLOSE) or (kind == BREAK and not opened):
-            if size > start:
-                firsts[sentences], offsets[sentences + 1] = first, size
-                sentences, start = sentences + 1, size
+        if _ends_sentence(kind, opened):
+            count, start = _finish(offsets, firsts, count, size), size
             opened, spoiled = np.int64(kind in (FIRST_TOKEN, OPEN)), 0
-        if FIRST_TOKEN < kind < BAD_LINE:
+        if FIRST_TOKEN < kind < BAD_LINE or (kind == TOKEN and role == NO_TOKEN):
             continue
         if kind >= BAD_LINE or role == MALFORMED:
             if not spoiled:
-                faults[fault_count] = event
-                faults[fault_count + 1] = kind if kind >= BAD_LINE else _BAD_TOKEN
-                fault_count += 2
+                noted = _note(faults, noted, event, kind if kind >= BAD_LINE else _BAD_TOKEN)
             # The whole sentence goes: without one token, its neighbours would make a false phrase.
             spoiled, size = np.int64(spoiled or opened or size > start), start
             continue
         if size - start == MAX_SENTENCE_TOKENS:
-            faults[fault_count], faults[fault_count + 1] = first, _TOO_LONG
-            fault_count, spoiled, size = fault_count + 2, 1, start
+            noted, spoiled, size = _note(faults, noted, firsts[count], _TOO_LONG), 1, start
         if not spoiled:
-            first = event if size == start else first
+            firsts[count] = event if size == start else firsts[count]
             tokens[size] = ids[event]
             size += 1
         if role == FINAL and not opened:
-            if size > start:
-                firsts[sentences], offsets[sentences + 1] = first, size
-                sentences, start = sentences + 1, size
+            count, start = _finish(offsets, firsts, count, size), size
             spoiled = 0
-    firsts[sentences] = first
     state[0], state[1], state[2] = size - start, opened, spoiled
-    return offsets[: sentences + 1].copy(), firsts[: sentences + 1].copy(), faults[:fault_count]
+    return offsets[: count + 1].copy(), firsts[: count + 1].copy(), faults[:noted]
 
 
 class Assembler:

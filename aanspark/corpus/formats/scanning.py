@@ -4,7 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aanspark.kernels.compiling import inlined, kernel
-from aanspark.kernels.intrinsics import bit_count, load_word, lowest_bit, places_of
+from aanspark.kernels.intrinsics import (
+    PADDING,
+    bit_count,
+    borrowed,
+    load_word,
+    lowest_bit,
+    places_of,
+)
 from aanspark.kernels.strings import Bytes, Positions
 
 # What a line, or a piece of XML, does to the sentence in hand.
@@ -98,7 +105,7 @@ def _markup(data: Bytes, start: int, end: int) -> int:
 
 
 @inlined
-def _conllu_line(data: Bytes, start: int) -> tuple[int, int]:
+def _conllu_id(data: Bytes, start: int) -> tuple[int, int]:
     """What a line that is not blank does, and where its word starts."""
     i = start
     while _ZERO <= data[i] <= _NINE:
@@ -116,10 +123,81 @@ def _conllu_line(data: Bytes, start: int) -> tuple[int, int]:
 
 
 @inlined
-def _is_quoted_markup(data: Bytes, start: int) -> bool:
+def _after_mark(data: Bytes, start: int) -> int:
+    """Joined files have a byte order mark on any line."""
+    is_mark = (data[start] == 0xEF) & (data[start + 1] == 0xBB) & (data[start + 2] == 0xBF)
+    return start + 3 * is_mark
+
+
+@inlined
+def _trimmed(data: Bytes, first: int, last: int, tabs: int) -> tuple[int, int, int]:
+    """A line without the white space around it, and its tabs without those at its end."""
+    while first < last and data[first] <= _SPACE:
+        first += 1
+    while first < last and data[last - 1] <= _SPACE:
+        last -= 1
+        tabs -= data[last] == _TAB
+    return first, last, tabs
+
+
+@inlined
+def _unquoted(data: Bytes, first: int, last: int) -> tuple[int, int]:
     """Spreadsheets put quotes around markup, and may write a blank row as two quotes."""
-    is_blank = data[start + 1] == _QUOTE and data[start + 2] <= _SPACE
-    return data[start] == _QUOTE and (data[start + 1] == _LESS or is_blank)
+    is_blank = data[first + 1] == _QUOTE and data[first + 2] <= _SPACE
+    if first < last and data[first] == _QUOTE and (data[first + 1] == _LESS or is_blank):
+        first += 1
+        while first < last and data[last - 1] in (_QUOTE, _TAB):
+            last -= 1
+    return first, last
+
+
+@inlined
+def _vertical_line(
+    data: Bytes, start: int, end: int, tabs: int, comment_lines: int
+) -> tuple[int, int]:
+    """What a line that may not be a token does, and the lines of the comment open after it."""
+    first, last, tabs = _trimmed(data, start, end, tabs)
+    first, last = _unquoted(data, first, last)
+    if comment_lines:
+        after = _comment_end(data, first, last)
+        if after < 0 and comment_lines < MAX_COMMENT_LINES:
+            return IGNORED, comment_lines + 1
+        return (IGNORED if after == last else BAD_COMMENT), 0
+    if first == last:
+        return BREAK, 0
+    if data[first] == _LESS:
+        kind = _markup(data, first, last)
+        return (kind - _COMMENT_STARTS, 1) if kind >= _COMMENT_STARTS else (kind, 0)
+    return (IGNORED if data[first] == _HASH and tabs == 0 else TOKEN), 0
+
+
+@inlined
+def _conllu_line(
+    data: Bytes, start: int, end: int, tabs: int, doubled: bool, width: int
+) -> tuple[int, int]:
+    """What a line does, and where its word starts."""
+    first, last, tabs = _trimmed(data, start, end, tabs)
+    if first == last:
+        return OPEN, start
+    kind, word = _conllu_id(data, first)
+    misfits = tabs < width or (tabs > width and not doubled)
+    return (BAD_WIDTH if kind <= FIRST_TOKEN and misfits else kind), word
+
+
+@inlined
+def _bare_sentence_mark(opening: np.uint64) -> int:
+    """What the commonest markup does, by a line's first eight bytes. Any other gives `TOKEN`."""
+    if opening & np.uint64(0xFFFFFFFF) == _OPENING_LINE:
+        return OPEN
+    return CLOSE if opening & np.uint64(0xFFFFFFFFFF) == _CLOSING_LINE else TOKEN
+
+
+@inlined
+def _count_lines(data: Bytes) -> int:
+    count = len(data) % 64 - len(PADDING)
+    for position in range(0, len(data) - 63, 64):
+        count += bit_count(places_of(data, position, _NEWLINE))
+    return count
 
 
 @inlined
@@ -152,55 +230,24 @@ def scan_lines(
     `data` is whole lines and then `PADDING`. `comment_lines` counts the lines of an XML comment
     that is still open; the last result is its new value.
     """
-    count = -64
-    for position in range(0, len(data) - 63, 64):
-        count += bit_count(places_of(data, position, _NEWLINE))
-    count += len(data) % 64
+    count = _count_lines(data)
     kinds, lines = np.empty(count, np.int8), np.empty(count, np.int64)
     starts, ends = np.empty(count, np.int64), np.empty(count, np.int64)
-    position = 0
+    data, end = borrowed(data), -1
     for line in range(count):
-        start = lines[line] = position
+        start = lines[line] = end + 1
         end, cut, tabs, doubled = _measure(data, start, columns + is_conllu)
-        position, kind, lead = end + 1, TOKEN, data[start]
-        if tabs + 1 != width and not is_conllu:
-            cut = end  # It takes the whole line to tell whether its columns have shifted.
-        opening = np.uint64(0) if is_conllu or comment_lines else load_word(data, start)
-        if opening & np.uint64(0xFFFFFFFF) == _OPENING_LINE:
-            kind = OPEN
-        elif opening & np.uint64(0xFFFFFFFFFF) == _CLOSING_LINE:
-            kind = CLOSE
-        elif lead <= _HASH or lead in (_LESS, 0xEF) or is_conllu or comment_lines:
-            if lead == 0xEF and data[start + 1] == 0xBB and data[start + 2] == 0xBF:
-                start += 3  # Joined files have a byte order mark on any line.
-            first, last = start, end
-            while first < last and data[first] <= _SPACE:
-                first += 1
-            while first < last and data[last - 1] <= _SPACE:
-                last -= 1
-                tabs -= data[last] == _TAB
-            if first < last and not is_conllu and _is_quoted_markup(data, first):
-                first += 1
-                while first < last and data[last - 1] in (_QUOTE, _TAB):
-                    last -= 1
-            if comment_lines:
-                after = _comment_end(data, first, last)
-                comment_lines += 1
-                kind = IGNORED
-                if after >= 0 or comment_lines > MAX_COMMENT_LINES:
-                    kind, comment_lines = (IGNORED if after == last else BAD_COMMENT), 0
-            elif first == last:
-                kind = OPEN if is_conllu else BREAK
-            elif is_conllu:
-                kind, start = _conllu_line(data, first)
-                if kind <= FIRST_TOKEN and (tabs < width or (tabs > width and not doubled)):
-                    kind = BAD_WIDTH
-            elif data[first] == _LESS:
-                kind = _markup(data, first, last)
-                if kind >= _COMMENT_STARTS:
-                    kind, comment_lines = kind - _COMMENT_STARTS, 1
-            elif data[first] == _HASH and tabs == 0:
-                kind = IGNORED
+        if is_conllu:
+            kind, start = _conllu_line(data, _after_mark(data, start), end, tabs, doubled, width)
+        else:
+            if tabs + 1 != width:
+                cut = end  # It takes the whole line to tell whether its columns have shifted.
+            kind, lead = TOKEN, data[start]
+            if lead <= _HASH or lead in (_LESS, 0xEF) or comment_lines:  # Else it is a token.
+                kind = _bare_sentence_mark(load_word(data, start))
+                if kind == TOKEN or comment_lines:
+                    start = _after_mark(data, start)
+                    kind, comment_lines = _vertical_line(data, start, end, tabs, comment_lines)
         kinds[line], starts[line] = kind, start
         ends[line] = max(cut, start) if kind <= FIRST_TOKEN else start
     return kinds, lines, starts, ends, comment_lines

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Ints, Longs
-from aanspark.corpus.tagger.machine import best_column, borrowed, prefetch_rows
+from aanspark.corpus.tagger.machine import best_column, prefetch_rows
 from aanspark.corpus.tagger.tokens import NOTHING
 from aanspark.corpus.tagger.traits import (
     BRIEF,
@@ -25,6 +25,7 @@ from aanspark.corpus.tagger.traits import (
     WORD,
 )
 from aanspark.kernels.compiling import inlined, kernel
+from aanspark.kernels.intrinsics import borrowed
 
 ROW_BITS = 17
 _BLOCK = 16

@@ -53,19 +53,3 @@ def prefetch_rows(_: Any, matrix: Any, rows: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(matrix, rows), generate
-
-
-@intrinsic
-def borrowed(_: Any, array: Any) -> Any:
-    """A kernel's argument as a view that is not reference-counted.
-
-    Where a kernel hands arrays to steps that branch, Numba otherwise counts references at every
-    token, with slow atomic instructions.
-    """
-
-    def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
-        view = context.make_array(array)(context, builder, arguments[0])
-        view.meminfo = cgutils.get_null_value(view.meminfo.type)
-        return view._getvalue()
-
-    return array(array), generate
