@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+# Before numba is imported. Spark's workers and other child processes inherit it.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
 settings.register_profile(
     "quick",
     derandomize=True,

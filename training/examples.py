@@ -8,12 +8,12 @@ import numpy as np
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Forms, Longs, distinct_forms
 from aanspark.corpus.tagger.model import TAGS
+from aanspark.corpus.tagger.rules import Rules
 from aanspark.corpus.tagger.tokens import BREAK, padded, tokenize
 from training.treebank import Sentence
 
 _NUMBERS = {tag: number for number, tag in enumerate(TAGS)}
 _RENAMED = {"HYPH": ":", "NFP": "SYM", "ADD": "NNP", "#": "$"}
-_PREFIXES = {"co", "de", "dis", "e", "mis", "out", "over", "pre", "re", "un", "under"}
 ADJECTIVE_BIT = 1
 """In `morphology.dictionary_bits`."""
 _NOMINAL = ("NN", "JJ")
@@ -27,7 +27,7 @@ class Examples(NamedTuple):
     """0 where the treebank gives no usable tag."""
 
 
-def compound_tag(first: str, tags: list[str], before: str, after: str) -> str:
+def compound_tag(is_prefixed: bool, tags: list[str], before: str, after: str) -> str:
     """The tag of a hyphenated word, from those of its parts and its neighbours.
 
     As in the original Penn Treebank, a compound that modifies a noun is an adjective.
@@ -37,7 +37,7 @@ def compound_tag(first: str, tags: list[str], before: str, after: str) -> str:
         return last if last.startswith("NNP") else "NNP"
     if last.startswith("JJ"):
         return "JJ"
-    if first in _PREFIXES or last == "FW" or tags[0] == last == "CD":
+    if is_prefixed or last == "FW" or tags[0] == last == "CD":
         return last
     if last.startswith("V"):
         verbal = before in ("TO", "MD", "PRP") or last == "VBZ"
@@ -49,7 +49,7 @@ def compound_tag(first: str, tags: list[str], before: str, after: str) -> str:
     return "NNS" if tags[0] == "NNS" else "NN" if last == "NN" or before in ("DT", "JJ") else "JJ"
 
 
-def examples(sentences: Iterable[Sentence], stand_ins: Bytes) -> Examples:
+def examples(sentences: Iterable[Sentence], rules: Rules, prefixes: tuple[str, ...]) -> Examples:
     text = bytearray()
     starts: list[int] = []
     names: list[str] = []
@@ -58,7 +58,7 @@ def examples(sentences: Iterable[Sentence], stand_ins: Bytes) -> Examples:
         names += [_RENAMED.get(word.tag, word.tag) for word in sentence.words]
         text += sentence.text + b"\n"
     data = padded(bytes(text))
-    tokens = tokenize(data, stand_ins, sentence_per_line=True)
+    tokens = tokenize(data, rules, sentence_per_line=True)
     firsts = np.searchsorted(starts, tokens.starts, "right") - 1
     lasts = np.searchsorted(starts, tokens.ends, "left") - 1
     tags = np.array([_NUMBERS.get(name, 0) for name in names], np.uint8)[firsts]
@@ -68,7 +68,8 @@ def examples(sentences: Iterable[Sentence], stand_ins: Bytes) -> Examples:
         first, last = firsts[token], lasts[token]
         parts = text[tokens.starts[token] : tokens.ends[token]].decode().lower().split("-")
         if len(parts) > 1:
-            tag = compound_tag(parts[0], names[first : last + 1], names[first - 1], names[last + 1])
+            around = names[first - 1], names[last + 1]
+            tag = compound_tag(parts[0] in prefixes, names[first : last + 1], *around)
             tags[token] = _NUMBERS.get(tag, 0)
     offsets = np.append(np.flatnonzero(tokens.gaps == BREAK), len(tags))
     return Examples(distinct_forms(data, tokens), tokens.gaps, offsets, tags)

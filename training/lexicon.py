@@ -3,23 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.corpus.tagger.forms import Ints, Longs, Words
+from aanspark.corpus.tagger.forms import Ints, JoinedStrings, Longs
 from aanspark.corpus.tagger.hashing import build_table
 from aanspark.corpus.tagger.model import TAGS
-from aanspark.corpus.tagger.tokens import TITLES
 from aanspark.corpus.tagger.traits import NUMBERED, OPENER, TITLE, Profile
+from aanspark.language.schema import RawTextData
 from training.examples import Examples
-
-_OPENERS = """a after although an and as at because before but by during for from he her his how
-however i if in it its many most my nevertheless on once one our she since so some such that the
-their then there these they this those thus to today we what when where which while who why with yet
-you"""
-_NUMBERED = "art ch chap fig figs no op para pt sec"
-_ROLES = {
-    **dict.fromkeys(_OPENERS.split(), OPENER),
-    **dict.fromkeys(_NUMBERED.split(), NUMBERED),
-    **{f"{title.lower()}.": TITLE for title in [*TITLES.split(), "e.g", "i.e"] if len(title) > 1},
-}
 
 LOWER, CAPITALISED, INITIAL = range(3)
 MIN_COUNT = 4
@@ -59,7 +48,7 @@ def _certain(counts: NDArray[np.float32]) -> Longs:
 
 
 def build_lexicon(
-    counts: Counts, frequent: set[str], dictionary: dict[str, int]
+    counts: Counts, frequent: set[str], dictionary: dict[str, int], listed: RawTextData
 ) -> tuple[Longs, Ints]:
     """The model's `lexicon` and `profiles`."""
     seen = [word for word, row in counts.items() if row.sum() >= MIN_COUNT]
@@ -71,13 +60,18 @@ def build_lexicon(
         _certain(table[:, CAPITALISED] + table[:, INITIAL]),
     ]
     tags = dict(zip(seen, np.stack(columns, axis=1).tolist(), strict=True))
+    roles = {
+        **dict.fromkeys(listed.openers, OPENER),
+        **dict.fromkeys(listed.numbered, NUMBERED),
+        **{f"{title.lower()}.": TITLE for title in listed.titles if len(title) > 1},
+    }
     numbers = {Profile(): 0}
     entries = {}
-    for word in sorted({*tags, *dictionary, *_ROLES}):
-        known = [dictionary.get(word, 0), int(word in frequent), _ROLES.get(word, 0)]
+    for word in sorted({*tags, *dictionary, *roles}):
+        known = [dictionary.get(word, 0), int(word in frequent), roles.get(word, 0)]
         profile = Profile._make([*tags.get(word, [0, 0, 0, 0]), *known])
         if number := numbers.setdefault(profile, len(numbers)):
             entries[word] = number
-    words = Words.split("".join(f"{word}\n" for word in entries).encode())
+    words = JoinedStrings.split("".join(f"{word}\n" for word in entries).encode())
     lexicon = build_table(np.zeros(len(entries), np.int64), *words, np.array([*entries.values()]))
     return lexicon, np.array(list(numbers), np.int32)

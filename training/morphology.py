@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from aanspark.corpus.tagger.characters import Bytes, key_of
-from aanspark.corpus.tagger.forms import Longs, Words
+from aanspark.corpus.tagger.forms import JoinedStrings, Longs
 from aanspark.corpus.tagger.hashing import build_table
 from aanspark.corpus.tagger.lemmas import SEED_STEP
 from aanspark.corpus.tagger.model import TAGS
@@ -30,21 +30,6 @@ _INFLECTIONS = {
     "JJS": ("adj", "est"),
     "RBR": ("adj", "er"),
     "RBS": ("adj", "est"),
-}
-_CLOSED = {
-    "VBP": "am:be are:be 'm:be 're:be 've:have ai:be im:be dont:do",
-    "VBZ": "is:be 's:be has:have does:do ai:be doesnt:do",
-    "VBD": "was:be were:be 'd:have didnt:do",
-    "VB": "'ve:have",
-    "MD": "ca:can wo:will sha:shall 'll:will 'd:would",
-    "RB": "n't:not",
-    "DT": "an:a",
-    "PRP": "'s:us",
-    "JJR": "better:good worse:bad more:more less:less elder:elder",
-    "JJS": "best:good worst:bad most:most least:least",
-    "RBR": "better:well worse:badly more:more less:less",
-    "RBS": "best:well worst:badly most:most least:least",
-    "NNS": "data:data media:media species:species series:series men:man women:woman",
 }
 _KEEP: Edit = (0, b"")
 _MIN_RULE = 3
@@ -101,7 +86,9 @@ def dictionary_bits(wordnet: WordNet, attested: set[str]) -> dict[str, int]:
     return bits
 
 
-def known_lemmas(wordnet: WordNet, treebank: list[Sentence], counts: Counts) -> Lemmas:
+def known_lemmas(
+    wordnet: WordNet, treebank: list[Sentence], counts: Counts, listed: Lemmas
+) -> Lemmas:
     def frequency(word: str, tag: str) -> float:
         return counts[word][:, TAGS.index(tag)].sum() if word in counts else 0
 
@@ -130,8 +117,8 @@ def known_lemmas(wordnet: WordNet, treebank: list[Sentence], counts: Counts) -> 
     for (tag, form, lemma), count in reversed(votes.most_common()):
         if lemma.isalpha() and (count >= 3 or form not in lemmas[tag]):
             lemmas[tag][form] = lemma
-    for tag, pairs in _CLOSED.items():
-        lemmas[tag].update(re.findall(r"(\S+):(\S+)", pairs))
+    for tag, pairs in listed.items():
+        lemmas[tag].update(pairs)
     return lemmas
 
 
@@ -185,4 +172,6 @@ def build_endings(lemmas: Lemmas) -> tuple[Longs, Bytes]:
     edits = np.zeros((len(numbers) + 1, 2 + max(len(added) for _, added in numbers)), np.uint8)
     for (cut, added), number in numbers.items():
         edits[number, : len(added) + 1] = [cut, *added]
-    return build_table(np.array(seeds), *Words.split(b"".join(endings)), np.array(values)), edits
+    return build_table(
+        np.array(seeds), *JoinedStrings.split(b"".join(endings)), np.array(values)
+    ), edits

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.classifier import ROW_BITS, tag_features, text_features
 from aanspark.corpus.tagger.forms import Ints, Longs
-from aanspark.corpus.tagger.machine import WIDTH
 from aanspark.corpus.tagger.model import TAGS, Model
 from aanspark.corpus.tagger.traits import CERTAIN, describe
+from aanspark.kernels.intrinsics import WIDTH
 from training.examples import Examples
 
 _TAG_COUNT = len(TAGS)

@@ -8,6 +8,8 @@ import numpy as np
 
 from aanspark.corpus.tagger.characters import stand_ins
 from aanspark.corpus.tagger.model import Model
+from aanspark.corpus.tagger.rules import rules_of
+from aanspark.language.loading import load_language
 from training.examples import corrected, examples
 from training.lexicon import MIN_FREQUENT, Counts, add_counts, build_lexicon
 from training.morphology import build_endings, dictionary_bits, known_lemmas
@@ -25,10 +27,11 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True, help="the model file to write")
     options = parser.parse_args()
 
-    characters = stand_ins()
+    language = load_language()
+    rules, listed = rules_of(language, stand_ins()), language.raw_text
     treebank = list(read_treebank(options.treebank))
-    checked = examples(treebank, characters)
-    labelled = examples(read_treebank(options.labels / "labelled.conllu"), characters)
+    checked = examples(treebank, rules, listed.prefixes)
+    labelled = examples(read_treebank(options.labels / "labelled.conllu"), rules, listed.prefixes)
     wordnet = json.loads((options.labels / "wordnet.json").read_text(encoding="utf-8"))
     dictionary = dictionary_bits(wordnet, {*labelled.forms.keys.strings()})
     labelled = corrected(labelled, dictionary)
@@ -37,9 +40,9 @@ def main() -> None:
     add_counts(counts, labelled)
     add_counts(counts, checked)
     frequent = {word for word, row in counts.items() if row.sum() >= MIN_FREQUENT}
-    lexicon = build_lexicon(counts, frequent, dictionary)
-    endings = build_endings(known_lemmas(wordnet, treebank, counts))
-    model = Model(characters, *lexicon, np.zeros((0, 0), np.int8), *endings)
+    lexicon = build_lexicon(counts, frequent, dictionary, listed)
+    endings = build_endings(known_lemmas(wordnet, treebank, counts, listed.lemmas))
+    model = Model(rules.stand_ins, *lexicon, np.zeros((0, 0), np.int8), *endings)
     model = model._replace(weights=fit([(labelled, 1), (checked, TREEBANK_WEIGHT)], model))
     np.savez_compressed(options.out, **model._asdict())
 

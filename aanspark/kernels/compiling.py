@@ -3,7 +3,8 @@
 numba's own cache is stamped with the kernel's file alone, though what the kernel calls and the
 constants that it reads are compiled into it. So each module's kernels get a folder that is named
 after all of their sources. A stamp would not do: numba writes a new index before the code that it
-points to, and in between another process would load the old code.
+points to, and in between another process would load the old code. Kernels with bounds checks
+(`NUMBA_BOUNDSCHECK=1`) have folders of their own, since numba does not tell them from the rest.
 """
 
 import os
@@ -13,16 +14,19 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba import config, njit
+import numba
+import numpy as np
 from numba.core import caching
 
 from aanspark.codehash import PACKAGE, digest, is_ours
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+config: Any = numba.config  # Its settings are made as it is imported.
 
 _KEPT_VERSIONS = 5
 _KEPT_SECONDS = 30 * 24 * 3600
@@ -39,12 +43,36 @@ def inlined(function: Function) -> Function:
 
 
 def _compiled(function: Function, **options: Any) -> Function:
-    dispatcher = njit(error_model="numpy", **options)(function)
+    if config.DISABLE_JIT:
+        return _interpreted(function)
+    dispatcher = numba.njit(error_model="numpy", **options)(function)
     # Locators named in numba's settings would take the place of ours.
     overruled = getattr(config, "CACHE_LOCATOR_CLASSES", None)
     if is_ours(function.__module__) and not overruled and cache_folder():
         dispatcher._cache = _Cache(function)  # As `Dispatcher.enable_caching` does.
     return cast(Function, dispatcher)
+
+
+class _Wrapping(np.ndarray):
+    """As in numba, a small integer that is read widens, and one that is stored wraps around."""
+
+    def __getitem__(self, index: Any) -> Any:
+        item: Any = super().__getitem__(index)
+        return np.int64(item) if isinstance(item, np.integer) and item.itemsize < 8 else item
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        super().__setitem__(index, np.asarray(value).astype(self.dtype))
+
+
+def _interpreted(function: Function) -> Function:
+    """For stepping through a kernel, under `NUMBA_DISABLE_JIT=1`."""
+
+    @wraps(function)
+    def run(*arguments: Any) -> Any:
+        with np.errstate(over="ignore"):
+            return function(*(a.view(_Wrapping) if type(a) is np.ndarray else a for a in arguments))
+
+    return cast(Function, run)
 
 
 @cache
@@ -89,7 +117,9 @@ class _Locator(caching._CacheLocator):
     def __init__(self, function: Callable, file: str) -> None:
         self._py_file = file  # numba's warnings name it.
         self._line, self._digest = function.__code__.co_firstlineno, digest(function.__module__)
-        self._path = f"{cache_folder()}/{function.__module__}-{self._digest[:32]}"
+        self.boundscheck = config.BOUNDSCHECK
+        mode = "+checked" if self.boundscheck else ""
+        self._path = f"{cache_folder()}/{function.__module__}{mode}-{self._digest[:32]}"
 
     @classmethod
     def from_function(cls, function: Callable, file: str) -> "_Locator":
@@ -131,7 +161,8 @@ class _Cache(caching.FunctionCache):
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):
-            if self._is_safe():
+            # numba reads its settings again whenever it compiles.
+            if self._is_safe() and self._impl.locator.boundscheck == config.BOUNDSCHECK:
                 super().save_overload(signature, compiled)
 
     def _is_safe(self) -> bool:

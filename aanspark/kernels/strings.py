@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from aanspark.kernels.compiling import inlined, kernel
 from aanspark.kernels.intrinsics import PADDING, common_prefix, copy_bytes, load_word, prefetch
+from aanspark.kernels.splitmix import GAMMA, stirred
 
 Bytes = NDArray[np.uint8]
 Positions = NDArray[np.int64]
@@ -14,7 +15,7 @@ _AT_ONCE = 128
 _LOW_HALF = 0xFFFFFFFF
 # Row n keeps the first n of 32 bytes.
 _MASKS = (255 * np.tri(33, 32, -1, np.uint8)).view(np.uint64)
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+_stirred = inlined(stirred)
 
 
 def spans(strings: pa.Array | pa.ChunkedArray) -> tuple[Bytes, Positions, Positions]:
@@ -41,23 +42,17 @@ def hashes(strings: pa.Array | pa.ChunkedArray, seed: int = 0) -> NDArray[np.uin
     return _hash_spans(*padded_spans(strings), np.uint64(seed))
 
 
-@inlined
-def _mix(value: np.uint64) -> np.uint64:
-    """The finaliser of SplitMix64: a bijection in which every bit affects every other."""
-    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return value ^ (value >> np.uint64(31))
-
-
 @kernel
 def _hash_spans(
     data: Bytes, starts: Positions, ends: Positions, seed: np.uint64
 ) -> NDArray[np.uint64]:
     result = np.empty(len(starts), np.uint64)
     for i in range(len(starts)):
-        value = seed + np.uint64(ends[i] - starts[i]) * _ODD
+        value = seed + np.uint64(ends[i] - starts[i]) * GAMMA
         for position in range(starts[i], ends[i], 8):
-            value = _mix(value ^ load_word(data, position) & _MASKS[min(ends[i] - position, 8), 0])
+            word = load_word(data, position) & _MASKS[min(ends[i] - position, 8), 0]
+            value = _stirred(value ^ word)
+            value ^= value >> np.uint64(31)
         result[i] = value
     return result
 
@@ -144,11 +139,11 @@ def _intern(
                     value = (value ^ value >> np.uint64(32)) + (
                         load_word(data, start + 8 * k) & _MASKS[row, k]
                     )
-                    value *= _ODD
+                    value *= GAMMA
                 start += 32
                 if start >= end:
                     break
-            marks[j] = (value ^ value >> np.uint64(32)) * _ODD >> np.uint64(33)
+            marks[j] = (value ^ value >> np.uint64(32)) * GAMMA >> np.uint64(33)
             prefetch(slots, marks[j] & mask)
         for j in range(count):
             start, length = starts[base + j], ends[base + j] - starts[base + j]

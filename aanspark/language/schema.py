@@ -76,6 +76,15 @@ class PredictorData(_Part):
 
 class RawTextData(_Part):
     sure_openers: Written = ()
+    titles: Written = ()
+    abbreviations: Written = ()
+    not_initials: Written = ()
+    clitics: Written = ()
+    fused: Written = ()
+    openers: Words = ()
+    numbered: Words = ()
+    prefixes: Words = ()
+    lemmas: dict[str, dict[str, str]] = {}
 
 
 class Language(_Part):

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aanspark.kernels.splitmix import GAMMA, uniform
+
 ID_BITS = 20
 
 
@@ -46,7 +48,4 @@ class Tally(NamedTuple):
 
 def scrambled(keys: np.ndarray) -> np.ndarray:
     """A number in [0, 1) that depends on the key alone (SplitMix64's finaliser)."""
-    bits = keys.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits = (bits ^ bits >> np.uint64(shift)) * np.uint64(factor)
-    return (bits >> np.uint64(11)) / 2**53
+    return uniform(keys.astype(np.uint64) + GAMMA)

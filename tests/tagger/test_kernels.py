@@ -11,7 +11,7 @@ from numba import njit
 from aanspark.corpus.tagger import Tagger
 from aanspark.corpus.tagger.boundaries import sentence_offsets
 from aanspark.corpus.tagger.classifier import classify, tag_features, text_features
-from aanspark.corpus.tagger.forms import Words, distinct_forms
+from aanspark.corpus.tagger.forms import JoinedStrings, distinct_forms
 from aanspark.corpus.tagger.hashing import build_table, find, hash_backwards
 from aanspark.corpus.tagger.model import TAGS
 from aanspark.corpus.tagger.table import type_table
@@ -34,7 +34,7 @@ def slow_tokens(text):
 
 def read(text):
     data = padded(text.encode())
-    tokens = tokenize(data, Tagger.load().model.stand_ins, False)
+    tokens = tokenize(data, Tagger.load().rules, False)
     return tokens, distinct_forms(data, tokens)
 
 
@@ -62,7 +62,7 @@ def look_up(table, data):
 
 @given(st.dictionaries(st.text("ab", max_size=4), st.integers(1, 2**24 - 1)), st.text("ab"))
 def test_table_equals_a_dictionary(entries, other):
-    words = Words.split("".join(f"{word}\n" for word in entries).encode())
+    words = JoinedStrings.split("".join(f"{word}\n" for word in entries).encode())
     values = np.array([*entries.values()], np.int64)
     table = build_table(np.zeros(len(entries), np.int64), *words, values)
     for word in [*entries, other]:

@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aanspark.corpus.tagger import Tagger
-from aanspark.corpus.tagger.forms import Words
+from aanspark.corpus.tagger.forms import JoinedStrings
 from aanspark.corpus.tagger.lemmas import lemmatise
 from aanspark.corpus.tagger.model import TAGS
 from training.morphology import build_endings
 
 
 def lemmas(words, tag, endings, edits):
-    keys = Words.split("".join(f"{word}\n" for word in words).encode())
+    keys = JoinedStrings.split("".join(f"{word}\n" for word in words).encode())
     tags = np.full(len(words), TAGS.index(tag), np.uint8)
     data, offsets = lemmatise(*keys, np.arange(len(words), dtype=np.int32), tags, endings, edits)
     return [data[a:b].tobytes().decode() for a, b in itertools.pairwise(offsets)]

@@ -2,6 +2,7 @@ import pytest
 
 from aanspark.corpus.tagger import Tagger
 from aanspark.corpus.tagger.model import TAGS
+from aanspark.language.loading import load_language
 from benchmarks.tagger import accuracy
 from training.examples import compound_tag, examples
 from training.treebank import read_treebank
@@ -30,7 +31,7 @@ def treebank(tmp_path):
 
 def test_treebank_tags_reach_our_tokens(treebank):
     assert [sentence.text.decode() for sentence in treebank] == ["It's a low-cost red café."]
-    found = examples(treebank * 2, Tagger.load().model.stand_ins)
+    found = examples(treebank * 2, Tagger.load().rules, ())
     assert [TAGS[tag] for tag in found.tags] == ["PRP", "VBZ", "DT", "JJ", "JJ", "NN", "."] * 2
     assert found.offsets.tolist() == [0, 7, 14]
 
@@ -47,7 +48,10 @@ def test_treebank_tags_reach_our_tokens(treebank):
     ],
 )
 def test_compound_tags(first, tags, before, after, expected):
-    assert compound_tag(first, tags.split(), before, after) == expected
+    assert (
+        compound_tag(first in load_language().raw_text.prefixes, tags.split(), before, after)
+        == expected
+    )
 
 
 def test_accuracy_counts_phrases_not_compounds(treebank):

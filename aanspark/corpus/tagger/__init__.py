@@ -13,6 +13,7 @@ from aanspark.corpus.tagger.boundaries import sentence_offsets
 from aanspark.corpus.tagger.classifier import classify
 from aanspark.corpus.tagger.forms import distinct_forms
 from aanspark.corpus.tagger.model import Model, read_model
+from aanspark.corpus.tagger.rules import Rules, rules_of
 from aanspark.corpus.tagger.table import type_table
 from aanspark.corpus.tagger.tokens import padded, tokenize
 from aanspark.corpus.tagger.traits import describe
@@ -35,6 +36,7 @@ class Tagged:
 @dataclass(frozen=True)
 class Tagger:
     model: Model
+    rules: Rules
 
     @staticmethod
     def load(language: Language | None = None) -> "Tagger":
@@ -42,7 +44,8 @@ class Tagger:
         language = language or load_language()
         key = language.model_dump_json()
         if key not in _loaded:
-            _loaded[key] = Tagger(read_model(tagger_model(language)))
+            model = read_model(tagger_model(language))
+            _loaded[key] = Tagger(model, rules_of(language, model.stand_ins))
         return _loaded[key]
 
     def tag(self, text: bytes, *, sentence_per_line: bool = False) -> Tagged:
@@ -52,7 +55,7 @@ class Tagger:
         `sentence_per_line`, each line that is not blank is exactly one sentence.
         """
         data = padded(text)
-        tokens = tokenize(data, self.model.stand_ins, sentence_per_line)
+        tokens = tokenize(data, self.rules, sentence_per_line)
         forms = distinct_forms(data, tokens)
         traits = describe(forms, self.model)
         offsets = sentence_offsets(forms.ids, tokens.gaps, traits, not sentence_per_line)

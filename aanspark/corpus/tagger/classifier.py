@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Ints, Longs
-from aanspark.corpus.tagger.machine import best_column, prefetch_rows
 from aanspark.corpus.tagger.tokens import NOTHING
 from aanspark.corpus.tagger.traits import (
     BRIEF,
@@ -25,7 +24,7 @@ from aanspark.corpus.tagger.traits import (
     WORD,
 )
 from aanspark.kernels.compiling import inlined, kernel
-from aanspark.kernels.intrinsics import borrowed
+from aanspark.kernels.intrinsics import best_column, borrowed, prefetch
 
 ROW_BITS = 17
 _BLOCK = 16
@@ -135,7 +134,7 @@ def _classify(
             # Waiting for weights is the main cost, so ask for a block's before any is needed.
             for at in range(count):
                 found = text_features(ids, gaps, traits, doubtful[at], start, end)
-                prefetch_rows(weights, found)
+                prefetch(weights, found)
                 rows[at] = found
             for at in range(count):
                 later = tag_features(ids, traits, tags, doubtful[at], start, end)

@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aanspark.kernels.compiling import inlined, kernel
+from aanspark.kernels.splitmix import GAMMA
 
 VALUE_BITS = 24
 _VALUE_MASK = (1 << VALUE_BITS) - 1
-_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inlined
 def mix(state: int, value: int) -> int:
-    product = (np.uint64(state) + np.uint64(value) + np.uint64(1)) * _ODD
+    product = (np.uint64(state) + np.uint64(value) + np.uint64(1)) * GAMMA
     return np.int64(product ^ product >> np.uint64(32))  # type: ignore[return-value]
 
 
@@ -43,7 +43,7 @@ def build_table(
     bounds: NDArray[np.int64],
     values: NDArray[np.int64],
 ) -> NDArray[np.int64]:
-    """A table of distinct seeded strings (as in `Words`) and their values, which are above 0."""
+    """A table of distinct, seeded `JoinedStrings` and their values, which are above 0."""
     size = 2
     while 2 * size < 3 * len(values) + 3:
         size *= 2

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.corpus.tagger.machine import WIDTH
+from aanspark.kernels.intrinsics import WIDTH
 
 # Tag 0 stands for "none": beyond the sentence's edge, or not known yet.
 _TAGS = """_ NN NNS NNP NNPS JJ JJR JJS VB VBD VBG VBN VBP VBZ MD RB RBR RBS CC CD DT EX FW IN LS

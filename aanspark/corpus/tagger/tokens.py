@@ -23,13 +23,12 @@ from aanspark.corpus.tagger.characters import (
     is_lower,
     is_upper,
 )
+from aanspark.corpus.tagger.rules import LONGEST, Rules, pack
 from aanspark.kernels.compiling import inlined, kernel
+from aanspark.kernels.intrinsics import PADDING, borrowed, load_word
 
 # What stands before a token.
 NOTHING, BLANK, BREAK = range(3)
-
-PADDING = 8
-"""Spaces that must follow the text, so that kernels can look ahead without checking bounds."""
 
 MAX_BYTES = 1 << 29
 """Keeps every offset within 32 bits."""
@@ -37,27 +36,10 @@ MAX_BYTES = 1 << 29
 # Unicode's own limit for "stream-safe" text. Composing a longer run takes quadratic time.
 MAX_MARKS = 30
 
-TITLES = """Adm Brig Capt Cmdr Col Cpl Dr Drs Ft Gen Gov Hon Lieut Lt Maj Messrs Mlle Mme Mr Mrs Ms
-Mt Pres Prof Pvt Rep Rev Rt Sen Sgt Supt MR MRS DR dr mr mrs Cf cf Eq Eqs Fig Figs Ref Vol Vols
-approx ca esp incl pp viz vol vols vs v c p"""
-"""Abbreviations that never end a sentence."""
-
-ABBREVIATIONS = """Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Mon Tue Tues Thu Thur Thurs Fri
-Ala Ariz Calif Colo Conn Fla Ga Kan Ky Md Mich Minn Neb Nev Okla Tenn Va Vt Wis Wyo Assn Ave Blvd
-Bros Co Corp Dept Esq Inc Jr Ltd Nos Pty Rd Sr St Ste Univ al b d dept eds etc ext fl ibid inc lbs
-oz r sp spp sq"""
-
-
-def _pack(word: str) -> int:
-    return int.from_bytes(word.encode(), "big")
-
-
-_WITH_PERIOD = np.array(sorted(map(_pack, f"{TITLES} {ABBREVIATIONS}".split())))
-_NOT, _CANNOT, _WWW, _SCHEME = map(_pack, ("n't", "cannot", "www.", "://"))
-_SHORT_CLITICS = tuple(map(_pack, ("'s", "'d", "'m")))
-_LONG_CLITICS = tuple(map(_pack, ("'re", "'ve", "'ll")))
+_WWW, _SCHEME = pack("www."), pack("://")
+_CASE_BITS = np.uint64(0x2020202020202020)
 _PERIOD, _HYPHEN, _APOSTROPHE, _COMMA, _COLON, _SLASH = b".-',:/"
-_AT, _UNDERSCORE, _AMPERSAND, _BANG, _QUERY, _CAPITAL_I = b"@_&!?I"
+_AT, _UNDERSCORE, _AMPERSAND, _BANG, _QUERY, _CAPITAL_A = b"@_&!?A"
 _UNREPEATED = tuple(b'"()[]{}')
 
 
@@ -72,15 +54,15 @@ class Tokens(NamedTuple):
 def padded(text: bytes) -> Bytes:
     if len(text) > MAX_BYTES:
         raise ValueError(f"Cannot tag {len(text):,} bytes at once: the limit is {MAX_BYTES:,}.")
-    return np.frombuffer(b"".join([text, b" " * PADDING]), np.uint8)
+    return np.frombuffer(b"".join([text, PADDING]), np.uint8)
 
 
-def tokenize(text: Bytes, stand_ins: Bytes, sentence_per_line: bool) -> Tokens:
+def tokenize(text: Bytes, rules: Rules, sentence_per_line: bool) -> Tokens:
     """The tokens of a `padded` text."""
     # Room for the worst case costs nothing: the system maps only the pages that are written to.
     found = Tokens(*(np.empty(len(text), kind) for kind in ("i8", "i8", "u1", "i4")))
     codes, places = np.empty(len(text), np.uint8), np.empty(len(text), np.int32)
-    count = _scan(text, stand_ins, 1 if sentence_per_line else 2, codes, places, *found)
+    count = _scan(text, *rules, 1 if sentence_per_line else 2, codes, places, *found)
     return Tokens(*(column[:count] for column in found))  # type: ignore[arg-type]
 
 
@@ -109,39 +91,42 @@ def _joins(before: int, code: int, after: int, second: int) -> bool:
 
 
 @kernel
-def _takes_period(codes: Bytes, start: int, end: int) -> bool:
+def _takes_period(
+    codes: Bytes, start: int, end: int, with_period: NDArray[np.int64], not_initials: int
+) -> bool:
     last = codes[end - 1]
     if end - start == 1 and is_upper(last):
-        return last != _CAPITAL_I
+        return not not_initials >> last - _CAPITAL_A & 1
     if end - start >= 3 and is_letter(last):
         if codes[end - 2] == _PERIOD or (codes[end - 2] == _HYPHEN and codes[end - 3] == _PERIOD):
             return True
         if end - start <= 5 and codes[end - 3] == _PERIOD and is_upper(codes[end - 2]):
             return True
-    if end - start > 7:
+    if end - start > LONGEST:
         return False
     word = _packed(codes, start, end, 0)
-    low, high = 0, len(_WITH_PERIOD) - 1
+    low, high = 0, len(with_period) - 1
     while low < high:
         middle = (low + high) >> 1
-        low, high = (middle + 1, high) if _WITH_PERIOD[middle] < word else (low, middle)
-    return _WITH_PERIOD[low] == word
+        low, high = (middle + 1, high) if with_period[middle] < word else (low, middle)
+    return with_period[low] == word
 
 
 @inlined
-def _clitic_length(codes: Bytes, start: int, end: int) -> int:
+def _clitic_length(codes: Bytes, start: int, end: int, endings: NDArray[np.uint64]) -> int:
     """The length of the clitic that ends a word, or 0."""
-    if end - start >= 2 and _packed(codes, end - 2, end, 32) in _SHORT_CLITICS:
-        return 2
-    if end - start >= 3:
-        ending = _packed(codes, end - 3, end, 32)
-        if ending == _NOT or ending in _LONG_CLITICS:
-            return 3
-    return 3 if end - start == 6 and _packed(codes, start, end, 32) == _CANNOT else 0
+    size = min(end - start, 8)
+    last = (load_word(codes, end - size) | _CASE_BITS) << np.uint64(64 - 8 * size)
+    for row in range(len(endings)):
+        if last & endings[row, 1] == endings[row, 0]:
+            return int(np.int64(endings[row, 2]))
+    return 0
 
 
 @inlined
-def _word_end(codes: Bytes, start: int, size: int) -> int:
+def _word_end(
+    codes: Bytes, start: int, size: int, with_period: NDArray[np.int64], not_initials: int
+) -> int:
     end = start + 1
     while is_alphanumeric(codes[end]) or _joins(
         codes[end - 1], codes[end], codes[end + 1], codes[end + 2]
@@ -153,15 +138,15 @@ def _word_end(codes: Bytes, start: int, size: int) -> int:
         end = size
         while not (is_alphanumeric(codes[end - 1]) or codes[end - 1] == _SLASH):
             end -= 1
-    elif codes[end] == _PERIOD and codes[end + 1] != _PERIOD and _takes_period(codes, start, end):
-        end += 1
+    elif codes[end] == _PERIOD and codes[end + 1] != _PERIOD:
+        end += _takes_period(codes, start, end, with_period, not_initials)
     return end
 
 
 @inlined
-def _punctuation_end(codes: Bytes, start: int) -> int:
+def _punctuation_end(codes: Bytes, start: int, endings: NDArray[np.uint64]) -> int:
     code, end = codes[start], start + 1
-    if code == _APOSTROPHE and _clitic_length(codes, start, start + 2):
+    if code == _APOSTROPHE and _clitic_length(codes, start, start + 2, endings) == 2:
         # The possessive after a period or bracket: "Jr.'s"
         return end if is_alphanumeric(codes[start + 2]) or codes[start + 2] == code else end + 1
     if code in (_BANG, _QUERY):
@@ -201,6 +186,10 @@ def _read_chunk(
 def _scan(
     text: Bytes,
     stand_ins: Bytes,
+    with_period: NDArray[np.int64],
+    not_initials: int,
+    endings: NDArray[np.uint64],
+    cut_lengths: int,
     line_ends_in_break: int,
     codes: Bytes,
     places: NDArray[np.int32],
@@ -209,9 +198,11 @@ def _scan(
     gaps: Bytes,
     lines: NDArray[np.int32],
 ) -> int:
+    text, codes = borrowed(text), borrowed(codes)
+    with_period, endings = borrowed(with_period), borrowed(endings)
     count = at = returns = 0
     line, line_ends = 1, line_ends_in_break
-    while at < len(text) - PADDING:
+    while at < len(text) - len(PADDING):
         point, following = decode(text, at)
         if stand_ins[point] == SPACE or stand_ins[point] == MARK:
             # Carriage returns end lines themselves only where no line feed follows.
@@ -225,7 +216,8 @@ def _scan(
         end = at
         while is_letter(text[np.uint64(end)]):
             end += 1
-        if text[end] == SPACE and not (end - at == 6 and _packed(text, at, end, 32) == _CANNOT):
+        may_be_cut = cut_lengths >> min(end - at, 63) & 1
+        if text[end] == SPACE and not (may_be_cut and _clitic_length(text, at, end, endings)):
             # Most chunks are a plain word.
             starts[count], ends[count], gaps[count], lines[count] = at, end, gap, line
             count += 1
@@ -235,12 +227,12 @@ def _scan(
         start = word_end = 0
         while start < size:
             if start >= word_end and is_alphanumeric(codes[start]):
-                word_end = _word_end(codes, start, size)
+                word_end = _word_end(codes, start, size, with_period, not_initials)
             if start < word_end:
-                end = word_end - _clitic_length(codes, start, word_end)
+                end = word_end - _clitic_length(codes, start, word_end, endings)
                 end = word_end if end == start else end
             else:
-                end = _punctuation_end(codes, start)
+                end = _punctuation_end(codes, start, endings)
             starts[count], ends[count] = places[start], places[end]
             gaps[count], lines[count] = gap, line
             count += 1
