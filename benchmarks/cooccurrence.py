@@ -22,14 +22,16 @@ from pyspark.sql import functions as sql
 
 from aanspark.cluster.session import connect
 from aanspark.counting.cooccurrence import count_cooccurrences
-from aanspark.counting.text import Text, joined
+from aanspark.counting.frequencies import Wanted
+from aanspark.io.arrays import spans
 from aanspark.io.storage import Location
-from aanspark.kernels.strings import spans
+from aanspark.language.sentences import WORD_CLASSES
 from aanspark.stages import cooccurrence as stage
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
 from aanspark.study.output import StageOutput
 from aanspark.study.shards import Shard, shards
+from aanspark.study.text import ShardText
 
 
 def keys(lemmas: pa.ChunkedArray, classes: pa.ChunkedArray) -> pa.Array:
@@ -39,8 +41,10 @@ def keys(lemmas: pa.ChunkedArray, classes: pa.ChunkedArray) -> pa.Array:
 
 
 def sentences(shard: Shard) -> pa.LargeListArray:
-    text = Text.load(shard)
-    words = keys(text.types["lemma"], text.types["pos"]).cast(pa.large_string())
+    text = ShardText.load(shard)
+    words = keys(text.types["lemma"], pa.array(WORD_CLASSES).take(text.types["pos"])).cast(
+        pa.large_string()
+    )
     return pa.LargeListArray.from_arrays(text.offsets, words.take(text.tokens))
 
 
@@ -84,8 +88,9 @@ def glove(program: str, corpus: list[Shard], items: pa.Array, contexts: pa.Array
     with open(work / "text", "wb") as file:
         file.write(b"dummy dummy\n")
         for shard in corpus:
-            empty, end = (pa.scalar(text, pa.large_string()) for text in ("", "\n"))
-            data, _, ends = spans(pc.binary_join_element_wise(joined(sentences(shard)), empty, end))
+            empty, space, end = (pa.scalar(text, pa.large_string()) for text in ("", " ", "\n"))
+            lines = pc.binary_join(sentences(shard), space)
+            data, _, ends = spans(pc.binary_join_element_wise(lines, empty, end))
             file.write(data[: ends[-1]].data)
     # With room for every cell it never sorts on disk, which is GloVe at its fastest.
     options = f"""-verbose 0 -symmetric 1 -window-size 10000 -distance-weighting 0
@@ -145,7 +150,8 @@ def main() -> None:
         if sample := corpus[: options.sample_shards]:
             seconds, theirs = spark_sql(sample, items, contexts, work)
             parts = Location.of(work / "ours-sample")
-            count_cooccurrences(cluster, sample, core, columns, parts, None, lambda _: None)
+            wanted = Wanted(study.language, study.settings.counted_patterns)
+            count_cooccurrences(cluster, sample, wanted, core, columns, parts, None, lambda _: None)
             ours = matrix((work / "ours-sample").iterdir(), *shape)
             size = sum(shard.tokens for shard in sample)
             compare(

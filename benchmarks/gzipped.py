@@ -19,7 +19,7 @@ def decompress(file: str) -> None:
 
 
 def token_lines(file: str) -> int:
-    """Counted by other programs than ours: the lines that hold a tab."""
+    """Frequencies by other programs than ours: the lines that hold a tab."""
     with subprocess.Popen(["gzip", "-dc", file], stdout=subprocess.PIPE) as text:
         command = ["grep", "--count", "--text", "--fixed-strings", "\t"]
         return int(

@@ -125,7 +125,7 @@ def score_naturalness(predictor: Predictor, path: str) -> None:
 def score_checking(predictor: Predictor, path: str) -> None:
     """Swaps the last two adjectives of every phrase in the text itself, and tags it afresh."""
     text = checking.read_prose(Location.of(path))
-    stacks = checking.find_stacks(text)
+    stacks = checking.find_stacks(text, predictor.evidence.language)
     swapped, wanted = bytearray(text), set()
     for stack in stacks:
         x, y = (word.encode() for word in stack.adjectives[-2:])
@@ -136,7 +136,11 @@ def score_checking(predictor: Predictor, path: str) -> None:
                 changed = changed[:1].upper() + changed[1:].lower()
             swapped[start:end] = changed
             wanted.add(start)
-    again = [s for s in checking.find_stacks(bytes(swapped)) if s.starts[-2] in wanted]
+    again = [
+        s
+        for s in checking.find_stacks(bytes(swapped), predictor.evidence.language)
+        if s.starts[-2] in wanted
+    ]
     print(f"{path}: {len(stacks):,} phrases; {len(again):,} of {len(wanted):,} swaps found")
     for below in sorted({0.01, FLAG_BELOW, 0.05, 0.1}):
         flagged, caught = (len(checking.check(predictor, some, below)) for some in (stacks, again))

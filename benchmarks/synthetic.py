@@ -15,11 +15,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from isal import igzip
 
-from aanspark.counting.text import Text
 from aanspark.kernels.strings import StringTable, spans
 from aanspark.language.sentences import ADJ, NOUN, OTHER, VERB
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import shards
+from aanspark.study.text import ShardText
 from aanspark.vocabulary.candidates import ranked
 
 # Of the nouns, names, adjectives and verbs: the shares that become an invented word, and that
@@ -48,12 +48,12 @@ class Generator:
         lines, tags, streams, classes = StringTable(), StringTable(), [], []
         lines.add(pa.array(MARKUP))
         for shard in shards(study):
-            text = Text.load(shard)
+            text = ShardText.load(shard)
             pairs = zip(text.types["tag"].to_pylist(), text.types["lemma"].to_pylist(), strict=True)
             tag = pa.array([_treetagger(tag, lemma) for tag, lemma in pairs])
             lemma = pc.binary_join_element_wise(text.types["lemma"], "", "\n")
             ids = lines.add(pc.binary_join_element_wise(text.types["form"], tag, lemma, "\t"))
-            classes.append((ids, text.class_of_type, tags.add(tag)))
+            classes.append((ids, text.types["pos"].to_numpy(), tags.add(tag)))
             places = np.repeat(text.offsets, 2)[1:-1]
             streams.append(np.insert(ids[text.tokens], places, [OPEN, CLOSE] * len(text.rows)))
         adjectives, nouns = _common_ans(study)

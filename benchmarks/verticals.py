@@ -20,6 +20,7 @@ from aanspark.corpus.listing import list_files
 from aanspark.corpus.probing import probe
 from aanspark.corpus.reading import read
 from aanspark.corpus.tagsets import built_in
+from aanspark.language.loading import load_language
 from aanspark.language.sentences import WORD_CLASSES, Sentences
 from aanspark.settings.corpus import Corpus, Reading
 
@@ -30,7 +31,7 @@ CLAWS = {"NN": "NN1", "NNS": "NN2", "NNP": "NP0", "JJ": "AJ0", "RB": "AV0", "VB"
 
 def batches(path: Path, encoding: str = "utf-8") -> Iterator[Sentences]:
     for file in list_files([Corpus(path=str(path))]).files:
-        for batch in read(probe(file, Reading(encoding=encoding))):
+        for batch in read(probe(file, Reading(encoding=encoding), load_language())):
             yield batch.sentences
 
 

@@ -72,7 +72,9 @@ shards in use and the file that each sentence came from.
 def _default(field: FieldInfo) -> str:
     if field.is_required():
         return "required"
-    value = field.get_default(call_default_factory=True)
+    if field.default_factory:
+        return "the language's"
+    value = field.default
     return "unset" if value is None else f"`{json.dumps(value, ensure_ascii=False)}`"
 
 
@@ -87,6 +89,7 @@ def settings_page() -> str:
         assert section is not None
         lines += [f"## {name}\n", *([_prose(section.__doc__) + "\n"] if section.__doc__ else [])]
         lines += ["| Key | Default | Meaning |", "| --- | --- | --- |"]
+        name += ".NAME" * (name == "patterns")
         for key, field in section.model_fields.items():
             assert field.description, f"{name}.{key} has no docstring"
             lines.append(f"| `{name}.{key}` | {_default(field)} | {_prose(field.description)} |")

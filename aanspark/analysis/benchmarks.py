@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from aanspark.errors import InputError
 from aanspark.io.sheets import Row, read_sheet
+from aanspark.language.loading import load_language
+from aanspark.language.normalising import normalise
 from aanspark.settings.models import Evaluation
 
 Word = tuple[str, str]
@@ -18,8 +20,6 @@ _ANY_CLASS = ("noun", "propn", "adj", "verb", "adv")
 _CLASSES = {"n": "noun", "j": "adj", "a": "adj", "v": "verb", "r": "adv"}
 _CLASSES |= {name: name for name in _ANY_CLASS}
 _SUFFIXED = re.compile(r"(.+)-([njvr])")
-# Mitchell and Lapata's comparatives. Taggers differ on which of them have a lemma of their own.
-_BASE_FORMS = {"better": "good", "earlier": "early", "further": "far", "older": "old"}
 
 _WORD_COLUMNS = {
     "word1": (),
@@ -81,13 +81,13 @@ def wanted_items(evaluation: Evaluation) -> tuple[set[Word], set[AN]]:
 
 
 def _an_readings(row: Row, side: str) -> tuple[AN, ...]:
-    adjective, noun = row.text(f"{side}lemma1").lower(), row.text(f"{side}lemma2").lower()
-    forms = dict.fromkeys([adjective, _BASE_FORMS.get(adjective, adjective)])
+    adjective, noun = (normalise(row.text(f"{side}lemma{place}")) for place in (1, 2))
+    forms = dict.fromkeys([adjective, load_language().base_forms.get(adjective, adjective)])
     return tuple((form, noun) for form in forms)
 
 
 def _word_readings(row: Row, column: str) -> tuple[Word, ...]:
-    lemma, pos = row.text(column).lower(), row.get("pos").lower()
+    lemma, pos = normalise(row.text(column)), row.get("pos").lower()
     if suffixed := _SUFFIXED.fullmatch(lemma):
         lemma, pos = suffixed.groups()
     if not pos:

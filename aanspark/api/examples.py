@@ -2,14 +2,16 @@
 
 from contextlib import closing
 from dataclasses import dataclass, fields
+from functools import partial
 
-import numpy as np
-import pyarrow.compute as pc
-
-from aanspark.api.lookup import among, flags, in_turn, numbers, taken
+from aanspark.api.lookup import in_turn
 from aanspark.api.parsing import Word
+from aanspark.io.arrays import among, flags
+from aanspark.language.grammar import Rule, Step
+from aanspark.phrases.matcher import Matcher
 from aanspark.study.folder import StudyFolder
-from aanspark.study.shards import SENTENCES, TOKENS, TYPES, Shard, read_file, shard_file, shards
+from aanspark.study.shards import TYPES, Shard, read_file, shard_file, shards
+from aanspark.study.text import ShardText
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def search(study: StudyFolder, words: list[Word], limit: int, total: int | None)
     met = 0
     if total == 0 or limit < 1:
         return []
-    with closing(in_turn(lambda shard: _in_shard(shard, words, limit), shards(study))) as results:
+    with closing(in_turn(partial(_in_shard, study, words, limit), shards(study))) as results:
         for occurrences, examples in results:
             met += occurrences
             for example in examples:
@@ -47,50 +49,35 @@ def search(study: StudyFolder, words: list[Word], limit: int, total: int | None)
     return list(found.values())[:limit]
 
 
-def _in_shard(shard: Shard, words: list[Word], limit: int) -> tuple[int, list[Example]]:
+def _rule(study: StudyFolder, words: list[Word]) -> tuple[Rule, list[str]]:
+    """What finds the words, and the slots that they fill. More adjectives extend the AAN."""
+    if len(words) == 1:
+        return Rule.of(f"word:{words[0].word_class}"), ["word"]
+    pattern = study.settings.patterns["an" if len(words) == 2 else "aan"]
+    outer = [f"outer{number}" for number in range(len(words) - 3)]
+    more = tuple(Step(slot, frozenset(["adj"]), 1, 1) for slot in outer)
+    alternatives = tuple(more + steps for steps in pattern.rule.alternatives)
+    return pattern.rule._replace(alternatives=alternatives), [*outer, *pattern.slots]
+
+
+def _in_shard(
+    study: StudyFolder, words: list[Word], limit: int, shard: Shard
+) -> tuple[int, list[Example]]:
     """How often the words occur, and their first distinct sentences."""
-    types = read_file(shard_file(shard.root, TYPES, shard.name), ["form", "lemma", "pos"])
-    fitting = [
-        flags(pc.and_(among(types["lemma"], [w.lemma]), among(types["pos"], [w.word_class or ""])))
-        for w in words
-    ]
+    lemmas = read_file(shard_file(shard.root, TYPES, shard.name), ["lemma"])["lemma"]
+    fitting = [flags(among(lemmas, [word.lemma])) for word in words]
     if not all(fits.any() for fits in fitting):
         return 0, []
-    tokens = numbers(read_file(shard_file(shard.root, TOKENS, shard.name))["type"])
-    sentences = read_file(shard_file(shard.root, SENTENCES, shard.name), ["start", "line"])
-    offsets = np.append(numbers(sentences["start"]), len(tokens))
-    nominal = flags(among(types["pos"], ["noun", "propn"]))
-    starts, rows = _matches(tokens, offsets, fitting, nominal)
-    if shard.duplicates and shard.skip_duplicates:
-        counted = ~np.isin(rows, numbers(read_file(shard.duplicates)["row"]))
-        starts, rows = starts[counted], rows[counted]
-
-    lines, all_forms = numbers(sentences["line"]), types["form"].combine_chunks()
+    text, (rule, slots) = ShardText.load(shard), _rule(study, words)
+    found = Matcher(text, study.language, [rule]).find(rule)
+    for slot, fits in zip(slots, fitting, strict=True):
+        found = found.at(fits[text.tokens[found.slots[slot]]])
     examples: dict[str, Example] = {}
-    for start, row, run in zip(starts, rows, shard.run_of(rows), strict=True):
-        forms = taken(all_forms, tokens[offsets[row] : offsets[row + 1]]).to_pylist()
-        place, text = start - offsets[row], " ".join(forms)
-        begin = sum(len(form) + 1 for form in forms[:place])
-        end = begin + len(" ".join(forms[place : place + len(words)]))
-        line = int(lines[row] + shard.lines_before[run])
-        examples.setdefault(text, Example(text, begin, end, shard.sources[run], line))
+    for start, stop, row in zip(
+        found.start, found.stop, text.sentence_of(found.start), strict=True
+    ):
+        quote = text.quote(row, start - text.offsets[row], stop - text.offsets[row])
+        examples.setdefault(quote["text"], Example(**quote))
         if len(examples) == limit:
             break
-    return len(starts), list(examples.values())
-
-
-def _matches(
-    tokens: np.ndarray, offsets: np.ndarray, fitting: list[np.ndarray], nominal: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Where each match starts, and its sentence. It agrees with `corpus.phrases`, which finds
-    no longer phrases, and whose kernels take longer to load than this takes to run."""
-    first_types = np.flatnonzero(fitting[0]).astype(tokens.dtype)
-    starts = np.flatnonzero(np.isin(tokens, first_types, kind="sort"))
-    rows = np.searchsorted(offsets, starts, side="right") - 1
-    room = offsets[rows + 1] - starts
-    keep = room >= len(fitting)
-    for step, fits in enumerate(fitting):
-        keep &= fits[tokens.take(starts + step, mode="clip")]
-    if len(fitting) > 1:  # *Old town hall* holds no AN.
-        keep &= (room == len(fitting)) | ~nominal[tokens.take(starts + len(fitting), mode="clip")]
-    return starts[keep], rows[keep]
+    return len(found.start), list(examples.values())

@@ -1,8 +1,4 @@
-"""Finding a few rows in tables of millions, in a process that has only just started.
-
-Arrow imports pandas, if it is installed, whenever it converts a Python value. That takes longer
-than most queries do, so values cross over as buffers here.
-"""
+"""Finding a few rows in tables of millions, in a process that has only just started."""
 
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,9 +8,9 @@ from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from aanspark.io.arrays import among, flags, numbers, taken
 from aanspark.io.storage import Location
 from aanspark.study.folder import StudyFolder, opened
 from aanspark.study.schemas import TABLES
@@ -23,28 +19,6 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Key = tuple[str, ...]
 _THREADS = 8
-
-
-def numbers(column: pa.ChunkedArray | pa.Array) -> np.ndarray:
-    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    arrays = [np.from_dlpack(chunk) for chunk in chunks if len(chunk)]
-    return arrays[0] if len(arrays) == 1 else np.concatenate([np.empty(0, np.int64), *arrays])
-
-
-def flags(mask: pa.ChunkedArray | pa.Array) -> np.ndarray:
-    return numbers(mask.cast(pa.int8())).astype(bool)
-
-
-def taken(values: pa.Table | pa.ChunkedArray, rows: np.ndarray) -> pa.Table | pa.ChunkedArray:
-    buffer = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
-    return values.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, buffer]))
-
-
-def among(column: pa.ChunkedArray, values: Collection[str]) -> pa.ChunkedArray:
-    encoded = [value.encode(errors="replace") for value in values]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pc.is_in(column, pa.Array.from_buffers(pa.string(), len(encoded), buffers))
 
 
 def in_turn(work: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:

@@ -1,12 +1,13 @@
 """From what a user types to a study's words, with suggestions where there is no such word."""
 
 import difflib
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from aanspark.api.lookup import among, rows_with
+from aanspark.api.lookup import rows_with
 from aanspark.errors import InputError
+from aanspark.io.arrays import among
+from aanspark.language.normalising import normalise
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import TYPES, read_file, shard_file
@@ -33,7 +34,7 @@ def parse(text: Text) -> list[Word]:
     places = [None] if len(typed) == 1 else [*["adj"] * (len(typed) - 1), "noun"]
     words = []
     for part, expected in zip(typed, places, strict=True):
-        part = unicodedata.normalize("NFC", part).lower()
+        part = normalise(part)
         lemma, _, given = part.rpartition("/")
         if not (lemma and given in CLASSES):
             words.append(Word(part, expected))

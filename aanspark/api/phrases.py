@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from aanspark.analysis.measures import aan_cosines, delta_pmi, delta_pmi_free
-from aanspark.api.lookup import Key, among, rows_with
+from aanspark.api.lookup import Key, rows_with
 from aanspark.api.parsing import Word, counted_word
 from aanspark.composition import Model
+from aanspark.io.arrays import among
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
 

@@ -239,7 +239,9 @@ class Study:
     @_of_one_run
     def order(self, words: Text) -> "Answer":
         """The best order of some adjectives before the last word, with the evidence for it."""
-        return self._predictor.order(words)
+        from aanspark.ordering.answers import answer
+
+        return answer(self._predictor, words)
 
     @_of_one_run
     def probabilities(

@@ -5,7 +5,15 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from aanspark.commands.options import Changes, Config, Corpora, Encoding, Format, settings_from
+from aanspark.commands.options import (
+    Changes,
+    Config,
+    Corpora,
+    Encoding,
+    Format,
+    LanguageCode,
+    settings_from,
+)
 from aanspark.commands.output import print_line
 from aanspark.errors import InputError
 
@@ -20,6 +28,7 @@ def inspect(
     changes: Changes = None,
     format_name: Format = None,
     encoding: Encoding = None,
+    language: LanguageCode = None,
     sentences: Annotated[int, Option(min=0, metavar="N", help="How many sentences to show.")] = 3,
     every_file: Annotated[
         bool, Option("--all", help="Check every file, as `run` does, not 100 spread over them.")
@@ -28,9 +37,13 @@ def inspect(
     """Show what each file is taken to be, its first sentences as read, and its first ANs."""
     from aanspark.corpus.inspecting import inspect_corpora
 
-    named = {"reading.format": format_name, "reading.encoding": encoding}
+    named = {
+        "reading.format": format_name,
+        "reading.encoding": encoding,
+        "reading.language": language,
+    }
     settings = settings_from(corpus, config, changes, named)
     if not settings.corpora:
         raise InputError("Name a corpus, as in: aanspark inspect corpus.vert.gz")
-    for line in inspect_corpora(settings.corpora, settings.reading, sentences, every_file):
+    for line in inspect_corpora(settings, sentences, every_file):
         print_line(line)

@@ -29,6 +29,10 @@ Format = Annotated[
     str | None, Option("--format", metavar="NAME", help="The corpus format, if not recognised.")
 ]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The corpus encoding, if not UTF-8.")]
+LanguageCode = Annotated[
+    str | None,
+    Option("--language", metavar="CODE", help="The corpus's language: en, or a folder of data."),
+]
 Master = Annotated[
     str | None, Option(metavar="URL", help="The Spark master, if not all cores of this machine.")
 ]

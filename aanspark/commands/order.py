@@ -53,7 +53,9 @@ def order(
     if file is not None:
         _order_table(_open(study), file, out, as_json, force)
     else:
-        answer = _predictor(_open(study)).order(words or [])
+        from aanspark.ordering import answers
+
+        answer = answers.answer(_predictor(_open(study)), words or [])
         if as_json:
             print_json(asdict(answer))
         else:
@@ -119,7 +121,7 @@ def _agrees(cell: str, probability: float, step: float) -> bool:
 
 def check(
     study: Folder,
-    file: Annotated[str, Argument(metavar="FILE", help="English prose, as UTF-8 text.")],
+    file: Annotated[str, Argument(metavar="FILE", help="Prose, as UTF-8 text.")],
     below: Annotated[
         float, Option(metavar="P", help="List an order whose probability is below this.")
     ] = FLAG_BELOW,
@@ -133,7 +135,7 @@ def check(
     if not 0 < below <= 0.5:
         raise InputError(f"--below {below}: give a probability above 0 and at most 0.5.")
     text, predictor = checking.read_prose(Location.of(file)), _predictor(_open(study))
-    stacks = checking.find_stacks(text)
+    stacks = checking.find_stacks(text, predictor.evidence.language)
     findings = checking.check(predictor, stacks, below)
     if as_json:
         print_json([asdict(finding) for finding in findings])

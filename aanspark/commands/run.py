@@ -11,6 +11,7 @@ from aanspark.commands.options import (
     Corpora,
     Encoding,
     Format,
+    LanguageCode,
     Master,
     settings_from,
 )
@@ -36,6 +37,7 @@ def run(
     ] = None,
     format_name: Format = None,
     encoding: Encoding = None,
+    language: LanguageCode = None,
     sample: Annotated[
         float | None,
         Option(metavar="FRACTION", help="Keep a seeded share of the corpus, such as 0.01."),
@@ -58,6 +60,7 @@ def run(
     named = {
         "reading.format": format_name,
         "reading.encoding": encoding,
+        "reading.language": language,
         "reading.sample": sample,
         "spark.master": master,
     }

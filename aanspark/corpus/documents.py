@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from aanspark.corpus import lines
-from aanspark.corpus.formats.raw import PASSAGE_END, Text
+from aanspark.corpus.formats.raw import RawText, passage_end
 from aanspark.corpus.source import Source
 from aanspark.errors import InputError
 from aanspark.io import compression
@@ -19,7 +19,7 @@ from aanspark.io import compression
 _DECODER = json.JSONDecoder(strict=False, parse_int=float)  # Python refuses very long integers.
 
 
-def plain_texts(source: Source, start: int, end: int | None) -> Iterator[Text]:
+def plain_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
     lines_read = 0
     for block in lines.blocks(source, start, end):
         positions = _line_starts(block.data)
@@ -28,7 +28,7 @@ def plain_texts(source: Source, start: int, end: int | None) -> Iterator[Text]:
         numbers = np.arange(lines_read + 1, lines_read + 1 + len(starts))
         lines_read += len(starts)
         malformed = [(lines_read, block.fault)] if block.fault else []
-        yield Text(data, starts, numbers, positions + block.position, lines_read, malformed)
+        yield RawText(data, starts, numbers, positions + block.position, lines_read, malformed)
 
 
 def _line_starts(data: bytes) -> np.ndarray:
@@ -48,7 +48,7 @@ def next_passage(source: Source, position: int) -> int:
     before = b""
     for block in lines.blocks_after(source, position):
         data = before + block.data
-        for match in PASSAGE_END.finditer(data):
+        for match in passage_end(source).finditer(data):
             if data[match.end() - 1] == ord("\n") and match.end() < len(data):
                 return block.position + match.end() - len(before)
         # The last two lines, since a blank one is known by the line end before it.
@@ -58,13 +58,13 @@ def next_passage(source: Source, position: int) -> int:
 
 def _text(
     records: list[tuple[bytes, int, int]], lines_read: int, malformed: list[tuple[int, str]]
-) -> Text:
+) -> RawText:
     """From each document's text, line and position."""
     sizes = np.array([len(text) + 2 for text, _, _ in records], np.int64)
     numbers = np.array([line for _, line, _ in records], np.int64)
     positions = np.array([position for _, _, position in records], np.int64)
     data = b"\n\n".join([*(text for text, _, _ in records), b""])
-    return Text(data, np.cumsum(sizes) - sizes, numbers, positions, lines_read, malformed)
+    return RawText(data, np.cumsum(sizes) - sizes, numbers, positions, lines_read, malformed)
 
 
 def json_text(line: str, field: str) -> bytes:
@@ -94,7 +94,7 @@ def _no_field(noun: str, field: str, names: list[str]) -> str:
     return f"there is no {noun} {field!r} (it has {others}; choose with reading.text_field)"
 
 
-def jsonl_texts(source: Source, start: int, end: int | None) -> Iterator[Text]:
+def jsonl_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
     encoding, field, number = lines.block_encoding(source), source.reading.text_field, 0
     for block in lines.blocks(source, start, end):
         records, position = [], block.position
@@ -143,7 +143,7 @@ def open_parquet(source: Source) -> Iterator[pq.ParquetFile]:
             ) from None
 
 
-def parquet_texts(source: Source, start: int, end: int | None) -> Iterator[Text]:
+def parquet_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
     """A range holds the row groups that would start in it if all rows were of one size."""
     with open_parquet(source) as file:
         rows_before = number = 0
@@ -161,7 +161,7 @@ def parquet_texts(source: Source, start: int, end: int | None) -> Iterator[Text]
                 number, row = number + len(batch), row + len(batch)
 
 
-def _rows(texts: list[bytes | None], number: int, row: int) -> Text:
+def _rows(texts: list[bytes | None], number: int, row: int) -> RawText:
     records, malformed = [], []
     for i, text in enumerate(texts):
         if text is None:

@@ -4,14 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
+
 from aanspark.corpus.listing import list_files
-from aanspark.corpus.phrases import find_phrases
 from aanspark.corpus.probing import probe_all
 from aanspark.corpus.reading import read
 from aanspark.corpus.source import EMPTY, Source
 from aanspark.errors import InputError
 from aanspark.language.sentences import WORD_CLASSES, Sentences
-from aanspark.settings.corpus import Corpus, Reading
+from aanspark.phrases.matcher import Matcher
+from aanspark.settings import Settings
+from aanspark.settings.patterns import STUDIED, Pattern
 
 _FILES_CHECKED = 100
 _ITEMS_SHOWN = 10
@@ -19,17 +22,17 @@ _TOKENS_SHOWN = 60
 _BYTES_READ = 1 << 16
 
 
-def inspect_corpora(
-    corpora: list[Corpus], reading: Reading, sentences: int, every_file: bool
-) -> Iterator[str]:
+def inspect_corpora(settings: Settings, sentences: int, every_file: bool) -> Iterator[str]:
     """Lines to print. Files that are read alike are shown once. Refusals are raised last."""
-    listing = list_files(corpora)
+    listing = list_files(settings.corpora)
     files = listing.files
     if not every_file and len(files) > _FILES_CHECKED:
         files = files[:: -(-len(files) // _FILES_CHECKED)]
     kinds: dict[tuple[str, ...], list[Source]] = {}
     refusals = []
-    for source in probe_all(files, reading):
+    # The ANs, and the user's own patterns, so that those can be tried out.
+    shown = {n: p for n, p in settings.counted_patterns.items() if n == "an" or n not in STUDIED}
+    for source in probe_all(files, settings.reading):
         if isinstance(source, InputError):
             refusals.append(str(source))
         else:
@@ -40,7 +43,7 @@ def inspect_corpora(
         yield from facts
         try:
             if source.format != EMPTY:
-                yield from map(_printable, _beginning(source, sentences))
+                yield from map(_printable, _beginning(source, sentences, shown))
         except InputError as error:
             refusals.append(str(error))
         yield ""
@@ -76,21 +79,24 @@ def _facts(source: Source) -> Iterator[str]:
         yield f"  tagset    the built-in tagger's{lines}"
 
 
-def _beginning(source: Source, count: int) -> Iterator[str]:
+def _beginning(source: Source, count: int, patterns: dict[str, Pattern]) -> Iterator[str]:
     whole = source.reading.model_copy(update={"sample": 1.0})
     shown: list[str] = []
-    phrases: list[str] = []
+    phrases: dict[str, list[str]] = {name: [] for name in patterns}
     skipped: list[tuple[int, str]] = []
     for batch in islice(read(replace(source, reading=whole, batch_bytes=_BYTES_READ)), 4):
         shown += islice(_written(batch.sentences), count - len(shown))
-        phrases += _adjective_nouns(batch.sentences)
+        for name, pattern in patterns.items():
+            phrases[name] += _phrases(batch.sentences, source, pattern)
         skipped += batch.malformed
-        if len(shown) == count and len(phrases) >= _ITEMS_SHOWN:
+        if len(shown) == count and min(map(len, phrases.values())) >= _ITEMS_SHOWN:
             break
     if shown:
         yield "  first sentences, as form/lemma/tag/class:"
         yield from shown
-    yield f"  first ANs: {', '.join(phrases[:_ITEMS_SHOWN]) or 'none'}"
+    for name, found in phrases.items():
+        label = "ANs" if name == "an" else f"of {name}"
+        yield f"  first {label}: {', '.join(found[:_ITEMS_SHOWN]) or 'none'}"
     for line, reason in skipped[:_ITEMS_SHOWN]:
         yield f"  skipped line {line}: {reason}"
 
@@ -105,7 +111,8 @@ def _written(sentences: Sentences) -> Iterator[str]:
         yield f"  {line:>6}  {' '.join(words)}{' ...' if len(tokens) > _TOKENS_SHOWN else ''}"
 
 
-def _adjective_nouns(sentences: Sentences) -> list[str]:
-    lemmas, classes = sentences.types["lemma"], sentences.types["pos"].to_numpy()
-    nouns = find_phrases(sentences.tokens, sentences.offsets, classes, lemmas).an[:_ITEMS_SHOWN]
-    return [" ".join(lemmas.take(sentences.tokens[i - 1 : i + 1]).to_pylist()) for i in nouns]
+def _phrases(sentences: Sentences, source: Source, pattern: Pattern) -> list[str]:
+    matcher = Matcher(sentences, source.language, [pattern.rule])
+    found, lemmas = matcher.find(pattern.rule).at(np.s_[:_ITEMS_SHOWN]), matcher.kinds.lemmas
+    spans = zip(found.start, found.stop, strict=True)
+    return [" ".join(lemmas.take(sentences.tokens[a:b]).to_pylist()) for a, b in spans]

@@ -12,11 +12,13 @@ from functools import partial
 from aanspark.corpus import documents, lines, tagsets
 from aanspark.corpus.formats import columns
 from aanspark.corpus.formats.lexicon import is_header
-from aanspark.corpus.formats.raw import PASSAGE_END
+from aanspark.corpus.formats.raw import passage_end
 from aanspark.corpus.listing import CorpusFile
 from aanspark.corpus.source import EMPTY, RAW_FORMATS, TAGGED_FORMATS, Layout, Source
 from aanspark.errors import InputError
 from aanspark.io.compression import bare_name, chunks, compression_of, is_compressed
+from aanspark.language.loading import load_language
+from aanspark.language.schema import Language
 from aanspark.settings.corpus import Reading
 
 __all__ = ["Source", "probe"]
@@ -55,9 +57,11 @@ _SENTENCE_MARKUP = re.compile(r"(?i)\s*<s(?: [^\t]*)?>\s*")
 def probe_all(files: list[CorpusFile], reading: Reading) -> list[Source | InputError]:
     """Each file's source, or why it is refused."""
 
+    language = load_language(reading.language)
+
     def attempt(file: CorpusFile, among_others: bool = len(files) > 1) -> Source | InputError:
         try:
-            return probe(file, reading, among_others)
+            return _with_a_tagger(probe(file, reading, language, among_others))
         except InputError as error:
             return error
 
@@ -68,14 +72,27 @@ def probe_all(files: list[CorpusFile], reading: Reading) -> list[Source | InputE
     return found
 
 
-def probe(file: CorpusFile, reading: Reading, among_others: bool = False) -> Source:
+def _with_a_tagger(source: Source) -> Source:
+    if source.is_raw and not source.language.tagger_stamp:
+        raise InputError(
+            f"{source.file.location}: this is raw text, and {source.language.name} has no tagger. "
+            "Tag it first, and give the vertical or CoNLL-U files."
+        )
+    return source
+
+
+def probe(
+    file: CorpusFile, reading: Reading, language: Language, among_others: bool = False
+) -> Source:
     """Decide how to read a file from its name and its first lines, or refuse it."""
     reading = reading.of(file.corpus)
     wanted = reading.format and reading.format.lower()
     if wanted and wanted not in TAGGED_FORMATS + RAW_FORMATS:
         names = ", ".join(TAGGED_FORMATS + RAW_FORMATS)
         raise InputError(f"No format is called {reading.format!r}. Choose from {names}.")
-    source = Source(file, reading, EMPTY, compression_of(file.location), among_others=among_others)
+    source = Source(
+        file, reading, language, EMPTY, compression_of(file.location), among_others=among_others
+    )
     start = next(chunks(file.location, source.compression, 4096), b"")
     if not start:
         return source
@@ -260,7 +277,7 @@ def _completed(source: Source, head: str, tokens: list[str], whole: bool) -> Sou
         return replace(source, layout=layout)
     if source.format == "jsonl":
         _check_records(source, head, whole)
-    elif not (reading.sentence_per_line or PASSAGE_END.search(head.encode())):
+    elif not passage_end(source).search(head.encode()):
         return replace(source, splittable=False)
     return source
 

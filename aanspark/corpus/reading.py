@@ -7,7 +7,7 @@ from aanspark.corpus import documents, lines
 from aanspark.corpus.formats import bnc, verticals
 from aanspark.corpus.formats.assembling import ForeignTags
 from aanspark.corpus.formats.columns import commonest
-from aanspark.corpus.formats.raw import Text, tag_texts
+from aanspark.corpus.formats.raw import RawText, tag_texts
 from aanspark.corpus.source import EMPTY, Batch, Source, no_sentences
 from aanspark.errors import InputError
 from aanspark.phrases.participles import participles_as_adjectives
@@ -25,7 +25,7 @@ class Reader:
     lines_before: Callable[[Source, int], int] = lambda source, at: lines.line_at(source, at) - 1
 
 
-def _tagging(texts: Callable[[Source, int, int | None], Iterator[Text]]) -> Read:
+def _tagging(texts: Callable[[Source, int, int | None], Iterator[RawText]]) -> Read:
     return lambda source, start, end: tag_texts(source, texts(source, start, end))
 
 
@@ -63,7 +63,9 @@ def read(source: Source, start: int = 0, end: int | None = None) -> Iterator[Bat
                 line, reason = batch.malformed[0]
                 raise source.malformed(true_line(line), reason)
             if source.reading.participles:
-                yield replace(batch, sentences=participles_as_adjectives(batch.sentences))
+                yield replace(
+                    batch, sentences=participles_as_adjectives(batch.sentences, source.language)
+                )
             else:
                 yield batch
     except ForeignTags as found:

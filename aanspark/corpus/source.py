@@ -10,6 +10,7 @@ from aanspark.corpus.listing import CorpusFile
 from aanspark.corpus.tagsets import Tagset
 from aanspark.errors import InputError
 from aanspark.io.compression import bare_name
+from aanspark.language.schema import Language
 from aanspark.language.sentences import TYPE_SCHEMA, Sentences
 from aanspark.settings.corpus import Reading
 
@@ -54,6 +55,7 @@ class Source:
     file: CorpusFile
     reading: Reading
     """The settings in force for this file."""
+    language: Language
     format: str
     compression: str | None = None
     layout: Layout | None = None

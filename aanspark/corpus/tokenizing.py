@@ -28,7 +28,7 @@ class Run(BaseModel):
     tokens: int = 0
 
 
-class Result(BaseModel):
+class PieceRead(BaseModel):
     """What became of a piece. Lines count from the piece's start."""
 
     piece: Piece
@@ -40,17 +40,17 @@ class Result(BaseModel):
 class Receipt(BaseModel):
     """A task writes this last, when all its shards are whole."""
 
-    results: list[Result]
+    results: list[PieceRead]
 
 
 def tokenize(
     cluster: "Cluster",
     sources: dict[str, Source],
     root: Location,
-    results: list[Result],
+    results: list[PieceRead],
     partitions: int | None,
     advance: Advance,
-) -> list[Result]:
+) -> list[PieceRead]:
     """Add to `results` until they cover each source exactly once. Returns them in corpus order."""
     tasks = plan_tasks(sources, [result.piece for result in results], cluster.cores, partitions)
     work = [[(piece, sources[piece.key]) for piece in task] for task in tasks]
@@ -60,14 +60,14 @@ def tokenize(
     return sorted(results, key=lambda result: (order[result.piece.key], result.piece.start))
 
 
-def earlier_results(sources: dict[str, Source], root: Location) -> list[Result]:
+def earlier_results(sources: dict[str, Source], root: Location) -> list[PieceRead]:
     """From receipts whose files are all unchanged. A task that ran twice has left two."""
-    results: list[Result] = []
+    results: list[PieceRead] = []
     taken: dict[str, list[Piece]] = {key: [] for key in sources}
 
     stored = stored_shards(root)
 
-    def is_wanted(result: Result) -> bool:
+    def is_wanted(result: PieceRead) -> bool:
         piece = result.piece
         if piece.key not in taken or any(run.shard not in stored for run in result.runs):
             return False
@@ -96,7 +96,7 @@ def _read_pieces(root: Location, pieces: list[tuple[Piece, Source]]) -> Receipt:
     shard, closed = sharding.ShardWriter(root, f"{attempt}-0"), 0
     results = []
     for piece, source in pieces:
-        result = Result(piece=piece)
+        result = PieceRead(piece=piece)
         end = piece.end if piece.end < source.file.size else None
         for batch in read(source, piece.start, end):
             result.malformed += batch.malformed

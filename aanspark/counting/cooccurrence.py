@@ -10,15 +10,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aanspark.cluster.exchange import by_bucket, packed, part_name, unpacked
-from aanspark.counting.examples import first_distinct, sightings
+from aanspark.cluster.exchange import part_name
+from aanspark.counting.examples import first_few, sightings
+from aanspark.counting.frequencies import Wanted
 from aanspark.counting.lookup import Lookup
 from aanspark.counting.row_sums import Block, Index, Int64s, list_occurrences, merge_blocks
-from aanspark.counting.text import Text, group_shards
+from aanspark.counting.tasks import group_shards
 from aanspark.io.storage import Location
+from aanspark.phrases.matcher import Matcher
 from aanspark.progress import Advance
 from aanspark.study.schemas import TABLES
 from aanspark.study.shards import Shard
+from aanspark.study.text import ShardText
 
 if TYPE_CHECKING:
     from aanspark.cluster.tasks import Cluster
@@ -39,6 +42,7 @@ class Part(NamedTuple):
 def count_cooccurrences(
     cluster: "Cluster",
     shards: list[Shard],
+    wanted: Wanted,
     items: pa.Table,
     contexts: pa.Table,
     folder: Location,
@@ -54,7 +58,10 @@ def count_cooccurrences(
     write = (len(bounds) - 1, partial(_write_part, folder, bounds, len(contexts)))
     try:
         return cluster.run(
-            tasks, lambda task: _count_shards(lookup.value, bounds, task), write, advance=advance
+            tasks,
+            lambda task: _count_shards(wanted, lookup.value, bounds, task),
+            write,
+            advance=advance,
         )
     finally:
         lookup.unpersist()
@@ -72,13 +79,18 @@ def _item_ranges(
     return np.concatenate([[0], inner, [len(counts)]]).astype(np.int64)
 
 
-def _count_shards(lookup: Lookup, bounds: Int64s, shards: list[Shard]) -> Iterator[tuple[int, Any]]:
+def _count_shards(
+    wanted: Wanted, lookup: Lookup, bounds: Int64s, shards: list[Shard]
+) -> Iterator[tuple[int, Any]]:
     occurrences = []
+    seen: list[dict[str, Any]] = []
+    rules = [wanted.patterns[name].rule for name in ("an", "aan")]
     for shard in shards:
-        text = Text.load(shard)
-        words = lookup.words_in(text)
-        ans, an_nouns = lookup.ans_in(text, words)
-        aans, aan_nouns = lookup.aans_in(text, words)
+        text = ShardText.load(shard)
+        words, matcher = lookup.words_in(text), Matcher(text, wanted.language, rules)
+        (ans, an_uses), (aans, aan_uses) = (
+            lookup.phrases_in(text, words, matcher.find(rule)) for rule in rules
+        )
         occurrences.append(
             list_occurrences(
                 text.tokens,
@@ -86,17 +98,16 @@ def _count_shards(lookup: Lookup, bounds: Int64s, shards: list[Shard]) -> Iterat
                 lookup.item_of(words),
                 lookup.context_of(words),
                 np.concatenate([ans, aans]),
-                text.sentence_of(np.concatenate([an_nouns, aan_nouns])),
+                text.sentence_of(np.concatenate([an_uses.start, aan_uses.start])),
                 lookup.contexts,
             )
         )
-        seen = sightings(shard, text, aans, aan_nouns)
-        del text
-        for bucket, rows in by_bucket(seen, np.searchsorted(bounds, aans, side="right") - 1):
-            yield bucket, packed(rows)
+        seen = first_few(seen + sightings(text, aans, aan_uses))
+        del text, matcher
     index = Index(occurrences, lookup.items)
     for bucket, (start, stop) in enumerate(pairwise(bounds)):
         yield bucket, index.counts[start:stop]
+        yield bucket, [row for row in seen if start <= row["id"] < stop]
         for block in index.blocks(int(start), int(stop), lookup.own_contexts, lookup.contexts):
             yield bucket, block
 
@@ -105,7 +116,7 @@ def _write_part(
     folder: Location, bounds: Int64s, contexts: int, bucket: int, values: list[Any]
 ) -> Iterator[Part]:
     blocks = [value for value in values if isinstance(value, Block)]
-    seen = [value for value in values if isinstance(value, bytes)]
+    seen = [row for value in values if isinstance(value, list) for row in value]
     occurrences = np.sum([value for value in values if isinstance(value, np.ndarray)], axis=0)
     name, schema = part_name(bucket), TABLES["cooccurrence"].schema
     options = {
@@ -120,7 +131,7 @@ def _write_part(
         for group in _row_groups(pa.table(list(columns), schema=schema) for columns in cells):
             writer.write_table(group, row_group_size=len(group))
             total += len(group)
-    yield Part(name, total, occurrences, first_distinct(unpacked(seen)) if seen else [])
+    yield Part(name, total, occurrences, first_few(seen))
 
 
 def _row_groups(pieces: Iterator[pa.Table]) -> Iterator[pa.Table]:

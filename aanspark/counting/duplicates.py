@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.cluster.exchange import by_bucket, packed, part_name, unpacked
-from aanspark.counting.text import Text
 from aanspark.io.storage import Location
 from aanspark.kernels.digests import digests
 from aanspark.progress import Advance
 from aanspark.study.output import write_parquet
 from aanspark.study.schemas import TABLES
 from aanspark.study.shards import Shard
+from aanspark.study.text import ShardText
 
 if TYPE_CHECKING:
     from aanspark.cluster.tasks import Cluster
@@ -46,7 +46,7 @@ def find_duplicates(
 
 def _hash_sentences(buckets: int, task: tuple[int, Shard]) -> Iterator[tuple[int, bytes]]:
     number, shard = task
-    text = Text.load(shard)
+    text = ShardText.load(shard)
     high, low = digests(text.types["form"], text.tokens, text.offsets).T
     columns = {
         "high": high,

@@ -9,20 +9,38 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.cluster.exchange import by_bucket, packed, part_name, unpacked
-from aanspark.counting.patterns import PATTERNS
-from aanspark.counting.tally import SUMS, Tally
-from aanspark.counting.text import Text, group_shards
+from aanspark.counting.order_evidence import OrderEvidence, evidence_rules
+from aanspark.counting.tally import SUMS, Column, Tally, Uses, lemmas_at
+from aanspark.counting.tasks import group_shards
 from aanspark.io.storage import Location
 from aanspark.kernels.strings import StringTable, hashes
+from aanspark.language.schema import Language
+from aanspark.language.sentences import WORD_CLASSES
+from aanspark.phrases.matcher import Matcher
 from aanspark.progress import Advance
+from aanspark.settings.patterns import Pattern
 from aanspark.study.output import write_parquet
 from aanspark.study.schemas import TABLES
+from aanspark.study.schemas.table import pattern_schema
 from aanspark.study.shards import Shard
+from aanspark.study.text import ShardText
 
 if TYPE_CHECKING:
     from aanspark.cluster.tasks import Cluster
 
-COUNTED = tuple(PATTERNS)
+_EVIDENCE = ("stacks", "modifiers", "lone_adjectives")
+
+
+class Wanted(NamedTuple):
+    """What to count."""
+
+    language: Language
+    patterns: dict[str, Pattern]
+
+    @property
+    def schemas(self) -> dict[str, pa.Schema]:
+        fixed = {name: TABLES[name].schema for name in ("words", *_EVIDENCE)}
+        return fixed | {name: pattern_schema(p.slots) for name, p in self.patterns.items()}
 
 
 class Part(NamedTuple):
@@ -35,31 +53,48 @@ class Part(NamedTuple):
 def count_frequencies(
     cluster: "Cluster",
     shards: list[Shard],
+    wanted: Wanted,
     folders: dict[str, Location],
     partitions: int | None,
     advance: Advance,
 ) -> list[Part]:
-    """Write the parts of each table of `COUNTED` into its folder."""
+    """Write the parts of each table into its folder."""
     tasks = group_shards(shards, cluster.cores, partitions)
     buckets = partitions or len(tasks)
-    write = (buckets, partial(_write_sums, folders))
-    return cluster.run(tasks, partial(_count_shards, buckets), write, advance=advance)
+    write = (buckets, partial(_write_sums, wanted.schemas, folders))
+    return cluster.run(tasks, partial(_count_shards, wanted, buckets), write, advance=advance)
 
 
-def _count_shards(buckets: int, shards: list[Shard]) -> Iterator[tuple[int, tuple[str, bytes]]]:
-    table, tallies, names = StringTable(), {name: Tally() for name in PATTERNS}, {}
+def _uses(matcher: Matcher, wanted: Wanted) -> Iterator[tuple[str, Uses]]:
+    text, kinds = matcher.text, matcher.kinds
+    words = {
+        "lemma": Column(kinds.lemmas, np.arange(len(text.types))),
+        "pos": Column(pa.array(WORD_CLASSES), kinds.classes),
+    }
+    yield "words", Uses(words, text.tokens, text.offsets)
+    for name, pattern in wanted.patterns.items():
+        found = matcher.find(pattern.rule)
+        slots = {slot: lemmas_at(matcher, at) for slot, at in found.slots.items()}
+        yield name, Uses.at(text, found.start, slots)
+    evidence = OrderEvidence(matcher, wanted.language.predictor)
+    yield from ((name, getattr(evidence, name)()) for name in _EVIDENCE)
+
+
+def _count_shards(
+    wanted: Wanted, buckets: int, shards: list[Shard]
+) -> Iterator[tuple[int, tuple[str, bytes]]]:
+    table, tallies, names = StringTable(), {name: Tally() for name in wanted.schemas}, {}
+    rules = [pattern.rule for pattern in wanted.patterns.values()]
+    rules += evidence_rules(wanted.language.predictor)
     for shard in shards:
-        text = Text.load(shard)
-        lemmas = np.append(table.add(text.lemmas), np.int32(-1))
-        for name, pattern in PATTERNS.items():
-            uses = pattern(text)
-            names[name] = list(uses.columns)
-            keys = [
-                (lemmas if values is text.lemmas else np.append(table.add(values), np.int32(-1)))[
-                    rows
-                ]
-                for values, rows in uses.columns.values()
-            ]
+        text = ShardText.load(shard)
+        matcher = Matcher(text, wanted.language, rules)
+        lemmas = table.add(matcher.kinds.lemmas)
+        for name, uses in _uses(matcher, wanted):
+            names[name], keys = list(uses.columns), []
+            for values, rows in uses.columns.values():
+                ids = lemmas if values is matcher.kinds.lemmas else table.add(values)
+                keys.append(np.append(ids, np.int32(-1))[rows])
             tallies[name].add(np.column_stack(keys), uses, text)
     strings = table.strings().cast(pa.string())
     string_hashes = np.append(hashes(strings), np.uint64(0))
@@ -82,10 +117,12 @@ def _summed(table: pa.Table) -> pa.Table:
 
 
 def _write_sums(
-    folders: dict[str, Location], bucket: int, values: list[tuple[str, bytes]]
+    schemas: dict[str, pa.Schema],
+    folders: dict[str, Location],
+    bucket: int,
+    values: list[tuple[str, bytes]],
 ) -> Iterator[Part]:
-    for name in COUNTED:
-        schema = TABLES[name].schema
+    for name, schema in schemas.items():
         blobs = [blob for table, blob in values if table == name]
         sums = _summed(unpacked(blobs)) if blobs else schema.empty_table()
         sums = sums.select(schema.names).cast(schema)

@@ -5,9 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from aanspark.corpus.phrases import Positions
-from aanspark.counting.text import Text
-from aanspark.vocabulary.classes import index_of
+from aanspark.io.arrays import index_of
+from aanspark.language.sentences import WORD_CLASSES, Sentences
+from aanspark.phrases.matcher import Matches
 
 Ids = NDArray[np.int32]
 
@@ -46,13 +46,15 @@ class Lookup:
         size = np.int64(len(self._words) + 1)
         return ((np.int64(1) + first) * size + second + 1) * size + noun + 1
 
-    def words_in(self, text: Text) -> Ids:
+    def words_in(self, text: Sentences) -> Ids:
         """For each type, its place among the words that are items or contexts, or -1."""
         words = index_of(text.types["lemma"], self._lemmas)  # Most types end here, with -1.
         rows = np.flatnonzero(words >= 0)
         types = text.types.select(["lemma", "pos"]).take(rows)
         words = np.full(len(words), -1, np.int32)
-        words[rows] = index_of(_word_keys(types["lemma"], types["pos"]), self._words)
+        words[rows] = index_of(
+            _word_keys(types["lemma"], pa.array(WORD_CLASSES).take(types["pos"])), self._words
+        )
         return words
 
     def item_of(self, words: Ids) -> Ids:
@@ -61,21 +63,14 @@ class Lookup:
     def context_of(self, words: Ids) -> Ids:
         return self._context_of_word[words]
 
-    def ans_in(self, text: Text, words: Ids) -> tuple[Ids, Positions]:
-        """The item and the position of the noun, for each occurrence of an AN that is an item."""
-        nouns = text.phrases.an
-        second, noun = (words[text.tokens[nouns - back]] for back in (1, 0))
-        return self._phrases(self._key(-1, second, noun), nouns)
-
-    def aans_in(self, text: Text, words: Ids) -> tuple[Ids, Positions]:
-        nouns = text.phrases.aan
-        nouns = nouns[words[text.tokens[nouns - 2]] >= 0]  # Else its key would be its inner AN's.
-        first, second, noun = (words[text.tokens[nouns - back]] for back in (2, 1, 0))
-        return self._phrases(self._key(first, second, noun), nouns)
-
-    def _phrases(self, keys: NDArray[np.int64], nouns: Positions) -> tuple[Ids, Positions]:
-        places = index_of(keys, self._phrase_keys)
-        return self._phrase_ids[places[places >= 0]], nouns[places >= 0]
+    def phrases_in(self, text: Sentences, words: Ids, found: Matches) -> tuple[Ids, Matches]:
+        """The item of each AN or AAN that is one, and those matches."""
+        *first, second, noun = (words[text.tokens[at]] for at in found.slots.values())
+        places = index_of(self._key(first[0] if first else -1, second, noun), self._phrase_keys)
+        known = places >= 0
+        if first:
+            known &= first[0] >= 0  # Else its key is its inner AN's.
+        return self._phrase_ids[places[known]], found.at(known)
 
 
 def _word_keys(lemmas: pa.ChunkedArray, classes: pa.ChunkedArray | pa.Scalar) -> pa.Array:

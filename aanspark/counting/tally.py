@@ -6,10 +6,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from aanspark.counting.text import Text
+from aanspark.io.arrays import Positions
 from aanspark.kernels.compiling import kernel
 from aanspark.kernels.intrinsics import PADDING
-from aanspark.kernels.strings import Positions, StringTable
+from aanspark.kernels.strings import StringTable
+from aanspark.language.sentences import Sentences
+from aanspark.phrases.matcher import Matcher
+from aanspark.study.text import ShardText
 
 SUMS = ("count", "sentences")
 _COUNT, _SENTENCES, _LAST_SENTENCE = range(3)
@@ -32,11 +35,16 @@ class Uses(NamedTuple):
     """Where each sentence's uses start in `rows`."""
 
     @classmethod
-    def at(cls, text: Text, positions: Positions, columns: dict[str, Column]) -> "Uses":
+    def at(cls, text: Sentences, positions: Positions, columns: dict[str, Column]) -> "Uses":
         """Where each row is one use, at that position."""
         order = np.argsort(positions, kind="stable")
-        sizes = np.bincount(text.sentence_of(positions[order]), minlength=len(text.rows))
+        sizes = np.bincount(text.sentence_of(positions[order]), minlength=len(text))
         return cls(columns, order.astype(np.int32), np.append(0, np.cumsum(sizes)))
+
+
+def lemmas_at(matcher: Matcher, positions: Positions) -> Column:
+    """Null where a position is -1."""
+    return Column(matcher.kinds.lemmas, np.where(positions < 0, -1, matcher.text.tokens[positions]))
 
 
 class Tally:
@@ -47,7 +55,7 @@ class Tally:
         self._sums = np.zeros((0, 3), np.int32)
         self._sentences = 0
 
-    def add(self, keys: NDArray[np.int32], uses: Uses, text: Text) -> None:
+    def add(self, keys: NDArray[np.int32], uses: Uses, text: ShardText) -> None:
         """`keys` has a row for each row of the columns."""
         data = np.frombuffer(b"".join([keys.tobytes(), PADDING]), np.uint8)
         bounds = np.arange(len(keys) + 1) * (4 * keys.shape[1])

@@ -36,6 +36,8 @@ def load_language(code: str = DEFAULT) -> Language:
 
 def tagger_model(language: Language) -> bytes:
     file = _folder(language.code).joinpath(_TAGGER)
+    if not language.tagger_stamp:
+        raise InputError(f"{language.name} has no tagger, so its raw text cannot be read.")
     if not file.is_file():
         raise InputError(
             f"{file}: there is no such file. On a cluster, every machine must see this folder."

@@ -3,6 +3,11 @@
 import re
 import unicodedata
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from aanspark.io.arrays import replaced, rows_holding, strings, taken
+
 VARIANTS = {
     **dict.fromkeys("‘’‚‛ʼ", "'"),
     **dict.fromkeys("\u2010\u2011", "-"),
@@ -20,3 +25,9 @@ def normalise(word: str) -> str:
     if _WORD.search(word):
         word = _VARIANT.sub(lambda match: VARIANTS[match[0]], word)
     return unicodedata.normalize("NFC", word.lower())
+
+
+def normalise_all(words: pa.Array) -> pa.Array:
+    rows = rows_holding(words, lambda data: data > 127)
+    slow = [normalise(word) for word in taken(words, rows).to_pylist()]
+    return replaced(pc.ascii_lower(words), rows, strings(slow))

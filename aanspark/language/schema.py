@@ -3,8 +3,9 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
+from aanspark.language.grammar import Rule
 from aanspark.language.normalising import normalise
 
 
@@ -64,6 +65,22 @@ class PredictorData(_Part):
     plurals: dict[str, str] = {}
     passed_over: Words = ()
     grading: Words = ()
+
+    @property
+    def run_rule(self) -> Rule:
+        return Rule.of(self.run)
+
+    @property
+    def mixed_rules(self) -> list[Rule]:
+        return [Rule.of(mixed.words, mixed.not_preceded_by) for mixed in self.mixed]
+
+    @model_validator(mode="after")
+    def _has_its_slots(self) -> "PredictorData":
+        wanted = [{"adjectives", "noun"}] + [{"first", "second"}] * len(self.mixed)
+        for rule, slots in zip([self.run_rule, *self.mixed_rules], wanted, strict=True):
+            if {step.slot for step in rule.alternatives[0]} - {None} != slots:
+                raise ValueError(f"a pattern lacks the slots {' and '.join(sorted(slots))}")
+        return self
 
     @property
     def labels_before(self) -> tuple[str, ...]:

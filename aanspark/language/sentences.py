@@ -21,7 +21,7 @@ class Sentences:
     """A batch of tagged sentences. Strings stand once, in `types`; a token is a row of it."""
 
     types: pa.Table
-    """`TYPE_SCHEMA`: the form as written, the lower-cased lemma, the corpus's own fine tag and an
+    """`TYPE_SCHEMA`: the form as written, the normalised lemma, the corpus's own fine tag and an
     index into `WORD_CLASSES`. No nulls. Rows may repeat, and may be unused."""
 
     tokens: NDArray[np.int32]
@@ -34,6 +34,9 @@ class Sentences:
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def sentence_of(self, positions: NDArray[np.int64]) -> NDArray[np.int64]:
+        return np.searchsorted(self.offsets, positions, side="right") - 1
 
     def select(self, keep: NDArray[np.bool_]) -> "Sentences":
         """The sentences for which `keep` is true."""

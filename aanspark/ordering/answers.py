@@ -4,18 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from aanspark.errors import InputError
+from aanspark.language.normalising import normalise
 from aanspark.ordering.evidence import UNKNOWN, Evidence, Phrases
 from aanspark.ordering.network import logistic
+from aanspark.ordering.predictor import Predictor
 from aanspark.ordering.sequences import MAX_ADJECTIVES, best_order
-from aanspark.ordering.spelling import normalised
-
-if TYPE_CHECKING:
-    from aanspark.ordering.predictor import Predictor
 
 RIGID_FROM = 0.9
 DIGITS = 6
@@ -67,8 +64,8 @@ def shown(probability: float) -> str:
     return f"{probability:.{3 if 0.001 <= probability <= 0.999 else 4}f}"
 
 
-def answer(predictor: "Predictor", typed: Sequence[str] | str) -> Answer:
-    *given, noun = _words(typed)
+def answer(predictor: Predictor, typed: Sequence[str] | str) -> Answer:
+    *given, noun = _words(typed, predictor.evidence.language.predictor.passed_over)
     # A repeated adjective stays together. Sorting makes ties independent of the order typed.
     repeats = Counter(given)
     words = sorted(repeats)
@@ -95,10 +92,10 @@ def answer(predictor: "Predictor", typed: Sequence[str] | str) -> Answer:
     return Answer(phrase, adjectives, noun, round(probability, DIGITS), kind, pairs, unknown)
 
 
-def _words(typed: Sequence[str] | str) -> list[str]:
+def _words(typed: Sequence[str] | str, passed_over: Sequence[str]) -> list[str]:
     text = typed if isinstance(typed, str) else " ".join(typed)
-    words = [normalised(word.strip(_PUNCTUATION)) for word in text.replace(",", " ").split()]
-    words = [word for word in words if word and word not in ("a", "an", "the", "and")]
+    words = [normalise(word.strip(_PUNCTUATION)) for word in text.replace(",", " ").split()]
+    words = [word for word in words if word and word not in passed_over]
     if len(words) < 2:
         raise InputError("Give adjectives and then a noun, as in: red big old car")
     if len(set(words[:-1])) > MAX_ADJECTIVES:
@@ -133,7 +130,7 @@ def _counts(evidence: Evidence, first: str, second: str, noun: str) -> Iterator[
 
 
 def _cues(
-    predictor: "Predictor", first: str, second: str, noun: str, log_odds: float
+    predictor: Predictor, first: str, second: str, noun: str, log_odds: float
 ) -> Iterator[str]:
     """The families that no count shows, where withholding one moves the answer."""
     effects = {

@@ -7,17 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from aanspark.corpus.tagger import Tagger
-from aanspark.errors import InputError
 from aanspark.io.storage import Location
-from aanspark.language.sentences import ADJ, PROPN
+from aanspark.io.text import as_text, read_small
+from aanspark.language.schema import Language
 from aanspark.ordering.answers import DIGITS
 from aanspark.ordering.network import logistic
 from aanspark.ordering.predictor import Predictor
-from aanspark.ordering.sequences import MAX_ADJECTIVES, best_order
+from aanspark.ordering.sequences import best_order
+from aanspark.phrases.matcher import Matcher
 
 MAX_BYTES = 50_000_000
-# Before an adjective these may grade it, so moving them would change the meaning.
-_GRADING = frozenset({"more", "most", "less", "least", "much", "very"})
 
 
 class Stack(NamedTuple):
@@ -38,42 +37,25 @@ class Finding:
 
 
 def read_prose(file: Location) -> bytes:
-    if not file.info().is_file:
-        raise InputError(f"{file}: there is no such file. Check its path.")
-    if file.info().size > MAX_BYTES:
-        raise InputError(f"{file} is over {MAX_BYTES // 10**6} MB. Split it into parts.")
-    try:
-        text = file.read_bytes().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-    else:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-        if "\0" not in text:
-            return text.encode()
-        line = text.count("\n", 0, text.index("\0")) + 1
-    raise InputError(
-        f"{file}, line {line}: this is not UTF-8 text. Save it as plain text, in UTF-8."
-    )
+    text = as_text(read_small(file, MAX_BYTES), file)
+    return text.replace("\r\n", "\n").replace("\r", "\n").encode()
 
 
-def find_stacks(text: bytes) -> list[Stack]:
+def find_stacks(text: bytes, language: Language) -> list[Stack]:
     """Every run of adjectives directly before a noun or name."""
     if not text.strip():
         return []
-    tagged = Tagger.load().tag(text)
-    sentences = tagged.sentences
-    classes, forms = (sentences.types[name].to_pylist() for name in ("pos", "form"))
-    pos = np.array(classes, np.int8)[sentences.tokens]
-    follows_adjective = np.roll(pos == ADJ, 1)
-    follows_adjective[sentences.offsets[:-1]] = False
+    tagged, rule = Tagger.load(language).tag(text), language.predictor.run_rule
+    runs = Matcher(tagged.sentences, language, [rule]).find(rule)
+    forms, tokens = tagged.sentences.types["form"].to_pylist(), tagged.sentences.tokens
     breaks = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
     found = []
-    for noun in np.flatnonzero((pos <= PROPN) & follows_adjective & np.roll(follows_adjective, 1)):
-        start = noun - 1
-        while follows_adjective[start] and noun - start < MAX_ADJECTIVES:
-            start -= 1
-        words = [forms[row] for row in sentences.tokens[start : noun + 1]]
-        skip = max((at + 1 for at, w in enumerate(words[:-1]) if w.lower() in _GRADING), default=0)
+    for start, noun in zip(runs.slots["adjectives"], runs.slots["noun"], strict=True):
+        words = [forms[row] for row in tokens[start : noun + 1]]
+        graded = [
+            at for at, w in enumerate(words[:-1], 1) if w.lower() in language.predictor.grading
+        ]
+        skip = max(graded, default=0)
         starts = tagged.starts[start + skip : noun].tolist()
         if len(starts) > 1:
             line = int(np.searchsorted(breaks, starts[0])) + 1

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aanspark.language.schema import Language
 from aanspark.ordering.spelling import singulars, spell
 from aanspark.ordering.tallies import Tally
 
@@ -68,6 +69,7 @@ class Evidence:
     arrays: Mapping[str, np.ndarray]
     """With a row for each word."""
     tallies: Mapping[str, Tally]
+    language: Language
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -77,7 +79,10 @@ class Evidence:
         return np.array([self.ids.get(word, UNKNOWN) for word in words], np.int64)
 
     def noun_id(self, noun: str) -> int:
-        readings = [self.ids.get(word, UNKNOWN) for word in (noun, *singulars(noun))]
+        readings = [
+            self.ids.get(word, UNKNOWN)
+            for word in (noun, *singulars(noun, self.language.predictor))
+        ]
         return max(readings, key=self.arrays["as_noun"].__getitem__)
 
     def uses(self, phrases: Phrases) -> np.ndarray:
@@ -143,5 +148,7 @@ class Evidence:
 
     def _spelled(self, ids: np.ndarray) -> Spelled:
         distinct, places = np.unique(ids, return_inverse=True)
-        traits, pieces = spell([self.words[at] for at in distinct.tolist()])
+        traits, pieces = spell(
+            [self.words[at] for at in distinct.tolist()], self.language.predictor
+        )
         return traits[places], pieces[places]

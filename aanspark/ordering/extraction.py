@@ -8,7 +8,7 @@ import numpy as np
 from aanspark.language.sentences import NOUN, PROPN
 from aanspark.ordering import profiles
 from aanspark.ordering.evidence import UNKNOWN, Evidence, Phrases
-from aanspark.ordering.frequencies import Columns, Counted
+from aanspark.ordering.frequencies import Columns, Frequencies
 from aanspark.ordering.tallies import Tally, key, split
 
 
@@ -43,19 +43,19 @@ def tally(table: Columns, *names: str, keep: np.ndarray | bool = True) -> Tally:
     return Tally.of(key(*(table[name][keep] for name in names)), table["count"][keep])
 
 
-def stack_tally(counted: Counted, keep: np.ndarray | bool = True) -> Tally:
+def stack_tally(counted: Frequencies, keep: np.ndarray | bool = True) -> Tally:
     stacks = counted.tables["stacks"]
     keep = keep & (stacks["first_form"] != stacks["second_form"])
     return tally(stacks, "first_form", "second_form", "noun", keep=keep)
 
 
-def examples(counted: Counted) -> Examples:
+def examples(counted: Frequencies) -> Examples:
     """From runs of two. The pairs of a longer run would give each other away."""
     stacks = counted.tables["stacks"]
     return Examples.of(stack_tally(counted, (stacks["adjectives"] == 2) & stacks["complete"]))
 
 
-def word_evidence(counted: Counted, seed: int) -> Evidence:
+def word_evidence(counted: Frequencies, seed: int) -> Evidence:
     """All that does not come from stacks."""
     tables, size = counted.tables, len(counted.words)
     ans = tally(tables["an"], "adjective", "noun")
@@ -82,7 +82,7 @@ def word_evidence(counted: Counted, seed: int) -> Evidence:
         "noun": (np.log1p(noun) / 8).astype(np.float16),
     }
     tallies = {"lone": lone, "coordinated": joined, "modifiers": modifiers}
-    return Evidence(counted.words, arrays, tallies)
+    return Evidence(counted.words, arrays, tallies, counted.language)
 
 
 def with_stacks(evidence: Evidence, triples: Tally) -> Evidence:

@@ -1,6 +1,6 @@
 """A study's frequency tables as columns of word ids, of a bounded size."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.kernels.strings import hashes
+from aanspark.language.schema import Language
 from aanspark.language.sentences import WORD_CLASSES
 from aanspark.ordering.tallies import scrambled
-from aanspark.study.schemas.ordering import AFTER, BEFORE, KINDS
+from aanspark.study.schemas.ordering import KINDS
 
 MAX_ROWS = 2_000_000
 MAX_ADJECTIVES, MAX_OTHER_WORDS = 160_000, 40_000
@@ -20,9 +21,6 @@ Pieces = Callable[[str, list[str] | None], Iterator[pa.Table]]
 """As `StudyFolder.row_groups`, with at least one piece."""
 Columns = dict[str, np.ndarray]
 
-_LABELS = {
-    "pos": WORD_CLASSES, "before": BEFORE, "after": AFTER, "first_kind": KINDS, "second_kind": KINDS
-}  # fmt: skip
 _FORMS = {"first_form": "first", "second_form": "second", "form": "adjective"}
 _TABLES = ("words", "an", "aan", "coordinated", "stacks", "modifiers", "lone_adjectives")
 
@@ -42,7 +40,7 @@ class Cut(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Counted:
+class Frequencies:
     words: list[str]
     """The first stands for all that are not listed."""
     lots: np.ndarray
@@ -50,9 +48,10 @@ class Counted:
     tables: dict[str, Columns]
     """A form column holds the lemma's id where the form is the lemma; a null is -1."""
     cuts: dict[str, Cut]
+    language: Language
 
 
-def read_counts(pieces: Pieces, sample: int) -> Counted:
+def read_counts(pieces: Pieces, sample: int, language: Language) -> Frequencies:
     """Of a table of triples that has to be cut, about `sample` rows are marked `complete`."""
     cuts = {name: _cut(pieces(name, ["count"]), sample) for name in _TABLES if name != "aan"}
     cuts["aan"] = cuts["stacks"]  # Or a stack's inner AN would pass for a lone one.
@@ -62,8 +61,18 @@ def read_counts(pieces: Pieces, sample: int) -> Counted:
 
     tables = {name: read(name) for name in ("words", "stacks", "lone_adjectives")}
     words = _vocabulary(**tables)
-    columns = {n: _as_ids(tables.pop(n) if n in tables else read(n), words) for n in _TABLES}
-    return Counted(["", *words.to_pylist()], np.append(1, scrambled(hashes(words))), columns, cuts)
+    labels: dict[str, Sequence[str]] = {
+        "pos": WORD_CLASSES,
+        "first_kind": KINDS,
+        "second_kind": KINDS,
+    }
+    labels |= {"before": language.predictor.labels_before, "after": language.predictor.labels_after}
+    columns = {
+        n: _as_ids(tables.pop(n) if n in tables else read(n), words, labels) for n in _TABLES
+    }
+    return Frequencies(
+        ["", *words.to_pylist()], np.append(1, scrambled(hashes(words))), columns, cuts, language
+    )
 
 
 def _cut(pieces: Iterator[pa.Table], sample: int) -> Cut:
@@ -129,11 +138,11 @@ def _least_of(counts: np.ndarray) -> int:
     return int(np.partition(counts, -enough)[-enough]) if len(counts) > enough else 0
 
 
-def _as_ids(table: pa.Table, words: pa.Array) -> Columns:
+def _as_ids(table: pa.Table, words: pa.Array, labels: Mapping[str, Sequence[str]]) -> Columns:
     columns = {}
     for name, column in zip(table.column_names, table.columns, strict=True):
-        if name in _LABELS:
-            column = pc.index_in(column, pa.array(_LABELS[name]))
+        if name in labels:
+            column = pc.index_in(column, pa.array(labels[name]))
         elif column.type == pa.string():
             ids = pc.add(pc.index_in(column, words), pa.scalar(1, pa.int32())).fill_null(0)
             column = pc.if_else(column.is_valid(), ids, pa.scalar(-1, pa.int32()))

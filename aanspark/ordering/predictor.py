@@ -2,20 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from aanspark.errors import InputError
 from aanspark.io.storage import Location
+from aanspark.language.normalising import normalise
+from aanspark.language.schema import Language
 from aanspark.ordering.evidence import TALLIES, UNKNOWN, Evidence, Phrases, Spelled
 from aanspark.ordering.network import Inputs, Weights, logistic, scores
-from aanspark.ordering.spelling import normalised, spell
+from aanspark.ordering.spelling import spell
 from aanspark.ordering.tallies import Tally
 from aanspark.study.folder import StudyFolder
-
-if TYPE_CHECKING:
-    from aanspark.ordering.answers import Answer
 
 FILE = "predictor.npz"
 _SURE = 9.0  # Log odds. Tagging errors alone make more certainty than this unfounded.
@@ -44,17 +43,17 @@ class Predictor:
     def load(cls, study: StudyFolder) -> "Predictor":
         if FILE not in study.stage("ordering").outputs:
             raise InputError(f"{study.root} has no predictor. {study.facts('ordering')['reason']}")
-        file = study.file("ordering", FILE)
+        file, language = study.file("ordering", FILE), study.language
         try:
             with file.open() as stream, np.load(stream, allow_pickle=False) as stored:
-                return cls._of(dict(stored))
+                return cls._of(dict(stored), language)
         except Exception as error:  # A damaged archive fails in many ways.
             raise InputError(
                 f"{file} cannot be read ({error}). Run `aanspark run` again with --redo ordering."
             ) from None
 
     @classmethod
-    def _of(cls, stored: dict[str, np.ndarray]) -> "Predictor":
+    def _of(cls, stored: dict[str, np.ndarray], language: Language) -> "Predictor":
         def group(prefix: str) -> dict[str, np.ndarray]:
             return {k.removeprefix(prefix): v for k, v in stored.items() if k.startswith(prefix)}
 
@@ -62,7 +61,7 @@ class Predictor:
         tallies = {
             name: Tally(stored[f"keys.{name}"], stored[f"counts.{name}"]) for name in TALLIES
         }
-        evidence = Evidence(words, group("word."), tallies)
+        evidence = Evidence(words, group("word."), tallies, language)
         return cls(evidence, group("weights."), Calibration(*stored["calibration"].tolist()))
 
     def save(self, file: Location) -> None:
@@ -79,12 +78,6 @@ class Predictor:
         with file.create() as stream:
             np.savez(stream, allow_pickle=False, **arrays)
 
-    def order(self, words: Sequence[str] | str) -> "Answer":
-        """The best order of some adjectives before the last word, which is the noun."""
-        from aanspark.ordering.answers import answer
-
-        return answer(self, words)
-
     def probabilities(
         self, firsts: Sequence[str], seconds: Sequence[str], nouns: Sequence[str]
     ) -> np.ndarray:
@@ -92,7 +85,11 @@ class Predictor:
         return logistic(self.log_odds(firsts, seconds, nouns))
 
     def unknown_adjectives(self, words: Sequence[str]) -> list[str]:
-        return [word for word in dict.fromkeys(words) if normalised(word) not in self.evidence.ids]
+        return [
+            word
+            for word in dict.fromkeys(words)
+            if normalise(word.strip()) not in self.evidence.ids
+        ]
 
     def log_odds(
         self,
@@ -109,14 +106,15 @@ class Predictor:
                 f"{len(nouns)} nouns. Give as many of each."
             )
         written = [*firsts, *seconds]
-        plain = {word: normalised(word) for word in set(written)}
+        plain = {word: normalise(word.strip()) for word in set(written)}
         words = sorted(set(plain.values()))
         place = {word: at for at, word in enumerate(words)}
         places = np.array([place[plain[word]] for word in written], np.intp).reshape(2, -1)
         # Both orders go through the same arithmetic, so they sum to 1 to the last digit.
         signs, places = np.sign(places[1] - places[0]), np.sort(places, axis=0)
-        ids, (traits, pieces) = self.evidence.adjective_ids(words), spell(words)
-        noun_id = {noun: self.evidence.noun_id(normalised(noun)) for noun in set(nouns)}
+        ids = self.evidence.adjective_ids(words)
+        traits, pieces = spell(words, self.evidence.language.predictor)
+        noun_id = {noun: self.evidence.noun_id(normalise(noun.strip())) for noun in set(nouns)}
         noun_ids = np.array([noun_id[noun] for noun in nouns], np.int64)
         phrases = Phrases(ids[places[0]], ids[places[1]], noun_ids)
         found = np.empty(len(nouns))

@@ -5,12 +5,11 @@ from scipy import sparse
 
 from aanspark.language.sentences import ADJ, WORD_CLASSES
 from aanspark.ordering.evidence import lean
-from aanspark.ordering.frequencies import Counted
+from aanspark.ordering.frequencies import Frequencies
 from aanspark.ordering.tallies import Tally, split
-from aanspark.study.schemas.ordering import AFTER, BEFORE, KINDS
+from aanspark.study.schemas.ordering import KINDS
 
 NOUN_DIMENSIONS, _PARTNER_DIMENSIONS = 32, 16
-_ATTRIBUTIVE = AFTER.index("propn")
 
 
 def _sums(
@@ -29,7 +28,7 @@ def _departures(sums: np.ndarray, prior: float = 4) -> np.ndarray:
     return np.hstack([np.log((shares + 0.002) / (usual + 0.002)) / 2, np.log1p(totals) / 6])
 
 
-def lemma_ids(counted: Counted) -> np.ndarray:
+def lemma_ids(counted: Frequencies) -> np.ndarray:
     """Each form's commonest lemma."""
     uses, lemmas = counted.tables["lone_adjectives"], np.arange(len(counted.words), dtype=np.int32)
     rows = np.lexsort((uses["adjective"], -uses["count"]))
@@ -39,17 +38,22 @@ def lemma_ids(counted: Counted) -> np.ndarray:
     return lemmas
 
 
-def class_counts(counted: Counted) -> np.ndarray:
+def class_counts(counted: Frequencies) -> np.ndarray:
     words = counted.tables["words"]
     return _sums(
         words["lemma"], words["pos"], words["count"], (len(counted.words), len(WORD_CLASSES))
     )
 
 
-def usage(counted: Counted, lemmas: np.ndarray) -> np.ndarray:
+def usage(counted: Frequencies, lemmas: np.ndarray) -> np.ndarray:
     uses, size = counted.tables["lone_adjectives"], len(counted.words)
-    forms, counts, attributive = uses["form"], uses["count"], uses["after"] <= _ATTRIBUTIVE
-    after = _sums(forms, uses["after"], counts, (size, len(AFTER)))
+    data = counted.language.predictor
+    forms, counts, attributive = (
+        uses["form"],
+        uses["count"],
+        uses["after"] <= data.labels_after.index("propn"),
+    )
+    after = _sums(forms, uses["after"], counts, (size, len(data.labels_after)))
     capitals = _sums(forms, uses["capitalised"], counts, (size, 2))
     graded = _sums(uses["adjective"], forms != uses["adjective"], counts, (size, 2))
     classes = class_counts(counted)
@@ -57,19 +61,18 @@ def usage(counted: Counted, lemmas: np.ndarray) -> np.ndarray:
     derived = np.array(
         [
             (
-                ids.get(w + "ly", 0),
-                ids.get("un" + w, 0),
-                ids.get(w + "ness", 0),
+                *(ids.get(form.replace("*", w), 0) for form in data.derivations),
                 ids.get(w.rpartition("-")[2], 0) * ("-" in w),
             )
             for w in counted.words
         ]
     )
     derived[0] = 0
+    shape = size, len(data.labels_before)
     totals = classes.sum(axis=1) - classes[:, ADJ] + after.sum(axis=1)
     return np.hstack([
-        _departures(_sums(forms, uses["before"], counts * attributive, (size, len(BEFORE)))),
-        _departures(_sums(forms, uses["before"], counts * ~attributive, (size, len(BEFORE)))),
+        _departures(_sums(forms, uses["before"], counts * attributive, shape)),
+        _departures(_sums(forms, uses["before"], counts * ~attributive, shape)),
         _departures(after),
         _departures(capitals)[:, 1:2],
         np.log1p(graded[lemmas, 1:]) / 4,
@@ -79,7 +82,7 @@ def usage(counted: Counted, lemmas: np.ndarray) -> np.ndarray:
     ], dtype=np.float16)  # fmt: skip
 
 
-def modifier_habits(counted: Counted, lemmas: np.ndarray) -> np.ndarray:
+def modifier_habits(counted: Frequencies, lemmas: np.ndarray) -> np.ndarray:
     """Where each word stands among modifiers of other classes, and in coordinations."""
     rows, joined, size = counted.tables["modifiers"], counted.tables["coordinated"], len(lemmas)
     ones = np.ones(len(rows["count"]))

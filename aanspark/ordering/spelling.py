@@ -1,45 +1,34 @@
 """What a word's letters tell, whether or not the corpus has the word."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from zlib import crc32
 
 import numpy as np
 
+from aanspark.language.schema import PredictorData
+
 PIECES = 7
 PIECE_BUCKETS = 1 << 16
 TRAITS = 5
 
-_SYLLABLE = re.compile(r"[aeiouy]+(?!\b)|[aiouy]\b|le\b|\d")
-_PLURALS = {
-    "s": "", "es": "", "ies": "y", "ves": "f", "ives": "ife", "men": "man", "children": "child",
-    "feet": "foot", "teeth": "tooth", "geese": "goose", "mice": "mouse", "ses": "sis",
-    "ia": "ium", "ena": "enon", "eria": "erion", "ices": "ex", "i": "us", "ae": "a",
-}  # fmt: skip
 _DIGITS = str.maketrans("123456789", "0" * 9)
-_MARKS = str.maketrans("’‐‑", "'--")
 
 
-def normalised(word: str) -> str:
-    word = word.strip().lower()
-    return word if word.isascii() else unicodedata.normalize("NFC", word).translate(_MARKS)
-
-
-def singulars(noun: str) -> list[str]:
+def singulars(noun: str, data: PredictorData) -> list[str]:
     """What its lemma might be, if it is a plural."""
-    if noun.endswith("ss") or len(noun) < 3 or noun in ("news", "means"):
+    if re.fullmatch(data.not_plural, noun):
         return []
-    return [noun.removesuffix(end) + new for end, new in _PLURALS.items() if noun.endswith(end)]
+    return [noun.removesuffix(end) + new for end, new in data.plurals.items() if noun.endswith(end)]
 
 
-def spell(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+def spell(words: Sequence[str], data: PredictorData) -> tuple[np.ndarray, np.ndarray]:
     """For each word, `TRAITS` numbers, and `PIECES` hashes of its beginnings and endings."""
-    traits, pieces = [], []
+    traits, pieces, syllable = [], [], re.compile(data.syllable)
     for word in words:
         plain = word.translate(_DIGITS)
         front, hyphen, back = plain.rpartition("-")
-        syllables = max(len(_SYLLABLE.findall(word)), 1)
+        syllables = max(len(syllable.findall(word)), 1)
         traits.append((len(word), syllables, bool(hyphen), "0" in plain, syllables == 1))
         parts = f"2{plain[-2:]}\n3{plain[-3:]}\n4{plain[-4:]}\n6{plain[-6:]}\nb{plain[:3]}\n"
         parts += f"f{front}\ne{back}" if hyphen else f"B{plain[:5]}\nw"

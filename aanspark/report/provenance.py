@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from aanspark.report.wording import Row, counted, short_paths
-from aanspark.settings import Settings
+from aanspark.settings.loading import load_settings
 from aanspark.study.folder import StudyFolder
 
 MAX_NAMED = 20
@@ -59,13 +59,15 @@ def thresholds(study: StudyFolder) -> list[Row]:
 def settings_shown(study: StudyFolder) -> list[Row]:
     """Every setting that bears on the results. Paths are cut to their last part."""
     values = {key: value for key, value in study.manifest.settings.items() if key != "spark"}
-    defaults = _flat(Settings().model_dump(mode="json"))
+    defaults = _flat(load_settings().model_dump(mode="json"))
     rows = []
     for key, value in _flat(values).items():
         if key.startswith("corpora.") and value is None:
             continue
         changed = not key.startswith("corpora.") and value != defaults.get(key)
-        if isinstance(value, str) and (key.endswith(".path") or key.startswith(_PATH_SECTIONS)):
+        if isinstance(value, str) and (
+            key.endswith((".path", ".language")) or key.startswith(_PATH_SECTIONS)
+        ):
             value = posixpath.basename(value.rstrip("/"))
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         rows.append({"key": key, "value": "not set" if value is None else text, "changed": changed})

@@ -1,4 +1,4 @@
-"""A study's settings. The defaults are the paper's."""
+"""A study's settings. `load_settings` adds the defaults that depend on the language."""
 
 from pydantic import Field
 
@@ -6,12 +6,14 @@ from aanspark.settings.corpus import Corpus, Reading
 from aanspark.settings.counting import Counting, Spark, Vocabulary
 from aanspark.settings.models import Analysis, Composition, Evaluation, Space
 from aanspark.settings.ordering import Ordering
+from aanspark.settings.patterns import Pattern
 from aanspark.settings.section import Section
 
 
 class Settings(Section):
     corpora: list[Corpus] = Field(default_factory=list)
     reading: Reading = Reading()
+    patterns: dict[str, Pattern] = Field(default_factory=dict)
     counting: Counting = Counting()
     vocabulary: Vocabulary = Vocabulary()
     space: Space = Space()
@@ -20,3 +22,7 @@ class Settings(Section):
     analysis: Analysis = Analysis()
     ordering: Ordering = Ordering()
     spark: Spark = Spark()
+
+    @property
+    def counted_patterns(self) -> dict[str, Pattern]:
+        return {name: pattern for name, pattern in self.patterns.items() if pattern.enabled}

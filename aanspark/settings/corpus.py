@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from aanspark.language.loading import DEFAULT, resolved
 from aanspark.settings.section import Section
 
 COLUMN_NAMES = ("word", "tag", "lemma", "lempos", "-")
@@ -64,6 +65,8 @@ class Corpus(Section):
 class Reading(Section):
     """How corpus files are read."""
 
+    language: Annotated[str, AfterValidator(resolved)] = DEFAULT
+    """The corpus's language: `en`, or a folder of your own (see [languages.md](languages.md))."""
     format: str | None = None
     """`vertical`, `conllu`, `bnc`, `text`, `jsonl` or `parquet`. By default it is told from each
     file's name and content."""

@@ -1,10 +1,10 @@
 """Settings for the counts, the vocabulary and Spark."""
 
 from typing import Annotated
-from unicodedata import normalize
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from aanspark.language.normalising import normalise
 from aanspark.settings.section import Section
 
 
@@ -14,12 +14,10 @@ def _split(words: object) -> object:
 
 
 def _tidied(words: list[str]) -> list[str]:
-    return sorted({normalize("NFC", word.strip().lower()) for word in words} - {""})
+    return sorted({normalise(word.strip()) for word in words} - {""})
 
 
 Lemmas = Annotated[list[str], BeforeValidator(_split), AfterValidator(_tidied)]
-
-_QUANTIFIERS = "many much more most few several other such own same"
 
 
 class Counting(Section):
@@ -50,9 +48,9 @@ class Vocabulary(Section):
     """The commonest adjectives of the core, from which phrases are made."""
     phrase_nouns: int = Field(4000, ge=1)
     """The commonest nouns of the core, from which phrases are made."""
-    excluded_adjectives: Lemmas = sorted(f"above less very {_QUANTIFIERS}".split())
+    excluded_adjectives: Lemmas = Field(default_factory=list)
     """Mistags and quantifiers, taken out of the phrase adjectives."""
-    excluded_nouns: Lemmas = sorted(["cant", "mph", "yours", *_QUANTIFIERS.split()])
+    excluded_nouns: Lemmas = Field(default_factory=list)
     """Mistags and quantifiers, taken out of the phrase nouns."""
     commonest_ans: int = Field(200, ge=0)
     """An AAN is dropped as a likely idiom if AxN or AyN is among this many commonest ANs."""

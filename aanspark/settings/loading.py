@@ -3,6 +3,7 @@
 import difflib
 import tomllib
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from importlib import resources
 from typing import Any, get_args
 
@@ -10,17 +11,32 @@ from pydantic import ValidationError
 
 from aanspark.errors import InputError
 from aanspark.io.storage import Location, shown
+from aanspark.io.text import parse_toml, read_small
+from aanspark.language.loading import load_language
 from aanspark.settings import Settings
+from aanspark.settings.patterns import Pattern, check_patterns
 from aanspark.settings.section import Section
 
 
 def load_settings(file: str | None = None, changes: Mapping[str, Any] | None = None) -> Settings:
-    """The defaults, overlaid with a file or named settings, and then with dotted `changes`."""
-    values = _known(_read(file), Settings, shown(file)) if file else {}
+    """The defaults, overlaid with the language's, then with a file or named settings, and then
+    with dotted `changes`."""
+    given = _known(_read(file), Settings, shown(file)) if file else {}
     for key, value in (changes or {}).items():
         for name in reversed(key.split(".")):
             value = {name: value}
-        _overlay(values, _known(value, Settings, "--set"))
+        _overlay(given, _known(value, Settings, "--set"))
+    language = load_language(
+        _validated({"reading": given.get("reading", {})}, file).reading.language
+    )
+    values = _known(deepcopy(language.defaults), Settings, language.code)
+    _overlay(values, given)
+    settings = _validated(values, file)
+    check_patterns(settings.patterns, language)
+    return settings
+
+
+def _validated(values: dict[str, Any], file: str | None) -> Settings:
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
@@ -55,7 +71,8 @@ def parse_changes(changes: list[str]) -> dict[str, Any]:
 def setting_names(section: type[Section] = Settings, prefix: str = "") -> Iterator[str]:
     for name in section.model_fields:
         inner = inner_section(section, name)
-        yield from setting_names(inner, f"{prefix}{name}.") if inner else [prefix + name]
+        below = f"{prefix}{name}.{'NAME.' * (inner is Pattern)}"
+        yield from setting_names(inner, below) if inner else [prefix + name]
 
 
 def inner_section(section: type[Section], name: str) -> type[Section] | None:
@@ -76,17 +93,7 @@ def _read(name: str) -> dict[str, Any]:
             f"{file}: there is no such settings file. Give a path, or one of: "
             f"{', '.join(sorted(named))}."
         )
-    try:
-        data = (file if file.info().is_file else named[name]).read_bytes()
-        return tomllib.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{file}, line {line}: this is not UTF-8. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"{file}: {error}. Settings are TOML: `key = value` lines, with text in straight "
-            "quotes, paths with backslashes in single quotes, and comments after #."
-        ) from None
+    return parse_toml(read_small(file) if file.info().is_file else named[name].read_bytes(), file)
 
 
 def _known(values: Any, section: type[Section], source: str, prefix: str = "") -> Any:
@@ -109,7 +116,13 @@ def _known(values: Any, section: type[Section], source: str, prefix: str = "") -
         if name in known:
             raise InputError(f"{source}: {prefix}{name} is given twice. Remove one.")
         inner = inner_section(section, name)
-        known[name] = _known(value, inner, source, f"{prefix}{name}.") if inner else value
+        if inner is Pattern and isinstance(value, dict):  # Each has a name of the user's choice.
+            known[name] = {
+                own.lower(): _known(entry, inner, source, f"{name}.{own}.")
+                for own, entry in value.items()
+            }
+        else:
+            known[name] = _known(value, inner, source, f"{prefix}{name}.") if inner else value
     return known
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from aanspark.analysis.benchmarks import wanted_items
 from aanspark.counting.cooccurrence import count_cooccurrences
+from aanspark.counting.frequencies import Wanted
 from aanspark.errors import RunError
 from aanspark.settings import Settings
 from aanspark.stages.stage import Job
@@ -27,6 +28,7 @@ def run(job: Job) -> dict[str, Any]:
     parts = count_cooccurrences(
         job.cluster(),
         shards(job.study),
+        Wanted(job.study.language, job.settings.counted_patterns),
         choice.items,
         choice.contexts,
         job.output.parts_folder("cooccurrence"),

@@ -3,16 +3,24 @@
 from typing import Any
 
 from aanspark.counting.duplicates import find_duplicates
-from aanspark.counting.frequencies import COUNTED, count_frequencies
-from aanspark.errors import RunError
+from aanspark.counting.frequencies import Wanted, count_frequencies
+from aanspark.errors import InputError, RunError
+from aanspark.language.loading import load_language
 from aanspark.settings import Settings
+from aanspark.settings.patterns import STUDIED
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
+from aanspark.study.schemas import TABLES
 from aanspark.study.shards import shards, with_duplicates
 
 
 def inputs(settings: Settings, study: StudyFolder) -> Any:
-    return settings.counting.skip_duplicates
+    for name in settings.patterns.keys() & TABLES.keys() - STUDIED.keys():
+        raise InputError(
+            f"The study has a table {name} already, so give your pattern another name."
+        )
+    wanted = Wanted(load_language(settings.reading.language), settings.counted_patterns)
+    return {"wanted": wanted, "skip_duplicates": settings.counting.skip_duplicates}
 
 
 def run(job: Job) -> dict[str, Any]:
@@ -21,13 +29,19 @@ def run(job: Job) -> dict[str, Any]:
     job.output.keep_parts("duplicates", [part.name for part in repeats])
     skip = job.settings.counting.skip_duplicates
     corpus = with_duplicates(corpus, [folder / part.name for part in repeats], skip)
-    folders = {name: job.output.parts_folder(name) for name in COUNTED}
+    wanted = job.inputs["wanted"]
+    folders = {name: job.output.parts_folder(name) for name in wanted.schemas}
     partitions = job.settings.spark.partitions
     parts = count_frequencies(
-        job.cluster(), corpus, folders, partitions, lambda share: job.advance((1 + 3 * share) / 4)
+        job.cluster(),
+        corpus,
+        wanted,
+        folders,
+        partitions,
+        lambda share: job.advance((1 + 3 * share) / 4),
     )
     distinct, occurrences = {}, {}
-    for name in COUNTED:
+    for name in folders:
         own = [part for part in parts if part.table == name]
         job.output.keep_parts(name, [part.name for part in own])
         distinct[name] = sum(part.rows for part in own)

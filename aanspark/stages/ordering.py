@@ -13,7 +13,7 @@ from aanspark.analysis.measures import composed_measures
 from aanspark.composition.stored import load_models, stored_words
 from aanspark.ordering import evaluation, extraction
 from aanspark.ordering.fitting import FEWEST_TO_TEST, Fitted, fit
-from aanspark.ordering.frequencies import Counted, read_counts
+from aanspark.ordering.frequencies import Frequencies, read_counts
 from aanspark.ordering.predictor import FILE
 from aanspark.ordering.questions import scale
 from aanspark.ordering.questions.compounds import compound_accuracy_rows, compound_columns
@@ -46,7 +46,9 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
 def run(job: Job) -> dict[str, Any]:
     settings = job.settings.ordering
     # Some rows are of longer runs or of a reversed order, and some phrases are held out.
-    counted = read_counts(partial(_evidence, job), settings.training_phrases * 3 // 2)
+    counted = read_counts(
+        partial(_evidence, job), settings.training_phrases * 3 // 2, job.study.language
+    )
     examples = extraction.examples(counted)
     size = len(examples.phrases.noun)
     if not size:
@@ -89,7 +91,7 @@ def _evidence(job: Job, name: str, columns: list[str] | None) -> Iterator[pa.Tab
         yield piece.rename_columns({column: "count"})
 
 
-def _write_tables(job: Job, counted: Counted, fitted: Fitted) -> None:
+def _write_tables(job: Job, counted: Frequencies, fitted: Fitted) -> None:
     write, norms = job.output.write_table, Norms.read(job.settings.ordering)
     write("order_accuracy", evaluation.accuracy_rows(fitted))
     write("order_calibration", evaluation.calibration_rows(fitted))

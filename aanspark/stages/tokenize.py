@@ -13,6 +13,7 @@ from aanspark.corpus.probing import Source, probe_all
 from aanspark.corpus.tokenizing import earlier_results, tokenize
 from aanspark.errors import InputError
 from aanspark.io.storage import shown
+from aanspark.language.loading import load_language
 from aanspark.progress import say
 from aanspark.settings import Settings
 from aanspark.stages.stage import Job
@@ -44,7 +45,8 @@ def inputs(settings: Settings, study: StudyFolder) -> Inputs:
         if isinstance(source, InputError):
             raise source
         sources.append(source)
-    code = digest(__name__)
+    code = digest(__name__) + load_language(settings.reading.language).model_dump_json()
+    code = hashlib.sha256(code.encode()).hexdigest()
     keys = [_key(source, code) for source in sources]
     return Inputs(keys=keys, sources=sources, left_out=listing.left_out)
 

@@ -12,6 +12,8 @@ import pyarrow.parquet as pq
 
 from aanspark.errors import InputError
 from aanspark.io.storage import Location
+from aanspark.language.loading import load_language
+from aanspark.language.schema import Language
 from aanspark.settings import Settings
 from aanspark.study.manifest import MANIFEST, FinishedStage, Manifest
 from aanspark.study.migrations import with_todays_columns
@@ -97,6 +99,10 @@ class StudyFolder:
     @property
     def settings(self) -> Settings:
         return Settings.model_validate(self.manifest.settings)
+
+    @property
+    def language(self) -> Language:
+        return load_language(self.settings.reading.language)
 
     def has(self, stage: str) -> bool:
         return stage in self.manifest.stages

@@ -4,6 +4,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from aanspark.language.loading import load_language
+
 UNCORRECTED = (
     "Tested by aanspark 0.1.0, which did not allow for shared words. "
     "Run `aanspark run` on this study again for p and intervals."
@@ -12,7 +14,9 @@ UNCORRECTED = (
 
 def settings_of_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     """With the settings that it had no name for, at the values that it went by."""
-    return stored | {"counting": {"distinct_sentences": False} | stored.get("counting", {})}
+    counting = {"distinct_sentences": False} | stored.get("counting", {})
+    patterns = load_language().defaults["patterns"]
+    return {"patterns": patterns} | stored | {"counting": counting}
 
 
 def with_todays_columns(stored: pa.Table, schema: pa.Schema) -> pa.Table:

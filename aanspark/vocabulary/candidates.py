@@ -6,10 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from aanspark.io.arrays import index_of
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.table import SUMS
-from aanspark.vocabulary.classes import Counts, index_of
+from aanspark.vocabulary.classes import Counts
 
 
 class Candidates:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -102,7 +101,7 @@ def choose(
 
 def _without(words: pa.Table, excluded: list[str]) -> pa.Array:
     lemmas = words["lemma"].to_pylist()
-    return pa.array([w for w in lemmas if normalize("NFC", w) not in excluded], pa.string())
+    return pa.array([w for w in lemmas if w not in excluded], pa.string())
 
 
 def _numbered(table: pa.Table) -> pa.Table:

@@ -5,10 +5,9 @@ from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from aanspark.io.arrays import index_of
 from aanspark.settings.counting import Vocabulary
 
 Integers = NDArray[np.int64]
@@ -56,11 +55,6 @@ class Counts(NamedTuple):
     def halved(self, random: np.random.Generator) -> "Counts":
         counts = random.binomial(self.counts, 0.5)
         return Counts(self.keys[counts > 0], counts[counts > 0])
-
-
-def index_of(values: NDArray | pa.Array, among: NDArray | pa.Array) -> NDArray[np.int32]:
-    """Where each value stands in `among`, or -1."""
-    return pc.index_in(values, pa.array(among)).fill_null(-1).to_numpy()
 
 
 class Verdicts(NamedTuple):

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from aanspark.io.arrays import index_of
 from aanspark.settings.counting import Vocabulary
 from aanspark.vocabulary.candidates import Candidates
-from aanspark.vocabulary.classes import Counts, Integers, Thresholds, index_of, judge
+from aanspark.vocabulary.classes import Counts, Integers, Thresholds, judge
 
 _HALVINGS = 6
 

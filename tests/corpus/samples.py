@@ -12,6 +12,7 @@ import pyarrow as pa
 from aanspark.corpus.listing import list_files
 from aanspark.corpus.probing import probe
 from aanspark.corpus.reading import read
+from aanspark.language.loading import load_language
 from aanspark.language.sentences import WORD_CLASSES
 from aanspark.settings.corpus import Corpus, Reading
 
@@ -101,7 +102,12 @@ def bnc(sentences=SENTENCES):
 
 def source_of(path, **settings):
     (file,) = list_files([Corpus(path=str(path))]).files
-    return probe(file, Reading(**settings))
+    return probed(file, **settings)
+
+
+def probed(file, **settings):
+    reading = Reading(**settings)
+    return probe(file, reading, load_language(reading.language))
 
 
 def write(folder, content, name="corpus"):

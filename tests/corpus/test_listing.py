@@ -4,10 +4,9 @@ import os
 import pytest
 
 from aanspark.corpus.listing import list_files
-from aanspark.corpus.probing import probe
 from aanspark.errors import InputError
-from aanspark.settings.corpus import Corpus, Reading
-from tests.corpus.samples import EXPECTED, gather, vertical
+from aanspark.settings.corpus import Corpus
+from tests.corpus.samples import EXPECTED, gather, probed, vertical
 
 CORPUS = ["B [1].TXT", "_a.txt", "licence-plates.conllu", "sub [x]/c.txt", "sub [x]/deep/d.vert"]
 NOT_CORPUS = [".git/x.txt", ".hidden.txt", "LICENSE", "README.txt", "SOURCES.md", "_SUCCESS"]
@@ -75,7 +74,7 @@ def test_each_corpus_has_its_own_settings(tmp_path):
         Corpus(path=f"{tmp_path}/b", tagset="claws5"),
     ]
     for file in list_files(corpora).files:
-        assert gather(probe(file, Reading(tagset="treetagger")))[0] == EXPECTED
+        assert gather(probed(file, tagset="treetagger"))[0] == EXPECTED
 
 
 def test_copies_of_a_file_get_samples_of_their_own(tmp_path):
@@ -83,5 +82,5 @@ def test_copies_of_a_file_get_samples_of_their_own(tmp_path):
         (tmp_path / name).mkdir()
         (tmp_path / name / "x.vert").write_text(vertical() * 20, "utf-8")
     files = list_files([Corpus(path=str(tmp_path))]).files
-    first, second = (gather(probe(file, Reading(sample=0.5)))[1] for file in files)
+    first, second = (gather(probed(file, sample=0.5))[1] for file in files)
     assert first != second

@@ -1,7 +1,6 @@
 import pytest
 
 from aanspark.errors import InputError
-from aanspark.settings import Settings
 from aanspark.settings.loading import load_settings, parse_changes
 
 TOML = """\
@@ -23,7 +22,10 @@ def test_the_papers_settings_are_the_defaults_but_count_repeats():
     paper = load_settings("paper")
     assert len(paper.corpora) == 3
     assert not paper.counting.distinct_sentences
-    assert paper.model_copy(update={"corpora": [], "counting": Settings().counting}) == Settings()
+    assert (
+        paper.model_copy(update={"corpora": [], "counting": load_settings().counting})
+        == load_settings()
+    )
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aanspark.language.loading import load_language
 from aanspark.ordering import training
 from aanspark.ordering.evaluation import accuracy
 from aanspark.ordering.evidence import FAMILIES
@@ -106,4 +107,4 @@ def test_bands_run_from_the_outermost():
 @pytest.mark.parametrize("words", ["cars car", "boxes box", "cities city", "women woman"])
 def test_singulars(words):
     plural, singular = words.split()
-    assert singular in singulars(plural)
+    assert singular in singulars(plural, load_language().predictor)

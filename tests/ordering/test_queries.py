@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from aanspark.cli import main
 from aanspark.errors import InputError
+from aanspark.ordering.answers import answer as best
 from aanspark.ordering.predictor import FILE, Predictor
 from aanspark.study.folder import StudyFolder
 from tests.ordering.planted import ORDER
@@ -42,7 +43,7 @@ def test_the_two_orders_of_any_words_sum_to_one(predictor, x, y, noun):
 def test_unseen_pairs_and_degree(predictor):
     firsts, seconds = ["lovely", "best", "big"], ["blue", "big", "good"]
     assert predictor.probabilities(firsts, seconds, ["car"] * 3).min() > 0.7
-    assert "Neither order" in predictor.order("blue lovely car").pairs[0].evidence[0]
+    assert "Neither order" in best(predictor, "blue lovely car").pairs[0].evidence[0]
 
 
 def test_case_and_plurals_make_no_difference(predictor):
@@ -59,13 +60,13 @@ def test_unknown_adjectives_are_named_once(predictor):
 
 
 def test_any_number_of_adjectives(predictor):
-    assert predictor.order("The wooden, red, Lovely car.").phrase == "lovely red wooden car"
-    assert predictor.order(["red", "big", "big", "car"]).phrase == "big big red car"
-    assert predictor.order("red car").probability == 1
-    answer = predictor.order([*ORDER, "zorby", "blick"])
+    assert best(predictor, "The wooden, red, Lovely car.").phrase == "lovely red wooden car"
+    assert best(predictor, ["red", "big", "big", "car"]).phrase == "big big red car"
+    assert best(predictor, "red car").probability == 1
+    answer = best(predictor, [*ORDER, "zorby", "blick"])
     assert (answer.order_class, answer.unknown) == ("flexible", ["zorby", "blick"])
     with pytest.raises(InputError, match="at most 16"):
-        predictor.order([f"a{number}" for number in range(18)])
+        best(predictor, [f"a{number}" for number in range(18)])
 
 
 def test_the_evidence_gives_the_corpus_counts(study, predictor):
@@ -73,13 +74,13 @@ def test_the_evidence_gives_the_corpus_counts(study, predictor):
     rows = [row for row in rows if (row["first"], row["second"]) == ("nice", "red")]
     with_noun = Counter(row["noun"] for row in rows for _ in range(row["count"]))
     [(noun, count)] = with_noun.most_common(1)
-    said = predictor.order(["red", "nice", noun]).pairs[0].evidence
+    said = best(predictor, ["red", "nice", noun]).pairs[0].evidence
     assert said[0].startswith(f"With “{noun}”, the corpus has this order {count} times")
     assert f"other nouns, the corpus has this order {with_noun.total() - count} times" in said[1]
 
 
 def test_words_json_table_and_python_agree(command, predictor, tmp_path):
-    answer = predictor.order("wooden nice cars")
+    answer = best(predictor, "wooden nice cars")
     assert json.loads(command("order", "wooden", "nice", "cars", "--json")) == asdict(answer)
     assert command("order", "wooden nice cars") == f"{answer}\n"
     given, out = tmp_path / "in.csv", tmp_path / "out.tsv"

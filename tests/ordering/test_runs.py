@@ -6,8 +6,8 @@ from itertools import combinations, groupby
 
 import pytest
 
-from aanspark.counting.order_evidence import FUNCTION_WORDS
-from aanspark.study.schemas.ordering import AFTER, BEFORE, LONGEST_RUN
+from aanspark.language.loading import load_language
+from aanspark.study.schemas.ordering import LONGEST_RUN
 from tests import naive
 from tests.ordering.planted import study_of
 
@@ -20,13 +20,16 @@ TOKENS = [
     (",", ",", "PUNCT"), ("of", "of", "ADP"), ("often", "often", "ADV"), ("7", "7", "NUM"),
 ]  # fmt: skip
 NOUNS = ("noun", "propn")
+ENGLISH = load_language()
+BEFORE, AFTER = ENGLISH.predictor.labels_before, ENGLISH.predictor.labels_after
+FUNCTION_WORDS = {name: ENGLISH.kinds[name][0].lemmas for name in BEFORE if name in ENGLISH.kinds}
 
 
 def role(form, lemma, upos):
     if upos in ("ADJ", "NOUN", "PROPN"):
         return upos.lower()
     for name, lemmas in FUNCTION_WORDS.items():
-        if lemma in lemmas.split():
+        if lemma in lemmas:
             return name
     if form.lower() in ("used", "flying"):
         return "participle"

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from aanspark.errors import InputError
+from aanspark.language.loading import load_language
 from aanspark.ordering import extraction, frequencies
+from aanspark.ordering.answers import answer
 from aanspark.ordering.evidence import Phrases
 from aanspark.ordering.network import Inputs
 from aanspark.ordering.predictor import Predictor
@@ -54,7 +56,7 @@ def test_random_orders_cannot_be_predicted(tmp_path):
 def features_of_big_red_car(folder, extra):
     corpus = [s for s in sentences(600) if not {"big", "red", "car"} <= {t[0] for t in s}]
     counts = frequencies.read_counts(
-        study_of(folder, corpus + extra, until="frequencies").row_groups, 1000
+        study_of(folder, corpus + extra, until="frequencies").row_groups, 1000, load_language()
     )
     words = extraction.word_evidence(counts, 0)
     evidence = extraction.with_stacks(words, extraction.stack_tally(counts))
@@ -89,7 +91,7 @@ def test_examples_from_a_cut_table_keep_their_rare_orders(study, monkeypatch):
     """Testing only on what passed the cut would flatter the predictor."""
 
     def examples():
-        counts = frequencies.read_counts(study.row_groups, 1000)
+        counts = frequencies.read_counts(study.row_groups, 1000, study.language)
         phrases, uses = extraction.examples(counts)
         words = np.array(counts.words)[np.stack(phrases)]
         return {(n, *sorted([(x, a), (y, b)])) for x, y, n, a, b in zip(*words, *uses, strict=True)}
@@ -150,7 +152,7 @@ def test_one_stack_gives_a_predictor_but_no_figures(tmp_path, norms):
     study = study_of(tmp_path, written("big red car", FILLER) * 20, **norms)
     assert set(study.table("order_accuracy")["all"].to_pylist()) == {None}
     assert "rough guide" in section(study)
-    assert Predictor.load(study).order("red big car").phrase == "big red car"
+    assert answer(Predictor.load(study), "red big car").phrase == "big red car"
 
 
 def test_the_report_shows_the_figures_and_escapes_users_text(study):

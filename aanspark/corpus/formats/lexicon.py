@@ -1,6 +1,5 @@
 """The work on strings, done once for each distinct token of a tagged file."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from aanspark.corpus.tagsets import Tagset
-from aanspark.kernels.strings import Bytes, Positions, spans
+from aanspark.io.arrays import replaced, rows_holding
+from aanspark.language.normalising import normalise_all
 from aanspark.language.sentences import OTHER, TYPE_SCHEMA
 
 PLACEHOLDERS = ("<unknown>", "<UNKNOWN>", "@card@", "@ord@", "_", "")
@@ -35,35 +35,13 @@ def is_header(fields: list[str]) -> bool:
     return bool(names & _TAG_HEADINGS and names & (WORD_HEADINGS | _LEMMA_HEADINGS))
 
 
-def _rows_holding(strings: pa.Array, wanted: Callable[[Bytes], NDArray[np.bool_]]) -> Positions:
-    """The strings that hold a rare byte. One pass over all bytes is faster than one for each."""
-    data, _, ends = spans(strings)
-    places = np.flatnonzero(wanted(data[: ends[-1] if len(ends) else 0]))
-    return np.unique(np.searchsorted(ends, places, "right"))
-
-
-def _replaced(strings: pa.Array, rows: Positions, values: pa.Array) -> pa.Array:
-    if not len(rows):
-        return strings
-    order = np.arange(len(strings))
-    order[rows] = len(strings) + np.arange(len(rows))
-    return pa.concat_arrays([strings, values]).take(order)
-
-
-def lower(strings: pa.Array) -> pa.Array:
-    """As `str.lower`, from which Arrow's differs on a final sigma and a dotted capital I."""
-    rows = _rows_holding(strings, lambda data: data > 127)
-    slow = [text.lower() for text in strings.take(rows).to_pylist()]
-    return _replaced(pc.ascii_lower(strings), rows, pa.array(slow, pa.string()))
-
-
 def _lemmas(forms: pa.Array, lemmas: pa.Array) -> pa.Array:
-    rows = _rows_holding(lemmas, lambda data: data == ord("|"))
+    rows = rows_holding(lemmas, lambda data: data == ord("|"))
     pairs = zip(forms.take(rows).to_pylist(), lemmas.take(rows).to_pylist(), strict=True)
     firsts = [lemma if "|" in form else lemma.strip("|").partition("|")[0] for form, lemma in pairs]
-    lemmas = _replaced(lemmas, rows, pa.array(firsts, pa.string()))
+    lemmas = replaced(lemmas, rows, pa.array(firsts, pa.string()))
     rows = np.flatnonzero(_numpy(pc.is_in(lemmas, pa.array(PLACEHOLDERS))))
-    return lower(_replaced(lemmas, rows, forms.take(rows)))
+    return normalise_all(replaced(lemmas, rows, forms.take(rows)))
 
 
 def _numpy(array: pa.Array) -> NDArray:
@@ -103,6 +81,6 @@ def decoded(keys: pa.Array, encoding: str) -> pa.Array:
     strings = keys.cast(pa.binary()).view(pa.string())
     if encoding == "utf-8":
         return strings
-    rows = _rows_holding(keys, lambda data: data > 127)
+    rows = rows_holding(keys, lambda data: data > 127)
     slow = [key.decode(encoding) for key in keys.take(rows).to_pylist()]
-    return _replaced(strings, rows, pa.array(slow, pa.string()))
+    return replaced(strings, rows, pa.array(slow, pa.string()))

@@ -19,17 +19,22 @@ if TYPE_CHECKING:
 PIECE_BYTES = 8 << 20
 _DRAWN_WHOLE = 1000  # Bytes. Drawing longer passages whole would make a sample's size erratic.
 
-# Many files have no blank line. They are cut where no splitter could doubt that a sentence ends:
-# at a full stop after a whole word and before a word that only a sentence starts with a capital.
-PASSAGE_END = re.compile(
-    rb"[.\n](?:(?<=\n)[ \t\r]*\n"
-    rb"|(?<=[a-z]{7}\.)(?: *\r?\n| +)(?=(?:The|This|There|It|In|We|He|She|They|But) [a-z]))"
-)
-_LINE_END = re.compile(rb"\n")
+
+def passage_end(source: Source) -> re.Pattern[bytes]:
+    """Many files have no blank line. They are cut where no splitter could doubt that a sentence
+    ends: at a full stop after a whole word and before a word that only a sentence starts with a
+    capital."""
+    if source.reading.sentence_per_line:
+        return re.compile(rb"\n")
+    openers = "|".join(map(re.escape, source.language.raw_text.sure_openers)) or "(?!)"
+    return re.compile(
+        rb"[.\n](?:(?<=\n)[ \t\r]*\n|(?<=[a-z]{7}\.)(?: *\r?\n| +)(?=(?:%s) [a-z]))"
+        % openers.encode()
+    )
 
 
 @dataclass(frozen=True)
-class Text:
+class RawText:
     """UTF-8 text, and where each of its records (lines or documents) came from."""
 
     data: bytes
@@ -42,18 +47,18 @@ class Text:
     malformed: list[tuple[int, str]] = field(default_factory=list)
 
 
-def _tagger() -> "Tagger":
+def _tagger(source: Source) -> "Tagger":
     """Imported late, so that tagged corpora never pay for it."""
     from aanspark.corpus.tagger import Tagger
 
-    return Tagger.load()
+    return Tagger.load(source.language)
 
 
-def tag_texts(source: Source, texts: Iterable[Text]) -> Iterator[Batch]:
+def tag_texts(source: Source, texts: Iterable[RawText]) -> Iterator[Batch]:
     """Sentences run on from one text into the next, unless it ends in a blank line."""
-    ends = _LINE_END if source.reading.sentence_per_line else PASSAGE_END
+    ends = passage_end(source)
     limit = source.batch_bytes or PIECE_BYTES
-    held: list[Text] = []
+    held: list[RawText] = []
     malformed: list[tuple[int, str]] = []
     size = lines_read = 0
     for text in texts:
@@ -77,9 +82,9 @@ def tag_texts(source: Source, texts: Iterable[Text]) -> Iterator[Batch]:
         yield Batch(no_sentences(), malformed, lines_read)
 
 
-def _joined(texts: list[Text]) -> Text:
+def _joined(texts: list[RawText]) -> RawText:
     shifts = np.cumsum([0, *(len(text.data) for text in texts[:-1])])
-    return Text(
+    return RawText(
         b"".join(text.data for text in texts),
         np.concatenate([text.starts + shift for text, shift in zip(texts, shifts, strict=True)]),
         np.concatenate([text.lines for text in texts]),
@@ -88,11 +93,11 @@ def _joined(texts: list[Text]) -> Text:
     )
 
 
-def _part(text: Text, start: int, end: int) -> Text:
+def _part(text: RawText, start: int, end: int) -> RawText:
     first = max(int(np.searchsorted(text.starts, start, "right")) - 1, 0)
     records = slice(first, np.searchsorted(text.starts, end))
     starts = text.starts[records] - start
-    return Text(
+    return RawText(
         text.data[start:end], starts, text.lines[records], text.positions[records], text.lines_read
     )
 
@@ -111,8 +116,8 @@ def _cut(data: bytes, start: int, limit: int, ends: re.Pattern[bytes]) -> int:
 
 
 def _sample(
-    source: Source, text: Text, ends: re.Pattern[bytes]
-) -> tuple[Text, Callable[[NDArray[np.int64]], NDArray[np.bool_]]]:
+    source: Source, text: RawText, ends: re.Pattern[bytes]
+) -> tuple[RawText, Callable[[NDArray[np.int64]], NDArray[np.bool_]]]:
     """The text that has to be tagged, and a test of the sentences that start at its bytes.
 
     A short passage is drawn whole, before it is tagged. Of a long one each sentence is drawn.
@@ -133,7 +138,7 @@ def _sample(
         part = _part(text, start, stop)
         begins = np.maximum(part.starts, 0)
         places = part.positions + begins - part.starts
-        parts.append(Text(part.data + b"\n\n", begins, part.lines, places, text.lines_read))
+        parts.append(RawText(part.data + b"\n\n", begins, part.lines, places, text.lines_read))
     kept = _joined(parts) if parts else _part(text, 0, 0)
     part_ends = np.cumsum([len(part.data) for part in parts])
 
@@ -144,21 +149,21 @@ def _sample(
     return kept, is_drawn
 
 
-def _places(text: Text, at: NDArray[np.int64]) -> NDArray[np.int64]:
+def _places(text: RawText, at: NDArray[np.int64]) -> NDArray[np.int64]:
     """Where some bytes of the text stand in its file."""
     records = np.searchsorted(text.starts, at, "right") - 1
     return text.positions[records] + at - text.starts[records]
 
 
 def _tag(
-    source: Source, text: Text, ends: re.Pattern[bytes], malformed: list[tuple[int, str]]
+    source: Source, text: RawText, ends: re.Pattern[bytes], malformed: list[tuple[int, str]]
 ) -> Batch:
     is_drawn = None
     if source.reading.sample < 1:
         text, is_drawn = _sample(source, text, ends)
     if not text.data:
         return Batch(no_sentences(), malformed, text.lines_read)
-    tagged = _tagger().tag(text.data, sentence_per_line=source.reading.sentence_per_line)
+    tagged = _tagger(source).tag(text.data, sentence_per_line=source.reading.sentence_per_line)
     found = tagged.sentences
     starts = tagged.starts[found.offsets[:-1]]
     lines = text.lines[np.searchsorted(text.starts, starts, "right") - 1]

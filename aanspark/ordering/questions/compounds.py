@@ -4,14 +4,14 @@ import numpy as np
 
 from aanspark.ordering.evaluation import Row
 from aanspark.ordering.evidence import UNKNOWN, Evidence, lean
-from aanspark.ordering.frequencies import Counted
+from aanspark.ordering.frequencies import Frequencies
 from aanspark.ordering.tallies import key
 
 MAX_PHRASES = 100_000
 _ANSWERS = ("first_noun", "compound")
 
 
-def compound_columns(counted: Counted, evidence: Evidence) -> dict[str, list]:
+def compound_columns(counted: Frequencies, evidence: Evidence) -> dict[str, list]:
     stacks, words = counted.tables["stacks"], evidence.words
     ids = np.stack([stacks[name] for name in ("first_form", "second_form", "noun", "head")])
     listed = (ids > UNKNOWN).all(axis=0)

@@ -6,7 +6,7 @@ from aanspark.ordering.evaluation import Row, accuracy, baselines, by_phrase
 from aanspark.ordering.evidence import UNKNOWN
 from aanspark.ordering.extraction import Examples, stack_tally, tally
 from aanspark.ordering.fitting import Fitted
-from aanspark.ordering.frequencies import Counted
+from aanspark.ordering.frequencies import Frequencies
 from aanspark.ordering.predictor import Predictor
 from aanspark.ordering.profiles import NOUN_DIMENSIONS
 from aanspark.ordering.tallies import Tally, key, scrambled, split
@@ -22,7 +22,7 @@ _MEASURES = {
 }
 
 
-def coordination_rows(counted: Counted, fitted: Fitted) -> list[Row]:
+def coordination_rows(counted: Frequencies, fitted: Fitted) -> list[Row]:
     table = counted.tables["coordinated"]
     usable = table["complete"] & (table["first"] != table["second"])
     triples = tally(table, "first", "second", "noun", keep=usable)

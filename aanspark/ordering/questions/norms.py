@@ -6,7 +6,7 @@ from statistics import fmean
 
 from aanspark.errors import InputError
 from aanspark.io.sheets import Row, read_sheet
-from aanspark.ordering.spelling import normalised
+from aanspark.language.normalising import normalise
 from aanspark.settings.ordering import Ordering
 
 _HEADINGS = {"adjective": ("word", "predicate", "lemma", "adj"), "class": ("category",)}
@@ -47,7 +47,7 @@ def _by_adjective(path: str | None, column: str) -> dict[str, list[Row]]:
         columns = {name: _HEADINGS.get(name, ()) for name in ("adjective", column)}
         for row in read_sheet(path, columns).rows:
             if row.get(column).upper() not in ("", "NA", "N/A"):
-                found.setdefault(normalised(row.text("adjective")), []).append(row)
+                found.setdefault(normalise(row.text("adjective")), []).append(row)
         if not found:
             raise InputError(f"{path}: no adjective has a `{column}`. Check that it is complete.")
     return found

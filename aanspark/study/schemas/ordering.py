@@ -6,11 +6,6 @@ from aanspark.study.schemas.table import COUNT, FLAG, ID, REAL, SUMS, TEXT, tabl
 
 LONGEST_RUN = 5
 KINDS = ("noun", "propn", "adj", "participle")
-BEFORE = (
-    "a", "the", "determiner", "copula", "intensifier", "degree", "adv", "comma", "conjunction",
-    "preposition", "verb", "noun", "other",
-)  # fmt: skip
-AFTER = ("noun", "compound", "propn", "comma", "conjunction", "preposition", "other")
 
 TABLES = {
     "stacks": table(

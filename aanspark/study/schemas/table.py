@@ -19,3 +19,7 @@ def table(stage: str, about: str, /, **columns: pa.DataType) -> Table:
 
 TEXT, ID, COUNT, REAL, FLAG = pa.string(), pa.int32(), pa.int64(), pa.float64(), pa.bool_()
 SUMS = {"count": COUNT, "sentences": COUNT}
+
+
+def pattern_schema(slots: tuple[str, ...]) -> pa.Schema:
+    return pa.schema((dict.fromkeys(slots, TEXT) | SUMS).items())

@@ -1,0 +1,90 @@
+"""The kinds of phrase that are counted."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from aanspark.errors import InputError
+from aanspark.language.grammar import BUILT_IN_KINDS, Rule, Steps, parse_choice, parse_steps
+from aanspark.language.schema import Language
+from aanspark.settings.section import Section
+
+STUDIED = {
+    "an": ("adjective", "noun"),
+    "aan": ("first", "second", "noun"),
+    "coordinated": ("first", "second", "noun"),
+}
+"""The patterns that the study is made of, with their slots."""
+
+
+def _slots(steps: Steps) -> tuple[str, ...]:
+    return tuple(step.slot for step in steps if step.slot)
+
+
+def _check_words(texts: list[str]) -> list[str]:
+    alternatives = [parse_steps(text) for text in texts]
+    if len({_slots(steps) for steps in alternatives}) != 1:
+        raise ValueError("Every alternative needs the same slots, in the same order")
+    slots = _slots(alternatives[0])
+    if len(slots) not in (2, 3) or len(set(slots)) < len(slots):
+        raise ValueError("Name two or three different slots, as in first:noun 'and' second:noun")
+    if taken := {"count", "sentences", "documents"}.intersection(slots):
+        raise ValueError(f"The table has a column {min(taken)} already, so rename that slot")
+    for steps in alternatives:
+        if any(
+            (step.least, step.most) != (1, 1) for step in steps if step.slot or step is steps[-1]
+        ):
+            raise ValueError("A slot, and the last word, must be exactly one word")
+    return texts
+
+
+def _check_choice(text: str) -> str:
+    parse_choice(text)
+    return text
+
+
+Alternatives = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+ChoiceText = Annotated[str, BeforeValidator(lambda v: v or ""), AfterValidator(_check_choice)]
+
+
+class Pattern(Section):
+    """One `[patterns.NAME]` table: a kind of phrase, whose counts become the table NAME. The
+    language declares some. [patterns.md](patterns.md) explains the notation."""
+
+    words: Annotated[Alternatives, Field(min_length=1), AfterValidator(_check_words)]
+    """Its words, with two or three named slots; or a list of alternatives."""
+    not_preceded_by: ChoiceText = ""
+    """What may not stand directly before it."""
+    not_followed_by: ChoiceText = ""
+    """What may not stand directly after it."""
+    enabled: bool = True
+    """Whether it is counted."""
+
+    @property
+    def rule(self) -> Rule:
+        return Rule.of(self.words, self.not_preceded_by, self.not_followed_by)
+
+    @property
+    def slots(self) -> tuple[str, ...]:
+        return _slots(parse_steps(self.words[0]))
+
+
+def check_patterns(patterns: dict[str, Pattern], language: Language) -> None:
+    for name, slots in STUDIED.items():
+        if name not in patterns or not patterns[name].enabled or patterns[name].slots != slots:
+            raise InputError(
+                f"The study needs the pattern {name}, enabled and with the slots "
+                f"{', '.join(slots)}. Declare it so in the language or the settings."
+            )
+    known = [*BUILT_IN_KINDS, *language.kinds]
+    for name, pattern in patterns.items():
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", name):
+            raise InputError(
+                f"The pattern {name!r} names a table, so give it a name of letters, digits and _."
+            )
+        if unknown := pattern.rule.kinds().difference(known):
+            raise InputError(
+                f"The pattern {name} asks for {min(unknown)}, which is no kind of word. Put a "
+                f"lemma in quotes, as in '{min(unknown)}', or choose from: {', '.join(known)}."
+            )

@@ -1,0 +1,61 @@
+"""A shard in memory."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from aanspark.errors import InputError
+from aanspark.io.arrays import Flags, Positions, numbers, strings, taken
+from aanspark.language.sentences import WORD_CLASSES, Sentences
+from aanspark.study.shards import SENTENCES, TOKENS, TYPES, Shard, read_file, shard_file
+
+
+@dataclass(frozen=True)
+class ShardText(Sentences):
+    """The sentences of a shard that are counted. `lines` count from the start of their files."""
+
+    shard: Shard
+    rows: Positions
+    """Each sentence's row in the shard."""
+    repeats: Flags
+    """Whether its exact words have occurred earlier in the corpus."""
+
+    @classmethod
+    def load(cls, shard: Shard) -> "ShardText":
+        types, stored, sentences = (
+            read_file(shard_file(shard.root, kind, shard.name))
+            for kind in (TYPES, TOKENS, SENTENCES)
+        )
+        classes = pc.index_in(types["pos"], strings(WORD_CLASSES)).cast(pa.int8())
+        types = types.set_column(3, "pos", classes).combine_chunks()
+        tokens, rows = numbers(stored["type"]), np.arange(len(sentences))
+        offsets = np.append(numbers(sentences["start"]), len(tokens))
+        # The kernels trust these numbers as indices.
+        if tokens.view(np.uint32).max() >= len(types) or offsets[0] or np.diff(offsets).min() < 1:
+            raise InputError(
+                f"{shard.root}: the stored corpus is damaged. Run with --redo tokenize."
+            )
+        lines = numbers(sentences["line"]) + shard.lines_before[shard.run_of(rows)]
+        repeats = np.zeros(len(rows), np.bool_)
+        if shard.duplicates:
+            repeats[numbers(read_file(shard.duplicates, ["row"])["row"])] = True
+        text = Sentences(types, tokens, offsets, lines)
+        if shard.skip_duplicates:
+            text, rows, repeats = text.select(~repeats), rows[~repeats], repeats[~repeats]
+        text.tokens.flags.writeable = False  # numba would compile a kernel for either kind.
+        return cls(types, text.tokens, text.offsets, text.lines, shard, rows, repeats)
+
+    def quote(self, sentence: int, start: int, stop: int) -> dict:
+        """A sentence's `text`, with the `start` and `end` of some of its tokens, and its place."""
+        tokens = self.tokens[self.offsets[sentence] : self.offsets[sentence + 1]]
+        forms = taken(self.types["form"], tokens).to_pylist()
+        begin = sum(len(form) + 1 for form in forms[:start])
+        return {
+            "text": " ".join(forms),
+            "start": begin,
+            "end": begin + len(" ".join(forms[start:stop])),
+            "source": self.shard.sources[self.shard.run_of(self.rows[sentence])],
+            "line": int(self.lines[sentence]),
+        }
