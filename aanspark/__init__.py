@@ -5,9 +5,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from aanspark.api.running import run
     from aanspark.api.study import Study, open_study
     from aanspark.errors import InputError, RunError
+    from aanspark.running import run
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "RunError", "Study", "open_study", "run"]
@@ -21,7 +21,7 @@ _HOMES = {
     "RunError": "errors",
     "Study": "api.study",
     "open_study": "api.study",
-    "run": "api.running",
+    "run": "running",
 }
 
 
