@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aanspark.errors import InputError
-from aanspark.io import sheets
-from aanspark.io.sheets import format_sheet, read_sheet, write_sheet
+from aanspark.io.sheets import format_sheet, read_sheet, separator_for
+from aanspark.io.storage import Location
+from aanspark.io.text import MAX_BYTES
 
 COLUMNS = {"first": ("adjective 1",), "noun": (), "rating": ()}
 
@@ -63,7 +64,7 @@ def test_a_bad_file_is_refused_with_its_place(tmp_path, content, message):
 def test_missing_and_huge_files_are_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="no such file"):
         read_sheet(tmp_path, COLUMNS)
-    monkeypatch.setattr(sheets, "MAX_BYTES", 5)
+    monkeypatch.setattr(Location, "file_size", lambda file: MAX_BYTES + 1)
     with pytest.raises(InputError, match="Split it"):
         read(tmp_path, "first,noun,rating\n")
 
@@ -86,10 +87,6 @@ def test_text_never_becomes_a_formula_and_numbers_stay_numbers():
     st.sampled_from(["out.csv", "out.tsv"]),
 )
 def test_what_is_written_is_read_back(tmp_path, cells, name):
-    write_sheet(tmp_path / name, ["row", "text"], enumerate(cells), force=True)
+    text = format_sheet(["row", "text"], enumerate(cells), separator_for(tmp_path / name))
+    (tmp_path / name).write_bytes(text.encode())
     assert [row.get("text") for row in read_sheet(tmp_path / name, ["row", "text"]).rows] == cells
-
-
-def test_a_folder_is_not_overwritten(tmp_path):
-    with pytest.raises(InputError, match="is a folder"):
-        write_sheet(tmp_path, ["a"], [])

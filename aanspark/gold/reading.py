@@ -13,6 +13,7 @@ from aanspark.errors import InputError
 from aanspark.gold.files import HIGHEST, LOWEST
 from aanspark.io.sheets import Row, read_sheet
 from aanspark.io.storage import Location
+from aanspark.io.text import read_small
 
 # Platforms hand a sheet's columns back under prefixed headings, such as `Input.id`.
 _REQUIRED = {"id": ["input id"], "rating": ["answer rating", "output rating"]}
@@ -75,7 +76,7 @@ def rater_name(text: str) -> str:
 def read_ratings(file: Location, pairs: Mapping[str, dict], raters: Collection[str]) -> list[Entry]:
     """`pairs` are those that the study has exported, by id, and `raters` those that it knows."""
     rows = read_sheet(file, _REQUIRED, optional=_OPTIONAL).rows
-    content = file.read_bytes()
+    content = read_small(file)
     digest, from_page = hashlib.sha256(content).hexdigest()[:16], _FROM_THE_PAGE.match(content)
     names = {rater_name(row.get("rater")) for row in rows} - {""}
     only_name = min(names, default=_name_of(file, raters))

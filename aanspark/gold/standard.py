@@ -12,6 +12,7 @@ from aanspark.gold.precedence import Key, originals, prevailing
 from aanspark.gold.reading import Entry, rater_name, read_ratings
 from aanspark.gold.sample import current_pairs
 from aanspark.io.storage import Location
+from aanspark.io.text import read_small
 from aanspark.progress import say
 from aanspark.study.folder import StudyFolder
 from aanspark.study.writer import writing
@@ -57,7 +58,7 @@ def import_ratings(
         standard = _standard(pairs, rows)[0] if counts else None
         _say_what_counts([own for _, own in read], entries, before, ratings)
         for file, own in read:
-            (files.archive(root) / own[0].digest / file.name).write_bytes(file.read_bytes())
+            (files.archive(root) / own[0].digest / file.name).write_bytes(read_small(file))
         files.write(root, "entries", [vars(entry) for entry in entries])
         files.write(root, "ratings", rows)
         if standard is None:

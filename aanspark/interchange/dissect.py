@@ -11,17 +11,15 @@ from scipy import sparse
 
 from aanspark.errors import InputError
 from aanspark.interchange.streams import (
-    Where,
+    checked_suffix,
     dense_lines,
     lines_of,
-    located,
     read_fields,
     sibling,
-    split_name,
     write_blocks,
 )
 from aanspark.io.drafts import drafting
-from aanspark.io.storage import Location
+from aanspark.io.storage import Location, Where
 from aanspark.progress import say
 
 _CELLS_AT_ONCE = 1_000_000
@@ -52,8 +50,8 @@ class Matrix:
 def read_matrix(where: Where, rows: Where | None = None, cols: Where | None = None) -> Matrix:
     """Read a `.sm` or `.dm` file, plain or `.gz`. `rows` and `cols` select and order the labels;
     by default they are the `.rows` and `.cols` files of the same name, if those exist."""
-    file = located(where)
-    read = _read_sparse if _format(file) == ".sm" else _read_dense
+    file = Location.of(where)
+    read = _read_sparse if checked_suffix(file, ".sm", ".dm") == ".sm" else _read_dense
     matrix = read(file, _labels(file, rows, ".rows"), _labels(file, cols, ".cols"))
     if not matrix.values.shape[0] or not matrix.values.shape[1]:
         raise InputError(f"{file} holds no values.")
@@ -63,8 +61,8 @@ def read_matrix(where: Where, rows: Where | None = None, cols: Where | None = No
 def write_matrix(where: Where, matrix: Matrix, *, force: bool = False) -> list[Location]:
     """Write a `.sm` or `.dm` file, and its labels beside it. As in DISSECT, `.sm` has six
     decimals. Files that exist are replaced only with `force`."""
-    file = located(where)
-    if _format(file) == ".dm":
+    file = Location.of(where)
+    if checked_suffix(file, ".sm", ".dm") == ".dm":
         blocks = dense_lines(matrix.rows, matrix.dense(), "\t")
     elif len(matrix.columns):
         blocks = _sparse_lines(matrix)
@@ -103,13 +101,6 @@ def check_labels(labels: Sequence[str]) -> None:
         seen.add(label)
 
 
-def _format(file: Location) -> str:
-    suffix = split_name(file)[1]
-    if suffix not in (".sm", ".dm"):
-        raise InputError(f"{file}: the name must end in .sm or .dm, or in that and .gz.")
-    return suffix
-
-
 def _sparse_lines(matrix: Matrix) -> Iterator[pa.Buffer]:
     cells = sparse.coo_array(matrix.values, copy=True)
     cells.sum_duplicates()
@@ -122,7 +113,7 @@ def _sparse_lines(matrix: Matrix) -> Iterator[pa.Buffer]:
 
 
 def _labels(file: Location, given: Where | None, suffix: str) -> list[str] | None:
-    place = sibling(file, suffix) if given is None else located(given)
+    place = sibling(file, suffix) if given is None else Location.of(given)
     if given is None and not place.exists():
         return None
     blocks = (pc.list_element(fields, 0).to_pylist() for _, fields in read_fields(place))

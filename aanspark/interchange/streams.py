@@ -1,10 +1,9 @@
 """Large text files, read and written a block of lines at a time."""
 
+import codecs
 import gzip
 import io
-import os
 import posixpath
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 
@@ -13,15 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.errors import InputError
+from aanspark.io.compression import content
 from aanspark.io.storage import Location
 
-Where = str | os.PathLike[str] | Location
-_BLOCK_CHARACTERS = 8_000_000
 _BLOCK_CELLS = 1_000_000
-
-
-def located(where: Where) -> Location:
-    return where if isinstance(where, Location) else Location.of(where)
 
 
 def is_packed(file: Location) -> bool:
@@ -32,6 +26,13 @@ def split_name(file: Location) -> tuple[str, str]:
     """`Space.DM.gz` gives `Space` and `.dm`."""
     stem, suffix = posixpath.splitext(file.name[:-3] if is_packed(file) else file.name)
     return stem, suffix.lower()
+
+
+def checked_suffix(file: Location, *allowed: str) -> str:
+    suffix = split_name(file)[1]
+    if suffix not in allowed:
+        raise InputError(f"{file}: the name must end in {' or '.join(allowed)}, or that and .gz.")
+    return suffix
 
 
 def sibling(file: Location, suffix: str) -> Location:
@@ -75,20 +76,22 @@ def dense_lines(labels: Sequence[str], values: np.ndarray, separator: str) -> It
 
 def read_fields(file: Location) -> Iterator[tuple[np.ndarray, pa.Array]]:
     """Blocks of lines that are not blank: their numbers, and their fields between white space."""
-    if not file.info().is_file:
-        raise InputError(f"{file}: there is no such file. Check its path.")
     before = 0
+    for block in _line_blocks(file):
+        lines = pc.ascii_trim_whitespace(pa.array(block, pa.large_string()))
+        filled = np.flatnonzero(pc.binary_length(lines).to_numpy())
+        if len(filled):
+            yield before + filled + 1, pc.ascii_split_whitespace(lines.take(filled))
+        before += len(block)
+
+
+def _line_blocks(file: Location) -> Iterator[list[str]]:
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")(), True)
+    rest = ""
     try:
-        with file.open() as stream:
-            data = gzip.GzipFile(fileobj=stream) if is_packed(file) else stream
-            text = io.TextIOWrapper(data, "utf-8-sig")
-            while block := text.readlines(_BLOCK_CHARACTERS):
-                lines = pc.ascii_trim_whitespace(pa.array(block, pa.large_string()))
-                filled = np.flatnonzero(pc.binary_length(lines).to_numpy())
-                if len(filled):
-                    yield before + filled + 1, pc.ascii_split_whitespace(lines.take(filled))
-                before += len(block)
+        for chunk in content(file):
+            *lines, rest = (rest + decoder.decode(chunk)).split("\n")
+            yield lines
+        yield [rest + decoder.decode(b"", True)]
     except UnicodeDecodeError:
         raise InputError(f"{file} is not UTF-8 text. Convert it to UTF-8.") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{file}: cannot read this file. {error}") from None

@@ -10,18 +10,10 @@ import pyarrow.compute as pc
 
 from aanspark.composition import LexicalFunction
 from aanspark.composition.stored import load_model
-from aanspark.errors import InputError
 from aanspark.interchange.dissect import write_labelled
-from aanspark.interchange.streams import (
-    Where,
-    dense_lines,
-    lines_of,
-    located,
-    split_name,
-    write_blocks,
-)
+from aanspark.interchange.streams import checked_suffix, dense_lines, lines_of, write_blocks
 from aanspark.io.drafts import drafting
-from aanspark.io.storage import Location
+from aanspark.io.storage import Location, Where
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
 
@@ -46,8 +38,8 @@ def item_labels(vocabulary: pa.Table) -> list[str]:
 
 
 def export_vectors(study: StudyFolder, where: Where, *, force: bool = False) -> list[Location]:
-    file, space = located(where), StoredSpace(study)
-    suffix, labels = _suffix(file, ".txt", ".vec", ".dm"), item_labels(space.vocabulary)
+    file, space = Location.of(where), StoredSpace(study)
+    suffix, labels = checked_suffix(file, ".txt", ".vec", ".dm"), item_labels(space.vocabulary)
 
     def blocks() -> Iterator[bytes | pa.Buffer]:
         if suffix != ".dm":
@@ -64,8 +56,8 @@ def export_vectors(study: StudyFolder, where: Where, *, force: bool = False) -> 
 def export_counts(
     study: StudyFolder, where: Where, *, core: bool = False, force: bool = False
 ) -> list[Location]:
-    file, vocabulary = located(where), study.table("vocabulary")
-    _suffix(file, ".sm")
+    file, vocabulary = Location.of(where), study.table("vocabulary")
+    checked_suffix(file, ".sm")
     if core:  # Its words come first, so their ids stay as they are.
         vocabulary = vocabulary.filter(pc.equal(vocabulary["role"], "core"))
     rows = item_labels(vocabulary)
@@ -88,8 +80,8 @@ def export_lexical_function(
     study: StudyFolder, where: Where, *, force: bool = False
 ) -> list[Location]:
     """A line for each adjective: its matrix, with any intercept as the last column, row by row."""
-    file, model = located(where), load_model(study, "lfm")
-    _suffix(file, ".dm")
+    file, model = Location.of(where), load_model(study, "lfm")
+    checked_suffix(file, ".dm")
     assert isinstance(model, LexicalFunction)
     adjectives = model.arrays["adjectives"].tolist()
     labels = [label(adjective, "adj") for adjective in adjectives]
@@ -101,10 +93,3 @@ def export_lexical_function(
             yield from dense_lines([name], np.column_stack(parts).reshape(1, -1), "\t")
 
     return write_labelled(file, blocks(), labels, [], force)
-
-
-def _suffix(file: Location, *allowed: str) -> str:
-    suffix = split_name(file)[1]
-    if suffix not in allowed:
-        raise InputError(f"{file}: the name must end in {' or '.join(allowed)}, or that and .gz.")
-    return suffix

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from aanspark.errors import InputError
-from aanspark.interchange.streams import Where, located, write_blocks
+from aanspark.interchange.streams import write_blocks
 from aanspark.io.drafts import drafting
 from aanspark.io.sheets import format_sheet
-from aanspark.io.storage import Location
+from aanspark.io.storage import Location, Where
 from aanspark.report.display import Display
 from aanspark.report.tables import result_tables
 from aanspark.study.folder import StudyFolder
@@ -24,7 +24,7 @@ def export_tables(
     study: StudyFolder, where: Where, names: Sequence[str] | None = None, *, force: bool = False
 ) -> list[Location]:
     """By default, those of the report and all others that the analysis wrote."""
-    folder = located(where)
+    folder = Location.of(where)
     shown = result_tables(study) if not names or study.has("analysis") else {}
     results = [name for name, table in TABLES.items() if table.stage == "analysis"]
     if study.has("analysis"):

@@ -66,6 +66,13 @@ def chunks(
             yield chunk
 
 
+def content(location: Location, size: int = 8_000_000) -> Iterator[bytes]:
+    """The chunks of a whole file that a user named, compressed or not."""
+    with _reporting(location, None):
+        location.file_size()
+    return chunks(location, compression_of(location), size)
+
+
 def _members(stored: pa.NativeFile, compression: str, size: int) -> Iterator[bytes]:
     """`lzma.open` and `bz2.open` take a damaged later member for trailing junk, and say nothing."""
     data = b""

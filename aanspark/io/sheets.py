@@ -1,9 +1,12 @@
-"""Users' small tables, read as people and spreadsheets save them, and written safely."""
+"""Users' small tables, read as people and spreadsheets save them, and written safely.
+
+The separator is the one under which a line names the columns. `csv.Sniffer` knows no headings, and
+is misled by titles and decimal commas.
+"""
 
 import csv
 import io
 import math
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -11,17 +14,15 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from aanspark.errors import InputError
-from aanspark.io.drafts import drafting
-from aanspark.io.storage import Location
+from aanspark.io.storage import Location, Where
+from aanspark.io.text import as_text, read_small
 
-MAX_BYTES = 100_000_000
 _HEADER_WITHIN = 100
 _SEPARATORS = ("\t", ",", ";", "|", " ")
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 # Apostrophes are part of the pattern so that the writer's guard can always be undone.
 _FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]|'*[\t\r\n]")
 
-Where = str | os.PathLike[str] | Location
 Columns = Sequence[str] | Mapping[str, Sequence[str]]
 """Names of columns, or each name with the other headings that it may have."""
 
@@ -75,8 +76,8 @@ def read_sheet(
     Titles above that line, empty rows and repeats of the header are skipped. With `headerless`, a
     file that has no such line may hold just these columns, in order, the last being a number.
     """
-    file = _located(where)
-    text = _text_of(file)
+    file = Location.of(where)
+    text = as_text(read_small(file), file, "“CSV UTF-8”")
     required = _headings(columns)
     found = _find_header(file, text, required, _headings(optional))
     if found is None and headerless:
@@ -111,45 +112,9 @@ def format_sheet(
     return "".join(lines)
 
 
-def write_sheet(
-    where: Where,
-    header: Sequence[str],
-    rows: Iterable[Sequence[object]],
-    separator: str | None = None,
-    *,
-    force: bool = False,
-) -> None:
-    """A file that exists is replaced only with `force`."""
-    file = _located(where)
-    with drafting(file.parent, [file.name], force=force) as draft:
-        text = format_sheet(header, rows, separator or separator_for(file))
-        (draft / file.name).write_bytes(text.encode())
-
-
 def separator_for(file: Location) -> str:
     """`.csv` gets commas and any other name tabs."""
     return "," if file.name.lower().endswith(".csv") else "\t"
-
-
-def _located(where: Where) -> Location:
-    return where if isinstance(where, Location) else Location.of(where)
-
-
-def _text_of(file: Location) -> str:
-    try:
-        info = file.info()
-        if not info.is_file:
-            raise InputError(f"{file}: there is no such file. Check its path.")
-        if info.size > MAX_BYTES:
-            raise InputError(f"{file} is over {MAX_BYTES // 10**6} MB. Split it into parts.")
-        return file.read_bytes().decode("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{file}: cannot read this file. {error}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{file}, line {line}: this is not UTF-8 text. Save the file as “CSV UTF-8”."
-        ) from None
 
 
 def _records(
@@ -197,17 +162,18 @@ def _headings(columns: Columns) -> dict[str, list[str]]:
     return {name: [_key(h) for h in (name, *others.get(name, ()))] for name in columns}
 
 
+def _positions(cells: list[str], columns: dict[str, list[str]]) -> dict[str, int]:
+    keys = [_key(cell) for cell in cells]
+    found = {name: [keys.index(h) for h in columns[name] if h in keys] for name in columns}
+    return {name: places[0] for name, places in found.items() if places}
+
+
 def _find_header(
     file: Location, text: str, required: dict[str, list[str]], optional: dict[str, list[str]]
 ) -> tuple[Sheet, int] | None:
     found = []
     for above, separator, cells in _first_lines(text):
-        keys = [_key(cell) for cell in cells]
-        positions = {
-            name: next(keys.index(heading) for heading in headings if heading in keys)
-            for name, headings in (required | optional).items()
-            if set(headings) & set(keys)
-        }
+        positions = _positions(cells, required | optional)
         if required.keys() <= positions.keys():
             found.append((Sheet(file, separator, cells, positions), above + 1))
     if not found:
@@ -240,14 +206,10 @@ def _no_header(
     names = ", ".join(required)
     if not text.strip():
         return InputError(f"{file} is empty. It needs the columns {names}.")
-    missing = min(
-        (
-            [name for name, keys in required.items() if not set(keys) & set(map(_key, cells))]
-            for _, _, cells in _first_lines(text)
-        ),
-        key=len,
-        default=list(required),
+    found = max(
+        (_positions(cells, required) for *_, cells in _first_lines(text)), key=len, default={}
     )
+    missing = [name for name in required if name not in found]
     return InputError(
         f"{file}: found no header with the column{'s' * (len(missing) > 1)} {', '.join(missing)}. "
         f"The file must be UTF-8 text that begins with a line naming the columns {names}"

@@ -34,7 +34,9 @@ class Location:
     """What makes `path` a URI again, such as `s3://`. Empty for local files."""
 
     @classmethod
-    def of(cls, where: str | os.PathLike[str]) -> "Location":
+    def of(cls, where: "Where") -> "Location":
+        if isinstance(where, Location):
+            return where
         text = os.fspath(where)
         uri = _URI.match(text)
         if uri is None:
@@ -87,6 +89,12 @@ class Location:
     def is_folder(self) -> bool:
         return self.info().type == arrow_fs.FileType.Directory
 
+    def file_size(self) -> int:
+        """Refuses anything but a file that is there."""
+        if not (info := self.info()).is_file:
+            raise InputError(f"{self}: there is no such file. Check its path.")
+        return info.size
+
     def entries(self, *, recursive: bool = False) -> list[arrow_fs.FileInfo]:
         """What the folder holds, in order of path. A missing folder holds nothing."""
         selector = arrow_fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
@@ -137,3 +145,6 @@ class Location:
                 self.filesystem.delete_dir(self.path)
             elif self.exists():
                 self.filesystem.delete_file(self.path)
+
+
+Where = str | os.PathLike[str] | Location

@@ -13,10 +13,7 @@ MAX_BYTES = 100_000_000
 
 def read_small(file: "Location", limit: int = MAX_BYTES) -> bytes:
     try:
-        info = file.info()
-        if not info.is_file:
-            raise InputError(f"{file}: there is no such file. Check its path.")
-        if info.size > limit:
+        if file.file_size() > limit:
             raise InputError(f"{file} is over {limit // 10**6} MB. Split it into parts.")
         return file.read_bytes()
     except OSError as error:

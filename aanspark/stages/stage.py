@@ -12,8 +12,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from aanspark.errors import InputError
 from aanspark.io.storage import Location
+from aanspark.io.text import read_small
 from aanspark.progress import Advance
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
@@ -40,9 +40,4 @@ class Job:
 
 def content_hash(path: str | None) -> str | None:
     """Stands for a small outside file among a stage's inputs."""
-    if path is None:
-        return None
-    file = Location.of(path)
-    if not file.info().is_file:
-        raise InputError(f"{file}: there is no such file. Check its path in the settings.")
-    return hashlib.sha256(file.read_bytes()).hexdigest()
+    return None if path is None else hashlib.sha256(read_small(Location.of(path))).hexdigest()

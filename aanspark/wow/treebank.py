@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from aanspark.errors import InputError
+from aanspark.io.compression import content
 from aanspark.io.storage import Location
+from aanspark.io.text import as_text
 from aanspark.progress import say
 from aanspark.wow.trees import ROOT, ROOT_LABELS, MalformedTree, Tree, parse_trees
 
@@ -68,20 +70,7 @@ def read_and_tell(where: Location) -> Treebank:
 
 
 def read_lines(file: Location) -> list[str]:
-    if not file.exists() or file.is_folder():
-        raise InputError(f"{file}: no such file. Check the path.")
-    try:
-        with file.filesystem.open_input_stream(file.path) as stream:
-            data = stream.read()
-        return re.split(r"\r\n?|\n", data.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{file}, line {line}: this is not UTF-8 text. Save it as UTF-8 or, "
-            "if it is an archive, unpack it."
-        ) from None
-    except OSError as error:
-        raise InputError(f"{file}: cannot read it. {error}") from None
+    return re.split(r"\r\n?|\n", as_text(b"".join(content(file)), file))
 
 
 def entries(lines: list[str]) -> Iterator[Entry]:
@@ -102,19 +91,19 @@ def _pieces(lines: list[str]) -> Iterator[tuple[int, str]]:
     first = depth = margin = 0
     has_root = is_tree = False
     for number, line in enumerate(lines, 1):
-        if not (content := line.lstrip()):
+        if not (text := line.lstrip()):
             continue
-        indent = len(line) - len(content)
+        indent = len(line) - len(text)
         opens_root = _ROOT_START.match(line) is not None
         if indent <= margin:
-            starts = depth <= 0 or opens_root or (not has_root and content[0] == "(")
+            starts = depth <= 0 or opens_root or (not has_root and text[0] == "(")
         else:
             starts = depth <= 0 and opens_root
         if starts or not is_tree:
             if piece:
                 yield first, "\n".join(piece)
             piece, first, depth, margin = [], number, 0, indent
-            has_root, is_tree = opens_root, content[0] == "("
+            has_root, is_tree = opens_root, text[0] == "("
         piece.append(line)
         depth += line.count("(") - line.count(")")
     if piece:

@@ -2,9 +2,14 @@
 
 import random
 
-from aanspark.io.sheets import read_sheet, write_sheet
+from aanspark.io.sheets import format_sheet, read_sheet
 
 COLUMNS = ["id", "phrase", "neighbour", "rating"]
+
+
+def write_ratings(file, rows):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(format_sheet(COLUMNS, rows).encode())
 
 
 def synthetic_rows(sheet, rater):
@@ -18,5 +23,5 @@ def synthetic_rows(sheet, rater):
 def synthetic_ratings(sheet, folder, raters):
     """A file for each rater, under their name."""
     for rater in raters:
-        write_sheet(folder / f"{rater}.csv", COLUMNS, synthetic_rows(sheet, rater), force=True)
+        write_ratings(folder / f"{rater}.csv", synthetic_rows(sheet, rater))
     return folder

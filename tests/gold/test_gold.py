@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from aanspark import InputError, open_study
 from aanspark.gold.agreement import interval_alpha, median_split
-from aanspark.io.sheets import read_sheet, write_sheet
+from aanspark.io.sheets import read_sheet
 from tests.api.studies import FORMULA, answer, command, run
 from tests.gold.importing import add, stored
-from tests.gold.synthetic import COLUMNS, synthetic_ratings, synthetic_rows
+from tests.gold.synthetic import COLUMNS, synthetic_ratings, synthetic_rows, write_ratings
 
 RATERS = ["synthetic-1", "synthetic-2", "synthetic-3"]
 
@@ -41,7 +41,7 @@ def test_the_sample_is_seeded_balanced_and_blind(copy, sheet, tmp_path):
 
 
 def test_export_never_overwrites_a_filled_sheet(copy, sheet):
-    write_sheet(sheet, COLUMNS, synthetic_rows(sheet, "synthetic"), force=True)
+    write_ratings(sheet, synthetic_rows(sheet, "synthetic"))
     filled = sheet.read_bytes()
     with pytest.raises(InputError, match="may hold ratings"):
         command("gold", "export", copy, "--per-class", 30)
@@ -118,7 +118,7 @@ def test_a_platforms_file_and_a_spreadsheets(copy, sheet, tmp_path):
 def test_one_bad_file_stops_the_import(copy, sheet, tmp_path, change, message):
     folder, rows = synthetic_ratings(sheet, tmp_path / "in", RATERS), synthetic_rows(sheet, "z")
     change(rows)
-    write_sheet(folder / "z.csv", COLUMNS, rows)
+    write_ratings(folder / "z.csv", rows)
     with pytest.raises(InputError, match=rf"z\.csv.*{message}"):
         add(copy, folder)
     assert sorted(path.name for path in sheet.parent.iterdir()) == [
@@ -143,7 +143,7 @@ def test_a_reversed_scale_is_noticed_and_can_be_set_aside(copy, sheet, tmp_path)
     folder = synthetic_ratings(sheet, tmp_path / "in", RATERS)
     good = add(copy, folder)
     rows = [[*row[:3], 8 - row[3]] for row in synthetic_rows(sheet, "odd")]
-    write_sheet(folder / "odd.csv", COLUMNS, rows)
+    write_ratings(folder / "odd.csv", rows)
     remarks = {row["rater"]: row["remark"] for row in add(copy, folder)["by_rater"]}
     assert [rater for rater, remark in remarks.items() if remark] == ["odd"]
     assert add(copy, exclude=["Odd"])["alpha"] == good["alpha"]

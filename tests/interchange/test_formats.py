@@ -1,6 +1,7 @@
 import gzip
 import json
 import re
+from functools import partial
 from urllib.parse import unquote
 
 import numpy as np
@@ -41,7 +42,7 @@ def test_reading_matches_dissect(oracle, tmp_path):
 
 @given(arrays(st.sampled_from(["f4", "f8"]), (3, 2), elements=st.floats(-1e6, 1e6, width=32)))
 def test_matrices_come_back_across_blocks(tmp_path, monkeypatch, values):
-    monkeypatch.setattr(streams, "_BLOCK_CHARACTERS", 1)
+    monkeypatch.setattr(streams, "content", partial(streams.content, size=1))
     monkeypatch.setattr(streams, "_BLOCK_CELLS", 4)
     matrix = Matrix(["é-n", '"', "#"], ["1", "nan"], values)
     for name, tolerance in (("x.dm", 0), ("X.DM.gz", 0), ("x.sm", 1e-6)):
@@ -71,7 +72,7 @@ def test_labels_select_and_order(tmp_path):
         ("x.dm", b"caf\xe9 1\n", "not UTF-8"),
         ("x.dm", b"\n", "holds no values"),
         ("x.sm", b"", "holds no values"),
-        ("x.dm.gz", gzip.compress(b"a 1\n" * 99)[:-9], "cannot read"),
+        ("x.dm.gz", gzip.compress(b"a 1\n" * 99)[:-9], "truncated or damaged"),
         ("x.csv", b"a 1\n", "must end in"),
     ],
     ids=range(11),
