@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import optimize
 
 from aanspark.ordering.evidence import Evidence
 from aanspark.ordering.extraction import Examples, with_stacks
@@ -91,16 +92,12 @@ def antisymmetric_regression(
 ) -> np.ndarray:
     """Logistic regression with no intercept, where each row is written in the order that was used.
 
-    A unit Gaussian about `prior` keeps the weights finite when there are few rows.
+    A unit Gaussian about `prior` keeps the weights finite when there are few rows. scikit-learn's
+    penalty can only be centred on zero.
     """
 
-    def loss(weights: np.ndarray) -> float:
-        return importance @ np.logaddexp(0, -rows @ weights) + ((weights - prior) ** 2).sum() / 2
+    def slope(weights: np.ndarray) -> np.ndarray:
+        return weights - prior - rows.T @ (importance * logistic(-rows @ weights))
 
-    weights = prior.astype(np.float64)
-    for _ in range(30):
-        wrong = logistic(-rows @ weights)
-        curvature = (rows.T * (importance * wrong * (1 - wrong))) @ rows + np.eye(len(prior))
-        step = np.linalg.solve(curvature, rows.T @ (importance * wrong) - (weights - prior))
-        weights = min((weights + step / 2**halvings for halvings in range(8)), key=loss)
-    return weights
+    # The loss is convex, so its minimum is the one root of its slope.
+    return optimize.root(slope, prior, method="lm", tol=1e-14).x

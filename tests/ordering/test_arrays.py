@@ -10,7 +10,7 @@ from aanspark.language.loading import load_language
 from aanspark.ordering import training
 from aanspark.ordering.evaluation import accuracy
 from aanspark.ordering.evidence import FAMILIES
-from aanspark.ordering.fitting import calibrate
+from aanspark.ordering.fitting import antisymmetric_regression, calibrate
 from aanspark.ordering.network import Inputs, forward, logistic
 from aanspark.ordering.questions.coordination import consistency
 from aanspark.ordering.questions.scale import bands
@@ -108,3 +108,10 @@ def test_bands_run_from_the_outermost():
 def test_singulars(words):
     plural, singular = words.split()
     assert singular in singulars(plural, load_language().predictor)
+
+
+def test_the_regression_reaches_its_minimum_from_a_prior_that_is_far_off():
+    rows = np.random.default_rng(0).normal(5, 10, (5000, 4))
+    prior = np.array([-3.0, 2, -1, 4])
+    weights = antisymmetric_regression(rows, np.ones(len(rows)), prior)
+    assert weights - prior == pytest.approx(rows.T @ logistic(-rows @ weights), abs=1e-8)
