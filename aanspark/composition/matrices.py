@@ -2,18 +2,32 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from aanspark.composition.model import Examples, Nested, Words, distinct, groups
 from aanspark.composition.regression import Arrays, Linear, Regression
 
+if TYPE_CHECKING:
+    from aanspark.settings.models import Composition
+
 _RIDGE = Regression()
 
 
+class _Regressed(Nested):
+    learns_matrices = True
+
+    @classmethod
+    def options(cls, settings: "Composition") -> dict[str, Any]:
+        penalty = 0 if settings.solver == "least_squares" else settings.penalty
+        return {
+            "regression": Regression(None if penalty is None else [penalty], settings.intercept)
+        }
+
+
 @dataclass(frozen=True)
-class FullAdditive(Nested):
+class FullAdditive(_Regressed):
     """W1 a + W2 n + b."""
 
     linear: Linear
@@ -40,7 +54,7 @@ class FullAdditive(Nested):
 
 
 @dataclass(frozen=True)
-class LexicalFunction(Nested):
+class LexicalFunction(_Regressed):
     """A n + b, with an A and a b for each adjective that has enough examples."""
 
     arrays: Arrays
@@ -59,6 +73,17 @@ class LexicalFunction(Nested):
                 arrays[f"{len(lemmas)}.centroid"] = examples.phrases[rows].mean(axis=0)
                 lemmas.append(examples.adjectives.lemmas[adjective])
         return cls(arrays | {"adjectives": np.array(lemmas, str)})
+
+    @classmethod
+    def options(cls, settings: "Composition") -> dict[str, Any]:
+        return super().options(settings) | {"min_examples": settings.min_examples}
+
+    @classmethod
+    def obstacle(cls, examples: Examples, settings: "Composition") -> str | None:
+        reason, fewest = super().obstacle(examples, settings), settings.min_examples
+        if not reason and np.bincount(examples.adjective_rows).max() < fewest:
+            return f"No adjective has {fewest} training ANs (composition.min_examples)."
+        return reason
 
     def linear(self, adjective: str) -> Linear:
         return Linear.from_arrays(self.arrays, str(self._place(adjective)))

@@ -3,12 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from aanspark.composition.regression import Arrays
+
+if TYPE_CHECKING:
+    from aanspark.settings.models import Composition
+
+MAX_MATRIX_DIMENSIONS = 1500
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,8 @@ class Examples:
 class Model(ABC):
     """A fitted model."""
 
+    learns_matrices = False
+
     def compose(self, adjectives: Sequence[Words], nouns: Words) -> np.ndarray:
         """The vectors of phrases, in float64. `adjectives` has the words of each position, in
         spoken order, so that `compose([ax, ay], n)` is f(Ax, f(Ay, N))."""
@@ -97,6 +104,24 @@ class Model(ABC):
     @abstractmethod
     def fit(cls, examples: Examples) -> Self:
         """Some models take options after the examples."""
+
+    @classmethod
+    def options(cls, settings: "Composition") -> dict[str, Any]:
+        """The options of `fit`, as a study's settings have them."""
+        return {}
+
+    @classmethod
+    def obstacle(cls, examples: Examples, settings: "Composition") -> str | None:
+        """Why it cannot be fitted, if it cannot."""
+        count, dimensions = examples.phrases.shape
+        if not count:
+            return "No AN is common enough to train on. Use more text or lower vocabulary.an_min."
+        if cls.learns_matrices and dimensions > MAX_MATRIX_DIMENSIONS:
+            return (
+                f"Vectors of {dimensions:,} components are too long for a model that learns "
+                f"matrices. Reduce the space to at most {MAX_MATRIX_DIMENSIONS:,} dimensions."
+            )
+        return None
 
     @abstractmethod
     def _compose(self, adjectives: Sequence[Words], nouns: Words) -> np.ndarray: ...

@@ -98,6 +98,7 @@ class Pooled(Model):
     shared: Linear
     by_adjective: _Corrections
     by_noun: _Corrections
+    learns_matrices = True
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:

@@ -1,4 +1,8 @@
-"""Linear maps fitted by least squares or ridge regression."""
+"""Linear maps fitted by least squares or ridge regression.
+
+Unlike scikit-learn's `RidgeCV`, which leaves one out, it chooses the penalty by generalised
+cross-validation, and keeps a map of few rows as two factors.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -31,6 +31,10 @@ class Multiplicative(_Scalars):
     def fit(cls, examples: Examples) -> Self:
         return cls()
 
+    @classmethod
+    def obstacle(cls, examples: Examples, settings: object) -> None:
+        """It learns nothing, so it needs no examples."""
+
     def apply(self, adjectives: Words, vectors: np.ndarray) -> np.ndarray:
         return adjectives.vectors * vectors
 

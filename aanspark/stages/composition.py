@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from aanspark.composition import MODELS, Examples, Model, Regression
+from aanspark.composition import MODELS, Examples, Model
 from aanspark.composition.model import distinct
 from aanspark.composition.stored import save_model, stored_words
 from aanspark.errors import InputError
@@ -13,8 +13,6 @@ from aanspark.settings.models import Composition
 from aanspark.space.stored import StoredSpace
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
-
-MAX_MATRIX_DIMENSIONS = 1500
 
 
 def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
@@ -31,7 +29,7 @@ def run(job: Job) -> dict[str, Any]:
     examples, empty = training_examples(StoredSpace(job.study))
     fitted, skipped = {}, {}
     for done, name in enumerate(settings.models, 1):
-        if reason := _obstacle(name, examples, settings):
+        if reason := MODELS[name].obstacle(examples, settings):
             skipped[name] = reason
         else:
             model = fit_model(name, examples, settings)
@@ -66,22 +64,4 @@ def training_examples(space: StoredSpace) -> tuple[Examples, int]:
 
 
 def fit_model(name: str, examples: Examples, settings: Composition) -> Model:
-    penalty = 0 if settings.solver == "least_squares" else settings.penalty
-    regression = Regression(None if penalty is None else [penalty], settings.intercept)
-    options = {"fadd": (regression,), "lfm": (regression, settings.min_examples)}
-    return MODELS[name].fit(examples, *options.get(name, ()))
-
-
-def _obstacle(name: str, examples: Examples, settings: Composition) -> str | None:
-    """Why the model cannot be fitted, if it cannot."""
-    count, dimensions = examples.phrases.shape
-    if name != "mult" and not count:
-        return "No AN is common enough to train on. Use more text or lower vocabulary.an_min."
-    if name in ("fadd", "lfm", "pooled") and dimensions > MAX_MATRIX_DIMENSIONS:
-        return (
-            f"Vectors of {dimensions:,} components are too long for a model that learns matrices. "
-            f"Reduce the space to at most {MAX_MATRIX_DIMENSIONS:,} dimensions."
-        )
-    if name == "lfm" and np.bincount(examples.adjective_rows).max() < settings.min_examples:
-        return f"No adjective has {settings.min_examples} training ANs (composition.min_examples)."
-    return None
+    return MODELS[name].fit(examples, **MODELS[name].options(settings))

@@ -9,7 +9,6 @@ from aanspark.composition import MODELS, Examples, LexicalFunction, Pooled, Word
 from aanspark.composition.stored import compose_phrase, load_model
 from aanspark.errors import InputError
 from aanspark.space.stored import StoredSpace
-from aanspark.stages import composition as stage
 from tests.analysis.studies import counted, counts_of, run, vocabulary
 
 RANDOM = np.random.default_rng(0)
@@ -124,7 +123,7 @@ def test_what_cannot_be_composed_is_explained(tmp_path):
 
 
 def test_long_vectors_get_only_the_simple_models(tmp_path, monkeypatch):
-    monkeypatch.setattr(stage, "MAX_MATRIX_DIMENSIONS", 39)
+    monkeypatch.setattr("aanspark.composition.model.MAX_MATRIX_DIMENSIONS", 39)
     facts = fitted(tmp_path, space={"reduction": "none"}).facts("composition")
     assert list(facts["models"]) == ["wadd", "mult"]
     assert all("40 components" in facts["skipped"][name] for name in ("fadd", "lfm", "pooled"))
