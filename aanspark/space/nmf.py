@@ -2,7 +2,7 @@
 
 A round costs two products with the whole matrix, as in scikit-learn's solver. Far fewer rounds
 are needed, since each factor is pushed further along its last step (extrapolation), and the rest
-of a round is matrix products too.
+of a round is matrix products too. `benchmarks/nmf.py` shows the gain over scikit-learn.
 """
 
 from collections.abc import Callable
@@ -46,7 +46,7 @@ def nmf(
     if not matrix.min() >= 0:
         raise ValueError("expected a matrix with no negative or missing value")
     total = squared_norm(matrix)
-    straight, transposed = operands(matrix)
+    straight, transposed = operands(matrix, rank)
     # W is held transposed, so that one routine sweeps the contiguous rows of either factor.
     w, h = _start(*truncated_svd(straight, transposed, rank, spare=10, rounds=1, seed=seed))
     w_ahead, h_ahead = w, h

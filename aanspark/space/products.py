@@ -53,8 +53,10 @@ class Tiled:
 Operand = np.ndarray | Tiled
 
 
-def operands(matrix: np.ndarray) -> tuple[Operand, Operand]:
-    """The matrix and its transpose, in whichever form multiplies faster."""
+def operands(matrix: np.ndarray, rank: int) -> tuple[Operand, Operand]:
+    """The matrix to reduce to `rank`, and its transpose, in whichever form multiplies faster."""
+    if not 1 <= rank <= min(matrix.shape):
+        raise ValueError(f"expected from 1 to {min(matrix.shape)} dimensions, got {rank}")
     large = matrix.size >= _SMALLEST and matrix.dtype == np.float32
     if large and np.count_nonzero(matrix != 0) <= min(_FULLEST * matrix.size, _MOST_CELLS):
         return Tiled(matrix), Tiled(matrix.T)

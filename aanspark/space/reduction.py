@@ -53,7 +53,7 @@ def by_nmf(
 def by_svd(weights: np.ndarray, dimensions: int, *, power: float = 1.0, seed: int = 0) -> Reduction:
     """U times the singular values to `power`. The core's rows are projected like any other."""
     weights = floating(weights)
-    straight, transposed = operands(weights)
+    straight, transposed = operands(weights, dimensions)
     _, values, basis = truncated_svd(
         straight, transposed, dimensions, spare=50, rounds=5, seed=seed
     )

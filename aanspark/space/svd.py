@@ -1,17 +1,24 @@
 """The leading singular vectors, by randomised subspace iteration."""
 
+from typing import Any
+
 import numpy as np
 import scipy.linalg
 
-from aanspark.space.products import Operand
-
 
 def truncated_svd(
-    matrix: Operand, transposed: Operand, rank: int, *, spare: int, rounds: int, seed: int
+    matrix: Any,
+    transposed: Any,
+    rank: int,
+    *,
+    spare: int,
+    rounds: int,
+    seed: int | np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """U', the singular values and V'. `spare` vectors and `rounds` make them more exact."""
-    if not 1 <= rank <= min(matrix.shape):
-        raise ValueError(f"expected from 1 to {min(matrix.shape)} dimensions, got {rank}")
+    """U', the singular values and V': `rank` of each, or as many as the matrix has.
+
+    The operands may be dense, sparse or `Tiled`. `spare` vectors and `rounds` add exactness.
+    """
     shape = (matrix.shape[1], min(rank + spare, *matrix.shape))
     left = _orthonormal(matrix @ np.random.default_rng(seed).standard_normal(shape, np.float32))
     for _ in range(rounds):

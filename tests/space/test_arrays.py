@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from scipy import sparse
 from sklearn.decomposition import NMF
 
 from aanspark.space import nmf as solver
@@ -13,6 +14,7 @@ from aanspark.space.nmf import nmf
 from aanspark.space.products import Tiled
 from aanspark.space.reduction import by_nmf, by_svd
 from aanspark.space.similarity import MEASURES, nearest, similarity
+from aanspark.space.svd import truncated_svd
 from aanspark.space.weighting import normalise, weigh
 
 COUNTS = arrays(
@@ -75,7 +77,7 @@ def test_a_large_core_is_reduced_like_a_small_one(monkeypatch, weights):
     matrix = weights.astype(np.float32)
     dense = nmf(matrix, 10), by_svd(matrix, 10)
     monkeypatch.setattr(products, "_SMALLEST", 0)
-    assert isinstance(products.operands(matrix)[0], Tiled)
+    assert isinstance(products.operands(matrix, 1)[0], Tiled)
     np.testing.assert_allclose(nmf(matrix, 10).w, dense[0].w, atol=0.01)
     np.testing.assert_allclose(abs(by_svd(matrix, 10).core), abs(dense[1].core), atol=0.01)
 
@@ -148,3 +150,11 @@ def test_nmf_loses_no_component_on_a_sparse_matrix():
     found = nmf(weigh(counts, "ppmi"), 100)
     assert found.w.any(axis=0).all()
     assert found.h.any(axis=1).all()
+
+
+def test_the_svd_of_a_narrow_sparse_matrix_has_all_its_values():
+    dense = np.random.default_rng(0).random((9, 3), np.float32)
+    matrix = sparse.csr_array(dense)
+    left, values, right = truncated_svd(matrix, matrix.T, 33, spare=11, rounds=4, seed=0)
+    np.testing.assert_allclose(values, np.linalg.svd(dense, compute_uv=False), rtol=1e-5)
+    np.testing.assert_allclose(left.T * values @ right, dense, atol=1e-5)
