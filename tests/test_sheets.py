@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aanspark.errors import InputError
+from aanspark.io.drafts import drafting
 from aanspark.io.sheets import format_sheet, read_sheet, separator_for
 from aanspark.io.storage import Location
 from aanspark.io.text import MAX_BYTES
@@ -90,3 +91,11 @@ def test_what_is_written_is_read_back(tmp_path, cells, name):
     text = format_sheet(["row", "text"], enumerate(cells), separator_for(tmp_path / name))
     (tmp_path / name).write_bytes(text.encode())
     assert [row.get("text") for row in read_sheet(tmp_path / name, ["row", "text"]).rows] == cells
+
+
+def test_a_folder_is_not_overwritten(tmp_path):
+    with (
+        pytest.raises(InputError, match="is a folder"),
+        drafting(Location.of(tmp_path.parent), [tmp_path.name], force=True),
+    ):
+        pass
