@@ -15,7 +15,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from isal import igzip
 
-from aanspark.kernels.strings import StringTable, spans
+from aanspark.io.arrays import spans
+from aanspark.kernels.strings import StringTable
 from aanspark.language.sentences import ADJ, NOUN, OTHER, VERB
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import shards

@@ -36,10 +36,10 @@ FOLDER = """\
 | Path | What it is |
 | --- | --- |
 | `report.html` | The findings, in one offline file |
-| `NAME.parquet` | A table below: one Parquet file, or a folder of parts |
+| `NAME.parquet` | A table below, or a [pattern](patterns.md)'s: one Parquet file, or a folder of parts |
 | `manifest.json` | `format_version`, `tokens`, the resolved `settings`, and under `stages` each \
-finished stage's `seconds`, `fingerprint`, `outputs` and `facts` |
-| `corpus/` | The tokenized corpus |
+finished stage's `seconds`, `fingerprint`, `attempt`, `outputs` and `facts` |
+| `corpus/` | The tokenized corpus, and in `receipts/` and `stretches/` what a rerun needs |
 | `models/` | The fitted models, as arrays. Nothing is a pickle |
 | `gold/` | Ratings, if you have imported any. No run changes them |
 | `_work/` | While a run is under way or after it has failed: stages not yet in place |
@@ -54,12 +54,16 @@ pandas.read_parquet("out/demo/flexible_vs_rigid.parquet")
 duckdb.sql("select * from 'out/demo/aan.parquet' order by count desc limit 10").show()
 ```
 
-The format version is 1. Later releases will open it; a folder from a later release is refused.
+The format version is 2. Later releases will open it; a folder from a later release is refused.
+A folder of format 1 opens with all that it stored. It has no `documents` or `occurrences`, its
+newer columns read as null, and its tests are marked as uncorrected. `aanspark run` on it adds the
+rest, and keeps its ratings.
 
 ## The tokenized corpus
 
 A shard is three Parquet files of the same name. Rows count from 0. The table `sources` lists the
-shards in use and the file that each sentence came from.
+shards in use and the file that each sentence came from, and `document_starts` its document.
+Shards also hold the sentences of copies, which are not counted.
 
 | Folder | One row for each | Columns |
 | --- | --- | --- |

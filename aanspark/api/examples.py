@@ -1,16 +1,22 @@
 """Sentences of the stored corpus in which a word or phrase occurs."""
 
 from contextlib import closing
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
-from aanspark.api.lookup import in_turn
-from aanspark.api.parsing import Word
-from aanspark.io.arrays import among, flags
+import numpy as np
+import pyarrow as pa
+
+from aanspark.api.lookup import in_turn, indexed_rows
+from aanspark.api.parsing import Word, WordList
+from aanspark.api.phrases import check_unrecorded
+from aanspark.api.recorded import recorded
+from aanspark.io.arrays import among, flags, numbers
 from aanspark.language.grammar import Rule, Step
 from aanspark.phrases.matcher import Matcher
 from aanspark.study.folder import StudyFolder
-from aanspark.study.shards import TYPES, Shard, read_file, shard_file, shards
+from aanspark.study.shards import CORPUS, TYPES, Shard, read_file, shard_file, shards
 from aanspark.study.text import ShardText
 
 
@@ -23,16 +29,78 @@ class Example:
     """The phrase is `text[start:end]`."""
     source: str
     line: int
+    document: int | None = None
+    """Its row of `documents`, which a study of format 1 lacks."""
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
-def stored_examples(study: StudyFolder, item: str) -> list[Example]:
-    """The first few of a kept AAN, which the study has found already."""
-    table = study.table("examples")
-    rows = table.filter(among(table["item"], [item])).select([f.name for f in fields(Example)])
-    return [Example(**row) for row in rows.to_pylist()]
+def examples(known: WordList, words: list[Word], limit: int) -> list[Example]:
+    """The first distinct sentences that hold a word or phrase, with their metadata."""
+    study, found = known.study, _find(known, words, max(limit, 0))
+    if not (found and study.has_table("documents")):
+        return found
+    rows = indexed_rows(study, "documents", "document", {e.document for e in found}).to_pylist()
+    shown = {*study.facts("tokenize")["fields"], "folder"}
+    fields = {
+        r["document"]: {k: v for k, v in r.items() if k in shown and v is not None} for r in rows
+    }
+    return [replace(example, metadata=fields[example.document]) for example in found]
 
 
-def search(study: StudyFolder, words: list[Word], limit: int, total: int | None) -> list[Example]:
+def _find(known: WordList, words: list[Word], limit: int) -> list[Example]:
+    study, lemmas = known.study, tuple(word.lemma for word in words)
+    if len(words) == 1:
+        word, count = known.counted(words[0])
+        return _search(study, [word], limit, count)
+    if len(words) == 3 and (row := known.vocabulary_row(lemmas)):
+        table = study.table("examples")  # These are ready, also where the corpus is not at hand.
+        stored = table.filter(among(table["item"], [row["item"]])).drop_columns("item").to_pylist()
+        if len(stored) >= limit or (len(stored) == row["sentences"] and not _can_look_up(study)):
+            return [Example(**example) for example in stored[:limit]]
+    inner = (
+        None
+        if len(words) > 2 and study.has_table("occurrences")
+        else known.phrase_rows([lemmas[-3:]])
+    )
+    if not inner and (record := recorded(study, lemmas)):
+        return _look_up(study, record.uses, limit)
+    if len(words) > 2 and (inner is None or not all(map(known.counts, words))):
+        check_unrecorded(known, words)
+        return []
+    for word in words:
+        known.counted(word)
+    total = sum(row["count"] for row in (inner or {}).values())
+    return _search(study, words, limit, total if len(words) <= 3 or not total else None)
+
+
+def _can_look_up(study: StudyFolder) -> bool:
+    return study.has_table("occurrences") and (study.root / CORPUS).exists()
+
+
+def _look_up(study: StudyFolder, uses: pa.Table, limit: int) -> list[Example]:
+    """Strict uses come first. Only the shards that hold the chosen ones are read."""
+    sentence, position, length = (numbers(uses[n]) for n in ("sentence", "position", "length"))
+    repeats = flags(uses["repeat"])
+    order = np.lexsort((position, sentence, ~flags(uses["strict"])))
+    order = order[~repeats[order]] if not repeats.all() else order[:1]
+    chosen = order[np.sort(np.unique(sentence[order], return_index=True)[1])][:limit]
+
+    def quote(shard: Shard) -> dict[int, Example]:
+        rows = shard.rows_of(sentence[chosen])
+        if (rows < 0).all():
+            return {}
+        text = ShardText.load(shard)
+        places = zip(chosen[rows >= 0], np.searchsorted(text.rows, rows[rows >= 0]), strict=True)
+        return {
+            use: Example(**text.quote(at, position[use], position[use] + length[use]))
+            for use, at in places
+        }
+
+    found = {use: e for quotes in in_turn(quote, shards(study)) for use, e in quotes.items()}
+    return [found[use] for use in chosen]
+
+
+def _search(study: StudyFolder, words: list[Word], limit: int, total: int | None) -> list[Example]:
     """The first `limit` distinct sentences. The search ends once it has met all `total`
     occurrences, if their number is known."""
     found: dict[str, Example] = {}

@@ -1,5 +1,6 @@
 """Finding a few rows in tables of millions, in a process that has only just started."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -13,7 +14,6 @@ import pyarrow.parquet as pq
 from aanspark.io.arrays import among, flags, numbers, taken
 from aanspark.io.storage import Location
 from aanspark.study.folder import StudyFolder, opened
-from aanspark.study.schemas import TABLES
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -35,7 +35,7 @@ def rows_with(study: StudyFolder, table: str, keys: Collection[Key]) -> dict[Key
     found: dict[Key, dict] = {}
     if not keys:
         return found
-    names = TABLES[table].schema.names[: len(next(iter(keys)))]
+    names = study.schema(table).names[: len(next(iter(keys)))]
 
     def search(part: Location) -> list[dict]:
         return list(_candidates(part, names, keys))
@@ -63,6 +63,38 @@ def _candidates(part: Location, names: list[str], keys: Collection[Key]) -> Iter
             if keep.any():
                 rows = file.read_row_group(group, use_threads=False)
                 yield from taken(rows, np.flatnonzero(keep)).to_pylist()
+
+
+def indexed_rows(
+    study: StudyFolder, table: str, key: str, values: Collection, columns: list[str] | None = None
+) -> pa.Table:
+    """The rows with one of these `values`, in a table whose parts are each sorted by `key`."""
+    ordered = sorted(values)
+
+    def search(part: Location) -> list[pa.Table]:
+        with opened(part) as stream:
+            file, found = pq.ParquetFile(stream), []
+            place = file.schema_arrow.names.index(key)
+            for group in range(file.num_row_groups):
+                known = file.metadata.row_group(group).column(place).statistics
+                if known and known.has_min_max:
+                    at = bisect_left(ordered, known.min)
+                    if at == len(ordered) or ordered[at] > known.max:
+                        continue
+                rows = file.read_row_group(group, columns, use_threads=False)
+                is_text = rows[key].type == pa.string()
+                keep = (
+                    flags(among(rows[key], ordered))
+                    if is_text
+                    else np.isin(numbers(rows[key]), ordered)
+                )
+                found.append(taken(rows, np.flatnonzero(keep)))
+            return found
+
+    with study.unchanged():
+        pieces = [piece for found in in_turn(search, study.parts(table)) for piece in found]
+    none = pa.Table.from_batches([], study.schema(table))
+    return pa.concat_tables(pieces) if pieces else none.select(columns or none.column_names)
 
 
 def _holds(chunk: pa.Array, values: Collection[str]) -> np.ndarray:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 import pyarrow as pa
 
-from aanspark.api import examples, phrases
-from aanspark.api.examples import Example
-from aanspark.api.parsing import CLASSES, Text, Word, counted_word, is_one_word, parse, vector_row
-from aanspark.api.phrases import Measures, Phrase
+from aanspark.analysis.measures import aan_cosines
+from aanspark.api.examples import Example, examples
+from aanspark.api.parsing import CLASSES, Text, WordList
+from aanspark.api.phrases import Measures, Phrase, describe
 from aanspark.composition import Model
 from aanspark.composition.stored import compose_phrase, load_model, model_names
 from aanspark.errors import InputError
@@ -99,15 +99,14 @@ class Study:
     @_of_one_run
     def tables(self) -> list[str]:
         """The names of the tables that it has."""
-        files = {file for stage in self.folder.manifest.stages.values() for file in stage.outputs}
-        return [name for name in TABLES if f"{name}.parquet" in files]
+        return self.folder.tables
 
     @_of_one_run
     def table(self, name: str, columns: list[str] | None = None, where: Any = None) -> pa.Table:
         """A table, or the rows for which a `pyarrow.compute` expression holds."""
-        _choose("table", name, TABLES)
+        _choose("table", name, dict.fromkeys([*TABLES, *self.folder.tables]))
         for column in columns or ():
-            _choose(f"column of {name}", column, TABLES[name].schema.names)
+            _choose(f"column of {name}", column, self.folder.schema(name).names)
         return self.folder.table(name, columns, where)
 
     @property
@@ -135,19 +134,20 @@ class Study:
     def resolve(self, text: Text, model: str | None = None) -> Resolved:
         """By default a phrase has its corpus vector if there is one, and is else composed.
         `model="corp"` insists on the corpus, and a model's name on composing."""
-        words, space = self._parse(text), self._space
+        space, known = self._space, self._known
+        words = known.parse(text)
         model = model and model.lower()
         if model not in (None, CORPUS):
             self.model(model)
         origin = self.folder.stage("space").identity
-        ids = [vector_row(self.folder, space, word) for word in words]
+        ids = [known.vector_row(word) for word in words]
         lemmas = tuple(word.lemma for word in words)
         item, row = " ".join(lemmas), None
         if len(words) == 1:
             kind = space.vocabulary["kind"][ids[0]].as_py()
             return Resolved(item, kind, CORPUS, ids[0], space.vectors(ids)[0], origin)
         kind = {2: "an", 3: "aan"}.get(len(words), "phrase")
-        if kind != "phrase" and (entry := phrases.vocabulary_row(space, lemmas)):
+        if kind != "phrase" and (entry := known.vocabulary_row(lemmas)):
             row = entry["id"]
         if row is not None and model in (None, CORPUS):
             vector = space.vectors([row])[0]
@@ -205,14 +205,10 @@ class Study:
 
     @_of_one_run
     def phrase(self, text: Text) -> Phrase:
-        """Any AN's or AAN's counts, its class or the filter that dropped it, and its measures."""
-        words = self._parse(text)
-        if len(words) == 2:
-            return phrases.describe_an(self.folder, self._space, words)
-        if len(words) != 3:
-            raise InputError("Give one or two adjectives and a noun, such as: big old house")
-        models = {name: self.model(name) for name in self.models}
-        return phrases.describe_aan(self.folder, self._space, models, words)
+        """Any phrase's counts and documents, its class or the filter that dropped it, and an
+        AAN's measures."""
+        known = self._known
+        return describe(known, known.parse(text), self._cosines)
 
     def measures(self, text: Text) -> Measures:
         """The measures of any AAN, attested or not: by model, then by name."""
@@ -224,17 +220,8 @@ class Study:
     @_of_one_run
     def examples(self, text: Text, limit: int = 3) -> list[Example]:
         """The first distinct sentences that hold a word or phrase, in any inflection."""
-        counted = [counted_word(self.folder, self._space, word) for word in self._parse(text)]
-        words, lemmas = [word for word, _ in counted], tuple(word.lemma for word, _ in counted)
-        total = counted[0][1] if len(words) == 1 else None
-        if len(words) == 3 and (row := phrases.vocabulary_row(self._space, lemmas)):
-            stored = examples.stored_examples(self.folder, row["item"])
-            if len(stored) >= min(limit, row["sentences"]):
-                return stored[: max(limit, 0)]
-        if len(words) > 1:
-            [count] = phrases.phrase_counts(self.folder, self._space, [lemmas[-3:]])
-            total = count if len(words) <= 3 or not count else None
-        return examples.search(self.folder, words, limit, total)
+        known = self._known
+        return examples(known, known.parse(text), limit)
 
     @_of_one_run
     def order(self, words: Text) -> "Answer":
@@ -260,8 +247,20 @@ class Study:
     def _space(self) -> StoredSpace:
         return StoredSpace(self.folder)
 
-    def _parse(self, text: Text) -> list[Word]:
-        return parse([text] if isinstance(text, str) and is_one_word(self._space, text) else text)
+    @property
+    def _known(self) -> WordList:
+        self.folder.stage("frequencies")
+        if self.folder.has("space"):
+            return WordList(self.folder, self._space.vocabulary)
+        if self.folder.has("cooccurrence"):
+            return WordList(self.folder, self.folder.table("vocabulary"))
+        return WordList(self.folder, pa.Table.from_batches([], TABLES["vocabulary"].schema))
+
+    def _cosines(self, first: str, second: str, noun: str) -> Measures:
+        if not self.folder.has("space"):
+            return {}
+        names = self.models if self.folder.has("composition") else []
+        return aan_cosines(self._space, {n: self.model(n) for n in names}, first, second, noun)
 
     def _default_model(self) -> str:
         if not self.models:

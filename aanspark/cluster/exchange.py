@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 
@@ -36,3 +37,22 @@ def by_bucket(table: pa.Table, buckets: NDArray[np.integer]) -> Iterator[tuple[i
         for bucket, (size, end) in enumerate(zip(sizes, np.cumsum(sizes), strict=True)):
             if size:
                 yield bucket, table.slice(end - size, size)
+
+
+def spread(rows: pa.Table, buckets: int) -> Iterator[tuple[int, bytes]]:
+    """Rows with a digest, in the columns `high` and `low`, so that equal ones meet."""
+    for bucket, own in by_bucket(rows, (rows["high"].to_numpy() >> np.uint64(32)) % buckets):
+        yield bucket, packed(own)
+
+
+def repeated(rows: pa.Table, order: str) -> tuple[pa.Table, pa.Table]:
+    """The rows whose digest an earlier one has, by the column `order`, and for each the first."""
+    # Sorting one plain column first leaves few rows for the sort by three.
+    high = np.sort(rows["high"].to_numpy())
+    rows = rows.filter(pc.is_in(rows["high"], pa.array(high[1:][high[1:] == high[:-1]])))
+    rows = rows.sort_by([(key, "ascending") for key in ("high", "low", order)])
+    high, low = rows["high"].to_numpy(), rows["low"].to_numpy()
+    again = np.zeros(len(rows), bool)
+    again[1:] = (high[1:] == high[:-1]) & (low[1:] == low[:-1])
+    firsts = np.maximum.accumulate(np.where(again, 0, np.arange(len(rows))))
+    return rows.filter(again), rows.take(firsts[again])

@@ -1,5 +1,7 @@
 """`aanspark neighbours`, `similarity`, `phrase` and `examples`: questions to a finished study."""
 
+import textwrap
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,12 +15,11 @@ from aanspark.commands.output import print_columns, print_json, print_line
 if TYPE_CHECKING:
     from aanspark.api.phrases import Phrase
     from aanspark.api.study import Resolved
+    from aanspark.study.folder import StudyFolder
 
 Words = Annotated[
     list[str],
-    Argument(
-        metavar="WORD...", help="Lemmas: a word (light, light/adj), or adjectives and a noun."
-    ),
+    Argument(metavar="WORD...", help="Lemmas: a word (light, light/adj), or modifiers and a noun."),
 ]
 ModelName = Annotated[
     str | None,
@@ -81,15 +82,21 @@ def similarity(
 
 
 def phrase(folder: Folder, words: Words, as_json: AsJson = False) -> None:
-    """Show a phrase's counts in both orders, its class or what dropped it, and its measures."""
-    found = aanspark.open_study(folder).phrase(_text(words))
+    """Show a phrase's counts and documents in both orders, its class and its measures."""
+    study = aanspark.open_study(folder)
+    found = study.phrase(_text(words))
     if as_json:
         print_json(asdict(found))
         return
-    orders = [(found.phrase, found.count), (found.reverse, found.reverse_count)]
-    print_columns([*orders[: 2 if found.reverse else 1], *found.parts.items()])
+    orders: list[list[object]] = [
+        [found.phrase, found.count, _spread(found.documents)],
+        [found.reverse, found.reverse_count, _spread(found.reverse_documents)],
+    ]
+    parts = [[part, count, ""] for part, count in found.parts.items()]
+    print_columns([*orders[: 2 if found.reverse else 1], *parts])
     print_line()
-    print_line(_fate(found))
+    for remark in _remarks(found, study.folder):
+        print_line(remark)
     if found.measures:
         names = list(dict.fromkeys(name for own in found.measures.values() for name in own))
         names.sort(key=lambda name: name.startswith("delta"))
@@ -113,6 +120,8 @@ def examples(
         text, start, end = example.text, example.start, example.end
         print_line(f"{text[:start]}[{text[start:end]}]{text[end:]}")
         print_line(f"    {example.source}, line {example.line}")
+        if example.metadata:
+            print_line(f"    {_described(example.metadata)}")
     if not found:
         print_line("The corpus does not have this phrase.")
 
@@ -131,12 +140,43 @@ def _label(item: "Resolved") -> str:
     return f"{item.item} ({item.kind}, {origin}{'' if item.vector.any() else ': an empty vector'})"
 
 
-def _fate(found: "Phrase") -> str:
+def _spread(documents: int | None) -> str:
+    return f"in {documents:,} document{'s' * (documents != 1)}" if documents else ""
+
+
+def _described(metadata: dict[str, object]) -> str:
+    """The short fields first, on one line."""
+    pairs = sorted((f"{name}: {value}" for name, value in metadata.items()), key=len)
+    return textwrap.shorten("; ".join(pairs), 160, placeholder=" ...")
+
+
+def _remarks(found: "Phrase", study: "StudyFolder") -> Iterator[str]:
     if found.filter:
-        return f"Dropped by the filter {found.filter}, which asks: {found.filter_description}."
-    if not found.count:
-        return "The corpus does not have this phrase."
-    if not found.order_class:
-        return "Kept: it trains the composition models."
-    remark = f" Left out of the tests, because {found.not_compared}." if found.not_compared else ""
-    return f"Kept as {found.order_class}. Distinct sentences: {found.sentences:,}.{remark}"
+        yield f"Dropped by the filter {found.filter}, which asks: {found.filter_description}."
+    elif not found.count:
+        yield "The corpus does not have this phrase."
+    elif found.order_class:
+        remark = f" Left out of the tests, because {found.not_compared}." * bool(found.not_compared)
+        yield f"Kept as {found.order_class}. Distinct sentences: {found.sentences:,}.{remark}"
+    elif found.strict and found.pattern in ("an", "aan"):
+        judged = study.has("cooccurrence")
+        yield (
+            "Kept: it trains the composition models."
+            if judged
+            else "Not judged before the stage cooccurrence."
+        )
+    if found.kinds and not (found.strict and found.pattern == "aan"):
+        beyond = " It is wider than that pattern's table, and gets no order class." * (
+            not found.strict
+        )
+        yield f"Pattern {found.pattern}, with {' + '.join(found.kinds)}.{beyond}"
+    if found.uses is not None and (found.uses, found.reverse_uses) != (
+        found.count,
+        found.reverse_count,
+    ):
+        yield (
+            f"With the uses in which a word is tagged otherwise: {found.uses:,} in this order, and "
+            f"{found.reverse_uses:,} reversed."
+        )
+    if not study.has_table("documents"):
+        yield f"This study has no record of documents; {study.how_to_rerun()}."

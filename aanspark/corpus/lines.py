@@ -186,3 +186,7 @@ def blocks_after(source: Source, position: int) -> Iterator[Block]:
         position += 1
     for block in unchecked_blocks(source, position):
         yield from without_nul(block)
+
+
+def next_line(source: Source, position: int) -> int:
+    return next((block.position for block in blocks_after(source, position)), source.file.size)

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
-from aanspark.corpus import documents, lines, tagsets
-from aanspark.corpus.formats import columns
+from aanspark.corpus import lines, tagsets
+from aanspark.corpus.formats import columns, jsonl, marks, parquet
 from aanspark.corpus.formats.lexicon import is_header
 from aanspark.corpus.formats.raw import passage_end
 from aanspark.corpus.listing import CorpusFile
@@ -51,6 +51,7 @@ _XML_START = re.compile(r"[\s\xef\xbb\xbf]*<")
 _MARKUP = re.compile(r"(?i)\s*<(?:\?xml|!doctype|html)|\s*<[a-z](?:[^<>]*=|[^<>]*>(?s:.*?)</\w+>)")
 _TAG = re.compile(r'[ "]*[A-Z]{2}[A-Z\d$-]{0,6}[ "]*')
 _TITLE = re.compile(r"((?:[^<\t\n]*+[\t\r]*+\n){1,10})(.*)")
+_DOCUMENT_LINE = re.compile(r"""(?im)^[ "]*+(?=<)(?=.*?</?(?:text|doc)[\s>]).*""")
 _SENTENCE_MARKUP = re.compile(r"(?i)\s*<s(?: [^\t]*)?>\s*")
 
 
@@ -100,7 +101,7 @@ def probe(
     if (wanted or named) == "parquet" or (not wanted and start.startswith(b"PAR1\x15")):
         source = replace(source, format="parquet", splittable=not source.compressed)
         if not source.compressed:
-            with documents.open_parquet(source):
+            with parquet.open_parquet(source):
                 pass
         return source
     _refuse_binary(source, start)
@@ -274,7 +275,8 @@ def _completed(source: Source, head: str, tokens: list[str], whole: bool) -> Sou
         marked = any(map(_SENTENCE_MARKUP.fullmatch, head[:4096].split("\n")))
         title = _title(head).encode(lines.block_encoding(source))
         layout = replace(layout, has_sentence_markup=marked, title_bytes=len(title))
-        return replace(source, layout=layout)
+        outer = None if is_conllu else marks.outer_element(_DOCUMENT_LINE.findall(head))
+        return replace(source, layout=replace(layout, outer_element=outer))
     if source.format == "jsonl":
         _check_records(source, head, whole)
     elif not passage_end(source).search(head.encode()):
@@ -294,7 +296,7 @@ def _check_records(source: Source, head: str, whole: bool) -> None:
     for number, line in enumerate(head.split("\n")[: None if whole else -1], 1):
         if line.strip():
             try:
-                documents.json_text(line, source.reading.text_field)
+                jsonl.parse_record(line, source.reading.text_field)
                 return
             except ValueError as error:
                 errors.append(f"line {number}: {error}")

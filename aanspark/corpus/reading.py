@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from aanspark.corpus import documents, lines
-from aanspark.corpus.formats import bnc, verticals
+from aanspark.corpus import lines
+from aanspark.corpus.formats import bnc, jsonl, parquet, text, verticals
 from aanspark.corpus.formats.assembling import ForeignTags
 from aanspark.corpus.formats.columns import commonest
 from aanspark.corpus.formats.raw import RawText, tag_texts
@@ -33,9 +33,9 @@ READERS = {
     "vertical": Reader(verticals.read_verticals, verticals.next_boundary),
     "conllu": Reader(verticals.read_verticals, verticals.next_boundary),
     "bnc": Reader(bnc.read_bnc),
-    "text": Reader(_tagging(documents.plain_texts), documents.next_passage),
-    "jsonl": Reader(_tagging(documents.jsonl_texts), documents.next_line),
-    "parquet": Reader(_tagging(documents.parquet_texts), lines_before=documents.rows_before),
+    "text": Reader(_tagging(text.plain_texts), text.next_passage),
+    "jsonl": Reader(_tagging(jsonl.jsonl_texts), lines.next_line),
+    "parquet": Reader(_tagging(parquet.parquet_texts), lines_before=parquet.rows_before),
     EMPTY: Reader(lambda *_: iter([Batch(no_sentences())])),
 }
 
@@ -58,7 +58,9 @@ def read(source: Source, start: int = 0, end: int | None = None) -> Iterator[Bat
         return line + (reader.lines_before(source, start) if start else 0)
 
     try:
-        for batch in reader.read(source, start, end):
+        for number, batch in enumerate(reader.read(source, start, end)):
+            if not (start or number):
+                batch = replace(batch, documents=batch.documents.at_the_start_of_a_file())
             if batch.malformed and not source.reading.skip_malformed:
                 line, reason = batch.malformed[0]
                 raise source.malformed(true_line(line), reason)

@@ -7,17 +7,51 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
+from pydantic import BaseModel
 
+from aanspark.corpus import metadata
+from aanspark.corpus.source import Batch
 from aanspark.io.storage import Location
+from aanspark.kernels import digests
 from aanspark.kernels.compiling import kernel
 from aanspark.kernels.strings import StringTable
 from aanspark.language.sentences import WORD_CLASSES, Sentences
-from aanspark.study.shards import SENTENCES, TOKENS, TYPES, shard_file
+from aanspark.study.shards import SENTENCES, STRETCHES, TOKENS, TYPES, shard_file
 
 SHARD_TOKENS = 24_000_000
+_METADATA_BYTES = 128 << 20
 _SEPARATOR = pa.scalar(b"\xff")  # Never part of UTF-8 text.
 _TOKEN_SCHEMA = pa.schema([pa.field("type", pa.int32(), nullable=False)])
 _CLASS_NAMES = pa.array(WORD_CLASSES)
+
+
+class Extent(BaseModel, frozen=True):
+    """Some of a document."""
+
+    tokens: int = 0
+    sentences: int = 0
+    digest: tuple[int, ...] = digests.NOTHING
+
+    def then(self, other: "Extent") -> "Extent":
+        return Extent(
+            tokens=self.tokens + other.tokens,
+            sentences=self.sentences + other.sentences,
+            digest=digests.then(self.digest, other.digest),
+        )
+
+
+class Run(BaseModel):
+    """Neighbouring rows of a shard, from one piece of a file."""
+
+    shard: str
+    number: int
+    """Its place among the shard's runs."""
+    start: int
+    sentences: int = 0
+    tokens: int = 0
+    openings: int = 0
+    head: Extent = Extent()
+    """What it holds before the first document that it opens."""
 
 
 class ShardWriter:
@@ -31,8 +65,53 @@ class ShardWriter:
         self._types: list[pa.Table] = []
         self._tokens: list[NDArray[np.int32]] = []
         self._sentences: list[pa.Table] = []
+        self._stretches: list[pa.Table] = []
+        self._runs = self._stretch_bytes = 0
 
-    def add(self, batch: Sentences) -> None:
+    @property
+    def is_full(self) -> bool:
+        return self.tokens >= SHARD_TOKENS or self._stretch_bytes >= _METADATA_BYTES
+
+    def new_run(self) -> Run:
+        self._runs += 1
+        return Run(shard=self.name, number=self._runs - 1, start=self.sentences)
+
+    def add(self, batch: Batch, run: Run) -> None:
+        self._add_stretches(batch, run)
+        if len(batch.sentences):
+            self._add_sentences(batch.sentences)
+        run.sentences += len(batch.sentences)
+        run.tokens += len(batch.sentences.tokens)
+
+    def _add_stretches(self, batch: Batch, run: Run) -> None:
+        documents = batch.documents
+        bounds = np.concatenate([[0], documents.starts, [len(batch.sentences)]])
+        sentences, tokens = np.diff(bounds), np.diff(batch.sentences.offsets[bounds])
+        if not run.openings:
+            digest = documents.digests[0].tolist()
+            run.head = run.head.then(
+                Extent(tokens=tokens[0], sentences=sentences[0], digest=digest)
+            )
+        run.openings += len(documents.openings)
+        # Only the last may yet get sentences, and a document with none is not listed.
+        listed = [*(sentences[1:-1] > 0), True]
+        records = (
+            o.fields if keep else {} for o, keep in zip(documents.openings, listed, strict=False)
+        )
+        stretches = pa.table({
+            "run": np.full(len(tokens), run.number, np.int32),
+            "opens": np.arange(len(tokens)) > 0,
+            "start": bounds[:-1] + self.sentences,
+            "line": np.array([0, *(opening.line for opening in documents.openings)], np.int64),
+            "tokens": tokens,
+            "sentences": sentences,
+            "digest": pa.FixedSizeListArray.from_arrays(documents.digests.ravel(), 4),
+            "fields": metadata.packed([{}, *records]),
+        })  # fmt: skip
+        self._stretches.append(stretches)
+        self._stretch_bytes += stretches.nbytes
+
+    def _add_sentences(self, batch: Sentences) -> None:
         used = np.flatnonzero(_is_used(batch.tokens, len(batch.types)))
         types = batch.types.take(used)
         types = types.set_column(3, "pos", _CLASS_NAMES.take(types["pos"]))
@@ -53,6 +132,10 @@ class ShardWriter:
         self.tokens += len(batch.tokens)
 
     def close(self) -> None:
+        """A sample may leave it documents and no sentence."""
+        self._write(STRETCHES, pa.concat_tables(self._stretches), use_dictionary=True)
+        if not self.tokens:
+            return
         tokens = pa.table([pa.chunked_array(self._tokens)], schema=_TOKEN_SCHEMA)
         self._write(TOKENS, tokens, column_encoding="BYTE_STREAM_SPLIT")
         self._write(TYPES, pa.concat_tables(self._types), use_dictionary=["tag", "pos"])

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from aanspark.corpus.documents import Documents
 from aanspark.corpus.listing import CorpusFile
 from aanspark.corpus.tagsets import Tagset
 from aanspark.errors import InputError
@@ -37,6 +38,8 @@ class Layout:
     has_sentence_markup: bool = False
     title_bytes: int = 0
     """The size of any title above the header line."""
+    outer_element: str | None = None
+    """`text` or `doc`, where one stands around the other."""
 
     @property
     def columns_used(self) -> int:
@@ -123,6 +126,7 @@ class Batch:
     """The line and the reason of each record that was skipped."""
     lines_read: int = 0
     """Lines consumed so far by this call of `read`."""
+    documents: Documents = field(default_factory=Documents.none)
 
 
 def no_sentences() -> Sentences:

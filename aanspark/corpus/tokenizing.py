@@ -4,28 +4,19 @@ import uuid
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
-from aanspark.corpus import sharding
 from aanspark.corpus.planning import Piece, plan_tasks
 from aanspark.corpus.probing import Source
 from aanspark.corpus.reading import read
+from aanspark.corpus.sharding import Run, ShardWriter
 from aanspark.errors import InputError
 from aanspark.io.storage import Location
 from aanspark.progress import Advance
-from aanspark.study.shards import CORPUS, RECEIPTS, stored_shards
+from aanspark.study.shards import CORPUS, RECEIPTS, STRETCHES, stored_shards
 
 if TYPE_CHECKING:
     from aanspark.cluster.tasks import Cluster
-
-
-class Run(BaseModel):
-    """Neighbouring rows of a shard."""
-
-    shard: str
-    start: int
-    sentences: int = 0
-    tokens: int = 0
 
 
 class PieceRead(BaseModel):
@@ -65,11 +56,14 @@ def earlier_results(sources: dict[str, Source], root: Location) -> list[PieceRea
     results: list[PieceRead] = []
     taken: dict[str, list[Piece]] = {key: [] for key in sources}
 
-    stored = stored_shards(root)
+    stored, described = stored_shards(root), stored_shards(root, [STRETCHES])
+
+    def is_stored(run: Run) -> bool:
+        return run.shard in described and (run.shard in stored or not run.tokens)
 
     def is_wanted(result: PieceRead) -> bool:
         piece = result.piece
-        if piece.key not in taken or any(run.shard not in stored for run in result.runs):
+        if piece.key not in taken or not all(map(is_stored, result.runs)):
             return False
         return not any(
             other == piece or (other.start < piece.end and piece.start < other.end)
@@ -78,7 +72,10 @@ def earlier_results(sources: dict[str, Source], root: Location) -> list[PieceRea
 
     for file in (root / CORPUS / RECEIPTS).children():
         if file.name.endswith(".json"):
-            receipt = Receipt.model_validate_json(file.read_bytes())
+            try:
+                receipt = Receipt.model_validate_json(file.read_bytes())
+            except ValidationError:  # Another version's, whose pieces are read again in any case.
+                continue
             if all(map(is_wanted, receipt.results)):
                 results += receipt.results
                 for result in receipt.results:
@@ -93,7 +90,7 @@ def _read_pieces(root: Location, pieces: list[tuple[Piece, Source]]) -> Receipt:
             "file system, or an s3:// or hdfs:// address."
         )
     attempt = uuid.uuid4().hex[:16]
-    shard, closed = sharding.ShardWriter(root, f"{attempt}-0"), 0
+    shard, closed = ShardWriter(root, f"{attempt}-0"), 0
     results = []
     for piece, source in pieces:
         result = PieceRead(piece=piece)
@@ -101,21 +98,16 @@ def _read_pieces(root: Location, pieces: list[tuple[Piece, Source]]) -> Receipt:
         for batch in read(source, piece.start, end):
             result.malformed += batch.malformed
             result.lines = batch.lines_read
-            if not len(batch.sentences):
-                continue
-            if shard.tokens >= sharding.SHARD_TOKENS:
+            if shard.is_full:
                 shard.close()
                 closed += 1
-                shard = sharding.ShardWriter(root, f"{attempt}-{closed}")
+                shard = ShardWriter(root, f"{attempt}-{closed}")
             if not result.runs or result.runs[-1].shard != shard.name:
-                result.runs.append(Run(shard=shard.name, start=shard.sentences))
-            shard.add(batch.sentences)
-            result.runs[-1].sentences += len(batch.sentences)
-            result.runs[-1].tokens += len(batch.sentences.tokens)
+                result.runs.append(shard.new_run())
+            shard.add(batch, result.runs[-1])
         _check_unchanged(source)
         results.append(result)
-    if shard.tokens:
-        shard.close()
+    shard.close()
     receipt = Receipt(results=results)
     (root / CORPUS / RECEIPTS / f"{attempt}.json").write_bytes(receipt.model_dump_json().encode())
     return receipt

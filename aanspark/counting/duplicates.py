@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from aanspark.cluster.exchange import by_bucket, packed, part_name, unpacked
+from aanspark.cluster.exchange import by_bucket, packed, part_name, repeated, spread, unpacked
 from aanspark.io.storage import Location
-from aanspark.kernels.digests import digests
+from aanspark.kernels import digests
 from aanspark.progress import Advance
 from aanspark.study.output import write_parquet
 from aanspark.study.schemas import TABLES
@@ -47,7 +46,7 @@ def find_duplicates(
 def _hash_sentences(buckets: int, task: tuple[int, Shard]) -> Iterator[tuple[int, bytes]]:
     number, shard = task
     text = ShardText.load(shard)
-    high, low = digests(text.types["form"], text.tokens, text.offsets).T
+    _, high, _, low = digests.of_words(text.types["form"], text.tokens, text.offsets).T
     columns = {
         "high": high,
         "low": low,
@@ -56,19 +55,12 @@ def _hash_sentences(buckets: int, task: tuple[int, Shard]) -> Iterator[tuple[int
         "row": text.rows.astype(np.int32),
         "tokens": np.diff(text.offsets).astype(np.int32),
     }
-    for bucket, rows in by_bucket(pa.table(columns), (high >> np.uint64(32)) % np.uint64(buckets)):
-        yield bucket, packed(rows)
+    yield from spread(pa.table(columns), buckets)
 
 
 def _later_copies(_bucket: int, blobs: list[bytes]) -> Iterator[tuple[int, bytes]]:
     if blobs:
-        rows = unpacked(blobs)
-        # Sorting one plain column first leaves few rows for the sort by three.
-        high = np.sort(rows["high"].to_numpy())
-        rows = rows.filter(pc.is_in(rows["high"], pa.array(high[1:][high[1:] == high[:-1]])))
-        rows = rows.sort_by([(key, "ascending") for key in ("high", "low", "order")])
-        high, low = rows["high"].to_numpy(), rows["low"].to_numpy()
-        copies = rows.slice(1).filter((high[1:] == high[:-1]) & (low[1:] == low[:-1]))
+        copies, _ = repeated(unpacked(blobs), "order")
         for shard, own in by_bucket(copies.select(["row", "tokens"]), copies["shard"].to_numpy()):
             yield shard, packed(own)
 

@@ -1,16 +1,17 @@
-"""The Spark job that counts words and phrases. Each task sums its own; only sums are shuffled."""
+"""The Spark job that counts words and phrases, and records their uses. Only sums are shuffled."""
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.cluster.exchange import by_bucket, packed, part_name, unpacked
+from aanspark.counting.occurrences import occurrences
 from aanspark.counting.order_evidence import OrderEvidence, evidence_rules
-from aanspark.counting.tally import SUMS, Column, Tally, Uses, lemmas_at
+from aanspark.counting.tally import Column, Tally, Uses, lemmas_at, summed
 from aanspark.counting.tasks import group_shards
 from aanspark.io.storage import Location
 from aanspark.kernels.strings import StringTable, hashes
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from aanspark.cluster.tasks import Cluster
 
 _EVIDENCE = ("stacks", "modifiers", "lone_adjectives")
+_FOR_LOOKING_UP = {"row_group_size": 20_000, "write_statistics": ["phrase"]}
 
 
 class Wanted(NamedTuple):
@@ -62,7 +64,12 @@ def count_frequencies(
     tasks = group_shards(shards, cluster.cores, partitions)
     buckets = partitions or len(tasks)
     write = (buckets, partial(_write_sums, wanted.schemas, folders))
-    return cluster.run(tasks, partial(_count_shards, wanted, buckets), write, advance=advance)
+    return cluster.run(
+        tasks,
+        partial(_count_shards, wanted, folders["occurrences"], buckets),
+        write,
+        advance=advance,
+    )
 
 
 def _uses(matcher: Matcher, wanted: Wanted) -> Iterator[tuple[str, Uses]]:
@@ -81,14 +88,19 @@ def _uses(matcher: Matcher, wanted: Wanted) -> Iterator[tuple[str, Uses]]:
 
 
 def _count_shards(
-    wanted: Wanted, buckets: int, shards: list[Shard]
-) -> Iterator[tuple[int, tuple[str, bytes]]]:
+    wanted: Wanted, folder: Location, buckets: int, shards: list[Shard]
+) -> Iterator[tuple[int, tuple[str, Any]]]:
     table, tallies, names = StringTable(), {name: Tally() for name in wanted.schemas}, {}
-    rules = [pattern.rule for pattern in wanted.patterns.values()]
+    rules = [rule for p in wanted.patterns.values() for rule in (p.rule, p.wider_rule)]
     rules += evidence_rules(wanted.language.predictor)
     for shard in shards:
         text = ShardText.load(shard)
         matcher = Matcher(text, wanted.language, rules)
+        found = occurrences(text, matcher, wanted.patterns)
+        written = Part("occurrences", f"{shard.name}.{part_name(0)}", len(found), len(found))
+        write_parquet(folder / written.name, found, **_FOR_LOOKING_UP)
+        yield 0, (written.table, written)  # Only the attempt that Spark accepts is heard of.
+        del found
         lemmas = table.add(matcher.kinds.lemmas)
         for name, uses in _uses(matcher, wanted):
             names[name], keys = list(uses.columns), []
@@ -110,21 +122,16 @@ def _count_shards(
             yield bucket, (name, packed(part))
 
 
-def _summed(table: pa.Table) -> pa.Table:
-    keys = [name for name in table.column_names if name not in SUMS]
-    sums = table.group_by(keys, use_threads=False).aggregate([(name, "sum") for name in SUMS])
-    return sums.rename_columns({f"{name}_sum": name for name in SUMS})
-
-
 def _write_sums(
     schemas: dict[str, pa.Schema],
     folders: dict[str, Location],
     bucket: int,
-    values: list[tuple[str, bytes]],
+    values: list[tuple[str, Any]],
 ) -> Iterator[Part]:
+    yield from (part for table, part in values if table == "occurrences")
     for name, schema in schemas.items():
         blobs = [blob for table, blob in values if table == name]
-        sums = _summed(unpacked(blobs)) if blobs else schema.empty_table()
+        sums = summed(unpacked(blobs)) if blobs else schema.empty_table()
         sums = sums.select(schema.names).cast(schema)
         part = Part(name, part_name(bucket), len(sums), pc.sum(sums["count"], min_count=0).as_py())
         write_parquet(folders[name] / part.name, sums.sort_by([("count", "descending")]))

@@ -1,9 +1,10 @@
-"""Counting the rows of a frequency table: their uses, and the distinct sentences that hold them."""
+"""Counting the rows of a frequency table: their uses, and the sentences and documents of those."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from aanspark.io.arrays import Positions
@@ -12,10 +13,10 @@ from aanspark.kernels.intrinsics import PADDING
 from aanspark.kernels.strings import StringTable
 from aanspark.language.sentences import Sentences
 from aanspark.phrases.matcher import Matcher
+from aanspark.study.schemas.table import SUMS
 from aanspark.study.text import ShardText
 
-SUMS = ("count", "sentences")
-_COUNT, _SENTENCES, _LAST_SENTENCE = range(3)
+_COUNT, _SENTENCES, _DOCUMENTS, _LAST_SENTENCE = range(4)
 
 
 class Column(NamedTuple):
@@ -52,8 +53,9 @@ class Tally:
 
     def __init__(self) -> None:
         self._keys = StringTable()
-        self._sums = np.zeros((0, 3), np.int32)
+        self._sums = np.zeros((0, 4), np.int32)
         self._sentences = 0
+        self._shared: list[tuple[NDArray[np.int32], Positions]] = []
 
     def add(self, keys: NDArray[np.int32], uses: Uses, text: ShardText) -> None:
         """`keys` has a row for each row of the columns."""
@@ -61,15 +63,38 @@ class Tally:
         bounds = np.arange(len(keys) + 1) * (4 * keys.shape[1])
         ids = self._keys.add_spans(data, bounds[:-1], bounds[1:])
         self._sums = np.pad(self._sums, ((0, len(self._keys) - len(self._sums)), (0, 0)))
-        _add(ids, uses.rows, uses.offsets, text.repeats, self._sentences, self._sums)
-        self._sentences += len(text.rows)
+        sentences = text.repeats, text.documents, text.whole
+        self._shared.append(
+            _add(ids, uses.rows, uses.offsets, *sentences, self._sentences, self._sums)
+        )
+        self._sentences += len(text)
 
-    def rows(self, width: int) -> tuple[NDArray[np.int32], dict[str, NDArray[np.int64]]]:
-        """The keys that were used, and their sums."""
-        keys = np.frombuffer(self._keys.strings().buffers()[2], np.int32, len(self._keys) * width)
-        used = self._sums[:, _COUNT] > 0
-        sums = {name: self._sums[used, place].astype(np.int64) for place, name in enumerate(SUMS)}
-        return keys.reshape(-1, width)[used], sums
+    def rows(self, width: int) -> tuple[NDArray[np.int32], dict[str, pa.Array]]:
+        """Keys and their sums. A document that other tasks may have too is not counted: it gets a
+        row of its own, in which its number is under `document`."""
+        data = self._keys.strings().buffers()[2]
+        keys = np.frombuffer(data, np.int32, len(self._keys) * width).reshape(-1, width)
+        used = np.flatnonzero(self._sums[:, _COUNT])
+        shared, documents = map(np.concatenate, zip(*self._shared, strict=True))
+        sums = {
+            name: pa.array(np.pad(self._sums[used, place].astype(np.int64), (0, len(shared))))
+            for place, name in enumerate(SUMS)
+        }
+        documents = np.append(np.full(len(used), -1), documents)
+        sums["document"] = pa.array(documents, mask=documents < 0)
+        return keys[np.append(used, shared)], sums
+
+
+def summed(rows: pa.Table) -> pa.Table:
+    """The rows of some tallies, with one for each key."""
+    keys = [name for name in rows.column_names if name not in (*SUMS, "document")]
+    is_shared = rows["document"].is_valid()
+    shared = rows.filter(is_shared).group_by(rows.column_names, use_threads=False).aggregate([])
+    ones = pa.array(np.ones(len(shared), np.int64))
+    shared = shared.set_column(shared.column_names.index("documents"), "documents", ones)
+    rows = pa.concat_tables([rows.filter(pc.invert(is_shared)), shared])
+    sums = rows.group_by(keys, use_threads=False).aggregate([(name, "sum") for name in SUMS])
+    return sums.rename_columns({f"{name}_sum": name for name in SUMS})
 
 
 @kernel
@@ -78,14 +103,26 @@ def _add(
     rows: NDArray[np.int32],
     offsets: Positions,
     repeats: NDArray[np.bool_],
+    documents: Positions,
+    whole: NDArray[np.bool_],
     before: int,
     sums: NDArray[np.int32],
-) -> None:
-    """A task's tokens are far fewer than 2^31, so its sums fit."""
+) -> tuple[NDArray[np.int32], Positions]:
+    """Returns each key of a document that is not whole, with that document. A task's tokens are
+    far fewer than 2^31, so its sums fit."""
+    shared, owners = np.empty(len(rows), np.int32), np.empty(len(rows), np.int64)
+    count = opening = 0
     for sentence in range(len(repeats)):
-        number, is_new = before + sentence + 1, not repeats[sentence]
+        number, is_new, is_whole = before + sentence + 1, not repeats[sentence], whole[sentence]
+        if sentence == 0 or documents[sentence] != documents[sentence - 1]:
+            opening = number
         for use in range(offsets[sentence], offsets[sentence + 1]):
             key = np.uint32(ids[np.uint32(rows[np.uint64(use)])])
+            last, sums[key, _LAST_SENTENCE] = sums[key, _LAST_SENTENCE], number
             sums[key, _COUNT] += 1
-            sums[key, _SENTENCES] += is_new & (sums[key, _LAST_SENTENCE] != number)
-            sums[key, _LAST_SENTENCE] = number
+            sums[key, _SENTENCES] += is_new & (last != number)
+            sums[key, _DOCUMENTS] += is_whole & (last < opening)
+            if not is_whole and last < opening:
+                shared[count], owners[count] = key, documents[sentence]
+                count += 1
+    return shared[:count].copy(), owners[:count].copy()

@@ -34,8 +34,8 @@ def export_tables(
     for name in wanted:
         if name == "vectors":
             raise InputError("Write the vectors with `aanspark export vectors`.")
-        if name not in TABLES:
-            raise InputError(f"No table is called {name!r}. There are: {', '.join(TABLES)}.")
+        if name not in TABLES and not study.has_table(name):
+            raise InputError(f"No table is called {name!r}. There are: {', '.join(study.tables)}.")
         study.parts(name)  # Refuses a table that the study lacks, before any file is written.
         contents[f"{name}.csv"] = _csv(study, name)
         if name in shown and shown[name].lines:
@@ -76,7 +76,7 @@ def _row(cells: Sequence[str]) -> str:
 
 
 def _csv(study: StudyFolder, name: str) -> Iterator[bytes]:
-    header = TABLES[name].schema.names
+    header = study.schema(name).names
     heading = format_sheet(header, [])
     yield heading.encode()
     for group in study.row_groups(name):

@@ -4,31 +4,16 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from aanspark.io.arrays import Bytes, Positions, spans
 from aanspark.kernels.compiling import inlined, kernel
 from aanspark.kernels.intrinsics import PADDING, common_prefix, copy_bytes, load_word, prefetch
 from aanspark.kernels.splitmix import GAMMA, stirred
-
-Bytes = NDArray[np.uint8]
-Positions = NDArray[np.int64]
 
 _AT_ONCE = 128
 _LOW_HALF = 0xFFFFFFFF
 # Row n keeps the first n of 32 bytes.
 _MASKS = (255 * np.tri(33, 32, -1, np.uint8)).view(np.uint64)
 _stirred = inlined(stirred)
-
-
-def spans(strings: pa.Array | pa.ChunkedArray) -> tuple[Bytes, Positions, Positions]:
-    """The bytes of Arrow strings, which may not be null, and where each starts and ends."""
-    array = strings.cast(pa.large_binary())
-    if isinstance(array, pa.ChunkedArray):
-        array = array.combine_chunks()
-    _, offsets, data = array.buffers()
-    bounds = np.frombuffer(offsets, np.int64)[array.offset : array.offset + len(array) + 1]
-    used = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
-    used.flags.writeable = False  # numba would compile a kernel again for a writable array.
-    bounds = bounds - bounds[0]
-    return used, bounds[:-1], bounds[1:]
 
 
 def padded_spans(strings: pa.Array | pa.ChunkedArray) -> tuple[Bytes, Positions, Positions]:

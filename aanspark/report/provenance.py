@@ -34,13 +34,14 @@ def thresholds(study: StudyFolder) -> list[Row]:
     """Each threshold in force, and the whole count that it comes to."""
     values, given = study.facts("cooccurrence")["thresholds"], study.settings.vocabulary
     unit = "distinct sentence" if study.settings.counting.distinct_sentences else "use"
-    units = {"an_min": "use"}
+    units = {"an_min": "use", "min_documents": "document"}
     rules = {
         "an_min": ("An AN trains the models", "at least", math.ceil),
         "part_min": ("Each of an AAN's two ANs", "at least", math.ceil),
         "flexible_above": ("Each order of a flexible AAN", "at least", lambda v: math.floor(v) + 1),
         "rigid_above": ("A rigid AAN", "at least", lambda v: math.floor(v) + 1),
         "rigid_below": ("A rigid AAN", "at most", lambda v: math.ceil(v) - 1),
+        "min_documents": ("Each order of an AAN", "at least", int),
     }
     return [
         {
@@ -53,6 +54,7 @@ def thresholds(study: StudyFolder) -> list[Row]:
             "scaled": getattr(given, name) is None,
         }
         for name, (what, bound, rounded) in rules.items()
+        if name in values
     ]
 
 

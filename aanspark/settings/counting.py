@@ -21,6 +21,8 @@ Lemmas = Annotated[list[str], BeforeValidator(_split), AfterValidator(_tidied)]
 
 
 class Counting(Section):
+    skip_copies: bool = True
+    """Count a document once if the corpus has its text again, white space aside."""
     skip_duplicates: bool = False
     """Leave a sentence out of every count and vector if its exact words have occurred earlier."""
     distinct_sentences: bool = True
@@ -64,6 +66,9 @@ class Vocabulary(Section):
     """A rigid AAN is in more of them than this: 20, scaled, at least 1."""
     rigid_below: float | None = Field(None, ge=0)
     """A rigid AAN is in fewer of them than this: 200, scaled, at least 20."""
+    min_documents: int | None = Field(None, ge=1)
+    """Documents that an AAN needs for an order class: 2 in a corpus of at least 10, of which none
+    is half of it, and otherwise 1."""
 
 
 class Spark(Section):

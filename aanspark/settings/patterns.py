@@ -1,7 +1,8 @@
 """The kinds of phrase that are counted."""
 
 import re
-from typing import Annotated
+from itertools import groupby
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -29,7 +30,7 @@ def _check_words(texts: list[str]) -> list[str]:
     slots = _slots(alternatives[0])
     if len(slots) not in (2, 3) or len(set(slots)) < len(slots):
         raise ValueError("Name two or three different slots, as in first:noun 'and' second:noun")
-    if taken := {"count", "sentences", "documents"}.intersection(slots):
+    if taken := {"count", "sentences", "documents", "document"}.intersection(slots):
         raise ValueError(f"The table has a column {min(taken)} already, so rename that slot")
     for steps in alternatives:
         if any(
@@ -39,12 +40,23 @@ def _check_words(texts: list[str]) -> list[str]:
     return texts
 
 
+def _check_wider(texts: list[str]) -> list[str]:
+    for steps in map(parse_steps, texts):
+        slots = [slot for slot, _ in groupby(step.slot for step in steps) if slot]
+        nouns = [(step.least, step.most) for step in steps if step.slot == "noun"]
+        if sorted(slots) != ["modifiers", "noun"] or nouns != [(1, 1)]:
+            raise ValueError("Name one word `noun`, and some neighbouring ones `modifiers`")
+    return texts
+
+
 def _check_choice(text: str) -> str:
     parse_choice(text)
     return text
 
 
-Alternatives = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+Alternatives = Annotated[
+    list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v or [])
+]
 ChoiceText = Annotated[str, BeforeValidator(lambda v: v or ""), AfterValidator(_check_choice)]
 
 
@@ -58,12 +70,29 @@ class Pattern(Section):
     """What may not stand directly before it."""
     not_followed_by: ChoiceText = ""
     """What may not stand directly after it."""
+    wider: Annotated[Alternatives, AfterValidator(_check_wider)] = Field([])
+    """Runs of `modifiers` beside a `noun`. Every two of them are recorded in `occurrences` too."""
+    inner: Literal["first", "second"] | None = None
+    """Which of its two modifiers is nearer the noun, if one is."""
+    recorded: bool = True
+    """Whether each use gets a row in `occurrences`."""
     enabled: bool = True
     """Whether it is counted."""
 
     @property
     def rule(self) -> Rule:
         return Rule.of(self.words, self.not_preceded_by, self.not_followed_by)
+
+    @property
+    def wider_rule(self) -> Rule:
+        return Rule.of(self.wider, self.not_preceded_by, self.not_followed_by)
+
+    @property
+    def roles(self) -> tuple[str, str, str | None]:
+        """The slots that are `first`, `second` and `noun` in `occurrences`."""
+        noun = None if len(self.slots) == 2 else "noun" if "noun" in self.slots else self.slots[-1]
+        first, second = (slot for slot in self.slots if slot != noun)
+        return first, second, noun
 
     @property
     def slots(self) -> tuple[str, ...]:
@@ -83,7 +112,7 @@ def check_patterns(patterns: dict[str, Pattern], language: Language) -> None:
             raise InputError(
                 f"The pattern {name!r} names a table, so give it a name of letters, digits and _."
             )
-        if unknown := pattern.rule.kinds().difference(known):
+        if unknown := (pattern.rule.kinds() | pattern.wider_rule.kinds()).difference(known):
             raise InputError(
                 f"The pattern {name} asks for {min(unknown)}, which is no kind of word. Put a "
                 f"lemma in quotes, as in '{min(unknown)}', or choose from: {', '.join(known)}."

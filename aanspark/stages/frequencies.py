@@ -30,7 +30,7 @@ def run(job: Job) -> dict[str, Any]:
     skip = job.settings.counting.skip_duplicates
     corpus = with_duplicates(corpus, [folder / part.name for part in repeats], skip)
     wanted = job.inputs["wanted"]
-    folders = {name: job.output.parts_folder(name) for name in wanted.schemas}
+    folders = {name: job.output.parts_folder(name) for name in [*wanted.schemas, "occurrences"]}
     partitions = job.settings.spark.partitions
     parts = count_frequencies(
         job.cluster(),

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, SkipValidation
 
 from aanspark.codehash import digest
 from aanspark.corpus.listing import check_unchanged, list_files
+from aanspark.corpus.numbering import PlacedRun, number_documents
 from aanspark.corpus.probing import Source, probe_all
 from aanspark.corpus.tokenizing import earlier_results, tokenize
 from aanspark.errors import InputError
@@ -24,7 +25,8 @@ _NAMED = 20
 
 class Inputs(BaseModel):
     keys: list[str]
-    """One for each source. They alone make the fingerprint."""
+    """One for each source, which stands for it in the fingerprint."""
+    skip_copies: bool
     sources: SkipValidation[list[Any]] = Field(exclude=True)
     left_out: list[tuple[str, str]] = Field(exclude=True)
 
@@ -48,7 +50,12 @@ def inputs(settings: Settings, study: StudyFolder) -> Inputs:
     code = digest(__name__) + load_language(settings.reading.language).model_dump_json()
     code = hashlib.sha256(code.encode()).hexdigest()
     keys = [_key(source, code) for source in sources]
-    return Inputs(keys=keys, sources=sources, left_out=listing.left_out)
+    return Inputs(
+        keys=keys,
+        skip_copies=settings.counting.skip_copies,
+        sources=sources,
+        left_out=listing.left_out,
+    )
 
 
 def _key(source: Source, code: str) -> str:
@@ -61,25 +68,40 @@ def run(job: Job) -> dict[str, Any]:
     sources: dict[str, Source] = dict(zip(job.inputs.keys, job.inputs.sources, strict=True))
     root, partitions = job.study.root, job.settings.spark.partitions
     earlier = [] if job.afresh else earlier_results(sources, root)
-    runs, malformed = [], []
+    results = tokenize(
+        job.cluster(), sources, root, earlier, partitions, lambda share: job.advance(0.97 * share)
+    )
+    runs, rows, malformed = [], [], []
     lines: Counter[str] = Counter()
-    for result in tokenize(job.cluster(), sources, root, earlier, partitions, job.advance):
+    for result in results:
         source, before = sources[result.piece.key], lines[result.piece.key]
         path = str(source.file.location)
+        runs += [PlacedRun(run, path, before) for run in result.runs]
         origin = {"source": path, "format": source.format, "lines_before": before}
-        runs += [run.model_dump() | origin for run in result.runs]
+        rows += [dict(run) | origin for run in result.runs if run.sentences]
         malformed += [
             {"source": path, "line": before + line, "reason": why} for line, why in result.malformed
         ]
         lines[result.piece.key] += result.lines
     check_unchanged([source.file for source in sources.values()], job.settings.corpora)
-    if not runs:
+    if not rows:
         raise InputError(_why_empty(job.settings, len(malformed)))
-    job.output.write_table("sources", runs)
+    job.output.write_table("sources", rows)
     job.output.write_table("malformed", malformed)
-    return {
-        "tokens": sum(run["tokens"] for run in runs),
-        "sentences": sum(run["sentences"] for run in runs),
+    facts = number_documents(
+        job.cluster(), root, runs, job.inputs.skip_copies, job.output,
+        lambda share: job.advance(0.97 + 0.03 * share),
+    )  # fmt: skip
+    if not facts["tokens"]:
+        raise InputError(_why_empty(job.settings, len(malformed)))
+    if facts["copies"]:
+        copies = (
+            "1 document that is a copy"
+            if facts["copies"] == 1
+            else f"{facts['copies']:,} documents that are copies"
+        )
+        say(f"Left out {copies} of an earlier one; the table `copies` lists them.")
+    return facts | {
         "files": len(sources),
         "formats": Counter(source.format for source in sources.values()),
         "tagged_by_us": sum(source.is_raw for source in sources.values()),

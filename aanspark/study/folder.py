@@ -1,6 +1,7 @@
 """Reading a study folder."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -107,10 +108,23 @@ class StudyFolder:
     def has(self, stage: str) -> bool:
         return stage in self.manifest.stages
 
+    @property
+    def tables(self) -> list[str]:
+        """Ours that it has, and then those of the user's patterns."""
+        files = {file for stage in self.manifest.stages.values() for file in stage.outputs}
+        names = dict.fromkeys([*TABLES, *self.manifest.settings.get("patterns", ())])
+        return [name for name in names if f"{name}.parquet" in files]
+
     def has_table(self, name: str) -> bool:
         """A study made by an earlier version may lack a table of a finished stage."""
-        stage = TABLES[name].stage
-        return self.has(stage) and f"{name}.parquet" in self.stage(stage).outputs
+        return name in self.tables
+
+    def schema(self, name: str) -> pa.Schema:
+        """The columns of `documents` and of a user's pattern differ from study to study."""
+        if name in TABLES and name != "documents":
+            return TABLES[name].schema
+        with opened(self.parts(name)[0]) as stream:
+            return pq.ParquetFile(stream).schema_arrow
 
     def stage(self, name: str) -> FinishedStage:
         if not self.has(name):
@@ -123,18 +137,25 @@ class StudyFolder:
     def facts(self, stage: str) -> dict[str, Any]:
         return self.stage(stage).facts
 
+    def how_to_rerun(self) -> str:
+        paths = shlex.join(corpus.path for corpus in self.settings.corpora[:3])
+        more = " ..." * (len(self.settings.corpora) > 3)
+        command = f"aanspark run {paths}{more} --out {shlex.quote(str(self.root))}"
+        return f"`{command}`, with the options that you gave then, adds it"
+
     def file(self, stage: str, name: str) -> Location:
         """One output of a finished stage."""
         if name not in self.stage(stage).outputs:
             raise InputError(
-                f"{self.root} has no {name}: its settings did not ask for one, "
-                "or an earlier aanspark made it. For the latter, run `aanspark run` on it again."
+                f"{self.root} has no {name}: its settings did not ask for one, or an earlier "
+                f"aanspark made it. For the latter, {self.how_to_rerun()}."
             )
         return self.waiting.get(stage, self.root) / name
 
     def parts(self, name: str) -> list[Location]:
         """The Parquet files of a table, in order."""
-        stage, file_name = TABLES[name].stage, f"{name}.parquet"
+        stage = TABLES[name].stage if name in TABLES else "frequencies"  # A pattern's.
+        file_name = f"{name}.parquet"
         file = self.file(stage, file_name)
         parts = self.stage(stage).outputs[file_name]
         return [file] if parts is None else [file / part for part in parts]
@@ -147,20 +168,21 @@ class StudyFolder:
                 yield group
 
     def _row_groups(self, name: str, columns: list[str] | None) -> Iterator[pa.Table]:
+        schema = self.schema(name)
         for part in self.parts(name):
             with opened(part) as stream:
                 file = pq.ParquetFile(stream)
-                is_old = file.schema_arrow.names != TABLES[name].schema.names
+                is_old = file.schema_arrow.names != schema.names
                 for group in range(file.num_row_groups):
                     if is_old:
-                        rows = with_todays_columns(file.read_row_group(group), TABLES[name].schema)
+                        rows = with_todays_columns(file.read_row_group(group), schema)
                         yield rows.select(columns or rows.column_names)
                     else:
                         yield file.read_row_group(group, columns)
 
     def table(self, name: str, columns: list[str] | None = None, where: Any = None) -> pa.Table:
         """A table, or the rows of it for which the Arrow expression `where` holds."""
-        schema = TABLES[name].schema
+        schema = self.schema(name)
         # Without `pyarrow.dataset`, whose import is slow, and which would pass over the migration.
         if where is None or "p_plain" in schema.names:
             with self.unchanged():

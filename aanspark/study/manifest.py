@@ -9,7 +9,7 @@ from aanspark.errors import InputError
 from aanspark.io.storage import Location
 from aanspark.study.migrations import settings_of_format_1
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
 
@@ -67,4 +67,5 @@ class Manifest(BaseModel):
             ) from None
 
     def write(self, root: Location) -> None:
-        (root / MANIFEST).write_bytes(self.model_dump_json(indent=2).encode() + b"\n")
+        current = self.model_copy(update={"format_version": FORMAT_VERSION})  # As `read` made it.
+        (root / MANIFEST).write_bytes(current.model_dump_json(indent=2).encode() + b"\n")

@@ -5,6 +5,7 @@ from typing import Any
 import pyarrow as pa
 
 from aanspark.language.loading import load_language
+from aanspark.settings.patterns import STUDIED
 
 UNCORRECTED = (
     "Tested by aanspark 0.1.0, which did not allow for shared words. "
@@ -14,9 +15,13 @@ UNCORRECTED = (
 
 def settings_of_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     """With the settings that it had no name for, at the values that it went by."""
-    counting = {"distinct_sentences": False} | stored.get("counting", {})
     patterns = load_language().defaults["patterns"]
-    return {"patterns": patterns} | stored | {"counting": counting}
+    return stored | {
+        "patterns": {name: patterns[name] for name in STUDIED},
+        "counting": stored.get("counting", {})
+        | {"distinct_sentences": False, "skip_copies": False},
+        "vocabulary": stored.get("vocabulary", {}) | {"min_documents": 1},
+    }
 
 
 def with_todays_columns(stored: pa.Table, schema: pa.Schema) -> pa.Table:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.errors import InputError
-from aanspark.io.arrays import Flags, Positions, numbers, strings, taken
+from aanspark.io.arrays import Flags, Positions, flags, numbers, strings, taken
 from aanspark.language.sentences import WORD_CLASSES, Sentences
 from aanspark.study.shards import SENTENCES, TOKENS, TYPES, Shard, read_file, shard_file
 
@@ -21,6 +21,10 @@ class ShardText(Sentences):
     """Each sentence's row in the shard."""
     repeats: Flags
     """Whether its exact words have occurred earlier in the corpus."""
+    documents: Positions
+    """The number of its document; -1 in a study of format 1."""
+    whole: Flags
+    """Whether all of that document is in this shard."""
 
     @classmethod
     def load(cls, shard: Shard) -> "ShardText":
@@ -41,11 +45,16 @@ class ShardText(Sentences):
         repeats = np.zeros(len(rows), np.bool_)
         if shard.duplicates:
             repeats[numbers(read_file(shard.duplicates, ["row"])["row"])] = True
+        documents, whole = _documents(shard, rows)
         text = Sentences(types, tokens, offsets, lines)
-        if shard.skip_duplicates:
-            text, rows, repeats = text.select(~repeats), rows[~repeats], repeats[~repeats]
+        columns: list[np.ndarray] = [rows, repeats, documents, whole]
+        counted = ((documents >= 0) | (shard.documents is None)) & ~(
+            repeats & shard.skip_duplicates
+        )
+        if not counted.all():
+            text, columns = text.select(counted), [column[counted] for column in columns]
         text.tokens.flags.writeable = False  # numba would compile a kernel for either kind.
-        return cls(types, text.tokens, text.offsets, text.lines, shard, rows, repeats)
+        return cls(types, text.tokens, text.offsets, text.lines, shard, *columns)
 
     def quote(self, sentence: int, start: int, stop: int) -> dict:
         """A sentence's `text`, with the `start` and `end` of some of its tokens, and its place."""
@@ -58,4 +67,17 @@ class ShardText(Sentences):
             "end": begin + len(" ".join(forms[start:stop])),
             "source": self.shard.sources[self.shard.run_of(self.rows[sentence])],
             "line": int(self.lines[sentence]),
+            "document": int(self.documents[sentence]) if self.shard.documents else None,
         }
+
+
+def _documents(shard: Shard, rows: Positions) -> tuple[Positions, Flags]:
+    """A copy's sentences get -1."""
+    if shard.documents is None:
+        return np.full(len(rows), -1), np.ones(len(rows), np.bool_)
+    starts = read_file(shard.documents)
+    known = flags(starts["document"].is_valid())
+    documents = np.full(len(starts), -1)
+    documents[known] = numbers(starts["document"].drop_null())
+    places = np.searchsorted(numbers(starts["start"]), rows, side="right") - 1
+    return documents[places], flags(starts["whole"])[places]

@@ -32,6 +32,7 @@ class Candidates:
             Counts(table["key"].to_numpy(), table[evidence].to_numpy())
             for table in self.tables.values()
         )
+        self.documents = Counts(self.aan.keys, self.tables["aan"]["documents"].to_numpy())
         self.commonest = self.an.keys[:0]
         if commonest:
             # The commonest of all ANs are at least as common as the commonest of these.

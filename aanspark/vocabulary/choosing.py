@@ -14,6 +14,7 @@ from aanspark.vocabulary.candidates import Candidates, ranked
 from aanspark.vocabulary.classes import (
     Thresholds,
     aan_filters,
+    has_many_documents,
     judge,
 )
 from aanspark.vocabulary.growth import growth
@@ -47,7 +48,8 @@ def choose(
     """
     facts = study.facts("frequencies")
     tokens = facts["tokens"], facts["tokens" if evidence == "count" else "unrepeated_tokens"]
-    limits = Thresholds.in_force(settings, *tokens)
+    many = has_many_documents(study.facts("tokenize"))
+    limits = Thresholds.in_force(settings, *tokens, many)
     is_content = pc.field("pos").isin(_CONTENT_CLASSES)
     words = ranked(
         study.table("words", where=is_content & (pc.field("count") >= settings.min_word_count))
@@ -64,7 +66,9 @@ def choose(
         evidence,
     )
     an, aan = phrases.an, phrases.aan
-    verdicts = judge(aan, an, phrases.coordinated, phrases.commonest, phrases.size, limits)
+    verdicts = judge(
+        aan, phrases.documents, an, phrases.coordinated, phrases.commonest, phrases.size, limits
+    )
     is_trained = phrases.tables["an"]["count"].to_numpy() >= limits.an_min
     is_kept = verdicts.failed < 0
     trained = ranked(phrases.spelt("an", is_trained).drop_columns("first"))
@@ -94,7 +98,7 @@ def choose(
         contexts=_numbered(contexts),
         filters=filters,
         dropped=dropped,
-        growth=growth(phrases, settings, *tokens),
+        growth=growth(phrases, settings, *tokens, many),
         thresholds=limits,
     )
 

@@ -1,8 +1,9 @@
 """Which AANs are flexible, which rigid and which left out. Words are integers here."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,12 @@ from aanspark.settings.counting import Vocabulary
 Integers = NDArray[np.int64]
 
 PAPER_TOKENS = 2.8e9
+MANY_DOCUMENTS = 10
+
+
+def has_many_documents(read: Mapping[str, Any]) -> bool:
+    """From the facts of `tokenize`. A file that is most of the corpus is itself many texts."""
+    return read["documents"] >= MANY_DOCUMENTS and 2 * read["longest_document"] < read["tokens"]
 
 
 @dataclass(frozen=True)
@@ -22,12 +29,16 @@ class Thresholds:
     flexible_above: float
     rigid_above: float
     rigid_below: float
+    min_documents: int = 1
 
     @classmethod
-    def in_force(cls, settings: Vocabulary, tokens: int, judged: int | None = None) -> "Thresholds":
+    def in_force(
+        cls, settings: Vocabulary, tokens: int, judged: int | None = None, many: bool = False
+    ) -> "Thresholds":
         """The paper's, scaled to a smaller corpus, but for those that the user has set.
 
         `judged` is the number of tokens on which order is judged, if that is not all of them.
+        `many` says whether the corpus is one of many documents.
         """
         whole, scale = (
             min(1.0, math.sqrt(size / PAPER_TOKENS)) for size in (tokens, judged or tokens)
@@ -38,6 +49,7 @@ class Thresholds:
             flexible_above=10 * scale,
             rigid_above=max(20 * scale, 1),
             rigid_below=max(200 * scale, 20),
+            min_documents=1 + many,
         )
         given = {field.name: getattr(settings, field.name) for field in fields(cls)}
         return replace(scaled, **{name: v for name, v in given.items() if v is not None})
@@ -67,7 +79,7 @@ class Verdicts(NamedTuple):
 def aan_filters(limits: Thresholds, commonest: int, evidence: str) -> dict[str, str]:
     """Each filter's name, and what it asks of an AAN."""
     unit = "distinct sentences" if evidence == "sentences" else "uses"
-    return {
+    filters = {
         "distinct_adjectives": "The two adjectives differ",
         "rare_parts": f"AxN and AyN each have at least {limits.part_min:.4g} {unit}",
         "idioms": f"Neither AxN nor AyN is among the {commonest:,} commonest ANs",
@@ -78,11 +90,21 @@ def aan_filters(limits: Thresholds, commonest: int, evidence: str) -> dict[str, 
             "never reversed)"
         ),
     }
+    if limits.min_documents > 1:
+        filters["documents"] = f"Each order is in at least {limits.min_documents} documents"
+    return filters
 
 
 def judge(
-    aan: Counts, an: Counts, coordinated: Counts, commonest: Integers, size: int, limits: Thresholds
+    aan: Counts,
+    documents: Counts,
+    an: Counts,
+    coordinated: Counts,
+    commonest: Integers,
+    size: int,
+    limits: Thresholds,
 ) -> Verdicts:
+    """`documents` has the number of documents of each AAN."""
     first, second, noun = aan.keys // size**2, aan.keys // size % size, aan.keys % size
     outer, inner = first * size + noun, second * size + noun
     reverse = second * size**2 + outer
@@ -96,6 +118,8 @@ def judge(
         np.isin(outer, commonest) | np.isin(inner, commonest),
         (coordinated.of(aan.keys) > 0) | (coordinated.of(reverse) > 0),
         ~(flexible | rigid),
+        (documents.of(aan.keys) < limits.min_documents)
+        | (flexible & (documents.of(reverse) < limits.min_documents)),
     ]
     failed = np.select(failures, list(range(len(failures))), -1).astype(np.int8)
     return Verdicts(failed, flexible & (failed < 0), rigid & (failed < 0))

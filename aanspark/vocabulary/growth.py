@@ -11,15 +11,18 @@ _HALVINGS = 6
 
 
 def growth(
-    phrases: Candidates, settings: Vocabulary, tokens: int, judged: int
+    phrases: Candidates, settings: Vocabulary, tokens: int, judged: int, many: bool
 ) -> list[dict[str, int]]:
     """The AANs kept as the corpus is halved again and again, by dropping occurrences at random."""
     random = np.random.default_rng(0)
     aan, an, coordinated = phrases.aan, phrases.an, phrases.coordinated
-    rows = []
+    rows: list[dict[str, int]] = []
     for _ in range(_HALVINGS + 1):
-        limits = Thresholds.in_force(settings, tokens, judged)
-        verdicts = judge(aan, an, coordinated, phrases.commonest, phrases.size, limits)
+        limits = Thresholds.in_force(settings, tokens, judged, many)
+        # What is left of a phrase is taken to be spread as widely as it can be.
+        spread = phrases.documents.of(aan.keys)
+        documents = Counts(aan.keys, np.minimum(spread, aan.counts) if rows else spread)
+        verdicts = judge(aan, documents, an, coordinated, phrases.commonest, phrases.size, limits)
         flexible, rigid = int(verdicts.flexible.sum()), int(verdicts.rigid.sum())
         rows.append({"tokens": tokens, "flexible": flexible, "rigid": rigid})
         fewer = aan.halved(random)

@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from aanspark.corpus.formats import raw
+from aanspark.corpus.tagger import Tagger
 from aanspark.errors import InputError
 from tests.corpus.samples import COMPRESSORS, gather, sentences_in, source_of, write
 
@@ -113,14 +114,14 @@ def test_text_without_line_ends_is_tagged_in_bounded_pieces(tmp_path, sentence):
 
 
 def test_what_the_sample_drops_is_not_tagged(tmp_path, monkeypatch):
-    tagger, sizes = raw._tagger(), []
+    tagger, sizes = Tagger.load(), []
 
     class Watched:
         def tag(self, text, **options):
             sizes.append(len(text))
             return tagger.tag(text, **options)
 
-    monkeypatch.setattr(raw, "_tagger", Watched)
+    monkeypatch.setattr(raw, "_tagger", lambda _source: Watched())
     content = json.dumps({"text": "Red barns lean badly.\n\n" * 2000})
     assert 150 < len(sentences_in(tmp_path, content, sample=0.1)) < 250
     assert sum(sizes) < 0.15 * len(content)

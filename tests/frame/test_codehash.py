@@ -89,7 +89,7 @@ def test_the_pattern_finds_the_imports_that_pythons_parser_finds():
         ("corpus/tagsets.toml", ["tokenize"], []),
         ("language/en/tagger.npz", ["tokenize"], []),
         ("corpus/tagger/hashing.py", ["tokenize"], []),
-        ("settings/named/demo.toml", [], list(STAGES)),
+        ("settings/named/demo.toml", [], list(STAGES)[:-1]),
     ],
 )
 def test_an_edit_reaches_the_stages_that_depend_on_it(site, file, changed, unchanged):

@@ -1,7 +1,8 @@
 """From the tokens and boundaries that a scanner finds to batches of sentences."""
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from aanspark.corpus import sampling
+from aanspark.corpus.documents import Documents
 from aanspark.corpus.formats.lexicon import FINAL, MALFORMED, NO_TOKEN, ORDINARY, Lexicon
+from aanspark.corpus.formats.marks import Mark, ReadMarks
 from aanspark.corpus.formats.scanning import (
     BAD_LINE,
     BREAK,
@@ -19,9 +22,11 @@ from aanspark.corpus.formats.scanning import (
     TOKEN,
 )
 from aanspark.corpus.source import Batch, Source
+from aanspark.io.arrays import Bytes, Positions
+from aanspark.kernels import digests
 from aanspark.kernels.compiling import inlined, kernel
 from aanspark.kernels.intrinsics import PADDING
-from aanspark.kernels.strings import Bytes, Positions, StringTable
+from aanspark.kernels.strings import StringTable
 from aanspark.language.sentences import MAX_SENTENCE_TOKENS, Sentences
 
 BATCH_EVENTS = 4_000_000
@@ -57,6 +62,8 @@ class Events:
     """The line of each. By default each event is one line."""
     fault: str | None = None
     """Why its `BAD_LINE` is one."""
+    marks: Sequence[tuple[int, str]] = ()
+    """The events that may say something of a document, with their text."""
 
 
 @inlined
@@ -134,7 +141,11 @@ class Assembler:
         lexicon_of: Callable[[pa.Array], Lexicon],
         reasons: dict[int, str],
         bad_token: str,
+        read_marks: ReadMarks,
+        at_start: bool,
     ) -> None:
+        self.read_marks, self.at_start = read_marks, at_start
+        self.marks: list[tuple[int, int, str]] = []
         self.source, self.lexicon_of = source, lexicon_of
         self.reasons = {**reasons, _BAD_TOKEN: bad_token, _TOO_LONG: SENTENCE_TOO_LONG}
         self.state = np.array([0, source.format == "conllu", 0], np.int64)
@@ -166,7 +177,7 @@ class Assembler:
         close = np.array([CLOSE], np.int8)
         nothing = np.frombuffer(PADDING, np.uint8)
         self._add(Events(nothing, close, zero, zero, zero, 0, self.lines_read, lines))
-        yield self._batch()
+        yield self._batch(is_last=True)
 
     def _add(self, events: Events) -> None:
         self.kinds.append(events.kinds)
@@ -177,6 +188,13 @@ class Assembler:
             self.positions.append(events.positions + events.block_position)
         if events.fault:
             self.faults[self.events] = events.fault
+        for event, text in events.marks:
+            line = (
+                self.first_line + self.events + event
+                if events.lines is None
+                else events.lines[event]
+            )
+            self.marks.append((self.events + event, int(line), text))
         self.events += len(events.kinds)
         self.bytes += len(events.data)
         self.lines_read = events.lines_read
@@ -186,7 +204,7 @@ class Assembler:
             return np.concatenate([*self.lines, [self.held_line]])[events]
         return np.where(events < 0, self.held_line, events + self.first_line)
 
-    def _batch(self) -> Batch:
+    def _batch(self, is_last: bool = False) -> Batch:
         keys = self.table.strings()
         lexicon = self.lexicon_of(keys)
         tokens = np.empty(len(self.held) + self.events, np.int32)
@@ -203,13 +221,30 @@ class Assembler:
         lines = self._lines_of(firsts)
         sentences = Sentences(lexicon.types, tokens[: offsets[-1]], offsets, lines[:-1])
         self._check_tags(sentences, lexicon)
+        documents = self._documents(sentences, firsts, is_last)
         if self.positions:
             positions = np.concatenate([*self.positions, [self.held_position]])[firsts]
-            sentences = sentences.select(sampling.chosen(self.source, positions[:-1]))
+            chosen = sampling.chosen(self.source, positions[:-1])
+            sentences, documents = sentences.select(chosen), documents.select(chosen)
             self.held_position = positions[-1]
         self.held_line = lines[-1]
         self._begin(keys.take(tokens[offsets[-1] : offsets[-1] + self.state[0]]))
-        return Batch(sentences, malformed, self.lines_read)
+        return Batch(sentences, malformed, self.lines_read, documents)
+
+    def _documents(self, sentences: Sentences, firsts: Positions, is_last: bool) -> Documents:
+        """Marks that no finished sentence follows wait for the next batch."""
+        places = np.searchsorted(firsts[:-1], [event for event, _, _ in self.marks]).tolist()
+        due = len(places) if is_last else bisect_left(places, len(sentences))
+        marks = [Mark(at, *mark[1:]) for at, mark in zip(places[:due], self.marks, strict=False)]
+        # The unfinished sentence will start at event -1, and each mark keeps its side of it.
+        held = firsts[-1] if self.state[0] else self.events
+        self.marks = [(-int(event <= held), line, text) for event, line, text in self.marks[due:]]
+        found = list(self.read_marks(marks, self.at_start))
+        self.at_start &= not len(sentences)
+        starts = np.array([start for start, _ in found], np.int64)
+        bounds = sentences.offsets[np.concatenate([[0], starts, [len(sentences)]])]
+        written = digests.of_written(sentences.types["form"], sentences.tokens, bounds)
+        return Documents(starts, [opening for _, opening in found], written)
 
     def _check_tags(self, sentences: Sentences, lexicon: Lexicon) -> None:
         """The columns were told from the file's start. Joined files may go on in another way."""

@@ -1,7 +1,9 @@
 """BNC XML. A kernel finds the sentences and words; each distinct word is parsed once."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,9 +14,11 @@ from numpy.typing import NDArray
 from aanspark.corpus import lines
 from aanspark.corpus.formats.assembling import Assembler, Events
 from aanspark.corpus.formats.lexicon import NO_TOKEN, Lexicon, decoded, make_lexicon
+from aanspark.corpus.formats.marks import bnc_marks
 from aanspark.corpus.formats.scanning import (
     BREAK,
     CLOSE,
+    IGNORED,
     OPEN,
     TOKEN,
     element_at,
@@ -22,9 +26,9 @@ from aanspark.corpus.formats.scanning import (
 )
 from aanspark.corpus.source import Batch, Source
 from aanspark.errors import InputError
+from aanspark.io.arrays import Bytes, Positions
 from aanspark.kernels.compiling import kernel
 from aanspark.kernels.intrinsics import PADDING
-from aanspark.kernels.strings import Bytes, Positions
 
 _MAX_ELEMENT_BYTES = 16 << 20
 _NEWLINE, _QUOTE, _APOSTROPHE, _DASH, _SLASH, _LESS, _GREATER, _BANG, _QUERY = b"\n\"'-/<>!?"
@@ -36,6 +40,8 @@ _USUAL_WORD = (
 _WORDS = (name_code("w"), name_code("c"))
 _SENTENCE = name_code("s")
 _DIVISIONS = tuple(map(name_code, ("p", "u", "head", "div", "bncDoc")))
+_DESCRIBING = tuple(map(name_code, ("title", "creation", "classCode", "wtext", "stext")))
+_MARK = re.compile(rb"""<(?:"[^"]*+"|'[^']*+'|[^"'>])*+>[^<]*""")
 
 
 @kernel
@@ -56,6 +62,13 @@ def _markup_end(data: Bytes, start: int, size: int) -> int:
         elif data[i] == _GREATER or (data[i] == _BRACKET and data[start + 1] == _BANG):
             return i + 1
     return -1
+
+
+@kernel
+def _text_end(data: Bytes, start: int, size: int) -> int:
+    while start < size and data[start] != _LESS:
+        start += 1
+    return start
 
 
 @kernel
@@ -85,6 +98,12 @@ def _scan(data: Bytes, depth: int) -> tuple[NDArray[np.int8], Positions, Positio
                 kinds[count], starts[count], ends[count] = TOKEN, (start if word < 0 else word), end
                 count += 1
             word = -1 if closes or is_empty else start
+        elif name in _DESCRIBING and not closes:
+            if _text_end(data, end, size) == size:  # Its text may go on in the next block.
+                i = start
+                break
+            kinds[count], starts[count], ends[count] = IGNORED, start, start
+            count += 1
         elif name == _SENTENCE or name in _DIVISIONS:
             kinds[count] = BREAK if name != _SENTENCE else CLOSE if closes or is_empty else OPEN
             starts[count] = ends[count] = start
@@ -92,6 +111,16 @@ def _scan(data: Bytes, depth: int) -> tuple[NDArray[np.int8], Positions, Positio
             if name == _DIVISIONS[-1] and not is_empty:
                 depth += -1 if closes else 1
     return kinds[:count].copy(), starts[:count], ends[:count], (i if word < 0 else word), depth
+
+
+def _marks(
+    text: bytes, kinds: NDArray[np.int8], starts: Positions, encoding: str
+) -> list[tuple[int, str]]:
+    """Each `<bncDoc>`, and the elements of its header that we read, with their text."""
+    is_named_b = np.frombuffer(text, np.uint8)[starts + 1] | 32 == ord("b")
+    events = np.flatnonzero((kinds == IGNORED) | ((kinds == BREAK) & is_named_b)).tolist()
+    found = ((event, _MARK.match(text, starts[event])) for event in events)
+    return [(event, mark[0].decode(encoding, "replace")) for event, mark in found if mark]
 
 
 def _events(source: Source) -> Iterator[Events]:
@@ -108,7 +137,8 @@ def _events(source: Source) -> Iterator[Events]:
         numbers = line + np.searchsorted(newlines, starts)
         line += len(newlines)
         lines_read = line - (last == b"\n")
-        yield Events(data, kinds, starts, ends, starts, position, lines_read, numbers)
+        texts = _marks(text, kinds, starts, lines.block_encoding(source))
+        yield Events(data, kinds, starts, ends, starts, position, lines_read, numbers, None, texts)
         rest, position = text[done:], position + done
         if len(rest) > _MAX_ELEMENT_BYTES or b"\0" in text:
             break
@@ -154,5 +184,5 @@ def read_bnc(source: Source, _start: int, _end: int | None) -> Iterator[Batch]:
         "a <w> or <c> element is not well-formed, has no c5 attribute, or holds an entity that "
         "XML does not predefine"
     )
-    assembler = Assembler(source, lambda keys: _lexicon(source, keys), {}, bad_token)
+    assembler = Assembler(source, partial(_lexicon, source), {}, bad_token, bnc_marks, True)
     return assembler.batches(_events(source))

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from aanspark.corpus.formats.lexicon import MALFORMED, NO_TOKEN, Lexicon, decoded, make_lexicon
 from aanspark.corpus.source import Layout
+from aanspark.io.arrays import Bytes
 from aanspark.kernels.compiling import kernel
 from aanspark.kernels.intrinsics import copy_bytes, lowest_bit, places_of
-from aanspark.kernels.strings import Bytes, padded_spans
+from aanspark.kernels.strings import padded_spans
 
 Spans = NDArray[np.int32]
 

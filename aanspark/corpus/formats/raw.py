@@ -3,14 +3,16 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aanspark.corpus import sampling
+from aanspark.corpus.documents import Documents, Opening
 from aanspark.corpus.formats.assembling import SENTENCE_TOO_LONG
 from aanspark.corpus.source import Batch, Source, no_sentences
+from aanspark.kernels import digests
 from aanspark.language.sentences import MAX_SENTENCE_TOKENS, Sentences
 
 if TYPE_CHECKING:
@@ -33,6 +35,20 @@ def passage_end(source: Source) -> re.Pattern[bytes]:
     )
 
 
+class Record(NamedTuple):
+    """A document of a file that holds many."""
+
+    text: bytes
+    fields: dict[str, Any]
+    line: int
+    position: int
+
+
+def no_text_field(noun: str, field: str, names: list[str]) -> str:
+    others = ", ".join(repr(name[:40]) for name in names[:8]) or "none"
+    return f"there is no {noun} {field!r} (it has {others}; choose with reading.text_field)"
+
+
 @dataclass(frozen=True)
 class RawText:
     """UTF-8 text, and where each of its records (lines or documents) came from."""
@@ -45,6 +61,29 @@ class RawText:
     """Each record's place in the file, for sampling."""
     lines_read: int
     malformed: list[tuple[int, str]] = field(default_factory=list)
+    fields: list[dict[str, Any]] = field(default_factory=list)
+    """Each record's metadata, if the records are documents."""
+
+    @classmethod
+    def of(
+        cls, records: list[Record], lines_read: int, malformed: list[tuple[int, str]]
+    ) -> "RawText":
+        sizes = np.array([len(record.text) + 2 for record in records], np.int64)
+        numbers = np.array([record.line for record in records], np.int64)
+        positions = np.array([record.position for record in records], np.int64)
+        data = b"\n\n".join([*(record.text for record in records), b""])
+        fields = [record.fields for record in records]
+        return cls(
+            data, np.cumsum(sizes) - sizes, numbers, positions, lines_read, malformed, fields
+        )
+
+    def documents(self, sentences: Sentences) -> Documents:
+        """Of all this text, some of whose sentences are given."""
+        opens = np.flatnonzero(self.starts[: len(self.fields)] >= 0)
+        openings = [Opening(int(self.lines[at]), self.fields[at]) for at in opens]
+        bounds = np.concatenate([[0], self.starts[opens], [len(self.data)]])
+        starts = np.searchsorted(sentences.lines, self.lines[opens])
+        return Documents(starts, openings, digests.of_characters(self.data, bounds))
 
 
 def _tagger(source: Source) -> "Tagger":
@@ -90,6 +129,7 @@ def _joined(texts: list[RawText]) -> RawText:
         np.concatenate([text.lines for text in texts]),
         np.concatenate([text.positions for text in texts]),
         texts[-1].lines_read,
+        fields=[fields for text in texts for fields in text.fields],
     )
 
 
@@ -97,9 +137,8 @@ def _part(text: RawText, start: int, end: int) -> RawText:
     first = max(int(np.searchsorted(text.starts, start, "right")) - 1, 0)
     records = slice(first, np.searchsorted(text.starts, end))
     starts = text.starts[records] - start
-    return RawText(
-        text.data[start:end], starts, text.lines[records], text.positions[records], text.lines_read
-    )
+    places = text.lines[records], text.positions[records]
+    return RawText(text.data[start:end], starts, *places, text.lines_read, [], text.fields[records])
 
 
 def _cut(data: bytes, start: int, limit: int, ends: re.Pattern[bytes]) -> int:
@@ -158,11 +197,11 @@ def _places(text: RawText, at: NDArray[np.int64]) -> NDArray[np.int64]:
 def _tag(
     source: Source, text: RawText, ends: re.Pattern[bytes], malformed: list[tuple[int, str]]
 ) -> Batch:
-    is_drawn = None
+    whole, is_drawn = text, None
     if source.reading.sample < 1:
         text, is_drawn = _sample(source, text, ends)
     if not text.data:
-        return Batch(no_sentences(), malformed, text.lines_read)
+        return Batch(no_sentences(), malformed, text.lines_read, whole.documents(no_sentences()))
     tagged = _tagger(source).tag(text.data, sentence_per_line=source.reading.sentence_per_line)
     found = tagged.sentences
     starts = tagged.starts[found.offsets[:-1]]
@@ -179,4 +218,4 @@ def _tag(
             reason += " (if each line is a sentence, --set reading.sentence_per_line=true)"
         malformed = sorted(malformed + [(int(line), reason) for line in sentences.lines[too_long]])
         sentences = sentences.select(~too_long)
-    return Batch(sentences, malformed, text.lines_read)
+    return Batch(sentences, malformed, text.lines_read, whole.documents(sentences))

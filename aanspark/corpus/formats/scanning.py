@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.io.arrays import Bytes, Positions
 from aanspark.kernels.compiling import inlined, kernel
 from aanspark.kernels.intrinsics import (
     PADDING,
@@ -12,7 +13,6 @@ from aanspark.kernels.intrinsics import (
     lowest_bit,
     places_of,
 )
-from aanspark.kernels.strings import Bytes, Positions
 
 # What a line, or a piece of XML, does to the sentence in hand.
 TOKEN = 0
@@ -43,6 +43,7 @@ _OPENING_LINE, _CLOSING_LINE = (
 )
 _SENTENCES = (name_code("s"), name_code("sentence"))
 _DOCUMENTS = (name_code("text"), name_code("doc"))
+_DOCUMENT_COMMENTS = tuple(np.uint64(int.from_bytes(s, "little")) for s in (b"newd", b"meta"))
 _PARAGRAPHS = (name_code("p"), name_code("head"))
 
 
@@ -251,3 +252,28 @@ def scan_lines(
         kinds[line], starts[line] = kind, start
         ends[line] = max(cut, start) if kind <= FIRST_TOKEN else start
     return kinds, lines, starts, ends, comment_lines
+
+
+@kernel
+def marked_lines(
+    data: Bytes, is_conllu: bool, kinds: NDArray[np.int8], lines: Positions
+) -> Positions:
+    """The few lines that may open a document or give its metadata."""
+    found, count = np.empty(len(kinds), np.int64), 0
+    for line in range(len(kinds)):
+        if not IGNORED <= kinds[line] <= CLOSE:
+            continue
+        i, marked = lines[line], False
+        if is_conllu:
+            while data[i] in (_HASH, _SPACE, _TAB, _QUOTE, 0xEF, 0xBB, 0xBF):
+                i += 1
+            start = load_word(data, i) & np.uint64(0xFFFFFFFF) | np.uint64(0x20202020)
+            marked = start in _DOCUMENT_COMMENTS
+        elif kinds[line] != IGNORED and _bare_sentence_mark(load_word(data, i)) == TOKEN:
+            while data[i] != _NEWLINE:
+                if data[i] == _LESS and element_at(data, i + 1) in _DOCUMENTS:
+                    marked = True
+                i += 1
+        found[count] = line
+        count += marked
+    return found[:count]

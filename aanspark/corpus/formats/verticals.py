@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
 from aanspark.corpus import lines
-from aanspark.corpus.formats import scanning
+from aanspark.corpus.formats import marks, scanning
 from aanspark.corpus.formats.assembling import Assembler, Events
 from aanspark.corpus.formats.fields import lexicon_of_lines
 from aanspark.corpus.formats.lexicon import FINAL, Lexicon
@@ -23,7 +24,7 @@ LOOK_BACK_BYTES = 1 << 20
 def _events(source: Source, blocks: Iterable[lines.Block]) -> Iterator[Events]:
     layout = source.layout
     assert layout is not None
-    lines_read = comment_lines = 0
+    encoding, lines_read, comment_lines = lines.block_encoding(source), 0, 0
     for block in blocks:
         data = np.frombuffer(block.data + PADDING, np.uint8)
         kinds, positions, starts, ends, comment_lines = scanning.scan_lines(
@@ -34,9 +35,13 @@ def _events(source: Source, blocks: Iterable[lines.Block]) -> Iterator[Events]:
         if block.fault:
             kinds[:] = scanning.BAD_LINE
         lines_read += len(kinds)
-        yield Events(
-            data, kinds, starts, ends, positions, block.position, lines_read, None, block.fault
-        )
+        marked = scanning.marked_lines(data, source.format == "conllu", kinds, positions)
+        texts = [
+            (line, block.data[at : block.data.index(b"\n", at)].decode(encoding, "replace"))
+            for line, at in zip(marked.tolist(), positions[marked].tolist(), strict=True)
+        ]
+        spans = starts, ends, positions
+        yield Events(data, kinds, *spans, block.position, lines_read, None, block.fault, texts)
     if comment_lines:
         zero = np.zeros(1, np.int64)
         bad = np.array([scanning.BAD_COMMENT], np.int8)
@@ -58,7 +63,11 @@ def read_verticals(source: Source, start: int, end: int | None) -> Iterator[Batc
     }
     columns = ", ".join(source.layout.column_names()[: source.layout.columns_used])
     bad_token = f"the line is neither markup nor a token with tab-separated columns ({columns})"
-    assembler = Assembler(source, lambda keys: _lexicon(source, keys), reasons, bad_token)
+    read_marks: marks.ReadMarks = marks.VerticalMarks(source.layout.outer_element)
+    if source.format == "conllu":
+        read_marks = marks.conllu_marks
+    lexicon_of = partial(_lexicon, source)
+    assembler = Assembler(source, lexicon_of, reasons, bad_token, read_marks, not start)
     return assembler.batches(_events(source, lines.blocks(source, start, end)))
 
 
@@ -68,25 +77,44 @@ def next_boundary(source: Source, position: int) -> int:
     A full stop or a blank line is such a place only outside `<s>`, so the scan starts further back.
     """
     assert source.layout is not None
+    if source.layout.outer_element:
+        return _next_outer_element(source, position)
     start = max(position - LOOK_BACK_BYTES, 0)
     opened = source.format == "conllu" or (start > 0 and source.layout.has_sentence_markup)
-    after_final, tokens = False, 0
+    after_final, tokens, among_marks = False, 0, False
     for events in _events(source, lines.blocks_after(source, start)):
         kinds, places = events.kinds, events.positions + events.block_position
-        marks = np.isin(kinds, (FIRST_TOKEN, OPEN, CLOSE))
-        last_mark = np.maximum.accumulate(np.where(marks, np.arange(len(kinds)), -1))
+        starts = np.isin(kinds, (FIRST_TOKEN, OPEN, CLOSE))
+        last_mark = np.maximum.accumulate(np.where(starts, np.arange(len(kinds)), -1))
         inside = np.where(last_mark < 0, opened, kinds[last_mark] != CLOSE)
         final = np.zeros(len(kinds), bool)
         if not inside.all() and events.block_position + len(events.data) >= position:
             final = (kinds == TOKEN) & ~inside & _are_final(source, events)
-        fresh = marks | (~inside & (kinds == BREAK)) | np.append(after_final, final[:-1])
+        fresh = starts | (~inside & (kinds == BREAK)) | np.append(after_final, final[:-1])
         fresh &= (places >= position) & (kinds != scanning.BAD_COMMENT)
+        if source.format == "conllu":  # A document's comments stay together.
+            is_mark = np.isin(np.arange(len(kinds)), [line for line, _ in events.marks])
+            latest = np.where(is_mark | (kinds <= FIRST_TOKEN), np.arange(len(kinds)), -1)
+            latest = np.maximum.accumulate(latest)
+            waiting = np.where(latest < 0, among_marks, is_mark[latest])
+            fresh, among_marks = fresh & ~waiting, waiting[-1]
         if fresh.any():
             return int(places[fresh.argmax()])
         tokens += int(np.count_nonzero((kinds == TOKEN) & (places >= position)))
         if tokens > 2 * MAX_SENTENCE_TOKENS and not source.reading.skip_malformed:
             return int(places[-1])  # The part before holds too long a sentence, and will say so.
         opened, after_final = inside[-1], final[-1]
+    return source.file.size
+
+
+def _next_outer_element(source: Source, position: int) -> int:
+    """The documents inside one have its attributes, so it is not cut."""
+    assert source.layout is not None
+    for events in _events(source, lines.blocks_after(source, max(position - LOOK_BACK_BYTES, 0))):
+        for line, text in events.marks:
+            place = int(events.positions[line]) + events.block_position
+            if place >= position and source.layout.outer_element in dict(marks.elements(text)):
+                return place
     return source.file.size
 
 

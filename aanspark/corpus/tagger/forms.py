@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from aanspark.corpus.tagger.characters import LF, Bytes, key_of
 from aanspark.corpus.tagger.tokens import Tokens
-from aanspark.kernels.strings import StringTable, spans
+from aanspark.io.arrays import spans
+from aanspark.kernels.strings import StringTable
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]

@@ -10,6 +10,26 @@ TABLES = {
         shard=TEXT, start=COUNT, sentences=COUNT, tokens=COUNT, source=TEXT, format=TEXT,
         lines_before=COUNT,
     ),
+    "documents": table(
+        "tokenize",
+        "Every document that is counted and has a sentence, numbered from 0 in corpus order. It "
+        "starts on `line` of its `file`. `folder` is that file's, from below the one that all "
+        "files share. After these come its metadata, a column for each field: see "
+        "[formats.md](formats.md#documents).",
+        document=COUNT, file=TEXT, line=COUNT, folder=TEXT, tokens=COUNT, sentences=COUNT,
+    ),
+    "copies": table(
+        "tokenize",
+        "The documents that were left out as copies, each with the first that has its text. "
+        "`place` is its order among all that were read.",
+        file=TEXT, line=COUNT, tokens=COUNT, original_file=TEXT, original_line=COUNT, place=COUNT,
+    ),
+    "document_starts": table(
+        "tokenize",
+        "The `document` of a shard's sentences, from row `start` on; null for a copy. `whole` says "
+        "whether that is all of the document.",
+        shard=TEXT, start=COUNT, document=COUNT, whole=FLAG,
+    ),
     "malformed": table(
         "tokenize",
         "The records that were skipped as malformed.",
@@ -23,7 +43,8 @@ TABLES = {
     "words": table(
         "frequencies",
         "Every word of the corpus. Here and in the tables of phrases, `count` is the number of "
-        "uses, and `sentences` that of the distinct sentences that hold one.",
+        "uses, `sentences` that of the distinct sentences that hold one, and `documents` that of "
+        "the documents.",
         lemma=TEXT, pos=TEXT, **SUMS,
     ),
     "an": table("frequencies", "Every AN.", adjective=TEXT, noun=TEXT, **SUMS),
@@ -33,15 +54,30 @@ TABLES = {
         "Every coordinated triple, such as *new and creative idea*.",
         first=TEXT, second=TEXT, noun=TEXT, **SUMS,
     ),
+    "occurrences": table(
+        "frequencies",
+        "Each use of two modifiers, by `pattern`. `strict` is true where the table of that name "
+        "counts it. `first`, `second` and `noun` are lemmas, in written order, and `phrase` is all "
+        "from the first to the last of them; a participle goes by its form. `head` is the noun "
+        "with the nouns and names before it, back to the second modifier. The run has so many "
+        "`modifiers`, of which `between` stand between these two; `inner` is the pattern's. The "
+        "forms are as written. The phrase has `length` tokens from `position` in the `sentence` of "
+        "that number in the corpus, which starts on `line` of its document's file. `repeat` says "
+        "whether that sentence has occurred earlier. See [patterns.md](patterns.md#occurrences).",
+        pattern=TEXT, first=TEXT, second=TEXT, noun=TEXT, first_kind=TEXT, second_kind=TEXT,
+        document=COUNT, strict=FLAG, phrase=TEXT, head=TEXT, modifiers=ID, between=ID, inner=TEXT,
+        first_form=TEXT, second_form=TEXT, noun_form=TEXT, sentence=COUNT, position=ID, length=ID,
+        line=COUNT, repeat=FLAG,
+    ),
     "vocabulary": table(
         "cooccurrence",
         "The items that get a vector. `id` is the row number; the core's words come first. `role` "
         "is `core` (the words that shape the space), `phrase` (the training ANs and the kept AANs) "
         "or `extra` (projected only, and nobody's neighbour). `first`, `second` and `noun` are a "
-        "phrase's lemmas, since a lemma may hold a space; an AN has no `first`. `sentences` is the "
-        "number of distinct sentences that hold the item.",
+        "phrase's lemmas, since a lemma may hold a space; an AN has no `first`. `sentences` and "
+        "`documents` are as in `words`.",
         id=ID, item=TEXT, kind=TEXT, count=COUNT, trained=FLAG, order_class=TEXT, role=TEXT,
-        first=TEXT, second=TEXT, noun=TEXT, sentences=COUNT,
+        first=TEXT, second=TEXT, noun=TEXT, sentences=COUNT, documents=COUNT,
     ),
     "contexts": table(
         "cooccurrence",
@@ -63,7 +99,8 @@ TABLES = {
         "cooccurrence",
         "The AANs of phrase words that were not kept, each with the first filter that it failed. "
         "An AAN that is neither here nor in `vocabulary` failed the filter `phrase_words`.",
-        first=TEXT, second=TEXT, noun=TEXT, count=COUNT, filter=TEXT,
+        first=TEXT, second=TEXT, noun=TEXT, count=COUNT, filter=TEXT, sentences=COUNT,
+        documents=COUNT,
     ),
     "growth": table(
         "cooccurrence",
@@ -75,6 +112,6 @@ TABLES = {
         "cooccurrence",
         "The first three distinct sentences of each kept AAN, as tokens joined by spaces. The "
         "phrase is `text[start:end]`.",
-        item=TEXT, text=TEXT, start=ID, end=ID, source=TEXT, line=COUNT,
+        item=TEXT, text=TEXT, start=ID, end=ID, source=TEXT, line=COUNT, document=COUNT,
     ),
 }  # fmt: skip

@@ -18,7 +18,7 @@ def table(stage: str, about: str, /, **columns: pa.DataType) -> Table:
 
 
 TEXT, ID, COUNT, REAL, FLAG = pa.string(), pa.int32(), pa.int64(), pa.float64(), pa.bool_()
-SUMS = {"count": COUNT, "sentences": COUNT}
+SUMS = {"count": COUNT, "sentences": COUNT, "documents": COUNT}
 
 
 def pattern_schema(slots: tuple[str, ...]) -> pa.Schema:

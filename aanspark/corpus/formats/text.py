@@ -1,0 +1,43 @@
+"""Plain text. A file is one document."""
+
+import codecs
+from collections.abc import Iterator
+
+import numpy as np
+
+from aanspark.corpus import lines
+from aanspark.corpus.formats.raw import RawText, passage_end
+from aanspark.corpus.source import Source
+
+
+def plain_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
+    lines_read = 0
+    for block in lines.blocks(source, start, end):
+        positions = _line_starts(block.data)
+        data = lines.as_utf8(block.data, source)
+        if not block.position and data.startswith(codecs.BOM_UTF8):
+            data = b"   " + data[3:]  # Or the file would pass for another text than its copy.
+        starts = positions if len(data) == len(block.data) else _line_starts(data)
+        numbers = np.arange(lines_read + 1, lines_read + 1 + len(starts))
+        lines_read += len(starts)
+        malformed = [(lines_read, block.fault)] if block.fault else []
+        yield RawText(data, starts, numbers, positions + block.position, lines_read, malformed)
+
+
+def _line_starts(data: bytes) -> np.ndarray:
+    return np.append(0, np.flatnonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n")) + 1)
+
+
+def next_passage(source: Source, position: int) -> int:
+    """The first line that starts a passage, as the lines from `position` on show."""
+    if source.reading.sentence_per_line:
+        return lines.next_line(source, position)
+    before = b""
+    for block in lines.blocks_after(source, position):
+        data = before + block.data
+        for match in passage_end(source).finditer(data):
+            if data[match.end() - 1] == ord("\n") and match.end() < len(data):
+                return block.position + match.end() - len(before)
+        # The last two lines, since a blank one is known by the line end before it.
+        before = data[data.rfind(b"\n", 0, max(data.rfind(b"\n", 0, -1), 0)) + 1 :]
+    return source.file.size

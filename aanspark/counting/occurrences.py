@@ -1,0 +1,148 @@
+"""The rows of `occurrences`: each use of two modifiers, with its forms and its place."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from aanspark.io.arrays import Flags, Positions
+from aanspark.language.sentences import ADJ, PROPN
+from aanspark.phrases.matcher import Matcher, Matches
+from aanspark.settings.patterns import Pattern
+from aanspark.study.schemas import TABLES
+from aanspark.study.text import ShardText
+
+# The first six are in the order of the word classes.
+_KINDS = ("noun", "name", "adjective", "verb", "adverb", "other", "quantifier", "participle")
+_QUANTIFIER, _PARTICIPLE = 6, 7
+
+
+class _Pairs(NamedTuple):
+    first: Positions
+    second: Positions
+    noun: Positions
+    """-1 in a pattern that has none."""
+    modifiers: Positions
+    between: Positions
+    strict: Flags
+
+    def keys(self) -> Positions:
+        """A sentence has fewer than 2^15 tokens."""
+        noun = np.where(self.noun < 0, 0, self.noun - self.first + (1 << 15))
+        return self.first << 32 | self.second - self.first << 16 | noun
+
+
+def occurrences(text: ShardText, matcher: Matcher, patterns: dict[str, Pattern]) -> pa.Table:
+    """In order of `phrase`, so that one can be looked up."""
+    words, schema = _Words(text, matcher), TABLES["occurrences"].schema
+    tables = [schema.empty_table()]
+    for name, pattern in patterns.items():
+        if pattern.recorded:
+            pairs = _pairs(matcher, pattern)
+            labels = {"pattern": name, "inner": pattern.inner}
+            columns = {
+                k: pa.repeat(pa.scalar(v, pa.string()), len(pairs.first)) for k, v in labels.items()
+            }
+            tables.append(
+                pa.table(columns | words.columns(pairs)).select(schema.names).cast(schema)
+            )
+    order = ("phrase", "sentence", "position", "between", "pattern")
+    return pa.concat_tables(tables).sort_by([(key, "ascending") for key in order])
+
+
+def _pairs(matcher: Matcher, pattern: Pattern) -> _Pairs:
+    found = matcher.find(pattern.rule)
+    first, second, noun = (found.slots.get(slot or "") for slot in pattern.roles)
+    assert first is not None and second is not None  # noqa: PT018
+    size = len(first)
+    noun = np.full(size, -1) if noun is None else noun
+    strict = _Pairs(
+        first, second, noun, np.full(size, 2), np.zeros(size, np.int64), np.ones(size, bool)
+    )
+    if not pattern.wider:
+        return strict
+    wide = _every_two(matcher, matcher.find(pattern.wider_rule))
+    wide = wide._replace(strict=np.isin(wide.keys(), strict.keys()))
+    missed = ~np.isin(strict.keys(), wide.keys())
+    return _Pairs(*(np.append(w, s[missed]) for w, s in zip(wide, strict, strict=True)))
+
+
+def _every_two(matcher: Matcher, runs: Matches) -> _Pairs:
+    """Of each run of modifiers, but for two nouns or names, which are rather one compound."""
+    lengths = runs.slot_stops["modifiers"] - runs.slots["modifiers"]
+    runs, lengths = runs.at(lengths > 1), lengths[lengths > 1]
+    longest = lengths.max(initial=2)
+    places = [(np.flatnonzero(lengths > j), i, j) for j in range(1, longest) for i in range(j)]
+    rows = np.concatenate([some for some, _, _ in places])
+    first = np.concatenate([runs.slots["modifiers"][some] + i for some, i, _ in places])
+    second = np.concatenate([runs.slots["modifiers"][some] + j for some, _, j in places])
+    classes = matcher.kinds.classes[matcher.text.tokens[np.stack([first, second])]]
+    columns = first, second, runs.slots["noun"][rows], lengths[rows], second - first - 1, rows < 0
+    return _Pairs(*(column[classes.max(axis=0) > PROPN] for column in columns))
+
+
+class _Words:
+    """The tokens of a text as `occurrences` spells them: a participle goes by its form."""
+
+    def __init__(self, text: ShardText, matcher: Matcher) -> None:
+        self._text, self._kinds = text, matcher.kinds
+        self._is_participle = np.zeros(len(text.tokens), bool)
+        self._is_participle[matcher.participles] = True
+        self._spellings = pa.concat_arrays([self._kinds.lemmas, self._kinds.forms])
+        kinds = self._kinds.classes.copy()
+        kinds[self._kinds["quantifier"]] = _QUANTIFIER
+        # With `reading.participles` they have become adjectives.
+        tagged = self._kinds["past_participle"] | self._kinds["present_participle"]
+        kinds[tagged & (self._kinds.classes == ADJ)] = _PARTICIPLE
+        self._kind_of_type = kinds
+
+    def columns(self, pairs: _Pairs) -> dict[str, pa.Array | np.ndarray]:
+        text, (first, second, noun, *_) = self._text, pairs
+        start, stop = (
+            np.where(noun < 0, first, np.minimum(first, noun)),
+            np.maximum(second, noun) + 1,
+        )
+        sentences, no_noun = text.sentence_of(first), pa.array(noun < 0)
+        columns = {
+            "phrase": self._joined(start, stop),
+            "head": self._joined(self._head_start(pairs), noun + 1),
+            "noun": self._words(noun),
+            "noun_form": self._kinds.written.take(text.tokens[noun]),
+        }
+        for name in ("head", "noun", "noun_form"):
+            columns[name] = pc.if_else(no_noun, pa.scalar(None, pa.string()), columns[name])
+        for name, at in (("first", first), ("second", second)):
+            kinds = np.where(
+                self._is_participle[at], _PARTICIPLE, self._kind_of_type[text.tokens[at]]
+            )
+            columns[name], columns[f"{name}_kind"] = self._words(at), pa.array(_KINDS).take(kinds)
+            columns[f"{name}_form"] = self._kinds.written.take(text.tokens[at])
+        return columns | {
+            "modifiers": pairs.modifiers,
+            "between": pairs.between,
+            "strict": pairs.strict,
+            "document": text.documents[sentences],
+            "line": text.lines[sentences],
+            "sentence": text.shard.corpus_order(text.rows[sentences]),
+            "position": start - text.offsets[sentences],
+            "length": stop - start,
+            "repeat": text.repeats[sentences],
+        }
+
+    def _head_start(self, pairs: _Pairs) -> Positions:
+        """Of the nouns and names that run up to the noun, after the second modifier."""
+        start, rows = pairs.noun.copy(), np.arange(len(pairs.noun))
+        while len(rows := rows[start[rows] - 1 > pairs.second[rows]]):
+            rows = rows[self._kinds.classes[self._text.tokens[start[rows] - 1]] <= PROPN]
+            start[rows] -= 1
+        return start
+
+    def _words(self, at: Positions) -> pa.Array:
+        types = self._text.tokens[at]
+        return self._spellings.take(types + len(self._kinds.lemmas) * self._is_participle[at])
+
+    def _joined(self, start: Positions, stop: Positions) -> pa.Array:
+        offsets = np.append(0, np.cumsum(stop - start))
+        at = np.arange(offsets[-1]) + np.repeat(start - offsets[:-1], stop - start)
+        return pc.binary_join(pa.LargeListArray.from_arrays(offsets, self._words(at)), " ")
