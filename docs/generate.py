@@ -36,7 +36,8 @@ FOLDER = """\
 | Path | What it is |
 | --- | --- |
 | `report.html` | The findings, in one offline file |
-| `NAME.parquet` | A table below, or a [pattern](patterns.md)'s: one Parquet file, or a folder of parts |
+| `NAME.parquet` | A table below, or a [pattern](patterns.md)'s: \
+one Parquet file, or a folder of parts |
 | `manifest.json` | `format_version`, `tokens`, the resolved `settings`, and under `stages` each \
 finished stage's `seconds`, `fingerprint`, `attempt`, `outputs` and `facts` |
 | `corpus/` | The tokenized corpus, and in `receipts/` and `stretches/` what a rerun needs |

@@ -1,6 +1,8 @@
 """The counting stages as slow, obvious Python. A sentence is a list of (lemma, class)."""
 
+import re
 from collections import Counter
+from itertools import combinations
 
 LINKS = ([","], ["and"], ["or"], [",", "and"], [",", "or"])
 
@@ -155,3 +157,80 @@ def expected(sentences, settings):
         "contexts": contexts,
         "cooccurrence": dict(cooccurrences(sentences, items, contexts)),
     }
+
+
+ARTICLES = "a an the every no my your his its our their whose".split()  # noqa: SIM905
+PREPOSITIONS = "of in on at by for from with without into between".split()  # noqa: SIM905
+QUANTIFIERS = "enough few fewer least less many more most much other own same several such".split()  # noqa: SIM905
+
+
+def prenominal(roles):
+    """The places of the participles that modify a noun. A role is one letter: n(oun),
+    a(djective), r (adverb), d(eterminer), p(reposition), l(ink), e (past), g (present) or x."""
+    found, before = [], ""
+    for place, role in enumerate(roles):
+        if role in "eg":
+            phrase = re.search(r"(^|d|p)r*(a[alr]*)?$", before)
+            if role == "e":
+                begun = phrase or re.search(r"ar*$", before)
+            else:
+                begun = phrase and (phrase[1] == "d" or phrase[2])
+            role = "a" if begun and re.match(r"([aeg]|l(?!n))*n", roles[place + 1 :]) else "x"
+            found += [place] * (role == "a")
+        before += role
+    return found
+
+
+def occurrences(tokens):
+    """Of one sentence of (form, lemma, class, whether it is tagged as a past participle)."""
+
+    def role(form, _lemma, pos, past):
+        if pos in ("noun", "adj", "adv") or past:
+            return "e" if pos == "verb" else {"noun": "n", "adj": "a", "adv": "r"}[pos]
+        lists = {"d": ARTICLES, "p": PREPOSITIONS, "l": [",", "and", "or"]}
+        return next((name for name, words in lists.items() if form.lower() in words), "x")
+
+    roles = "".join(role(*token) for token in tokens)
+    participles = prenominal(roles)
+    words = [t[0].lower() if at in participles else t[1] for at, t in enumerate(tokens)]
+    codes = "".join(
+        "e" if at in participles else "P" if pos == "propn" else
+        "N" if pos == "noun" and form.lower() != lemma else roles[at].replace("e", "x")
+        for at, (form, lemma, pos, _) in enumerate(tokens)
+    )  # fmt: skip
+
+    def use(pattern, first, second, noun, modifiers, strict):
+        names = {"a": "adjective", "e": "participle", "P": "name", "n": "noun", "N": "noun"}
+        row = {"pattern": pattern, "noun": words[noun], "noun_form": tokens[noun][0]}
+        for name, at in (("first", first), ("second", second)):
+            kind = (
+                "quantifier" if codes[at] == "a" and words[at] in QUANTIFIERS else names[codes[at]]
+            )
+            row |= {name: words[at], f"{name}_kind": kind, f"{name}_form": tokens[at][0]}
+        head = second + 1 + re.search("[nNP]*$", codes[second + 1 : noun]).start()
+        return row | {
+            "strict": strict,
+            "phrase": " ".join(words[first : noun + 1]),
+            "head": " ".join(words[head : noun + 1]),
+            "modifiers": modifiers,
+            "between": second - first - 1 if pattern == "aan" else 0,
+            "position": first,
+            "length": noun + 1 - first,
+        }
+
+    strict = [(table, a, b) for table, _, a, b in spans([token[1:3] for token in tokens])]
+    for table, start, end in strict:
+        if table == "coordinated":
+            yield use(table, start, end - 2, end - 1, 2, True)
+    runs = [
+        r"d([aePn]{1,7}[ae][nNP]{0,4})[nN]$",
+        r"([ae]{1,8}[nNP]{0,4})[nN]$",
+        r"([ae]{2,8})[nNP]{0,4}P$",
+    ]
+    for noun in range(len(codes)):
+        run = next(filter(None, (re.search(r, codes[: noun + 1]) for r in runs)), None)
+        if run and not re.match("[nNP]", codes[noun + 1 :]):
+            for first, second in combinations(range(*run.span(1)), 2):
+                if re.search("[ae]", codes[first] + codes[second]):
+                    is_strict = second == first + 1 and ("aan", first, noun + 1) in strict
+                    yield use("aan", first, second, noun, len(run[1]), is_strict)

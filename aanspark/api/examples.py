@@ -15,6 +15,7 @@ from aanspark.api.recorded import recorded
 from aanspark.io.arrays import among, flags, numbers
 from aanspark.language.grammar import Rule, Step
 from aanspark.phrases.matcher import Matcher
+from aanspark.settings.patterns import STUDIED
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import CORPUS, TYPES, Shard, read_file, shard_file, shards
 from aanspark.study.text import ShardText
@@ -121,11 +122,12 @@ def _rule(study: StudyFolder, words: list[Word]) -> tuple[Rule, list[str]]:
     """What finds the words, and the slots that they fill. More adjectives extend the AAN."""
     if len(words) == 1:
         return Rule.of(f"word:{words[0].word_class}"), ["word"]
-    pattern = study.settings.patterns["an" if len(words) == 2 else "aan"]
+    name = "an" if len(words) == 2 else "aan"
+    pattern = study.settings.patterns[name]
     outer = [f"outer{number}" for number in range(len(words) - 3)]
     more = tuple(Step(slot, frozenset(["adj"]), 1, 1) for slot in outer)
     alternatives = tuple(more + steps for steps in pattern.rule.alternatives)
-    return pattern.rule._replace(alternatives=alternatives), [*outer, *pattern.slots]
+    return pattern.rule._replace(alternatives=alternatives), [*outer, *STUDIED[name]]
 
 
 def _in_shard(

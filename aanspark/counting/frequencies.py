@@ -19,7 +19,7 @@ from aanspark.language.schema import Language
 from aanspark.language.sentences import WORD_CLASSES
 from aanspark.phrases.matcher import Matcher
 from aanspark.progress import Advance
-from aanspark.settings.patterns import Pattern
+from aanspark.settings.patterns import STUDIED, Pattern
 from aanspark.study.output import write_parquet
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.table import pattern_schema
@@ -42,7 +42,8 @@ class Wanted(NamedTuple):
     @property
     def schemas(self) -> dict[str, pa.Schema]:
         fixed = {name: TABLES[name].schema for name in ("words", *_EVIDENCE)}
-        return fixed | {name: pattern_schema(p.slots) for name, p in self.patterns.items()}
+        slots = {name: STUDIED.get(name, p.slots) for name, p in self.patterns.items()}
+        return fixed | {name: pattern_schema(own) for name, own in slots.items()}
 
 
 class Part(NamedTuple):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from aanspark.io.arrays import index_of
 from aanspark.language.sentences import WORD_CLASSES, Sentences
 from aanspark.phrases.matcher import Matches
+from aanspark.settings.patterns import STUDIED
 
 Ids = NDArray[np.int32]
 
@@ -65,7 +66,8 @@ class Lookup:
 
     def phrases_in(self, text: Sentences, words: Ids, found: Matches) -> tuple[Ids, Matches]:
         """The item of each AN or AAN that is one, and those matches."""
-        *first, second, noun = (words[text.tokens[at]] for at in found.slots.values())
+        slots = STUDIED["aan" if "first" in found.slots else "an"]
+        *first, second, noun = (words[text.tokens[found.slots[slot]]] for slot in slots)
         places = index_of(self._key(first[0] if first else -1, second, noun), self._phrase_keys)
         known = places >= 0
         if first:

@@ -101,7 +101,11 @@ class Pattern(Section):
 
 def check_patterns(patterns: dict[str, Pattern], language: Language) -> None:
     for name, slots in STUDIED.items():
-        if name not in patterns or not patterns[name].enabled or patterns[name].slots != slots:
+        if (
+            name not in patterns
+            or not patterns[name].enabled
+            or {*patterns[name].slots} != {*slots}
+        ):
             raise InputError(
                 f"The study needs the pattern {name}, enabled and with the slots "
                 f"{', '.join(slots)}. Declare it so in the language or the settings."

@@ -25,6 +25,7 @@ TAGS = {
     "NNS": ("noun", "NNS", "NN2", "NOUN"),
     "NNP": ("propn", "NP", "NP0", "PROPN"),
     "VBD": ("verb", "VVD", "VVD", "VERB"),
+    "VBN": ("verb", "VVN", "VVN", "VERB"),
     "VBZ": ("verb", "VHZ", "VHZ", "AUX"),
     "MD": ("verb", "MD", "VM0", "AUX"),
     "RB": ("adv", "RB", "AV0", "ADV"),

@@ -92,6 +92,6 @@ def test_patterns_match_their_twins(tmp_path, seed):
         once = Counter(row for own in first.values() for row in set(own))
         rows = naive.rows(study, name)
         assert len(rows) == len(expected) > 10
-        assert {row[:-2]: row[-2:] for row in rows} == {
+        assert {row[:-3]: row[-3:-1] for row in rows} == {
             k: (n, once[k]) for k, n in expected.items()
         }

@@ -1,5 +1,10 @@
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from aanspark.phrases import participles
+from tests import naive
 from tests.corpus.samples import sentences_in
 
 
@@ -31,3 +36,15 @@ def test_a_participle_before_a_noun(tmp_path, text, adjectives):
 def test_the_noun_must_be_in_the_same_sentence(tmp_path):
     rows = "the\tDT\tthe\nwounded\tVBN\twound\n\nmen\tNNS\tman\n"
     assert sentences_in(tmp_path, rows, participles=True)[0][1] == ("wounded", "wound", "verb")
+
+
+ROLES = "xnardpleg"
+
+
+@given(st.lists(st.text(ROLES + "neg", min_size=1, max_size=9), min_size=1, max_size=30))
+def test_the_kernel_matches_its_twin(sentences):
+    tokens = np.array([ROLES.index(role) for role in "".join(sentences)], np.int32)
+    offsets = np.cumsum([0, *map(len, sentences)])
+    found = participles._prenominal(tokens, offsets, np.arange(len(ROLES), dtype=np.int8))
+    pairs = zip(offsets, sentences, strict=False)
+    assert found.tolist() == [start + at for start, s in pairs for at in naive.prenominal(s)]
