@@ -10,7 +10,10 @@ import pytest
 
 import aanspark
 from aanspark import InputError
+from aanspark.api import examples
+from aanspark.pipeline import run_study
 from tests.api.studies import answer, command, run, sentences
+from tests.corpora import InProcess, small_settings
 
 
 @pytest.fixture(scope="module")
@@ -196,3 +199,59 @@ def test_commands_print_what_the_api_returns(study, folder):
     assert f"Kept as rigid. Distinct sentences: {rigid['sentences']}." in said
     assert "[rare tall cup]" in command("examples", folder, "rare tall cup")
     assert answer("examples", folder, "zoo")["examples"] == list(map(vars, study.examples("zoo")))
+
+
+@pytest.fixture(scope="module")
+def counted(tmp_path_factory):
+    """Only as far as the stage `frequencies`."""
+    folder = tmp_path_factory.mktemp("counted")
+    texts = [
+        "The/DT total/JJ estimated/VBN population/NN grew/VBD",
+        "A/DT total/JJ estimated/VBN population/NN of/IN ten/CD",
+        "The/DT estimated/VBN total/JJ population/NN fell/VBD",
+        "A/DT big/JJ red/JJ fire/NN truck/NN",
+        "A/DT big/JJ red/JJ truck/NN and/CC a/DT big/JJ red/NN truck/NN",
+        "A/DT big/JJ and/CC red/JJ truck/NN",
+    ]
+    with open(folder / "corpus.vert", "w") as file:
+        for number, text in enumerate(texts):
+            rows = (token.split("/") for token in text.split())
+            lines = [f"{w}\t{tag}\t{w[:-1] if tag == 'VBN' else w}" for w, tag in rows]
+            print(f'<text genre="g{number}">', "<s>", *lines, "</s>", sep="\n", file=file)
+    settings = small_settings(folder / "corpus.vert", spark__partitions=3)
+    run_study(settings, folder / "out", until="frequencies", cluster=InProcess())
+    return aanspark.open_study(folder / "out")
+
+
+@pytest.mark.parametrize(
+    ("text", "figures"),
+    [
+        ("total estimated population", (2, 1, 2, False, ["adjective", "participle"])),
+        ("estimated total population", (1, 2, 1, False, ["participle", "adjective"])),
+        ("red big fire truck", (0, 1, 0, False, ["adjective", "adjective"])),
+        ("red fire truck", (1, 0, 1, False, ["adjective", "noun"])),
+        ("big red truck", (1, 0, 1, True, ["adjective", "adjective"])),
+        ("red and big truck", (0, 1, 0, True, ["adjective", "adjective"])),
+        ("big estimated truck", (0, 0, 0, False, None)),
+        ("red truck", (2, None, 2, True, None)),
+    ],
+)
+def test_any_recorded_phrase_is_answered_once_it_is_counted(counted, text, figures):
+    found = counted.phrase(text)
+    assert (found.count, found.reverse_count, found.documents, found.strict, found.kinds) == figures
+    assert text in command("phrase", counted.folder.root, text)
+    quoted = [e.text[e.start : e.end].lower() for e in counted.examples(text, 9)]
+    assert quoted == [text] * found.count
+
+
+def test_examples_of_a_recorded_phrase_are_looked_up_with_their_metadata(counted, monkeypatch):
+    monkeypatch.setattr(examples, "_search", None)
+    found = counted.examples("total estimated population")
+    assert [(e.document, e.metadata["genre"], e.line) for e in found] == [
+        (0, "g0", 3),
+        (1, "g1", 11),
+    ]
+    assert "genre: g2" in command("examples", counted.folder.root, "estimated total population")
+    assert counted.phrase("big red truck").uses == 2
+    with pytest.raises(InputError, match="fits none of the patterns"):
+        counted.phrase("fire truck population")

@@ -1,5 +1,6 @@
 """A study of format version 1 opens whole. It is of fixtures/text.txt, with synthetic ratings."""
 
+import json
 import tarfile
 from pathlib import Path
 
@@ -9,16 +10,20 @@ import pyarrow.parquet as pq
 import pytest
 
 import aanspark
-from aanspark.pipeline import refresh
+from aanspark.pipeline import refresh, run_study
 from aanspark.report.document import report_page
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
+from tests import naive
 from tests.api.studies import command
+from tests.corpora import InProcess
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.fixture
 def folder(tmp_path):
-    with tarfile.open(Path(__file__).parents[1] / "fixtures/study-format-1.tar.xz") as archive:
+    with tarfile.open(FIXTURES / "study-format-1.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     return tmp_path / "study"
 
@@ -71,3 +76,32 @@ def test_its_analysis_can_be_redone_with_its_ratings(folder):
     assert (folder / "measures.parquet").exists()
     assert study.has_table("placebo")
     assert study.facts("analysis")["compared"] == {"flexible": 1, "rigid": 0}
+
+
+def test_it_says_which_command_adds_what_it_lacks(folder):
+    study = aanspark.open_study(folder)
+    found = study.phrase("old wooden boat")
+    assert (found.count, found.documents) == (4, None)
+    assert study.examples("old wooden boat")[0].metadata == {}
+    for question in (
+        lambda: study.table("documents"),
+        lambda: study.table("occurrences"),
+        lambda: study.phrase("old sailor boat"),
+        lambda: study.examples("old sailor boat"),
+    ):
+        with pytest.raises(aanspark.InputError, match=f"`aanspark run text.txt --out {folder}`"):
+            question()
+
+
+def test_it_reruns_and_keeps_its_ratings(folder, monkeypatch):
+    monkeypatch.chdir(FIXTURES)
+    ratings = (folder / "gold/ratings.parquet").read_bytes()
+    before = StudyFolder.open(folder)
+    counts = sorted(naive.rows(before, "an"))
+    study = run_study(before.settings, folder, cluster=InProcess())
+    assert json.loads((folder / "manifest.json").read_text())["format_version"] == 2
+    assert [row[:3] for row in sorted(naive.rows(study, "an"))] == [row[:3] for row in counts]
+    assert aanspark.open_study(folder).phrase("old wooden boat").documents == 1
+    assert study.facts("analysis")["ratings_used"]
+    assert (folder / "gold/ratings.parquet").read_bytes() == ratings
+    assert len(list((folder / "corpus/tokens").iterdir())) == 1
