@@ -4,7 +4,7 @@ from collections import Counter
 
 from aanspark import __version__
 from aanspark.analysis import paper
-from aanspark.report import explorer, ordering, provenance, wording
+from aanspark.report import explorer, ordering, others, provenance, wording
 from aanspark.report.findings import COMMON_SHARE, Verdict, findings
 from aanspark.report.page import embedded, render
 from aanspark.report.tables import result_tables, sound_rows
@@ -21,6 +21,7 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
     found = findings(rows)
     verdicts = Counter(finding.verdict for finding in found)
     phrases = explorer.kept_phrases(study)
+    recorded = others.other_phrases(study, phrases)
     stages = {name: stage for name, stage in study.manifest.stages.items() if name != "report"}
     limits = study.facts("cooccurrence")["thresholds"]
     rigid = [row for row in phrases if row["order_class"] == "rigid"]
@@ -43,7 +44,11 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         showcase=explorer.showcase(phrases),
         repeated=[row for row in rigid if row["sentences"] <= limits["rigid_above"]],
         ordering=ordering.section(study),
-        explorer=embedded(explorer.explorer_data(study, phrases)),
+        explorer=embedded(explorer.explorer_data(study, phrases, recorded)),
+        others=len(recorded),
+        most_others=others.MAX_OTHERS,
+        has_documents=study.has_table("documents"),
+        has_occurrences=study.has_table("occurrences"),
         most_listed=explorer.MAX_LISTED,
         most_detailed=explorer.MAX_DETAILED,
         filters=study.table("filters").to_pylist(),

@@ -1,4 +1,4 @@
-"""The kept AANs, as the data of the report's explorer and as its lists of examples."""
+"""The data of the report's explorer, and its list of example phrases."""
 
 from collections import defaultdict
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from aanspark.report.metadata import metadata_lines
 from aanspark.report.wording import Row, short_paths
 from aanspark.study.folder import StudyFolder
 
@@ -20,14 +21,16 @@ _JOINT = "\x00"
 
 
 def kept_phrases(study: StudyFolder) -> list[Row]:
-    """The rows of `kept_aans`, with `sentences` and `neighbours`; the best attested first."""
-    sentences = study.table("vocabulary", ["sentences"])["sentences"].to_pylist()
+    """The rows of `kept_aans`, with `sentences`, `documents` and `neighbours`; commonest first."""
+    sums = study.table("vocabulary", ["sentences", "documents"]).to_pydict()
     neighbours = defaultdict(list)
     found = study.table("neighbours", ["item_id", "rank", "neighbour", "cosine"])
     for row in found.filter(pc.less_equal(found["rank"], _NEIGHBOURS)).to_pylist():
         neighbours[row["item_id"]].append((row["neighbour"], round(row["cosine"], 2)))
     phrases = [
-        row | {"sentences": sentences[row["id"]], "neighbours": neighbours[row["id"]]}
+        row
+        | {name: values[row["id"]] for name, values in sums.items()}
+        | {"neighbours": neighbours[row["id"]]}
         for row in study.table("kept_aans").to_pylist()
     ]
     return sorted(phrases, key=lambda row: (-row["sentences"], row["item"]))
@@ -46,22 +49,36 @@ def showcase(phrases: list[Row], each: int = 6) -> list[Row]:
     return chosen
 
 
-def explorer_data(study: StudyFolder, phrases: list[Row]) -> dict[str, Any]:
+def explorer_data(study: StudyFolder, phrases: list[Row], others: list[Row]) -> dict[str, Any]:
     """Rows are arrays, which `explorer.js` names. Flexible AANs, being few, are cut last."""
     listed = sorted(phrases, key=lambda row: row["order_class"] != "flexible")[:MAX_LISTED]
     detailed = listed[:MAX_DETAILED]
     columns, attested, reverse = _measures(study, detailed)
-    sources, examples = _examples(study, detailed)
+    sources, metadata, examples = _examples(study, detailed)
     reasons = list(dict.fromkeys(row["dropped"] for row in listed))
     rows = []
     for place, row in enumerate(listed):
         cells = [row["first"], row["second"], row["noun"], int(row["order_class"] == "flexible")]
-        cells += [row["count"], row["reverse_count"], row["sentences"]]
+        cells += [row["count"], row["reverse_count"], row["sentences"], row["documents"]]
         cells.append(reasons.index(row["dropped"]))
         if place < MAX_DETAILED:
             cells += [attested[place], reverse[place], row["neighbours"], examples[row["item"]]]
         rows.append(cells)
-    return {"columns": columns, "sources": sources, "reasons": reasons, "rows": rows}
+    data = {"columns": columns, "sources": sources, "metadata": metadata, "reasons": reasons}
+    return data | {"rows": rows} | _others(study, others)
+
+
+def _others(study: StudyFolder, others: list[Row]) -> dict[str, Any]:
+    """Each row ends with its place in `sorts`, which holds what many rows share."""
+    sorts: dict[tuple, int] = {}
+    rows = []
+    for row in others:
+        sort = sorts.setdefault((row["pattern"], row["filter"], *row["kinds"]), len(sorts))
+        names = ("phrase", "reverse", "count", "reverse_count", "sentences", "documents", "strict")
+        rows.append([*(row[name] for name in names), sort])
+    filters = study.table("filters").to_pylist()
+    asked = {row["filter"]: row["description"] for row in filters if row["kind"] == "aan"}
+    return {"others": rows, "sorts": list(sorts), "filters": asked}
 
 
 def _measures(study: StudyFolder, phrases: list[Row]) -> tuple[list[list[str]], list, list]:
@@ -86,12 +103,17 @@ def _measures(study: StudyFolder, phrases: list[Row]) -> tuple[list[list[str]], 
     return [key.split(_JOINT) for key in columns.to_pylist()], orders[0], orders[1]
 
 
-def _examples(study: StudyFolder, phrases: list[Row]) -> tuple[list[str], dict[str, list]]:
+def _examples(
+    study: StudyFolder, phrases: list[Row]
+) -> tuple[list[str], list[str], dict[str, list]]:
+    """The files, the lines of metadata, and each phrase's examples, which point into both."""
     table = study.table("examples")
     items = pa.array([row["item"] for row in phrases], pa.string())
     table = table.filter(pc.is_in(table["item"], items))
     names = short_paths(pc.unique(table["source"]).to_pylist())
     places = {path: place for place, path in enumerate(names)}
+    lines = metadata_lines(study, pc.unique(table["document"]))
+    metadata: dict[str, int] = {}
     examples = defaultdict(list)
     for row in table.to_pylist():
         text, start, end = row["text"], row["start"], row["end"]
@@ -101,5 +123,6 @@ def _examples(study: StudyFolder, phrases: list[Row]) -> tuple[list[str], dict[s
         if len(after) > _CONTEXT:
             after = after[:_CONTEXT].rpartition(" ")[0] + " …"
         cells = [before, text[start:end], after, places[row["source"]], row["line"]]
+        cells.append(metadata.setdefault(lines.get(row["document"], ""), len(metadata)))
         examples[row["item"]].append(cells)
-    return list(names.values()), examples
+    return list(names.values()), list(metadata), examples

@@ -73,7 +73,7 @@ def test_the_explorer_states_its_cap(study, monkeypatch):
     monkeypatch.setattr(explorer, "MAX_LISTED", 9)
     html = report_page(study, None)
     rows = json.loads(re.search(r'id="explorer-data">(.*?)</script>', html)[1])["rows"]
-    assert [len(row) > 8 for row in rows] == [True] * 5 + [False] * 4
+    assert [len(row) > 9 for row in rows] == [True] * 5 + [False] * 4
     assert re.search(r"details for 5 of the \d+ AANs and lists 9", html)
 
 
@@ -100,7 +100,7 @@ def test_the_explorer_searches_sorts_and_shows_text_as_text(study, folder, page)
     rigid = [item for item, row in kept.items() if row["order_class"] == "rigid"]
     assert page.text_content("#shown").endswith(f" of {sum('naïve' in item for item in rigid)}")
     page.click("th[data-key=measure]")
-    values = [float(cell.replace("−", "-")) for cell in column(6)]
+    values = [float(cell.replace("−", "-")) for cell in column(7)]
     assert values == sorted(values, reverse=True)
 
     for awkward in (SCRIPT, FORMULA):
@@ -121,7 +121,7 @@ def test_the_explorer_searches_sorts_and_shows_text_as_text(study, folder, page)
         assert f"fadd{shown[True]} ({shown[False]})" in details
     assert page.locator("img").count() == 0
     page.fill("#search", "nothing")
-    assert "No kept phrase" in page.text_content("#shown")
+    assert "No listed phrase" in page.text_content("#shown")
 
 
 def test_it_fits_a_phone_and_its_links_lead_somewhere(folder, page):

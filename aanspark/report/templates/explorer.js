@@ -5,19 +5,32 @@
   const byId = (id) => document.getElementById(id);
   const data = JSON.parse(byId("explorer-data").textContent);
   const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-  const phrases = data.rows.map((row) => {
-    const [first, second, noun, flexible, count, reverseCount, sentences, reason] = row;
-    const [values, reverseValues, neighbours, examples] = row.slice(8);
+  const kept = data.rows.map((row) => {
+    const [first, second, noun, flexible, count, reverseCount, sentences, documents, reason] = row;
+    const [values, reverseValues, neighbours, examples] = row.slice(9);
     const text = `${first} ${second} ${noun}`;
     return {
-      text, count, reverseCount, sentences, values, reverseValues, neighbours, examples,
+      text, count, reverseCount, sentences, documents, values, reverseValues, neighbours, examples,
       reverse: `${second} ${first} ${noun}`,
       orderClass: flexible ? "flexible" : "rigid",
+      kept: true,
       dropped: data.reasons[reason],
       searched: " " + folded(text),
     };
   });
-  const state = { key: "sentences", descending: true, page: 0 };
+  const others = data.others.map((row) => {
+    const [text, reverse, count, reverseCount, sentences, documents, strict, sort] = row;
+    const [pattern, filter, ...kinds] = data.sorts[sort];
+    // No pattern's name has a space, so none can pass for one of our classes.
+    const ours = { aan: filter ? "dropped AAN" : "other stack", coordinated: "coordination" };
+    return {
+      text, reverse, count, reverseCount, sentences, documents, strict, filter, kinds,
+      orderClass: Object.hasOwn(ours, pattern) ? ours[pattern] : `pattern ${pattern}`,
+      searched: " " + folded(text),
+    };
+  });
+  const phrases = [...kept, ...others];
+  const state = { key: "sentences", descending: true, page: 0, classChosen: false };
   const headings = document.querySelectorAll("#phrases > thead th");
   const collator = new Intl.Collator("en");
 
@@ -36,7 +49,7 @@
     const wanted = byId("class").value;
     const valueOf = state.key === "measure" ? measureOf : (phrase) => phrase[state.key];
     return phrases
-      .filter((phrase) => !wanted || phrase.orderClass === wanted)
+      .filter((phrase) => !wanted || (wanted === "kept" ? phrase.kept : phrase.orderClass === wanted))
       .filter((phrase) => words.every((word) => phrase.searched.includes(" " + word)))
       .sort((one, other) => {
         const [a, b] = [valueOf(one), valueOf(other)];
@@ -62,6 +75,18 @@
     return element("div", "wide", element("table", "", caption, head, element("tbody", "", ...rows)));
   }
 
+  function otherDetails(phrase) {
+    const notes = [`Modifiers: ${phrase.kinds.join(", ")}.`];
+    if (phrase.filter) {
+      if (phrase.strict < phrase.count) {
+        notes.push(`The filters saw only the uses that are strictly AANs: ${whole(phrase.strict)}.`);
+      }
+      notes.push(`It failed the filter ${phrase.filter}: “${data.filters[phrase.filter]}”.`);
+    }
+    const more = ["For its sentences, use ", element("code", "", "aanspark examples"), "."];
+    return [element("p", "", notes.join(" ")), element("p", "", ...more)];
+  }
+
   function details(phrase) {
     const counts = [
       element("i", "", phrase.text), `: ${whole(phrase.count)}; `,
@@ -69,14 +94,19 @@
     ];
     if (phrase.dropped) counts.push(` Left out of the tests, because ${phrase.dropped}.`);
     const box = element("div", "", element("p", "", ...counts));
+    if (!phrase.kept) {
+      box.append(...otherDetails(phrase));
+      return box;
+    }
     if (!phrase.values) {
       box.append(element("p", "", "This file has no more on it: use the command aanspark phrase."));
       return box;
     }
     const near = phrase.neighbours.map(([item, cosine]) => `${item} (${cosine.toFixed(2)})`);
-    const sentences = phrase.examples.map(([before, words, after, source, line]) =>
+    const sentences = phrase.examples.map(([before, words, after, source, line, about]) =>
       element("li", "", before, element("mark", "", words), after, " ",
-        element("small", "", `${data.sources[source]}, line ${line}`)));
+        element("small", "", `${data.sources[source]}, line ${line}`,
+          data.metadata[about] && ` (${data.metadata[about]})`)));
     box.append(element("p", "", element("b", "", "Neighbours: "), near.join(", ") || "none"));
     box.append(element("ul", "", ...sentences));
     if (phrase.values.some((value) => value != null)) box.append(measuresTable(phrase));
@@ -85,8 +115,10 @@
 
   function line(phrase) {
     const button = element("button", "", phrase.text);
-    const figures = [phrase.count, phrase.reverseCount, phrase.sentences].map(whole);
-    const row = element("tr", "phrase", element("th", "", button), element("td", "", phrase.orderClass),
+    const figures = [phrase.count, phrase.reverseCount, phrase.sentences, phrase.documents]
+      .filter((figure) => figure != null).map(whole);
+    const note = phrase.kept ? [] : [element("small", "", phrase.filter ?? phrase.kinds.join(" + "))];
+    const row = element("tr", "phrase", element("th", "", button), element("td", "", phrase.orderClass, ...note),
       ...[...figures, decimal(measureOf(phrase))].map((text) => element("td", "number", text)));
     button.setAttribute("aria-expanded", false);
     button.addEventListener("click", () => {
@@ -108,7 +140,7 @@
     byId("phrases").tBodies[0].replaceChildren(...found.slice(start, end).map(line));
     byId("shown").textContent = found.length
       ? `${whole(start + 1)} to ${whole(end)} of ${whole(found.length)}`
-      : "No kept phrase matches. Words are listed as lemmas: old, not older.";
+      : "No listed phrase matches. Words are listed as lemmas: old, not older.";
     byId("previous").disabled = page === 0;
     byId("next").disabled = end >= found.length;
     for (const heading of headings) {
@@ -122,6 +154,16 @@
   data.columns.forEach(([model, measure], at) => {
     const first = measure === "delta_pmi";
     byId("measure").add(new Option(`${model} ${measure}`, at, first, first));
+  });
+  for (const group of [kept, others]) {
+    const classes = new Set(group.map((phrase) => phrase.orderClass));
+    for (const name of [...classes].sort()) byId("class").add(new Option(name));
+  }
+  // Until the reader chooses a class, a search looks through all of them.
+  byId("class").addEventListener("input", () => (state.classChosen = true));
+  byId("search").addEventListener("input", () => {
+    if (state.classChosen || !kept.length) return;
+    byId("class").value = byId("search").value.trim() ? "" : "kept";
   });
   for (const heading of headings) {
     heading.addEventListener("click", () => {

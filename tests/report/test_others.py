@@ -1,0 +1,127 @@
+import random
+import tarfile
+from collections import defaultdict
+from contextlib import nullcontext
+from pathlib import Path
+from types import SimpleNamespace
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from aanspark.io.storage import Location
+from aanspark.pipeline import refresh
+from aanspark.report import metadata
+from aanspark.report.commonest import commonest
+from aanspark.report.others import reversed_phrase
+from aanspark.study.schemas import TABLES
+from tests.api.studies import SCRIPT, run
+from tests.corpora import generate, write_conllu
+
+
+def random_uses(rng, part):
+    """Every tenth document goes on in the next part."""
+    for _ in range(300):
+        first, second = rng.choices(["a", "b", "é", "c d", "e"], k=2)
+        sentence, noun = 100 * part + rng.randrange(100), rng.choice("xy")
+        yield {
+            "pattern": rng.choice(["aan", "mine"]), "phrase": f"{first} {second} {noun}",
+            "first": first, "second": second, "noun": noun, "first_kind": "noun",
+            "second_kind": "adjective", "between": rng.choice([0, 0, 1]), "sentence": sentence,
+            "strict": rng.random() < 0.5, "repeat": sentence % 7 == 0,
+            "document": (sentence + 5) // 10,
+        }  # fmt: skip
+
+
+@pytest.mark.parametrize("about", [4, 1000])
+def test_the_figures_are_those_of_a_naive_count(tmp_path, about):
+    rng, uses, files = random.Random(about), defaultdict(list), []
+    for part in range(4):
+        rows = sorted(random_uses(rng, part), key=lambda row: (row["phrase"], row["sentence"]))
+        table = pa.Table.from_pylist(rows * (part != 2), TABLES["occurrences"].schema)
+        pq.write_table(table, tmp_path / str(part), row_group_size=70)
+        files.append(Location.of(tmp_path / str(part)))
+        for row in table.to_pylist():
+            if row["between"] == 0:
+                uses[row["pattern"], row["phrase"]].append(row)
+    starts = pa.table({"document": range(41), "whole": [n % 10 > 0 for n in range(41)]})
+    study = SimpleNamespace(
+        parts=lambda _: files, unchanged=nullcontext, row_groups=lambda *_: [starts]
+    )
+    found = {(row["pattern"], row["phrase"]): row for row in commonest(study, about)}
+    assert found.keys() == uses.keys() if about == 1000 else 4 <= len(found) <= 16
+    for key, row in found.items():
+        own, reverse = uses[key], (key[0], reversed_phrase(row))
+        assert (row["count"], row["strict"]) == (len(own), sum(use["strict"] for use in own))
+        assert row["sentences"] == len({use["sentence"] for use in own if not use["repeat"]})
+        assert row["documents"] == len({use["document"] for use in own})
+        assert row["kinds"] == ["noun", "adjective"]
+        assert reverse[1] == f"{row['second']} {row['first']} {row['noun']}"
+        assert (reverse in found) == (reverse in uses)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "noun", "reverse"),
+    [("a and b", None, "b and a"), ("n a b", "n", "n b a"), ("a b ab b", "b", "b a ab b")],
+)
+def test_a_reverse_swaps_the_modifiers(phrase, noun, reverse):
+    assert reversed_phrase({"phrase": phrase, "first": "a", "second": "b", "noun": noun}) == reverse
+
+
+def test_metadata_is_short_and_names_no_local_folder():
+    fields = {"path": "/home/me/a.txt", "dos": r"C:\me\b.txt", "n": 0, "none": None}
+    assert metadata.line(fields) == "n: 0; dos: b.txt; path: a.txt"
+    assert len(metadata.line({f"f{n}": "x" * 999 for n in range(50)})) < 125
+
+
+def write_stacks(file, generated):
+    write_conllu(file, generated)
+    the = ("the", "DET", "DT")
+    stack = [("small", "ADJ", "JJ"), ("plastic", "NOUN", "NN"), ("mug", "NOUN", "NN")]
+    aan = [("odd", "ADJ", "JJ"), ("shiny", "ADJ", "JJ"), ("mug", "NOUN", "NN")]
+    text = f"# newdoc id = {SCRIPT}\n" + file.read_text()
+    for number, words in enumerate([stack, stack, [stack[1], stack[0], stack[2]], aan]):
+        text += f"# newdoc id = d{number}\n"
+        for place, (word, upos, tag) in enumerate([(f"v{number}", "VERB", "VB"), the, *words], 1):
+            text += f"{place}\t{word}\t{word}\t{upos}\t{tag}\t_\t0\tdep\t_\t_\n"
+        text += "\n"
+    file.write_text(text)
+    return file
+
+
+def cells(page):
+    return page.locator("tr.phrase").first.locator("> *").all_text_contents()
+
+
+@pytest.mark.parametrize("adjectives", [True, False])
+def test_a_search_finds_phrases_that_were_not_kept(tmp_path, page, adjectives):
+    generated = [[w for w in s if adjectives or w[1] != "adj"] for s in generate(1500)]
+    study = run(write_stacks(tmp_path / "c.conllu", generated), tmp_path / "out")
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto((tmp_path / "out/report.html").as_uri())
+    kept = len(study.table("kept_aans"))
+    assert bool(kept) == adjectives
+    assert page.text_content("#shown").endswith(f" of {kept or 3}")
+    if kept:
+        page.locator("tr.phrase button").first.click()
+        assert SCRIPT[:30] in page.text_content(".details li small")
+    page.fill("#search", "plastic mug")
+    page.click("th[data-key=documents]")
+    assert cells(page)[:6] == ["small plastic mug", "other stackadjective + noun", *"2122"]
+    page.fill("#search", "shiny mug")
+    page.select_option("#class", "dropped AAN")
+    page.locator("tr.phrase button").first.click()
+    failed = {row["noun"]: row["filter"] for row in study.table("dropped").to_pylist()}
+    assert f"filter {failed.get('mug', 'phrase_words')}:" in page.text_content(".details")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_study_of_format_1_gets_a_report(tmp_path, page):
+    with tarfile.open(Path(__file__).parents[1] / "fixtures/study-format-1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    refresh(tmp_path / "study", "report")
+    page.goto((tmp_path / "study/report.html").as_uri())
+    assert "An earlier aanspark" in page.text_content("#others")
+    assert len(cells(page)) == page.locator("#phrases th[data-key]").count() == 6
+    page.locator("tr.phrase button").first.click()
+    assert page.text_content(".details li small")[-1].isdigit()
