@@ -223,12 +223,15 @@ def occurrences(tokens):
         if table == "coordinated":
             yield use(table, start, end - 2, end - 1, 2, True)
     runs = [
-        r"d([aePn]{1,7}[ae][nNP]{0,4})[nN]$",
-        r"([ae]{1,8}[nNP]{0,4})[nN]$",
-        r"([ae]{2,8})[nNP]{0,4}P$",
+        r"A([aqePn]{1,7}[ae][nNP]{0,4})n$",
+        r"T([aqeP]{1,7}[ae][nNP]{0,4})[nN]$",
+        r"([aqe]{1,8}[nNP]{0,4})[nN]$",
+        r"([aqe]{2,8})[nNP]{0,4}P$",
     ]
+    finer = {"a": "A", "an": "A", "the": "T"} | dict.fromkeys([*QUANTIFIERS, "last", "next"], "q")
+    fine = "".join(finer.get(w, c) if c in "ad" else c for w, c in zip(words, codes, strict=True))
     for noun in range(len(codes)):
-        run = next(filter(None, (re.search(r, codes[: noun + 1]) for r in runs)), None)
+        run = next(filter(None, (re.search(r, fine[: noun + 1]) for r in runs)), None)
         if run and not re.match("[nNP]", codes[noun + 1 :]):
             for first, second in combinations(range(*run.span(1)), 2):
                 if re.search("[ae]", codes[first] + codes[second]):

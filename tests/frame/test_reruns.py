@@ -45,7 +45,7 @@ def files_read(monkeypatch):
 
 def test_the_manifest_has_what_scripts_rely_on(clean):
     manifest = json.loads((clean.root / "manifest.json").read_bytes())
-    assert manifest["format_version"] == 1
+    assert manifest["format_version"] == 2
     assert manifest["tokens"] == sum(clean.table("words")["count"].to_pylist())
     assert manifest["settings"]["space"]["dimensions"] == 6
     assert list(manifest["stages"]) == list(STAGES)
