@@ -21,6 +21,7 @@ def run(
     out: Path,
     config: Path | None = None,
     settings: Mapping[str, Any] | None = None,
+    exclude: str | Sequence[str] = (),
     until: str | None = None,
     redo: str | None = None,
     force: bool = False,
@@ -37,7 +38,8 @@ def run(
     if corpus is not None:
         paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
         changes["corpora"] = [{"path": os.fspath(path)} for path in paths]
-    resolved = load_settings(None if config is None else os.fspath(config), changes)
+    globs = [exclude] if isinstance(exclude, str) else exclude
+    resolved = load_settings(None if config is None else os.fspath(config), changes, globs)
     cluster = None
     if spark is not None:
         from aanspark.cluster.tasks import Cluster

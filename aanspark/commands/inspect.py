@@ -10,6 +10,7 @@ from aanspark.commands.options import (
     Config,
     Corpora,
     Encoding,
+    Exclude,
     Format,
     LanguageCode,
     settings_from,
@@ -28,6 +29,7 @@ def inspect(
     changes: Changes = None,
     format_name: Format = None,
     encoding: Encoding = None,
+    exclude: Exclude = None,
     language: LanguageCode = None,
     sentences: Annotated[int, Option(min=0, metavar="N", help="How many sentences to show.")] = 3,
     every_file: Annotated[
@@ -42,7 +44,7 @@ def inspect(
         "reading.encoding": encoding,
         "reading.language": language,
     }
-    settings = settings_from(corpus, config, changes, named)
+    settings = settings_from(corpus, config, changes, named, exclude)
     if not settings.corpora:
         raise InputError("Name a corpus, as in: aanspark inspect corpus.vert.gz")
     for line in inspect_corpora(settings, sentences, every_file):

@@ -29,6 +29,10 @@ Format = Annotated[
     str | None, Option("--format", metavar="NAME", help="The corpus format, if not recognised.")
 ]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The corpus encoding, if not UTF-8.")]
+Exclude = Annotated[
+    list[str] | None,
+    Option("--exclude", metavar="GLOB", help="Leave out such files or folders. May be repeated."),
+]
 LanguageCode = Annotated[
     str | None,
     Option("--language", metavar="CODE", help="The corpus's language: en, or a folder of data."),
@@ -39,11 +43,15 @@ Master = Annotated[
 
 
 def settings_from(
-    corpora: list[str] | None, config: str | None, changes: list[str] | None, named: dict[str, Any]
+    corpora: list[str] | None,
+    config: str | None,
+    changes: list[str] | None,
+    named: dict[str, Any],
+    exclude: list[str] | None = None,
 ) -> "Settings":
     """`named` has the options that stand for one setting each, under that setting's key."""
     from aanspark.settings.loading import load_settings, parse_changes
 
     named = named | {"corpora": [{"path": path} for path in corpora] if corpora else None}
     given = {key: value for key, value in named.items() if value is not None}
-    return load_settings(config, parse_changes(changes or []) | given)
+    return load_settings(config, parse_changes(changes or []) | given, exclude or ())

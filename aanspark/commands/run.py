@@ -10,6 +10,7 @@ from aanspark.commands.options import (
     Config,
     Corpora,
     Encoding,
+    Exclude,
     Format,
     LanguageCode,
     Master,
@@ -37,6 +38,7 @@ def run(
     ] = None,
     format_name: Format = None,
     encoding: Encoding = None,
+    exclude: Exclude = None,
     language: LanguageCode = None,
     sample: Annotated[
         float | None,
@@ -64,6 +66,6 @@ def run(
         "reading.sample": sample,
         "spark.master": master,
     }
-    settings = settings_from(corpus, config, changes, named)
+    settings = settings_from(corpus, config, changes, named, exclude)
     study = run_study(settings, out, until=until, redo=redo, force=force)
     typer.echo(study.file("report", "report.html") if study.has("report") else study.root)

@@ -9,7 +9,8 @@ import numpy as np
 from aanspark.corpus.listing import list_files
 from aanspark.corpus.probing import probe_all
 from aanspark.corpus.reading import read
-from aanspark.corpus.source import EMPTY, Source
+from aanspark.corpus.refusals import refusal
+from aanspark.corpus.source import EMPTY, FORMATS_WITH_FIELDS, Source
 from aanspark.errors import InputError
 from aanspark.language.sentences import WORD_CLASSES, Sentences
 from aanspark.phrases.matcher import Matcher
@@ -24,17 +25,17 @@ _BYTES_READ = 1 << 16
 
 def inspect_corpora(settings: Settings, sentences: int, every_file: bool) -> Iterator[str]:
     """Lines to print. Files that are read alike are shown once. Refusals are raised last."""
-    listing = list_files(settings.corpora)
+    listing = list_files(settings.corpora, settings.reading.exclude)
     files = listing.files
     if not every_file and len(files) > _FILES_CHECKED:
         files = files[:: -(-len(files) // _FILES_CHECKED)]
     kinds: dict[tuple[str, ...], list[Source]] = {}
-    refusals = []
+    refused: dict[str, InputError] = {}
     # The ANs, and the user's own patterns, so that those can be tried out.
     shown = {n: p for n, p in settings.counted_patterns.items() if n == "an" or n not in STUDIED}
-    for source in probe_all(files, settings.reading):
+    for file, source in zip(files, probe_all(files, settings.reading), strict=True):
         if isinstance(source, InputError):
-            refusals.append(str(source))
+            refused[str(file.location)] = source
         else:
             kinds.setdefault(tuple(_facts(source)), []).append(source)
     for facts, (source, *others) in kinds.items():
@@ -45,17 +46,19 @@ def inspect_corpora(settings: Settings, sentences: int, every_file: bool) -> Ite
             if source.format != EMPTY:
                 yield from map(_printable, _beginning(source, sentences, shown))
         except InputError as error:
-            refusals.append(str(error))
+            refused[str(source.file.location)] = error
         yield ""
     for path, reason in listing.left_out[:_ITEMS_SHOWN]:
         yield _printable(f"Left out: {path} ({reason})")
     if len(listing.left_out) > _ITEMS_SHOWN:
         yield f"Left out: {len(listing.left_out) - _ITEMS_SHOWN:,} more"
+    for glob in listing.unused:
+        yield _printable(f"--exclude {glob} matches nothing.")
     if len(files) < len(listing.files):
         yield f"Checked {len(files)} of {len(listing.files):,} files. --all checks every one."
-    if refusals := list(dict.fromkeys(refusals)):
-        more = f"\nand {len(refusals) - _ITEMS_SHOWN:,} more" if refusals[_ITEMS_SHOWN:] else ""
-        raise InputError("\n".join(refusals[:_ITEMS_SHOWN]) + more)
+    if refused:
+        others = [path for file in listing.files if (path := str(file.location)) not in refused]
+        raise refusal(list(refused.items()), others)
 
 
 def _printable(text: str) -> str:
@@ -70,9 +73,12 @@ def _facts(source: Source) -> Iterator[str]:
         yield f"  encoding  {reading.encoding}"
     if layout and source.format == "vertical":
         yield f"  columns   {', '.join(layout.column_names())}"
+    if source.table and source.format == "tokens":
+        named = {role: source.table.names[at] for role, at in source.table.columns.items()}
+        yield _printable(f"  columns   {', '.join(f'{role}: {n}' for role, n in named.items())}")
     if layout:
         yield f"  tagset    {layout.tagset.name}"
-    if source.format in ("jsonl", "parquet"):
+    if source.format in FORMATS_WITH_FIELDS:
         yield f"  text in   {reading.text_field}"
     if source.is_raw:
         lines = ", one sentence a line" if reading.sentence_per_line else ""

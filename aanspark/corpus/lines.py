@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 import pyarrow as pa
 
@@ -63,6 +64,21 @@ def content(
     if source.carriage_returns:
         stream = (chunk.replace(b"\r", b"\n") for chunk in stream)
     return stream
+
+
+def decoded(source: Source) -> Iterator[str]:
+    """The text of a file whose lines may be of any length, cut anywhere."""
+    encoding, position = block_encoding(source), 0
+    decoder = codecs.getincrementaldecoder(encoding)()
+    for chunk in chain(filter(None, content(source, size=source.batch_bytes)), [b""]):
+        held = decoder.getstate()[0]
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeDecodeError:
+            check_encoding(source, held + chunk, position - len(held))
+            raise
+        position += len(chunk)
+        yield text
 
 
 def _transcoded(stream: Iterable[bytes], source: Source) -> Iterator[bytes]:

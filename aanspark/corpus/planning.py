@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from aanspark.corpus.probing import Source
+from aanspark.io.archives import Archive, stream_of
 
 Item = TypeVar("Item")
 
@@ -14,6 +15,7 @@ _TASK_WORK = 512 << 20
 _LEAST_TASK_WORK = 16 << 20
 _COMPRESSION = 4
 _TAGGING = 8
+_TASKS_OF_A_STREAM = 8
 
 
 @dataclass(frozen=True)
@@ -44,12 +46,20 @@ def plan_tasks(
         rounds = max(math.ceil(total / (cores * _TASK_WORK)), 1)
         share = max(math.ceil(total / (cores * rounds)), _LEAST_TASK_WORK)
     pieces = []
+    streams: dict[Archive, list[Piece]] = {}
     for gap in gaps:
+        if stream := stream_of(sources[gap.key].file.location):
+            streams.setdefault(stream, []).append(gap)
+            continue
         cuts = math.ceil(work(gap) / max(share, 1)) if sources[gap.key].splittable else 1
         cuts = max(min(cuts, gap.end - gap.start), 1)
         ends = [gap.start + (gap.end - gap.start) * i // cuts for i in range(cuts + 1)]
         pieces += [Piece(gap.key, ends[i], ends[i + 1]) for i in range(cuts)]
     tasks = pack(pieces, [work(piece) for piece in pieces], share)
+    for members in streams.values():
+        # Each task of a compressed tar decompresses all before its part, so they are few.
+        sizes = [work(member) for member in members]
+        tasks += pack(members, sizes, max(share, (sum(sizes) + 1) / min(cores, _TASKS_OF_A_STREAM)))
     return sorted(tasks, key=lambda task: -sum(map(work, task)))
 
 

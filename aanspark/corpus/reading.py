@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from aanspark.corpus import lines
-from aanspark.corpus.formats import bnc, jsonl, parquet, text, verticals
+from aanspark.corpus.formats import bnc, jsonl, parquet, tables, text, tokens, verticals, wiki
 from aanspark.corpus.formats.assembling import ForeignTags
 from aanspark.corpus.formats.columns import commonest
 from aanspark.corpus.formats.raw import RawText, tag_texts
@@ -32,9 +32,13 @@ def _tagging(texts: Callable[[Source, int, int | None], Iterator[RawText]]) -> R
 READERS = {
     "vertical": Reader(verticals.read_verticals, verticals.next_boundary),
     "conllu": Reader(verticals.read_verticals, verticals.next_boundary),
+    "tokens": Reader(tokens.read_tokens),
     "bnc": Reader(bnc.read_bnc),
     "text": Reader(_tagging(text.plain_texts), text.next_passage),
     "jsonl": Reader(_tagging(jsonl.jsonl_texts), lines.next_line),
+    "json": Reader(_tagging(jsonl.json_texts)),
+    "csv": Reader(_tagging(tables.table_texts)),
+    "wikiextractor": Reader(_tagging(wiki.wiki_texts), wiki.next_document),
     "parquet": Reader(_tagging(parquet.parquet_texts), lines_before=parquet.rows_before),
     EMPTY: Reader(lambda *_: iter([Batch(no_sentences())])),
 }

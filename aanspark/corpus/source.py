@@ -1,13 +1,13 @@
 """What is known of a file before it is read, and what reading it yields."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 
 from aanspark.corpus.documents import Documents
-from aanspark.corpus.listing import CorpusFile
+from aanspark.corpus.searching import CorpusFile
 from aanspark.corpus.tagsets import Tagset
 from aanspark.errors import InputError
 from aanspark.io.compression import bare_name
@@ -15,14 +15,39 @@ from aanspark.language.schema import Language
 from aanspark.language.sentences import TYPE_SCHEMA, Sentences
 from aanspark.settings.corpus import Reading
 
-RAW_FORMATS = ("text", "jsonl", "parquet")
-TAGGED_FORMATS = ("vertical", "conllu", "bnc")
+RAW_FORMATS = ("text", "jsonl", "json", "csv", "parquet", "wikiextractor")
+FORMATS_WITH_FIELDS = ("jsonl", "json", "csv", "parquet")
+TAGGED_FORMATS = ("vertical", "conllu", "tokens", "bnc")
 EMPTY = "empty"
 
 
 @dataclass(frozen=True)
+class Table:
+    """How a CSV or TSV file is laid out."""
+
+    separator: str
+    names: tuple[str, ...]
+    header_line: int
+    """0 if it has no header."""
+    columns: dict[str, int]
+    """Where the `text` is, or a token's `word`, `tag` and the like, from 0."""
+    quoted: bool = True
+
+
+@dataclass(frozen=True)
+class Ids:
+    """The columns that stand before a vertical's tokens."""
+
+    columns: int = 0
+    keys: int = 0
+    """How many of them, from the first, stay the same throughout a sentence."""
+    of_texts: bool = False
+    """The first names a document."""
+
+
+@dataclass(frozen=True)
 class Layout:
-    """Which column of a tagged file holds what, from 0. CoNLL-U's id column is not counted."""
+    """Which column of a tagged file holds what, from 0. Leading id columns are not counted."""
 
     tagset: Tagset
     width: int = 3
@@ -40,6 +65,10 @@ class Layout:
     """The size of any title above the header line."""
     outer_element: str | None = None
     """`text` or `doc`, where one stands around the other."""
+    ids: Ids | None = None
+    """For a vertical that may mark its texts as COCA does."""
+    escaped: bool = False
+    """Tokens may hold XML's escapes."""
 
     @property
     def columns_used(self) -> int:
@@ -48,7 +77,8 @@ class Layout:
     def column_names(self) -> list[str]:
         names = {self.fine_tag: "fine tag", self.word: "word", self.tag: "tag"}
         names[self.lemma] = "lempos" if self.lempos else "lemma"
-        return [names.get(column, "-") for column in range(max(self.width, self.columns_used))]
+        own = [names.get(column, "-") for column in range(max(self.width, self.columns_used))]
+        return ["id"] * (self.ids.columns if self.ids else 0) + own
 
 
 @dataclass(frozen=True)
@@ -62,6 +92,7 @@ class Source:
     format: str
     compression: str | None = None
     layout: Layout | None = None
+    table: Table | None = None
     carriage_returns: bool = False
     """Lines end in a carriage return alone."""
     splittable: bool = False
@@ -94,9 +125,11 @@ class Source:
             facts["tagset"] = self.layout.tagset.describe()
             if self.format != "bnc":
                 facts["columns"] = self.layout.column_names()
+        if self.table:
+            facts["table"] = asdict(self.table)
         if self.is_raw:
             facts["sentence_per_line"] = reading.sentence_per_line
-            if self.format != "text":
+            if self.format in FORMATS_WITH_FIELDS:
                 facts["text_field"] = reading.text_field
         return facts
 
@@ -113,8 +146,9 @@ class Source:
 
     def malformed(self, line: int, reason: str) -> InputError:
         unit = "row" if self.format == "parquet" else "line"
+        remedy = "Or skip" if "reading.text_field" in reason else "Mend it, or skip"
         return InputError(
-            f"{self.file.location}, {unit} {line}: {reason}. Mend it, or skip and list such "
+            f"{self.file.location}, {unit} {line}: {reason}. {remedy} and list such "
             "records with --set reading.skip_malformed=true."
         )
 

@@ -1,5 +1,6 @@
 """From a corpus's own tags to word classes."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -21,8 +22,12 @@ class Tagset:
     """Patterns for upper-cased tags, each with its word class. The first match decides."""
     inventory: frozenset[str] = frozenset()
     """Every tag there is. Empty for a user's map, which need not list the `other` tags."""
-    ambiguity_tags: bool = False
-    """Whether `AJ0-NN1` means `AJ0`, or else `NN1`."""
+    plain: str = ""
+    """Matches the part of a tag that counts, as `AJ0` does in `AJ0-NN1`. By default all does."""
+    ditto_tags: bool = False
+    """Whether `II21` is the first of two words that together are an `II`."""
+    possessives: frozenset[str] = frozenset()
+    """The tags of tokens such as *man's*."""
     own_rules: Rules = ()
     """The user's patterns. They come first, and letter case matters in them."""
 
@@ -31,21 +36,25 @@ class Tagset:
         return OTHER if found is None else found
 
     def knows(self, tag: str) -> bool:
-        return self._plain(tag) in self.inventory or (
+        plain = self._plain(tag)
+        if self.ditto_tags and re.search("[2-9][1-9]$", plain):
+            plain = plain[:-2]
+        return plain in self.inventory or (
             bool(self.own_rules) and _first(self.own_rules, tag) is not None
         )
 
     @property
     def marks_sentence_ends(self) -> bool:
-        """Whether it has a tag for full stops. Others give them the tag of a comma."""
-        return "," in self.inventory
+        """Whether it has one tag for all marks that end a sentence, and for no other."""
+        return "," in self.inventory and "!" not in self.inventory
 
     def describe(self) -> dict[str, Any]:
         rules = [[pattern, WORD_CLASSES[pos]] for pattern, pos in self.own_rules + self.rules]
         return {"name": self.name, "rules": rules}
 
     def _plain(self, tag: str) -> str:
-        return (tag.partition("-")[0] if self.ambiguity_tags else tag).upper()
+        found = re.match(self.plain, tag) if self.plain else None
+        return (found[0] if found else tag).upper()
 
     def _match(self, tag: str) -> int | None:
         own = _first(self.own_rules, tag)
@@ -69,7 +78,14 @@ def _rules(classes: Mapping[Any, Any]) -> Rules:
 def built_in() -> dict[str, Tagset]:
     text = resources.files("aanspark.corpus").joinpath("tagsets.toml").read_text("utf-8")
     return {
-        name: Tagset(name, _rules(data), frozenset(data["tags"].split()), "ambiguity_tags" in data)
+        name: Tagset(
+            name,
+            _rules(data),
+            frozenset(data["tags"].split()),
+            data.get("plain", ""),
+            "ditto_tags" in data,
+            frozenset(data.get("possessives", ())),
+        )
         for name, data in tomllib.loads(text).items()
     }
 

@@ -3,6 +3,7 @@
 import bz2
 import lzma
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,13 +14,26 @@ from isal import igzip, isal_zlib
 from aanspark.errors import InputError
 from aanspark.io.storage import Location
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+FREE_BYTES, MAX_RATIO = 500_000_000, 200
+
 _SIGNATURES = {
     "gzip": re.compile(rb"\x1f\x8b"),
     "bzip2": re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"),
     "xz": re.compile(rb"\xfd7zXZ\x00"),
     "zstd": re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
 }
-_FAILURES: tuple[Any, ...] = (OSError, EOFError, lzma.LZMAError, isal_zlib.error, pa.ArrowException)
+_FAILURES: tuple[Any, ...] = (OSError, EOFError, lzma.LZMAError, isal_zlib.error, zstd.ZstdError)
+_DECOMPRESSORS: dict[str, Any] = {
+    "xz": lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ),
+    "bzip2": bz2.BZ2Decompressor,
+    # Arrow's reader refuses the 2 GB window of `zstd --long=31`.
+    "zstd": lambda: zstd.ZstdDecompressor(options={zstd.DecompressionParameter.window_log_max: 31}),
+}
 _SUFFIXES = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz", ".zst": "zstd"}
 
 
@@ -43,26 +57,36 @@ def compression_of(location: Location) -> str | None:
     return found
 
 
+def check_expansion(location: Location, stored: int, unpacked: int) -> None:
+    """Text shrinks to about a quarter, and the most repetitive markup to a fiftieth."""
+    if unpacked > max(FREE_BYTES, MAX_RATIO * stored):
+        raise InputError(
+            f"{location}: its {stored:,} bytes unpack to over {FREE_BYTES // 10**6} MB and over "
+            f"{MAX_RATIO} times their size, which no ordinary text does. If you trust the file, "
+            "unpack it yourself."
+        )
+
+
 def chunks(
     location: Location, compression: str | None, size: int, start: int = 0, end: int | None = None
 ) -> Iterator[bytes]:
     """The content, at most `size` bytes at a time. Only a plain file can be read in part."""
     with _reporting(location, compression), location.open() as file:
-        if compression is None:
+        if compression is None and file.seekable():
             end = file.size() if end is None else min(end, file.size())
             for position in range(start, end, size):
                 yield file.read_at(min(size, end - position), position)
             return
-        # Each read from an object store is a request, so ask for much at once.
-        stored = pa.BufferedInputStream(file, size if location.is_local else 8 * size)
-        if compression in ("xz", "bzip2"):
-            yield from _members(stored, compression, size)
-            return
-        if compression == "gzip":
-            stream = igzip.IGzipFile(fileobj=stored, mode="rb")
+        stored, stored_size, done = file, file.size(), 0
+        if file.seekable():  # Each read from an object store is a request, so ask for much at once.
+            stored = pa.BufferedInputStream(file, size if location.is_local else 8 * size)
+        if compression in _DECOMPRESSORS:
+            stream = _members(stored, compression, size)
         else:
-            stream = pa.CompressedInputStream(stored, "zstd")
-        while chunk := stream.read(size):
+            stored = igzip.IGzipFile(fileobj=stored, mode="rb") if compression else stored
+            stream = iter(lambda: stored.read(size), b"")
+        for chunk in stream:
+            check_expansion(location, stored_size, done := done + len(chunk))
             yield chunk
 
 
@@ -79,9 +103,7 @@ def _members(stored: pa.NativeFile, compression: str, size: int) -> Iterator[byt
     while data or (data := stored.read(size)):
         if not (data := data.lstrip(b"\0")):
             continue
-        member = (
-            lzma.LZMADecompressor(lzma.FORMAT_XZ) if compression == "xz" else bz2.BZ2Decompressor()
-        )
+        member = _DECOMPRESSORS[compression]()
         while not member.eof:
             if member.needs_input and not (data := data or stored.read(size)):
                 raise EOFError("it ends before the end-of-stream marker")
@@ -95,7 +117,7 @@ def _members(stored: pa.NativeFile, compression: str, size: int) -> Iterator[byt
 def _reporting(location: Location, compression: str | None) -> Iterator[None]:
     try:
         yield
-    except _FAILURES as error:
+    except (*_FAILURES, pa.ArrowException) as error:
         if compression is None or getattr(error, "errno", None):
             raise InputError(f"{location}: cannot read this file. {error}") from None
         raise InputError(

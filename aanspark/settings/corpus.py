@@ -33,6 +33,8 @@ def _check_encoding(name: str) -> str:
 
 Columns = Annotated[list[str], BeforeValidator(_as_list), AfterValidator(_check_columns)]
 Encoding = Annotated[str, AfterValidator(_check_encoding)]
+Globs = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+FieldName = Annotated[str, BeforeValidator(lambda v: str(v) if type(v) is int else v)]
 TagMap = dict[
     Literal["noun", "propn", "adj", "verb", "adv", "other"],
     Annotated[list[str], BeforeValidator(_as_list)],
@@ -56,7 +58,7 @@ class Corpus(Section):
     """The order of its columns."""
     sentence_per_line: bool | None = None
     """Whether each line of its raw text is one sentence."""
-    text_field: str | None = None
+    text_field: FieldName | None = None
     """The field or column that holds its text."""
     skip_malformed: bool | None = None
     """Whether its malformed records are skipped."""
@@ -68,13 +70,16 @@ class Reading(Section):
     language: Annotated[str, AfterValidator(resolved)] = DEFAULT
     """The corpus's language: `en`, or a folder of your own (see [languages.md](languages.md))."""
     format: str | None = None
-    """`vertical`, `conllu`, `bnc`, `text`, `jsonl` or `parquet`. By default it is told from each
-    file's name and content."""
+    """`vertical`, `conllu`, `tokens`, `bnc`, `text`, `jsonl`, `json`, `csv`, `parquet` or
+    `wikiextractor`. By default it is told from each file's name and content."""
+    exclude: Globs = Field([])
+    """Globs for files and folders to leave out, such as `*.vocab` or `train/unsup`. `--exclude`
+    adds to them."""
     encoding: Encoding = "utf-8"
     """The encoding of the files, such as `cp1252` for Windows or `latin-1` for ukWaC. It is
     never guessed."""
     tagset: str | None = None
-    """`penn`, `treetagger`, `claws5` or `universal`. By default it is told from the tags."""
+    """`penn`, `treetagger`, `claws5`, `claws7` or `universal`. By default the tags tell which."""
     tags: TagMap | None = None
     """Your own tag map: the tags of `noun`, `propn`, `adj`, `verb` and `adv`, as in
     `adj = ["ADJA", "ADJD"]`. A final `*` stands for any ending. It amends `tagset`, if given."""
@@ -84,8 +89,9 @@ class Reading(Section):
     sentence_per_line: bool = False
     """Each line of raw text is one sentence. By default a line end is a space, and sentences are
     found by their punctuation and by blank lines."""
-    text_field: str = "text"
-    """The JSON Lines field or Parquet column that holds the text."""
+    text_field: FieldName = "text"
+    """The field or column that holds the text: a name, a path such as `article.body`, or in CSV and
+    TSV a column's number, from 1."""
     skip_malformed: bool = False
     """Skip each malformed record or sentence and list it, instead of stopping at the first."""
     participles: bool = False

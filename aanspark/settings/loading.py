@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from importlib import resources
 from typing import Any, get_args
@@ -18,9 +18,11 @@ from aanspark.settings.patterns import Pattern, check_patterns
 from aanspark.settings.section import Section
 
 
-def load_settings(file: str | None = None, changes: Mapping[str, Any] | None = None) -> Settings:
+def load_settings(
+    file: str | None = None, changes: Mapping[str, Any] | None = None, exclude: Sequence[str] = ()
+) -> Settings:
     """The defaults, overlaid with the language's, then with a file or named settings, and then
-    with dotted `changes`."""
+    with dotted `changes`. `exclude` adds to `reading.exclude`."""
     given = _known(_read(file), Settings, shown(file)) if file else {}
     for key, value in (changes or {}).items():
         for name in reversed(key.split(".")):
@@ -33,7 +35,8 @@ def load_settings(file: str | None = None, changes: Mapping[str, Any] | None = N
     _overlay(values, given)
     settings = _validated(values, file)
     check_patterns(settings.patterns, language)
-    return settings
+    reading = settings.reading.model_copy(update={"exclude": [*settings.reading.exclude, *exclude]})
+    return settings.model_copy(update={"reading": reading})
 
 
 def _validated(values: dict[str, Any], file: str | None) -> Settings:

@@ -11,6 +11,7 @@ from aanspark.codehash import digest
 from aanspark.corpus.listing import check_unchanged, list_files
 from aanspark.corpus.numbering import PlacedRun, number_documents
 from aanspark.corpus.probing import Source, probe_all
+from aanspark.corpus.refusals import refusal
 from aanspark.corpus.tokenizing import earlier_results, tokenize
 from aanspark.errors import InputError
 from aanspark.io.storage import shown
@@ -37,16 +38,19 @@ def inputs(settings: Settings, study: StudyFolder) -> Inputs:
             "No corpus is named. Give a file, folder, glob or URI, or list [[corpora]] in the "
             "settings file."
         )
-    listing = list_files(settings.corpora)
+    listing = list_files(settings.corpora, settings.reading.exclude)
     for path, reason in listing.left_out[:_NAMED]:
         say(f"Left out {path}: {reason}")
     if len(listing.left_out) > _NAMED:
         say(f"Left out {len(listing.left_out) - _NAMED:,} more files; manifest.json lists them.")
-    sources = []
-    for source in probe_all(listing.files, settings.reading):
-        if isinstance(source, InputError):
-            raise source
-        sources.append(source)
+    for glob in listing.unused:
+        say(f"--exclude {glob} matches nothing.")
+    found = probe_all(listing.files, settings.reading)
+    sources = [source for source in found if isinstance(source, Source)]
+    if len(sources) < len(found):
+        paths = (str(file.location) for file in listing.files)
+        refused = [(p, e) for p, e in zip(paths, found, strict=True) if isinstance(e, InputError)]
+        raise refusal(refused, [str(source.file.location) for source in sources])
     code = digest(__name__) + load_language(settings.reading.language).model_dump_json()
     code = hashlib.sha256(code.encode()).hexdigest()
     keys = [_key(source, code) for source in sources]
@@ -83,7 +87,7 @@ def run(job: Job) -> dict[str, Any]:
             {"source": path, "line": before + line, "reason": why} for line, why in result.malformed
         ]
         lines[result.piece.key] += result.lines
-    check_unchanged([source.file for source in sources.values()], job.settings.corpora)
+    check_unchanged([source.file for source in sources.values()])
     if not rows:
         raise InputError(_why_empty(job.settings, len(malformed)))
     job.output.write_table("sources", rows)

@@ -2,7 +2,10 @@
 
 import bz2
 import gzip
+import io
 import lzma
+import tarfile
+import zipfile
 from dataclasses import replace
 from itertools import pairwise
 from xml.sax.saxutils import escape, quoteattr
@@ -65,7 +68,31 @@ COMPRESSORS = {
 }
 
 
+CLAWS7 = {"DT": "at", "JJ": "jj_nn1", "NN": "nn1@", "NNP": "np1", "VBD": "vvd", "VBN": "vvn_jj%"}
+
+
+def archive(kind, files):
+    """The bytes of a `zip`, `tar`, `tar.gz` and so on, from each member's name and content."""
+    stored = io.BytesIO()
+    files = {
+        name: data if isinstance(data, bytes) else data.encode() for name, data in files.items()
+    }
+    if kind == "zip":
+        with zipfile.ZipFile(stored, "w", zipfile.ZIP_DEFLATED) as file:
+            for name, data in files.items():
+                file.writestr(name, data)
+        return stored.getvalue()
+    with tarfile.open(fileobj=stored, mode="w") as file:
+        for name, data in files.items():
+            entry = tarfile.TarInfo(f"./{name}")
+            entry.size = len(data)
+            file.addfile(entry, io.BytesIO(data))
+    return COMPRESSORS[kind.removeprefix("tar")](stored.getvalue())
+
+
 def in_tagset(tag, tagset):
+    if tagset == "claws7":
+        return CLAWS7.get(tag, "y")
     return tag if tagset == "penn" else TAGS[tag][TAGSETS.index(tagset)]
 
 

@@ -1,9 +1,12 @@
 """Documents and occurrences in every format, against a slow and obvious twin."""
 
+import csv
 import gzip
+import io
 import json
 import random
 from collections import Counter
+from functools import partial
 
 import duckdb
 import numpy as np
@@ -49,7 +52,9 @@ def corpus(seed):
     texts = [[sentence(rng) for _ in range(rng.choice([0, 1, 3, 8, 70]))] for _ in range(14)]
     texts += rng.sample(texts, 4)
     rng.shuffle(texts)
-    return [({"id": f"d{n}", "genre": rng.choice(["R&D", "café"])}, t) for n, t in enumerate(texts)]
+    return [
+        ({"id": f"70{n}", "genre": rng.choice(["R&D", "café"])}, t) for n, t in enumerate(texts)
+    ]
 
 
 def prose(sentences):
@@ -83,6 +88,43 @@ def as_bnc(fields, sentences):
     return text.replace("</teiHeader>", f"{genre}</teiHeader>")
 
 
+def as_coca(fields, sentences, row="{{w}}\t{{l}}\t{{t}}", first="##{id}\t\t"):
+    tokens = samples.vertical(row.format(**fields), "claws7", "", "", sentences)
+    return f"{first.format(**fields)}\n{tokens}"
+
+
+def as_conllu_plus(fields, sentences):
+    tokens = samples.vertical("{w}\t{i}\t{p}\t{t}\t{l}", "universal", "", "\n", sentences)
+    return f"# global.columns = FORM ID XPOS UPOS LEMMA\n{as_conllu(fields, [])}{tokens}"
+
+
+def records(documents):
+    return [fields | {"text": prose(sentences)} for fields, sentences in documents]
+
+
+def as_table(rows, separator):
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=separator).writerows([rows[0], *(row.values() for row in rows)])
+    return saved.getvalue()
+
+
+def as_spacyr(documents):
+    names = ["doc_id", "sentence_id", "token", "lemma", "pos", "tag"]
+    rows = [
+        dict(
+            zip(
+                names,
+                [fields["id"], n, w, lemma, samples.in_tagset(t, "universal"), t],
+                strict=True,
+            )
+        )
+        for fields, sentences in documents
+        for n, tokens in enumerate(sentences, 1)
+        for w, lemma, t in tokens
+    ]
+    return as_table(rows, ",")
+
+
 JOINED = {
     "vertical": as_vertical,
     "unmarked": lambda fields, sentences: as_vertical(fields, sentences, before="", after=""),
@@ -90,7 +132,23 @@ JOINED = {
     "conllu": as_conllu,
     "bnc": as_bnc,
     "jsonl": lambda fields, sentences: json.dumps(fields | {"text": prose(sentences)}) + "\n",
+    "wiki": lambda fields, sentences: f"<doc {attributes(fields)}>\n{prose(sentences)}\n</doc>\n",
+    "coca": as_coca,
+    "coca with ids": partial(
+        as_coca, row="{id}\t{{i}}\t{{w}}\t{{l}}\t{{t}}", first="{id}\t0\t@@{id}\t\t"
+    ),
+    "conllu plus": as_conllu_plus,
 }
+WHOLE = {
+    "array": lambda part: json.dumps(records(part)),
+    "pretty": lambda part: "".join(json.dumps(record, indent=1) for record in records(part)),
+    "csv": lambda part: as_table(records(part), ","),
+    "tsv": lambda part: as_table(records(part), "\t"),
+    "spacyr": as_spacyr,
+}
+ARCHIVES = ["zip", "tar", "tar.gz"]
+RAW = ["text", "jsonl", "parquet", "wiki", "array", "pretty", "csv", "tsv", *ARCHIVES]
+FIELDS = {"text": [], "coca": ["id"], "coca with ids": ["id"], "spacyr": ["id"]}
 
 
 def write_corpus(folder, layout, documents):
@@ -99,17 +157,22 @@ def write_corpus(folder, layout, documents):
         for number, (_, sentences) in enumerate(documents):
             write(folder, prose(sentences), f"{number:02}.txt")
         return
+    if layout in ARCHIVES:
+        files = {f"{n // 9}/{n:02}.json": json.dumps(r) for n, r in enumerate(records(documents))}
+        write(folder, samples.archive(layout, files), f"a.{layout}")
+        return
     for name, part in (("a", documents[:11]), ("b", documents[11:])):
         if layout == "parquet":
-            rows = [fields | {"text": prose(sentences)} for fields, sentences in part]
-            pq.write_table(pa.Table.from_pylist(rows), folder / name, row_group_size=3)
+            pq.write_table(pa.Table.from_pylist(records(part)), folder / name, row_group_size=3)
+        elif layout in WHOLE:
+            write(folder, WHOLE[layout](part), name)
         else:
             write(folder, "".join(JOINED[layout](*document) for document in part), name)
 
 
 def as_read(layout, sentences):
     """Lists of (form, lemma, class, whether it is tagged as a past participle)."""
-    if layout not in ("text", "jsonl", "parquet"):
+    if layout not in RAW:
         return [
             [(w, lemma.lower(), samples.TAGS[tag][0], tag == "VBN") for w, lemma, tag in tokens]
             for tokens in sentences
@@ -135,9 +198,9 @@ def check(study, layout, documents):
             kept.append((fields, read, number))
         texts.add(prose(sentences))
         number += len(read)
-    names = ["document", "tokens", "sentences", *(["id", "genre"] if layout != "text" else [])]
+    names = ["document", "tokens", "sentences", *FIELDS.get(layout, ["id", "genre"])]
     rows = sorted(study.table("documents", names).to_pylist(), key=lambda row: row["document"])
-    assert [tuple(row.values()) for row in rows] == [
+    assert [(*row.values(),)[:3] + (*map(str, row.values()),)[3:] for row in rows] == [
         (at, sum(map(len, read)), len(read), *fields.values())[: len(names)]
         for at, (fields, read, _) in enumerate(kept)
     ]
@@ -163,7 +226,7 @@ def check(study, layout, documents):
         }
 
 
-@pytest.mark.parametrize("layout", [*JOINED, "text", "parquet"])
+@pytest.mark.parametrize("layout", [*JOINED, *WHOLE, *ARCHIVES, "text", "parquet"])
 @pytest.mark.parametrize(("partitions", "shard_tokens"), [(1, 10**6), (1, 150), (37, 10**6)])
 def test_every_format_under_any_partitioning(
     tmp_path, monkeypatch, layout, partitions, shard_tokens
@@ -179,7 +242,7 @@ def test_every_format_under_any_partitioning(
     study = study_of(tmp_path, spark__partitions=partitions)
     check(study, layout, documents)
     spanning = not all(study.table("document_starts")["whole"].to_pylist())
-    assert spanning or shard_tokens > 1000
+    assert spanning or shard_tokens > 1000 or layout in ("spacyr", "conllu plus")
 
 
 def test_on_spark_and_for_other_tools(tmp_path, cluster):

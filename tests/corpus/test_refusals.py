@@ -3,7 +3,6 @@
 import gzip
 import io
 import re
-import tarfile
 import zipfile
 from contextlib import suppress
 
@@ -31,21 +30,23 @@ from tests.corpus.test_raw_formats import DOCUMENTS, JSONL, TEXT, parquet
 GERMAN = "Die\tART\tdie\nalten\tADJA\talt\nHäuser\tNN\tHaus\nstehen\tVVFIN\tstehen\n.\t$.\t.\n" * 3
 
 
-def archive(kind):
+def document():
     stored = io.BytesIO()
-    if kind == "zip":
-        with zipfile.ZipFile(stored, "w") as file:
-            file.writestr("a.txt", TEXT)
-    else:
-        with tarfile.open(fileobj=stored, mode="w:gz") as file:
-            file.addfile(tarfile.TarInfo("a.txt"))
+    with zipfile.ZipFile(stored, "w") as file:
+        file.writestr("[Content_Types].xml", TEXT)
     return stored.getvalue()
 
 
 REFUSED = {
     "binary file": bytes(range(256)) * 4,
-    "ZIP archive": archive("zip"),
-    "tar archive": archive("tar"),
+    "office document": document(),
+    "RAR or 7z": b"Rar!\x1a\x07\x00",
+    "subtitles, whose": "1\n00:00:01,000 --> 00:00:03,000\nI bought a beautiful\n",
+    "these are subtitles": "WEBVTT\n\n00:01.000 --> 00:03.000\nI bought a beautiful\n",
+    "as in 'The/at'": "\tThe/at old/jj barn/nn fell/vbd in/in a/at big/jj storm/nn ./.\n",
+    "as in 'The_AT'": "The_AT old_JJ barn_NN1 fell_VVD ._.\n",
+    "list of words": "; Some words, and a note.\n" + "old\nbarn\nbig\nred door\nend\nhill\n" * 10,
+    "addresses or numbers": "9 0:9 1:1 2:4 3:4 4:6\n" * 20,
     "compressed twice": gzip.compress(gzip.compress(TEXT.encode())),
     "PDF": b"%PDF-1.4\n",
     "give --encoding utf-16": TEXT.encode("utf-16"),
@@ -57,8 +58,8 @@ REFUSED = {
     "semicolons between its columns": GERMAN.replace("\t", ";"),
     "a tag on each word": "The/DT old/JJ barn/NN leaned/VBD ./.",
     "XML or HTML": "<html><body><p>An old barn.</p></body></html>",
-    "JSON Lines": '[\n  {\n    "text": "An old barn."\n  }\n]\n',
-    "line 1: the line is not one whole JSON object": '{\n  "text": "An old barn."\n}\n',
+    "line 3: the JSON is not valid": '[\n  {"text": "An old barn."}\n  {"text": "A mill."}\n]\n',
+    "line 2: the JSON is not valid": '{\n  "text": "An old ba',
     "unknown tagset": vertical("{i}\t{w}" + "\t_" * 8, before="", after="\n"),
 }
 
@@ -107,7 +108,7 @@ def test_a_map_amends_a_tagset(tmp_path):
     [
         ({"tagset": "claws5"}, "it is not claws5"),
         ({"tagset": "stts"}, "No tagset is called"),
-        ({"format": "csv"}, "No format is called"),
+        ({"format": "docx"}, "No format is called"),
         ({"format": "conllu"}, "not a conllu file"),
         ({"format": "bnc"}, "not BNC XML"),
         ({"format": "parquet"}, "cannot read this Parquet"),
@@ -204,7 +205,6 @@ def test_a_comment_left_open_is_reported(tmp_path):
         "[1]",
         '{"text": 3}',
         "{}",
-        '{"text": "\\ud800"}',
         "[" * 100_000,
         "\0",
         '{"text": "%s"}' % ("big " * 10_001),

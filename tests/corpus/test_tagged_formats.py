@@ -95,7 +95,7 @@ BNC = {
     "declaration": lambda text: '<?xml version="1.0" encoding="UTF-8"?>\n' + text,
     "indented": lambda text: text.replace("<w ", "\n\t<w\n\t").replace(" </w>", "\n\t</w>"),
     "multiword": lambda text: re.sub("(<w[^>]*>older.*?red </w>)", r'<mw c5="AV0">\1</mw>', text),
-    "markup inside": lambda text: text.replace("</w>", '</w><pause/><gap desc="a > b"/>'),
+    "markup inside": lambda text: text.replace("</w>", '</w><pause/><vocal desc="a > b"/>'),
     "inside a word": lambda text: text.replace(">red <", ">r<hi>e</hi>&#100; <"),
     "comment": lambda text: text.replace("</w>", '</w><!-- it\'s <w c5="NN1">x</w></s> -->'),
     "empty word": lambda text: text.replace("</w>", '</w><c c5="PUN"> </c><w c5="UNC"/>'),

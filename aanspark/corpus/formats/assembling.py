@@ -11,7 +11,14 @@ from numpy.typing import NDArray
 
 from aanspark.corpus import sampling
 from aanspark.corpus.documents import Documents
-from aanspark.corpus.formats.lexicon import FINAL, MALFORMED, NO_TOKEN, ORDINARY, Lexicon
+from aanspark.corpus.formats.lexicon import (
+    FINAL,
+    MALFORMED,
+    NO_TOKEN,
+    ORDINARY,
+    Lexicon,
+    with_endings_apart,
+)
 from aanspark.corpus.formats.marks import Mark, ReadMarks
 from aanspark.corpus.formats.scanning import (
     BAD_LINE,
@@ -111,7 +118,7 @@ def _assemble(
         if _ends_sentence(kind, opened):
             count, start = _finish(offsets, firsts, count, size), size
             opened, spoiled = np.int64(kind in (FIRST_TOKEN, OPEN)), 0
-        if FIRST_TOKEN < kind < BAD_LINE or (kind == TOKEN and role == NO_TOKEN):
+        if FIRST_TOKEN < kind < BAD_LINE or (kind <= FIRST_TOKEN and role == NO_TOKEN):
             continue
         if kind >= BAD_LINE or role == MALFORMED:
             if not spoiled:
@@ -215,12 +222,13 @@ class Assembler:
             faults = faults[:2]
         events, codes = faults[::2], faults[1::2]
         malformed = [
-            (int(line), self.faults[event] if code == BAD_LINE else self.reasons[code])
+            (int(line), self.faults.get(event) or self.reasons[code])
             for line, event, code in zip(self._lines_of(events), events, codes, strict=True)
         ]
         lines = self._lines_of(firsts)
         sentences = Sentences(lexicon.types, tokens[: offsets[-1]], offsets, lines[:-1])
         self._check_tags(sentences, lexicon)
+        sentences = with_endings_apart(sentences, lexicon.possessives)
         documents = self._documents(sentences, firsts, is_last)
         if self.positions:
             positions = np.concatenate([*self.positions, [self.held_position]])[firsts]

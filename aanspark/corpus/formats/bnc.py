@@ -39,6 +39,7 @@ _USUAL_WORD = (
 )
 _WORDS = (name_code("w"), name_code("c"))
 _SENTENCE = name_code("s")
+_GAPS = (name_code("gap"), name_code("unclear"))
 _DIVISIONS = tuple(map(name_code, ("p", "u", "head", "div", "bncDoc")))
 _DESCRIBING = tuple(map(name_code, ("title", "creation", "classCode", "wtext", "stext")))
 _MARK = re.compile(rb"""<(?:"[^"]*+"|'[^']*+'|[^"'>])*+>[^<]*""")
@@ -103,6 +104,9 @@ def _scan(data: Bytes, depth: int) -> tuple[NDArray[np.int8], Positions, Positio
                 i = start
                 break
             kinds[count], starts[count], ends[count] = IGNORED, start, start
+            count += 1
+        elif name in _GAPS and word < 0:  # Words are missing, so those around are no neighbours.
+            kinds[count], starts[count], ends[count] = OPEN, start, start
             count += 1
         elif name == _SENTENCE or name in _DIVISIONS:
             kinds[count] = BREAK if name != _SENTENCE else CLOSE if closes or is_empty else OPEN

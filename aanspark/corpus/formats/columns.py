@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 
 from aanspark.corpus import tagsets
 from aanspark.corpus.formats.lexicon import PLACEHOLDERS, WORD_HEADINGS, is_header
-from aanspark.corpus.source import Layout, Source
+from aanspark.corpus.source import Ids, Layout, Source
 from aanspark.corpus.tagsets import Tagset
 from aanspark.errors import InputError
 from aanspark.language.sentences import ADJ
@@ -15,6 +16,9 @@ from aanspark.settings.corpus import Reading
 Rows = list[list[str]]
 
 _LEMPOS = re.compile(r".+-[a-z]")
+_ID = re.compile(r"[\w@#.:-]*\d")
+_TEXT_MARKER = re.compile(r"(?m)^ *(?:\d+\t)*(?:##|@@)\d+(?!\S)")
+_GLOBAL_COLUMNS = re.compile(r'(?im)^[ "]*#\s*global\.columns\s*=(.*)')
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 
@@ -80,7 +84,9 @@ def _unknown_tagset(
     source: Source, rows: Rows, columns: list[int], choices: list[Tagset]
 ) -> InputError:
     def capitals(column: int) -> int:
-        return sum(value[:2].isupper() for value in _column(rows, column))
+        values = _column(rows, column)
+        known = max(_share(tagset, Counter(values)) for tagset in tagsets.built_in().values())
+        return sum(value[:2].isupper() for value in values) + round(known * len(values))
 
     tags = Counter(filter(None, _column(rows, max(columns, key=capitals))))
     nearest = max(choices, key=lambda tagset: _share(tagset, tags))
@@ -151,10 +157,46 @@ def _find_lemmas(rows: Rows, word: int, columns: list[int]) -> int | None:
     return min(ranked)[2] if ranked else None
 
 
-def vertical_layout(source: Source, lines: list[str]) -> Layout:
-    reading = source.reading
+def _find_ids(rows: Rows, width: int, names: list[str] | None) -> Ids:
+    """A single column that numbers the tokens is no obstacle, and is read as any other is."""
+    most = min(width - 2, next(i for i, n in enumerate(names) if n != "-") if names else width)
+    rows, count, keys = [row for row in rows if len(row) > most], 0, 0
+    while count < most and len(rows) > 1 and all(_ID.fullmatch(row[count]) for row in rows):
+        if all(row[count] in row[most + 1 :] for row in rows):
+            break  # These are words, and the lemmas repeat them.
+        changes = sum(a[count] != b[count] for a, b in pairwise(rows))
+        keys += keys == count and 2 * changes < len(rows)
+        count += 1
+    if not keys:
+        return Ids(count if count > 1 else 0)
+    # Sentences are numbered from 0 or 1.
+    return Ids(count, keys, of_texts=keys > 1 or not re.fullmatch(r"\D*0*[01]", rows[0][0]))
+
+
+def vertical_layout(source: Source, lines: list[str], head: str) -> Layout:
+    has_markers = bool(_TEXT_MARKER.search(head))
+    if has_markers:
+        lines = [line for line in lines if not _TEXT_MARKER.match(line)]
     rows, width, quoted = _table(lines)
-    if names := reading.columns:
+    names = source.reading.columns
+    has_header = bool(lines) and is_header(lines[0].replace('"', "").split("\t"))
+    ids = Ids() if has_header else _find_ids(rows, width, names)
+    rows, names = [row[ids.columns :] for row in rows], names and names[ids.columns :]
+    layout = _columns(source, lines, rows, width - ids.columns, quoted, names)
+    if has_markers or layout.tagset.name == "claws7":
+        layout = replace(
+            layout, ids=replace(ids, of_texts=ids.of_texts or (has_markers and ids.keys > 0))
+        )
+    elif ids.columns:
+        layout = replace(layout, ids=ids)
+    return replace(layout, escaped=True)
+
+
+def _columns(
+    source: Source, lines: list[str], rows: Rows, width: int, quoted: bool, names: list[str] | None
+) -> Layout:
+    reading = source.reading
+    if names:
         word = names.index("word")
         tag, tagset = checked_tags(source, rows, [names.index("tag")], reading)
         lemma = next((i for i, name in enumerate(names) if name.startswith("lem")), None)
@@ -171,9 +213,25 @@ def vertical_layout(source: Source, lines: list[str]) -> Layout:
     return replace(layout, lempos=2 * sum(suffixed) > len(suffixed))
 
 
-def conllu_layout(source: Source, lines: list[str]) -> Layout:
+def global_columns(head: str) -> list[str]:
+    """The columns that a CoNLL-U Plus file names."""
+    found = _GLOBAL_COLUMNS.search(head[:4096])
+    return found[1].replace('"', " ").upper().split() if found else []
+
+
+def conllu_layout(source: Source, lines: list[str], head: str) -> Layout:
     """Word classes come from UPOS or, in a file that has none, from XPOS."""
     rows, width, quoted = _table([line.partition("\t")[2] for line in lines])
+    if names := global_columns(head)[1:]:
+        tags = [names.index(name) for name in ("UPOS", "XPOS") if name in names]
+        if not tags or "FORM" not in names:
+            raise InputError(
+                f"{source.file.location}: global.columns must name FORM, and UPOS or XPOS."
+            )
+        tag, tagset = checked_tags(source, rows, tags, _for_conllu(source.reading, rows))
+        lemma = names.index("LEMMA") if "LEMMA" in names else None
+        fine = tags[-1] if tag != tags[-1] else None
+        return Layout(tagset, len(names), names.index("FORM"), tag, lemma, fine, quoted=quoted)
     tag, tagset = checked_tags(source, rows, [2, 3], _for_conllu(source.reading, rows))
     width = width if rows and 4 <= width < 9 and len(rows) > 20 else max(width, 9)
     return Layout(tagset, width, 0, tag, 1, 3 if tag == 2 else None, quoted=quoted)

@@ -6,8 +6,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from aanspark.corpus.formats.lexicon import MALFORMED, NO_TOKEN, Lexicon, decoded, make_lexicon
+from aanspark.corpus.formats.marks import unescaped
 from aanspark.corpus.source import Layout
-from aanspark.io.arrays import Bytes
+from aanspark.io.arrays import Bytes, flags, replaced, rows_holding
 from aanspark.kernels.compiling import kernel
 from aanspark.kernels.intrinsics import copy_bytes, lowest_bit, places_of
 from aanspark.kernels.strings import padded_spans
@@ -16,6 +17,7 @@ Spans = NDArray[np.int32]
 
 _TAB, _RETURN, _SPACE = b"\t\r "
 _MAX_FIELDS = 1000
+_EMPTY_SPACE = r"^[ \t]*\t(SPACE|_SP)(\s|$)"
 
 
 @kernel
@@ -83,6 +85,12 @@ def _unquoted(values: pa.Array) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(values, '^".*"$'), inner, values)
 
 
+def _unescaped(values: pa.Array) -> pa.Array:
+    rows = rows_holding(values, lambda data: data == ord("&"))
+    plain = [unescaped(value) for value in values.take(rows).to_pylist()]
+    return replaced(values, rows, pa.array(plain, pa.string()))
+
+
 def lexicon_of_lines(keys: pa.Array, layout: Layout, encoding: str) -> Lexicon:
     data, firsts, lasts = padded_spans(decoded(keys, encoding))
     bounds = np.append(firsts, lasts[-1]).astype(np.int32)
@@ -99,10 +107,15 @@ def lexicon_of_lines(keys: pa.Array, layout: Layout, encoding: str) -> Lexicon:
     if layout.lempos:
         suffixed = pc.equal(pc.utf8_slice_codeunits(lemmas, -2, -1), "-")
         lemmas = pc.if_else(suffixed, pc.utf8_slice_codeunits(lemmas, 0, -2), lemmas)
+    if layout.escaped:
+        forms, lemmas = _unescaped(forms), _unescaped(lemmas)
     fine_tags = None if layout.fine_tag is None else column(layout.fine_tag)
     lexicon = make_lexicon(forms, lemmas, column(layout.tag), layout.tagset, fine_tags)
     if layout.tagset.inventory:
         # A field too many or too few, and no tag where it belongs: the columns have shifted.
         shifted = lexicon.foreign & (counts != layout.width) & (counts != used)
         lexicon.roles[shifted & (lexicon.roles != NO_TOKEN)] = MALFORMED
+    # A token of white space that lost its form is still none.
+    odd = np.flatnonzero(lexicon.roles == MALFORMED)
+    lexicon.roles[odd[flags(pc.match_substring_regex(keys.take(odd), _EMPTY_SPACE))]] = NO_TOKEN
     return lexicon

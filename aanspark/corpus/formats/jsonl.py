@@ -1,16 +1,21 @@
-"""JSON Lines. Each record is a document, and its other fields are its metadata."""
+"""JSON Lines and JSON. Each record is a document, and its other fields are its metadata."""
 
 import codecs
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from aanspark.corpus import lines
-from aanspark.corpus.formats.raw import RawText, Record, no_text_field
+from aanspark.corpus.formats.raw import RawText, Record
+from aanspark.corpus.formats.records import text_of
 from aanspark.corpus.metadata import Real, Whole
 from aanspark.corpus.source import Source
+from aanspark.errors import InputError
 
 _DECODER = json.JSONDecoder(strict=False, parse_int=Whole, parse_float=Real)
+_SPACE = re.compile("[ \t\r\n\ufeff]*")
+_TOO_DEEP = "the JSON is nested too deeply"
 
 
 def parse_record(line: str, field: str) -> tuple[bytes, dict[str, Any]]:
@@ -21,18 +26,21 @@ def parse_record(line: str, field: str) -> tuple[bytes, dict[str, Any]]:
         cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
         raise ValueError(f"the line is not one whole JSON object ({cause})") from None
     except RecursionError:
-        raise ValueError("the JSON is nested too deeply") from None
+        raise ValueError(_TOO_DEEP) from None
     if not isinstance(record, dict):
         raise ValueError("the line is JSON but not an object; JSON Lines has one on each line")
-    if field not in record:
-        raise ValueError(no_text_field("field", field, list(record)))
-    text = record.pop(field)
-    if text is not None and type(text) is not str:
-        raise ValueError(f"the field {field!r} is not a string")
+    return _parts(record, field)
+
+
+def _parts(record: Any, field: str) -> tuple[bytes, dict[str, Any]]:
+    if type(record) is str or record is None:
+        record = {field: record}
+    if not isinstance(record, dict):
+        raise ValueError("the record is neither an object nor a string")
     try:
-        return (text or "").encode(), record
-    except UnicodeEncodeError:
-        raise ValueError("the text holds half of a surrogate pair, which is no character") from None
+        return text_of(record, field), record
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None
 
 
 def jsonl_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
@@ -51,3 +59,96 @@ def jsonl_texts(source: Source, start: int, end: int | None) -> Iterator[RawText
                     malformed.append((number, str(error)))
             position += len(line) + 1
         yield RawText.of(records, number, malformed)
+
+
+def json_texts(source: Source, _start: int, _end: int | None) -> Iterator[RawText]:
+    """Documents are told apart by their lines, so records that share one are numbered on."""
+    records, malformed, number, position, done = [], [], 0, 0, 0
+    for line, value in _Values(source):
+        number = max(line, number + 1)
+        try:
+            text, fields = _parts(value, source.reading.text_field)
+            records.append(Record(text, fields, number, position))
+            position += len(text) + 1
+        except ValueError as error:
+            malformed.append((number, str(error)))
+        if position - done > (source.batch_bytes or lines.BLOCK_BYTES) or (
+            len(records) + len(malformed) == 1000
+        ):
+            yield RawText.of(records, number, malformed)
+            records, malformed, done = [], [], position
+    yield RawText.of(records, number, malformed)
+
+
+class _Values:
+    """A file's values, or the items of those that are arrays, with their lines, one by one."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._chunks = source, lines.decoded(source)
+        self._text, self._at, self._line = "", 0, 1
+
+    def __iter__(self) -> Iterator[tuple[int, Any]]:
+        while mark := self._next_mark():
+            if mark != "[":
+                yield self._line, self._value()
+                continue
+            self._at += 1
+            while (mark := self._next_mark()) != "]":
+                yield self._line, self._value()
+                if (mark := self._next_mark()) not in (",", "]"):
+                    raise self._invalid("Expecting ',' or ']'", self._at)
+                self._at += mark == ","
+            self._at += 1
+
+    def _move(self, to: int) -> None:
+        self._line += self._text.count("\n", self._at, to)
+        self._at = to
+
+    def _read_more(self) -> bool:
+        """As much again as is held, so that a long record is not parsed many times."""
+        parts, size = [self._text[self._at :]], 0
+        for chunk in self._chunks:
+            parts.append(chunk)
+            if (size := size + len(chunk)) > len(parts[0]):
+                break
+        if size:
+            self._text, self._at = "".join(parts), 0
+        return size > 0
+
+    def _next_mark(self) -> str:
+        while True:
+            self._move(_SPACE.match(self._text, self._at).end())  # type: ignore[union-attr]
+            if self._at < len(self._text) or not self._read_more():
+                return self._text[self._at : self._at + 1]
+
+    def _value(self) -> Any:
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._at)
+                if (
+                    type(value) in (Whole, Real)
+                    and end + 2 >= len(self._text)
+                    and self._read_more()
+                ):
+                    continue
+                self._move(end)
+                return value
+            except RecursionError:
+                raise self._invalid(_TOO_DEEP, self._at) from None
+            except json.JSONDecodeError as error:
+                is_cut = error.msg.startswith("Unterminated") or error.pos + 12 > len(self._text)
+                if is_cut and len(self._text) - self._at > lines.MAX_LINE_BYTES:
+                    raise InputError(
+                        f"{self._source.file.location}, line {self._line}: this record is longer "
+                        "than 256 MB. If it holds the documents, save them as an array of their "
+                        "own or as JSON Lines."
+                    ) from None
+                if not (is_cut and self._read_more()):
+                    raise self._invalid(error.msg.removesuffix(" at"), error.pos) from None
+
+    def _invalid(self, cause: str, at: int) -> InputError:
+        self._move(at)
+        return InputError(
+            f"{self._source.file.location}, line {self._line}: the JSON is not valid ({cause}). "
+            "Mend it or, if the file is truncated, copy or download it again."
+        )

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from aanspark.corpus.tagsets import Tagset
 from aanspark.io.arrays import replaced, rows_holding
 from aanspark.language.normalising import normalise_all
-from aanspark.language.sentences import OTHER, TYPE_SCHEMA
+from aanspark.language.sentences import OTHER, TYPE_SCHEMA, Sentences
 
-PLACEHOLDERS = ("<unknown>", "<UNKNOWN>", "@card@", "@ord@", "_", "")
+PLACEHOLDERS = ("<unknown>", "<UNKNOWN>", "@card@", "@ord@", "__UNDEF__", "_", "")
+SPACE_TAGS = ("SPACE", "_SP")
 WORD_HEADINGS = {"word", "form", "token", "wordform", "text", "orth"}
-_LEMMA_HEADINGS = {"lemma", "lempos", "lem", "hw"}
-_TAG_HEADINGS = {"pos", "tag", "postag", "pos_tag", "upos", "xpos", "c5", "wclass"}
+LEMMA_HEADINGS = {"lemma", "lempos", "lem", "hw"}
+TAG_HEADINGS = {"pos", "tag", "postag", "pos_tag", "upos", "xpos", "c5", "wclass"}
 
 # What a distinct token does to its sentence.
 ORDINARY, FINAL, NO_TOKEN, MALFORMED = range(4)
@@ -27,12 +28,14 @@ class Lexicon:
     roles: NDArray[np.int8]
     foreign: NDArray[np.bool_]
     """Whether its tag lies outside the tagset."""
+    possessives: NDArray[np.int64]
+    """The rows that hold a noun and its 's."""
 
 
 def is_header(fields: list[str]) -> bool:
     """`POS` is a tag and `word` a word, but no token has two of the three kinds of heading."""
     names = set("\t".join(fields).lower().replace(" ", "").rstrip("\r").split("\t"))
-    return bool(names & _TAG_HEADINGS and names & (WORD_HEADINGS | _LEMMA_HEADINGS))
+    return bool(names & TAG_HEADINGS and names & (WORD_HEADINGS | LEMMA_HEADINGS))
 
 
 def _lemmas(forms: pa.Array, lemmas: pa.Array) -> pa.Array:
@@ -64,16 +67,43 @@ def make_lexicon(
     if not tagset.marks_sentence_ends:
         final = (classes == OTHER) & _numpy(pc.is_in(forms, pa.array([".", "!", "?"])))
     roles = np.where(final, FINAL, ORDINARY).astype(np.int8)
-    for row in np.flatnonzero(np.array([n.lower() in _TAG_HEADINGS for n in names], bool)[codes]):
+    for row in np.flatnonzero(np.array([n.lower() in TAG_HEADINGS for n in names], bool)[codes]):
         if is_header([forms[row].as_py(), lemmas[row].as_py(), names[codes[row]]]):
             roles[row] = NO_TOKEN
     roles[(_numpy(pc.binary_length(forms)) == 0) | (_numpy(pc.binary_length(tags)) == 0)] = (
         MALFORMED
     )
+    if spaces := [code for code, name in enumerate(names) if name in SPACE_TAGS]:
+        roles[np.isin(codes, spaces)] = NO_TOKEN
+    owners = [code for code, name in enumerate(names) if name.upper() in tagset.possessives]
+    possessives = np.flatnonzero(np.isin(codes, owners) if owners else [])
     if fine_tags is not None:
         tags = pc.if_else(pc.is_in(fine_tags, pa.array(["_", ""])), tags, fine_tags)
     columns = [forms, _lemmas(forms, lemmas), tags, pa.array(classes)]
-    return Lexicon(pa.Table.from_arrays(columns, schema=TYPE_SCHEMA), roles, foreign)
+    return Lexicon(pa.Table.from_arrays(columns, schema=TYPE_SCHEMA), roles, foreign, possessives)
+
+
+def with_endings_apart(sentences: Sentences, possessives: NDArray[np.int64]) -> Sentences:
+    """*man's* as the two tokens that other tagsets make of it, so that it ends its phrase."""
+    if not len(possessives):
+        return sentences
+    types, count = sentences.types, len(sentences.types)
+    nouns, ending = types.take(possessives), "(.)['’][sS]?$"
+    written = pc.extract_regex(nouns["form"].combine_chunks(), ".(?P<ending>['’][sS]?)$")
+    written = written.flatten()[0].fill_null("'s")
+    for at, name in enumerate(("form", "lemma")):
+        bare = pc.replace_substring_regex(nouns[name], ending, r"\1")
+        nouns = nouns.set_column(at, TYPE_SCHEMA.field(name), bare)
+    columns = [written, ["'s"] * len(nouns), ["POS"] * len(nouns), [OTHER] * len(nouns)]
+    endings = pa.table(columns, schema=TYPE_SCHEMA)
+    numbers = np.arange(count, dtype=np.int32)
+    numbers[possessives] = count + np.arange(len(nouns))
+    tokens = numbers[sentences.tokens]
+    places = np.flatnonzero(tokens >= count)
+    tokens = np.insert(tokens, places + 1, tokens[places] + len(nouns))
+    offsets = sentences.offsets + np.searchsorted(places, sentences.offsets)
+    types = pa.concat_tables([types, nouns, endings]).combine_chunks()
+    return Sentences(types, tokens, offsets, sentences.lines)
 
 
 def decoded(keys: pa.Array, encoding: str) -> pa.Array:

@@ -34,9 +34,9 @@ _COMMENT = re.compile(r"#\s*(?:(newdoc)(?:[\s_]+id\s*=|\s*$)|meta::([^=]+)=)(.*)
 _BNC_MODES = {"wtext": "written", "stext": "spoken"}
 
 
-def _unescaped(text: str) -> str:
+def unescaped(text: str) -> str:
     """XML's own references only: in a web address, `&copy=1` is none."""
-    return _ENTITY.sub(lambda found: html.unescape(found[0]), text)
+    return _ENTITY.sub(lambda found: html.unescape(found[0]) or found[0], text)
 
 
 def _unquoted(line: str) -> str:
@@ -49,7 +49,7 @@ def elements(line: str) -> Iterator[tuple[str, Fields]]:
     """The lower-cased name of each tag, with a slash if it closes, and its attributes."""
     for name, inside in _ELEMENT.findall(_unquoted(line)):
         pairs = _ATTRIBUTE.findall(inside)
-        yield name.lower(), {key: _unescaped("".join(values)) for key, *values in pairs}
+        yield name.lower(), {key: unescaped("".join(values)) for key, *values in pairs}
 
 
 def outer_element(lines: Iterable[str]) -> str | None:
@@ -107,7 +107,7 @@ def _conllu_comment(text: str) -> tuple[bool, Fields]:
 def _bnc_element(text: str) -> tuple[bool, Fields]:
     """`text` is a tag and the characters after it."""
     name, attributes = next(elements(" ".join(text.split())), ("", {}))
-    content = " ".join(_unescaped(text.rpartition(">")[2]).split())
+    content = " ".join(unescaped(text.rpartition(">")[2]).split())
     by_name: dict[str, Fields] = {
         "bncdoc": {"id": attributes.get("xml:id") or attributes.get("id")},
         "title": {"title": content},

@@ -3,35 +3,47 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from aanspark.corpus import lines
-from aanspark.corpus.formats.raw import RawText, Record, no_text_field
+from aanspark.corpus.formats.raw import RawText, Record
+from aanspark.corpus.formats.records import no_text_field
+from aanspark.corpus.metadata import MAX_CHARACTERS
 from aanspark.corpus.source import Source
 from aanspark.errors import InputError
 from aanspark.io import compression
+from aanspark.io.archives import Member
+
+_BATCH_BYTES = 16 << 20
+_MAX_MEMBER_BYTES = 1 << 30
 
 
 @contextmanager
-def open_parquet(source: Source) -> Iterator[pq.ParquetFile]:
-    """The file, checked to have the text column."""
+def open_parquet(source: Source) -> Iterator[tuple[pq.ParquetFile, Any]]:
+    """The file, checked to have the text column, and its stream."""
     location, field = source.file.location, source.reading.text_field
     with ExitStack() as stack:
         try:
             if source.compressed:  # Parquet is read from its end.
                 stream = stack.enter_context(tempfile.TemporaryFile())
                 stream.writelines(compression.chunks(location, source.compression, 1 << 20))
+            elif isinstance(location, Member):
+                if location.size > _MAX_MEMBER_BYTES:
+                    raise InputError(f"{location}: this Parquet file is over 1 GB. Unpack it.")
+                stream = pa.BufferReader(b"".join(compression.chunks(location, None, 1 << 20)))
             else:
                 stream = stack.enter_context(location.open())
             file = pq.ParquetFile(
                 stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
             )
-            schema = file.schema_arrow
+            schema = _flat(file.schema_arrow.empty_table()).schema
             if schema.names.count(field) != 1:
-                raise InputError(f"{location}: {no_text_field('column', field, schema.names)}.")
+                raise InputError(f"{location}: {no_text_field('column', field, _sizes(file))}.")
             kind = schema.field(field).type
             kind = kind.value_type if pa.types.is_dictionary(kind) else kind
             if not str(kind).removeprefix("large_").startswith(("string", "binary", "null")):
@@ -39,7 +51,7 @@ def open_parquet(source: Source) -> Iterator[pq.ParquetFile]:
                     f"{location}: the column {field!r} holds {kind}, not text. "
                     "Choose another with reading.text_field."
                 )
-            yield file
+            yield file, stream
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise InputError(
                 f"{location}: cannot read this Parquet file ({str(error).strip()}). "
@@ -47,9 +59,52 @@ def open_parquet(source: Source) -> Iterator[pq.ParquetFile]:
             ) from None
 
 
+def _flat(table: pa.Table) -> pa.Table:
+    while any(pa.types.is_struct(kind) for kind in table.schema.types):
+        table = table.flatten()
+    return table
+
+
+def _sizes(file: pq.ParquetFile) -> dict[str, int]:
+    """The bytes of text in each column of the first row group."""
+    sizes = dict.fromkeys(_flat(file.schema_arrow.empty_table()).column_names, 0)
+    for chunk in _strings(file, 0) if file.num_row_groups else ():
+        if chunk.path_in_schema in sizes:
+            sizes[chunk.path_in_schema] = chunk.total_uncompressed_size
+    return sizes
+
+
+def _strings(file: pq.ParquetFile, index: int) -> list[pq.ColumnChunkMetaData]:
+    group = file.metadata.row_group(index)
+    chunks = map(group.column, range(group.num_columns))
+    return [chunk for chunk in chunks if chunk.physical_type.endswith("BYTE_ARRAY")]
+
+
+def _batch_rows(file: pq.ParquetFile, stream: Any, index: int) -> int:
+    """A value that is stored once may fill every row, so the longest such values set the limit."""
+    group, repeated = file.metadata.row_group(index), 1
+    rows = min(group.num_rows * lines.BLOCK_BYTES // max(group.total_byte_size, 1) + 1, 1024)
+    for chunk in _strings(file, index):
+        name, size = chunk.path_in_schema, chunk.total_uncompressed_size
+        if "DELTA_BYTE_ARRAY" in chunk.encodings:  # Only reading shows how long its values are.
+            repeated += min(size, _BATCH_BYTES // 16)
+        elif chunk.has_dictionary_page and size * rows > _BATCH_BYTES // 16:
+            coded = pq.ParquetFile(
+                stream, metadata=file.metadata, read_dictionary=[name], buffer_size=1 << 20,
+                pre_buffer=False,
+            )  # fmt: skip
+            for batch in islice(coded.iter_batches(1, [index], [name], False), 1):
+                for column in _flat(pa.Table.from_batches([batch])).columns:
+                    if pa.types.is_dictionary(column.type):
+                        repeated += (
+                            pc.max(pc.binary_length(column.chunk(0).dictionary)).as_py() or 0
+                        )
+    return max(min(rows, _BATCH_BYTES // repeated), 1)
+
+
 def parquet_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
     """A range holds the row groups that would start in it if all rows were of one size."""
-    with open_parquet(source) as file:
+    with open_parquet(source) as (file, stream):
         field, rows_before, number = source.reading.text_field, 0, 0
         columns = [
             column.name
@@ -62,11 +117,12 @@ def parquet_texts(source: Source, start: int, end: int | None) -> Iterator[RawTe
             row, rows_before = rows_before, rows_before + group.num_rows
             if place < start or (end is not None and place >= end):
                 continue
-            # A dictionary can make long texts look small, hence the ceiling.
-            size = group.num_rows * lines.BLOCK_BYTES // max(group.total_byte_size, 1)
-            for batch in file.iter_batches(min(size + 1, 1024), [index], columns, False):
-                texts = batch.column(field).cast(pa.large_binary()).to_pylist()
-                yield _rows(texts, _metadata(batch.drop_columns(field)), number, row)
+            for batch in file.iter_batches(
+                _batch_rows(file, stream, index), [index], columns, False
+            ):
+                table = _flat(pa.Table.from_batches([batch]))
+                texts = table[field].cast(pa.large_binary()).to_pylist()
+                yield _rows(texts, _metadata(table.drop_columns(field), len(batch)), number, row)
                 number, row = number + len(batch), row + len(batch)
 
 
@@ -80,16 +136,15 @@ def _stored_as(kind: pa.DataType) -> pa.DataType | None:
     return kind if pa.types.is_primitive(kind) or pa.types.is_decimal(kind) else None
 
 
-def _metadata(batch: pa.RecordBatch) -> list[dict[str, Any]]:
-    table = pa.Table.from_batches([batch])
-    while any(pa.types.is_struct(kind) for kind in table.schema.types):
-        table = table.flatten()
-    columns = {
-        name: column.cast(kind).to_pylist()
-        for name, column in zip(table.column_names, table.columns, strict=True)
-        if (kind := _stored_as(column.type))
-    }
-    return [{name: values[row] for name, values in columns.items()} for row in range(len(batch))]
+def _metadata(table: pa.Table, rows: int) -> list[dict[str, Any]]:
+    columns = {}
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if kind := _stored_as(column.type):
+            values = column.cast(kind)
+            if kind == pa.large_binary():  # The rest would be cut later, and held until then.
+                values = pc.binary_slice(values, 0, 4 * MAX_CHARACTERS + 4)
+            columns[name] = values.to_pylist()
+    return [{name: values[row] for name, values in columns.items()} for row in range(rows)]
 
 
 def _rows(
@@ -111,7 +166,7 @@ def _rows(
 
 
 def rows_before(source: Source, start: int) -> int:
-    with open_parquet(source) as file:
+    with open_parquet(source) as (file, _):
         rows, total = 0, max(file.metadata.num_rows, 1)
         for index in range(file.num_row_groups):
             if rows * source.file.size // total < start:

@@ -44,11 +44,6 @@ class Record(NamedTuple):
     position: int
 
 
-def no_text_field(noun: str, field: str, names: list[str]) -> str:
-    others = ", ".join(repr(name[:40]) for name in names[:8]) or "none"
-    return f"there is no {noun} {field!r} (it has {others}; choose with reading.text_field)"
-
-
 @dataclass(frozen=True)
 class RawText:
     """UTF-8 text, and where each of its records (lines or documents) came from."""

@@ -11,6 +11,7 @@ from aanspark.corpus import lines
 from aanspark.corpus.formats import marks, scanning
 from aanspark.corpus.formats.assembling import Assembler, Events
 from aanspark.corpus.formats.fields import lexicon_of_lines
+from aanspark.corpus.formats.ids import IdReader
 from aanspark.corpus.formats.lexicon import FINAL, Lexicon
 from aanspark.corpus.formats.scanning import BREAK, CLOSE, FIRST_TOKEN, OPEN, TOKEN
 from aanspark.corpus.source import Batch, Source
@@ -25,10 +26,13 @@ def _events(source: Source, blocks: Iterable[lines.Block]) -> Iterator[Events]:
     layout = source.layout
     assert layout is not None
     encoding, lines_read, comment_lines = lines.block_encoding(source), 0, 0
+    with_ids = layout.ids and IdReader(layout.ids, encoding)
+    ids = layout.ids.columns if layout.ids else 0
+    columns, width = ids + layout.columns_used, ids + layout.width
     for block in blocks:
         data = np.frombuffer(block.data + PADDING, np.uint8)
         kinds, positions, starts, ends, comment_lines = scanning.scan_lines(
-            data, source.format == "conllu", layout.columns_used, layout.width, comment_lines
+            data, source.format == "conllu", columns, width, comment_lines
         )
         if block.position < layout.title_bytes:
             kinds[positions + block.position < layout.title_bytes] = scanning.IGNORED
@@ -41,11 +45,14 @@ def _events(source: Source, blocks: Iterable[lines.Block]) -> Iterator[Events]:
             for line, at in zip(marked.tolist(), positions[marked].tolist(), strict=True)
         ]
         spans = starts, ends, positions
-        yield Events(data, kinds, *spans, block.position, lines_read, None, block.fault, texts)
+        events = Events(data, kinds, *spans, block.position, lines_read, None, block.fault, texts)
+        yield with_ids(events, block.data) if with_ids else events
     if comment_lines:
         zero = np.zeros(1, np.int64)
         bad = np.array([scanning.BAD_COMMENT], np.int8)
-        yield Events(data, bad, zero, zero, zero, 0, lines_read)
+        yield Events(
+            data, bad, zero, zero, zero, 0, lines_read, zero + lines_read if with_ids else None
+        )
 
 
 def _lexicon(source: Source, keys: pa.Array) -> Lexicon:
@@ -61,7 +68,7 @@ def read_verticals(source: Source, start: int, end: int | None) -> Iterator[Batc
         scanning.BAD_COMMENT: "an XML comment above must end at the end of a line, "
         f"within {scanning.MAX_COMMENT_LINES:,} lines",
     }
-    columns = ", ".join(source.layout.column_names()[: source.layout.columns_used])
+    columns = ", ".join(source.layout.column_names()).rstrip(", -")
     bad_token = f"the line is neither markup nor a token with tab-separated columns ({columns})"
     read_marks: marks.ReadMarks = marks.VerticalMarks(source.layout.outer_element)
     if source.format == "conllu":
@@ -79,6 +86,8 @@ def next_boundary(source: Source, position: int) -> int:
     assert source.layout is not None
     if source.layout.outer_element:
         return _next_outer_element(source, position)
+    if source.layout.ids and source.layout.ids.keys:
+        return _next_id(source, position)
     start = max(position - LOOK_BACK_BYTES, 0)
     opened = source.format == "conllu" or (start > 0 and source.layout.has_sentence_markup)
     after_final, tokens, among_marks = False, 0, False
@@ -115,6 +124,21 @@ def _next_outer_element(source: Source, position: int) -> int:
             place = int(events.positions[line]) + events.block_position
             if place >= position and source.layout.outer_element in dict(marks.elements(text)):
                 return place
+    return source.file.size
+
+
+def _next_id(source: Source, position: int) -> int:
+    """A text is known by its id's first line, so it is not cut."""
+    assert source.layout is not None
+    assert source.layout.ids is not None
+    of_texts, first = source.layout.ids.of_texts, True
+    for events in _events(source, lines.blocks_after(source, position)):
+        changes = np.flatnonzero((events.kinds[:-1] == CLOSE) & (np.diff(events.positions) == 0))
+        if of_texts:
+            changes = np.intersect1d(changes, [event for event, _ in events.marks]).astype(int)
+        if len(changes) > first:  # The first line read seems to change, whatever stood before.
+            return int(events.positions[changes[int(first)]]) + events.block_position
+        first &= not len(changes)
     return source.file.size
 
 

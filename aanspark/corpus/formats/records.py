@@ -1,0 +1,77 @@
+"""Finding the text among a record's fields."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+TEXT_NAME = re.compile(
+    r"(?i)(\w+[ ._-]?)?(text|review|content|body|comment|sentence|tweet|message|article)s?"
+)
+_HALF_A_PAIR = re.compile("[\ud800-\udfff]")
+_ABSENT = object()
+_NAMES_SHOWN = 40
+
+
+def no_text_field(noun: str, field: str, sizes: Mapping[str, int]) -> str:
+    """`sizes` says how much text each field that is there holds."""
+    names = sorted(sizes, key=lambda name: -sizes[name])
+    listed = ", ".join(repr(name[:60]) for name in names[:_NAMES_SHOWN]) or "none"
+    advice = "Choose one with reading.text_field"
+    if names and sizes[names[0]] and names[0].isprintable():
+        advice = f"For the longest, give --set reading.text_field={shlex.quote(names[0][:200])}"
+    return f"there is no {noun} {field!r} (it has {listed}). {advice}"
+
+
+def text_of(record: dict[str, Any], field: str) -> bytes:
+    """Takes it out of the record. A `ValueError` says why there is none."""
+    text = _taken(record, field)
+    if text is _ABSENT:
+        sizes: dict[str, int] = {}
+        for name, size in _leaves(record, "", 5):
+            sizes[name] = sizes.get(name, 0) + size
+        raise ValueError(no_text_field("field", field, sizes))
+    if type(text) is not str:
+        text = "\n\n".join(_paragraphs(text, field))
+    try:
+        return text.encode()
+    except UnicodeEncodeError:  # As where a tweet was cut inside an emoji.
+        return _HALF_A_PAIR.sub("\ufffd", text).encode()
+
+
+def _taken(value: Any, path: str) -> Any:
+    """A name may hold dots itself. A path through a list leads into each of its items."""
+    if isinstance(value, list):
+        found = [text for item in value if (text := _taken(item, path)) is not _ABSENT]
+        return found if found or not value else _ABSENT
+    if not isinstance(value, dict):
+        return None if value is None else _ABSENT
+    if path in value:
+        return value.pop(path)
+    for dot in re.finditer(r"\.", path):
+        if path[: dot.start()] in value:
+            return _taken(value[path[: dot.start()]], path[dot.end() :])
+    return _ABSENT
+
+
+def _paragraphs(value: Any, field: str) -> Iterator[str]:
+    if type(value) is str:
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _paragraphs(item, field)
+    elif isinstance(value, dict):
+        raise ValueError(no_text_field("text in", field, dict(_leaves(value, f"{field}.", 5))))
+    elif value is not None and value == value:  # NaN is how some tools write a missing value.
+        raise ValueError(f"the field {field!r} is not a string")
+
+
+def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, int]]:
+    if isinstance(value, dict) and depth:
+        for name, inner in value.items():
+            yield from _leaves(inner, f"{path}{name}.", depth - 1)
+    elif isinstance(value, list) and value and depth:
+        for item in value[:20]:
+            yield from _leaves(item, path, depth - 1)
+    elif path:
+        yield path[:-1], len(value.split()) if type(value) is str else 0

@@ -1,0 +1,171 @@
+"""Tables with a token in each row and named columns, as spaCy, spacyr and UDPipe give them.
+
+Their cells may be quoted and hold line ends, so the scanner of verticals cannot read them.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from aanspark.corpus.formats import columns, marks
+from aanspark.corpus.formats.assembling import Assembler, Events
+from aanspark.corpus.formats.fields import lexicon_of_lines
+from aanspark.corpus.formats.lexicon import LEMMA_HEADINGS, SPACE_TAGS, TAG_HEADINGS, WORD_HEADINGS
+from aanspark.corpus.formats.scanning import BAD_LINE, BAD_WIDTH, BREAK, CLOSE, IGNORED, OPEN, TOKEN
+from aanspark.corpus.formats.tables import SEPARATORS, TITLE_ROWS, first_rows, table_rows
+from aanspark.corpus.source import Batch, Layout, Source, Table
+from aanspark.errors import InputError
+from aanspark.io.delimited import BAD_QUOTES
+from aanspark.kernels.intrinsics import PADDING
+
+_HEADINGS = {
+    "word": re.compile("|".join(WORD_HEADINGS)),
+    "lemma": re.compile("|".join(LEMMA_HEADINGS)),
+    "document": re.compile(r"doc(ument)?(_?(id|no|num))?|text_?id"),
+    "sentence": re.compile(r"(sent(ence)?|s)_?(id|no|num|number|idx|index|i)|sentence #"),
+    "sentence text": re.compile(r"sent(ence)?"),
+    "paragraph": re.compile(r"par(agraph)?_?id"),
+    "id": re.compile(r"(token_)?id"),
+}
+_NO_WORD = re.compile(r"\d+[-.]\d+")
+_EVENTS = 20_000
+
+
+def _named(cells: list[str]) -> dict[str, int]:
+    names = [cell.lower().rstrip("_") for cell in cells]
+    found = {
+        role: at
+        for role, heading in _HEADINGS.items()
+        for at in reversed(range(len(names)))
+        if heading.fullmatch(names[at])
+    }
+    words = [at for at, name in enumerate(names) if name in WORD_HEADINGS - {"text"}]
+    tags = [at for at, name in enumerate(names) if name in TAG_HEADINGS]
+    if "sentence text" in found:
+        found.setdefault("sentence", found.pop("sentence text"))
+    found |= dict(zip(("tag", "other tag"), tags, strict=False))
+    return found | dict(zip(("word",), words, strict=False))
+
+
+def find_table(head: str, whole: bool, wanted: bool) -> Table | None:
+    """Unless it is `wanted`, a table that is no more than a vertical is left to that reader."""
+    if names := columns.global_columns(head):
+        table = Table("\t", tuple(names), 0, _named(names), quoted=False)
+        return table if wanted or names[0] != "ID" else None
+    if not re.search(r"(?i)(pos|tag|c5|wclass)_?\b", head[:2000]):
+        return None
+    for separator in SEPARATORS:
+        rows = first_rows(head, whole, separator)
+        for at, (line, cells) in enumerate(rows[:TITLE_ROWS]):
+            found, below = _named(cells), [row for _, row in rows[at + 1 :]]
+            if not {"word", "tag"} <= found.keys():
+                continue
+            # R numbers the rows, and gives that column no heading.
+            if below and all(len(r) == len(cells) + 1 and r[0].isdigit() for r in below):
+                found = _named(cells := ["", *cells])
+            words = [row[found["word"]] for row in below if len(row) > found["word"]]
+            has_ids = bool({"document", "sentence"} & found.keys())
+            is_plain = separator == "\t" and not has_ids and cells[0] and cells[0][-1] != "_"
+            if (wanted or not is_plain) and 2 * sum(" " in word for word in words) <= len(words):
+                return Table(separator, tuple(cells), line, found)
+    return None
+
+
+def with_layout(source: Source, head: str, whole: bool) -> Source:
+    """Each token is passed on as its word, lemma, tag and other tag."""
+    table = source.table
+    if table is None or not {"word", "tag"} <= table.columns.keys():
+        raise InputError(
+            f"{source.file.location}: no header names a column of words (such as `token` or FORM) "
+            "and one of tags (`pos`, `tag`, UPOS or XPOS)."
+        )
+    texts = [line.rstrip("\r") for line in head.split("\n")[: None if whole else -1]][:400]
+    found = first_rows(head, whole, table.separator, 250)
+    if not table.quoted:
+        found = [(1, line.split("\t")) for line in texts]
+    rows = [
+        token
+        for line, cells in found
+        if line > table.header_line and len(cells) >= len(table.names) > 1
+        if (token := _token(table, cells))[0]
+    ]
+    tag, tagset = columns.checked_tags(source, rows, [2, 3], source.reading)
+    fine = 3 if tag == 2 and tagset.name == "universal" else None
+    return replace(source, layout=Layout(tagset, 4, 0, tag, 1, fine), splittable=False)
+
+
+def _token(table: Table, cells: list[str]) -> list[str]:
+    places = map(table.columns.get, ("word", "lemma", "tag", "other tag"))
+    return ["_" if at is None else " ".join(cells[at].split()) for at in places]
+
+
+def _steps(source: Source) -> Iterator[tuple[int, int, str]]:
+    """The line, kind and text of each event. The text of one that is no token is a mark."""
+    table = source.table
+    assert table is not None
+    places, width = table.columns, max(table.columns.values()) + 1
+    keys = [places[role] for role in ("document", "paragraph", "sentence") if role in places]
+    opening = OPEN if "sentence" in places or not table.quoted else CLOSE
+    before: list[str] = []
+    malformed: list[tuple[int, str]] = []
+    yield 1, opening, ""
+    for line, cells in table_rows(source, malformed):
+        yield from ((number, BAD_LINE, "") for number, _ in malformed)
+        malformed.clear()
+        first = cells[0].strip() if cells else ""
+        if not any(cells[1:]) and first[:1] in ("", "#", "<"):
+            is_comment = first.startswith("#")
+            yield line, IGNORED if is_comment else opening, first * is_comment
+            continue
+        if len(cells) < width or any(map(str.strip, cells[len(table.names) :])):
+            yield line, BAD_WIDTH, ""
+            continue
+        # An id may be given on its first token only.
+        now = [cells[at].strip() for at in keys]
+        now = [new or old for new, old in zip(now, before or now, strict=True)]
+        if now != before:
+            opens = "document" in places and now[:1] != before[:1]
+            yield line, opening, f"# newdoc id = {now[0]}" * opens
+            before = now
+        token, word = _token(table, cells), cells[places["word"]]
+        if word.isspace() or token[2] in SPACE_TAGS:
+            yield line, BREAK if word.count("\n") > 1 else IGNORED, ""
+        elif not ("id" in places and _NO_WORD.fullmatch(cells[places["id"]])):
+            yield line, TOKEN, "\t".join(token)
+
+
+def _events(steps: list[tuple[int, int, str]], position: int) -> Events:
+    texts = [text.encode() if kind == TOKEN else b"" for _, kind, text in steps]
+    sizes = np.array(list(map(len, texts)), np.int64)
+    lines, kinds = (
+        np.array([s[0] for s in steps], np.int64),
+        np.array([s[1] for s in steps], np.int8),
+    )
+    found = [(at, text) for at, (_, kind, text) in enumerate(steps) if text and kind != TOKEN]
+    data, ends = np.frombuffer(b"".join([*texts, PADDING]), np.uint8), np.cumsum(sizes)
+    places = np.arange(len(steps))
+    return Events(
+        data, kinds, ends - sizes, ends, places, position, int(lines[-1]), lines, None, found
+    )
+
+
+def read_tokens(source: Source, _start: int, _end: int | None) -> Iterator[Batch]:
+    assert source.layout is not None
+
+    def stream() -> Iterator[Events]:
+        steps, position = _steps(source), 0
+        while some := [step for _, step in zip(range(_EVENTS), steps, strict=False)]:
+            yield _events(some, position)
+            position += len(some)
+
+    reasons = {
+        BAD_LINE: f"{BAD_QUOTES}, or the line holds a zero byte or is over 256 MB long",
+        BAD_WIDTH: "the row does not have the cells that the header names",
+    }
+    lexicon_of = partial(lexicon_of_lines, layout=source.layout, encoding="utf-8")
+    bad_token = "the row has no word or no tag"
+    assembler = Assembler(source, lexicon_of, reasons, bad_token, marks.conllu_marks, True)
+    return assembler.batches(stream())
