@@ -57,8 +57,8 @@ def inspect_corpora(settings: Settings, sentences: int, every_file: bool) -> Ite
     if len(files) < len(listing.files):
         yield f"Checked {len(files)} of {len(listing.files):,} files. --all checks every one."
     if refused:
-        others = [path for file in listing.files if (path := str(file.location)) not in refused]
-        raise refusal(list(refused.items()), others)
+        readable = [path for file in listing.files if (path := str(file.location)) not in refused]
+        raise refusal(list(refused.items()), readable)
 
 
 def _printable(text: str) -> str:

@@ -65,9 +65,11 @@ def check_unchanged(files: list[CorpusFile]) -> None:
     """By listing their folders again: an object store may round a single file's time otherwise."""
     listed: dict[str, FileInfo] = {}
     for file in files:
-        location, version = file.location, file.version
+        location: Location = file.location
+        version: tuple[int, ...] = file.version
         if isinstance(location, archives.Member):
-            location, version = location.archive.location, location.archive.version  # type: ignore[assignment]
+            archive = location.archive
+            location, version = archive.location, archive.version
         info = location.info() if location.is_local else listed.get(str(location))
         if info is None or not _is(version, location, info):
             with suppress(OSError):  # One may be allowed to read a file, and not to list it.

@@ -30,7 +30,7 @@ _STRAY_HTML = re.compile(
     r"|su[bp]|small|big|pre|code|q|cite|figure|table|section|article)[\s/>]"
 )
 _WIKI = re.compile(r"\s*<doc(?:[ \t].*)?>[ \t\r]*\n")
-_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
+_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"(?:[^"\\\n]|\\.)*+",\s*"')
 _SUBTITLES = re.compile(
     r"(?m)\A\s*(?:WEBVTT|\[Script Info\])|^ *(?:\d+:)?\d\d:\d\d[,.]\d+ *(?:-->|,) *\d+:\d\d"
     r"|^\{\d+\}\{\d+\}"
@@ -88,7 +88,7 @@ def _format(
         return named
     if is_tagged and _are_columns(tokens):
         return "vertical"
-    if named != "vertical":
+    if named != "vertical" and not _looks_tagged(tokens):
         _refuse_lists(source, tokens)
     is_prose = 2 * sum(line.strip().count(" ") for line in tokens) >= len(tokens)
     if _are_columns(tokens) and (not is_prose or _looks_tagged(tokens)):
@@ -160,6 +160,12 @@ def _has_tag_column(rows: list[list[str]]) -> bool:
     return any(is_tags[1:]) and not is_tags[0]
 
 
+def _has_known_tags(rows: list[list[str]], choices: list[tagsets.Tagset]) -> bool:
+    """In any letter case. *in*, *to* and *at* are tags too, so there must be several."""
+    found = columns.find_tags(rows, list(range(1, 6)), choices)
+    return bool(found and len({row[found[0]] for row in rows if len(row) > found[0]}) > 4)
+
+
 def _refuse_lookalikes(source: Source, head: str, tokens: list[str]) -> None:
     """Tagged text that we cannot read must not be tagged again, its tags taken for words."""
     location, choices = source.file.location, tagsets.candidates(source.reading)
@@ -170,7 +176,8 @@ def _refuse_lookalikes(source: Source, head: str, tokens: list[str]) -> None:
         )
     tokens = tokens[:100]
     for name, separator in (("spaces", None), ("commas", ","), ("semicolons", ";"), ("bars", "|")):
-        if _has_tag_column([line.split(separator, 11) for line in tokens]):
+        rows = [line.split(separator, 11) for line in tokens]
+        if _has_tag_column(rows) or _has_known_tags(rows, choices):
             raise InputError(
                 f"{location}: this looks like a tagged file with {name} between its columns, which "
                 "a token may hold too. Save it with tabs or, if it is raw text, "

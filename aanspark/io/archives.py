@@ -64,8 +64,9 @@ class Member(Location):
 def stream_of(location: Location) -> Archive | None:
     """The compressed tar that holds a file. Its members must be read in their order, in one thread:
     every step back means decompressing it again."""
-    is_in_one = isinstance(location, Member) and location.archive.compression
-    return location.archive if is_in_one else None  # type: ignore[attr-defined]
+    if isinstance(location, Member) and location.archive.compression:
+        return location.archive
+    return None
 
 
 def may_be_archive(name: str) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 MAX_CELL = 64 << 20
 BAD_QUOTES = "a quotation mark is left open or misplaced, or the row has too many cells"
 # Spreadsheets double a quotation mark in a cell. Spark and R put a backslash before it.
-_DIALECTS: tuple[dict[str, Any], ...] = ({}, {"escapechar": "\\", "doublequote": False})
+_DIALECTS: tuple[dict[str, Any], ...] = ({}, {"escapechar": "\\"})
 
 
 def rows(

@@ -11,7 +11,15 @@ from tests.corpus.samples import bnc, gather, source_of, write
 
 CLASSES = {"AJ0": "adj", "NN1-VVB": "noun", "NP0": "propn", "AV0": "adv", "PUN": "other"}
 DECOY = '<s><w c5="AJ0" hw="decoy">it\'s</w></s>'
-ASIDES = [f"<!-- {DECOY}\n-> -->", "<!---->", "<?note a?>", "<gap desc='a > b'/>", "\n", " "]
+ASIDES = [
+    f"<!-- {DECOY}\n-> -->",
+    "<!---->",
+    "<?note a?>",
+    "<gap desc='a > b'/>",
+    "<pause/>",
+    "\n",
+    " ",
+]
 TEXTS = ["big", "Été ", "&amp;", "&#233;", '"', "'", ">", "x" * 70, f"<![CDATA[{DECOY}] ]>]]>"]
 LEMMAS = ["", ' hw="Big" pos="ADJ"', " hw='a\"b>'", ' hw="it\'s/"', '\nhw = "&lt;é"']
 
@@ -53,7 +61,7 @@ def parsed(document):
         if name in ("w", "c") and (form := "".join(text).strip()):
             starts.extend([] if tokens else [line])
             tokens.append((form, attributes.get("hw", form).lower(), CLASSES[attributes["c5"]]))
-        if name == "s" and tokens:
+        if name in ("s", "gap") and tokens:
             sentences.append(tokens.copy())
             tokens.clear()
 

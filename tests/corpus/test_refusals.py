@@ -45,6 +45,8 @@ REFUSED = {
     "these are subtitles": "WEBVTT\n\n00:01.000 --> 00:03.000\nI bought a beautiful\n",
     "as in 'The/at'": "\tThe/at old/jj barn/nn fell/vbd in/in a/at big/jj storm/nn ./.\n",
     "as in 'The_AT'": "The_AT old_JJ barn_NN1 fell_VVD ._.\n",
+    "with commas between": "The,at\nold,jj\nbarn,nn1\nhad,vhd\ndoors,nn2\n.,y\n",
+    "a lexicon": "".join(f"{n}\tw{n}x\tw{n}x\t{'nn1' if n % 2 else 'jj'}\n" for n in range(300)),
     "list of words": "; Some words, and a note.\n" + "old\nbarn\nbig\nred door\nend\nhill\n" * 10,
     "addresses or numbers": "9 0:9 1:1 2:4 3:4 4:6\n" * 20,
     "compressed twice": gzip.compress(gzip.compress(TEXT.encode())),

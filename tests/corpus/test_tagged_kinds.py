@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aanspark.corpus import lines, tagsets
+from aanspark.errors import InputError
 from aanspark.language.sentences import WORD_CLASSES
 from tests.corpus.samples import EXPECTED, gather, sentences_in, source_of, vertical, write
 
@@ -34,6 +35,11 @@ def test_a_change_of_id_ends_a_sentence_under_any_cut(tmp_path, monkeypatch, tex
     whole = gather(source)
     assert lemmas(whole[0]) == [" ".join(["barn"] * 2 * n) for sizes in texts for n in sizes]
     assert gather(source, [data.draw(st.integers(0, source.file.size))], 50) == whole
+
+
+def test_a_column_of_dashes_is_not_taken_for_tags(tmp_path):
+    with pytest.raises(InputError, match="unknown tagset"):
+        source_of(write(tmp_path, vertical("{w}\t{l}\t{t}c\t-")))
 
 
 def test_cocas_markers_are_no_words(tmp_path):

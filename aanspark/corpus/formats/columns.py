@@ -10,14 +10,14 @@ from aanspark.corpus.formats.lexicon import PLACEHOLDERS, WORD_HEADINGS, is_head
 from aanspark.corpus.source import Ids, Layout, Source
 from aanspark.corpus.tagsets import Tagset
 from aanspark.errors import InputError
-from aanspark.language.sentences import ADJ
+from aanspark.language.sentences import ADJ, OTHER
 from aanspark.settings.corpus import Reading
 
 Rows = list[list[str]]
 
 _LEMPOS = re.compile(r".+-[a-z]")
 _ID = re.compile(r"[\w@#.:-]*\d")
-_TEXT_MARKER = re.compile(r"(?m)^ *(?:\d+\t)*(?:##|@@)\d+(?!\S)")
+_TEXT_MARKER = re.compile(r'(?m)^ *(?:"?\d+"?\t)*"?(?:##|@@)\d+"?(?!\S)')
 _GLOBAL_COLUMNS = re.compile(r'(?im)^[ "]*#\s*global\.columns\s*=(.*)')
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
@@ -49,7 +49,11 @@ def find_tags(rows: Rows, columns: list[int], choices: list[Tagset]) -> tuple[in
             continue
         shares = [_share(tagset, tags) for tagset in choices]
         tagset = choices[shares.index(max(shares))]
-        if _fits(tagset, max(shares), tags.total()):
+        # A column of dashes or of `X` holds nothing but known tags, and is not the one.
+        has_words = any(tagset.word_class(tag) != OTHER for tag in tags)
+        if (has_words or tags.total() < 4 or 1 < len(tags) <= tags.total() < 20) and _fits(
+            tagset, max(shares), tags.total()
+        ):
             fitting.append((max(shares), column, tagset))
             if max(shares) == 1:
                 break
@@ -157,11 +161,31 @@ def _find_lemmas(rows: Rows, word: int, columns: list[int]) -> int | None:
     return min(ranked)[2] if ranked else None
 
 
+def _are_ids(values: list[str]) -> bool:
+    return sum(bool(_ID.fullmatch(value)) for value in values) > 0.9 * len(values)
+
+
+def _refuse_what_is_no_text(source: Source, rows: Rows, layout: Layout) -> None:
+    words, location = _column(rows, layout.word), source.file.location
+    if source.reading.format or source.reading.columns:
+        return
+    if len(rows) >= 8 and _are_ids(words):
+        raise InputError(
+            f"{location}: the column taken for the words holds ids, such as {words[0][:40]!r}. "
+            "Name the columns in reading.columns."
+        )
+    if len(set(zip(words, _column(rows, layout.tag), strict=True))) == len(rows) >= 200:
+        raise InputError(
+            f"{location}: this is a lexicon, not running text, for no word comes twice. Leave it "
+            f"out with --exclude or, to read it, {source.remedy('format', 'vertical')}."
+        )
+
+
 def _find_ids(rows: Rows, width: int, names: list[str] | None) -> Ids:
     """A single column that numbers the tokens is no obstacle, and is read as any other is."""
     most = min(width - 2, next(i for i, n in enumerate(names) if n != "-") if names else width)
     rows, count, keys = [row for row in rows if len(row) > most], 0, 0
-    while count < most and len(rows) > 1 and all(_ID.fullmatch(row[count]) for row in rows):
+    while count < most and len(rows) > 1 and _are_ids(_column(rows, count)):
         if all(row[count] in row[most + 1 :] for row in rows):
             break  # These are words, and the lemmas repeat them.
         changes = sum(a[count] != b[count] for a, b in pairwise(rows))
@@ -183,7 +207,8 @@ def vertical_layout(source: Source, lines: list[str], head: str) -> Layout:
     ids = Ids() if has_header else _find_ids(rows, width, names)
     rows, names = [row[ids.columns :] for row in rows], names and names[ids.columns :]
     layout = _columns(source, lines, rows, width - ids.columns, quoted, names)
-    if has_markers or layout.tagset.name == "claws7":
+    _refuse_what_is_no_text(source, rows, layout)
+    if layout.tagset.name == "claws7" or (has_markers and not layout.tagset.inventory):
         layout = replace(
             layout, ids=replace(ids, of_texts=ids.of_texts or (has_markers and ids.keys > 0))
         )

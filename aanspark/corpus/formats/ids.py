@@ -12,6 +12,7 @@ from aanspark.io.arrays import Bytes, Positions
 from aanspark.kernels.compiling import inlined, kernel
 
 _TAB, _NEWLINE, _SPACE, _HASH, _AT, _LESS, _GREATER, _ZERO, _NINE, _P, _H = b"\t\n #@<>09ph"
+_QUOTE = ord('"')
 _SAME, _NEW_KEY, _NEW_TEXT, _MARKER = range(4)
 
 
@@ -29,7 +30,7 @@ def _is_marker(data: Bytes, at: int) -> bool:
     end = at + 2
     while _ZERO <= data[end] <= _NINE:
         end += 1
-    return end > at + 2 and data[end] <= _SPACE
+    return end > at + 2 and (data[end] <= _SPACE or data[end] == _QUOTE)
 
 
 @inlined
@@ -76,6 +77,7 @@ def _pass_ids(
             starts[line] = min(at, ends[line])
         elif kinds[line] != IGNORED:
             continue
+        at += data[at] == _QUOTE
         is_marker = _is_marker(data, at)
         if is_marker or (kinds[line] == TOKEN and _is_paragraph(data, at)):
             kinds[line], ends[line] = BREAK, starts[line]
@@ -100,7 +102,7 @@ class IdReader:
         marks = [(e + int(np.searchsorted(at, e, "right")), mark) for e, mark in events.marks]
         for number, line in enumerate(at.tolist()):
             if changes[line] == _MARKER or (changes[line] == _NEW_TEXT and ids.of_texts):
-                name = text[firsts[line] : firsts[line] + 200].split(None, 1)[0].lstrip(b"@#")
+                name = text[firsts[line] : firsts[line] + 200].split(None, 1)[0].strip(b'@#"')
                 written = name.decode(self._encoding, "replace")
                 marks.append((line + number, f'<text id="{written}">'))
         lines = np.arange(len(changes)) + events.lines_read - len(changes) + 1

@@ -25,17 +25,17 @@ _HEADINGS = {
     "word": re.compile("|".join(WORD_HEADINGS)),
     "lemma": re.compile("|".join(LEMMA_HEADINGS)),
     "document": re.compile(r"doc(ument)?(_?(id|no|num))?|text_?id"),
-    "sentence": re.compile(r"(sent(ence)?|s)_?(id|no|num|number|idx|index|i)|sentence #"),
+    "sentence": re.compile(r"(sent(ence)?|s)_?(id|no|num|number|idx|index|i)|sentence_#"),
     "sentence text": re.compile(r"sent(ence)?"),
     "paragraph": re.compile(r"par(agraph)?_?id"),
     "id": re.compile(r"(token_)?id"),
 }
-_NO_WORD = re.compile(r"\d+[-.]\d+")
+_NO_WORD = re.compile(r"\d+(-\d+|\.[1-9]\d*)")
 _EVENTS = 20_000
 
 
 def _named(cells: list[str]) -> dict[str, int]:
-    names = [cell.lower().rstrip("_") for cell in cells]
+    names = [re.sub("[ .-]", "_", cell.lower()).rstrip("_") for cell in cells]
     found = {
         role: at
         for role, heading in _HEADINGS.items()
@@ -99,7 +99,10 @@ def with_layout(source: Source, head: str, whole: bool) -> Source:
 
 def _token(table: Table, cells: list[str]) -> list[str]:
     places = map(table.columns.get, ("word", "lemma", "tag", "other tag"))
-    return ["_" if at is None else " ".join(cells[at].split()) for at in places]
+    return [
+        "_" if at is None else cells[at].replace("\t", " ").replace("\n", " ").strip(" ")
+        for at in places
+    ]
 
 
 def _steps(source: Source) -> Iterator[tuple[int, int, str]]:
@@ -118,7 +121,8 @@ def _steps(source: Source) -> Iterator[tuple[int, int, str]]:
         first = cells[0].strip() if cells else ""
         if not any(cells[1:]) and first[:1] in ("", "#", "<"):
             is_comment = first.startswith("#")
-            yield line, IGNORED if is_comment else opening, first * is_comment
+            ends = not (is_comment or "sentence" in places or first.startswith("<g"))
+            yield line, opening if ends else IGNORED, first * is_comment
             continue
         if len(cells) < width or any(map(str.strip, cells[len(table.names) :])):
             yield line, BAD_WIDTH, ""

@@ -14,7 +14,7 @@ _MARK = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*<(?:(/)doc|doc(?:[ \t].*)?)>[ 
 
 def wiki_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
     """Text that stands outside any `<doc>` is a document too."""
-    opened, parts, number = Record(b"", {}, 1, start), [], 0
+    opened, parts, number = Record(b"", {}, 1, start), list[bytes](), 0
 
     def finished() -> list[Record]:
         text = lines.as_utf8(b"".join(parts), source)
