@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.io.arrays import Flags, Positions
+from aanspark.io.arrays import Flags, Positions, index_of
 from aanspark.language.sentences import ADJ, PROPN
 from aanspark.phrases.matcher import Matcher, Matches
 from aanspark.settings.patterns import Pattern
@@ -63,8 +63,8 @@ def _pairs(matcher: Matcher, pattern: Pattern) -> _Pairs:
     if not pattern.wider:
         return strict
     wide = _every_two(matcher, matcher.find(pattern.wider_rule))
-    wide = wide._replace(strict=np.isin(wide.keys(), strict.keys()))
-    missed = ~np.isin(strict.keys(), wide.keys())
+    places, missed = index_of(wide.keys(), strict.keys()), np.ones(size, bool)
+    wide, missed[places[places >= 0]] = wide._replace(strict=places >= 0), False
     return _Pairs(*(np.append(w, s[missed]) for w, s in zip(wide, strict, strict=True)))
 
 

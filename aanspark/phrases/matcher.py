@@ -1,7 +1,7 @@
 """The one matcher of patterns.
 
-Each token gets a bit for each choice of words that it can fill. A few passes over those bits leave
-the places where a match may end. From there all candidates are extended leftwards together.
+For each choice of words, one long integer has a bit for each token that fits it. Shifts of those
+give the tokens at which matches end. From there all matches are traced leftwards together.
 """
 
 from collections.abc import Iterable
@@ -17,9 +17,8 @@ from aanspark.language.schema import Language
 from aanspark.language.sentences import Sentences
 from aanspark.phrases.kinds import Kinds
 
-_LAST = 1  # The bit of a sentence's last token.
-_AT_ONCE = 1 << 17  # Tokens. The passes over them stay in the processor's cache.
-_SIFTED = 3
+_LAST = 1  # The flag of a sentence's last token.
+_AT_ONCE = 1 << 17  # Tokens, in whole bytes. The passes over them stay in the processor's cache.
 
 
 class Matches(NamedTuple):
@@ -54,6 +53,8 @@ class Matcher:
         self._flags[text.offsets[1:] - 1] |= _LAST
         if bits := sum(bit for choice, bit in self._bits.items() if PARTICIPLE in choice):
             self._flags[self.participles] |= bits
+        self._ending, *fitting = _planes(self._flags, len(choices) + 1)
+        self._fitting = dict(zip(choices, fitting, strict=True))
 
     @cached_property
     def participles(self) -> Positions:
@@ -78,29 +79,45 @@ class Matcher:
         bit = self._bits.get(choice, 0)
         return self._flags[positions] & (bit | _LAST) == bit
 
-    def _ends(self, steps: Steps, after: Choice) -> Positions:
-        """The tokens that can end a match, and whose nearest neighbours allow one."""
-        shortest = sum(step.least for step in steps)
-        allowed, least, most = [0] * min(shortest, _SIFTED), 0, 0
-        for step in reversed(steps):
-            most += step.most
-            for back in range(least, min(most, len(allowed))):
-                allowed[back] |= self._bits[step.choice]
-            least += step.least
-        flags, found = self._flags, [np.empty(0, np.int64)]
-        for start in range(len(allowed) - 1, len(flags), _AT_ONCE):
-            stop = min(start + _AT_ONCE, len(flags))
-            keep = flags[start:stop] & allowed[0] != 0
-            for back, bits in enumerate(allowed[1:], 1):
-                keep &= flags[start - back : stop - back] & bits != 0
-            if after:
-                ahead = flags[start + 1 : stop + 1] & self._bits[after] == 0
-                keep[: len(ahead)] &= ahead | (flags[start : start + len(ahead)] & _LAST != 0)
-            found.append(np.flatnonzero(keep) + start)
-        return np.concatenate(found)
+    def _ends(self, steps: Steps, rule: Rule) -> Positions:
+        size = len(self._flags)
+        inner = (1 << size) - 1 ^ self._ending
+        # Where the steps so far can end, and where the next word can therefore stand.
+        reached, ready = 0, (1 << size) - 1
+        if rule.not_preceded_by:
+            ready ^= (self._fitting[rule.not_preceded_by] & inner) << 1
+        for step in steps:
+            reached, next_word, ready = 0, ready, 0 if step.least else ready
+            for count in range(1, step.most + 1):
+                if not (words := next_word & self._fitting[step.choice]):
+                    break
+                next_word = (words & inner) << 1
+                if count >= step.least:
+                    reached, ready = reached | words, ready | next_word
+        if rule.not_followed_by:
+            reached ^= reached & inner & self._fitting[rule.not_followed_by] >> 1
+        packed = np.frombuffer(reached.to_bytes(size // 8 + 1, "little"), np.uint8)
+        used = np.flatnonzero(packed.view(bool))
+        bits = np.flatnonzero(np.unpackbits(packed[used], bitorder="little").view(bool))
+        return used[bits >> 3] * 8 + (bits & 7)
 
     def _find(self, steps: Steps, rule: Rule) -> Matches:
-        ends = self._ends(steps, rule.not_followed_by)
+        ends = self._ends(steps, rule)
+        if all(step.least == step.most for step in steps):
+            sizes = np.cumsum([0, *(step.least for step in steps)])
+            bounds = [ends + (1 + size - sizes[-1]) for size in sizes]
+        else:
+            bounds = self._traced(steps, rule, ends)
+        slots: dict[str, Positions] = {}
+        slot_stops = {}
+        for place, step in enumerate(steps):
+            if step.slot:  # Steps with one name make one slot.
+                slots.setdefault(step.slot, bounds[place])
+                slot_stops[step.slot] = bounds[place + 1]
+        return Matches(bounds[0], bounds[-1], slots, slot_stops)
+
+    def _traced(self, steps: Steps, rule: Rule, ends: Positions) -> list[Positions]:
+        """Where each step of the longest match starts, and where the last stops."""
         # Every way to match so far: its end, and for each step from the last, where that starts.
         ways, bounds = np.arange(len(ends)), [ends + 1]
         for place, step in enumerate(reversed(steps)):
@@ -119,16 +136,21 @@ class Matcher:
         rows = np.arange(len(ways))
         if rule.not_preceded_by:
             rows = rows[~self._fits(bounds[-1] - 1, rule.not_preceded_by)]
-        if any(step.least < step.most for step in steps):
-            rows = _longest(rows, ways, bounds[-1], len(ends))
-        bounds = [bound[rows] for bound in reversed(bounds)]
-        slots: dict[str, Positions] = {}
-        slot_stops = {}
-        for place, step in enumerate(steps):
-            if step.slot:  # Steps with one name make one slot.
-                slots.setdefault(step.slot, bounds[place])
-                slot_stops[step.slot] = bounds[place + 1]
-        return Matches(bounds[0], bounds[-1], slots, slot_stops)
+        rows = _longest(rows, ways, bounds[-1], len(ends))
+        return [bound[rows] for bound in reversed(bounds)]
+
+
+def _planes(flags: np.ndarray, count: int) -> list[int]:
+    """For each flag, an integer whose bits are the tokens that have it."""
+    parts: list[list[bytes]] = [[] for _ in range(count)]
+    for start in range(0, len(flags), _AT_ONCE):
+        for low in range(0, count, 8):
+            eight = (flags[start : start + _AT_ONCE] >> low).astype(np.uint8)
+            for flag in range(low, min(low + 8, count)):
+                parts[flag].append(
+                    np.packbits(eight & 1 << flag - low, bitorder="little").tobytes()
+                )
+    return [int.from_bytes(b"".join(own), "little") for own in parts]
 
 
 def _longest(rows: Positions, ways: Positions, starts: Positions, ends: int) -> Positions:

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from aanspark import InputError, open_study
-from aanspark.api import study as api
+from aanspark.api.parsing import WordList
 from aanspark.pipeline import run_study
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
@@ -53,7 +53,7 @@ def test_nothing_is_answered_after_a_rerun(corpus, out, changes, redo):
 
 
 def test_a_rerun_in_the_middle_of_a_call_is_noticed(corpus, out, monkeypatch):
-    study, vector_row = open_study(out), api.vector_row
+    study, vector_row = open_study(out), WordList.vector_row
     assert len(study.vectors)
 
     def rerun_first(*arguments):
@@ -61,7 +61,7 @@ def test_a_rerun_in_the_middle_of_a_call_is_noticed(corpus, out, monkeypatch):
         run_study(small_settings(corpus), out, cluster=InProcess(), **options)
         return vector_row(*arguments)
 
-    monkeypatch.setattr(api, "vector_row", rerun_first)
+    monkeypatch.setattr(WordList, "vector_row", rerun_first)
     with pytest.raises(InputError, match="Open it again"):
         study.vector("house")
 

@@ -40,8 +40,10 @@ def test_a_study_runs_from_and_to_s3_and_keeps_no_credential(uri, corpus, clean)
 
     study = StudyFolder.open(uri("out"))
     ours, expected = tables(study), tables(clean)
-    assert "s3://bucket/in/" in ours.pop("examples")[0]
-    assert ours == {name: rows for name, rows in expected.items() if name != "examples"}
+    for name in ("examples", "documents"):
+        assert "s3://bucket/in/" in ours[name][0]
+        assert len(ours.pop(name)) == len(expected.pop(name))
+    assert ours == expected
     files = [study.root.at(i.path) for i in study.root.entries(recursive=True) if i.is_file]
     written = (
         b"".join(file.read_bytes() for file in files) + (first.stderr + second.stderr).encode()

@@ -21,11 +21,9 @@ def load(tmp_path, data, *changes):
 def test_the_papers_settings_are_the_defaults_but_count_repeats():
     paper = load_settings("paper")
     assert len(paper.corpora) == 3
-    assert not paper.counting.distinct_sentences
-    assert (
-        paper.model_copy(update={"corpora": [], "counting": load_settings().counting})
-        == load_settings()
-    )
+    changes = {"counting.distinct_sentences": False, "counting.skip_copies": False}
+    expected = load_settings(None, changes | {"vocabulary.min_documents": 1})
+    assert paper.model_copy(update={"corpora": []}) == expected
 
 
 @pytest.mark.parametrize(

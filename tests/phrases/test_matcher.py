@@ -67,7 +67,7 @@ def slow(sentence, alternatives, before, after):
 def test_it_finds_the_longest_match_at_each_word(
     monkeypatch, sentences, alternatives, before, after
 ):
-    monkeypatch.setattr(matcher, "_AT_ONCE", 5)
+    monkeypatch.setattr(matcher, "_AT_ONCE", 8)
     tokens = np.array([LETTERS.index(letter) for letter in "".join(sentences)], np.int32)
     offsets = np.cumsum([0, *map(len, sentences)])
     texts = [" ".join("all:" + "|".join(c) + count for c, count in own) for own in alternatives]
