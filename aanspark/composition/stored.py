@@ -12,6 +12,8 @@ from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder, reading
 from aanspark.study.output import StageOutput
 
+_KEPT_BYTES = 200 << 20  # Of each model. A stage uses each adjective's arrays several times.
+
 
 def save_model(output: StageOutput, name: str, model: Model) -> None:
     with output.file(f"models/{name}.npz").create() as stream:
@@ -26,17 +28,27 @@ def model_names(study: StudyFolder) -> list[str]:
 
 
 def load_model(study: StudyFolder, name: str) -> Model:
-    """The file stays open, and an adjective's matrix is read when it is used."""
+    """The file stays open, and an adjective's matrix is read when it is first used."""
     if name not in model_names(study):
         reason = study.facts("composition")["skipped"].get(name, "")
         names = ", ".join(model_names(study)) or "none"
         raise InputError(f"{study.root} has no model {name!r}; it has {names}. {reason}".strip())
     file = study.file("composition", f"models/{name}.npz")
 
+    kept: dict[str, np.ndarray] = {}
+
     class Archive(NpzFile):
+        room = _KEPT_BYTES
+
         def __getitem__(self, key: str) -> Any:
+            if key in kept:
+                return kept[key]
             with study.unchanged(), reading(file):
-                return super().__getitem__(key)
+                array = super().__getitem__(key)
+            if array.nbytes <= self.room:
+                array.flags.writeable = False
+                kept[key], self.room = array, self.room - array.nbytes
+            return array
 
     with study.unchanged(), reading(file):
         return MODELS[name].from_arrays(Archive(file.open(), allow_pickle=False))

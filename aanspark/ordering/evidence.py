@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aanspark.language.schema import Language
-from aanspark.ordering.spelling import singulars, spell
+from aanspark.ordering.spelling import PIECES, TRAITS, singulars, spell
 from aanspark.ordering.tallies import Tally
 
 UNKNOWN = 0
@@ -147,8 +147,16 @@ class Evidence:
         return self.tallies[name].get(left.ravel(), right.ravel()).reshape(left.shape)
 
     def _spelled(self, ids: np.ndarray) -> Spelled:
-        distinct, places = np.unique(ids, return_inverse=True)
-        traits, pieces = spell(
-            [self.words[at] for at in distinct.tolist()], self.language.predictor
-        )
-        return traits[places], pieces[places]
+        traits, pieces, is_known = self._spellings
+        new = np.unique(ids[~is_known[ids]])
+        words = [self.words[at] for at in new.tolist()]
+        traits[new], pieces[new] = spell(words, self.language.predictor)
+        is_known[new] = True
+        return traits[ids], pieces[ids]
+
+    @cached_property
+    def _spellings(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Filled in as words are met."""
+        size = len(self.words)
+        traits, pieces = np.zeros((size, TRAITS), np.float32), np.zeros((size, PIECES), np.int32)
+        return traits, pieces, np.zeros(size, bool)

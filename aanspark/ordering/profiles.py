@@ -58,15 +58,10 @@ def usage(counted: Frequencies, lemmas: np.ndarray) -> np.ndarray:
     graded = _sums(uses["adjective"], forms != uses["adjective"], counts, (size, 2))
     classes = class_counts(counted)
     ids = dict(zip(counted.words, range(size), strict=True))
-    derived = np.array(
-        [
-            (
-                *(ids.get(form.replace("*", w), 0) for form in data.derivations),
-                ids.get(w.rpartition("-")[2], 0) * ("-" in w),
-            )
-            for w in counted.words
-        ]
-    )
+    shapes = [form.partition("*") for form in data.derivations]
+    related = [[ids.get(start + w + end, 0) for w in counted.words] for start, _, end in shapes]
+    related.append([ids.get(w.rpartition("-")[2], 0) if "-" in w else 0 for w in counted.words])
+    derived = np.array(related).T
     derived[0] = 0
     shape = size, len(data.labels_before)
     totals = classes.sum(axis=1) - classes[:, ADJ] + after.sum(axis=1)
