@@ -32,6 +32,8 @@ _LOOPBACK_ONLY = {
     "spark.driver.host": "127.0.0.1",
     "spark.ui.enabled": "false",
 }
+LIGHT_JAVA = "-XX:TieredStopAtLevel=1"
+"""Java's optimising compiler would take more of the cores than it saves."""
 _INSTALL_JAVA = (
     "Install Java 17 or later (Debian, Ubuntu: `apt install default-jre-headless`; "
     "macOS: `brew install openjdk@17`), or set JAVA_HOME to where it is."
@@ -54,7 +56,7 @@ def connect(master: str | None = None) -> Iterator[Cluster]:
 
 def _start(master: str | None, log: IO[str]) -> SparkContext:
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # We use none.
-    gateway = SparkContext._gateway or _launch_java(log)
+    gateway = SparkContext._gateway or _launch_java(master, log)
     given = gateway.jvm.System.getProperty
     master = master or given("spark.master") or "local[*]"
     conf = SparkConf().setMaster(master)
@@ -77,7 +79,7 @@ def _start(master: str | None, log: IO[str]) -> SparkContext:
             signal.signal(signal.SIGINT, interrupt)
 
 
-def _launch_java(log: IO[str]) -> Any:
+def _launch_java(master: str | None, log: IO[str]) -> Any:
     if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has launched it.
         return launch_gateway()
     home = os.environ.get("JAVA_HOME")
@@ -87,6 +89,8 @@ def _launch_java(log: IO[str]) -> Any:
     # Java only passes packed counts along, a few for each core at a time.
     memory = f"{2048 + 256 * (os.cpu_count() or 1)}m"
     conf = SparkConf().set("spark.driver.memory", os.environ.get("SPARK_DRIVER_MEMORY", memory))
+    if (master or "local").startswith("local"):
+        os.environ.setdefault("SPARK_SUBMIT_OPTS", LIGHT_JAVA)
     try:
         return launch_gateway(conf, popen_kwargs={"stdout": log, "stderr": log})
     except PySparkException:

@@ -15,6 +15,7 @@ import psutil
 import pyspark
 import pytest
 
+from aanspark.cluster.session import LIGHT_JAVA
 from aanspark.study.folder import StudyFolder
 from tests.frame.commands import SMALL_OPTIONS, tables
 
@@ -45,6 +46,7 @@ def standalone(tmp_path_factory):
     venv.create(folder / "bare", symlinks=True)
     environment = os.environ | {"SPARK_HOME": str(SPARK), "SPARK_LOCAL_IP": "127.0.0.1"}
     environment |= {"SPARK_MASTER_OPTS": "-Dspark.master.rest.enabled=false"}
+    environment |= dict.fromkeys(["SPARK_DAEMON_JAVA_OPTS", "SPARK_SUBMIT_OPTS"], LIGHT_JAVA)
     environment.pop("PYTHONPATH", None)
     master = f"spark://127.0.0.1:{port}"
 
@@ -75,6 +77,7 @@ def standalone(tmp_path_factory):
             f"spark.pyspark.driver.python={sys.executable}",
             f"spark.pyspark.python={folder}/bare/bin/python",
             "spark.executor.cores=1",
+            f"spark.executor.extraJavaOptions={LIGHT_JAVA}",
             "spark.driver.host=127.0.0.1",
             "spark.ui.enabled=false",
         ):
