@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from aanspark.cluster.exchange import by_bucket, packed, part_name, unpacked
 from aanspark.counting.occurrences import occurrences
 from aanspark.counting.order_evidence import OrderEvidence, evidence_rules
-from aanspark.counting.tally import Column, Tally, Uses, lemmas_at, summed
+from aanspark.counting.sums import Column, Sums, Uses, lemmas_at, summed
 from aanspark.counting.tasks import group_shards
 from aanspark.io.storage import Location
 from aanspark.kernels.strings import StringTable, hashes
@@ -91,7 +91,7 @@ def _uses(matcher: Matcher, wanted: Wanted) -> Iterator[tuple[str, Uses]]:
 def _count_shards(
     wanted: Wanted, folder: Location, buckets: int, shards: list[Shard]
 ) -> Iterator[tuple[int, tuple[str, Any]]]:
-    table, tallies, names = StringTable(), {name: Tally() for name in wanted.schemas}, {}
+    table, summing, names = StringTable(), {name: Sums() for name in wanted.schemas}, {}
     rules = [rule for p in wanted.patterns.values() for rule in (p.rule, p.wider_rule)]
     rules += evidence_rules(wanted.language.predictor)
     for shard in shards:
@@ -108,11 +108,11 @@ def _count_shards(
             for values, rows in uses.columns.values():
                 ids = lemmas if values is matcher.kinds.lemmas else table.add(values)
                 keys.append(np.append(ids, np.int32(-1))[rows])
-            tallies[name].add(np.column_stack(keys), uses, text)
+            summing[name].add(np.column_stack(keys), uses, text)
     strings = table.strings().cast(pa.string())
     string_hashes = np.append(hashes(strings), np.uint64(0))
     for name, columns in names.items():
-        ids, sums = tallies.pop(name).rows(len(columns))
+        ids, sums = summing.pop(name).rows(len(columns))
         spread = np.zeros(len(ids), np.uint64)
         for column in ids.T:
             spread = spread * np.uint64(31) + string_hashes[column]

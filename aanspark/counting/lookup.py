@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from aanspark.io.arrays import index_of
+from aanspark.kernels.tallies import key
 from aanspark.language.sentences import WORD_CLASSES, Sentences
 from aanspark.phrases.matcher import Matches
 from aanspark.settings.patterns import STUDIED
@@ -41,11 +42,7 @@ class Lookup:
         ]
         """For each item, the context ids of its words, or -1."""
         self._phrase_ids = np.flatnonzero(is_phrase.to_numpy()).astype(np.int32)
-        self._phrase_keys = self._key(first, second, noun)[self._phrase_ids]
-
-    def _key(self, first: Ids | int, second: Ids, noun: Ids) -> NDArray[np.int64]:
-        size = np.int64(len(self._words) + 1)
-        return ((np.int64(1) + first) * size + second + 1) * size + noun + 1
+        self._phrase_keys = key(first + 1, second + 1, noun + 1)[self._phrase_ids]
 
     def words_in(self, text: Sentences) -> Ids:
         """For each type, its place among the words that are items or contexts, or -1."""
@@ -68,7 +65,7 @@ class Lookup:
         """The item of each AN or AAN that is one, and those matches."""
         slots = STUDIED["aan" if "first" in found.slots else "an"]
         *first, second, noun = (words[text.tokens[found.slots[slot]]] for slot in slots)
-        places = index_of(self._key(first[0] if first else -1, second, noun), self._phrase_keys)
+        places = index_of(key(*(word + 1 for word in (*first, second, noun))), self._phrase_keys)
         known = places >= 0
         if first:
             known &= first[0] >= 0  # Else its key is its inner AN's.

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.counting.tally import Column, Uses, lemmas_at
+from aanspark.counting.sums import Column, Uses, lemmas_at
 from aanspark.io.arrays import Positions, flags
 from aanspark.language.grammar import Rule
 from aanspark.language.schema import PredictorData

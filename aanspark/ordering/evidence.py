@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aanspark.kernels.tallies import Tally
 from aanspark.language.schema import Language
 from aanspark.ordering.spelling import PIECES, TRAITS, singulars, spell
-from aanspark.ordering.tallies import Tally
 
 UNKNOWN = 0
 """The id of every word that is not listed. Nothing is counted for it."""

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aanspark.kernels.tallies import Tally, key, split
 from aanspark.language.sentences import NOUN, PROPN
 from aanspark.ordering import profiles
 from aanspark.ordering.evidence import UNKNOWN, Evidence, Phrases
 from aanspark.ordering.frequencies import Columns, Frequencies
-from aanspark.ordering.tallies import Tally, key, split
 
 
 class Examples(NamedTuple):

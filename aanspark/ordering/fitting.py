@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize
 
+from aanspark.kernels.tallies import Tally, key, scrambled
 from aanspark.ordering.evidence import Evidence
 from aanspark.ordering.extraction import Examples, with_stacks
 from aanspark.ordering.network import Inputs, logistic
 from aanspark.ordering.predictor import Calibration, Predictor, own_lean
-from aanspark.ordering.tallies import Tally, key, scrambled
 from aanspark.ordering.training import train
 
 FEWEST_TO_TEST = 500

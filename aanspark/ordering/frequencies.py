@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.kernels.strings import hashes
+from aanspark.kernels.tallies import scrambled
 from aanspark.language.schema import Language
 from aanspark.language.sentences import WORD_CLASSES
-from aanspark.ordering.tallies import scrambled
 from aanspark.study.schemas.ordering import KINDS
 
 MAX_ROWS = 2_000_000

@@ -8,12 +8,12 @@ import numpy as np
 
 from aanspark.errors import InputError
 from aanspark.io.storage import Location
+from aanspark.kernels.tallies import Tally
 from aanspark.language.normalising import normalise
 from aanspark.language.schema import Language
 from aanspark.ordering.evidence import TALLIES, UNKNOWN, Evidence, Phrases, Spelled
 from aanspark.ordering.network import Inputs, Weights, logistic, scores
 from aanspark.ordering.spelling import spell
-from aanspark.ordering.tallies import Tally
 from aanspark.study.folder import StudyFolder
 
 FILE = "predictor.npz"

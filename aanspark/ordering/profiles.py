@@ -3,10 +3,11 @@
 import numpy as np
 from scipy import sparse
 
+from aanspark.kernels.tallies import Tally, split
 from aanspark.language.sentences import ADJ, WORD_CLASSES
 from aanspark.ordering.evidence import lean
 from aanspark.ordering.frequencies import Frequencies
-from aanspark.ordering.tallies import Tally, split
+from aanspark.space.svd import truncated_svd
 from aanspark.study.schemas.ordering import KINDS
 
 NOUN_DIMENSIONS, _PARTNER_DIMENSIONS = 32, 16
@@ -112,7 +113,7 @@ def _matrix(tally: Tally, size: int) -> sparse.csr_array:
 def _reduced(
     counts: sparse.csr_array, dimensions: int, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Row and column vectors by correspondence analysis, with a randomised SVD."""
+    """Row and column vectors by correspondence analysis."""
     row_sums, column_sums = counts.sum(axis=1), counts.sum(axis=0)
     rows, columns = np.flatnonzero(row_sums), np.flatnonzero(column_sums)
     left, right = (np.zeros((counts.shape[0], dimensions), np.float16) for _ in range(2))
@@ -120,23 +121,13 @@ def _reduced(
         return left, right
     matrix = sparse.diags_array((row_sums[rows] + 20) ** -0.5) @ counts[rows][:, columns]
     matrix = (matrix @ sparse.diags_array((column_sums[columns] + 20) ** -0.5)).tocsr()
-    basis = random.standard_normal((len(columns), dimensions + 12), np.float32)
-    for _ in range(5):
-        basis = _whitened(matrix.T @ (matrix @ basis))
-    projected = matrix @ basis
-    axes = np.linalg.eigh(projected.T @ projected)[1][:, ::-1][:, 1 : dimensions + 1]
+    # The first axis is the trivial one, and those far weaker than it are rounding noise.
+    u, weights, v = truncated_svd(matrix, matrix.T, dimensions + 1, spare=11, rounds=4, seed=random)
+    axes = np.flatnonzero(weights > 3e-3 * weights[0])[1:]
     for found, ids, values, sums in (
-        (left, rows, projected, row_sums),
-        (right, columns, basis, column_sums),
+        (left, rows, u[axes].T * weights[axes], row_sums),
+        (right, columns, v[axes].T, column_sums),
     ):
-        values = values @ axes
         lengths = np.linalg.norm(values, axis=1) + 1e-9
-        found[ids, : axes.shape[1]] = values * (3 * sums[ids] / (sums[ids] + 2) / lengths)[:, None]
+        found[ids, : len(axes)] = values * (3 * sums[ids] / (sums[ids] + 2) / lengths)[:, None]
     return left, right
-
-
-def _whitened(basis: np.ndarray) -> np.ndarray:
-    """An orthonormal basis of the same columns, far faster than QR."""
-    values, axes = np.linalg.eigh(basis.T.astype(np.float64) @ basis)
-    real = values > values[-1] * 1e-10
-    return basis @ (axes[:, real] / np.sqrt(values[real])).astype(np.float32)

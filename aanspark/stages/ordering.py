@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from aanspark.analysis.measures import composed_measures
 from aanspark.composition.stored import load_models, stored_words
+from aanspark.kernels.tallies import key, scrambled
 from aanspark.ordering import evaluation, extraction
 from aanspark.ordering.fitting import FEWEST_TO_TEST, Fitted, fit
 from aanspark.ordering.frequencies import Frequencies, read_counts
@@ -19,7 +20,6 @@ from aanspark.ordering.questions import scale
 from aanspark.ordering.questions.compounds import compound_accuracy_rows, compound_columns
 from aanspark.ordering.questions.coordination import coordination_rows
 from aanspark.ordering.questions.norms import Norms
-from aanspark.ordering.tallies import key, scrambled
 from aanspark.settings import Settings
 from aanspark.space.stored import StoredSpace
 from aanspark.stages.stage import Job, content_hash

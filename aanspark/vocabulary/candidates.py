@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.io.arrays import index_of
+from aanspark.kernels.tallies import Tally, key, split
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.table import SUMS
-from aanspark.vocabulary.classes import Counts
 
 
 class Candidates:
@@ -25,14 +25,13 @@ class Candidates:
         evidence: str,
     ) -> None:
         self._adjectives, self._nouns = adjectives, nouns
-        self.size = max(len(adjectives), len(nouns), 1)
         self.tables = {name: self._read(study, name) for name in ("an", "aan", "coordinated")}
         """The rows of phrase words, as a `key` and its sums."""
         self.an, self.aan, self.coordinated = (
-            Counts(table["key"].to_numpy(), table[evidence].to_numpy())
+            Tally(table["key"].to_numpy(), table[evidence].to_numpy())
             for table in self.tables.values()
         )
-        self.documents = Counts(self.aan.keys, self.tables["aan"]["documents"].to_numpy())
+        self.documents = Tally(self.aan.keys, self.tables["aan"]["documents"].to_numpy())
         self.commonest = self.an.keys[:0]
         if commonest:
             # The commonest of all ANs are at least as common as the commonest of these.
@@ -47,19 +46,20 @@ class Candidates:
         return table.take(np.argsort(table["key"].to_numpy()))
 
     def _keyed(self, table: pa.Table) -> pa.Table:
-        keys, known = np.zeros(len(table), np.int64), np.ones(len(table), np.bool_)
-        for name in _words_of(table):
-            ids = index_of(table[name], self._nouns if name == "noun" else self._adjectives)
-            keys, known = keys * self.size + ids, known & (ids >= 0)
-        return table.select(list(SUMS)).append_column("key", [keys]).filter(known)
+        ids = [
+            index_of(table[name], self._nouns if name == "noun" else self._adjectives)
+            for name in _words_of(table)
+        ]
+        known = np.min(ids, axis=0) >= 0
+        return table.select(list(SUMS)).append_column("key", [key(*ids)]).filter(known)
 
     def spelt(self, name: str, chosen: np.ndarray) -> pa.Table:
         rows = self.tables[name].filter(chosen)
-        keys = rows["key"].to_numpy()
+        first, second, noun = split(rows["key"].to_numpy(), 3)
         columns = {
-            "first": self._adjectives.take(keys // self.size**2),
-            "second": self._adjectives.take(keys // self.size % self.size),
-            "noun": self._nouns.take(keys % self.size),
+            "first": self._adjectives.take(first),
+            "second": self._adjectives.take(second),
+            "noun": self._nouns.take(noun),
         }
         return pa.table(columns | {name: rows[name] for name in SUMS})
 

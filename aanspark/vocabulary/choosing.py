@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from aanspark.errors import InputError
 from aanspark.settings.counting import Vocabulary
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
@@ -22,6 +23,7 @@ from aanspark.vocabulary.growth import growth
 Pair = tuple[str, str]
 Row = dict[str, Any]
 
+_MOST_WORDS = 1_000_000  # With the extras, their ids fit a phrase's key.
 _CONTENT_CLASSES = ["noun", "adj", "verb", "adv"]
 
 
@@ -57,6 +59,11 @@ def choose(
     nouns = words.filter(pc.field("pos") == "noun")[: settings.nouns]
     adjectives = words.filter(pc.field("pos") == "adj")[: settings.adjectives]
     contexts = words[settings.stop_words : settings.stop_words + settings.contexts]
+    if len(nouns) + len(adjectives) + len(contexts) > _MOST_WORDS:
+        raise InputError(
+            f"The core and the contexts would have over {_MOST_WORDS:,} words. Lower "
+            "vocabulary.nouns, vocabulary.adjectives or vocabulary.contexts."
+        )
     phrase_adjectives = ranked(adjectives, evidence)[: settings.phrase_adjectives]
     phrases = Candidates(
         study,
@@ -66,9 +73,7 @@ def choose(
         evidence,
     )
     an, aan = phrases.an, phrases.aan
-    verdicts = judge(
-        aan, phrases.documents, an, phrases.coordinated, phrases.commonest, phrases.size, limits
-    )
+    verdicts = judge(aan, phrases.documents, an, phrases.coordinated, phrases.commonest, limits)
     is_trained = phrases.tables["an"]["count"].to_numpy() >= limits.an_min
     is_kept = verdicts.failed < 0
     trained = ranked(phrases.spelt("an", is_trained).drop_columns("first"))

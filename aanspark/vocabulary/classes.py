@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.io.arrays import index_of
+from aanspark.kernels.tallies import Tally, key, split
 from aanspark.settings.counting import Vocabulary
 
 Integers = NDArray[np.int64]
@@ -55,20 +55,6 @@ class Thresholds:
         return replace(scaled, **{name: v for name, v in given.items() if v is not None})
 
 
-class Counts(NamedTuple):
-    """Phrases of phrase words. Each is one integer: `(first * size + second) * size + noun`."""
-
-    keys: Integers
-    counts: Integers
-
-    def of(self, keys: Integers) -> Integers:
-        return np.append(self.counts, 0)[index_of(keys, self.keys)]
-
-    def halved(self, random: np.random.Generator) -> "Counts":
-        counts = random.binomial(self.counts, 0.5)
-        return Counts(self.keys[counts > 0], counts[counts > 0])
-
-
 class Verdicts(NamedTuple):
     failed: NDArray[np.int8]
     """For each AAN the place in `aan_filters` of the first filter that it fails, or -1."""
@@ -96,30 +82,28 @@ def aan_filters(limits: Thresholds, commonest: int, evidence: str) -> dict[str, 
 
 
 def judge(
-    aan: Counts,
-    documents: Counts,
-    an: Counts,
-    coordinated: Counts,
+    aan: Tally,
+    documents: Tally,
+    an: Tally,
+    coordinated: Tally,
     commonest: Integers,
-    size: int,
     limits: Thresholds,
 ) -> Verdicts:
     """`documents` has the number of documents of each AAN."""
-    first, second, noun = aan.keys // size**2, aan.keys // size % size, aan.keys % size
-    outer, inner = first * size + noun, second * size + noun
-    reverse = second * size**2 + outer
-    reversed_count = aan.of(reverse)
+    first, second, noun = split(aan.keys, 3)
+    outer, inner, reverse = key(first, noun), key(second, noun), key(second, first, noun)
+    reversed_count = aan.get(reverse)
     flexible = np.minimum(aan.counts, reversed_count) > limits.flexible_above
     rigid = (limits.rigid_above < aan.counts) & (aan.counts < limits.rigid_below)
     rigid &= reversed_count == 0
     failures = [
         first == second,
-        np.minimum(an.of(outer), an.of(inner)) < limits.part_min,
+        np.minimum(an.get(outer), an.get(inner)) < limits.part_min,
         np.isin(outer, commonest) | np.isin(inner, commonest),
-        (coordinated.of(aan.keys) > 0) | (coordinated.of(reverse) > 0),
+        (coordinated.get(aan.keys) > 0) | (coordinated.get(reverse) > 0),
         ~(flexible | rigid),
-        (documents.of(aan.keys) < limits.min_documents)
-        | (flexible & (documents.of(reverse) < limits.min_documents)),
+        (documents.get(aan.keys) < limits.min_documents)
+        | (flexible & (documents.get(reverse) < limits.min_documents)),
     ]
     failed = np.select(failures, list(range(len(failures))), -1).astype(np.int8)
     return Verdicts(failed, flexible & (failed < 0), rigid & (failed < 0))

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from aanspark.io.arrays import index_of
+from aanspark.kernels.tallies import Tally, key, split
 from aanspark.settings.counting import Vocabulary
 from aanspark.vocabulary.candidates import Candidates
-from aanspark.vocabulary.classes import Counts, Integers, Thresholds, judge
+from aanspark.vocabulary.classes import Integers, Thresholds, judge
 
 _HALVINGS = 6
 
@@ -20,21 +20,24 @@ def growth(
     for _ in range(_HALVINGS + 1):
         limits = Thresholds.in_force(settings, tokens, judged, many)
         # What is left of a phrase is taken to be spread as widely as it can be.
-        spread = phrases.documents.of(aan.keys)
-        documents = Counts(aan.keys, np.minimum(spread, aan.counts) if rows else spread)
-        verdicts = judge(aan, documents, an, coordinated, phrases.commonest, phrases.size, limits)
+        spread = phrases.documents.get(aan.keys)
+        documents = Tally(aan.keys, np.minimum(spread, aan.counts) if rows else spread)
+        verdicts = judge(aan, documents, an, coordinated, phrases.commonest, limits)
         flexible, rigid = int(verdicts.flexible.sum()), int(verdicts.rigid.sum())
         rows.append({"tokens": tokens, "flexible": flexible, "rigid": rigid})
-        fewer = aan.halved(random)
+        fewer = _halved(aan, random)
         # An AAN's occurrences are among those of its inner AN, so they go or stay together.
-        others = Counts(an.keys, (an.counts - _inner_counts(aan, an, phrases.size)).clip(min=0))
-        staying = others.halved(random).of(an.keys) + _inner_counts(fewer, an, phrases.size)
-        aan, an, coordinated = fewer, Counts(an.keys, staying), coordinated.halved(random)
+        others = Tally(an.keys, (an.counts - _inner_counts(aan, an)).clip(min=0))
+        staying = _halved(others, random).get(an.keys) + _inner_counts(fewer, an)
+        aan, an, coordinated = fewer, Tally(an.keys, staying), _halved(coordinated, random)
         tokens, judged = tokens // 2, judged // 2
     return rows[::-1]
 
 
-def _inner_counts(aan: Counts, an: Counts, size: int) -> Integers:
-    counts = np.zeros(len(an.keys), np.int64)
-    np.add.at(counts, index_of(aan.keys % size**2, an.keys), aan.counts)
-    return counts
+def _inner_counts(aan: Tally, an: Tally) -> Integers:
+    return Tally.of(key(*split(aan.keys, 3)[1:]), aan.counts).get(an.keys)
+
+
+def _halved(phrases: Tally, random: np.random.Generator) -> Tally:
+    counts = random.binomial(phrases.counts, 0.5)
+    return Tally(phrases.keys, counts).where(counts > 0)

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aanspark.kernels.tallies import Tally, key
 from aanspark.language.loading import load_language
 from aanspark.ordering import training
 from aanspark.ordering.evaluation import accuracy
@@ -16,7 +17,6 @@ from aanspark.ordering.questions.coordination import consistency
 from aanspark.ordering.questions.scale import bands
 from aanspark.ordering.sequences import best_order
 from aanspark.ordering.spelling import singulars
-from aanspark.ordering.tallies import Tally, key
 
 seeds = st.integers(0, 2**32)
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from aanspark.kernels.tallies import key
 from aanspark.ordering.evaluation import Row
 from aanspark.ordering.evidence import UNKNOWN, Evidence, lean
 from aanspark.ordering.frequencies import Frequencies
-from aanspark.ordering.tallies import key
 
 MAX_PHRASES = 100_000
 _ANSWERS = ("first_noun", "compound")

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from aanspark.kernels.tallies import Tally, key, scrambled, split
 from aanspark.ordering.evaluation import Row, accuracy, baselines, by_phrase
 from aanspark.ordering.evidence import UNKNOWN
 from aanspark.ordering.extraction import Examples, stack_tally, tally
@@ -9,7 +10,6 @@ from aanspark.ordering.fitting import Fitted
 from aanspark.ordering.frequencies import Frequencies
 from aanspark.ordering.predictor import Predictor
 from aanspark.ordering.profiles import NOUN_DIMENSIONS
-from aanspark.ordering.tallies import Tally, key, scrambled, split
 
 _SAMPLE = 12_000
 _MEASURES = {

@@ -48,7 +48,7 @@ def lemmas_at(matcher: Matcher, positions: Positions) -> Column:
     return Column(matcher.kinds.lemmas, np.where(positions < 0, -1, matcher.text.tokens[positions]))
 
 
-class Tally:
+class Sums:
     """The sums of one table over some texts. A key is the numbers of its columns' strings."""
 
     def __init__(self) -> None:
@@ -86,7 +86,7 @@ class Tally:
 
 
 def summed(rows: pa.Table) -> pa.Table:
-    """The rows of some tallies, with one for each key."""
+    """The rows of several tasks, with one for each key."""
     keys = [name for name in rows.column_names if name not in (*SUMS, "document")]
     is_shared = rows["document"].is_valid()
     shared = rows.filter(is_shared).group_by(rows.column_names, use_threads=False).aggregate([])
