@@ -243,6 +243,14 @@ def test_too_long_a_line(tmp_path, monkeypatch, text, size):
 
 
 WHOLE = [text.encode() for text in (wacky(), conllu(), bnc(), TEXT, JSONL)] + [parquet(DOCUMENTS)]
+WHOLE += [
+    b'[{"a": {"b": 1}, "text": "An old barn."},\n"A mill."]',
+    b'id,text\n1,"An old,\nred barn."\n2,A mill.\n',
+    b'<doc id="1">\nAn old barn.\n</doc>\n<doc id="2">\nA mill.\n</doc>\n',
+    b"7\t1\t@@7\t\t\n7\t2\told\told\tjj\n7\t3\tbarn\tbarn\tnn1\n7\t4\t.\t.\ty\n8\t5\tIt\tit\tpph1\n",
+    b'doc_id,token,lemma,pos\na,old,old,ADJ\na,",",",",PUNCT\nb,barns,barn,NOUN\n',
+    b"# global.columns = FORM ID UPOS\nold\t1\tADJ\nbarns\t2\tNOUN\n\n",
+]
 JUNK = st.binary(max_size=3) | st.sampled_from(
     [b"\t", b"\n", b"\r", b"<", b">", b'"', b"<s>", b"\n<!--", b"&", b"\xef\xbb\xbf", b"|", b" "]
 )

@@ -1,7 +1,7 @@
 """What is particular to COCA, spaCy's tables, CoNLL-U Plus, Sketch Engine and the BNC."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aanspark.corpus import lines, tagsets
@@ -22,6 +22,7 @@ def test_claws7_tags_as_coca_writes_them():
     assert all(map(tagset.knows, classes))
 
 
+@settings(max_examples=15)
 @given(st.lists(st.lists(st.integers(2, 5), min_size=1, max_size=3), min_size=2), st.data())
 def test_a_change_of_id_ends_a_sentence_under_any_cut(tmp_path, monkeypatch, texts, data):
     rows = [

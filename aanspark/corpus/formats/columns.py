@@ -205,7 +205,8 @@ def vertical_layout(source: Source, lines: list[str], head: str) -> Layout:
     names = source.reading.columns
     has_header = bool(lines) and is_header(lines[0].replace('"', "").split("\t"))
     ids = Ids() if has_header else _find_ids(rows, width, names)
-    rows, names = [row[ids.columns :] for row in rows], names and names[ids.columns :]
+    rows = [row[ids.columns :] for row in rows if row[ids.columns :]]
+    names = names and names[ids.columns :]
     layout = _columns(source, lines, rows, width - ids.columns, quoted, names)
     _refuse_what_is_no_text(source, rows, layout)
     if layout.tagset.name == "claws7" or (has_markers and not layout.tagset.inventory):
