@@ -127,9 +127,9 @@ def _looks_tagged(tokens: list[str]) -> bool:
 
 def _refuse_lists(source: Source, tokens: list[str]) -> None:
     """Read as prose, a list's neighbouring entries would make phrases that nobody wrote."""
-    items = [line.split() for line in tokens]
-    words = [sum(bool(_LETTER.search(item)) for item in line[:100]) for line in items]
-    cells = sum(min(len(line), 100) for line in items)
+    items = [line.split(None, 10)[:10] for line in tokens]
+    words = [sum(bool(_LETTER.search(item)) for item in line) for line in items]
+    cells = sum(map(len, items))
     if cells < _LIST_LINES or source.reading.sentence_per_line:
         return
     ends = sum(line[-1].endswith((".", "!", "?", "。")) for line in items if line)
@@ -162,7 +162,10 @@ def _has_tag_column(rows: list[list[str]]) -> bool:
 
 def _has_known_tags(rows: list[list[str]], choices: list[tagsets.Tagset]) -> bool:
     """In any letter case. *in*, *to* and *at* are tags too, so there must be several."""
-    found = columns.find_tags(rows, list(range(1, 6)), choices)
+    width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+    if count < max(5, 0.7 * len(rows)) or width > 11:
+        return False
+    found = columns.find_tags(rows, list(range(1, width)), choices)
     return bool(found and len({row[found[0]] for row in rows if len(row) > found[0]}) > 4)
 
 
@@ -186,9 +189,9 @@ def _refuse_lookalikes(source: Source, head: str, tokens: list[str]) -> None:
     words = " ".join(tokens).split(maxsplit=200)[:200]
     rows = [re.split(r"[/_](?=[^/_a-z]+$)", word) for word in words]
     tags = [found[1] for word in words if (found := _TAGGED_WORD.fullmatch(word))]
-    known = sum(any(tagset.knows(tag) for tagset in choices) for tag in tags)
+    known = (any(tagset.knows(tag) for tagset in choices) for tag in tags)
     in_any_case = len(tags) >= 0.8 * len(words) and (
-        3 * known >= len(tags) or 1 < len(set(tags)) < len(tags) / 2
+        3 * sum(known) >= len(tags) or 1 < len(set(tags)) < len(tags) / 2
     )
     if len(rows) > 2 and (
         in_any_case or _has_tag_column(rows) or columns.find_tags(rows, [1], choices)
