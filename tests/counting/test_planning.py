@@ -12,7 +12,7 @@ GB = 10**9
 def sources(*sizes, compressed=False):
     return {
         str(n): SimpleNamespace(
-            file=SimpleNamespace(size=size),
+            file=SimpleNamespace(size=size, location=None),
             compressed=compressed,
             splittable=not compressed,
             is_raw=False,
