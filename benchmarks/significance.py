@@ -2,8 +2,9 @@
 
     python -m benchmarks.significance [STUDY] [--draws N] [--seed N]
 
-Without a study, on simulated AANs whose adjectives, pairs and nouns each have a random effect.
-With one, on its rigid AANs, of which a random 5.5% are called flexible.
+Without a study, on simulated AANs whose adjectives, pairs and nouns each have a random effect,
+and then on ones whose values follow a frequency that differs between the classes.
+With one, the controlled table of its rigid AANs, of which a random 2.5% are called flexible.
 """
 
 import argparse
@@ -13,15 +14,16 @@ import numpy as np
 
 from aanspark.analysis.aans import AAN, kept_aans, measure, obstacle, sharing
 from aanspark.analysis.placebo import by_adjective, by_pair
-from aanspark.analysis.statistics import Sample
+from aanspark.analysis.statistics import FEWEST_ITEMS, Sample
 from aanspark.analysis.tables import Comparison
+from aanspark.analysis.triples import frequencies, triples
 from aanspark.composition.stored import load_models
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
 
-SHARE = 0.055
-SIZES = [(270, 8), (170, 75), (3900, 110)]
-"""Rigid and flexible triples: about those of the demo, the paper, and 100M tokens."""
+SHARE = 0.025
+SIZES = [(270, 8), (270, 15), (170, 75), (3900, 110)]
+"""Rigid and flexible triples: about those of two small corpora, the paper, and 100M tokens."""
 
 
 def simulated_aans(rigid: int, flexible: int, random: np.random.Generator) -> list[AAN]:
@@ -76,22 +78,52 @@ def simulation(
     }
 
 
+def confounded(
+    rigid: int, flexible: int, effect: float, draws: int, random: np.random.Generator
+) -> dict[str, float]:
+    """The same for the controlled test, beside the robust test without its control.
+
+    Flexible triples have about twice the uses, and commoner nouns. The values rise with both, and
+    level off along a curve that is not among those fitted.
+    """
+    found = []
+    for _ in range(10):
+        aans = simulated_aans(rigid, flexible, random)[: rigid + flexible]
+        classes = np.arange(len(aans)) >= rigid
+        ax, ay, n = 1e6 / (np.array([aan.triple for aan in aans], float).T + 3)
+        uses = np.where(classes, 2, 4) + np.floor(random.lognormal(0.5 + 1.5 * classes))
+        n = n * np.exp(classes)
+        trend = -5 / np.sqrt(uses) + 0.2 * np.log(n) + effect * classes
+        values = simulated_values(aans, draws // 10, random) + trend[:, None]
+        sample = Sample(values, sharing(aans), frequencies(uses, ax, ay, n))
+        tests = sample.differences(classes[None])
+        uncontrolled = replace(sample, covariates=None).differences(classes[None])
+        covered = [
+            row["note"] is None and row["low"] < effect < row["high"] for row in tests.rows()
+        ]
+        found.append(np.mean([uncontrolled.p[0] < 0.05, tests.p[0] < 0.05, covered], axis=1))
+    return dict(zip(("uncontrolled", "robust", "covered"), np.mean(found, axis=0), strict=True))
+
+
 def relabelled(folder: str, draws: int, random: np.random.Generator) -> None:
     study = StudyFolder.open(folder)
     space, models = StoredSpace(study), load_models(study)
     aans = [aan for aan in kept_aans(space) if not obstacle(space, models, aan)]
     aans = [aan for aan in aans if aan.order_class == "rigid"]
-    comparison = Comparison(measure(space, models, aans), list(models), {}, 0.05)
-    battery = comparison.batteries["flexible_vs_rigid"]
+    measured = measure(space, models, aans)
+    comparison = Comparison(measured, triples(space, measured, "count", 0), list(models), {}, 0.05)
+    battery = comparison.batteries["flexible_vs_rigid_controlled"]
     words, places = np.unique([(aan.first, aan.second) for aan in aans], return_inverse=True)
     chosen = random.random((draws, len(words))) < SHARE / 2
     nouns = [replace(aan, first=aan.noun, second=aan.noun) for aan in aans]
+    weights = np.array([aan.count for aan in aans]) ** 2.0
     print("Called flexible by: any row significant, plain and robust; rows found at d = 0.5, 1")
     for name, labels in {
         "pair": by_pair(aans, draws, random) < SHARE,
         "outer or inner adjective": by_adjective(aans, draws, random) < SHARE,
         "adjective in either place": chosen[:, places.reshape(-1, 2)].any(axis=2),
         "noun": by_pair(nouns, draws, random) < SHARE,
+        "frequency": random.random((draws, len(aans))) < SHARE * weights / weights.mean(),
     }.items():
         tests = battery.sample.differences(labels)
         usable = ~np.isnan(tests.p).all(axis=1)
@@ -118,7 +150,11 @@ def main() -> None:
         return
     for rigid, flexible in SIZES:
         for effect in (0, 0.5, 1):
-            for name, rates in simulation(rigid, flexible, effect, arguments.draws, random).items():
+            sizes = rigid, flexible, effect, arguments.draws, random
+            found = simulation(*sizes)
+            if flexible >= FEWEST_ITEMS:
+                found["confounded"] = confounded(*sizes)
+            for name, rates in found.items():
                 figures = ", ".join(f"{key} {rate:.1%}" for key, rate in rates.items())
                 print(f"{rigid} rigid, {2 * flexible} flexible, {name}, d = {effect}: {figures}")
 

@@ -67,7 +67,7 @@ class Sharing:
         """For the sum, over one class or two, of the mean of `signs * values` in that class.
 
         `values` has a row for each item. `signs` and `classes` (0 or 1) have a row for each
-        labelling, and `means` is by labelling, class and column.
+        labelling, and `means` is by labelling, class and column. A sign may carry a weight.
         """
         blocks = []
         for start in range(0, len(signs), _LABELLINGS_AT_ONCE):

@@ -5,6 +5,9 @@ ANS, TRAINING_ANS = 128_000, 74_767
 KEPT_AANS = {"flexible": 621, "rigid": 817}
 GOLD_AANS = {"flexible": 152, "rigid": 168}
 
+LFM_EXAMPLES = 100
+"""The fewest training ANs of an adjective."""
+
 MODELS = ("wadd", "fadd", "mult", "lfm")
 COSINES = ("cos_ax", "cos_ay", "cos_n", "cos_axn", "cos_ayn")
 

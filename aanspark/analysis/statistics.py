@@ -2,7 +2,7 @@
 and None in a row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,10 @@ ROUNDING = 1e-12
 """Differences of measures below this are rounding noise."""
 FEWEST_ITEMS, FEWEST_PAIRS, FEWEST_WORDS = 10, 5, 5
 """What a test needs, in each class."""
+_COLLINEAR = 1e-9
+
+Classes = Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]]
+"""The mean, variance and size of each of two classes."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Tests:
     p: np.ndarray
     sizes: np.ndarray
     """By labelling and class: the items, pairs and words."""
+    confounded: bool = False
+    """Whether the covariates give away the first labelling."""
 
     def rows(self) -> list[dict[str, Any]]:
         """The tests under the first labelling, with 95% intervals."""
@@ -50,6 +56,10 @@ class Tests:
             for place in range(len(estimate))
         ]
 
+    def p_at_worst(self, leeway: np.ndarray) -> np.ndarray:
+        """If each column's robust t were nearer to zero by so much."""
+        return 2 * stdtr(self.df_robust, np.minimum(leeway - np.abs(self.t_robust), 0))
+
     def _obstacle(self, column: int) -> str:
         names = ["flexible AANs", "rigid AANs"] if self.sizes.shape[1] == 2 else ["items"]
         for name, (items, pairs, words) in zip(names, self.sizes[0], strict=True):
@@ -59,6 +69,8 @@ class Tests:
                     f"different pairs of {FEWEST_WORDS} different words; there are "
                     f"{items:.0f}, with {pairs:.0f} and {words:.0f}."
                 )
+        if self.confounded:
+            return "Frequency alone tells the classes apart, so it cannot be held fixed."
         if np.isnan(self.t[0, column]):
             return "The values do not vary, so t is undefined."
         return f"The {' or the '.join(names)} all share a word, or vary only within pairs."
@@ -69,6 +81,8 @@ class Sample:
     values: np.ndarray
     """A row for each item, and a column for each test."""
     sharing: Sharing
+    covariates: np.ndarray | None = None
+    """A row for each item. `differences` holds their columns fixed."""
 
     def means(self, kept: np.ndarray | None = None) -> Tests:
         """Each mean against zero. A row of `kept` is false where a value's sign is to be turned."""
@@ -80,26 +94,38 @@ class Sample:
         return self._tests(signs, np.zeros_like(signs), classes, np.sqrt(variance), 1)
 
     def differences(self, flexible: np.ndarray) -> Tests:
-        """The mean where a row of `flexible` is true, minus the mean where it is false."""
-        powers = np.hstack([self.values, self.values**2])
-        sums, n1 = flexible @ powers, flexible.sum(axis=1, keepdims=True)
-        n2 = len(powers) - n1
-        mean1, variance1 = _moments(n1, *np.hsplit(sums, 2))
-        mean2, variance2 = _moments(n2, *np.hsplit(powers.sum(axis=0) - sums, 2))
-        spread = np.sqrt((variance1 * (n1 - 1) + variance2 * (n2 - 1)) / max(len(powers) - 2, 1))
-        classes = (mean1, variance1, n1), (mean2, variance2, n2)
-        return self._tests(_signs(flexible), (~flexible).view(np.int8), classes, spread, 2)
+        """The mean where a row of `flexible` is true, minus the mean where it is false.
+
+        With covariates it is the class's coefficient in a least-squares fit with them, which is
+        the same difference of their residuals' means, once each item has its weight.
+        """
+        signs, labels = _signs(flexible), (~flexible).view(np.int8)
+        if self.covariates is None:
+            classes = _classes(self.values, flexible)
+            return self._tests(signs, labels, classes, _spread(classes), 2)
+        design = np.column_stack([np.ones(len(self.values)), self.covariates])
+        solver = np.linalg.pinv(design, rtol=_COLLINEAR)
+        residuals = self.values - design @ (solver @ self.values)
+        surprise = flexible - (flexible @ solver.T) @ design.T
+        left = np.vecdot(surprise, surprise)[:, None]
+        n1 = flexible.sum(axis=1, keepdims=True)
+        sizes = np.where(flexible, n1, len(residuals) - n1)
+        signs = surprise * (sizes / np.where(left > _COLLINEAR, left, np.nan))
+        classes = _classes(residuals, flexible, np.where(flexible, signs, -signs))
+        spread = _spread(_classes(residuals, flexible))
+        tests = Sample(residuals, self.sharing)._tests(signs, labels, classes, spread, 2)
+        return replace(tests, confounded=left[0, 0] <= _COLLINEAR)
 
     @np.errstate(invalid="ignore", divide="ignore")
     def _tests(
         self,
         signs: np.ndarray,
         labels: np.ndarray,
-        classes: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]],
+        classes: Classes,
         spread: np.ndarray,
         count: int,
     ) -> Tests:
-        """`classes` has two of (mean, variance, size), of which the first `count` are of items."""
+        """The first `count` of `classes` are of items."""
         # Imported late: a run with nothing left to do should not wait for it.
         from scipy.stats import ttest_ind_from_stats
 
@@ -157,6 +183,25 @@ def share_interval(flags: np.ndarray, sharing: Sharing) -> dict[str, Any]:
     margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
     low, high = np.clip((share + pull / 2 + np.array([-margin, margin])) / (1 + pull), 0, 1)
     return {"share_low": low, "share_high": high}
+
+
+def _classes(values: np.ndarray, first: np.ndarray, weights: np.ndarray | None = None) -> Classes:
+    """Those of the values, times any weights, where a row of `first` is true and where not."""
+    n1 = first.sum(axis=1, keepdims=True)
+    if weights is None:
+        powers = np.hstack([values, values**2])
+        own, both = first @ powers, powers.sum(axis=0)
+    else:
+        own, both = (np.hstack([w @ values, w**2 @ values**2]) for w in (weights * first, weights))
+    return [
+        (*_moments(size, *np.hsplit(sums, 2)), size)
+        for size, sums in ((n1, own), (len(values) - n1, both - own))
+    ]
+
+
+def _spread(classes: Classes) -> np.ndarray:
+    (_, variance1, n1), (_, variance2, n2) = classes
+    return np.sqrt((variance1 * (n1 - 1) + variance2 * (n2 - 1)) / np.maximum(n1 + n2 - 2, 1))
 
 
 def _signs(positive: np.ndarray) -> np.ndarray:

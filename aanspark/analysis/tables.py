@@ -1,7 +1,7 @@
 """The rows of the tables that compare models, classes and orders."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from math import comb
@@ -13,11 +13,22 @@ from aanspark.analysis import paper
 from aanspark.analysis.aans import AAN, Key, Measured, sharing
 from aanspark.analysis.measures import VECTOR_MEASURES
 from aanspark.analysis.statistics import Sample, share_interval
+from aanspark.analysis.triples import Triples
 from aanspark.space.similarity import similarity
 
 Rows = list[dict[str, Any]]
 
+NMF_LEEWAY = 0.5
+"""How far another, equally good NMF moves a borderline robust t: see `benchmarks/stability.py`."""
+
 _PMI_KEYS = [("corp", "delta_pmi"), ("corp", "delta_pmi_free")]
+_FREE_KEYS = [("corp", "delta_pmi_free"), ("corp", "pmi_gap")]
+_JUDGING = {
+    *(key for key in paper.FLEXIBLE_VS_RIGID if key not in _PMI_KEYS),
+    *_FREE_KEYS,
+    *((model, "approximation") for model in paper.MODELS),
+}
+"""The rows of the controlled table that bear on the paper's claims."""
 _CELLS_AT_ONCE = 3_000_000
 
 
@@ -32,12 +43,17 @@ class Battery:
     significance: float
     flexible: np.ndarray | None = None
     """If it is given the tests are between the classes, and otherwise of a mean against zero."""
+    covariates: np.ndarray | None = None
+    """What tests between the classes hold fixed."""
+    leeway: float = 0.0
+    """How far an equally good space may move a robust t."""
 
     @cached_property
     def sample(self) -> Sample:
         values = np.array(list(self.columns.values()), float)
         shape = len(self.columns), len(self.aans)
-        return Sample(np.ascontiguousarray(values.reshape(shape).T), sharing(self.aans))
+        by_aan = np.ascontiguousarray(values.reshape(shape).T)
+        return Sample(by_aan, sharing(self.aans), self.covariates)
 
     def adjusted(self, p: np.ndarray) -> np.ndarray:
         """Bonferroni's correction."""
@@ -47,9 +63,13 @@ class Battery:
         sample, flexible = self.sample, self.flexible
         tests = sample.means() if flexible is None else sample.differences(flexible[None])
         rows = tests.rows()
-        for row, adjusted in zip(rows, self.adjusted(tests.p)[0], strict=True):
+        # The measures of association come from counts, whatever the space.
+        leeway = [self.leeway * (key not in _PMI_KEYS + _FREE_KEYS) for key in self.columns]
+        adjusted = self.adjusted(np.vstack([tests.p, tests.p_at_worst(np.array(leeway))]))
+        for row, (p, worst) in zip(rows, adjusted.T, strict=True):
             if row["p"] is not None:
-                row |= {"p_adjusted": adjusted, "significant": adjusted < self.significance}
+                level = self.significance
+                row |= {"p_adjusted": p, "significant": p < level, "firm": worst < level}
         return dict(zip(self.columns, rows, strict=True))
 
 
@@ -57,11 +77,14 @@ class Battery:
 class Comparison:
     measured: Measured
     """The AANs to compare."""
+    triples: Triples
+    """Those of them that stand for their triples."""
     models: Sequence[str]
     """Those that were asked for. One that could not be fitted gets rows of nulls."""
     skipped: Mapping[str, str]
     """Why it could not."""
     significance: float
+    leeway: float = 0.0
 
     @cached_property
     def batteries(self) -> dict[str, Battery]:
@@ -75,12 +98,23 @@ class Comparison:
         models = dict.fromkeys(self.models, len(self.models))
         classes = _family_sizes(["corp", *self.models], paper.FLEXIBLE_VS_RIGID)
         orders = _family_sizes(self.models, paper.ATTESTED_VS_UNATTESTED)
-        return {
+        others = _FREE_KEYS + [(model, "approximation") for model in self.models]
+        once, controlled = self.triples, _family_sizes(["corp", *self.models], _JUDGING, others)
+        batteries = {
             "approximation": Battery(aans, cosines, models, level, flexible),
             "model_comparisons": Battery(aans, leads, pairs, level),
             "flexible_vs_rigid": Battery(aans, measured.attested, classes, level, flexible),
+            "flexible_vs_rigid_controlled": Battery(
+                once.measured.aans,
+                once.columns,
+                controlled,
+                level,
+                once.measured.flexible,
+                once.covariates,
+            ),
             "attested_vs_unattested": Battery(rigid.aans, gaps, orders, level),
         }
+        return {name: replace(one, leeway=self.leeway) for name, one in batteries.items()}
 
     @cached_property
     def _rigid(self) -> Measured:
@@ -113,7 +147,13 @@ class Comparison:
         return rows
 
     def flexible_vs_rigid(self) -> Rows:
-        flexible = self.measured.flexible
+        return self._class_rows("flexible_vs_rigid", paper.FLEXIBLE_VS_RIGID, self.measured)
+
+    def flexible_vs_rigid_controlled(self) -> Rows:
+        return self._class_rows("flexible_vs_rigid_controlled", _JUDGING, self.triples.measured)
+
+    def _class_rows(self, table: str, published: Collection[Key], measured: Measured) -> Rows:
+        flexible = measured.flexible
         summaries = {
             key: {
                 "flexible_mean": _mean(column[flexible]),
@@ -121,9 +161,9 @@ class Comparison:
                 "flexible_items": flexible.sum(),
                 "rigid_items": (~flexible).sum(),
             }
-            for key, column in self.measured.attested.items()
+            for key, column in self.batteries[table].columns.items()
         }
-        return self._test_rows("flexible_vs_rigid", paper.FLEXIBLE_VS_RIGID, summaries)
+        return self._test_rows(table, published, summaries)
 
     def attested_vs_unattested(self) -> Rows:
         summaries = {
@@ -137,7 +177,7 @@ class Comparison:
         return self._test_rows("attested_vs_unattested", paper.ATTESTED_VS_UNATTESTED, summaries)
 
     def _test_rows(
-        self, table: str, published: Mapping[Key, float], summaries: Mapping[Key, dict[str, Any]]
+        self, table: str, published: Collection[Key], summaries: Mapping[Key, dict[str, Any]]
     ) -> Rows:
         """The paper's rows, then ours."""
         battery = self.batteries[table]
@@ -171,9 +211,11 @@ def random_pair_percentile(vectors: np.ndarray, pairs: int, seed: int) -> float 
     return float(np.percentile(np.concatenate(cosines), 99))
 
 
-def _family_sizes(models: Sequence[str], published: Mapping[Key, float]) -> dict[Key, int]:
+def _family_sizes(
+    models: Sequence[str], published: Collection[Key], others: list[Key] = _PMI_KEYS
+) -> dict[Key, int]:
     """The paper's family keeps its size whichever models are fitted."""
-    keys = [(model, measure) for model in models for measure in VECTOR_MEASURES] + _PMI_KEYS
+    keys = [(model, measure) for model in models for measure in VECTOR_MEASURES] + others
     added = sum(key not in published for key in keys)
     return {key: len(published) if key in published else added for key in keys}
 

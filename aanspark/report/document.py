@@ -4,10 +4,12 @@ from collections import Counter
 
 from aanspark import __version__
 from aanspark.analysis import paper
+from aanspark.analysis.tables import NMF_LEEWAY
 from aanspark.report import explorer, ordering, others, provenance, wording
-from aanspark.report.findings import COMMON_SHARE, Verdict, findings
+from aanspark.report.findings import examples_per_adjective, findings
 from aanspark.report.page import embedded, render
-from aanspark.report.tables import result_tables, sound_rows
+from aanspark.report.tables import result_rows, result_tables
+from aanspark.report.verdicts import COMMON_SHARE, Verdict
 from aanspark.report.wording import Row
 from aanspark.study.folder import StudyFolder
 
@@ -15,10 +17,8 @@ from aanspark.study.folder import StudyFolder
 def report_page(study: StudyFolder, ratings: Row | None) -> str:
     """`ratings` sums up the gold standard, if there is one."""
     tables = result_tables(study)
-    rows = {name: sound_rows(study, name) for name in tables}
-    shares = study.table("flexible_share").to_pylist() if study.has_table("flexible_share") else []
-    rows["flexible_share"] = shares
-    found = findings(rows)
+    rows = result_rows(study)
+    found = findings(rows, examples_per_adjective(study.facts("composition")))
     verdicts = Counter(finding.verdict for finding in found)
     phrases = explorer.kept_phrases(study)
     recorded = others.other_phrases(study, phrases)
@@ -37,6 +37,7 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         findings=found,
         verdicts={verdict: verdicts[verdict] for verdict in Verdict if verdicts[verdict]},
         common_share=COMMON_SHARE,
+        leeway=NMF_LEEWAY,
         tables=tables,
         models=[row["model"] for row in rows["similarity"]],
         rated_phrases=any(row["total_pairs"] for row in rows["similarity"]),

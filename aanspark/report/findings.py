@@ -2,26 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 
-from aanspark.analysis import paper
-from aanspark.report.tables import PAPER_SHARE, flexible_share
-from aanspark.report.wording import Row, fixed, interval, large, listed, percent, whole
-from aanspark.study.migrations import UNCORRECTED
+from aanspark.report.tables import CONTROLLED
+from aanspark.report.verdicts import (
+    Verdict,
+    above_chance,
+    best_model,
+    binding,
+    by_model,
+    judge_share,
+    of_measure,
+    strongest_cue,
+)
+from aanspark.report.wording import Row
 
-COMMON_SHARE = 1 / 3
-"""Flexible order is "nearly as common" when there is a flexible AAN for every two rigid ones."""
-TREND_AANS = 30
-"""A smaller corpus needs this many for its share to count towards a trend."""
-
-
-class Verdict(StrEnum):
-    HOLDS = "Holds"
-    PARTLY = "Holds in part"
-    MIXED = "Mixed"
-    FAILS = "Does not hold"
-    NOT_SHOWN = "Not shown"
-    UNTESTED = "Not tested"
+Tables = Mapping[str, list[Row]]
+_NO_TABLE = "The study lacks the table that judges this. Run `aanspark run` on it again."
 
 
 @dataclass(frozen=True)
@@ -33,225 +29,58 @@ class Finding:
     """The table that it rests on."""
 
 
-def findings(tables: Mapping[str, list[Row]]) -> list[Finding]:
-    """`tables` has the rows of the result tables, by name."""
-    classes, orders = tables["flexible_vs_rigid"], tables["attested_vs_unattested"]
+def examples_per_adjective(composition: Row) -> float:
+    """From the facts of that stage."""
+    return composition["training_ans"] / max(composition["adjectives"], 1)
+
+
+def findings(tables: Tables, examples: float) -> list[Finding]:
+    """`tables` has the rows of the result tables, and `examples` is `examples_per_adjective`."""
+    classes, orders = tables.get(CONTROLLED), tables["attested_vs_unattested"]
 
     def of_classes(claim: str, measure: str, sign: int) -> Finding:
-        return Finding(claim, *_by_model(_of(classes, measure), sign), "flexible_vs_rigid")
+        if classes is None:
+            return Finding(claim, Verdict.UNTESTED, _NO_TABLE, "flexible_vs_rigid")
+        if measure == "delta_pmi_free":
+            return Finding(claim, *binding(classes), CONTROLLED)
+        return Finding(claim, *by_model(of_measure(classes, measure), sign), CONTROLLED)
 
     def of_orders(claim: str, measure: str, sign: int) -> Finding:
-        return Finding(claim, *_by_model(_of(orders, measure), sign), "attested_vs_unattested")
+        return Finding(
+            claim, *by_model(of_measure(orders, measure), sign), "attested_vs_unattested"
+        )
 
     return [
         Finding(
             "Flexible order is nearly as common as rigid.",
-            *_share(tables["growth"], tables["flexible_share"]),
+            *judge_share(tables["growth"], tables.get("flexible_share", [])),
             "growth",
         ),
         Finding(
             "Models trained on two-word phrases predict the vectors of three-word ones.",
-            *_above_chance(tables["approximation"]),
+            *above_chance(tables["approximation"]),
             "approximation",
         ),
         Finding(
             "Of the paper's models, lfm predicts them best.",
-            *_best_model(tables["approximation"], tables["model_comparisons"]),
+            *best_model(tables["approximation"], tables["model_comparisons"], examples),
             "approximation",
         ),
-        Finding(
-            "Flexible phrases are predicted better than rigid ones.",
-            *_by_model(tables["approximation"], +1),
-            "approximation",
-        ),
+        of_classes("Flexible phrases are predicted better than rigid ones.", "approximation", +1),
         of_classes("Flexible phrases stay closer to the noun.", "cos_n", +1),
         of_classes("Flexible phrases stay closer to outer adjective + noun.", "cos_axn", +1),
         of_classes("Rigid phrases lie closer to the inner adjective.", "cos_ay", -1),
-        Finding(
+        of_classes(
             "In rigid phrases the inner adjective is more tightly bound to the noun.",
-            *_association(classes, +1),
-            "flexible_vs_rigid",
+            "delta_pmi_free",
+            +1,
         ),
         of_orders("The attested order is closer to its inner adjective.", "cos_ay", +1),
         of_orders("The attested order is further from its outer adjective.", "cos_ax", -1),
         of_orders("The attested order is further from outer adjective + noun.", "cos_axn", -1),
         Finding(
             "Association with the noun is the strongest cue to the attested order.",
-            *_strongest_cue(orders),
+            *strongest_cue(orders),
             "attested_vs_unattested",
         ),
     ]
-
-
-def _of(rows: list[Row], measure: str) -> list[Row]:
-    return [row for row in rows if row["measure"] == measure]
-
-
-def _untested(rows: list[Row]) -> tuple[Verdict, str]:
-    reasons = [row["note"] for row in rows if row["note"]]
-    return Verdict.UNTESTED, reasons[0] if reasons else "No model was fitted."
-
-
-def _models(rows: list[Row]) -> str:
-    return listed("corpus vectors" if row["model"] == "corp" else row["model"] for row in rows)
-
-
-def _share(growth: list[Row], bounds: list[Row]) -> tuple[Verdict, str]:
-    """The last row of `growth` is the whole corpus."""
-    kept, share = growth[-1]["flexible"] + growth[-1]["rigid"], flexible_share(growth[-1])
-    if share is None:
-        return Verdict.UNTESTED, "No phrase passed the filters."
-    text = (
-        f"Of {whole(kept)} phrases, {percent(share)} are flexible, against {percent(PAPER_SHARE)} "
-        f"in the paper's {large(paper.TOKENS)} tokens."
-    )
-    if not bounds or bounds[0]["share_low"] is None:
-        return Verdict.UNTESTED, f"{text} {bounds[0]['note'] if bounds else UNCORRECTED}"
-    low, high = bounds[0]["share_low"], bounds[0]["share_high"]
-    text += f" The 95% interval is {percent(low)} to {percent(high)}."
-    smaller = [
-        row["flexible"] / count
-        for row in growth[:-1]
-        if (count := row["flexible"] + row["rigid"]) >= TREND_AANS
-    ]
-    if len(smaller) > 1:
-        shares = [*smaller, share]
-        trend = "shows no steady trend"
-        if len(set(shares)) > 1 and shares in (sorted(shares), sorted(shares, reverse=True)):
-            trend = "rises" if share > shares[0] else "falls"
-        text += (
-            f" As this corpus grows the share {trend} "
-            f"({percent(min(shares))} to {percent(max(shares))})."
-        )
-    if low < COMMON_SHARE <= high:
-        return Verdict.NOT_SHOWN, text
-    return Verdict.HOLDS if low >= COMMON_SHARE else Verdict.FAILS, text
-
-
-def _of_the_paper(rows: list[Row]) -> list[Row]:
-    """The paper's claims are about its own models: those that we add do not decide them."""
-    return [row for row in rows if row["model"] in ("corp", *paper.MODELS)] or rows
-
-
-def _above_chance(rows: list[Row]) -> tuple[Verdict, str]:
-    tested = [row for row in rows if None not in (row["all_low"], row["random_99th"])]
-    if not tested:
-        return _untested(rows)
-    baseline, means = tested[0]["random_99th"], [row["all"] for row in tested]
-    above = [row for row in tested if row["all_low"] > baseline]
-    spread = interval(min(means), max(means)) if len(means) > 1 else fixed(means[0])
-    text = (
-        f"The mean cosine with corpus vectors is {spread}, and 99% of random pairs of phrases lie "
-        f"below {fixed(baseline)}. Clearly above that: {_models(above) if above else 'no model'}."
-    )
-    passed = [row in above for row in _of_the_paper(tested)]
-    if not any(passed):
-        return Verdict.NOT_SHOWN, text
-    return Verdict.HOLDS if all(passed) else Verdict.PARTLY, text
-
-
-def _best_model(rows: list[Row], comparisons: list[Row]) -> tuple[Verdict, str]:
-    means = {row["model"]: row["all"] for row in rows if row["all"] is not None}
-    rivals = [model for model in means if model in paper.MODELS and model != "lfm"]
-    if "lfm" not in means or not rivals:
-        reasons = [row["note"] for row in rows if row["model"] == "lfm" and row["note"]]
-        return Verdict.UNTESTED, reasons[0] if reasons else "It needs lfm and another model."
-    tests = {frozenset((row["model"], row["other"])): row for row in comparisons}
-
-    def gap(model: str, other: str) -> str:
-        significant = tests[frozenset((model, other))]["significant"]
-        return {True: "a significant gap", False: "no significant gap", None: "no test"}[
-            significant
-        ]
-
-    rival = max(rivals, key=lambda model: means[model])
-    leader, second = sorted(("lfm", rival), key=lambda model: -means[model])
-    decisive, remark = tests[frozenset((leader, second))], gap(leader, second)
-    if decisive["significant"] is None:
-        return _untested([decisive])
-    text = f"lfm reaches {fixed(means['lfm'], 3)} and {rival} {fixed(means[rival], 3)}: {remark}."
-    if (best := max(means, key=lambda model: means[model])) not in paper.MODELS:
-        text += (
-            f" Best of all is {best}, which is not in the paper, with {fixed(means[best], 3)}: "
-            f"{gap(best, leader)}."
-        )
-    if not decisive["significant"]:
-        return Verdict.NOT_SHOWN, text
-    return Verdict.HOLDS if leader == "lfm" else Verdict.FAILS, text
-
-
-def _direction(row: Row, sign: int) -> int:
-    """1 if the test is significant in the direction of `sign`, -1 if against it, else 0."""
-    return 0 if not row["significant"] else 1 if row["t"] * sign > 0 else -1
-
-
-def _by_model(rows: list[Row], sign: int) -> tuple[Verdict, str]:
-    tested = [row for row in rows if row["p"] is not None]
-    if not tested:
-        return _untested(rows)
-    agreeing, against, null = ([r for r in tested if _direction(r, sign) == d] for d in (1, -1, 0))
-    sentences = [
-        f"{opening} {_models(own)}."
-        for opening, own in (
-            ("Significantly so for", agreeing),
-            ("Significantly the reverse for", against),
-            ("No significant difference for", null),
-            ("No test for", [row for row in rows if row["p"] is None]),
-        )
-        if own
-    ]
-    if null:
-        leaning = sum(row["t"] * sign > 0 for row in null)
-        sentences.append(f"Leaning that way without significance: {leaning} of {len(null)}.")
-    directions = {_direction(row, sign) for row in _of_the_paper(tested)}
-    return _verdict(directions), " ".join(sentences)
-
-
-def _verdict(directions: set[int]) -> Verdict:
-    if -1 in directions:
-        return Verdict.MIXED if 1 in directions else Verdict.FAILS
-    if 1 in directions:
-        return Verdict.PARTLY if 0 in directions else Verdict.HOLDS
-    return Verdict.NOT_SHOWN
-
-
-def _association(rows: list[Row], sign: int) -> tuple[Verdict, str]:
-    """A rigid AAN's own occurrences push `delta_pmi` the paper's way, so both forms must agree."""
-    [plain], [free] = _of(rows, "delta_pmi"), _of(rows, "delta_pmi_free")
-    if plain["p"] is None or free["p"] is None:
-        return _untested([plain, free])
-    directions = _direction(plain, sign), _direction(free, sign)
-    words = {1: "significant", 0: "not significant", -1: "significant, the opposite way"}
-    text = (
-        f"The effect size is {fixed(plain['effect'])} ({words[directions[0]]}), and "
-        f"{fixed(free['effect'])} ({words[directions[1]]}) once each phrase's own occurrences "
-        "are taken out of the counts."
-    )
-    return _verdict(set(directions)), text
-
-
-def _strongest_cue(rows: list[Row]) -> tuple[Verdict, str]:
-    verdict, text = _association(rows, -1)
-    if verdict not in (Verdict.HOLDS, Verdict.PARTLY):
-        return verdict, text
-    bounded = [row for row in rows if row["effect_low"] is not None]
-    cosines = _of_the_paper([row for row in bounded if row["measure"] in paper.COSINES])
-    cues = [row for row in bounded if row["measure"] not in paper.COSINES]
-    if not cosines or not cues:
-        return Verdict.UNTESTED, f"{text} There are no intervals to compare with other cues."
-    best = max(cosines, key=lambda row: abs(row["effect"]))
-    text += (
-        f" The strongest cue from the paper's models, {best['measure']} of {best['model']}, "
-        f"has {fixed(best['effect'])}."
-    )
-    weakest, strongest = _strength(best)
-    directions = {(low > strongest) - (high < weakest) for low, high in map(_strength, cues)}
-    if weaker := [row["measure"] for row in cues if _strength(row)[1] < weakest]:
-        text += f" That is clearly stronger than {listed(weaker)}."
-    return _verdict(directions), text + " Their intervals overlap." * (directions == {0})
-
-
-def _strength(row: Row) -> tuple[float, float]:
-    """The interval of an effect, turned so that larger is stronger."""
-    low, high = row["effect_low"], row["effect_high"]
-    return (low, high) if row["effect"] > 0 else (-high, -low)

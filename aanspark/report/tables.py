@@ -23,15 +23,17 @@ from aanspark.study.migrations import UNCORRECTED
 from aanspark.vocabulary.classes import Thresholds
 
 PAPER_SHARE = paper.KEPT_AANS["flexible"] / sum(paper.KEPT_AANS.values())
+CONTROLLED = "flexible_vs_rigid_controlled"
 _TESTS = {
     "approximation": "Prediction of flexible and rigid AANs",
     "model_comparisons": "Differences between the models",
     "flexible_vs_rigid": "Flexible minus rigid AANs",
+    CONTROLLED: "The same, each triple once and at equal frequency",
     "attested_vs_unattested": "The attested order minus its reverse",
 }
 
 
-def sound_rows(study: StudyFolder, name: str) -> list[Row]:
+def _sound_rows(study: StudyFolder, name: str) -> list[Row]:
     """A table's rows, without the tests of an old study that overstate their significance."""
     overstated = (
         "p",
@@ -48,6 +50,17 @@ def sound_rows(study: StudyFolder, name: str) -> list[Row]:
     ]
 
 
+def result_rows(study: StudyFolder) -> dict[str, list[Row]]:
+    """By table. An old study lacks some."""
+    names = ["growth", "similarity", "word_similarity", *_TESTS, "flexible_share", "placebo"]
+    later = (CONTROLLED, "flexible_share", "placebo")
+    return {
+        name: _sound_rows(study, name)
+        for name in names
+        if name not in later or study.has_table(name)
+    }
+
+
 def result_tables(study: StudyFolder) -> dict[str, Display]:
     """Under the names of the study's tables that they show."""
     makers: dict[str, Callable[[list[Row]], Display]] = {
@@ -57,11 +70,11 @@ def result_tables(study: StudyFolder) -> dict[str, Display]:
         "approximation": _approximation,
         "model_comparisons": _model_comparisons,
         "flexible_vs_rigid": _flexible_vs_rigid,
+        CONTROLLED: _controlled,
         "attested_vs_unattested": _attested_vs_unattested,
+        "placebo": _placebo,
     }
-    if study.has_table("placebo"):
-        makers["placebo"] = _placebo
-    return {name: make(sound_rows(study, name)) for name, make in makers.items()}
+    return {name: makers[name](rows) for name, rows in result_rows(study).items() if name in makers}
 
 
 def flexible_share(counts: Mapping[str, int]) -> float | None:
@@ -152,6 +165,11 @@ def _flexible_vs_rigid(rows: list[Row]) -> Display:
     return _tests(title, rows, ("flexible", "rigid"), paper.FLEXIBLE_VS_RIGID, scale)
 
 
+def _controlled(rows: list[Row]) -> Display:
+    title = "Flexible minus rigid triples, in their commoner order and at equal frequency"
+    return _tests(title, rows, ("flexible", "rigid"), {}, 0)
+
+
 def _attested_vs_unattested(rows: list[Row]) -> Display:
     scale = 1 / math.sqrt(paper.GOLD_AANS["rigid"])
     title = "The attested order minus its reverse, for rigid AANs"
@@ -170,14 +188,16 @@ def _tests(
     lines = []
     for row in sorted(rows, key=lambda row: measures.index(row["measure"])):
         t, bounds = published.get((row["model"], row["measure"])), _bounds(row)
-        cells = [fixed(row["effect"]), interval(*bounds), *_ts(row), fixed(t, 1)]
+        cells = [fixed(row["effect"]), interval(*bounds), *_ts(row)]
+        cells += [fixed(t, 1)] if published else []
         cells += [p_value(row["p_adjusted"]), *(fixed(row[f"{side}_mean"], 3) for side in sides)]
         implied = None if t is None else t * scale
         mark = Mark(row["effect"], *bounds, implied, solid=bool(row["significant"]))
         group = f"{MEASURES.get(row['measure'], 'Measure')} ({row['measure']})"
         lines.append(Line(row["model"], cells, mark, group))
-    headings = ["Model", "Effect", "95% interval", "Plain t", "Robust t", "Paper's t", "Adjusted p"]
-    headings += [f"Mean, {side}" for side in sides]
+    headings = ["Model", "Effect", "95% interval", "Plain t", "Robust t"]
+    headings += ["Paper's t"] if published else []
+    headings += ["Adjusted p", *(f"Mean, {side}" for side in sides)]
     return Display(title, headings, lines, "Effect size", notes=_notes(rows))
 
 

@@ -25,6 +25,8 @@ MEASURES = {
     "cos_ayn": "Closeness to inner adjective + noun",
     "delta_pmi": "Outer minus inner adjective's association with the noun",
     "delta_pmi_free": "The same, without the phrase's own occurrences",
+    "pmi_gap": "The size of that difference, whichever adjective has more",
+    "approximation": "Closeness of the composed to the corpus vector",
 }
 BENCHMARKS = {"men": "MEN", "simlex": "SimLex-999", "wordsim": "WordSim-353"}
 

@@ -2,21 +2,24 @@
 
 A round costs two products with the whole matrix, as in scikit-learn's solver. Far fewer rounds
 are needed, since each factor is pushed further along its last step (extrapolation), and the rest
-of a round is matrix products too. `benchmarks/nmf.py` shows the gain over scikit-learn.
+of a round is matrix products too. The early rounds only find the rough shape of the factors, and
+do so on the matrix's truncated SVD, which multiplies faster. `benchmarks/nmf.py` shows the gain.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
-from aanspark.space.products import operands
+from aanspark.space.products import LowRank, Operand, operands
 from aanspark.space.svd import truncated_svd
 from aanspark.space.weighting import floating, inverse
 
 _BLOCK = 20
 _FIRST_PUSH = 0.45
 _PATIENCE = 5
+_ROUGH_SHARE = 0.7
 
 
 @dataclass(frozen=True)
@@ -47,30 +50,49 @@ def nmf(
         raise ValueError("expected a matrix with no negative or missing value")
     total = squared_norm(matrix)
     straight, transposed = operands(matrix, rank)
+    u, values, v = truncated_svd(straight, transposed, rank, seed)
     # W is held transposed, so that one routine sweeps the contiguous rows of either factor.
-    w, h = _start(*truncated_svd(straight, transposed, rank, spare=10, rounds=1, seed=seed))
+    w, h = _start(u, values, v)
+    rough = int(_ROUGH_SHARE * iterations)
+    if rough:
+        u *= values[:, None]
+        sketch = LowRank(u.T, v), LowRank(v.T, u)
+        steps = islice(_rounds(*sketch, w, h, total), rough)
+        for done, step in enumerate(steps, 1):
+            w, h, _ = step
+            advance(done / iterations)
+    errors, converged = [np.inf], False
+    for step in islice(_rounds(straight, transposed, w, h, total), iterations - rough):
+        if step[2] <= min(errors):
+            w, h, _ = step
+        errors.append(step[2])
+        advance((rough + len(errors) - 1) / iterations)
+        converged = min(errors[:-_PATIENCE], default=np.inf) <= min(errors) * (1 + tolerance)
+        if converged:
+            break
+    lengths = np.linalg.norm(h, axis=1, keepdims=True)
+    w, h = np.ascontiguousarray((w * lengths).T), h * inverse(lengths)
+    return Factors(w, h, min(errors), rough + len(errors) - 1, converged)
+
+
+def _rounds(
+    straight: Operand, transposed: Operand, w: np.ndarray, h: np.ndarray, total: float
+) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
+    """W', H and the error after each round. `total` is the squared norm of the matrix."""
     w_ahead, h_ahead = w, h
-    push, errors, converged = _FIRST_PUSH, [np.inf], False
-    while len(errors) <= iterations and not converged:
+    push, last_error = _FIRST_PUSH, np.inf
+    while True:
         new_h = _sweep(h_ahead, w_ahead @ w_ahead.T, (transposed @ w_ahead.T).T)
         h_ahead = np.maximum(new_h + push * (new_h - h), 0)
         gram, product = h_ahead @ h_ahead.T, np.ascontiguousarray((straight @ h_ahead.T).T)
         new_w = _sweep(w_ahead, gram, product)
         w_ahead = np.maximum(new_w + push * (new_w - w), 0)
-        fit = _inner(new_w, 2 * product - gram @ new_w)
+        fit = 2 * _inner(new_w, product) - _inner(gram, new_w @ new_w.T)
         error = max(1 - fit / total, 0) ** 0.5 if total else 0.0
-        if error <= min(errors):
-            best = (new_w, h_ahead)
-        if error > errors[-1]:  # The push overshot: go on from the plain step, more gently.
+        yield new_w, h_ahead, error
+        if error > last_error:  # The push overshot: go on from the plain step, more gently.
             w_ahead, h_ahead, push = new_w, new_h, push / 1.5
-        w, h = new_w, new_h
-        errors.append(error)
-        converged = min(errors[:-_PATIENCE], default=np.inf) <= min(errors) * (1 + tolerance)
-        advance((len(errors) - 1) / iterations)
-    w, h = best
-    lengths = np.linalg.norm(h, axis=1, keepdims=True)
-    w, h = np.ascontiguousarray((w * lengths).T), h * inverse(lengths)
-    return Factors(w, h, min(errors), len(errors) - 1, converged)
+        w, h, last_error = new_w, new_h, error
 
 
 def squared_norm(matrix: np.ndarray) -> float:
@@ -82,7 +104,7 @@ def _inner(a: np.ndarray, b: np.ndarray) -> float:
 
 
 def _start(u: np.ndarray, values: np.ndarray, v: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """NNDSVD: the heavier sign of each pair of singular vectors. Rough vectors are enough."""
+    """NNDSVD: the heavier sign of each pair of singular vectors."""
 
     def mass(sign: int) -> np.ndarray:
         left, right = (np.linalg.norm(np.maximum(sign * x, 0), axis=1) for x in (u, v))

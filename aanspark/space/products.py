@@ -1,6 +1,7 @@
 """Products of the core with thin matrices, where a reduction spends nearly all its time."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -50,7 +51,18 @@ class Tiled:
         return product
 
 
-Operand = np.ndarray | Tiled
+@dataclass(frozen=True)
+class LowRank:
+    """The product of two thin matrices, which is never formed."""
+
+    left: np.ndarray
+    right: np.ndarray
+
+    def __matmul__(self, thin: np.ndarray) -> np.ndarray:
+        return self.left @ (self.right @ thin)
+
+
+Operand = np.ndarray | Tiled | LowRank
 
 
 def operands(matrix: np.ndarray, rank: int) -> tuple[Operand, Operand]:

@@ -54,9 +54,7 @@ def by_svd(weights: np.ndarray, dimensions: int, *, power: float = 1.0, seed: in
     """U times the singular values to `power`. The core's rows are projected like any other."""
     weights = floating(weights)
     straight, transposed = operands(weights, dimensions)
-    _, values, basis = truncated_svd(
-        straight, transposed, dimensions, spare=50, rounds=5, seed=seed
-    )
+    _, values, basis = truncated_svd(straight, transposed, dimensions, seed)
     real = values > values[0] * dimensions * np.finfo(values.dtype).eps
     scale = np.power(values, power - 1, out=np.zeros_like(values), where=real)
     projection = np.ascontiguousarray(basis.T * scale)

@@ -1,31 +1,72 @@
-"""The leading singular vectors, by randomised subspace iteration."""
+"""The leading singular vectors, by block Lanczos iteration until they have converged."""
 
 from typing import Any
 
 import numpy as np
 import scipy.linalg
 
+_BLOCK = 32
+_FIRST_CHECK, _MOST = 4, 8
+"""The sizes of the basis, in multiples of the rank."""
+_TOLERANCE = 1e-5
+
 
 def truncated_svd(
-    matrix: Any,
-    transposed: Any,
-    rank: int,
-    *,
-    spare: int,
-    rounds: int,
-    seed: int | np.random.Generator,
+    matrix: Any, transposed: Any, rank: int, seed: int = 0
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """U', the singular values and V': `rank` of each, or as many as the matrix has.
 
-    The operands may be dense, sparse or `Tiled`. `spare` vectors and `rounds` add exactness.
+    The operands may be dense, sparse or `Tiled`. The seed only picks the way to the answer.
     """
-    shape = (matrix.shape[1], min(rank + spare, *matrix.shape))
-    left = _orthonormal(matrix @ np.random.default_rng(seed).standard_normal(shape, np.float32))
-    for _ in range(rounds):
-        left = _orthonormal(matrix @ _orthonormal(transposed @ left))
-    right, values, turn = scipy.linalg.svd(transposed @ left, full_matrices=False)
-    return turn[:rank] @ left.T, values[:rank], np.ascontiguousarray(right.T[:rank])
+    height, width = matrix.shape
+    if width <= _MOST * max(rank, _BLOCK):
+        basis = np.eye(width, dtype=np.float32)
+        if rank < width:
+            gram = (transposed @ (image := matrix @ basis)).astype(np.float64)
+            basis = _leading(gram, rank)[1].astype(image.dtype)
+    else:
+        basis = _lanczos(matrix, transposed, min(rank, height), np.random.default_rng(seed))
+    left, values, turn = scipy.linalg.svd(matrix @ basis, full_matrices=False)
+    right = turn @ basis.T
+    # A pair of vectors may have either sign, and `mult` and `lin` can tell which.
+    signs = np.where(np.vecdot(right * right, right) < 0, -1, 1).astype(right.dtype)[:, None]
+    return signs * left.T, values, signs * right
 
 
-def _orthonormal(columns: np.ndarray) -> np.ndarray:
-    return scipy.linalg.qr(columns, mode="economic")[0]
+def _lanczos(matrix: Any, transposed: Any, rank: int, random: np.random.Generator) -> np.ndarray:
+    """The right singular vectors, as columns."""
+    blocks, shape = -(-rank // _BLOCK), (matrix.shape[1], _BLOCK)
+    size = _MOST * max(rank, _BLOCK) // _BLOCK * _BLOCK
+    block = transposed @ (matrix @ random.standard_normal(shape, np.float32))
+    basis, gram = np.zeros((size, shape[0]), block.dtype), np.zeros((size, size))
+    rounding, scale = np.finfo(block.dtype).eps, np.abs(block).max()
+    for step, start in enumerate(range(0, size, _BLOCK), 1):
+        end = start + _BLOCK
+        # Noise at the level of rounding leads on when the matrix has no direction left.
+        block += (rounding * scale or 1) * random.standard_normal(shape, np.float32)
+        basis[start:end] = _orthonormal(block, basis[:start]).T
+        block = transposed @ (matrix @ basis[start:end].T)
+        scale, overlap = np.abs(block).max(), basis[:end] @ block
+        gram[:end, start:end] = overlap
+        block -= basis[:end].T @ overlap
+        if end == size or (step >= _FIRST_CHECK * blocks and step % -(-blocks // 2) == 0):
+            squares, mixes = _leading(gram[:end, :end], rank)
+            residuals = np.linalg.norm(block @ mixes[start:].astype(block.dtype), axis=0)
+            if (residuals <= _TOLERANCE * squares + rounding * squares.max()).all():
+                break
+    return basis[:end].T @ mixes.astype(basis.dtype)
+
+
+def _orthonormal(block: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """Columns at right angles to each other and to the rows of `basis`."""
+    for _ in range(3):
+        length = np.linalg.norm(block, axis=0).max()
+        block, triangle = scipy.linalg.qr(block - basis.T @ (basis @ block), mode="economic")
+        if np.abs(np.diag(triangle)).min() > length / 100:  # Else rounding was magnified.
+            break
+    return block
+
+
+def _leading(gram: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
+    """Eigenvalues and vectors, from the upper triangle."""
+    return scipy.linalg.eigh(gram, lower=False, subset_by_index=(len(gram) - rank, len(gram) - 1))

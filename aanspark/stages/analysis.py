@@ -12,7 +12,14 @@ import pyarrow.parquet as pq
 from aanspark.analysis import benchmarks, evaluation
 from aanspark.analysis.aans import AAN, Measured, Triple, kept_aans, measure, obstacle
 from aanspark.analysis.placebo import placebo
-from aanspark.analysis.tables import Comparison, Rows, flexible_share, random_pair_percentile
+from aanspark.analysis.tables import (
+    NMF_LEEWAY,
+    Comparison,
+    Rows,
+    flexible_share,
+    random_pair_percentile,
+)
+from aanspark.analysis.triples import triples
 from aanspark.composition import Model
 from aanspark.composition.stored import load_models
 from aanspark.errors import InputError
@@ -127,17 +134,22 @@ def _measure_tables(measured: Measured, compared: np.ndarray) -> Iterator[pa.Tab
 
 def _write_comparisons(job: Job, space: StoredSpace, measured: Measured) -> None:
     settings = job.settings.analysis
+    part_min = job.study.facts("cooccurrence")["thresholds"]["part_min"]
     comparison = Comparison(
         measured,
+        triples(space, measured, job.settings.counting.evidence, part_min),
         job.settings.composition.models,
         job.study.facts("composition")["skipped"],
         settings.significance,
+        NMF_LEEWAY * (job.settings.space.reduction == "nmf"),
     )
     vectors = space.matrix[[aan.id for aan in measured.aans]]
     baseline = random_pair_percentile(vectors, settings.random_pairs, settings.seed)
     job.output.write_table("approximation", comparison.approximation(baseline))
     job.output.write_table("model_comparisons", comparison.model_comparisons())
     job.output.write_table("flexible_vs_rigid", comparison.flexible_vs_rigid())
+    controlled = comparison.flexible_vs_rigid_controlled()
+    job.output.write_table("flexible_vs_rigid_controlled", controlled)
     job.output.write_table("attested_vs_unattested", comparison.attested_vs_unattested())
     job.output.write_table(
         "placebo", placebo(comparison.batteries, settings.resamples, settings.seed)

@@ -37,6 +37,7 @@ def vocabulary(*, ans=True, aans=True):
         low = {"an": 30, "aan": 3, "adv": 10}.get(item["kind"], 500)
         item |= {"id": row, "count": int(random.integers(low, 3 * low))}
         item.setdefault("trained", False)
+        item["sentences"] = item["count"]
     return items
 
 
@@ -77,7 +78,8 @@ def counted(folder, items, counts, items_per_group=9):
         part.write_table("cooccurrence", cells)
         parts.append(f"{start:04}/cooccurrence.parquet")
     output.keep_parts("cooccurrence", parts)
-    stage = FinishedStage(fingerprint="", seconds=0, outputs=output.outputs, facts={})
+    facts = {"thresholds": {"part_min": 2}}
+    stage = FinishedStage(fingerprint="", seconds=0, outputs=output.outputs, facts=facts)
     return StudyFolder(root, Manifest(stages={"cooccurrence": stage}))
 
 

@@ -231,7 +231,8 @@ def test_a_gold_standard_of_two_aans_gives_no_verdict(study, tmp_path):
     assert_nulls_are_explained(narrowed)
     tables = {name: rows(narrowed, name) for name in RESULTS}
     assert {row.get("p") for table in tables.values() for row in table} == {None}
-    _, *resting_on_it = findings(tables | {"growth": [{"flexible": 12, "rigid": 21}]})
+    growth = [{"tokens": 1000, "flexible": 12, "rigid": 21}]
+    _, *resting_on_it = findings(tables | {"growth": growth}, 7)
     assert {(one.verdict, one.evidence[:7]) for one in resting_on_it} == {("Not tested", "Too few")}
 
 

@@ -3,26 +3,34 @@
 import pytest
 
 from aanspark.analysis import paper
-from aanspark.report.findings import Verdict, findings
+from aanspark.report.findings import findings
+from aanspark.report.verdicts import Verdict
 
 MODELS = [*paper.MODELS, "pooled"]
 
 
 def outcome(t):
     if t is None:
-        return dict.fromkeys(["t", "p", "significant", "effect", "effect_low", "effect_high"]) | {
-            "note": "Too few."
-        }
+        return dict.fromkeys(
+            ["t", "p", "significant", "firm", "effect", "effect_low", "effect_high"]
+        ) | {"note": "Too few."}
     effect = {"effect": t / 10, "effect_low": (t - 1) / 10, "effect_high": (t + 1) / 10}
-    return {"t": t, "p": 0.5, "significant": abs(t) > 3, "note": None} | effect
+    return {
+        "t": t,
+        "p": 0.5,
+        "significant": abs(t) > 3,
+        "firm": abs(t) > 3.5,
+        "note": None,
+    } | effect
 
 
-def tables(t=None, means=None, growth=((100, 100),), gap=9, **by_measure):
+def tables(t=None, means=None, growth=((100, 100),), gap=9, tokens=paper.TOKENS, **by_measure):
     """Every test has this `t`, but for those named: a t for all models, or one for each."""
     means = means or dict.fromkeys(MODELS, 0.6)
     keys = [(model, measure) for model in MODELS for measure in paper.COSINES]
+    others = [("corp", "pmi_gap"), *((model, "approximation") for model in MODELS)]
     rows = []
-    for model, measure in [*keys, ("corp", "delta_pmi"), ("corp", "delta_pmi_free")]:
+    for model, measure in [*keys, ("corp", "delta_pmi"), ("corp", "delta_pmi_free"), *others]:
         own = by_measure.get(measure, t)
         own = own.get(model, t) if isinstance(own, dict) else own
         rows.append({"model": model, "measure": measure} | outcome(own))
@@ -31,7 +39,7 @@ def tables(t=None, means=None, growth=((100, 100),), gap=9, **by_measure):
     low, high = (share - 0.05, share + 0.05) if rigid > 9 else (None, None)
     return {
         "flexible_share": [{"share_low": low, "share_high": high, "note": "It has too few."}],
-        "growth": [{"flexible": flexible, "rigid": rigid} for flexible, rigid in growth],
+        "growth": [{"tokens": tokens, "flexible": f, "rigid": r} for f, r in growth],
         "approximation": [
             {"model": model, "all": mean, "all_low": mean - 0.02, "random_99th": 0.5} | outcome(t)
             for model, mean in means.items()
@@ -39,13 +47,13 @@ def tables(t=None, means=None, growth=((100, 100),), gap=9, **by_measure):
         "model_comparisons": [
             {"model": a, "other": b} | outcome(gap) for a in means for b in means
         ],
-        "flexible_vs_rigid": rows,
-        "attested_vs_unattested": rows,
+        "flexible_vs_rigid_controlled": rows,
+        "attested_vs_unattested": rows[: -len(others)],
     }
 
 
-def finding(words, **numbers):
-    [found] = [one for one in findings(tables(**numbers)) if words in one.claim]
+def finding(words, examples=100, **numbers):
+    [found] = [one for one in findings(tables(**numbers), examples) if words in one.claim]
     return found
 
 
@@ -57,7 +65,8 @@ def finding(words, **numbers):
         (5, {"lfm": -5}, Verdict.MIXED, "Significantly the reverse for lfm."),
         (-5, {}, Verdict.FAILS, "Significantly the reverse for wadd"),
         (2, {}, Verdict.NOT_SHOWN, "No significant difference"),
-        (2, {"lfm": -1}, Verdict.NOT_SHOWN, "without significance: 4 of 5."),
+        (2, {"lfm": -1}, Verdict.NOT_SHOWN, "leaning that way: 4 of 5."),
+        (2, {"lfm": 3.2}, Verdict.NOT_SHOWN, "Too narrowly significant to count for lfm."),
         (2, {"pooled": 5}, Verdict.NOT_SHOWN, "Significantly so for pooled."),
         (None, {}, Verdict.UNTESTED, "Too few."),
     ],
@@ -69,9 +78,9 @@ def test_a_claim_across_models(t, cos_n, verdict, evidence):
 
 
 def test_the_directions_are_the_papers():
-    classes = tables(t=5, cos_ay=-5, means=dict.fromkeys(MODELS, 0.6) | {"lfm": 0.7})
+    classes = tables(t=5, cos_ay=-5, pmi_gap=-5, means=dict.fromkeys(MODELS, 0.6) | {"lfm": 0.7})
     orders = tables(t=-5, cos_ay=5, delta_pmi=-11, delta_pmi_free=-11)
-    found = findings(classes | {"attested_vs_unattested": orders["attested_vs_unattested"]})
+    found = findings(classes | {"attested_vs_unattested": orders["attested_vs_unattested"]}, 100)
     assert {one.verdict for one in found} == {Verdict.HOLDS}
 
 
@@ -101,7 +110,29 @@ def test_the_models():
     assert "above that: fadd, lfm and pooled." in finding("two-word", means=means).evidence
 
 
+def test_a_small_corpus_is_not_comparable():
+    for growth in ([(5, 95)], [(50, 50)]):
+        found = finding("nearly as common", growth=growth, tokens=10**8)
+        assert found.verdict == "Not comparable"
+        assert "in 100.0 million tokens" in found.evidence
+    for gap in (1, 9):
+        found = finding("lfm predicts", means={"fadd": 0.6, "lfm": 0.5}, gap=gap, examples=36)
+        assert found.verdict == "Not comparable"
+        assert "from 36 examples" in found.evidence
+    assert finding("lfm predicts", means={"fadd": 0.5, "lfm": 0.6}, examples=36).verdict == "Holds"
+
+
+def test_the_papers_table_4_decides_nothing():
+    numbers = tables(t=9)
+    numbers["flexible_vs_rigid"] = numbers.pop("flexible_vs_rigid_controlled")
+    resting = [one for one in findings(numbers, 100) if one.table == "flexible_vs_rigid"]
+    assert [one.verdict for one in resting] == [Verdict.UNTESTED] * 5
+
+
 def test_association_must_survive_without_the_phrases_own_counts():
-    assert finding("tightly bound", delta_pmi=9, delta_pmi_free=1).verdict == Verdict.PARTLY
+    for free, gap, verdict in ((1, 1, "NOT_SHOWN"), (9, -1, "PARTLY"), (9, 9, "MIXED")):
+        found = finding("tightly bound", delta_pmi=9, delta_pmi_free=free, pmi_gap=gap)
+        assert found.verdict.name == verdict
+    assert finding("strongest", t=1, delta_pmi=-9, delta_pmi_free=-1).verdict == Verdict.PARTLY
     for t, verdict in ((-9.5, Verdict.NOT_SHOWN), (-20, Verdict.FAILS), (-4, Verdict.HOLDS)):
         assert finding("strongest", t=t, delta_pmi=-9, delta_pmi_free=-9).verdict == verdict

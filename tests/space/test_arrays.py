@@ -119,10 +119,35 @@ def test_nmf_improves_to_the_error_of_scikit_learn(weights):
     assert errors[-1] < theirs * 1.005
 
 
-def test_nmf_is_seeded(weights):
-    first, again, other = (by_nmf(weights, 25, iterations=3, seed=s).core for s in (1, 1, 2))
-    assert np.array_equal(first, again)
-    assert not np.array_equal(first, other)
+@pytest.fixture(scope="module")
+def wide():
+    """Too wide for its SVD to be taken whole."""
+    random = np.random.default_rng(0)
+    rates = random.gamma(0.1, 1, (700, 60)) @ random.gamma(0.1, 1, (60, 600))
+    return weigh(random.poisson(rates)).astype(np.float32)
+
+
+def test_neither_the_seed_nor_the_order_of_the_contexts_matters(wide):
+    for reduce in (by_nmf, by_svd):
+        first, again, other = (reduce(wide, 25, seed=seed).core for seed in (1, 1, 2))
+        assert np.array_equal(first, again)
+        for vectors in (other, reduce(wide[:, ::-1], 25).core):
+            assert np.linalg.norm(vectors - first) < 0.01 * np.linalg.norm(first)
+
+
+@pytest.mark.parametrize("rows", [3, 50, 700])
+@pytest.mark.parametrize("true_rank", [0, 1, 40, None])
+def test_lanczos_gives_lapacks_svd(wide, rows, true_rank):
+    matrix = wide[:rows]
+    if true_rank is not None:
+        matrix = matrix[:, :true_rank] @ wide[:true_rank]
+    u, expected, v = np.linalg.svd(matrix.astype(float), full_matrices=False)
+    left, values, right = truncated_svd(matrix, matrix.T, 45)
+    noise = 1e-5 * expected[0]
+    np.testing.assert_allclose(values, expected[:45], atol=noise)
+    np.testing.assert_allclose(right @ right.T, np.eye(len(right)), atol=1e-4)
+    best = (u * expected)[:, :45] @ v[:45]
+    np.testing.assert_allclose(left.T * values @ right, best, atol=noise)
 
 
 @pytest.mark.parametrize("power", [0, 0.5, 1])
@@ -155,6 +180,6 @@ def test_nmf_loses_no_component_on_a_sparse_matrix():
 def test_the_svd_of_a_narrow_sparse_matrix_has_all_its_values():
     dense = np.random.default_rng(0).random((9, 3), np.float32)
     matrix = sparse.csr_array(dense)
-    left, values, right = truncated_svd(matrix, matrix.T, 33, spare=11, rounds=4, seed=0)
+    left, values, right = truncated_svd(matrix, matrix.T, 33)
     np.testing.assert_allclose(values, np.linalg.svd(dense, compute_uv=False), rtol=1e-5)
     np.testing.assert_allclose(left.T * values @ right, dense, atol=1e-5)

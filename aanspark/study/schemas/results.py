@@ -6,8 +6,12 @@ from aanspark.study.schemas.table import COUNT, FLAG, ID, REAL, TEXT, table
 
 _AAN = {"first": TEXT, "second": TEXT, "noun": TEXT, "order_class": TEXT}
 _TEST = {"t": REAL, "p": REAL, "p_adjusted": REAL, "significant": FLAG, "df": REAL}
-_ROBUST = {"p_plain": REAL, "t_robust": REAL, "df_robust": REAL}
+_ROBUST = {"p_plain": REAL, "t_robust": REAL, "df_robust": REAL, "firm": FLAG}
 _EFFECT = {"effect": REAL, "effect_low": REAL, "effect_high": REAL}
+_CLASSES = {
+    "model": TEXT, "measure": TEXT, **_TEST, "family": TEXT, **_EFFECT, "flexible_mean": REAL,
+    "rigid_mean": REAL, "flexible_items": COUNT, "rigid_items": COUNT, "note": TEXT, **_ROBUST,
+}  # fmt: skip
 
 TABLES = {
     "vectors": table(
@@ -18,7 +22,7 @@ TABLES = {
     ),
     "kept_aans": table(
         "analysis",
-        "Every kept AAN. `compared` says whether it enters the approximation table and the two "
+        "Every kept AAN. `compared` says whether it enters the approximation table and the "
         "tables of tests, and `dropped` why it does not.",
         **_AAN, id=ID, item=TEXT, count=COUNT, reverse_count=COUNT, compared=FLAG, dropped=TEXT,
     ),
@@ -80,9 +84,18 @@ TABLES = {
         "and `p_plain` treat AANs as independent, as the paper does. `t_robust`, `df_robust` and "
         "`p` allow for shared adjectives, pairs and nouns. `p_adjusted` is Bonferroni's correction "
         "of `p` within a `family`: the `paper`'s 26 rows, or those `added`. `effect` is Cohen's d, "
-        "with a 95% interval that excludes 0 when `p` is below .05.",
-        model=TEXT, measure=TEXT, **_TEST, family=TEXT, **_EFFECT, flexible_mean=REAL,
-        rigid_mean=REAL, flexible_items=COUNT, rigid_items=COUNT, note=TEXT, **_ROBUST,
+        "with a 95% interval that excludes 0 when `p` is below .05. A row is `firm` if it is "
+        "significant with room for [another NMF](method.md#how-stable-the-space-is).",
+        **_CLASSES,
+    ),
+    "flexible_vs_rigid_controlled": table(
+        "analysis",
+        "What the verdicts on flexible and rigid AANs rest on: each triple once, in its commoner "
+        "order, with frequency held fixed ([method](method.md#the-controlled-table)). `effect` is "
+        "flexible minus rigid at equal frequency, over the residuals' standard deviation; the two "
+        "means are not adjusted. The `paper`'s `family` is the 31 rows that bear on its claims. "
+        "The other columns are as in `flexible_vs_rigid`.",
+        **_CLASSES,
     ),
     "attested_vs_unattested": table(
         "analysis",
