@@ -1,9 +1,9 @@
-"""How far a study's results move with another seed, and with slightly different counts.
+"""How far a study's results move with slightly different counts.
 
     python -m benchmarks.stability STUDY [--thinnings N] [--share P]
 
-A copy of the study has its space, models and tables made again: as it is, with the next
-`space.seed`, and with a random `share` of its co-occurrences dropped. The phrases stay the same.
+A copy of the study has its space, models and tables made again: as it is, and with a random
+`share` of its co-occurrences dropped, which leads NMF to another answer. The phrases stay the same.
 """
 
 import argparse
@@ -29,9 +29,8 @@ BORDERLINE = 2, 5
 """The sizes of the robust t at which a verdict could turn."""
 
 
-def redone(study: StudyFolder, seed: int) -> Tables:
+def redone(study: StudyFolder) -> Tables:
     values = study.settings.model_dump()
-    values["space"]["seed"] += seed
     values["analysis"]["resamples"] = 100
     settings = Settings.model_validate(values)
     for name in ("space", "composition", "analysis"):
@@ -58,13 +57,12 @@ def variants(folder: Path, thinnings: int, share: float) -> Iterator[tuple[str, 
         shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("corpus"))
         opened = StudyFolder.open(copy)
         study, random = StudyFolder(opened.root, opened.manifest), np.random.default_rng(0)
-        yield "as it is", redone(study, 0)
-        yield "another seed", redone(study, 1)
+        yield "as it is", redone(study)
         for number in range(1, thinnings + 1):
             for part in study.parts("cooccurrence"):
                 target = Path(part.path)
                 thin(folder / "cooccurrence.parquet" / part.name, target, share, random)
-            yield f"thinning {number}", redone(study, 0)
+            yield f"thinning {number}", redone(study)
 
 
 def moves(first: Tables, other: Tables) -> str:

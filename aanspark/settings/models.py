@@ -30,7 +30,7 @@ class Space(Section):
     normalisation: Literal["none", "length", "sum"] = "none"
     """Scale each finished vector so that its length, or the sum of its magnitudes, is 1."""
     seed: int = Field(0, ge=0, lt=2**32)
-    """Seeds the search for singular vectors. It runs to convergence, so this hardly matters."""
+    """Seeds `svd`, which runs to convergence, so that it hardly matters. `nmf` takes no seed."""
 
 
 class Composition(Section):

@@ -39,7 +39,6 @@ def nmf(
     *,
     iterations: int = 30,
     tolerance: float = 1e-4,
-    seed: int = 0,
     advance: Callable[[float], None] = lambda share: None,
 ) -> Factors:
     """Factorise a dense matrix, until five rounds gain less than `tolerance` of the error."""
@@ -50,7 +49,7 @@ def nmf(
         raise ValueError("expected a matrix with no negative or missing value")
     total = squared_norm(matrix)
     straight, transposed = operands(matrix, rank)
-    u, values, v = truncated_svd(straight, transposed, rank, seed)
+    u, values, v = truncated_svd(straight, transposed, rank, depth=3)
     # W is held transposed, so that one routine sweeps the contiguous rows of either factor.
     w, h = _start(u, values, v)
     rough = int(_ROUGH_SHARE * iterations)

@@ -41,10 +41,9 @@ def by_nmf(
     dimensions: int,
     *,
     iterations: int = 30,
-    seed: int = 0,
     advance: Callable[[float], None] = lambda share: None,
 ) -> Reduction:
-    found = nmf(weights, dimensions, iterations=iterations, seed=seed, advance=advance)
+    found = nmf(weights, dimensions, iterations=iterations, advance=advance)
     return from_factors(
         found.w, found.h, error=found.error, iterations=found.iterations, converged=found.converged
     )
@@ -54,7 +53,7 @@ def by_svd(weights: np.ndarray, dimensions: int, *, power: float = 1.0, seed: in
     """U times the singular values to `power`. The core's rows are projected like any other."""
     weights = floating(weights)
     straight, transposed = operands(weights, dimensions)
-    _, values, basis = truncated_svd(straight, transposed, dimensions, seed)
+    _, values, basis = truncated_svd(straight, transposed, dimensions, seed=seed)
     real = values > values[0] * dimensions * np.finfo(values.dtype).eps
     scale = np.power(values, power - 1, out=np.zeros_like(values), where=real)
     projection = np.ascontiguousarray(basis.T * scale)

@@ -1,31 +1,36 @@
-"""The leading singular vectors, by block Lanczos iteration until they have converged."""
+"""The leading singular vectors, by block Lanczos iteration."""
 
 from typing import Any
 
 import numpy as np
 import scipy.linalg
 
-_BLOCK = 32
-_FIRST_CHECK, _MOST = 4, 8
-"""The sizes of the basis, in multiples of the rank."""
-_TOLERANCE = 1e-5
+_BLOCK = 64
+_FIRST_CHECK = 4
+_TOLERANCE = 1e-4
 
 
 def truncated_svd(
-    matrix: Any, transposed: Any, rank: int, seed: int = 0
+    matrix: Any, transposed: Any, rank: int, *, depth: int = 8, seed: int | None = None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """U', the singular values and V': `rank` of each, or as many as the matrix has.
 
-    The operands may be dense, sparse or `Tiled`. The seed only picks the way to the answer.
+    The operands may be dense, sparse or `Tiled`. The search stops at convergence, or at a basis of
+    `depth` times the rank. Without a seed it starts from sums of the matrix's own rows.
     """
     height, width = matrix.shape
-    if width <= _MOST * max(rank, _BLOCK):
+    size = depth * -(-rank // _BLOCK) * _BLOCK
+    if width <= size:
         basis = np.eye(width, dtype=np.float32)
         if rank < width:
             gram = (transposed @ (image := matrix @ basis)).astype(np.float64)
             basis = _leading(gram, rank)[1].astype(image.dtype)
     else:
-        basis = _lanczos(matrix, transposed, min(rank, height), np.random.default_rng(seed))
+        if seed is None:
+            mix = np.eye(_BLOCK, dtype=np.float32)[np.arange(height) % _BLOCK]
+        else:
+            mix = np.random.default_rng(seed).standard_normal((height, _BLOCK), np.float32)
+        basis = _lanczos(matrix, transposed, transposed @ mix, min(rank, height), size)
     left, values, turn = scipy.linalg.svd(matrix @ basis, full_matrices=False)
     right = turn @ basis.T
     # A pair of vectors may have either sign, and `mult` and `lin` can tell which.
@@ -33,11 +38,9 @@ def truncated_svd(
     return signs * left.T, values, signs * right
 
 
-def _lanczos(matrix: Any, transposed: Any, rank: int, random: np.random.Generator) -> np.ndarray:
+def _lanczos(matrix: Any, transposed: Any, block: np.ndarray, rank: int, size: int) -> np.ndarray:
     """The right singular vectors, as columns."""
-    blocks, shape = -(-rank // _BLOCK), (matrix.shape[1], _BLOCK)
-    size = _MOST * max(rank, _BLOCK) // _BLOCK * _BLOCK
-    block = transposed @ (matrix @ random.standard_normal(shape, np.float32))
+    blocks, shape, random = -(-rank // _BLOCK), block.shape, np.random.default_rng(0)
     basis, gram = np.zeros((size, shape[0]), block.dtype), np.zeros((size, size))
     rounding, scale = np.finfo(block.dtype).eps, np.abs(block).max()
     for step, start in enumerate(range(0, size, _BLOCK), 1):

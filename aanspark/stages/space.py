@@ -138,7 +138,6 @@ def _reduce(job: Job, core: np.ndarray) -> Reduction:
         core,
         settings.dimensions,
         iterations=settings.nmf_iterations,
-        seed=settings.seed,
         advance=lambda share: job.advance(_REDUCTION_SHARE * share),
     )
 

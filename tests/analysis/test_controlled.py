@@ -92,7 +92,8 @@ def test_a_toss_has_one_winner_and_does_not_follow_the_alphabet():
 
 @pytest.mark.parametrize("distinct", [True, False])
 def test_each_triple_enters_once_in_the_order_that_the_evidence_favours(tmp_path, distinct):
-    items = {item["item"]: item for item in vocabulary()}
+    items = vocabulary()
+    named = {item["item"]: item for item in items}
     for name, count, sentences in (
         ("old big barn", 9, 3), ("big old barn", 4, 4),  # Repeats make the first the commoner.
         ("red big barn", 5, 5), ("big red barn", 5, 5),
@@ -101,8 +102,8 @@ def test_each_triple_enters_once_in_the_order_that_the_evidence_favours(tmp_path
         ("warm big barn", 7, 7), ("big warm barn", 6, 6),
         ("warm barn", 6, 6),  # It is only ever inside the reverse.
     ):  # fmt: skip
-        items[name] |= {"count": count, "sentences": sentences}
-    study = analysed(tmp_path, list(items.values()), counting={"distinct_sentences": distinct})
+        named[name] |= {"count": count, "sentences": sentences}
+    study = analysed(tmp_path, items, counting={"distinct_sentences": distinct})
     tied = "red big" if wins_the_toss("red", "big", "barn") else "big red"
     pairs = ["big old" if distinct else "old big", tied, "dry big", "big good"]
     expected = [(*pair.split(), "barn") for pair in pairs]

@@ -196,8 +196,8 @@ print(*sorted({{"scipy", "sklearn", "numba", "pandas", "pyspark"}} & set(sys.mod
     assert done.stdout.split() == []
 
 
-def test_a_second_run_gives_the_same_tables(study, tmp_path):
-    again = analysed(tmp_path)
+def test_a_second_run_gives_the_same_tables_whatever_the_spaces_seed(study, tmp_path):
+    again = analysed(tmp_path, space={"seed": 1})
     for name in ["vectors", *RESULTS]:
         assert again.table(name).equals(study.table(name))
 

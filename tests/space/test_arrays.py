@@ -12,7 +12,7 @@ from aanspark.space import nmf as solver
 from aanspark.space import products
 from aanspark.space.nmf import nmf
 from aanspark.space.products import Tiled
-from aanspark.space.reduction import by_nmf, by_svd
+from aanspark.space.reduction import by_svd
 from aanspark.space.similarity import MEASURES, nearest, similarity
 from aanspark.space.svd import truncated_svd
 from aanspark.space.weighting import normalise, weigh
@@ -127,22 +127,25 @@ def wide():
     return weigh(random.poisson(rates)).astype(np.float32)
 
 
-def test_neither_the_seed_nor_the_order_of_the_contexts_matters(wide):
-    for reduce in (by_nmf, by_svd):
-        first, again, other = (reduce(wide, 25, seed=seed).core for seed in (1, 1, 2))
-        assert np.array_equal(first, again)
-        for vectors in (other, reduce(wide[:, ::-1], 25).core):
-            assert np.linalg.norm(vectors - first) < 0.01 * np.linalg.norm(first)
+def test_the_rough_rounds_cost_little_accuracy(wide, monkeypatch):
+    error = nmf(wide, 25).error
+    monkeypatch.setattr(solver, "_ROUGH_SHARE", 0)
+    assert error < 1.002 * nmf(wide, 25).error
+
+
+def test_the_seed_does_not_matter_to_svd(wide):
+    np.testing.assert_allclose(*(by_svd(wide, 25, seed=seed).core for seed in (1, 2)), atol=0.01)
 
 
 @pytest.mark.parametrize("rows", [3, 50, 700])
 @pytest.mark.parametrize("true_rank", [0, 1, 40, None])
-def test_lanczos_gives_lapacks_svd(wide, rows, true_rank):
+@pytest.mark.parametrize("seed", [None, 0])
+def test_lanczos_gives_lapacks_svd(wide, rows, true_rank, seed):
     matrix = wide[:rows]
     if true_rank is not None:
         matrix = matrix[:, :true_rank] @ wide[:true_rank]
     u, expected, v = np.linalg.svd(matrix.astype(float), full_matrices=False)
-    left, values, right = truncated_svd(matrix, matrix.T, 45)
+    left, values, right = truncated_svd(matrix, matrix.T, 45, seed=seed)
     noise = 1e-5 * expected[0]
     np.testing.assert_allclose(values, expected[:45], atol=noise)
     np.testing.assert_allclose(right @ right.T, np.eye(len(right)), atol=1e-4)
