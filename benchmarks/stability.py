@@ -80,6 +80,7 @@ def moves(first: Tables, other: Tables) -> str:
     return (
         f"rho {change(('similarity',), 'rho')[1].max():.3f}, "
         f"table 3 {change(('approximation',), 'all')[1].max():.3f}, "
+        f"its baseline {change(('approximation',), 'random_99th')[1].max():.3f}, "
         f"plain t of table 4 {change(TESTS[:1], 't')[1].max():.2f}, robust t {robust.max():.2f}, "
         f"borderline robust t {near.max(initial=0):.2f} "
         f"({(near > NMF_LEEWAY).sum()} of {len(near)} by more than {NMF_LEEWAY})"

@@ -11,6 +11,8 @@ COMMON_SHARE = 1 / 3
 """Flexible order is "nearly as common" when there is a flexible AAN for every two rigid ones."""
 TREND_AANS = 30
 """A smaller corpus needs this many for its share to count towards a trend."""
+BASELINE_LEEWAY = 0.03
+"""How far the 99th percentile of random pairs moves between equally good spaces."""
 COMPARABLE = 1 / 2
 """With less than this share of the paper's text or examples, a test is not the paper's."""
 
@@ -87,11 +89,12 @@ def above_chance(rows: list[Row]) -> tuple[Verdict, str]:
     if not tested:
         return _untested(rows)
     baseline, means = tested[0]["random_99th"], [row["all"] for row in tested]
-    above = [row for row in tested if row["all_low"] > baseline]
+    above = [row for row in tested if row["all_low"] > baseline + BASELINE_LEEWAY]
     spread = interval(min(means), max(means)) if len(means) > 1 else fixed(means[0])
     text = (
         f"The mean cosine with corpus vectors is {spread}, and 99% of random pairs of phrases lie "
-        f"below {fixed(baseline)}. Clearly above that: {_models(above) if above else 'no model'}."
+        f"below {fixed(baseline)}. Above that with its whole interval, by {BASELINE_LEEWAY} or more: "
+        f"{_models(above) if above else 'no model'}."
     )
     passed = [row in above for row in _of_the_paper(tested)]
     if not any(passed):

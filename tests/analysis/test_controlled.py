@@ -116,4 +116,4 @@ def test_each_triple_enters_once_in_the_order_that_the_evidence_favours(tmp_path
         assert found[key]["flexible_mean"] == pytest.approx(np.mean([values[t] for t in expected]))
     gaps = [abs(by_triple(study, "corp", "delta_pmi_free")[triple]) for triple in expected]
     assert found["corp", "pmi_gap"]["flexible_mean"] == pytest.approx(np.mean(gaps))
-    assert len(rows(study, "placebo", table=TABLE)) == 2
+    assert study.table("placebo")["table"].to_pylist().count(TABLE) == 2
