@@ -4,7 +4,7 @@
 
 Without a study, on simulated AANs whose adjectives, pairs and nouns each have a random effect,
 and then on ones whose values follow a frequency that differs between the classes.
-With one, the controlled table of its rigid AANs, of which a random 2.5% are called flexible.
+With one, the controlled table of its rigid AANs, of which 2.5%, or 20, are called flexible.
 """
 
 import argparse
@@ -113,17 +113,18 @@ def relabelled(folder: str, draws: int, random: np.random.Generator) -> None:
     measured = measure(space, models, aans)
     comparison = Comparison(measured, triples(space, measured, "count", 0), list(models), {}, 0.05)
     battery = comparison.batteries["flexible_vs_rigid_controlled"]
+    share = max(SHARE, 2 * FEWEST_ITEMS / len(aans))
     words, places = np.unique([(aan.first, aan.second) for aan in aans], return_inverse=True)
-    chosen = random.random((draws, len(words))) < SHARE / 2
+    chosen = random.random((draws, len(words))) < share / 2
     nouns = [replace(aan, first=aan.noun, second=aan.noun) for aan in aans]
     weights = np.array([aan.count for aan in aans]) ** 2.0
     print("Called flexible by: any row significant, plain and robust; rows found at d = 0.5, 1")
     for name, labels in {
-        "pair": by_pair(aans, draws, random) < SHARE,
-        "outer or inner adjective": by_adjective(aans, draws, random) < SHARE,
+        "pair": by_pair(aans, draws, random) < share,
+        "outer or inner adjective": by_adjective(aans, draws, random) < share,
         "adjective in either place": chosen[:, places.reshape(-1, 2)].any(axis=2),
-        "noun": by_pair(nouns, draws, random) < SHARE,
-        "frequency": random.random((draws, len(aans))) < SHARE * weights / weights.mean(),
+        "noun": by_pair(nouns, draws, random) < share,
+        "frequency": random.random((draws, len(aans))) < share * weights / weights.mean(),
     }.items():
         tests = battery.sample.differences(labels)
         usable = ~np.isnan(tests.p).all(axis=1)

@@ -122,7 +122,7 @@ def _reduced(
     matrix = sparse.diags_array((row_sums[rows] + 20) ** -0.5) @ counts[rows][:, columns]
     matrix = (matrix @ sparse.diags_array((column_sums[columns] + 20) ** -0.5)).tocsr()
     # The first axis is the trivial one, and those far weaker than it are rounding noise.
-    u, weights, v = truncated_svd(matrix, matrix.T, dimensions + 1, spare=11, rounds=4, seed=random)
+    u, weights, v = truncated_svd(matrix, matrix.T, dimensions + 1, depth=4, seed=random)
     axes = np.flatnonzero(weights > 3e-3 * weights[0])[1:]
     for found, ids, values, sums in (
         (left, rows, u[axes].T * weights[axes], row_sums),

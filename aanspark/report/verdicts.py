@@ -11,7 +11,7 @@ COMMON_SHARE = 1 / 3
 """Flexible order is "nearly as common" when there is a flexible AAN for every two rigid ones."""
 TREND_AANS = 30
 """A smaller corpus needs this many for its share to count towards a trend."""
-BASELINE_LEEWAY = 0.03
+BASELINE_LEEWAY = 0.05
 """How far the 99th percentile of random pairs moves between equally good spaces."""
 COMPARABLE = 1 / 2
 """With less than this share of the paper's text or examples, a test is not the paper's."""

@@ -11,7 +11,12 @@ _TOLERANCE = 1e-4
 
 
 def truncated_svd(
-    matrix: Any, transposed: Any, rank: int, *, depth: int = 8, seed: int | None = None
+    matrix: Any,
+    transposed: Any,
+    rank: int,
+    *,
+    depth: int = 8,
+    seed: int | np.random.Generator | None = None,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """U', the singular values and V': `rank` of each, or as many as the matrix has.
 

@@ -107,7 +107,7 @@ def test_the_models():
     assert "Best of all is pooled" in finding("lfm predicts", means=means).evidence
     assert finding("lfm predicts", means=means, gap=1).verdict == Verdict.NOT_SHOWN
     assert finding("lfm predicts", means={"wadd": 0.4}).verdict == Verdict.UNTESTED
-    narrow = means | {"lfm": 0.54}
+    narrow = means | {"fadd": 0.58}
     assert "or more: fadd and pooled." in finding("two-word", means=narrow).evidence
 
 
