@@ -79,12 +79,18 @@ def _can_look_up(study: StudyFolder) -> bool:
 
 
 def _look_up(study: StudyFolder, uses: pa.Table, limit: int) -> list[Example]:
-    """Strict uses come first. Only the shards that hold the chosen ones are read."""
-    sentence, position, length = (numbers(uses[n]) for n in ("sentence", "position", "length"))
+    """Strict uses come first."""
+    sentence, position = numbers(uses["sentence"]), numbers(uses["position"])
     repeats = flags(uses["repeat"])
     order = np.lexsort((position, sentence, ~flags(uses["strict"])))
     order = order[~repeats[order]] if not repeats.all() else order[:1]
     chosen = order[np.sort(np.unique(sentence[order], return_index=True)[1])][:limit]
+    return quoted(study, uses, chosen)
+
+
+def quoted(study: StudyFolder, uses: pa.Table, chosen: np.ndarray) -> list[Example]:
+    """The sentences of some rows of `occurrences`. Only the shards that hold them are read."""
+    sentence, position, length = (numbers(uses[n]) for n in ("sentence", "position", "length"))
 
     def quote(shard: Shard) -> dict[int, Example]:
         rows = shard.rows_of(sentence[chosen])

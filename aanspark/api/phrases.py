@@ -9,6 +9,7 @@ from aanspark.analysis.measures import delta_pmi, delta_pmi_free
 from aanspark.api.lookup import Key, rows_with
 from aanspark.api.parsing import Word, WordList
 from aanspark.api.recorded import Recorded, distinct, recorded
+from aanspark.api.shares import Share, stored_share
 from aanspark.errors import InputError
 from aanspark.io.arrays import among, flags, taken
 
@@ -49,9 +50,28 @@ class Phrase:
     uses: int | None = None
     """Its rows in `occurrences`: `count`, and any in which a word is tagged otherwise."""
     reverse_uses: int | None = None
+    share: Share | None = None
+    """Of this order of two adjectives before this noun, if the study has either order."""
+    pair_share: Share | None = None
+    """The same before any noun."""
 
 
 def describe(known: WordList, words: list[Word], cosines: Cosines) -> Phrase:
+    found, lemmas = _counted(known, words, cosines), [word.lemma for word in words]
+    if (
+        len(words) < 3
+        or found.pattern not in (None, "aan")
+        or {*(found.kinds or ())} - {"adjective"}
+    ):
+        return found
+    first, second, *_, noun = lemmas
+    if found.reverse != " ".join([second, first, *lemmas[2:]]):
+        return found
+    own = stored_share(known.study, first, second, noun) if len(words) == 3 else None
+    return replace(found, share=own, pair_share=stored_share(known.study, first, second))
+
+
+def _counted(known: WordList, words: list[Word], cosines: Cosines) -> Phrase:
     if len(words) < 2:
         raise InputError("Give modifiers and a noun, such as: big old house")
     lemmas = tuple(word.lemma for word in words)

@@ -82,7 +82,7 @@ def similarity(
 
 
 def phrase(folder: Folder, words: Words, as_json: AsJson = False) -> None:
-    """Show a phrase's counts and documents in both orders, its class and its measures."""
+    """Show a phrase's counts, documents and share in both orders, its class and its measures."""
     study = aanspark.open_study(folder)
     found = study.phrase(_text(words))
     if as_json:
@@ -97,6 +97,9 @@ def phrase(folder: Folder, words: Words, as_json: AsJson = False) -> None:
     print_line()
     for remark in _remarks(found, study.folder):
         print_line(remark)
+    if found.share or found.pair_share:
+        print_line()
+        print_columns(_shares(found))
     if found.measures:
         names = list(dict.fromkeys(name for own in found.measures.values() for name in own))
         names.sort(key=lambda name: name.startswith("delta"))
@@ -144,6 +147,16 @@ def _spread(documents: int | None) -> str:
     return f"in {documents:,} document{'s' * (documents != 1)}" if documents else ""
 
 
+def _shares(found: "Phrase") -> list[list[object]]:
+    rows: list[list[object]] = [["this order", "share", "95% interval", "texts", ""]]
+    for label, own in (("before this noun", found.share), ("before any noun", found.pair_share)):
+        if own:
+            rows.append(
+                [label, own.share, f"{own.low:.3f} to {own.high:.3f}", own.texts, own.verdict]
+            )
+    return rows
+
+
 def _described(metadata: dict[str, object]) -> str:
     """The short fields first, on one line."""
     pairs = sorted((f"{name}: {value}" for name, value in metadata.items()), key=len)
@@ -180,3 +193,5 @@ def _remarks(found: "Phrase", study: "StudyFolder") -> Iterator[str]:
         )
     if not study.has_table("documents"):
         yield f"This study has no record of documents; {study.how_to_rerun()}."
+    elif not study.has_table("pair_shares"):
+        yield f"This study has no table of each order's share; {study.how_to_rerun()}."

@@ -11,10 +11,9 @@ from aanspark.language.sentences import ADJ, PROPN
 from aanspark.phrases.matcher import Matcher, Matches
 from aanspark.settings.patterns import Pattern
 from aanspark.study.schemas import TABLES
+from aanspark.study.schemas.counts import KINDS
 from aanspark.study.text import ShardText
 
-# The first six are in the order of the word classes.
-_KINDS = ("noun", "name", "adjective", "verb", "adverb", "other", "quantifier", "participle")
 _QUANTIFIER, _PARTICIPLE = 6, 7
 
 
@@ -116,7 +115,7 @@ class _Words:
             kinds = np.where(
                 self._is_participle[at], _PARTICIPLE, self._kind_of_type[text.tokens[at]]
             )
-            columns[name], columns[f"{name}_kind"] = self._words(at), pa.array(_KINDS).take(kinds)
+            columns[name], columns[f"{name}_kind"] = self._words(at), pa.array(KINDS).take(kinds)
             columns[f"{name}_form"] = self._kinds.written.take(text.tokens[at])
         return columns | {
             "modifiers": pairs.modifiers,

@@ -45,6 +45,9 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         repeated=[row for row in rigid if row["sentences"] <= limits["rigid_above"]],
         ordering=ordering.section(study),
         explorer=embedded(explorer.explorer_data(study, phrases, recorded)),
+        flexibility=study.table("flexibility").to_pylist()[0]
+        if study.has_table("flexibility")
+        else None,
         others=len(recorded),
         most_others=others.MAX_OTHERS,
         has_documents=study.has_table("documents"),

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.report.metadata import metadata_lines
+from aanspark.report.shares import explorer_shares
 from aanspark.report.wording import Row, short_paths
 from aanspark.study.folder import StudyFolder
 
@@ -65,7 +66,7 @@ def explorer_data(study: StudyFolder, phrases: list[Row], others: list[Row]) -> 
             cells += [attested[place], reverse[place], row["neighbours"], examples[row["item"]]]
         rows.append(cells)
     data = {"columns": columns, "sources": sources, "metadata": metadata, "reasons": reasons}
-    return data | {"rows": rows} | _others(study, others)
+    return data | {"rows": rows} | _others(study, others) | explorer_shares(study, listed + others)
 
 
 def _others(study: StudyFolder, others: list[Row]) -> dict[str, Any]:

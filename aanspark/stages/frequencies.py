@@ -5,6 +5,9 @@ from typing import Any
 from aanspark.counting.duplicates import find_duplicates
 from aanspark.counting.frequencies import Wanted, count_frequencies
 from aanspark.errors import InputError, RunError
+from aanspark.flexibility.tables import share_tables
+from aanspark.flexibility.uses import Selection, read_uses
+from aanspark.io.storage import Location
 from aanspark.language.loading import load_language
 from aanspark.settings import Settings
 from aanspark.settings.patterns import STUDIED
@@ -20,7 +23,8 @@ def inputs(settings: Settings, study: StudyFolder) -> Any:
             f"The study has a table {name} already, so give your pattern another name."
         )
     wanted = Wanted(load_language(settings.reading.language), settings.counted_patterns)
-    return {"wanted": wanted, "skip_duplicates": settings.counting.skip_duplicates}
+    counting = settings.counting.model_dump(include={"skip_duplicates", "distinct_sentences"})
+    return {"wanted": wanted, **counting}
 
 
 def run(job: Job) -> dict[str, Any]:
@@ -56,6 +60,7 @@ def run(job: Job) -> dict[str, Any]:
             f"{job.study.root}: {read['tokens']:,} tokens were stored and {occurrences['words']:,} "
             "counted, so the stored corpus is damaged. Run again with --redo tokenize."
         )
+    _write_shares(job, [folders[p.table] / p.name for p in parts if p.table == "occurrences"])
     return {
         "tokens": occurrences["words"],
         "sentences": read["sentences"] - repeated * skip,
@@ -64,3 +69,10 @@ def run(job: Job) -> dict[str, Any]:
         "distinct": distinct,
         "occurrences": occurrences,
     }
+
+
+def _write_shares(job: Job, occurrences: list[Location]) -> None:
+    uses = read_uses(occurrences, Selection())
+    documents = job.study.table("documents", ["file", "sentences"])
+    for name, rows in share_tables(uses, documents, job.inputs["distinct_sentences"]).items():
+        job.output.write_table(name, rows, row_group_size=20_000, write_statistics=["first"])

@@ -30,6 +30,9 @@
     };
   });
   const phrases = [...kept, ...others];
+  data.shares?.forEach(([own, pair], at) => {
+    Object.assign(phrases[at], { shares: [data.grades[own], data.grades[pair]], share: data.grades[own]?.[0] });
+  });
   const state = { key: "sentences", descending: true, page: 0, classChosen: false };
   const headings = document.querySelectorAll("#phrases > thead th");
   const collator = new Intl.Collator("en");
@@ -42,6 +45,7 @@
   }
   const whole = (count) => count.toLocaleString("en");
   const decimal = (value) => (value == null ? "–" : (value / 100).toFixed(2).replace("-", "−"));
+  const percent = (value) => `${value}%`;
   const measureOf = (phrase) => phrase.values?.[byId("measure").value];
 
   function matching() {
@@ -75,6 +79,23 @@
     return element("div", "wide", element("table", "", caption, head, element("tbody", "", ...rows)));
   }
 
+  function shareNotes(phrase) {
+    return ["before this noun", "before any noun"].flatMap((where, at) => {
+      if (!phrase.shares?.[at]) return [];
+      const [share, low, high, texts, verdict] = phrase.shares[at];
+      return element("p", "share", element("b", "", `This order, ${where}: `),
+        `${percent(share)} (${percent(low)} to ${percent(high)}), from ${whole(texts)} ` +
+        `text${texts === 1 ? "" : "s"}: ${data.verdicts[verdict]}.`);
+    });
+  }
+
+  function shareCell(phrase) {
+    if (phrase.share == null) return element("td", "number", "–");
+    const [, low, high, , verdict] = phrase.shares[0];
+    const note = verdict ? `${percent(low)} to ${percent(high)}` : "cannot tell";
+    return element("td", "number", percent(phrase.share), element("small", "", note));
+  }
+
   function otherDetails(phrase) {
     const notes = [`Modifiers: ${phrase.kinds.join(", ")}.`];
     if (phrase.filter) {
@@ -93,7 +114,7 @@
       element("i", "", phrase.reverse), `: ${whole(phrase.reverseCount)}.`,
     ];
     if (phrase.dropped) counts.push(` Left out of the tests, because ${phrase.dropped}.`);
-    const box = element("div", "", element("p", "", ...counts));
+    const box = element("div", "", element("p", "", ...counts), ...shareNotes(phrase));
     if (!phrase.kept) {
       box.append(...otherDetails(phrase));
       return box;
@@ -120,6 +141,7 @@
     const note = phrase.kept ? [] : [element("small", "", phrase.filter ?? phrase.kinds.join(" + "))];
     const row = element("tr", "phrase", element("th", "", button), element("td", "", phrase.orderClass, ...note),
       ...[...figures, decimal(measureOf(phrase))].map((text) => element("td", "number", text)));
+    if (data.shares) row.lastChild.before(shareCell(phrase));
     button.setAttribute("aria-expanded", false);
     button.addEventListener("click", () => {
       const open = button.getAttribute("aria-expanded") === "true";

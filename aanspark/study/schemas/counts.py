@@ -1,6 +1,11 @@
 """The tables that the Spark stages write."""
 
-from aanspark.study.schemas.table import COUNT, FLAG, ID, SUMS, TEXT, table
+from aanspark.study.schemas.table import COUNT, FLAG, ID, REAL, SUMS, TEXT, table
+
+KINDS = ("noun", "name", "adjective", "verb", "adverb", "other", "quantifier", "participle")
+"""Of the modifiers in `occurrences`. The first six are in the order of the word classes."""
+_SHARES = dict.fromkeys(["count", "reverse_count", "texts"], COUNT)
+_SHARES |= dict.fromkeys(["share", "low", "high"], REAL)
 
 TABLES = {
     "sources": table(
@@ -68,6 +73,28 @@ TABLES = {
         document=COUNT, strict=FLAG, phrase=TEXT, head=TEXT, modifiers=ID, between=ID, inner=TEXT,
         first_form=TEXT, second_form=TEXT, noun_form=TEXT, sentence=COUNT, position=ID, length=ID,
         line=COUNT, repeat=FLAG,
+    ),
+    "flexibility": table(
+        "frequencies",
+        "One row: the chance that two uses of one pair of adjectives, from different texts, differ "
+        "in order, with its 95% interval. A text is a document, or a run of sentences of one of "
+        "the `cut_files`. `prior` and `strength` are the fitted parameters of the next two tables. "
+        "See [comparing.md](comparing.md).",
+        flexibility=REAL, flexibility_low=REAL, flexibility_high=REAL, phrases=COUNT, pairs=COUNT,
+        effective_pairs=REAL, texts=COUNT, cut_files=COUNT, prior=REAL, strength=REAL,
+    ),
+    "pair_shares": table(
+        "frequencies",
+        "Each pair of neighbouring adjectives once, in its likelier order. `share` is the chance "
+        "that a text uses this order, pooled towards the corpus, with its 95% interval. `texts` "
+        "hold either order. See [comparing.md](comparing.md#the-share-of-either-order).",
+        first=TEXT, second=TEXT, **_SHARES,
+    ),
+    "triple_shares": table(
+        "frequencies",
+        "The same before each noun, pooled towards what the pair does before other nouns. A triple "
+        "that has only one order is given in that one, even if its `share` is under a half.",
+        first=TEXT, second=TEXT, noun=TEXT, **_SHARES,
     ),
     "vocabulary": table(
         "cooccurrence",

@@ -1,0 +1,70 @@
+"""`aanspark compare`: word order by register, year or any other field."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import aanspark
+from aanspark.commands.options import Force
+from aanspark.commands.output import print_columns, print_line
+from aanspark.progress import say
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(compare)
+
+
+def compare(
+    folders: Annotated[
+        list[str], Argument(metavar="DIR...", help="A study folder, or several side by side.")
+    ],
+    by: Annotated[
+        str | None,
+        Option(metavar="FIELD", help="A metadata field, or file, folder or year, to group by."),
+    ] = None,
+    out: Annotated[
+        str | None, Option(metavar="FOLDER", help="Where to write the report and the tables.")
+    ] = None,
+    match: Annotated[
+        str | None,
+        Option(
+            metavar="REGEX", help="Group by the part of the field that this, or its (group), finds."
+        ),
+    ] = None,
+    bin: Annotated[
+        str | None,
+        Option(metavar="WIDTH", help="A number, month, year, decade, century or none."),
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        Option(
+            metavar="CONDITION",
+            help="Only documents with genre=news, or 'year>=1900', or != < <= >. May be repeated.",
+        ),
+    ] = None,
+    pattern: Annotated[str, Option(metavar="NAME", help="The pattern whose uses count.")] = "aan",
+    kind: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="What the words may be: adjective, participle, noun, any... May be repeated.",
+        ),
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Compare how often and how freely adjectives are stacked, between groups of documents."""
+    options: dict = {"by": by, "match": match, "bin": bin, "where": where or (), "kinds": kind}
+    found = aanspark.compare(*folders, **options, pattern=pattern, out=out, force=force)
+    names = ["group", "documents", "tokens", "phrases"]
+    rows: list[list[object]] = [[*names, "per million", "flexibility", "95% interval"]]
+    for group in found.groups.to_pylist():
+        low, high = group["flexibility_low"], group["flexibility_high"]
+        bounds = "too small to tell" if low is None else f"{low:.3f} to {high:.3f}"
+        rows.append([*map(group.get, names), round(group["rate"]), group["flexibility"], bounds])
+    print_columns(rows)
+    for note in found.notes:
+        print_line(note)
+    say(
+        f"Wrote {out.rstrip('/')}/report.html" if out else "--out FOLDER adds a report, with tests."
+    )

@@ -1,0 +1,141 @@
+"""Comparing groups of documents, from a study's tables alone."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from aanspark.api.study import Study
+from aanspark.comparing.groups import MISSING
+from aanspark.comparing.page import comparison_page
+from aanspark.comparing.pairs import differing_pairs, sentences_of
+from aanspark.comparing.sample import Question, Sample, sample_of, selection_of
+from aanspark.comparing.schemas import SCHEMAS
+from aanspark.errors import InputError
+from aanspark.flexibility.contrasts import Split, on_shared_pairs
+from aanspark.flexibility.estimates import Couples, flexibility, rate
+from aanspark.flexibility.tables import effective_pairs
+from aanspark.flexibility.uses import Cells, Pairs
+from aanspark.io.arrays import numbers, taken
+from aanspark.io.drafts import drafting
+from aanspark.io.storage import Location, Where
+from aanspark.report.wording import Row
+from aanspark.study.folder import StudyFolder
+from aanspark.study.manifest import MANIFEST
+from aanspark.study.output import write_parquet
+
+_ROUGH = 30
+"""With fewer texts, intervals miss their 95% by a few points either way."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """docs/comparing.md lists the columns."""
+
+    groups: pa.Table
+    pairs: pa.Table
+    sentences: pa.Table
+    tested_pairs: int
+    notes: list[str]
+
+
+def compare(
+    *studies: Where | Study,
+    by: str | None = None,
+    match: str | None = None,
+    bin: str | float | None = None,
+    where: str | Sequence[str] = (),
+    pattern: str = "aan",
+    kinds: str | Sequence[str] | None = None,
+    out: Where | None = None,
+    force: bool = False,
+) -> Comparison:
+    """Compare the order of modifiers between groups of a study's documents, or between studies.
+
+    The options are those of `aanspark compare`. With `out`, the tables and a report are written.
+
+        found = aanspark.compare("out/demo", by="year", bin=50)
+        print(found.groups.to_pandas())
+    """
+    folders = [s.folder.current() if isinstance(s, Study) else StudyFolder.open(s) for s in studies]
+    if not folders or (by is None and (len(folders) == 1 or (match, bin) != (None, None))):
+        raise InputError("Name a field with --by, such as --by year, or give two studies alone.")
+    conditions = [where] if isinstance(where, str) else list(where)
+    question = Question(by, match, bin, conditions, selection_of(folders, pattern, kinds))
+    with ExitStack() as stack:
+        if out is not None:
+            if (Location.of(out) / MANIFEST).exists():
+                raise InputError(f"{out} is a study, with a report of its own. Name a new folder.")
+            files = [*(f"{name}.parquet" for name in SCHEMAS), "report.html"]
+            inputs = [file for folder in folders for file in folder.own_files()]
+            draft = stack.enter_context(
+                drafting(Location.of(out), files, force=force, inputs=inputs)
+            )
+        for folder in folders:
+            stack.enter_context(folder.unchanged())
+        sample = sample_of(folders, question)
+        found = _compared(folders, sample)
+        if out is not None:
+            for name in SCHEMAS:
+                write_parquet(draft / f"{name}.parquet", getattr(found, name))
+            (draft / "report.html").write_bytes(comparison_page(found, question, sample).encode())
+    return found
+
+
+def _compared(studies: list[StudyFolder], sample: Sample) -> Comparison:
+    pairs = Pairs.of(sample.uses)
+    cells = Cells.of(pairs.pair, numbers(sample.uses["text"]), pairs.alphabetical)
+    group_of = sample.text_group
+    has_value = np.array([group.bin.label != MISSING for group in sample.groups])
+    split = Split.of(cells.at(has_value[group_of[cells.text]]), group_of)
+    shared = on_shared_pairs(split, len(sample.groups))
+    groups = [a | b for a, b in zip(_groups(sample, pairs, cells), shared, strict=True)]
+    tests = sum(row["p"] is not None for row in groups)
+    tests = 1 if has_value.sum() == 2 else tests  # Two groups make one test.
+    for row in groups:
+        row["p_adjusted"] = None if row["p"] is None else min(row["p"] * tests, 1)
+    differing, tested = differing_pairs(sample, pairs, split)
+    rows = {"groups": groups, "pairs": differing}
+    rows["sentences"] = sentences_of(studies, sample, differing)
+    tables = {name: pa.Table.from_pylist(rows[name], schema) for name, schema in SCHEMAS.items()}
+    return Comparison(**tables, tested_pairs=tested, notes=sample.notes)
+
+
+def _groups(sample: Sample, pairs: Pairs, cells: Cells) -> Iterator[Row]:
+    group_of, tokens = sample.text_group, sample.text_tokens
+    cell_group = group_of[cells.text]
+    for number, group in enumerate(sample.groups):
+        documents, texts = sample.document_group == number, group_of == number
+        own = cells.at(cell_group == number)
+        stacks = rate(sample.stacks[texts], tokens[texts]).columns("rate")
+        row: Row = {
+            "group": group.label,
+            "study": group.study,
+            "start": group.bin.start,
+            "stop": group.bin.stop,
+            "mean": group.bin.mean,
+            "documents": np.count_nonzero(documents),
+            "texts": np.count_nonzero(texts),
+            "tokens": sample.document_tokens[documents].sum(),
+            "stacks": sample.stacks[texts].sum(),
+            "phrases": int(own.ahead.sum() + own.behind.sum()),
+            "effective_pairs": effective_pairs(own),
+            **{name: value and 1e6 * value for name, value in stacks.items()},
+            **flexibility(own).columns("flexibility"),
+        }
+        if row["flexibility"] is None:
+            row["note"] = "Too small to tell: no pair is in two of its texts."
+        elif row["flexibility_low"] is None:
+            row["note"] = "Too small to tell: too few of its texts share a pair."
+        elif row["texts"] < _ROUGH:
+            row["note"] = f"Under {_ROUGH} texts, so its intervals are rough."
+        if row["flexibility"] is not None:
+            couples = np.bincount(own.item, Couples.of(own).all)
+            words = taken(pairs.words, pairs.members[couples.argmax()]).to_pylist()
+            row |= {
+                "heaviest_pair": ", ".join(words),
+                "heaviest_weight": couples.max() / couples.sum(),
+            }
+        yield row

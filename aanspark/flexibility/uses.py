@@ -1,0 +1,131 @@
+"""The uses of two modifiers that count, and the texts that they are in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from aanspark.io.arrays import Flags, Positions, among, flags, numbers, taken
+from aanspark.io.storage import Location
+from aanspark.study.folder import opened
+from aanspark.study.schemas import TABLES
+
+RUN = 200
+"""Sentences that stand for a text, in a file that does not mark its texts."""
+LONG_FILE, HUGE_FILE, FEW_DOCUMENTS = 1_000, 50_000, 10
+_CHOOSING = ["pattern", "first_kind", "second_kind", "between"]
+_COLUMNS = ["first", "second", "noun", "document", "sentence", "position", "length", "repeat"]
+
+
+class Selection(NamedTuple):
+    """Two different neighbouring modifiers of a pattern, each of one of these kinds, or of any."""
+
+    pattern: str = "aan"
+    kinds: tuple[str, ...] = ("adjective",)
+
+
+def read_uses(parts: Sequence[Location], selection: Selection) -> pa.Table:
+    """From the parts of `occurrences`. Those in repeated sentences are among them."""
+    found = [pa.Table.from_batches([], TABLES["occurrences"].schema).select(_COLUMNS)]
+    for part in parts:
+        with opened(part) as stream:
+            rows = pq.ParquetFile(stream, read_dictionary=_CHOOSING[:3]).read(_CHOOSING + _COLUMNS)
+        if not len(rows):
+            continue
+        keep = flags(among(rows["pattern"], [selection.pattern])) & (numbers(rows["between"]) == 0)
+        keep &= flags(pc.not_equal(rows["first"], rows["second"]))
+        for name in ("first_kind", "second_kind") if selection.kinds else ():
+            keep &= flags(among(rows[name], selection.kinds))
+        found.append(taken(rows.select(_COLUMNS), np.flatnonzero(keep)))
+    return pa.concat_tables(found)
+
+
+def unmarked(documents: pa.Table) -> Flags:
+    """Whether each is all of its file."""
+    files = numbers(documents["file"].combine_chunks().dictionary_encode().indices)
+    return np.bincount(files)[files] == 1
+
+
+@dataclass(frozen=True)
+class Texts:
+    """What is taken to be independent: a document, or a run of sentences of one that is cut."""
+
+    sentences: Positions
+    runs: Positions
+    """Of each document. Its texts are numbered in turn."""
+
+    @classmethod
+    def cut(cls, sentences: Positions, is_file: Flags, groups: Positions) -> "Texts":
+        """A file is cut if it is longer than any book, or long and much of its group."""
+        few = np.bincount(groups)[groups] < FEW_DOCUMENTS
+        most = 2 * sentences >= np.bincount(groups, sentences)[groups]
+        many = is_file & ((sentences >= HUGE_FILE) | ((sentences >= LONG_FILE) & (few | most)))
+        return cls(sentences, np.where(many, sentences // RUN, 1))
+
+    def of(self, document: Positions, sentence: Positions) -> Positions:
+        """No table has the number of a document's first sentence, so its runs start anywhere and
+        one of them wraps round."""
+        size, runs = self.sentences[document], self.runs[document]
+        return (np.cumsum(self.runs) - self.runs)[document] + sentence % size * runs // size
+
+
+class Cells(NamedTuple):
+    """The uses of an item (a pair or a triple) in a text, in order of item."""
+
+    item: Positions
+    text: Positions
+    ahead: np.ndarray
+    """The uses in alphabetical order."""
+    behind: np.ndarray
+    opening: Positions
+    """The first of them, as a row of the uses."""
+
+    @classmethod
+    def of(cls, item: Positions, text: Positions, alphabetical: Flags) -> "Cells":
+        """From uses in corpus order."""
+        keys = item * (text.max(initial=0) + 1) + text
+        _, opening, cell = np.unique(keys, return_index=True, return_inverse=True)
+        ahead, behind = (np.bincount(cell, w) for w in (alphabetical, ~alphabetical))
+        return cls(item[opening], text[opening], ahead, behind, opening)
+
+    def at(self, rows: Positions | Flags) -> "Cells":
+        return Cells(*(column[rows] for column in self))
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Uses, numbered by their two words in either order."""
+
+    words: pa.Array
+    """Sorted, so that nothing depends on how the corpus was cut into shards."""
+    members: Positions
+    """For each pair, its two words in alphabetical order."""
+    pair: Positions
+    alphabetical: Flags
+    """Of each use."""
+
+    @classmethod
+    def of(cls, uses: pa.Table) -> "Pairs":
+        both = pa.chunked_array([*uses["first"].chunks, *uses["second"].chunks], pa.string())
+        words, ids = ranked(both)
+        first, second = ids.reshape(2, -1)
+        keys = np.minimum(first, second) * len(words) + np.maximum(first, second)
+        keys, pair = np.unique(keys, return_inverse=True)
+        return cls(words, np.column_stack(np.divmod(keys, len(words) or 1)), pair, first < second)
+
+
+def ranked(column: pa.ChunkedArray) -> tuple[pa.Array, Positions]:
+    """The distinct values in order, and the place of each row's."""
+    coded = column.combine_chunks().dictionary_encode()
+    order = numbers(pc.sort_indices(coded.dictionary)).astype(np.int64)
+    return taken(coded.dictionary, order), np.argsort(order)[numbers(coded.indices)]
+
+
+def in_corpus_order(uses: pa.Table) -> Positions:
+    """A sentence has fewer than 2^15 tokens, and uses that start together differ in length."""
+    sentence, position, length = (numbers(uses[n]) for n in ("sentence", "position", "length"))
+    return np.argsort((sentence << 15 | position) << 6 | np.minimum(length, 63), kind="stable")

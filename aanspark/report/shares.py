@@ -1,0 +1,47 @@
+"""The share of each listed phrase's order, for the explorer."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from aanspark.flexibility.verdicts import VERDICTS, verdict
+from aanspark.report.wording import Row
+from aanspark.study.folder import StudyFolder
+
+
+def explorer_shares(study: StudyFolder, phrases: list[Row]) -> dict[str, Any]:
+    """For each phrase, the places in `grades` of its triple's figures and its pair's, or -1."""
+    if not study.has_table("triple_shares"):
+        return {}
+    grades: dict[tuple, int] = {}
+    places = np.full((len(phrases), 2), -1)
+    graded = [at for at, row in enumerate(phrases) if _is_two_adjectives(row)]
+    keys = [tuple(phrases[at][name] for name in ("first", "second", "noun")) for at in graded]
+    for side, (table, width) in enumerate((("triple_shares", 3), ("pair_shares", 2))):
+        known = _grades(study, table, [key[:width] for key in keys], width)
+        for at, key in zip(graded, keys, strict=True):
+            if grade := known.get(key[:width]):
+                places[at, side] = grades.setdefault(grade, len(grades))
+    return {"shares": places.tolist(), "grades": list(grades), "verdicts": VERDICTS}
+
+
+def _is_two_adjectives(row: Row) -> bool:
+    """A kept AAN has neither key."""
+    return row.get("pattern", "aan") == "aan" and {*row.get("kinds", ())} <= {"adjective"}
+
+
+def _grades(study: StudyFolder, table: str, keys: list[tuple], width: int) -> dict[tuple, tuple]:
+    """In both orders: the share and its bounds in percent, the texts, and the verdict's number."""
+    names = ("first", "second", "noun")[:width]
+    orders = [(a, b, *noun) for x, y, *noun in keys for a, b in ((x, y), (y, x))]
+    wanted, rows = pa.array(map("\0".join, orders), pa.string()), study.table(table)
+    joined = pc.binary_join_element_wise(*(rows[name] for name in names), "\0")
+    rows, found = rows.filter(pc.is_in(joined, wanted)), {}
+    columns = (rows[name].to_pylist() for name in (*names, "share", "low", "high", "texts"))
+    for a, b, *noun, share, low, high, texts in zip(*columns, strict=True):
+        for key, own in (((a, b), (share, low, high)), ((b, a), (1 - share, 1 - high, 1 - low))):
+            percents = (round(100 * value) for value in own)
+            found[*key, *noun] = (*percents, texts, VERDICTS.index(verdict(*own[1:])))
+    return found
