@@ -8,7 +8,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from aanspark.flexibility.contrasts import Split, on_shared_pairs, q_values, shifts
+from aanspark.flexibility.contrasts import Split, on_shared_pairs, shifts
 from aanspark.flexibility.estimates import Couples, flexibility, rate
 from aanspark.flexibility.shares import Beta, Votes, fit_prior, fit_strength, triple_priors
 from aanspark.flexibility.uses import Cells, Pairs, Selection, read_uses
@@ -103,22 +103,28 @@ def random_groups(rng, sizes, prior, corpora):
             truth = np.average(language.by_pair, weights=weights)
             found["shared covered"].append(_covers(first, "shared_flexibility", truth))
             found["groups differ"].append(first["p"] < 0.05)
-        found["any pair listed"].append((q_values(shifts(split, order).p) <= 0.05).any())
+        found["any pair listed"].append(shifts(split, order).listed.any())
     return {name: np.mean(hits) for name, hits in found.items()}
 
 
 def planted_reversals(rng, documents, corpora):
-    """Ten of the fifty commonest pairs are turned round in the second of two groups."""
-    recall, false = [], []
+    """In the second of two groups, ten of the fifty commonest pairs are turned round, and ten have
+    no preference, which is a difference but no reversal."""
+    found = defaultdict(list)
     for _ in range(corpora):
         pair, text, order, _ = Language(rng, 0.15).write(2 * documents)
-        planted = rng.choice(50, 10, replace=False)
-        order = order != (np.isin(pair, planted) & (text >= documents))
+        turned, free = rng.choice(50, (2, 10), replace=False)
+        order = order != (np.isin(pair, turned) & (text >= documents))
+        order = np.where(
+            np.isin(pair, free) & (text >= documents), rng.random(len(pair)) < 0.5, order
+        )
         split = Split.of(Cells.of(pair, text, order), np.arange(2 * documents) // documents)
-        right = np.isin(np.flatnonzero(q_values(shifts(split, order).p) <= 0.05), planted)
-        recall.append(right.sum() / 10)
-        false.append((~right).sum() / max(len(right), 1))
-    return {"found": np.mean(recall), "false discoveries": np.mean(false)}
+        result = shifts(split, order)
+        for name, truth in (("listed", [*turned, *free]), ("reversed", turned)):
+            chosen = np.flatnonzero(getattr(result, name))
+            found[name].append(np.isin(turned, chosen).mean())
+            found[f"falsely {name}"].append(np.sum(~np.isin(chosen, truth)) / max(len(chosen), 1))
+    return {name: np.mean(shares) for name, shares in found.items()}
 
 
 def share_coverage(rng, pairs, prior=0.3, strength=8):
@@ -147,11 +153,26 @@ def share_coverage(rng, pairs, prior=0.3, strength=8):
     return found
 
 
-def drift(rng, folder, samples):
-    """On samples of a study's documents; beside it, the mean over the pairs that recur."""
+def study_cells(folder):
     uses = read_uses(StudyFolder.open(folder).parts("occurrences"), Selection())
     pairs, keep = Pairs.of(uses), ~flags(uses["repeat"])
-    cells = Cells.of(pairs.pair[keep], numbers(uses["document"])[keep], pairs.alphabetical[keep])
+    order = pairs.alphabetical[keep]
+    return Cells.of(pairs.pair[keep], numbers(uses["document"])[keep], order), order
+
+
+def random_real_groups(rng, cells, order, splits):
+    """A tenth of a study's documents, dealt at random into groups of one and three parts."""
+    found = defaultdict(list)
+    for _ in range(splits):
+        drawn = rng.random(cells.text.max() + 1)
+        split = Split.of(cells.at(drawn[cells.text] < 0.1), (drawn > 0.025).astype(np.int64))
+        found["groups differ"].append(next(on_shared_pairs(split, 1))["p"] < 0.05)
+        found["any pair listed"].append(shifts(split, order).listed.any())
+    return {name: np.mean(hits) for name, hits in found.items()}
+
+
+def drift(rng, cells, samples):
+    """On samples of a study's documents; beside it, the mean over the pairs that recur."""
     whole = flexibility(cells).value
     for share in (0.01, 0.03, 0.1, 0.3, 1):
         values, means, hits = [], [], []
@@ -174,9 +195,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=int, default=2000)
     parser.add_argument("--study")
-    given, rng = parser.parse_args(), np.random.default_rng(2013)
+    given, rng = parser.parse_args(), np.random.default_rng(2015)
     if given.study:
-        return drift(rng, given.study, given.corpora // 2)
+        cells, order = study_cells(given.study)
+        drift(rng, cells, given.corpora // 2)
+        return _show("random groups", random_real_groups(rng, cells, order, given.corpora // 4))
     for prior in (0.05, 0.3):
         for size in (10, 30, 100, 1000):
             _show(f"a = {prior}, {size} documents", coverage(rng, size, prior, given.corpora))

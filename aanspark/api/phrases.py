@@ -67,7 +67,7 @@ def describe(known: WordList, words: list[Word], cosines: Cosines) -> Phrase:
     first, second, *_, noun = lemmas
     if found.reverse != " ".join([second, first, *lemmas[2:]]):
         return found
-    own = stored_share(known.study, first, second, noun) if len(words) == 3 else None
+    own = stored_share(known.study, first, second, noun)
     return replace(found, share=own, pair_share=stored_share(known.study, first, second))
 
 

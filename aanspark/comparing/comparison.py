@@ -1,5 +1,6 @@
 """Comparing groups of documents, from a study's tables alone."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -42,7 +43,7 @@ class Comparison:
 
 
 def compare(
-    *studies: Where | Study,
+    *studies: str | os.PathLike[str] | Study,
     by: str | None = None,
     match: str | None = None,
     bin: str | float | None = None,
@@ -132,10 +133,14 @@ def _groups(sample: Sample, pairs: Pairs, cells: Cells) -> Iterator[Row]:
         elif row["texts"] < _ROUGH:
             row["note"] = f"Under {_ROUGH} texts, so its intervals are rough."
         if row["flexibility"] is not None:
-            couples = np.bincount(own.item, Couples.of(own).all)
-            words = taken(pairs.words, pairs.members[couples.argmax()]).to_pylist()
-            row |= {
-                "heaviest_pair": ", ".join(words),
-                "heaviest_weight": couples.max() / couples.sum(),
-            }
+            row |= _heaviest(pairs, own)
         yield row
+
+
+def _heaviest(pairs: Pairs, cells: Cells) -> Row:
+    """The pair that has most of the couples, in its commoner order."""
+    couples = np.bincount(cells.item, Couples.of(cells).all)
+    own = cells.at(cells.item == couples.argmax())
+    members = pairs.members[couples.argmax()][:: 1 if own.ahead.sum() >= own.behind.sum() else -1]
+    words = " ".join(taken(pairs.words, members).to_pylist())
+    return {"heaviest_pair": words, "heaviest_weight": couples.max() / couples.sum()}

@@ -1,7 +1,6 @@
 """A field of the documents, read as text, numbers or dates; and conditions on it."""
 
 import difflib
-import math
 import operator
 import re
 import unicodedata
@@ -53,7 +52,8 @@ def _date(text: str) -> Point | None:
 
 
 def _number(text: str) -> Point | None:
-    return (float(text),) if _NUMBER.fullmatch(text) and math.isfinite(float(text)) else None
+    """Longer ones are identifiers, which a float would run together."""
+    return (float(text),) if _NUMBER.fullmatch(text) and abs(float(text)) < 1e15 else None
 
 
 @dataclass(frozen=True)

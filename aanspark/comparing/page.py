@@ -57,8 +57,11 @@ def _figures(group: Row, name: str, times: float) -> list[float | None]:
 def _line(group: Row, name: str, times: float, places: int, *more: str, solid: bool = True) -> Line:
     value, low, high = _figures(group, name, times)
     mark = Mark(None if low is None else value, low, high, solid=solid)
+    figures = [MISSING, "too small to tell"]
+    if low is not None:
+        figures = [fixed(value, places), interval(low, high, places)]
     label = group["group"] if len(group["group"]) <= 40 else group["group"][:39] + "…"
-    return Line(label, [fixed(value, places), interval(low, high, places), *more], mark)
+    return Line(label, [*figures, *more], mark)
 
 
 def _displays(groups: list[Row]) -> dict[str, Display]:
@@ -105,9 +108,11 @@ def _plots(groups: list[Row], by: str, scale: str) -> list[Markup]:
     studies, plots = list(dict.fromkeys(group["study"] for group in placed)), []
     for name, times, title in (
         ("flexibility", 100, "Flexibility, %"),
-        ("difference", 100, "Freer than the others on shared pairs, points"),
+        ("difference", 100, "Freer on shared pairs, points"),
         ("rate", 1, "Stacks per million tokens"),
     ):
+        if all(group[f"{name}_low"] is None for group in placed):
+            continue
         figure = Figure((4.2, 2.8))
         axes, lines = figure.subplots(), []
         for number, study in enumerate(studies):
@@ -116,11 +121,9 @@ def _plots(groups: list[Row], by: str, scale: str) -> list[Markup]:
                 [g["mean"] for g in own],
                 _COLOURS[number % len(_COLOURS)],
             )
-            y, low, high = ([_figures(g, name, times)[at] for g in own] for at in range(3))
+            y, low, high = ([times * g[name + end] for g in own] for end in ("", "_low", "_high"))
             lines += axes.plot(x, y, "o-", color=colour, markersize=4, linewidth=1)
             axes.vlines(x, low, high, color=colour, alpha=0.55)
-        if not any(len(line.get_xydata()) for line in lines):
-            continue
         axes.axhline(0, color="#8a93a0", linewidth=0.8)
         axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
         axes.set_xlabel("year" if scale == "date" else by, parse_math=False)

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from aanspark.api.examples import quoted
+from aanspark.api.examples import Example, quoted
 from aanspark.comparing.sample import Sample
-from aanspark.flexibility.contrasts import FALSE_DISCOVERIES, Split, q_values, shifts
+from aanspark.flexibility.contrasts import Split, q_values, shifts
 from aanspark.flexibility.uses import Pairs
 from aanspark.io.arrays import numbers, taken
 from aanspark.report.wording import Row, short_paths
@@ -22,9 +22,8 @@ def differing_pairs(sample: Sample, pairs: Pairs, split: Split) -> tuple[list[Ro
     Under `quotes` a row has some uses of the order that sets its group apart, if one does.
     """
     found = shifts(split, pairs.alphabetical)
-    q, q_reversal = q_values(found.p), q_values(found.p_reversal)
-    listed = np.flatnonzero(q <= FALSE_DISCOVERIES)
-    is_reversed, cells = q_reversal <= FALSE_DISCOVERIES, split.cells
+    q, listed = q_values(found.p), np.flatnonzero(found.listed)
+    is_reversed, cells = found.reversed, split.cells
     counts = np.array([np.bincount(cells.item, n) for n in cells[2:4]], np.int64)
     rows = []
     for rank, pair in enumerate(listed[np.lexsort((found.p[listed], ~is_reversed[listed]))]):
@@ -46,7 +45,7 @@ def differing_pairs(sample: Sample, pairs: Pairs, split: Split) -> tuple[list[Ro
                 "p": found.p[pair],
                 "q": q[pair],
                 "reversed": bool(is_reversed[pair]),
-                "q_reversed": q_reversal[pair],
+                "p_reversed": found.p_reversal[pair],
                 "quotes": [],
             }
             if rank < MOST_QUOTED and at in (lean.argmax(), lean.argmin()):
@@ -60,7 +59,7 @@ def differing_pairs(sample: Sample, pairs: Pairs, split: Split) -> tuple[list[Ro
 def sentences_of(studies: list[StudyFolder], sample: Sample, rows: list[Row]) -> list[Row]:
     """Of the rows' `quotes`. A study whose stored corpus is gone gives none, and a note."""
     groups = {use: row["group"] for row in rows for use in row["quotes"]}
-    study_of, found = numbers(sample.uses["study"]), {}
+    study_of, found = numbers(sample.uses["study"]), dict[int, Example]()
     for number, study in enumerate(studies):
         chosen = np.array([use for use in groups if study_of[use] == number], np.int64)
         if not len(chosen):

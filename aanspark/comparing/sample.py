@@ -109,7 +109,7 @@ def sample_of(studies: list[StudyFolder], question: Question) -> Sample:
         uses = uses.append_column("text", [text]).append_column("study", [text * 0 + number])
         order = in_corpus_order(uses)
         found.append(taken(uses, order[counts[order]]))
-    if cut := np.count_nonzero(texts.runs > 1):
+    if cut := int(np.sum(texts.runs > 1)):
         notes.append(
             f"{counted(cut, 'long file')} had no inner marks. There, each run of about {RUN} "
             "sentences counts as a text, and the intervals say nothing of other files."
@@ -133,7 +133,7 @@ def _grouped(
         if field.origin:
             notes.append(f"The year was taken from {field.origin}.")
         if bins[-1].label == MISSING:
-            lacking = counted(np.count_nonzero(places == len(bins) - 1), "document")
+            lacking = counted(int(np.sum(places == len(bins) - 1)), "document")
             what = "value" if scale == "text" else scale
             notes.append(
                 f"The group {MISSING} has the {lacking} with no {what} for {field.name}. It is "

@@ -23,7 +23,7 @@ SCHEMAS = {
     ),
     "pairs": _schema(
         first=TEXT, second=TEXT, group=TEXT, count=COUNT, reverse_count=COUNT, texts=COUNT,
-        reverse_texts=COUNT, p=REAL, q=REAL, reversed=FLAG, q_reversed=REAL,
+        reverse_texts=COUNT, p=REAL, q=REAL, reversed=FLAG, p_reversed=REAL,
     ),
     "sentences": _schema(
         first=TEXT, second=TEXT, group=TEXT, text=TEXT, start=COUNT, end=COUNT, source=TEXT,

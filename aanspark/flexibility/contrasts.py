@@ -64,6 +64,16 @@ class Shifts(NamedTuple):
     p_reversal: np.ndarray
     """That no two groups prefer opposite orders."""
 
+    @property
+    def listed(self) -> Flags:
+        return q_values(self.p) <= FALSE_DISCOVERIES
+
+    @property
+    def reversed(self) -> Flags:
+        """Of the listed pairs. The level shrinks with their share, to allow for the choosing."""
+        listed, tested = self.listed, np.count_nonzero(~np.isnan(self.p))
+        return listed & (self.p_reversal <= FALSE_DISCOVERIES * listed.sum() / max(tested, 1))
+
 
 def shifts(split: Split, alphabetical: Flags) -> Shifts:
     """Exact tests, in which a text votes with its first use: a majority of its uses would make long

@@ -94,9 +94,9 @@ def _couples_noise(cells: Cells, value: float) -> float:
     return max(every.sum() - np.sum((same * (a * a + b * b) + 2 * other * a * b) ** 2), 0) / 2
 
 
-def _freedom(weights: np.ndarray) -> float:
-    """From the number of equal texts that would tell as much, less for their heavy tails."""
-    return max(0.6 * (float(weights.sum() ** 2 / np.sum(weights**2)) - 1), 1)
+def _freedom(weights: np.ndarray, kept: float = 0.25) -> float:
+    """A share of the number of equal texts that would tell as much: their tails are heavy."""
+    return max(kept * float(weights.sum() ** 2 / np.sum(weights**2)), 1.5)
 
 
 def weighted_flexibility(cells: Cells, weights: np.ndarray) -> Estimate:
@@ -136,4 +136,4 @@ def rate(uses: Positions, tokens: np.ndarray) -> Estimate:
         return Estimate(value)
     changes = (uses - value * tokens) / (total - tokens)
     variance = np.sum(changes**2) * (1 - 1 / len(tokens))
-    return Estimate(value, float(variance), 1 / total, _freedom(tokens))
+    return Estimate(value, float(variance), 1 / total, _freedom(tokens, 0.6))

@@ -111,6 +111,9 @@ def test_a_search_finds_phrases_that_were_not_kept(tmp_path, page, adjectives):
     page.fill("#search", "shiny mug")
     page.select_option("#class", "dropped AAN")
     page.locator("tr.phrase button").first.click()
+    assert cells(page)[6].endswith("%cannot tell")
+    assert "from 1 text: the counts cannot tell" in page.text_content(".share")
+    assert page.locator("h2#flexibility").count() == 1
     failed = {row["noun"]: row["filter"] for row in study.table("dropped").to_pylist()}
     assert f"filter {failed.get('mug', 'phrase_words')}:" in page.text_content(".details")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
