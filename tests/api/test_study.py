@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import asdict
 from itertools import permutations
 
 import numpy as np
@@ -191,7 +192,7 @@ def test_commands_print_what_the_api_returns(study, folder):
     value = study.similarity("old car", "road")
     assert answer("similarity", folder, "old car", "road")["similarity"] == value
     assert command("similarity", folder, "old car", "road").startswith(f"{value:.3f}")
-    assert answer("phrase", folder, "big old car") == vars(study.phrase("big old car"))
+    assert answer("phrase", folder, "big old car") == asdict(study.phrase("big old car"))
     assert "the filter phrase_words" in command("phrase", folder, "other", "house")
     assert "the filter order" in command("phrase", folder, "rare tall cup")
     rigid = next(r for r in study.table("vocabulary").to_pylist() if r["order_class"] == "rigid")

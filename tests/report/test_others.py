@@ -76,7 +76,7 @@ def test_metadata_is_short_and_names_no_local_folder():
 
 def write_stacks(file, generated):
     write_conllu(file, generated)
-    the = ("the", "DET", "DT")
+    the = ("a", "DET", "DT")
     stack = [("small", "ADJ", "JJ"), ("plastic", "NOUN", "NN"), ("mug", "NOUN", "NN")]
     aan = [("odd", "ADJ", "JJ"), ("shiny", "ADJ", "JJ"), ("mug", "NOUN", "NN")]
     text = f"# newdoc id = {SCRIPT}\n" + file.read_text()

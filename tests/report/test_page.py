@@ -100,7 +100,7 @@ def test_the_explorer_searches_sorts_and_shows_text_as_text(study, folder, page)
     rigid = [item for item, row in kept.items() if row["order_class"] == "rigid"]
     assert page.text_content("#shown").endswith(f" of {sum('naïve' in item for item in rigid)}")
     page.click("th[data-key=measure]")
-    values = [float(cell.replace("−", "-")) for cell in column(7)]
+    values = [float(cell.replace("−", "-")) for cell in column(8)]
     assert values == sorted(values, reverse=True)
 
     for awkward in (SCRIPT, FORMULA):
