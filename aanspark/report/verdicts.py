@@ -93,8 +93,8 @@ def above_chance(rows: list[Row]) -> tuple[Verdict, str]:
     spread = interval(min(means), max(means)) if len(means) > 1 else fixed(means[0])
     text = (
         f"The mean cosine with corpus vectors is {spread}, and 99% of random pairs of phrases lie "
-        f"below {fixed(baseline)}. Above that with its whole interval, by {BASELINE_LEEWAY} or more: "
-        f"{_models(above) if above else 'no model'}."
+        f"below {fixed(baseline)}. Above that with its whole interval, by {BASELINE_LEEWAY} or "
+        f"more: {_models(above) if above else 'no model'}."
     )
     passed = [row in above for row in _of_the_paper(tested)]
     if not any(passed):
