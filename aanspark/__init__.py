@@ -8,10 +8,11 @@ if TYPE_CHECKING:
     from aanspark.api.study import Study, open_study
     from aanspark.comparing.comparison import compare
     from aanspark.errors import InputError, RunError
+    from aanspark.interchange.observations import export_observations
     from aanspark.running import run
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "RunError", "Study", "compare", "open_study", "run"]
+__all__ = ["InputError", "RunError", "Study", "compare", "export_observations", "open_study", "run"]
 
 IMPORTED_AT = time.time()
 """A source file that is newer may not be the one that this process has loaded."""
@@ -21,6 +22,7 @@ _HOMES = {
     "InputError": "errors",
     "RunError": "errors",
     "Study": "api.study",
+    "export_observations": "interchange.observations",
     "compare": "comparing.comparison",
     "open_study": "api.study",
     "run": "running",

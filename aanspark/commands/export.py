@@ -14,13 +14,37 @@ File = Annotated[
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(
-        help="Write vectors, counts, a model or the result tables for other tools.",
+        help="Write observations, vectors, counts, a model or the result tables for other tools.",
         no_args_is_help=True,
         rich_markup_mode=None,
     )
-    for command in (vectors, counts, model, tables):
+    for command in (observations, vectors, counts, model, tables):
         group.command()(command)
     app.add_typer(group, name="export")
+
+
+def observations(
+    folder: Folder,
+    out: Annotated[str, Option(metavar="FILE", help="FILE.parquet, .csv or .csv.gz.")],
+    pattern: Annotated[str, Option(metavar="NAME", help="Any recorded pattern.")] = "aan",
+    pairs: Annotated[bool, Option("--pairs", help="A row for each pair of words.")] = False,
+    norms: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="Join a table of a word and numbers. May be repeated."),
+    ] = None,
+    model: Annotated[
+        str | None,
+        Option(metavar="NAME", help="For the paper's cosines: mult, wadd, fadd or dilation."),
+    ] = None,
+    force: Force = False,
+) -> None:
+    """A row for each use of two modifiers, ready for a regression of their order."""
+    from aanspark.interchange.observations import export_observations
+
+    file = export_observations(
+        folder, out, pattern=pattern, pairs=pairs, norms=norms or [], model=model, force=force
+    )
+    _name([file])
 
 
 def vectors(folder: Folder, out: File, force: Force = False) -> None:

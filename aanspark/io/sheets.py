@@ -62,7 +62,7 @@ class Row:
     def number(self, column: str) -> float:
         """A rating or score. These never reach thousands, so a comma is a decimal mark."""
         cell = self.text(column)
-        value = _number(cell)
+        value = as_number(cell)
         if value is None:
             raise self.error(f"`{column}` is {cell!r}, which is not a number. Correct it.")
         return value
@@ -107,7 +107,7 @@ def format_sheet(
     for cells in (header, *rows):
         line = io.StringIO()
         # The default line end makes the writer quote both kinds of line break inside a cell.
-        csv.writer(line, delimiter=separator).writerow(_guarded(cell) for cell in cells)
+        csv.writer(line, delimiter=separator).writerow(guarded(cell) for cell in cells)
         lines.append(line.getvalue().removesuffix("\r\n") + "\n")
     return "".join(lines)
 
@@ -191,7 +191,7 @@ def _find_header(
 def _find_first_row(file: Location, text: str, names: list[str]) -> tuple[Sheet, int] | None:
     fitting: dict[str, list[int]] = {}
     for above, separator, cells in _first_lines(text):
-        if len(cells) == len(names) and _number(cells[-1]) is not None:
+        if len(cells) == len(names) and as_number(cells[-1]) is not None:
             fitting.setdefault(separator, []).append(above)
     if not fitting:
         return None
@@ -217,7 +217,7 @@ def _no_header(
     )
 
 
-def _number(cell: str) -> float | None:
+def as_number(cell: str) -> float | None:
     cell = cell.replace("−", "-")
     if not _NUMBER.fullmatch(cell):
         return None
@@ -225,7 +225,7 @@ def _number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _guarded(cell: object) -> object:
+def guarded(cell: object) -> object:
     if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
         return "'" + cell
     return cell

@@ -45,6 +45,10 @@ def tagger_model(language: Language) -> bytes:
     return file.read_bytes()
 
 
+def language_file(language: Language, name: str) -> Traversable:
+    return _folder(language.code).joinpath(name)
+
+
 def _folder(code: str) -> Traversable:
     return _built_in().get(code) or Path(code)
 

@@ -91,6 +91,12 @@ class PredictorData(_Part):
         return "noun", "compound", "propn", *self.after, "other"
 
 
+class RegressionData(_Part):
+    stress: str = ""
+    variants: dict[str, str] = {}
+    base_nouns: dict[str, list[str]] = {}
+
+
 class RawTextData(_Part):
     sure_openers: Written = ()
     titles: Written = ()
@@ -111,6 +117,7 @@ class Language(_Part):
     defaults: dict[str, Any] = {}
     """Settings, which the user's are laid over."""
     predictor: PredictorData = PredictorData()
+    regression: RegressionData = RegressionData()
     base_forms: dict[str, str] = {}
     raw_text: RawTextData = RawTextData()
 

@@ -5,7 +5,7 @@ from collections import Counter
 from aanspark import __version__
 from aanspark.analysis import paper
 from aanspark.analysis.tables import NMF_LEEWAY
-from aanspark.report import explorer, ordering, others, provenance, wording
+from aanspark.report import explorer, joint, ordering, others, provenance, wording
 from aanspark.report.findings import examples_per_adjective, findings
 from aanspark.report.page import embedded, render
 from aanspark.report.tables import result_rows, result_tables
@@ -45,6 +45,7 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         showcase=explorer.showcase(phrases),
         repeated=[row for row in rigid if row["sentences"] <= limits["rigid_above"]],
         ordering=ordering.section(study),
+        joint=joint.section(study),
         explorer=embedded(explorer.explorer_data(study, phrases, recorded)),
         flexibility=study.table("flexibility").to_pylist()[0]
         if study.has_table("flexibility")

@@ -15,7 +15,8 @@ _EXAMPLES = 10
 
 def section(study: StudyFolder) -> Markup:
     names = [name for name, table in TABLES.items() if table.stage == "ordering"]
-    tables = {name: study.table(name).to_pylist() for name in names if name != "compounds"}
+    names = [name for name in names if name != "compounds" and study.has_table(name)]
+    tables = {name: study.table(name).to_pylist() for name in names}
     page = render(
         "aanspark.report",
         "ordering.html",

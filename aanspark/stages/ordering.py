@@ -1,5 +1,6 @@
-"""The `ordering` stage: train the predictor of adjective order, test it, and put it to use."""
+"""The `ordering` stage: the joint model of order, and the predictor with its tests and uses."""
 
+import os
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -12,6 +13,8 @@ from threadpoolctl import threadpool_limits
 from aanspark.analysis.measures import composed_measures
 from aanspark.composition.stored import load_models, stored_words
 from aanspark.kernels.tallies import key, scrambled
+from aanspark.language.loading import load_language
+from aanspark.language.stress import stress_dictionary
 from aanspark.ordering import evaluation, extraction
 from aanspark.ordering.fitting import FEWEST_TO_TEST, Fitted, fit
 from aanspark.ordering.frequencies import Frequencies, read_counts
@@ -19,7 +22,10 @@ from aanspark.ordering.predictor import FILE
 from aanspark.ordering.questions import scale
 from aanspark.ordering.questions.compounds import compound_accuracy_rows, compound_columns
 from aanspark.ordering.questions.coordination import coordination_rows
-from aanspark.ordering.questions.norms import Norms
+from aanspark.ordering.questions.norms import Norms, ratings_of
+from aanspark.regression.affinity import affinity_rows
+from aanspark.regression.joint import joint_model
+from aanspark.regression.observations import Observations
 from aanspark.settings import Settings
 from aanspark.space.stored import StoredSpace
 from aanspark.stages.stage import Job, content_hash
@@ -27,6 +33,7 @@ from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.table import SUMS
 
+_MODELLED = ("aan", "binomial")
 _COMPOSED_CELLS = 1_000_000
 _NO_STACKS = "The corpus never has two different adjectives before a noun. Use more text."
 _FEW_STACKS = (
@@ -40,10 +47,39 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
         name: content_hash(getattr(settings.ordering, name)) for name in ("classes", "subjectivity")
     }
     Norms.read(settings.ordering)  # Refuses a bad file before any work is done.
-    return settings.ordering.model_dump(mode="json") | files
+    language = load_language(settings.reading.language)
+    # The built-in languages' files are covered by the hash of the code.
+    stress = stress_dictionary(language) if os.path.isabs(language.code) else None
+    outside = {"ratings": ratings_of(settings.ordering), "stress": stress}
+    return settings.ordering.model_dump(mode="json") | files | outside
 
 
 def run(job: Job) -> dict[str, Any]:
+    with threadpool_limits(1):
+        joint = _write_joint_models(job)
+    return _write_predictor(job) | {"joint": joint}
+
+
+def _write_joint_models(job: Job) -> dict[str, Any]:
+    facts, coefficients, accuracy = {}, [], []
+    for name in _MODELLED:
+        pattern = job.settings.patterns.get(name)
+        if pattern and pattern.enabled and pattern.recorded:
+            observations = Observations(job.study, name, job.inputs["ratings"])
+            model = joint_model(observations, observations.table(observations.sample))
+            facts[name] = model.facts
+            coefficients += model.coefficients
+            accuracy += model.accuracy
+            if name == "aan":
+                job.output.write_table("adjective_affinity", affinity_rows(observations))
+    job.output.write_table("joint_coefficients", coefficients)
+    job.output.write_table("joint_accuracy", accuracy)
+    if "aan" not in facts:
+        job.output.write_table("adjective_affinity", [])
+    return facts
+
+
+def _write_predictor(job: Job) -> dict[str, Any]:
     settings = job.settings.ordering
     # Some rows are of longer runs or of a reversed order, and some phrases are held out.
     counted = read_counts(
@@ -53,7 +89,7 @@ def run(job: Job) -> dict[str, Any]:
     size = len(examples.phrases.noun)
     if not size:
         for name, table in TABLES.items():
-            if table.stage == "ordering":
+            if table.stage == "ordering" and f"{name}.parquet" not in job.output.outputs:
                 job.output.write_table(name, [])
         return {"reason": _NO_STACKS, "phrases": 0}
     job.advance(0.15)

@@ -98,4 +98,30 @@ TABLES = {
         "`all`, for each answer, and as the mean of those two (`balanced`).",
         method=TEXT, phrases=COUNT, all=REAL, first_noun=REAL, compound=REAL, balanced=REAL,
     ),
+    "joint_coefficients": table(
+        "ordering",
+        "The [joint model](regression.md) of each `pattern`. `estimate` is the change in the log "
+        "odds of `alphabetical` for one unit of the observations' column `diff_` + `predictor`. "
+        "Its standard `error`, 95% interval and `p`, by a t with `df` degrees of freedom, allow "
+        "for shared words and documents. That column is `known` in a share of the rows, and "
+        "`scale` is its root mean square there.",
+        pattern=TEXT, predictor=TEXT, family=TEXT, description=TEXT, estimate=REAL, error=REAL,
+        df=REAL, low=REAL, high=REAL, p=REAL, scale=REAL, known=REAL,
+    ),
+    "joint_accuracy": table(
+        "ordering",
+        "The joint model's accuracy and log loss on held-out pairs, with some predictors `alone` "
+        "and with them `withheld`; the intercept always stays. `kind` is `predictor`, `family`, "
+        "or `model` for all of them. `alone_differing` is `alone` on just the rows in which they "
+        "are known and tell the two words apart.",
+        pattern=TEXT, kind=TEXT, name=TEXT, alone=REAL, alone_differing=REAL, withheld=REAL,
+        log_loss_alone=REAL, log_loss_withheld=REAL,
+    ),
+    "adjective_affinity": table(
+        "ordering",
+        "For the `outer` and the `inner` `adjective`, the distinct `phrases` in which the other "
+        "has a base noun: its mean PMI with that and with the phrase's noun, and the share in "
+        "which the former is higher (`with_other`). See [regression.md](regression.md).",
+        adjective=TEXT, phrases=COUNT, with_other=REAL, base_pmi=REAL, noun_pmi=REAL, examples=TEXT,
+    ),
 }  # fmt: skip

@@ -1,0 +1,101 @@
+"""A table for regression: a row for each use of two words, or for each pair."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from aanspark.errors import InputError
+from aanspark.interchange.streams import is_packed, split_name, write_blocks
+from aanspark.io.arrays import index_of
+from aanspark.io.drafts import drafting
+from aanspark.io.sheets import guarded
+from aanspark.io.storage import Location, Where
+from aanspark.ordering.questions.norms import ratings_of, with_tables
+from aanspark.regression.cosines import neutral_model
+from aanspark.regression.observations import Observations
+from aanspark.study.folder import StudyFolder
+
+
+def export_observations(
+    study: str | os.PathLike[str],
+    out: Where,
+    *,
+    pattern: str = "aan",
+    pairs: bool = False,
+    norms: Where | Sequence[Where] = (),
+    model: str | None = None,
+    force: bool = False,
+) -> Location:
+    """Write the uses of a pattern as Parquet or CSV, by the ending of `out`.
+
+    `norms` are tables of a word and numbers to join, and `model` composes the paper's cosines.
+
+        aanspark.export_observations("out/demo", "uses.parquet")
+    """
+    folder, file = StudyFolder.open(study), Location.of(out)
+    suffix, settings = split_name(file)[1], folder.settings.ordering
+    if suffix != ".csv" and (suffix != ".parquet" or is_packed(file)):
+        raise InputError(f"{file}: the name must end in .parquet, .csv or .csv.gz.")
+    tables = [
+        *map(Location.of, [norms] if isinstance(norms, str | os.PathLike | Location) else norms)
+    ]
+    named = [
+        Location.of(path) for path in filter(None, [settings.classes, *settings.rated.values()])
+    ]
+    inputs = [*folder.own_files(), *tables, *named]
+    with (
+        drafting(file.parent, [file.name], force=force, inputs=inputs) as draft,
+        folder.unchanged(),
+    ):
+        ratings = with_tables(ratings_of(settings), tables)
+        found = Observations(folder, pattern, ratings, neutral_model(folder, model))
+        pieces = found.of_pairs() if pairs else _with_documents(folder, found.of_uses())
+        if suffix == ".csv":
+            write_blocks(draft / file.name, _csv(pieces))
+        else:
+            _write_parquet(draft / file.name, pieces)
+    return file
+
+
+def _with_documents(study: StudyFolder, pieces: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    documents = study.table("documents").combine_chunks()
+    fields = documents.drop_columns("document")
+    for piece in pieces:
+        own = fields.take(index_of(piece["document"], documents["document"]))
+        ours = {name.lower() for name in piece.column_names}
+        taken = ours | {name.lower() for name in own.column_names}
+        for name, column in zip(own.column_names, own.columns, strict=True):
+            if name.lower() in ours:
+                while name.lower() in taken:
+                    name += "_field"
+            piece = piece.append_column(name, column)
+        yield piece
+
+
+def _write_parquet(file: Location, pieces: Iterator[pa.Table]) -> None:
+    first = next(pieces)
+    with file.create() as out, pq.ParquetWriter(out, first.schema, compression="zstd") as writer:
+        for piece in chain([first], pieces):
+            writer.write_table(piece)
+
+
+def _csv(pieces: Iterator[pa.Table]) -> Iterator[pa.Buffer]:
+    for number, piece in enumerate(pieces):
+        names = [guarded(name) for name in piece.column_names]
+        safe = pa.table([_as_text(column) for column in piece.columns], names=names)
+        sink = pa.BufferOutputStream()
+        pyarrow.csv.write_csv(safe, sink, pyarrow.csv.WriteOptions(include_header=not number))
+        yield sink.getvalue()
+
+
+def _as_text(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """What a spreadsheet would run as a formula stays text."""
+    if column.type != pa.string():
+        return column
+    encoded = column.combine_chunks().dictionary_encode()
+    texts = [guarded(text) for text in encoded.dictionary.to_pylist()]
+    return pa.array(texts, pa.string()).take(encoded.indices)

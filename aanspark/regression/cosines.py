@@ -1,0 +1,73 @@
+"""Cosines that are made from word vectors alone. A phrase has a corpus vector only in an order
+that is attested, and an AN's vector holds the sentences in which it is the inner one."""
+
+import numpy as np
+
+from aanspark.analysis.measures import VECTOR_MEASURES, composed_measures
+from aanspark.composition import Model, Words
+from aanspark.composition.stored import load_model, model_names
+from aanspark.errors import InputError
+from aanspark.regression.uses import Lexicon, Rows
+from aanspark.space.stored import StoredSpace
+from aanspark.space.weighting import inverse
+from aanspark.study.folder import StudyFolder
+
+NEUTRAL_MODELS = ("mult", "wadd", "fadd", "dilation")
+"""They have no parameters for single adjectives, which would be learnt from those ANs."""
+_CELLS_AT_ONCE = 200_000
+_SLOTS = {"a": "adj", "b": "adj", "noun": "noun"}
+
+
+def neutral_model(study: StudyFolder, name: str | None) -> Model | None:
+    """By default the first that the study has, if any."""
+    if name is None:
+        fitted = model_names(study) if study.has("composition") else []
+        return next((load_model(study, n) for n in NEUTRAL_MODELS if n in fitted), None)
+    if name not in NEUTRAL_MODELS:
+        raise InputError(
+            f"--model {name}: choose from {', '.join(NEUTRAL_MODELS)}. Any other would give the "
+            "order away, since it learns from the phrases themselves."
+        )
+    return load_model(study, name)
+
+
+class Cosines:
+    def __init__(self, study: StudyFolder, lexicon: Lexicon, model: Model | None) -> None:
+        space, self._model = StoredSpace(study), model
+        columns = zip(*map(space.column, ("item", "kind", "role")), strict=True)
+        self._rows = {pos: np.full(len(lexicon.numbers), -1) for pos in ("adj", "noun")}
+        ids: list[int] = []
+        for number, (item, kind, role) in enumerate(columns):
+            if role == "core" and kind in self._rows and item in lexicon.numbers:
+                self._rows[kind][lexicon.numbers[item]] = len(ids)
+                ids.append(number)
+        self._vectors = space.vectors(ids)
+        self._units = self._vectors * inverse(np.linalg.norm(self._vectors, axis=1))[:, None]
+        self._step = max(_CELLS_AT_ONCE // max(space.dimensions, 1), 1)
+
+    def with_noun(self, words: np.ndarray, nouns: np.ndarray) -> np.ndarray:
+        found = np.full(len(words), np.nan)
+        own, others = self._rows["adj"][words], self._rows["noun"][nouns]
+        for rows in self._blocks((own >= 0) & (others >= 0)):
+            products = self._units[own[rows]] * self._units[others[rows]]
+            found[rows] = products.sum(axis=1, dtype=np.float64)
+        return found
+
+    def composed(self, phrases: Rows) -> Rows:
+        """The paper's measures of both orders, whichever was written."""
+        if self._model is None:
+            return {}
+        ids = [self._rows[pos][phrases[slot]] for slot, pos in _SLOTS.items()]
+        distinct, places = np.unique(np.column_stack(ids), axis=0, return_inverse=True)
+        names = [f"{order}_{measure}" for order in ("ab", "ba") for measure in VECTOR_MEASURES]
+        found = {name: np.full(len(distinct), np.nan) for name in names}
+        for rows in self._blocks(distinct.min(axis=1) >= 0):
+            a, b, noun = (Words([""] * len(at), self._vectors[at]) for at in distinct[rows].T)
+            for order, words in (("ab", (a, b)), ("ba", (b, a))):
+                for measure, values in composed_measures(self._model, *words, noun)[1].items():
+                    found[f"{order}_{measure}"][rows] = values
+        return {name: values[places.ravel()] for name, values in found.items()}
+
+    def _blocks(self, usable: np.ndarray) -> list[np.ndarray]:
+        rows = np.flatnonzero(usable)
+        return [rows[start : start + self._step] for start in range(0, len(rows), self._step)]

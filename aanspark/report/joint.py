@@ -1,0 +1,70 @@
+"""The report's section on the joint model of order."""
+
+from markupsafe import Markup
+
+from aanspark.regression.joint import PREDICTORS
+from aanspark.report import wording
+from aanspark.report.display import Display, Line, Mark
+from aanspark.report.page import render
+from aanspark.report.wording import Row, fixed, percent
+from aanspark.study.folder import StudyFolder
+
+_TITLES = {"aan": "two adjectives before a noun", "binomial": "binomials"}
+
+
+def section(study: StudyFolder) -> Markup:
+    if "aan" not in study.facts("ordering").get("joint", {}):
+        return Markup()
+    coefficients, accuracy = (
+        study.table(name).to_pylist() for name in ("joint_coefficients", "joint_accuracy")
+    )
+    models = {}
+    for pattern, facts in study.facts("ordering")["joint"].items():
+        own = {row["predictor"]: row for row in coefficients if row["pattern"] == pattern}
+        scores = {(r["kind"], r["name"]): r for r in accuracy if r["pattern"] == pattern}
+        models[pattern] = facts | {
+            "coefficients": own,
+            "scores": scores,
+            "effects": _effects(own, _TITLES[pattern]),
+            "accuracy": _accuracy(scores, own, _TITLES[pattern]) if own else None,
+            "left_out": {
+                PREDICTORS.get(n, ("", n))[1]: why for n, why in facts["left_out"].items()
+            },
+        }
+    page = render(
+        "aanspark.report",
+        "joint.html",
+        words=wording,
+        models=models,
+        seed=study.settings.ordering.seed,
+        has_norms=bool(study.settings.ordering.rated),
+        affinity={row["adjective"]: row for row in study.table("adjective_affinity").to_pylist()},
+    )
+    return Markup(page)
+
+
+def _effects(coefficients: dict[str, Row], subject: str) -> Display:
+    lines = []
+    for row in sorted(coefficients.values(), key=lambda row: row["family"] is None):
+        value, low, high = (row[key] * row["scale"] for key in ("estimate", "low", "high"))
+        cells = [fixed(row["estimate"], 3), wording.interval(row["low"], row["high"], 3)]
+        cells += [wording.p_value(row["p"]), f"{row['known']:.0%}"]
+        mark = Mark(value, low, high, solid=low > 0 or high < 0)
+        lines.append(Line(row["description"], cells, mark, (row["family"] or "intercept").title()))
+    headings = ["The word that is, or has", "Per unit", "95% interval", "p", "Known"]
+    return Display(f"What puts a word first: {subject}", headings, lines, "Log odds of going first")
+
+
+def _accuracy(scores: dict[tuple, Row], coefficients: dict[str, Row], subject: str) -> Display:
+    whole, lines, group = scores["model", "all"], [], ""
+    for (kind, name), row in scores.items():
+        if kind == "family":
+            group = name.title()
+        label = {"model": "The whole model", "family": f"All {name} predictors"}.get(kind)
+        cells, added = [percent(row[key]) for key in ("alone", "alone_differing", "withheld")], None
+        if None not in (whole["alone"], row["withheld"]):
+            added = 100 * (whole["alone"] - row["withheld"])
+        cells.append(fixed(added, 1))
+        lines.append(Line(label or coefficients[name]["description"], cells, None, group))
+    headings = ["Predictor", "Alone", "Alone, where they differ", "Withheld", "Points it adds"]
+    return Display(f"Accuracy on held-out pairs: {subject}", headings, lines)
