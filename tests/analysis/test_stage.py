@@ -196,8 +196,8 @@ print(*sorted({{"scipy", "sklearn", "numba", "pandas", "pyspark"}} & set(sys.mod
     assert done.stdout.split() == []
 
 
-def test_a_second_run_gives_the_same_tables(study, tmp_path):
-    again = analysed(tmp_path)
+def test_a_second_run_gives_the_same_tables_whatever_the_spaces_seed(study, tmp_path):
+    again = analysed(tmp_path, space={"seed": 1})
     for name in ["vectors", *RESULTS]:
         assert again.table(name).equals(study.table(name))
 
@@ -231,7 +231,8 @@ def test_a_gold_standard_of_two_aans_gives_no_verdict(study, tmp_path):
     assert_nulls_are_explained(narrowed)
     tables = {name: rows(narrowed, name) for name in RESULTS}
     assert {row.get("p") for table in tables.values() for row in table} == {None}
-    _, *resting_on_it = findings(tables | {"growth": [{"flexible": 12, "rigid": 21}]})
+    growth = [{"tokens": 1000, "flexible": 12, "rigid": 21}]
+    _, *resting_on_it = findings(tables | {"growth": growth}, 7)
     assert {(one.verdict, one.evidence[:7]) for one in resting_on_it} == {("Not tested", "Too few")}
 
 
