@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Forms, Longs, distinct_forms
 from aanspark.corpus.tagger.model import TAGS
 from aanspark.corpus.tagger.rules import Rules
-from aanspark.corpus.tagger.tokens import BREAK, padded, tokenize
+from aanspark.corpus.tagger.tokens import BLANK, BREAK, padded, tokenize
 from training.treebank import Sentence
 
 _NUMBERS = {tag: number for number, tag in enumerate(TAGS)}
@@ -88,3 +89,24 @@ def corrected(labelled: Examples, dictionary: dict[str, int]) -> Examples:
     # Before a noun the reading is safe. Elsewhere WordNet may just lack the noun.
     wrong[:-1] &= np.isin(labelled.tags[1:], [_NUMBERS["NN"], _NUMBERS["NNS"], _NUMBERS["JJ"]])
     return labelled._replace(tags=np.where(wrong, np.uint8(_NUMBERS["JJ"]), labelled.tags))
+
+
+def some(source: Examples, every: int, first: int = 0) -> Examples:
+    """Every n-th sentence."""
+    lengths = np.diff(source.offsets)
+    return _kept(source, np.repeat(np.arange(len(lengths)) % every == first, lengths))
+
+
+def unpunctuated(source: Examples, together: int) -> Examples:
+    """Without punctuation, and so many sentences as one: their ends are then often missed."""
+    marks = np.array([not any(map(str.isalnum, form)) for form in source.forms.keys.strings()])
+    bare = _kept(source, ~marks[source.forms.ids])
+    clitics = np.array(["'" in form[:2] for form in source.forms.keys.strings()])[bare.forms.ids]
+    gaps = np.where(clitics, bare.gaps, np.uint8(BLANK))
+    return bare._replace(gaps=gaps, offsets=np.append(bare.offsets[:-1:together], len(gaps)))
+
+
+def _kept(source: Examples, tokens: NDArray[np.bool_]) -> Examples:
+    offsets = np.unique(np.append(0, np.cumsum(tokens))[source.offsets])
+    forms = source.forms._replace(ids=source.forms.ids[tokens])
+    return Examples(forms, source.gaps[tokens], offsets, source.tags[tokens])

@@ -56,8 +56,10 @@ def build_lexicon(
     columns = [
         _usual(table[:, LOWER]),
         _usual(table[:, CAPITALISED]),
+        _usual(table.sum(axis=1)),
         _certain(table[:, LOWER]),
         _certain(table[:, CAPITALISED] + table[:, INITIAL]),
+        _certain(table.sum(axis=1)),
     ]
     tags = dict(zip(seen, np.stack(columns, axis=1).tolist(), strict=True))
     roles = {
@@ -69,7 +71,7 @@ def build_lexicon(
     entries = {}
     for word in sorted({*tags, *dictionary, *roles}):
         known = [dictionary.get(word, 0), int(word in frequent), roles.get(word, 0)]
-        profile = Profile._make([*tags.get(word, [0, 0, 0, 0]), *known])
+        profile = Profile._make([*tags.get(word, [0] * len(columns)), *known])
         if number := numbers.setdefault(profile, len(numbers)):
             entries[word] = number
     words = JoinedStrings.split("".join(f"{word}\n" for word in entries).encode())

@@ -8,7 +8,7 @@ from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.classifier import ROW_BITS, tag_features, text_features
 from aanspark.corpus.tagger.forms import Ints, Longs
 from aanspark.corpus.tagger.model import TAGS, Model
-from aanspark.corpus.tagger.traits import CERTAIN, describe
+from aanspark.corpus.tagger.traits import CERTAIN, caseless_sentences, describe, without_case
 from aanspark.kernels.intrinsics import WIDTH
 from training.examples import Examples
 
@@ -65,22 +65,27 @@ def _learn(
 
 
 def fit(
-    sources: list[tuple[Examples, int]],
+    sources: list[tuple[Examples, int, bool]],
     model: Model,
-    epochs: int = 4,
-    margin: int = 60,
-    dropout: float = 0.1,
+    epochs: int = 7,
+    margin: int = 100,
+    dropout: float = 0.2,
     turns: int = 100,
 ) -> NDArray[np.int8]:
-    """Weights for sources that are each seen a given number of times in an epoch, in turns."""
+    """Weights for sources that are each seen a given number of times in an epoch, in turns.
+
+    A source's flag says whether it is seen without its case.
+    """
     random = np.random.default_rng(0)
     weights = np.zeros((1 << ROW_BITS, WIDTH), np.int16)
     timed = np.zeros(weights.shape, np.float32)
     plans = []
-    for source, repeats in sources:
+    for source, repeats, caseless in sources:
         passes = [random.permutation(len(source.offsets) - 1) for _ in range(epochs * repeats)]
-        arrays = (source.forms.ids, source.gaps, source.offsets, source.tags)
         traits = describe(source.forms, model)
+        chosen = caseless | caseless_sentences(source.forms.ids, source.offsets, traits)
+        ids, traits = without_case(source.forms, source.offsets, chosen, traits, model)
+        arrays = (ids, source.gaps, source.offsets, source.tags)
         plans.append((arrays, traits, np.array_split(np.concatenate(passes), epochs * turns)))
     for turn in range(epochs * turns):
         progress = turn / (epochs * turns)

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +11,17 @@ from aanspark.corpus.tagger.characters import stand_ins
 from aanspark.corpus.tagger.model import Model
 from aanspark.corpus.tagger.rules import rules_of
 from aanspark.language.loading import load_language
-from training.examples import corrected, examples
+from training.breaks import fit_breaks
+from training.examples import corrected, examples, some, unpunctuated
 from training.lexicon import MIN_FREQUENT, Counts, add_counts, build_lexicon
 from training.morphology import build_endings, dictionary_bits, known_lemmas
 from training.perceptron import fit
 from training.treebank import read_treebank
 
-TREEBANK_WEIGHT = 4
+TREEBANK_WEIGHT = 5
 """How many times the treebank counts: people checked its tags, and spaCy makes mistakes."""
+LAID_OUT = 50_000
+"""Model-labelled sentences from which sentence ends are learned."""
 
 
 def main() -> None:
@@ -42,8 +46,20 @@ def main() -> None:
     frequent = {word for word, row in counts.items() if row.sum() >= MIN_FREQUENT}
     lexicon = build_lexicon(counts, frequent, dictionary, listed)
     endings = build_endings(known_lemmas(wordnet, treebank, counts, listed.lemmas))
-    model = Model(rules.stand_ins, *lexicon, np.zeros((0, 0), np.int8), *endings)
-    model = model._replace(weights=fit([(labelled, 1), (checked, TREEBANK_WEIGHT)], model))
+    model = Model(
+        rules.stand_ins, *lexicon, np.zeros((0, 0), np.int8), *endings, np.zeros(0, np.int8)
+    )
+    sources = [
+        (labelled, 1, False),
+        (checked, TREEBANK_WEIGHT, False),
+        (some(labelled, 3), 1, True),
+        (checked, 2, True),
+        (unpunctuated(some(labelled, 12, 1), 2), 1, True),
+        (unpunctuated(checked, 2), 1, True),
+        (unpunctuated(some(labelled, 24, 2), 1), 1, False),
+    ]
+    prose = [*islice(read_treebank(options.labels / "labelled.conllu"), LAID_OUT), *treebank * 2]
+    model = model._replace(weights=fit(sources, model), breaks=fit_breaks(prose, rules, model))
     np.savez_compressed(options.out, **model._asdict())
 
 

@@ -15,6 +15,9 @@ class Word(NamedTuple):
     """The byte offset in the sentence's text."""
     end: int
     misspelt: bool
+    head: int
+    """The number of the word that it depends on, from 1; 0 if there is none."""
+    relation: str
 
 
 class Sentence(NamedTuple):
@@ -32,7 +35,9 @@ def read_treebank(path: Path) -> Iterator[Sentence]:
             if line.startswith("#"):
                 opens_paragraph |= line.startswith(("# newpar", "# newdoc"))
             elif line.strip():
-                number, form, lemma, universal, tag, features, *_, other = line.split("\t")
+                number, form, lemma, universal, tag, features, head, arc, _, other = line.split(
+                    "\t"
+                )
                 spaced = "SpaceAfter=No" not in other
                 if "-" in number:
                     range_end, range_spaced = int(number.split("-")[1]), spaced
@@ -42,7 +47,8 @@ def read_treebank(path: Path) -> Iterator[Sentence]:
                     start = len(text)
                     text += form.encode()
                     misspelt = "Typo=Yes" in features or "Abbr=Yes" in features
-                    words.append(Word(form, lemma, universal, tag, start, len(text), misspelt))
+                    place = start, len(text), misspelt, int(head) if head.isdigit() else 0
+                    words.append(Word(form, lemma, universal, tag, *place, arc))
                     text += b" " * spaced
             elif words:
                 yield Sentence(bytes(text).rstrip(), words, opens_paragraph)

@@ -95,6 +95,7 @@ def _beginning(source: Source, count: int, patterns: dict[str, Pattern]) -> Iter
         for name, pattern in patterns.items():
             phrases[name] += _phrases(batch.sentences, source, pattern)
         skipped += batch.malformed
+        skipped += [(line, f"not in {source.language.name}") for line, _ in batch.remarks.foreign]
         if len(shown) == count and min(map(len, phrases.values())) >= _ITEMS_SHOWN:
             break
     if shown:

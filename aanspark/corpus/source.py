@@ -1,6 +1,7 @@
 """What is known of a file before it is read, and what reading it yields."""
 
 import json
+from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -129,6 +130,7 @@ class Source:
             facts["table"] = asdict(self.table)
         if self.is_raw:
             facts["sentence_per_line"] = reading.sentence_per_line
+            facts["check_language"] = reading.check_language
             if self.format in FORMATS_WITH_FIELDS:
                 facts["text_field"] = reading.text_field
         return facts
@@ -153,6 +155,22 @@ class Source:
         )
 
 
+@dataclass
+class Remarks:
+    """What was cleaned in some raw text, or left out of it."""
+
+    cleaned: Counter[str] = field(default_factory=Counter)
+    foreign: list[tuple[int, bool]] = field(default_factory=list)
+    """The first line of each text in another language, and whether that is a whole document."""
+    language: Counter[str] = field(default_factory=Counter)
+    """The sums of `formats.foreign.weighed`."""
+
+    def add(self, other: "Remarks") -> None:
+        self.cleaned.update(other.cleaned)
+        self.foreign += other.foreign
+        self.language.update(other.language)
+
+
 @dataclass(frozen=True)
 class Batch:
     sentences: Sentences
@@ -161,6 +179,7 @@ class Batch:
     lines_read: int = 0
     """Lines consumed so far by this call of `read`."""
     documents: Documents = field(default_factory=Documents.none)
+    remarks: Remarks = field(default_factory=Remarks)
 
 
 def no_sentences() -> Sentences:

@@ -10,6 +10,7 @@ from aanspark.corpus.planning import Piece, plan_tasks
 from aanspark.corpus.probing import Source
 from aanspark.corpus.reading import read
 from aanspark.corpus.sharding import Run, ShardWriter
+from aanspark.corpus.source import Remarks
 from aanspark.errors import InputError
 from aanspark.io.storage import Location
 from aanspark.progress import Advance
@@ -26,6 +27,7 @@ class PieceRead(BaseModel):
     runs: list[Run] = []
     malformed: list[tuple[int, str]] = []
     lines: int = 0
+    remarks: Remarks = Remarks()
 
 
 class Receipt(BaseModel):
@@ -97,6 +99,7 @@ def _read_pieces(root: Location, pieces: list[tuple[Piece, Source]]) -> Receipt:
         end = piece.end if piece.end < source.file.size else None
         for batch in read(source, piece.start, end):
             result.malformed += batch.malformed
+            result.remarks.add(batch.remarks)
             result.lines = batch.lines_read
             if shard.is_full:
                 shard.close()

@@ -38,7 +38,7 @@ def occurrences(text: ShardText, matcher: Matcher, patterns: dict[str, Pattern])
     tables = [schema.empty_table()]
     for name, pattern in patterns.items():
         if pattern.recorded:
-            pairs = _pairs(matcher, pattern)
+            pairs = pairs_of(matcher, pattern)
             labels = {"pattern": name, "inner": pattern.inner}
             columns = {
                 k: pa.repeat(pa.scalar(v, pa.string()), len(pairs.first)) for k, v in labels.items()
@@ -50,7 +50,7 @@ def occurrences(text: ShardText, matcher: Matcher, patterns: dict[str, Pattern])
     return pa.concat_tables(tables).sort_by([(key, "ascending") for key in order])
 
 
-def _pairs(matcher: Matcher, pattern: Pattern) -> _Pairs:
+def pairs_of(matcher: Matcher, pattern: Pattern) -> _Pairs:
     found = matcher.find(pattern.rule)
     first, second, noun = (found.slots.get(slot or "") for slot in pattern.roles)
     assert first is not None and second is not None  # noqa: PT018

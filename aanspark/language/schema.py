@@ -91,6 +91,12 @@ class PredictorData(_Part):
         return "noun", "compound", "propn", *self.after, "other"
 
 
+class Qualifier(_Part):
+    tag: Literal["RB", "NNP"]
+    words: Words
+    before: Expression
+
+
 class RegressionData(_Part):
     stress: str = ""
     variants: dict[str, str] = {}
@@ -104,9 +110,12 @@ class RawTextData(_Part):
     not_initials: Written = ()
     clitics: Written = ()
     fused: Written = ()
+    notes: Words = ()
+    after_open_hyphen: Words = ()
     openers: Words = ()
     numbered: Words = ()
     prefixes: Words = ()
+    qualifiers: tuple[Qualifier, ...] = ()
     lemmas: dict[str, dict[str, str]] = {}
 
 

@@ -78,6 +78,9 @@ class Reading(Section):
     encoding: Encoding = "utf-8"
     """The encoding of the files, such as `cp1252` for Windows or `latin-1` for ukWaC. It is
     never guessed."""
+    check_language: bool = True
+    """Leave out raw text in another language, and refuse a corpus that is mostly such. Turn
+    it off for a dialect or an old spelling that the [tagger](tagger.md) hardly knows."""
     tagset: str | None = None
     """`penn`, `treetagger`, `claws5`, `claws7` or `universal`. By default the tags tell which."""
     tags: TagMap | None = None
@@ -87,8 +90,8 @@ class Reading(Section):
     """The columns of a vertical file, in order: `word`, `tag`, `lemma` or `lempos`, and `-` for one
     to pass over. By default they are told from the content."""
     sentence_per_line: bool = False
-    """Each line of raw text is one sentence. By default a line end is a space, and sentences are
-    found by their punctuation and by blank lines."""
+    """Each line of raw text is one sentence. By default the [tagger](tagger.md) finds the
+    sentences, and decides at each line end whether one ends there."""
     text_field: FieldName = "text"
     """The field or column that holds the text: a name, a path such as `article.body`, or in CSV and
     TSV a column's number, from 1."""

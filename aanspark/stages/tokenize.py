@@ -8,10 +8,12 @@ from typing import Any
 from pydantic import BaseModel, Field, SkipValidation
 
 from aanspark.codehash import digest
+from aanspark.corpus.languages import check_starts, check_whole
 from aanspark.corpus.listing import check_unchanged, list_files
 from aanspark.corpus.numbering import PlacedRun, number_documents
 from aanspark.corpus.probing import Source, probe_all
 from aanspark.corpus.refusals import refusal
+from aanspark.corpus.source import Remarks
 from aanspark.corpus.tokenizing import earlier_results, tokenize
 from aanspark.errors import InputError
 from aanspark.io.storage import shown
@@ -72,10 +74,13 @@ def run(job: Job) -> dict[str, Any]:
     sources: dict[str, Source] = dict(zip(job.inputs.keys, job.inputs.sources, strict=True))
     root, partitions = job.study.root, job.settings.spark.partitions
     earlier = [] if job.afresh else earlier_results(sources, root)
+    if not earlier:
+        check_starts([*sources.values()])
     results = tokenize(
         job.cluster(), sources, root, earlier, partitions, lambda share: job.advance(0.97 * share)
     )
-    runs, rows, malformed = [], [], []
+    runs, rows, malformed, foreign = [], [], [], []
+    remarks, tagged_tokens = Remarks(), 0
     lines: Counter[str] = Counter()
     for result in results:
         source, before = sources[result.piece.key], lines[result.piece.key]
@@ -86,32 +91,50 @@ def run(job: Job) -> dict[str, Any]:
         malformed += [
             {"source": path, "line": before + line, "reason": why} for line, why in result.malformed
         ]
+        foreign += [
+            {"source": path, "line": before + line, "whole": whole}
+            for line, whole in sorted(result.remarks.foreign)
+        ]
+        remarks.add(result.remarks)
+        tagged_tokens += 0 if source.is_raw else sum(run.tokens for run in result.runs)
         lines[result.piece.key] += result.lines
     check_unchanged([source.file for source in sources.values()])
+    language = load_language(job.settings.reading.language)
+    check_whole(language, remarks.language, tagged_tokens, foreign)
     if not rows:
         raise InputError(_why_empty(job.settings, len(malformed)))
     job.output.write_table("sources", rows)
     job.output.write_table("malformed", malformed)
+    job.output.write_table("foreign", foreign)
     facts = number_documents(
         job.cluster(), root, runs, job.inputs.skip_copies, job.output,
         lambda share: job.advance(0.97 + 0.03 * share),
     )  # fmt: skip
     if not facts["tokens"]:
         raise InputError(_why_empty(job.settings, len(malformed)))
-    if facts["copies"]:
-        copies = (
-            "1 document that is a copy"
-            if facts["copies"] == 1
-            else f"{facts['copies']:,} documents that are copies"
-        )
-        say(f"Left out {copies} of an earlier one; the table `copies` lists them.")
+    documents = sum(whole for _, whole in remarks.foreign)
+    _say_left_out(facts["copies"], documents, len(foreign) - documents, language.name)
     return facts | {
+        "foreign": documents,
+        "foreign_passages": len(foreign) - documents,
+        "cleaned": dict(sorted(remarks.cleaned.items(), key=lambda kind: (-kind[1], kind[0]))),
         "files": len(sources),
         "formats": Counter(source.format for source in sources.values()),
         "tagged_by_us": sum(source.is_raw for source in sources.values()),
         "malformed": len(malformed),
         "left_out": job.inputs.left_out,
     }
+
+
+def _say_left_out(copies: int, documents: int, passages: int, language: str) -> None:
+    if copies:
+        some = (
+            "1 document that is a copy" if copies == 1 else f"{copies:,} documents that are copies"
+        )
+        say(f"Left out {some} of an earlier one; the table `copies` lists them.")
+    counts = {"document": documents, "passage": passages}
+    if some := " and ".join(f"{n:,} {unit}{'s' * (n > 1)}" for unit, n in counts.items() if n):
+        say(f"Left out {some} not in {language}; the table `foreign` lists them.")
 
 
 def _why_empty(settings: Settings, malformed: int) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import compress, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -10,10 +11,10 @@ from numpy.typing import NDArray
 
 from aanspark.corpus import sampling
 from aanspark.corpus.documents import Documents, Opening
-from aanspark.corpus.formats.assembling import SENTENCE_TOO_LONG
-from aanspark.corpus.source import Batch, Source, no_sentences
+from aanspark.corpus.formats import foreign
+from aanspark.corpus.source import Batch, Remarks, Source, no_sentences
 from aanspark.kernels import digests
-from aanspark.language.sentences import MAX_SENTENCE_TOKENS, Sentences
+from aanspark.language.sentences import Sentences
 
 if TYPE_CHECKING:
     from aanspark.corpus.tagger import Tagger
@@ -22,16 +23,16 @@ PIECE_BYTES = 8 << 20
 _DRAWN_WHOLE = 1000  # Bytes. Drawing longer passages whole would make a sample's size erratic.
 
 
-def passage_end(source: Source) -> re.Pattern[bytes]:
+def passage_end(source: Source, within_lines: bool = False) -> re.Pattern[bytes]:
     """Many files have no blank line. They are cut where no splitter could doubt that a sentence
-    ends: at a full stop after a whole word and before a word that only a sentence starts with a
-    capital."""
+    ends: at a line that ends in a whole word and a full stop, before a word that only a sentence
+    starts with a capital. The tagger looks past no such place."""
     if source.reading.sentence_per_line:
         return re.compile(rb"\n")
     openers = "|".join(map(re.escape, source.language.raw_text.sure_openers)) or "(?!)"
     return re.compile(
-        rb"[.\n](?:(?<=\n)[ \t\r]*\n|(?<=[a-z]{7}\.)(?: *\r?\n| +)(?=(?:%s) [a-z]))"
-        % openers.encode()
+        rb"[.\n](?:(?<=\n)[ \t\r]*\n|(?<=[a-z]{7}\.)%s(?=(?:%s) [a-z]))"
+        % (rb" +" if within_lines else rb" *\r?\n", openers.encode())
     )
 
 
@@ -58,6 +59,7 @@ class RawText:
     malformed: list[tuple[int, str]] = field(default_factory=list)
     fields: list[dict[str, Any]] = field(default_factory=list)
     """Each record's metadata, if the records are documents."""
+    remarks: Remarks = field(default_factory=Remarks)
 
     @classmethod
     def of(
@@ -81,7 +83,7 @@ class RawText:
         return Documents(starts, openings, digests.of_characters(self.data, bounds))
 
 
-def _tagger(source: Source) -> "Tagger":
+def tagger_of(source: Source) -> "Tagger":
     """Imported late, so that tagged corpora never pay for it."""
     from aanspark.corpus.tagger import Tagger
 
@@ -90,30 +92,56 @@ def _tagger(source: Source) -> "Tagger":
 
 def tag_texts(source: Source, texts: Iterable[RawText]) -> Iterator[Batch]:
     """Sentences run on from one text into the next, unless it ends in a blank line."""
-    ends = passage_end(source)
     limit = source.batch_bytes or PIECE_BYTES
     held: list[RawText] = []
     malformed: list[tuple[int, str]] = []
+    remarks = Remarks()
     size = lines_read = 0
     for text in texts:
+        if text.fields and source.reading.check_language:
+            text = _without_foreign(source, text)
         held.append(text)
         size, lines_read = size + len(text.data), text.lines_read
         malformed += text.malformed
-        if malformed and (not source.reading.skip_malformed or len(malformed) > 100_000):
-            yield Batch(no_sentences(), malformed, lines_read)
-            malformed = []
+        remarks.add(text.remarks)
+        if remarks.language["other"] > limit or (
+            malformed and (not source.reading.skip_malformed or len(malformed) > 100_000)
+        ):
+            yield Batch(no_sentences(), malformed, lines_read, remarks=remarks)
+            malformed, remarks = [], Remarks()
         if size > limit:
             whole, done = _joined(held), 0
             held.clear()
             while size - done > limit:
-                cut = _cut(whole.data, done, done + limit, ends)
-                yield _tag(source, _part(whole, done, cut), ends, malformed)
-                done, malformed = cut, []
+                cut = _cut(source, whole.data, done, done + limit)
+                yield _tag(source, _part(whole, done, cut), malformed, remarks)
+                done, malformed, remarks = cut, [], Remarks()
             held, size = [_part(whole, done, size)], size - done
     if size:
-        yield _tag(source, _joined(held), ends, malformed)
+        yield _tag(source, _joined(held), malformed, remarks)
     else:
-        yield Batch(no_sentences(), malformed, lines_read)
+        yield Batch(no_sentences(), malformed, lines_read, remarks=remarks)
+
+
+def _without_foreign(source: Source, text: RawText) -> RawText:
+    """Of a text whose records are whole documents."""
+    bounds, data = np.append(text.starts, len(text.data)), memoryview(text.data)
+    records = [data[start:end] for start, end in pairwise(bounds.tolist())]
+    scores, sizes = foreign.judge(tagger_of(source), records), np.diff(bounds)
+    keep = scores < foreign.SURE
+    left_out = [(line, True) for line in text.lines[~keep].tolist()]
+    remarks = Remarks(foreign=left_out, language=foreign.weighed(scores, sizes))
+    if keep.all():
+        return replace(text, remarks=remarks)
+    return replace(
+        text,
+        data=b"".join(compress(records, keep)),
+        starts=np.cumsum(sizes[keep]) - sizes[keep],
+        lines=text.lines[keep],
+        positions=text.positions[keep],
+        fields=[*compress(text.fields, keep)],
+        remarks=remarks,
+    )
 
 
 def _joined(texts: list[RawText]) -> RawText:
@@ -136,9 +164,13 @@ def _part(text: RawText, start: int, end: int) -> RawText:
     return RawText(text.data[start:end], starts, *places, text.lines_read, [], text.fields[records])
 
 
-def _cut(data: bytes, start: int, limit: int, ends: re.Pattern[bytes]) -> int:
-    """The last end of a passage before `limit` or, in text that has none, the next best place."""
-    for begin in (max(start, limit - (1 << 16)), start):
+def _cut(source: Source, data: bytes, start: int, limit: int) -> int:
+    """The last end of a passage before `limit` or, in text that has none, the next best place.
+
+    So a passage that is too long starts a piece, and is cut alike wherever reading began.
+    """
+    near, whole = max(start, limit - (1 << 16)), passage_end(source)
+    for ends, begin in ((whole, near), (whole, start), (passage_end(source, True), near)):
         if cuts := [match.end() for match in ends.finditer(data, begin, limit)]:
             return cuts[-1]
     for mark in (b".\n", b".\r\n", b". ", b"\n", b" "):
@@ -150,7 +182,7 @@ def _cut(data: bytes, start: int, limit: int, ends: re.Pattern[bytes]) -> int:
 
 
 def _sample(
-    source: Source, text: RawText, ends: re.Pattern[bytes]
+    source: Source, text: RawText
 ) -> tuple[RawText, Callable[[NDArray[np.int64]], NDArray[np.bool_]]]:
     """The text that has to be tagged, and a test of the sentences that start at its bytes.
 
@@ -158,7 +190,7 @@ def _sample(
     """
     # A passage is known by its first word, for the blank lines before it may be cut anywhere.
     first = len(text.data) - len(text.data.lstrip())
-    gaps = re.compile(ends.pattern + rb"\s*").finditer(text.data, first)
+    gaps = re.compile(passage_end(source).pattern + rb"\s*").finditer(text.data, first)
     cuts = np.unique([first, *map(re.Match.end, gaps), len(text.data)])
     starts, stops = cuts[:-1], cuts[1:]
     long = stops - starts > _DRAWN_WHOLE
@@ -190,27 +222,20 @@ def _places(text: RawText, at: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def _tag(
-    source: Source, text: RawText, ends: re.Pattern[bytes], malformed: list[tuple[int, str]]
+    source: Source, text: RawText, malformed: list[tuple[int, str]], remarks: Remarks
 ) -> Batch:
-    whole, is_drawn = text, None
+    whole, is_drawn, sentences = text, None, no_sentences()
     if source.reading.sample < 1:
-        text, is_drawn = _sample(source, text, ends)
-    if not text.data:
-        return Batch(no_sentences(), malformed, text.lines_read, whole.documents(no_sentences()))
-    tagged = _tagger(source).tag(text.data, sentence_per_line=source.reading.sentence_per_line)
-    found = tagged.sentences
-    starts = tagged.starts[found.offsets[:-1]]
-    lines = text.lines[np.searchsorted(text.starts, starts, "right") - 1]
-    sentences = Sentences(found.types, found.tokens, found.offsets, lines)
-    if is_drawn:
-        # One that is too long is refused whatever the draw, since it may be the whole text.
-        too_long = np.diff(sentences.offsets) > MAX_SENTENCE_TOKENS
-        sentences = sentences.select(is_drawn(starts) | too_long)
-    too_long = np.diff(sentences.offsets) > MAX_SENTENCE_TOKENS
-    if too_long.any():
-        reason = SENTENCE_TOO_LONG
-        if not source.reading.sentence_per_line:
-            reason += " (if each line is a sentence, --set reading.sentence_per_line=true)"
-        malformed = sorted(malformed + [(int(line), reason) for line in sentences.lines[too_long]])
-        sentences = sentences.select(~too_long)
-    return Batch(sentences, malformed, text.lines_read, whole.documents(sentences))
+        text, is_drawn = _sample(source, text)
+    if text.data:
+        per_line = source.reading.sentence_per_line
+        tagged = tagger_of(source).tag(text.data, sentence_per_line=per_line)
+        remarks.cleaned.update(tagged.cleaned)
+        starts = tagged.starts[tagged.sentences.offsets[:-1]]
+        lines = text.lines[np.searchsorted(text.starts, starts, "right") - 1]
+        sentences = replace(tagged.sentences, lines=lines)
+        keep = is_drawn(starts) if is_drawn else np.ones(len(starts), bool)
+        if source.reading.check_language:
+            keep &= foreign.own_sentences(tagged, lines, remarks)
+        sentences = sentences if keep.all() else sentences.select(keep)
+    return Batch(sentences, malformed, text.lines_read, whole.documents(sentences), remarks)

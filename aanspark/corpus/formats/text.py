@@ -2,15 +2,57 @@
 
 import codecs
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from aanspark.corpus import lines
-from aanspark.corpus.formats.raw import RawText, passage_end
-from aanspark.corpus.source import Source
+from aanspark.corpus.formats import foreign
+from aanspark.corpus.formats.raw import RawText, passage_end, tagger_of
+from aanspark.corpus.source import Remarks, Source
+
+_HEAD_BYTES, _HEADS = 1 << 18, 128
 
 
 def plain_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
+    if not source.reading.check_language:
+        yield from _texts(source, start, end)
+        return
+    score = _foreignness(source)
+    for text in _texts(source, start, end):
+        remarks = Remarks(language=foreign.weighed(np.array([score]), np.array([len(text.data)])))
+        opens = not text.positions[0]  # What counts once is told by the task that has the start.
+        remarks.language["evidence"] *= opens
+        if score >= foreign.SURE:
+            remarks.foreign = [(1, True)] * opens
+            text = RawText.of([], text.lines_read, text.malformed)
+        yield replace(text, remarks=remarks)
+
+
+def _foreignness(source: Source) -> int:
+    """By the file's start or, if that is foreign, by much more: it may be a mere preface."""
+    tagger, encoding = tagger_of(source), lines.block_encoding(source)
+    heads = (head.decode(encoding, "ignore").encode() for head in _heads(source))
+    first = next(heads)
+    score = foreign.judge(tagger, [first])[0]
+    if score >= foreign.SURE and (rest := b"".join(islice(heads, _HEADS))):
+        score = foreign.judge(tagger, [first + rest])[0]
+    return int(score)
+
+
+def _heads(source: Source) -> Iterator[bytes]:
+    """The file in parts of one size, however it is compressed."""
+    held = b""
+    for chunk in lines.content(source, size=_HEAD_BYTES):
+        held += chunk
+        while len(held) >= _HEAD_BYTES:
+            yield held[:_HEAD_BYTES]
+            held = held[_HEAD_BYTES:]
+    yield held
+
+
+def _texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
     lines_read = 0
     for block in lines.blocks(source, start, end):
         positions = _line_starts(block.data)

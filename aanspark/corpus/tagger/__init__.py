@@ -1,22 +1,30 @@
 """The built-in tokenizer, sentence splitter, tagger and lemmatiser.
 
-Nothing is kept from one call to the next. So memory is bounded by the batch, threads can share a
+No result is kept from one call to the next. So memory is bounded by the batch, threads can share a
 tagger, and a paragraph's result cannot depend on what came before it.
 """
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aanspark.corpus.tagger.boundaries import sentence_offsets
+from aanspark.corpus.tagger.breaks import decide_line_ends, divide_runs
+from aanspark.corpus.tagger.characters import LF
 from aanspark.corpus.tagger.classifier import classify
-from aanspark.corpus.tagger.forms import distinct_forms
+from aanspark.corpus.tagger.cleaning import clean
+from aanspark.corpus.tagger.foreign import foreignness
+from aanspark.corpus.tagger.forms import Forms, Ints, distinct_forms
 from aanspark.corpus.tagger.model import Model, read_model
+from aanspark.corpus.tagger.qualifiers import retag_qualifiers
+from aanspark.corpus.tagger.repairs import Words
 from aanspark.corpus.tagger.rules import Rules, rules_of
 from aanspark.corpus.tagger.table import type_table
-from aanspark.corpus.tagger.tokens import padded, tokenize
-from aanspark.corpus.tagger.traits import describe
+from aanspark.corpus.tagger.tokens import LINE, Tokens, padded, tokenize
+from aanspark.corpus.tagger.traits import caseless_sentences, describe, without_case
 from aanspark.language.loading import load_language, tagger_model
 from aanspark.language.schema import Language
 from aanspark.language.sentences import Sentences
@@ -30,13 +38,20 @@ _loaded: dict[str, "Tagger"] = {}
 class Tagged:
     sentences: Sentences
     starts: NDArray[np.int64]
-    """Each token's byte offset in the text."""
+    """Each token's byte offset in the text as it was given."""
+    cleaned: Counter[str]
+    """How often each kind of noise was met."""
+    passages: NDArray[np.int64]
+    """The sentences that start a line or follow a `BREAK`, and then the number of sentences."""
+    foreignness: NDArray[np.int64]
+    """Of each passage."""
 
 
 @dataclass(frozen=True)
 class Tagger:
     model: Model
     rules: Rules
+    words: Words
 
     @staticmethod
     def load(language: Language | None = None) -> "Tagger":
@@ -45,21 +60,44 @@ class Tagger:
         key = language.model_dump_json()
         if key not in _loaded:
             model = read_model(tagger_model(language))
-            _loaded[key] = Tagger(model, rules_of(language, model.stand_ins))
+            rules = rules_of(language, model.stand_ins)
+            _loaded[key] = Tagger(model, rules, Words(model, language.raw_text))
         return _loaded[key]
 
     def tag(self, text: bytes, *, sentence_per_line: bool = False) -> Tagged:
-        """Split, tag and lemmatise valid UTF-8.
+        """Clean, split, tag and lemmatise valid UTF-8.
 
-        A blank line always ends a sentence, and a single line end never does. With
-        `sentence_per_line`, each line that is not blank is exactly one sentence.
+        A blank line, a tab and a block tag always end a sentence. With `sentence_per_line` so does
+        each line end, and punctuation does not.
         """
-        data = padded(text)
-        tokens = tokenize(data, self.rules, sentence_per_line)
+        model = self.model
+        tokens, forms, traits, cleaned = self._read(text, sentence_per_line)
+        feeds = np.flatnonzero(np.frombuffer(text, np.uint8) == LF)
+        decide_line_ends(forms.ids, traits, tokens, feeds, model.breaks)
+        gaps = tokens.gaps
+        offsets = sentence_offsets(forms.ids, gaps, traits, not sentence_per_line)
+        offsets = divide_runs(forms.ids, traits, gaps, offsets, sentence_per_line, model.breaks)
+        passages = np.append(np.flatnonzero(gaps[offsets[:-1]] >= LINE), len(offsets) - 1)
+        scores = foreignness(forms, traits, offsets[passages])
+        caseless = caseless_sentences(forms.ids, offsets, traits)
+        ids, traits = without_case(forms, offsets, caseless, traits, model)
+        tags = classify(ids, gaps, offsets, traits, model.weights)
+        retag_qualifiers(forms, offsets, caseless, tags, self.words.listed.qualifiers)
+        types, rows = type_table(forms, tags, model)
+        lines = np.searchsorted(feeds, tokens.starts[offsets[:-1]]) + 1
+        sentences = Sentences(types, rows, offsets, lines)
+        return Tagged(sentences, tokens.starts, cleaned, passages, scores)
+
+    def foreignness(self, texts: Sequence[bytes]) -> NDArray[np.int64]:
+        """For each text, by how much its unknown words outweigh those of the language."""
+        tokens, forms, traits, _ = self._read(b"\n\n".join(texts), False)
+        ends = np.cumsum([0, *(len(text) + 2 for text in texts)])
+        return foreignness(forms, traits, np.searchsorted(tokens.starts, ends))
+
+    def _read(self, text: bytes, per_line: bool) -> tuple[Tokens, Forms, Ints, Counter[str]]:
+        cleaned = clean(text, self.words, per_line)
+        data = padded(cleaned.text)
+        tokens = tokenize(data, self.rules, per_line)
         forms = distinct_forms(data, tokens)
-        traits = describe(forms, self.model)
-        offsets = sentence_offsets(forms.ids, tokens.gaps, traits, not sentence_per_line)
-        tags = classify(forms.ids, tokens.gaps, offsets, traits, self.model.weights)
-        types, rows = type_table(forms, tags, self.model)
-        lines = tokens.lines[offsets[:-1]].astype(np.int64)
-        return Tagged(Sentences(types, rows, offsets, lines), tokens.starts)
+        cleaned.move_back(tokens)
+        return tokens, forms, describe(forms, self.model), cleaned.counts

@@ -15,7 +15,7 @@ Bytes = NDArray[np.uint8]
 
 # Every character has an ASCII stand-in, so that the rules need know nothing of Unicode.
 MARK, SYMBOL, DASH, ELLIPSIS = 1, 2, 3, 4
-SPACE, LF, CR, PARAGRAPH = 32, 10, 13, 0x2029
+SPACE, TAB, LF, CR, PARAGRAPH = 32, 9, 10, 13, 0x2029
 
 _PLAIN = VARIANTS | dict.fromkeys("“”„‟«»", '"') | {"…": "..."}
 _VARIANT = re.compile(f"[{''.join(_PLAIN)}]")

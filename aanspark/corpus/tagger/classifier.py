@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Ints, Longs
+from aanspark.corpus.tagger.model import LAST_NOMINAL, SYM
 from aanspark.corpus.tagger.tokens import NOTHING
 from aanspark.corpus.tagger.traits import (
     BRIEF,
@@ -15,6 +16,7 @@ from aanspark.corpus.tagger.traits import (
     LIKELY,
     OTHER_CASE,
     PREFIX,
+    PUNCTUATION,
     SHAPE,
     SUFFIX1,
     SUFFIX2,
@@ -53,8 +55,8 @@ def text_features(
     right = np.uint64(ids[token + 1] if token + 1 < end else edge)
     right2 = np.uint64(ids[token + 2] if token + 2 < end else edge)
     touches = 2 * (gaps[token] == NOTHING) + (token + 1 < end and gaps[token + 1] == NOTHING)
-    word, case = traits[here, WORD], traits[here, CASE] + 4 * (token == start)
-    cases = traits[left, CASE] + 4 * traits[right, CASE] + 16 * traits[right2, CASE]
+    word, case = traits[here, WORD], traits[here, CASE] + 8 * (token == start)
+    cases = traits[left, CASE] + 8 * traits[right, CASE] + 64 * traits[right2, CASE]
     return (
         _row(1, word, case, touches),
         _row(2, traits[here, USUAL], case, 0),
@@ -138,4 +140,6 @@ def _classify(
                 rows[at] = found
             for at in range(count):
                 later = tag_features(ids, traits, tags, doubtful[at], start, end)
-                tags[doubtful[at]] = best_column(weights, rows[at] + later)
+                tag = best_column(weights, rows[at] + later)
+                is_mark = traits[np.uint64(ids[doubtful[at]]), CASE] == PUNCTUATION
+                tags[doubtful[at]] = SYM if is_mark & (tag <= LAST_NOMINAL) else tag

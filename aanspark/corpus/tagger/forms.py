@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from aanspark.corpus.tagger.characters import LF, Bytes, key_of
 from aanspark.corpus.tagger.tokens import Tokens
 from aanspark.io.arrays import spans
+from aanspark.kernels.compiling import kernel
 from aanspark.kernels.strings import StringTable
 
 Ints = NDArray[np.int32]
@@ -24,6 +25,12 @@ class JoinedStrings(NamedTuple):
     def split(cls, joined: bytes) -> "JoinedStrings":
         data = np.frombuffer(joined, np.uint8)
         return cls(data, np.concatenate([[0], np.flatnonzero(data == LF) + 1]))
+
+    def take(self, rows: NDArray[np.integer]) -> "JoinedStrings":
+        sizes = np.diff(self.bounds)[rows]
+        bounds = np.append(0, np.cumsum(sizes))
+        places = np.arange(bounds[-1]) + np.repeat(self.bounds[rows] - bounds[:-1], sizes)
+        return self.split(self.data[places].tobytes())
 
     def strings(self) -> list[str]:
         return self.data.tobytes().decode().split("\n")[:-1]
@@ -45,3 +52,15 @@ def distinct_forms(text: Bytes, tokens: Tokens) -> Forms:
     return Forms(
         ids, JoinedStrings.split(joined), JoinedStrings.split(key_of(joined.decode()).encode())
     )
+
+
+@kernel
+def totals(values: Longs, ids: Ints, bounds: Longs) -> Longs:
+    """For each stretch of tokens, the sum of their forms' values."""
+    sums = np.empty(len(bounds) - 1, np.int64)
+    for stretch in range(len(sums)):
+        total = 0
+        for form in ids[bounds[stretch] : bounds[stretch + 1]]:
+            total += values[np.uint32(form)]
+        sums[stretch] = total
+    return sums

@@ -12,6 +12,8 @@ from aanspark.kernels.intrinsics import WIDTH
 _TAGS = """_ NN NNS NNP NNPS JJ JJR JJS VB VBD VBG VBN VBP VBZ MD RB RBR RBS CC CD DT EX FW IN LS
 PDT POS PRP PRP$ RP SYM TO UH WDT WP WP$ WRB . , : `` '' -LRB- -RRB- $"""
 TAGS = tuple(_TAGS.split())
+LAST_NOMINAL, SYM = TAGS.index("JJS"), TAGS.index("SYM")
+"""The tags from 1 to `LAST_NOMINAL` are those of nouns, names and adjectives."""
 
 
 class Model(NamedTuple):
@@ -27,6 +29,8 @@ class Model(NamedTuple):
     """A hash table from a tag and a word ending to its row of `edits`."""
     edits: NDArray[np.uint8]
     """How to make a lemma: the number of bytes to cut, then the bytes to add, then zeros."""
+    breaks: NDArray[np.int8]
+    """For each hashed feature of a gap, how much it speaks for a sentence end that has no mark."""
 
 
 def _aligned(weights: NDArray[np.int8]) -> NDArray[np.int8]:

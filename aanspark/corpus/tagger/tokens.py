@@ -15,6 +15,7 @@ from aanspark.corpus.tagger.characters import (
     MARK,
     PARAGRAPH,
     SPACE,
+    TAB,
     Bytes,
     decode,
     is_alphanumeric,
@@ -28,7 +29,7 @@ from aanspark.kernels.compiling import inlined, kernel
 from aanspark.kernels.intrinsics import PADDING, borrowed, load_word
 
 # What stands before a token.
-NOTHING, BLANK, BREAK = range(3)
+NOTHING, BLANK, LINE, BREAK = range(4)
 
 MAX_BYTES = 1 << 29
 """Keeps every offset within 32 bits."""
@@ -39,7 +40,7 @@ MAX_MARKS = 30
 _WWW, _SCHEME = pack("www."), pack("://")
 _CASE_BITS = np.uint64(0x2020202020202020)
 _PERIOD, _HYPHEN, _APOSTROPHE, _COMMA, _COLON, _SLASH = b".-',:/"
-_AT, _UNDERSCORE, _AMPERSAND, _BANG, _QUERY, _CAPITAL_A = b"@_&!?A"
+_AT, _UNDERSCORE, _AMPERSAND, _BANG, _QUERY, _CAPITAL_A, _HASH = b"@_&!?A#"
 _UNREPEATED = tuple(b'"()[]{}')
 
 
@@ -47,8 +48,8 @@ class Tokens(NamedTuple):
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
     gaps: Bytes
-    """`NOTHING`, `BLANK` or `BREAK`: what stands before each token."""
-    lines: NDArray[np.int32]
+    """What stands before each token: `NOTHING`, a `BLANK`, a single `LINE` end, or a `BREAK`,
+    which always ends a sentence."""
 
 
 def padded(text: bytes) -> Bytes:
@@ -60,7 +61,7 @@ def padded(text: bytes) -> Bytes:
 def tokenize(text: Bytes, rules: Rules, sentence_per_line: bool) -> Tokens:
     """The tokens of a `padded` text."""
     # Room for the worst case costs nothing: the system maps only the pages that are written to.
-    found = Tokens(*(np.empty(len(text), kind) for kind in ("i8", "i8", "u1", "i4")))
+    found = Tokens(*(np.empty(len(text), kind) for kind in ("i8", "i8", "u1")))
     codes, places = np.empty(len(text), np.uint8), np.empty(len(text), np.int32)
     count = _scan(text, *rules, 1 if sentence_per_line else 2, codes, places, *found)
     return Tokens(*(column[:count] for column in found))  # type: ignore[arg-type]
@@ -132,8 +133,14 @@ def _word_end(
         codes[end - 1], codes[end], codes[end + 1], codes[end + 2]
     ):
         end += 1
-    if (codes[end] == _COLON and _packed(codes, end, end + 3, 0) == _SCHEME) or (
-        end - start > 4 and _packed(codes, start, start + 4, 32) == _WWW
+    has_path = False  # As in "example.org/news"
+    if codes[end] == _SLASH and end - start > 3 and is_lower(codes[end - 1]):
+        for at in range(max(start + 1, end - 5), end - 2):
+            has_path |= codes[at] == _PERIOD
+    if (
+        has_path
+        or (codes[end] == _COLON and _packed(codes, end, end + 3, 0) == _SCHEME)
+        or (end - start > 4 and _packed(codes, start, start + 4, 32) == _WWW)
     ):
         end = size
         while not (is_alphanumeric(codes[end - 1]) or codes[end - 1] == _SLASH):
@@ -146,10 +153,16 @@ def _word_end(
 @inlined
 def _punctuation_end(codes: Bytes, start: int, endings: NDArray[np.uint64]) -> int:
     code, end = codes[start], start + 1
-    if code == _APOSTROPHE and _clitic_length(codes, start, start + 2, endings) == 2:
-        # The possessive after a period or bracket: "Jr.'s"
-        return end if is_alphanumeric(codes[start + 2]) or codes[start + 2] == code else end + 1
-    if code in (_BANG, _QUERY):
+    if code == _APOSTROPHE and is_letter(codes[end]):
+        # A clitic after a period or a space: "Jr.'s", "we 're"
+        size = 2 + is_letter(codes[start + 2])
+        alone = not is_alphanumeric(codes[start + size]) and codes[start + size] != code
+        if alone and _clitic_length(codes, start, start + size, endings) == size:
+            end = start + size
+    elif code in (_HASH, _AT) and is_letter(codes[end]):
+        while is_alphanumeric(codes[end]) or codes[end] == _UNDERSCORE:
+            end += 1
+    elif code in (_BANG, _QUERY):
         while codes[end] in (_BANG, _QUERY):
             end += 1
     elif code in (_PERIOD, ELLIPSIS):
@@ -196,22 +209,23 @@ def _scan(
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],
     gaps: Bytes,
-    lines: NDArray[np.int32],
 ) -> int:
     text, codes = borrowed(text), borrowed(codes)
     with_period, endings = borrowed(with_period), borrowed(endings)
     count = at = returns = 0
-    line, line_ends = 1, line_ends_in_break
+    line_ends = line_ends_in_break
     while at < len(text) - len(PADDING):
         point, following = decode(text, at)
         if stand_ins[point] == SPACE or stand_ins[point] == MARK:
             # Carriage returns end lines themselves only where no line feed follows.
             returns = 0 if point == LF else returns + (point == CR)
-            line += point == LF
-            line_ends += (point == LF) + 2 * (point == PARAGRAPH)
+            # A tab parts two fields, unless it indents a line.
+            parts = point == PARAGRAPH or (point == TAB and line_ends + returns == 0)
+            line_ends += (point == LF) + 2 * parts
             at = following
             continue
-        gap = BREAK if line_ends + returns >= line_ends_in_break else BLANK
+        line_ends += returns
+        gap = BREAK if line_ends >= line_ends_in_break else BLANK + line_ends
         line_ends = returns = 0
         end = at
         while is_letter(text[np.uint64(end)]):
@@ -219,7 +233,7 @@ def _scan(
         may_be_cut = cut_lengths >> min(end - at, 63) & 1
         if text[end] == SPACE and not (may_be_cut and _clitic_length(text, at, end, endings)):
             # Most chunks are a plain word.
-            starts[count], ends[count], gaps[count], lines[count] = at, end, gap, line
+            starts[count], ends[count], gaps[count] = at, end, gap
             count += 1
             at = end + 1
             continue
@@ -233,8 +247,7 @@ def _scan(
                 end = word_end if end == start else end
             else:
                 end = _punctuation_end(codes, start, endings)
-            starts[count], ends[count] = places[start], places[end]
-            gaps[count], lines[count] = gap, line
+            starts[count], ends[count], gaps[count] = places[start], places[end], gap
             count += 1
             start, gap = end, NOTHING
         at = places[size]

@@ -8,24 +8,31 @@ from numpy.typing import NDArray
 from aanspark.corpus.tagger.characters import (
     ELLIPSIS,
     MARK,
+    SYMBOL,
     Bytes,
     decode,
     is_alphanumeric,
     is_digit,
+    is_letter,
     is_lower,
     is_upper,
+    key_of,
 )
-from aanspark.corpus.tagger.forms import Forms, Ints, Longs
+from aanspark.corpus.tagger.forms import Forms, Ints, JoinedStrings, Longs, totals
 from aanspark.corpus.tagger.hashing import find, hash_backwards, mix
-from aanspark.corpus.tagger.model import Model
+from aanspark.corpus.tagger.model import LAST_NOMINAL, SYM, Model
 from aanspark.kernels.compiling import inlined, kernel
 
 # The columns of a form's traits: 16 of 4 bytes, or one cache line.
 WORD, USUAL, LIKELY, OTHER_CASE, DICTIONARY, HEAD, SHAPE, CASE = range(8)
 SUFFIX1, SUFFIX2, SUFFIX3, SUFFIX4, PREFIX, BRIEF, CERTAIN, ROLE = range(8, 16)
 
-# Values of CASE. The first two also index the pairs of columns in a profile.
-LOWER, CAPITALISED, NUMERIC, PUNCTUATION = range(4)
+# Values of CASE. The first three also index the columns in a profile. A word is CASELESS in a
+# sentence that is all in capitals, in title case or in lower case.
+LOWER, CAPITALISED, CASELESS, NUMERIC, PUNCTUATION = range(5)
+
+# The lowest two bits of a word's SHAPE: the letters that it has.
+SMALL, CAPITALS, LETTERS = 1, 2, 3
 
 # Values of ROLE: the part that a form plays at a sentence boundary.
 PLAIN, PERIOD, EXCLAMATION, DOTS, CLOSER, COMMA, ABBREVIATION, TITLE, OPENER, NUMBERED = range(10)
@@ -37,9 +44,11 @@ class Profile(NamedTuple):
     usual_lower: int = 0
     """The word's commonest tags in lower case, 6 bits each, and how far the first leads."""
     usual_capitalised: int = 0
+    usual_caseless: int = 0
     certain_lower: int = 0
     """The only tag that it takes in lower case, or 0."""
     certain_capitalised: int = 0
+    certain_caseless: int = 0
     dictionary: int = 0
     """One bit for each kind of word that WordNet allows it to be."""
     frequent: int = 0
@@ -47,18 +56,59 @@ class Profile(NamedTuple):
     role: int = PLAIN
 
 
-_USUAL, _CERTAIN, _DICTIONARY, _FREQUENT, _ROLE = 0, 2, 4, 5, 6
-_HYPHEN, _PERIOD, _S = b"-.s"
+_USUAL, _CERTAIN, _DICTIONARY, _FREQUENT, _ROLE = 0, 3, 6, 7, 8
+_HYPHEN, _PERIOD, _S, _AT, _SLASH = b"-.s@/"
+_SYMBOLS = (SYMBOL, *b"#%@^|~")
 _EXCLAMATIONS, _CLOSERS, _COMMAS = tuple(b"!?"), tuple(b"\"')]}"), tuple(b",;:")
 _LONGEST_SHAPE = 5
 
 
 def describe(forms: Forms, model: Model) -> NDArray[np.int32]:
     """A row of traits for each form, and a last row of zeros for the edge of a sentence."""
-    traits = np.zeros((len(forms.keys.bounds), 16), np.int32)
-    _spelling(*forms.written, model.stand_ins, traits)
-    _knowledge(*forms.keys, model.lexicon, model.profiles, traits)
+    return _described(forms.written, forms.keys, LOWER, model)
+
+
+def _described(written: JoinedStrings, keys: JoinedStrings, lower: int, model: Model) -> Ints:
+    traits = np.zeros((len(keys.bounds), 16), np.int32)
+    _spelling(*written, model.stand_ins, lower, traits)
+    _knowledge(*keys, model.lexicon, model.profiles, traits)
     return traits
+
+
+def caseless_sentences(ids: Ints, offsets: Longs, traits: Ints) -> NDArray[np.bool_]:
+    """Those in which case says nothing: with no capital, one on every word, or little else."""
+    letters = traits[:, SHAPE] & LETTERS
+    # Three counts in one sum, of 16 bits each. A sentence has fewer tokens than that.
+    counts = np.array([0, 1, 1 << 16, 1 << 32])[letters]
+    sums = totals(counts, ids, offsets)
+    small, capitals, mixed = sums & 0xFFFF, sums >> 16 & 0xFFFF, sums >> 32
+    return (capitals + mixed == 0) | (small == 0) | (5 * (small + mixed) <= capitals)
+
+
+def without_case(
+    forms: Forms, offsets: Longs, chosen: NDArray[np.bool_], traits: Ints, model: Model
+) -> tuple[Ints, Ints]:
+    """Ids and traits in which the chosen sentences' forms have caseless rows of their own."""
+    if not chosen.any():
+        return forms.ids, traits
+    tokens, ids = np.repeat(chosen, np.diff(offsets)), forms.ids.copy()
+    used = np.zeros(len(traits), bool)
+    used[ids[tokens]] = True
+    ids[tokens] = (len(traits) - 2 + np.cumsum(used))[ids[tokens]]
+    keys = forms.keys.take(np.flatnonzero(used))
+    return ids, np.concatenate([traits[:-1], _described(keys, keys, CASELESS, model)])
+
+
+def familiarity(word: str, model: Model) -> int:
+    """2 for a frequent word, 1 for another that the lexicon has, and 0 for the rest."""
+    data = np.frombuffer(key_of(word).encode(), np.uint8)
+    profile = Profile._make(model.profiles[_entry(data, model.lexicon)].tolist())
+    return 2 if profile.frequent else int(bool(profile.usual_caseless or profile.dictionary))
+
+
+@kernel
+def _entry(data: Bytes, lexicon: Longs) -> int:
+    return find(lexicon, hash_backwards(0, data, 0, len(data)))
 
 
 @inlined
@@ -73,11 +123,12 @@ def _punctuation_role(code: int, length: int) -> int:
 
 
 @kernel
-def _spelling(data: Bytes, bounds: Longs, stand_ins: Bytes, traits: Ints) -> None:
+def _spelling(data: Bytes, bounds: Longs, stand_ins: Bytes, lower: int, traits: Ints) -> None:
     for form in range(len(bounds) - 1):
         at, end = bounds[form], bounds[form + 1] - 1
         first = stand_ins[decode(data, at)[0]]
-        shape = previous = runs = length = 0
+        shape = previous = second = runs = length = letters = 0
+        is_address = False
         while at < end:
             point, at = decode(data, at)
             code = stand_ins[point]
@@ -88,16 +139,22 @@ def _spelling(data: Bytes, bounds: Longs, stand_ins: Bytes, traits: Ints) -> Non
                 if code != previous and runs < _LONGEST_SHAPE:
                     shape = shape * 67 + code
                     runs += 1
-                previous = code
+                letters |= SMALL * (code == 97) | CAPITALS * (code == 65)
+                is_address |= code == _AT or (code == _SLASH and previous == _SLASH)
+                is_address |= second == _PERIOD and is_letter(previous) and code == previous
+                second, previous = previous, code
         if is_alphanumeric(first):
-            case = LOWER if is_lower(first) else CAPITALISED if is_upper(first) else NUMERIC
+            case = lower if is_lower(first) else CAPITALISED if is_upper(first) else NUMERIC
             role = ABBREVIATION if previous == _PERIOD else PLAIN
             # Length tells a year from a count, and an initial from an acronym.
-            shape = shape * 8 + (min(length, 5) if runs == 1 and case != LOWER else 0)
+            shape = shape * 8 + (min(length, 5) if runs == 1 and case != lower else 0)
         else:
             case = PUNCTUATION
             role = PLAIN if is_alphanumeric(previous) else _punctuation_role(first, length)
-        traits[form, SHAPE], traits[form, CASE], traits[form, ROLE] = shape, case, role
+        if is_address or first in _SYMBOLS:
+            traits[form, CERTAIN], letters = SYM, 0
+        traits[form, SHAPE] = shape * 4 + letters * (case < NUMERIC)
+        traits[form, CASE], traits[form, ROLE] = case, role
 
 
 @kernel
@@ -113,17 +170,19 @@ def _knowledge(data: Bytes, bounds: Longs, lexicon: Longs, profiles: Ints, trait
             if end - at <= 4:
                 traits[form, SUFFIX1 + end - at - 1] = key
         entry = find(lexicon, key)
-        case = 1 if traits[form, CASE] == CAPITALISED else 0
+        case = traits[form, CASE] if traits[form, CASE] < NUMERIC else LOWER
         usual = profiles[entry, _USUAL + case]
         traits[form, WORD] = key if profiles[entry, _FREQUENT] else 1
         traits[form, USUAL] = usual
-        traits[form, OTHER_CASE] = profiles[entry, _USUAL + 1 - case]
+        traits[form, OTHER_CASE] = profiles[entry, _USUAL + (case == LOWER)]
         traits[form, DICTIONARY] = profiles[entry, _DICTIONARY]
         traits[form, HEAD] = head
         traits[form, PREFIX] = hash_backwards(0, data, start, min(end, start + 3))
-        traits[form, CERTAIN] = profiles[entry, _CERTAIN + case]
+        certain = traits[form, CERTAIN] or profiles[entry, _CERTAIN + case]
+        is_mark = traits[form, CASE] == PUNCTUATION and 0 < certain <= LAST_NOMINAL
+        traits[form, CERTAIN] = SYM if is_mark else certain
         # A word of unknown tags is summed up by its spelling, in numbers that no tags can make.
-        guess = 64 + 2 * traits[form, CASE] + (head != 0) + 8 * (data[end - 1] == _S)
+        guess = 64 + 2 * traits[form, CASE] + (head != 0) + 16 * (data[end - 1] == _S)
         parts = head & 0x3F if head else profiles[entry, _DICTIONARY]
         traits[form, LIKELY] = usual & 0x3F if usual else guess
         traits[form, BRIEF] = usual & 0xFFF if usual else guess << 12 | parts

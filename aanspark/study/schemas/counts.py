@@ -40,6 +40,12 @@ TABLES = {
         "The records that were skipped as malformed.",
         source=TEXT, line=COUNT, reason=TEXT,
     ),
+    "foreign": table(
+        "tokenize",
+        "The raw text that was left out because it is not in the study's language: a `whole` "
+        "document, or a passage of one.",
+        source=TEXT, line=COUNT, whole=FLAG,
+    ),
     "duplicates": table(
         "frequencies",
         "The sentences whose exact words have occurred earlier in the corpus, as rows of a shard.",
