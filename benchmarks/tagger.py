@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from aanspark.corpus.formats.foreign import judge
 from aanspark.corpus.tagger import Tagger
 from aanspark.language.sentences import WORD_CLASSES
 from training.treebank import Sentence, read_treebank
@@ -35,6 +36,11 @@ for _ in nlp.pipe(paragraphs, batch_size=32):
 json.dump([tagged, time.process_time() - start], sys.stdout)
 """
 SPACY_SAMPLE_BYTES = 300_000
+ALTERED = {
+    "capitals": bytes.upper,
+    "lower case": bytes.lower,
+    "no punctuation": lambda text: re.sub(rb'[.,;:!?]+(?!\w)|[()"]', b" ", text),
+}
 
 
 def phrases(sentence: Tagging) -> Counter[tuple[str, str]]:
@@ -71,18 +77,22 @@ def accuracy(taggings: list[Tagging], sentences: list[Sentence]) -> tuple[float,
     return 100 * right / proposed, 100 * right / wanted, 200 * right / (proposed + wanted)
 
 
-def corpus_paragraphs(path: Path, size: int) -> list[str]:
+def corpus_documents(path: Path, size: int) -> list[str]:
     with pa.input_stream(path) as stream:
-        lines = stream.read(size).split(b"\n")[:-1]
-    return [part for line in lines for part in json.loads(line)["text"].split("\n\n")]
+        return [json.loads(line)["text"] for line in stream.read(size).split(b"\n")[:-1]]
 
 
-def our_speed(tagger: Tagger, paragraphs: list[str]) -> tuple[int, float]:
-    """Tokens, and the median of five runs' processor seconds. No run can help a later one."""
-    text = "\n\n".join(paragraphs).encode()
-    seconds = []
+def corpus_paragraphs(path: Path, size: int) -> list[str]:
+    return [part for text in corpus_documents(path, size) for part in text.split("\n\n")]
+
+
+def our_speed(tagger: Tagger, documents: list[str]) -> tuple[int, float]:
+    """Tokens, and the median of five runs' processor seconds, with the check of the language."""
+    texts = [document.encode() for document in documents]
+    text, seconds = b"\n\n".join(texts), []
     for _ in range(5):
         start = time.process_time()
+        judge(tagger, texts)
         tokens = len(tagger.tag(text).starts)
         seconds.append(time.process_time() - start)
     return tokens, float(np.median(seconds))
@@ -105,11 +115,12 @@ def main() -> None:
 
     tagger = Tagger.load()
     sentences = unhyphenated(options.treebank)
-    paragraphs = [sentence.text.decode() for sentence in sentences]
+    documents = ["\n\n".join(sentence.text.decode() for sentence in sentences)]
     if options.corpus:
-        paragraphs = corpus_paragraphs(options.corpus, int(options.megabytes * 1e6))
+        documents = corpus_documents(options.corpus, int(options.megabytes * 1e6))
+    paragraphs = [part for text in documents for part in text.split("\n\n")]
     results = {"aanspark": accuracy(our_taggings(tagger, sentences), sentences)}
-    tokens, seconds = our_speed(tagger, paragraphs)
+    tokens, seconds = our_speed(tagger, documents)
     speeds = {"aanspark": tokens / seconds}
     if options.spacy:
         sample = paragraphs[:: 1 + sum(map(len, paragraphs)) // SPACY_SAMPLE_BYTES]
@@ -118,10 +129,15 @@ def main() -> None:
         # Both speeds are in our tokens, so their ratio is that of the times for the same text.
         speeds["spaCy"] = our_speed(tagger, sample)[0] / seconds
 
+    for name, change in ALTERED.items():
+        altered = [sentence._replace(text=change(sentence.text)) for sentence in sentences]
+        results[name] = accuracy(our_taggings(tagger, altered), sentences)
+
     print(f"{len(sentences):,} sentences scored, {tokens:,} tokens timed")
-    print(f"{'':10}{'precision':>10}{'recall':>8}{'F1':>8}{'tokens/s':>14}")
+    print(f"{'':16}{'precision':>10}{'recall':>8}{'F1':>8}{'tokens/s':>14}")
     for name, (precision, recall, f1) in results.items():
-        print(f"{name:10}{precision:10.1f}{recall:8.1f}{f1:8.1f}{speeds[name]:14,.0f}")
+        speed = f"{speeds[name]:14,.0f}" if name in speeds else ""
+        print(f"{name:16}{precision:10.1f}{recall:8.1f}{f1:8.1f}{speed}")
     if options.spacy:
         print(f"aanspark is {speeds['aanspark'] / speeds['spaCy']:,.0f} times as fast")
 

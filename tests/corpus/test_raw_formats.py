@@ -117,11 +117,13 @@ def test_what_the_sample_drops_is_not_tagged(tmp_path, monkeypatch):
     tagger, sizes = Tagger.load(), []
 
     class Watched:
+        foreignness = tagger.foreignness
+
         def tag(self, text, **options):
             sizes.append(len(text))
             return tagger.tag(text, **options)
 
-    monkeypatch.setattr(raw, "_tagger", lambda _source: Watched())
+    monkeypatch.setattr(raw, "tagger_of", lambda _source: Watched())
     content = json.dumps({"text": "Red barns lean badly.\n\n" * 2000})
     assert 150 < len(sentences_in(tmp_path, content, sample=0.1)) < 250
     assert sum(sizes) < 0.15 * len(content)

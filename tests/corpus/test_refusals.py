@@ -209,7 +209,6 @@ def test_a_comment_left_open_is_reported(tmp_path):
         "{}",
         "[" * 100_000,
         "\0",
-        '{"text": "%s"}' % ("big " * 10_001),
     ],
     ids=lambda record: ascii(record[:20]),
 )

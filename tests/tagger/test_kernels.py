@@ -11,7 +11,7 @@ from numba import njit
 from aanspark.corpus.tagger import Tagger
 from aanspark.corpus.tagger.boundaries import sentence_offsets
 from aanspark.corpus.tagger.classifier import classify, tag_features, text_features
-from aanspark.corpus.tagger.forms import JoinedStrings, distinct_forms
+from aanspark.corpus.tagger.forms import JoinedStrings, distinct_forms, totals
 from aanspark.corpus.tagger.hashing import build_table, find, hash_backwards
 from aanspark.corpus.tagger.model import TAGS
 from aanspark.corpus.tagger.table import type_table
@@ -20,7 +20,7 @@ from aanspark.corpus.tagger.traits import CERTAIN, describe
 
 # The tokenizer's rules for a text with no capitals, abbreviations or addresses.
 WORD = r"[ensté1]+(?:(?:[-'_@]|(?<=1)[,:/](?=1))[ensté1]+)*"
-PUNCTUATION = r"'s(?![ensté1'])|[!?]+|[\"(]|(\S)\1*"
+PUNCTUATION = r"'s(?![ensté1'])|@[ensté][ensté1_]*|[!?]+|[\"(]|(\S)\1*"
 
 
 def slow_tokens(text):
@@ -97,3 +97,10 @@ def test_one_row_for_each_form_and_tag(pairs):
     assert len(types) == len(set(pairs))
     found = [(row["form"], TAGS.index(row["tag"])) for row in types.take(rows).to_pylist()]
     assert found == pairs
+
+
+@given(st.lists(st.lists(st.integers(0, 3))))
+def test_totals_equal_plain_sums(stretches):
+    values, ids = np.array([5, -1, 0, 1 << 40]), np.array([*itertools.chain(*stretches)], np.int32)
+    found = totals(values, ids, np.cumsum([0, *map(len, stretches)]))
+    assert found.tolist() == [values[stretch].sum() for stretch in stretches]
