@@ -1,4 +1,5 @@
-"""A study of format version 1 opens whole. It is of fixtures/text.txt, with synthetic ratings."""
+"""Stored studies open whole. They are of fixtures/text.txt, with synthetic ratings. Most tests are
+of format 1, which needs migrating."""
 
 import json
 import tarfile
@@ -21,11 +22,31 @@ from tests.corpora import InProcess
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
+def unpacked(version, into):
+    with tarfile.open(FIXTURES / f"study-format-{version}.tar.xz") as archive:
+        archive.extractall(into, filter="data")
+    return into / "study"
+
+
 @pytest.fixture
 def folder(tmp_path):
-    with tarfile.open(FIXTURES / "study-format-1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    return tmp_path / "study"
+    return unpacked(1, tmp_path)
+
+
+def test_a_study_of_format_2_opens_whole(tmp_path):
+    folder = unpacked(2, tmp_path)
+    study = aanspark.open_study(folder)
+    assert len(study.tables) == 52
+    for name in study.tables:
+        stored = pq.read_table(folder / f"{name}.parquet")
+        assert study.table(name, stored.column_names).equals(stored), name
+    assert study.similarity("boat", "sailor") == pytest.approx(0.98677, abs=1e-4)
+    assert study.probabilities(["black"], ["big"], ["door"]) == pytest.approx([1.234e-4], rel=0.02)
+    found = study.phrase("old wooden boat")
+    assert (found.count, found.documents, found.uses) == (4, 3, 4)
+    assert found.measures["pooled"]["cos_ay"] == pytest.approx(0.366, abs=1e-3)
+    assert study.examples("old wooden boat")[0].metadata["year"] == 1990
+    assert refresh(folder, "analysis").facts("analysis")["compared"] == {"flexible": 1, "rigid": 0}
 
 
 def test_its_tables_have_todays_columns(folder):
