@@ -58,12 +58,12 @@ def run_study(
     # Later stages that the folder has are planned too, to see whether they still hold.
     held = before.manifest.stages | before.manifest.arriving
     planned = [name for name in STAGES if name in names or name in held]
-    plans = _plan(settings, before, planned, {})
+    plans, forced = _plan(settings, before, planned, {}), _built_on(redo)
     with writing(root) as writer:
+        done = _still_valid(writer, plans, names, forced)
         if not force:
-            done = _still_valid(writer, plans, names, _built_on(redo))
             _refuse_losses(StudyFolder(root, writer.manifest), settings, names, done)
-        _run(writer, settings, plans, names, _built_on(redo), cluster)
+        _run(writer, settings, plans, names, forced, done, cluster)
     return StudyFolder(root, writer.manifest, watched=True)
 
 
@@ -78,7 +78,8 @@ def refresh(out: str | os.PathLike[str], stage: str) -> StudyFolder:
         names = [name for name in STAGES if name in _built_on(stage)]
         trusted = {n: _Plan(None, study.stage(n).fingerprint) for n in STAGES if n not in names}
         plans = _plan(study.settings, study, names, trusted)
-        _run(writer, study.settings, plans, names, set(), None)
+        done = _still_valid(writer, plans, names, set())
+        _run(writer, study.settings, plans, names, set(), done, None)
     return StudyFolder(root, writer.manifest, watched=True)
 
 
@@ -165,10 +166,10 @@ def _run(
     plans: dict[str, _Plan],
     names: list[str],
     forced: set[str],
+    done: list[str],
     cluster: "Cluster | None",
 ) -> None:
     resolved = _without_credentials(settings.model_dump(mode="json"))
-    done = _still_valid(writer, plans, names, forced)
     outdated = writer.manifest.stages.keys() - done
     with ExitStack() as spark:
 
