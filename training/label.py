@@ -44,7 +44,7 @@ def main() -> None:
     nlp = spacy.load("en_core_web_sm", exclude=["parser", "ner"])
     nlp.enable_pipe("senter")
     options.out.mkdir(parents=True, exist_ok=True)
-    lookups = nlp.get_pipe("lemmatizer").lookups
+    lookups = nlp.get_pipe("lemmatizer").lookups  # type: ignore[attr-defined]
     wordnet = {
         table: {name: lookups.get_table(table)[name] for name in ("noun", "verb", "adj", "adv")}
         for table in ("lemma_index", "lemma_exc")

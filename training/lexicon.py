@@ -7,7 +7,7 @@ from aanspark.corpus.tagger.forms import Ints, JoinedStrings, Longs
 from aanspark.corpus.tagger.hashing import build_table
 from aanspark.corpus.tagger.model import TAGS
 from aanspark.corpus.tagger.traits import NUMBERED, OPENER, TITLE, Profile
-from aanspark.language.schema import RawTextData
+from aanspark.language.schema.raw_text import RawTextData
 from training.examples import Examples
 
 LOWER, CAPITALISED, INITIAL = range(3)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from aanspark.counting.sums import Column, Uses, lemmas_at
 from aanspark.io.arrays import Positions, flags
 from aanspark.language.grammar import Rule
-from aanspark.language.schema import PredictorData
+from aanspark.language.schema.predictor import PredictorData
 from aanspark.language.sentences import ADJ, NOUN, PROPN, VERB
 from aanspark.phrases.matcher import Matcher
 from aanspark.study.schemas.ordering import KINDS, LONGEST_RUN

@@ -40,3 +40,12 @@ def parse_toml(data: bytes, name: object) -> dict[str, Any]:
             f"{name}: {error}. The file is TOML: `key = value` lines, with text in straight "
             "quotes, paths with backslashes in single quotes, and comments after #."
         ) from None
+
+
+def overlay(values: dict[str, Any], changes: dict[str, Any]) -> None:
+    """Lay one TOML table over another, table by table."""
+    for key, change in changes.items():
+        if isinstance(change, dict) and isinstance(values.get(key), dict):
+            overlay(values[key], change)
+        else:
+            values[key] = change

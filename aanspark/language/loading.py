@@ -10,16 +10,18 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from aanspark.errors import InputError
-from aanspark.io.text import parse_toml
+from aanspark.io.text import overlay, parse_toml
 from aanspark.language.schema import Language
 
 DEFAULT = "en"
 _DATA, _TAGGER = "language.toml", "tagger.npz"
+_FURTHER = ("raw_text.toml", "predictor.toml", "regression.toml", "advice.toml")
+"""A folder may keep parts of its data in these."""
 
 
 @cache
 def _built_in() -> dict[str, Traversable]:
-    folders = resources.files(__package__).iterdir()
+    folders = resources.files(__package__).joinpath("folders").iterdir()
     return {folder.name: folder for folder in folders if folder.joinpath(_DATA).is_file()}
 
 
@@ -63,6 +65,9 @@ def _load(code: str) -> Language:
         )
     stamp = hashlib.sha256(tagger.read_bytes()).hexdigest()[:16] if tagger.is_file() else None
     values = parse_toml(file.read_bytes(), str(file)) | {"code": code, "tagger_stamp": stamp}
+    for further in map(_folder(code).joinpath, _FURTHER):
+        if further.is_file():
+            overlay(values, parse_toml(further.read_bytes(), str(further)))
     try:
         return Language.model_validate(values)
     except ValidationError as error:

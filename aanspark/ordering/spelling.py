@@ -6,7 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
-from aanspark.language.schema import PredictorData
+from aanspark.language.schema.predictor import PredictorData
 
 PIECES = 7
 PIECE_BUCKETS = 1 << 16

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from aanspark.errors import InputError
 from aanspark.io.storage import Location, shown
-from aanspark.io.text import parse_toml, read_small
+from aanspark.io.text import overlay, parse_toml, read_small
 from aanspark.language.loading import load_language
 from aanspark.settings import Settings
 from aanspark.settings.patterns import Pattern, check_patterns
@@ -27,12 +27,12 @@ def load_settings(
     for key, value in (changes or {}).items():
         for name in reversed(key.split(".")):
             value = {name: value}
-        _overlay(given, _known(value, Settings, "--set"))
+        overlay(given, _known(value, Settings, "--set"))
     language = load_language(
         _validated({"reading": given.get("reading", {})}, file).reading.language
     )
     values = _known(deepcopy(language.defaults), Settings, language.code)
-    _overlay(values, given)
+    overlay(values, given)
     settings = _validated(values, file)
     check_patterns(settings.patterns, language)
     reading = settings.reading.model_copy(update={"exclude": [*settings.reading.exclude, *exclude]})
@@ -135,11 +135,3 @@ def _nearest(typed: str) -> str:
         return sum(difflib.SequenceMatcher(None, a.lower(), b).ratio() for a, b in pairs)
 
     return max(setting_names(), key=likeness)
-
-
-def _overlay(values: dict[str, Any], changes: dict[str, Any]) -> None:
-    for key, change in changes.items():
-        if isinstance(change, dict) and isinstance(values.get(key), dict):
-            _overlay(values[key], change)
-        else:
-            values[key] = change

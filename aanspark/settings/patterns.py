@@ -13,10 +13,15 @@ from aanspark.settings.section import Section
 
 STUDIED = {
     "an": ("adjective", "noun"),
+    "na": ("noun", "adjective"),
     "aan": ("first", "second", "noun"),
+    "ana": ("first", "second", "noun"),
+    "naa": ("first", "second", "noun"),
     "coordinated": ("first", "second", "noun"),
 }
-"""The patterns that the study is made of, with their slots."""
+"""The patterns that the study is made of, with the columns of their tables."""
+NEEDED = ("an", "aan", "coordinated")
+"""Every language has these."""
 
 
 def _slots(steps: Steps) -> tuple[str, ...]:
@@ -101,11 +106,8 @@ class Pattern(Section):
 
 def check_patterns(patterns: dict[str, Pattern], language: Language) -> None:
     for name, slots in STUDIED.items():
-        if (
-            name not in patterns
-            or not patterns[name].enabled
-            or {*patterns[name].slots} != {*slots}
-        ):
+        counted = name in patterns and patterns[name].enabled
+        if {*patterns[name].slots} != {*slots} if counted else name in NEEDED:
             raise InputError(
                 f"The study needs the pattern {name}, enabled and with the slots "
                 f"{', '.join(slots)}. Declare it so in the language or the settings."

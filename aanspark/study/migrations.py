@@ -5,7 +5,7 @@ from typing import Any
 import pyarrow as pa
 
 from aanspark.language.loading import load_language
-from aanspark.settings.patterns import STUDIED
+from aanspark.settings.patterns import NEEDED
 
 UNCORRECTED = (
     "Tested by aanspark 0.1.0, which did not allow for shared words. "
@@ -17,7 +17,7 @@ def settings_of_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     """With the settings that it had no name for, at the values that it went by."""
     patterns = load_language().defaults["patterns"]
     return stored | {
-        "patterns": {name: patterns[name] for name in STUDIED},
+        "patterns": {name: patterns[name] for name in NEEDED},
         "counting": stored.get("counting", {})
         | {"distinct_sentences": False, "skip_copies": False},
         "vocabulary": stored.get("vocabulary", {}) | {"min_documents": 1},

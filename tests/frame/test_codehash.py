@@ -87,7 +87,7 @@ def test_the_pattern_finds_the_imports_that_pythons_parser_finds():
         ("report/templates/report.css", ["report"], list(STAGES)[:-1]),
         ("space/nmf.py", ["space"], list(STAGES)[:3]),
         ("corpus/tagsets.toml", ["tokenize"], []),
-        ("language/en/tagger.npz", ["tokenize"], []),
+        ("language/folders/en/tagger.npz", ["tokenize"], []),
         ("corpus/tagger/hashing.py", ["tokenize"], []),
         ("settings/named/demo.toml", [], list(STAGES)[:-1]),
     ],

@@ -5,7 +5,7 @@ import pytest
 from aanspark.corpus.tagger import Tagger
 from aanspark.errors import InputError
 from aanspark.language.loading import load_language
-from aanspark.language.schema import RawTextData
+from aanspark.language.schema.raw_text import RawTextData
 
 
 def tokens(text, **lists):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Forms, Longs
 from aanspark.corpus.tagger.model import TAGS
-from aanspark.language.schema import Qualifier
+from aanspark.language.schema.raw_text import Qualifier
 
 _FIRST, _LAST = TAGS.index("JJ"), TAGS.index("JJS")
 

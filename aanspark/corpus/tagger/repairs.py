@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 from aanspark.corpus.tagger.model import Model
 from aanspark.corpus.tagger.traits import familiarity
-from aanspark.language.schema import RawTextData
+from aanspark.language.schema.raw_text import RawTextData
 
 Match = re.Match[bytes]
 END = "\u2029".encode()

@@ -60,6 +60,21 @@ TABLES = {
     ),
     "an": table("frequencies", "Every AN.", adjective=TEXT, noun=TEXT, **SUMS),
     "aan": table("frequencies", "Every AAN.", first=TEXT, second=TEXT, noun=TEXT, **SUMS),
+    "na": table(
+        "frequencies",
+        "Every NA, such as *vino rosso*. This and the next two are in languages that have them.",
+        noun=TEXT, adjective=TEXT, **SUMS,
+    ),
+    "ana": table(
+        "frequencies",
+        "Every ANA, such as *buon vino rosso*. `first` and `second` are in written order.",
+        first=TEXT, second=TEXT, noun=TEXT, **SUMS,
+    ),
+    "naa": table(
+        "frequencies",
+        "Every NAA, such as *vino rosso italiano*.",
+        first=TEXT, second=TEXT, noun=TEXT, **SUMS,
+    ),
     "coordinated": table(
         "frequencies",
         "Every coordinated triple, such as *new and creative idea*.",
