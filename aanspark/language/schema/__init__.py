@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+from aanspark.language.schema.advice import AdviceData
 from aanspark.language.schema.predictor import PredictorData
 from aanspark.language.schema.raw_text import RawTextData
 from aanspark.language.schema.values import Classes, Part, Words, Written, listed
@@ -34,6 +35,7 @@ class Language(Part):
     defaults: dict[str, Any] = {}
     """Settings, which the user's are laid over."""
     predictor: PredictorData = PredictorData()
+    advice: AdviceData = AdviceData()
     regression: RegressionData = RegressionData()
     base_forms: dict[str, str] = {}
     raw_text: RawTextData = RawTextData()
