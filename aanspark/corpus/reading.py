@@ -10,7 +10,7 @@ from aanspark.corpus.formats.columns import commonest
 from aanspark.corpus.formats.raw import RawText, tag_texts
 from aanspark.corpus.source import EMPTY, Batch, Source, no_sentences
 from aanspark.errors import InputError
-from aanspark.phrases.participles import participles_as_adjectives
+from aanspark.phrases.matcher import participles_as_adjectives
 
 __all__ = ["Batch", "read"]
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from aanspark.io.arrays import Flags, Positions, index_of
 from aanspark.language.sentences import ADJ, PROPN
-from aanspark.phrases.matcher import Matcher, Matches
+from aanspark.phrases.matcher import Matcher, Matches, keys
 from aanspark.settings.patterns import Pattern
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.counts import KINDS
@@ -27,9 +27,10 @@ class _Pairs(NamedTuple):
     strict: Flags
 
     def keys(self) -> Positions:
-        """A sentence has fewer than 2^15 tokens."""
-        noun = np.where(self.noun < 0, 0, self.noun - self.first + (1 << 15))
-        return self.first << 32 | self.second - self.first << 16 | noun
+        return keys(self.first, self.second, np.where(self.noun < 0, self.first, self.noun))
+
+    def at(self, rows: np.ndarray) -> "_Pairs":
+        return _Pairs(*(column[rows] for column in self))
 
 
 def occurrences(text: ShardText, matcher: Matcher, patterns: dict[str, Pattern]) -> pa.Table:
@@ -62,23 +63,33 @@ def pairs_of(matcher: Matcher, pattern: Pattern) -> _Pairs:
     if not pattern.wider:
         return strict
     wide = _every_two(matcher, matcher.find(pattern.wider_rule))
+    if pattern.unless:
+        slots = {slot: at for slot, at in zip(pattern.roles, wide, strict=False) if slot}
+        wide = wide.at(~matcher.excepted(pattern.rule, slots))
     places, missed = index_of(wide.keys(), strict.keys()), np.ones(size, bool)
     wide, missed[places[places >= 0]] = wide._replace(strict=places >= 0), False
     return _Pairs(*(np.append(w, s[missed]) for w, s in zip(wide, strict, strict=True)))
 
 
 def _every_two(matcher: Matcher, runs: Matches) -> _Pairs:
-    """Of each run of modifiers, but for two nouns or names, which are rather one compound."""
+    """Of each run of modifiers, but for two nouns or names, which are rather one compound. Of a
+    run around its noun, one from either side."""
+    # After a noun each further word ends a match, and the last is the whole run.
+    runs = runs.at(slice(None, None, -1))
+    runs = runs.at(np.unique(runs.slots["noun"], return_index=True)[1])
     lengths = runs.slot_stops["modifiers"] - runs.slots["modifiers"]
     runs, lengths = runs.at(lengths > 1), lengths[lengths > 1]
-    longest = lengths.max(initial=2)
+    starts, nouns, longest = runs.slots["modifiers"], runs.slots["noun"], lengths.max(initial=2)
     places = [(np.flatnonzero(lengths > j), i, j) for j in range(1, longest) for i in range(j)]
     rows = np.concatenate([some for some, _, _ in places])
-    first = np.concatenate([runs.slots["modifiers"][some] + i for some, i, _ in places])
-    second = np.concatenate([runs.slots["modifiers"][some] + j for some, _, j in places])
+    first = np.concatenate([starts[some] + i for some, i, _ in places])
+    second = np.concatenate([starts[some] + j for some, _, j in places])
+    noun, around = nouns[rows], ((starts <= nouns) & (nouns < starts + lengths))[rows]
+    pairs = _Pairs(
+        first, second, noun, lengths[rows] - around, second - first - 1 - around, rows < 0
+    )
     classes = matcher.kinds.classes[matcher.text.tokens[np.stack([first, second])]]
-    columns = first, second, runs.slots["noun"][rows], lengths[rows], second - first - 1, rows < 0
-    return _Pairs(*(column[classes.max(axis=0) > PROPN] for column in columns))
+    return pairs.at((classes.max(axis=0) > PROPN) & (~around | (first < noun) & (noun < second)))
 
 
 class _Words:
@@ -88,7 +99,7 @@ class _Words:
         self._text, self._kinds = text, matcher.kinds
         self._is_participle = np.zeros(len(text.tokens), bool)
         self._is_participle[matcher.participles] = True
-        self._spellings = pa.concat_arrays([self._kinds.lemmas, self._kinds.forms])
+        self._spellings = pa.concat_arrays([self._kinds.lemmas, self._kinds.spellings])
         kinds = self._kinds.classes.copy()
         kinds[self._kinds["quantifier"]] = _QUANTIFIER
         # With `reading.participles` they have become adjectives.

@@ -40,15 +40,30 @@ class Rule(NamedTuple):
     alternatives: tuple[Steps, ...]
     not_preceded_by: Choice = frozenset()
     not_followed_by: Choice = frozenset()
+    agree: tuple[str, ...] = ()
+    """The features in which the words of its slots must be able to agree."""
+    unless: tuple[Steps, ...] = ()
+    """A match is dropped if one of these has the same words in the slots that it names."""
+    by_arcs: bool = True
+    """Whether a text's arcs, if it has any, say which words belong to the slot `noun`."""
 
     @classmethod
-    def of(cls, words: str | Sequence[str], before: str = "", after: str = "") -> "Rule":
+    def of(
+        cls,
+        words: str | Sequence[str],
+        before: str = "",
+        after: str = "",
+        agree: Sequence[str] = (),
+        unless: Sequence[str] = (),
+    ) -> "Rule":
         """A `ValueError` says what is wrong with the notation."""
         texts = [words] if isinstance(words, str) else words
-        return cls(tuple(map(parse_steps, texts)), parse_choice(before), parse_choice(after))
+        around = parse_choice(before), parse_choice(after)
+        exceptions = tuple(map(parse_steps, unless))
+        return cls(tuple(map(parse_steps, texts)), *around, tuple(agree), exceptions)
 
     def choices(self) -> Iterator[Choice]:
-        yield from (step.choice for steps in self.alternatives for step in steps)
+        yield from (step.choice for steps in self.alternatives + self.unless for step in steps)
         yield from filter(None, (self.not_preceded_by, self.not_followed_by))
 
     def kinds(self) -> set[str]:

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from aanspark.io.arrays import Flags, Positions, among, flags, numbers, taken
+from aanspark.io.arrays import Flags, Positions, among, flags, numbers, replaced, strings, taken
 from aanspark.language.grammar import ANY
 from aanspark.language.normalising import normalise_all
 from aanspark.language.schema import Description, Language
@@ -20,6 +21,7 @@ class Kinds:
         self.classes = numbers(types["pos"])
         self.lemmas: pa.Array = types["lemma"].combine_chunks()
         self._known: dict[str, Flags] = {}
+        self._values: dict[str, NDArray[np.uint16]] = {}
 
     @cached_property
     def written(self) -> pa.Array:
@@ -52,11 +54,38 @@ class Kinds:
             found[self._fitting(description)] = True
         return found
 
+    def values(self, feature: str) -> NDArray[np.uint16]:
+        """A bit for each value that a type can have. One that shows none can have any."""
+        if feature not in self._values:
+            bits = np.zeros(len(self.classes), np.uint16)
+            for place, kind in enumerate(self._language.agreement[feature].values()):
+                for description in kind:
+                    bits[self._fitting(description)] |= 1 << place
+            self._values[feature] = np.where(bits, bits, ~bits)
+        return self._values[feature]
+
+    @cached_property
+    def spellings(self) -> pa.Array:
+        """What each type goes by as a participle: its form, without the endings of agreement."""
+        endings = self._language.participles.endings
+        if not endings:
+            return self.forms
+        rows, longest = np.flatnonzero(self["verb"]), sorted(endings, key=len, reverse=True)
+
+        def spelt(form: str) -> str:
+            ending = next(filter(form.endswith, longest), "")
+            return form.removesuffix(ending) + endings.get(ending, "")
+
+        forms = taken(self.forms, rows).to_pylist()
+        return replaced(self.forms, rows, strings(list(map(spelt, forms))))
+
     def _fitting(self, wanted: Description) -> Positions:
         """The cheap conditions come first, and leave few strings to look at."""
         keep = np.logical_or.reduce([self[name] for name in wanted.classes or [ANY]])
         if wanted.tags:
             keep &= self._tagged(wanted.tags)
+        if wanted.except_tags:
+            keep &= ~self._tagged(wanted.except_tags)
         if wanted.inflected is not None:
             keep &= self.inflected == wanted.inflected
         if wanted.lemmas:
@@ -69,13 +98,17 @@ class Kinds:
         if wanted.forms:
             rows = rows[flags(among(taken(self.forms, rows), wanted.forms))]
         if wanted.endings:
-            forms = taken(self.forms, rows)
-            rows = rows[np.any([flags(pc.ends_with(forms, e)) for e in wanted.endings], axis=0)]
+            rows = rows[_ending(taken(self.forms, rows), wanted.endings)]
+        if wanted.except_endings:
+            rows = rows[~_ending(taken(self.forms, rows), wanted.except_endings)]
+        if wanted.lemma_endings:
+            rows = rows[_ending(taken(self.lemmas, rows), wanted.lemma_endings)]
         return rows
 
     @cached_property
     def _listed_lemmas(self) -> Flags:
-        kinds = self._language.kinds.values()
+        kinds = [*self._language.kinds.values()]
+        kinds += [kind for values in self._language.agreement.values() for kind in values.values()]
         return flags(among(self.lemmas, {w for kind in kinds for d in kind for w in d.lemmas}))
 
     @cached_property
@@ -88,3 +121,7 @@ class Kinds:
         tags = self._tags.dictionary.to_pylist()
         fits = [any(fnmatchcase(tag.upper(), pattern) for pattern in plain) for tag in tags]
         return np.array(fits, bool)[numbers(self._tags.indices)]
+
+
+def _ending(words: pa.Array, endings: tuple[str, ...]) -> Flags:
+    return np.logical_or.reduce([flags(pc.ends_with(words, ending)) for ending in endings])

@@ -1,15 +1,11 @@
 """Participles that modify a noun, as in *total estimated population*."""
 
-from dataclasses import replace
-
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from aanspark.io.arrays import Positions
 from aanspark.kernels.compiling import kernel
-from aanspark.language.schema import Language
-from aanspark.language.sentences import ADJ, Sentences
+from aanspark.language.sentences import Sentences
 from aanspark.phrases.kinds import Kinds
 
 _NONE, _NOUN, _ADJECTIVE, _ADVERB, _DETERMINER, _PREPOSITION, _LINK, _PAST, _PRESENT = range(9)
@@ -82,18 +78,3 @@ def _keep_those_in_a_phrase(
         determined = role in (_DETERMINER, _PREPOSITION) or (determined and role == _ADJECTIVE)
         before = role
     return count
-
-
-def participles_as_adjectives(sentences: Sentences, language: Language) -> Sentences:
-    """Such a participle keeps its tag, and takes its form as its lemma, as an adjective would."""
-    if not len(sentences):
-        return sentences
-    types, kinds = sentences.types, Kinds(sentences.types, language)
-    found = prenominal(sentences, kinds)
-    rows, numbers = np.unique(sentences.tokens[found], return_inverse=True)
-    classes = pa.array(np.full(len(rows), ADJ, np.int8))
-    columns = [types["form"].take(rows), kinds.forms.take(rows), types["tag"].take(rows), classes]
-    tokens = sentences.tokens.copy()
-    tokens[found] = len(types) + numbers
-    types = pa.concat_tables([types, pa.Table.from_arrays(columns, schema=types.schema)])
-    return replace(sentences, types=types.combine_chunks(), tokens=tokens)

@@ -30,8 +30,8 @@ def _slots(steps: Steps) -> tuple[str, ...]:
 
 def _check_words(texts: list[str]) -> list[str]:
     alternatives = [parse_steps(text) for text in texts]
-    if len({_slots(steps) for steps in alternatives}) != 1:
-        raise ValueError("Every alternative needs the same slots, in the same order")
+    if len({tuple(sorted(_slots(steps), key="noun".__eq__)) for steps in alternatives}) != 1:
+        raise ValueError("Every alternative needs the same slots, in the same order but for `noun`")
     slots = _slots(alternatives[0])
     if len(slots) not in (2, 3) or len(set(slots)) < len(slots):
         raise ValueError("Name two or three different slots, as in first:noun 'and' second:noun")
@@ -49,9 +49,25 @@ def _check_wider(texts: list[str]) -> list[str]:
     for steps in map(parse_steps, texts):
         slots = [slot for slot, _ in groupby(step.slot for step in steps) if slot]
         nouns = [(step.least, step.most) for step in steps if step.slot == "noun"]
-        if sorted(slots) != ["modifiers", "noun"] or nouns != [(1, 1)]:
+        around = [slot for slot, _ in groupby(step.slot for step in steps)]
+        is_around = len(slots) == 3 and "modifiers noun modifiers" in " ".join(map(str, around))
+        if not (sorted(slots) == ["modifiers", "noun"] or is_around) or nouns != [(1, 1)]:
             raise ValueError("Name one word `noun`, and some neighbouring ones `modifiers`")
     return texts
+
+
+def _check_unless(texts: list[str]) -> list[str]:
+    for steps in map(parse_steps, texts):
+        slots = _slots(steps)
+        if not 0 < len(slots) == len(set(slots)) or any(
+            (step.least, step.most) != (1, 1) for step in steps if step.slot
+        ):
+            raise ValueError("Name one or more of the pattern's slots, each once and for one word")
+    return texts
+
+
+def _split(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value or []
 
 
 def _check_choice(text: str) -> str:
@@ -75,6 +91,10 @@ class Pattern(Section):
     """What may not stand directly before it."""
     not_followed_by: ChoiceText = ""
     """What may not stand directly after it."""
+    agree: Annotated[list[str], BeforeValidator(_split)] = Field([])
+    """The language's features, such as `gender number`, in which its slots must agree."""
+    unless: Annotated[Alternatives, AfterValidator(_check_unless)] = Field([])
+    """Exceptions: no match counts whose slots are filled as in a match of one of these."""
     wider: Annotated[Alternatives, AfterValidator(_check_wider)] = Field([])
     """Runs of `modifiers` beside a `noun`. Every two of them are recorded in `occurrences` too."""
     inner: Literal["first", "second"] | None = None
@@ -86,11 +106,13 @@ class Pattern(Section):
 
     @property
     def rule(self) -> Rule:
-        return Rule.of(self.words, self.not_preceded_by, self.not_followed_by)
+        around = self.not_preceded_by, self.not_followed_by
+        return Rule.of(self.words, *around, self.agree, self.unless)
 
     @property
     def wider_rule(self) -> Rule:
-        return Rule.of(self.wider, self.not_preceded_by, self.not_followed_by)
+        """`unless` is left to be asked of each two of its modifiers."""
+        return self.rule._replace(alternatives=tuple(map(parse_steps, self.wider)), unless=())
 
     @property
     def roles(self) -> tuple[str, str, str | None]:
@@ -112,14 +134,32 @@ def check_patterns(patterns: dict[str, Pattern], language: Language) -> None:
                 f"The study needs the pattern {name}, enabled and with the slots "
                 f"{', '.join(slots)}. Declare it so in the language or the settings."
             )
-    known = [*BUILT_IN_KINDS, *language.kinds]
     for name, pattern in patterns.items():
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", name):
             raise InputError(
                 f"The pattern {name!r} names a table, so give it a name of letters, digits and _."
             )
-        if unknown := (pattern.rule.kinds() | pattern.wider_rule.kinds()).difference(known):
+        if unknown := {s for steps in pattern.rule.unless for s in _slots(steps)} - {
+            *pattern.slots
+        }:
             raise InputError(
-                f"The pattern {name} asks for {min(unknown)}, which is no kind of word. Put a "
-                f"lemma in quotes, as in '{min(unknown)}', or choose from: {', '.join(known)}."
+                f"The pattern {name} has no slot {min(unknown)}, which its `unless` names. Choose "
+                f"from: {', '.join(pattern.slots)}."
             )
+        for rule in (pattern.rule, pattern.wider_rule):
+            _check_names(f"The pattern {name}", rule, language)
+    _check_names("The language's `participles`", language.participles.rule, language)
+
+
+def _check_names(owner: str, rule: Rule, language: Language) -> None:
+    known = [*BUILT_IN_KINDS, *language.kinds]
+    if unknown := rule.kinds().difference(known):
+        raise InputError(
+            f"{owner} asks for {min(unknown)}, which is no kind of word. Put a "
+            f"lemma in quotes, as in '{min(unknown)}', or choose from: {', '.join(known)}."
+        )
+    if unknown := set(rule.agree).difference(language.agreement):
+        raise InputError(
+            f"{owner} asks for agreement in {min(unknown)}, but {language.name} declares "
+            f"{' and '.join(language.agreement) or 'no agreement'}. See docs/patterns.md."
+        )

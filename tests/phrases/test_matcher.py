@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from aanspark.language.grammar import Rule
 from aanspark.language.loading import load_language
 from aanspark.language.sentences import TYPE_SCHEMA, Sentences
-from aanspark.phrases import matcher
+from aanspark.phrases import matcher, search
 
 TYPES = pa.table(
     [["N", "a", "b", ","], ["n", "a", "b", ","], ["NN", "JJ", "JJR", ","], [0, 2, 2, 5]],
@@ -67,7 +67,8 @@ def slow(sentence, alternatives, before, after):
 def test_it_finds_the_longest_match_at_each_word(
     monkeypatch, sentences, alternatives, before, after
 ):
-    monkeypatch.setattr(matcher, "_AT_ONCE", 8)
+    for module in (matcher, search):
+        monkeypatch.setattr(module, "AT_ONCE", 8)
     tokens = np.array([LETTERS.index(letter) for letter in "".join(sentences)], np.int32)
     offsets = np.cumsum([0, *map(len, sentences)])
     texts = [" ".join("all:" + "|".join(c) + count for c, count in own) for own in alternatives]
