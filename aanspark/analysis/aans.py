@@ -96,7 +96,7 @@ def obstacle(space: StoredSpace, models: Mapping[str, Model], aan: AAN) -> str |
         return "a part's corpus vector is empty"
     for name, model in models.items():
         if not (model.knows(aan.first) and model.knows(aan.second)):
-            return f"an adjective has too few training ANs for {name}"
+            return space.stack.worded(f"an adjective has too few training ANs for {name}")
     return None
 
 
@@ -127,10 +127,11 @@ def _measure_batch(space: StoredSpace, models: Mapping[str, Model], aans: list[A
 
     first = stored_words(space, [aan.first for aan in aans], "adj")
     second = stored_words(space, [aan.second for aan in aans], "adj")
+    outer, inner = space.stack.turned(first, second)
     noun = stored_words(space, [aan.noun for aan in aans], "noun")
     for name, model in models.items():
-        composed, cosines = composed_measures(model, first, second, noun)
-        _, reverse_cosines = composed_measures(model, second, first, noun)
+        composed, cosines = composed_measures(model, outer, inner, noun)
+        _, reverse_cosines = composed_measures(model, inner, outer, noun)
         found.approximation[name] = similarity(composed, corpus)
         found.attested.update({(name, key): values for key, values in cosines.items()})
         found.reversed.update({(name, key): values for key, values in reverse_cosines.items()})

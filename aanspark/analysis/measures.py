@@ -1,4 +1,7 @@
-"""The measures of an AAN, Ax Ay N: how near it lies to its parts, and `delta_pmi`."""
+"""The measures of an AAN, Ax Ay N: how near it lies to its parts, and `delta_pmi`.
+
+Ax is the outer adjective and Ay the inner, so all of this holds of an NAA, N Ay Ax, too.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -38,16 +41,16 @@ def vector_measures(parts: Parts) -> dict[str, np.ndarray]:
 
 
 def composed_measures(
-    model: Model, first: Words, second: Words, noun: Words
+    model: Model, outer: Words, inner: Words, noun: Words
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """The composed vectors of some AANs, and their measures."""
     parts = Parts(
-        aan=model.compose([first, second], noun),
-        ax=model.adjective_vectors(first),
-        ay=model.adjective_vectors(second),
+        aan=model.compose([outer, inner], noun),
+        ax=model.adjective_vectors(outer),
+        ay=model.adjective_vectors(inner),
         n=noun.vectors,
-        axn=model.compose([first], noun),
-        ayn=model.compose([second], noun),
+        axn=model.compose([outer], noun),
+        ayn=model.compose([inner], noun),
     )
     return parts.aan, vector_measures(parts)
 
@@ -72,13 +75,14 @@ def delta_pmi_free(
 
 
 def part_ids(space: StoredSpace, first: str, second: str, noun: str) -> list[int | None]:
-    """The ids of Ax, Ay, N, AxN and AyN, in the order of `Parts`."""
+    """The ids of Ax, Ay, N, AxN and AyN, in the order of `Parts`, from the written order."""
+    outer, inner = space.stack.turned(first, second)
     return [
-        space.word(first, "adj"),
-        space.word(second, "adj"),
+        space.word(outer, "adj"),
+        space.word(inner, "adj"),
         space.word(noun, "noun"),
-        space.phrase(first, noun),
-        space.phrase(second, noun),
+        space.phrase(outer, noun),
+        space.phrase(inner, noun),
     ]
 
 
@@ -93,7 +97,7 @@ def aan_cosines(
     if known == ids:
         cosines = vector_measures(Parts(*space.vectors(known)[:, None]))
         found["corp"] = {measure: float(values[0]) for measure, values in cosines.items()}
-    ax, ay = stored_words(space, [first], "adj"), stored_words(space, [second], "adj")
+    ax, ay = (stored_words(space, [word], "adj") for word in space.stack.turned(first, second))
     n = stored_words(space, [noun], "noun")
     for name, model in models.items():
         if model.knows(first) and model.knows(second):

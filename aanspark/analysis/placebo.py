@@ -22,7 +22,7 @@ def by_pair(aans: list[AAN], draws: int, random: np.random.Generator) -> np.ndar
 
 
 def by_adjective(aans: list[AAN], draws: int, random: np.random.Generator) -> np.ndarray:
-    """By the outer adjective in half of the draws, and by the inner one in the others."""
+    """By one of the two adjectives in half of the draws, and by the other in the rest."""
     words, places = np.unique([(aan.first, aan.second) for aan in aans], return_inverse=True)
     halves = np.array_split(random.random((draws, len(words)), np.float32), 2)
     slots = places.reshape(-1, 2).T

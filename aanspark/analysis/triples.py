@@ -34,7 +34,8 @@ def triples(space: StoredSpace, measured: Measured, evidence: str, part_min: flo
 
     def stands_for_its_triple(aan: AAN) -> bool:
         reverse = space.phrase(aan.second, aan.first, aan.noun)
-        outer = space.phrase(aan.first, aan.noun)
+        adjectives = space.stack.turned(aan.first, aan.second)
+        outer = space.phrase(adjectives[0], aan.noun)
         if reverse is None or outer is None:
             return True
         # A rigid AAN's AxN passed the filter on other uses alone. So must a flexible one's.
@@ -42,7 +43,7 @@ def triples(space: StoredSpace, measured: Measured, evidence: str, part_min: flo
             return False
         if seen[aan.id] != seen[reverse]:
             return seen[aan.id] > seen[reverse]
-        return reverse not in at_hand or wins_the_toss(*aan.triple)
+        return reverse not in at_hand or wins_the_toss(*adjectives, aan.noun)
 
     chosen = measured.where(np.array([stands_for_its_triple(a) for a in measured.aans], bool))
     ids = [[aan.id, *part_ids(space, *aan.triple)[:3]] for aan in chosen.aans]

@@ -18,8 +18,9 @@ from aanspark.composition import Model
 from aanspark.composition.stored import compose_phrase, load_model, model_names
 from aanspark.errors import InputError
 from aanspark.settings import Settings
+from aanspark.settings.shapes import PHRASE_KINDS
 from aanspark.space.similarity import MEASURES, similarity
-from aanspark.space.stored import PHRASE_KINDS, StoredSpace
+from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 

@@ -84,25 +84,28 @@ def _count_shards(
 ) -> Iterator[tuple[int, Any]]:
     occurrences = []
     seen: list[dict[str, Any]] = []
-    rules = [wanted.patterns[name].rule for name in ("an", "aan")]
+    rules = {kind: wanted.patterns[kind].rule for kind in lookup.phrases}
     for shard in shards:
         text = ShardText.load(shard)
-        words, matcher = lookup.words_in(text), Matcher(text, wanted.language, rules)
-        (ans, an_uses), (aans, aan_uses) = (
-            lookup.phrases_in(text, words, matcher.find(rule)) for rule in rules
-        )
+        words, matcher = lookup.words_in(text), Matcher(text, wanted.language, rules.values())
+        items, starts = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
+        for kind, rule in rules.items():
+            ids, uses = lookup.phrases_in(text, words, kind, matcher.find(rule))
+            items.append(ids)
+            starts.append(uses.start)
+            if (kept := lookup.is_kept[ids]).any():
+                seen = first_few(seen + sightings(text, ids[kept], uses.at(kept)))
         occurrences.append(
             list_occurrences(
                 text.tokens,
                 text.offsets,
                 lookup.item_of(words),
                 lookup.context_of(words),
-                np.concatenate([ans, aans]),
-                text.sentence_of(np.concatenate([an_uses.start, aan_uses.start])),
+                np.concatenate(items),
+                text.sentence_of(np.concatenate(starts)),
                 lookup.contexts,
             )
         )
-        seen = first_few(seen + sightings(text, aans, aan_uses))
         del text, matcher
     index = Index(occurrences, lookup.items)
     for bucket, (start, stop) in enumerate(pairwise(bounds)):

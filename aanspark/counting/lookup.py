@@ -9,7 +9,7 @@ from aanspark.io.arrays import index_of
 from aanspark.kernels.tallies import key
 from aanspark.language.sentences import WORD_CLASSES, Sentences
 from aanspark.phrases.matcher import Matches
-from aanspark.settings.patterns import STUDIED
+from aanspark.settings.shapes import PHRASE_KINDS
 
 Ids = NDArray[np.int32]
 
@@ -41,8 +41,11 @@ class Lookup:
             np.stack([first, second, np.maximum(noun, word)], axis=1)
         ]
         """For each item, the context ids of its words, or -1."""
-        self._phrase_ids = np.flatnonzero(is_phrase.to_numpy()).astype(np.int32)
-        self._phrase_keys = key(first + 1, second + 1, noun + 1)[self._phrase_ids]
+        keys, kinds = key(first + 1, second + 1, noun + 1), items["kind"].to_numpy()
+        ids = {kind: np.flatnonzero(kinds == kind).astype(np.int32) for kind in PHRASE_KINDS}
+        self.phrases = {kind: (own, keys[own]) for kind, own in ids.items() if len(own)}
+        """The ids and keys of each kind of phrase that is among the items."""
+        self.is_kept = items["order_class"].is_valid().to_numpy()
 
     def words_in(self, text: Sentences) -> Ids:
         """For each type, its place among the words that are items or contexts, or -1."""
@@ -61,15 +64,14 @@ class Lookup:
     def context_of(self, words: Ids) -> Ids:
         return self._context_of_word[words]
 
-    def phrases_in(self, text: Sentences, words: Ids, found: Matches) -> tuple[Ids, Matches]:
-        """The item of each AN or AAN that is one, and those matches."""
-        slots = STUDIED["aan" if "first" in found.slots else "an"]
-        *first, second, noun = (words[text.tokens[found.slots[slot]]] for slot in slots)
-        places = index_of(key(*(word + 1 for word in (*first, second, noun))), self._phrase_keys)
-        known = places >= 0
-        if first:
-            known &= first[0] >= 0  # Else its key is its inner AN's.
-        return self._phrase_ids[places[known]], found.at(known)
+    def phrases_in(
+        self, text: Sentences, words: Ids, kind: str, found: Matches
+    ) -> tuple[Ids, Matches]:
+        """The item of each match of the pattern `kind` that is one, and those matches."""
+        ids, keys = self.phrases[kind]
+        slots = ("adjective", "noun") if "adjective" in found.slots else ("first", "second", "noun")
+        places = index_of(key(*(words[text.tokens[found.slots[slot]]] + 1 for slot in slots)), keys)
+        return ids[places[places >= 0]], found.at(places >= 0)
 
 
 def _word_keys(lemmas: pa.ChunkedArray, classes: pa.ChunkedArray | pa.Scalar) -> pa.Array:

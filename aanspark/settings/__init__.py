@@ -8,6 +8,7 @@ from aanspark.settings.models import Analysis, Composition, Evaluation, Space
 from aanspark.settings.ordering import Ordering
 from aanspark.settings.patterns import Pattern
 from aanspark.settings.section import Section
+from aanspark.settings.shapes import STACKS, Stack
 
 
 class Settings(Section):
@@ -22,6 +23,10 @@ class Settings(Section):
     analysis: Analysis = Analysis()
     ordering: Ordering = Ordering()
     spark: Spark = Spark()
+
+    @property
+    def stack(self) -> Stack:
+        return STACKS[self.counting.stack]
 
     @property
     def counted_patterns(self) -> dict[str, Pattern]:

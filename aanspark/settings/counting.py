@@ -1,6 +1,6 @@
 """Settings for the counts, the vocabulary and Spark."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -21,6 +21,9 @@ Lemmas = Annotated[list[str], BeforeValidator(_split), AfterValidator(_tidied)]
 
 
 class Counting(Section):
+    stack: Literal["aan", "naa"] = "aan"
+    """The phrases that the study is run on: two adjectives before the noun, or after it. It is
+    `naa` in a language that declares that pattern. See [method.md](method.md#other-languages)."""
     skip_copies: bool = True
     """Count a document once if the corpus has its text again, white space aside."""
     skip_duplicates: bool = False
@@ -56,6 +59,9 @@ class Vocabulary(Section):
     """Mistags and quantifiers, taken out of the phrase nouns."""
     commonest_ans: int = Field(200, ge=0)
     """An AAN is dropped as a likely idiom if AxN or AyN is among this many commonest ANs."""
+    extra_stacks: int = Field(5000, ge=0, le=100_000)
+    """In a language with ANAs, so many of the commonest ANAs, NAAs and AANs each get a vector as
+    extras, if they are of core words and occur three times."""
     an_min: float | None = Field(None, ge=0)
     """Occurrences that an AN needs to train the models: 100, scaled, at least 3."""
     part_min: float | None = Field(None, ge=0)

@@ -16,6 +16,7 @@ from aanspark.language.loading import load_language
 from aanspark.settings import Settings
 from aanspark.settings.patterns import Pattern, check_patterns
 from aanspark.settings.section import Section
+from aanspark.settings.shapes import PHRASE_KINDS, written
 
 
 def load_settings(
@@ -32,11 +33,31 @@ def load_settings(
         _validated({"reading": given.get("reading", {})}, file).reading.language
     )
     values = _known(deepcopy(language.defaults), Settings, language.code)
+    if "naa" in values.get("patterns", {}):
+        values.setdefault("counting", {}).setdefault("stack", "naa")
     overlay(values, given)
     settings = _validated(values, file)
     check_patterns(settings.patterns, language)
+    _check_shapes(settings, language.name)
     reading = settings.reading.model_copy(update={"exclude": [*settings.reading.exclude, *exclude]})
     return settings.model_copy(update={"reading": reading})
+
+
+def _check_shapes(settings: Settings, language: str) -> None:
+    counted, stack = settings.counted_patterns, settings.stack
+    for name in (stack.name, stack.pair):
+        if name not in counted:
+            raise InputError(
+                f"counting.stack is {stack.name}, but the pattern {name} is not counted in this "
+                f"study of {language}. Declare and enable it, or change counting.stack."
+            )
+    for name in filter(counted.__contains__, PHRASE_KINDS):
+        adjectives = ("adjective",) if len(name) == 2 else ("first", "second")
+        if counted[name].slots != (slots := written(name, *adjectives, "noun")):
+            raise InputError(
+                f"The pattern {name} must have its slots in the order {', '.join(slots)}. "
+                f"For another order, declare another of: {', '.join(PHRASE_KINDS)}."
+            )
 
 
 def _validated(values: dict[str, Any], file: str | None) -> Settings:

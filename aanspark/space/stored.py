@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from aanspark.settings.shapes import PHRASE_KINDS
 from aanspark.space.similarity import nearest
 from aanspark.study.folder import StudyFolder, opened
 
-PHRASE_KINDS = ("an", "aan")
 _READERS = 4
 
 
@@ -19,7 +19,7 @@ class StoredSpace:
     """Items are known by their `id`, which is their row in `vocabulary` and in `matrix`."""
 
     def __init__(self, study: StudyFolder) -> None:
-        self.study = study
+        self.study, self.stack = study, study.settings.stack
         self.dimensions: int = study.facts("space")["dimensions"]
         self.vocabulary = study.table("vocabulary")
         self._columns: dict[str, list] = {}
@@ -37,9 +37,12 @@ class StoredSpace:
         """The id of a word, if it has a vector."""
         return self._words.get((lemma, word_class))
 
-    def phrase(self, *lemmas: str) -> int | None:
-        """The id of an AN or AAN, if it has a corpus vector."""
-        return self._phrases.get(lemmas if len(lemmas) != 2 else (None, *lemmas))
+    def phrase(self, *lemmas: str, kind: str | None = None) -> int | None:
+        """The id of a phrase, if it has a corpus vector. Give its adjectives in written order, and
+        then its noun. The `kind` is by default the study's stack, or the pair on that side."""
+        if len(lemmas) == 2:
+            return self._phrases.get((kind or self.stack.pair, None, *lemmas))
+        return self._phrases.get((kind or self.stack.name, *lemmas))
 
     def vectors(self, ids: Sequence[int] | np.ndarray) -> np.ndarray:
         """Some rows of `matrix`. Unless that is loaded, only their part of the file is read."""
@@ -82,8 +85,8 @@ class StoredSpace:
 
     @cached_property
     def _phrases(self) -> dict[tuple, int]:
-        keys = zip(self.column("first"), self.column("second"), self.column("noun"), strict=True)
-        return {key: row for row, key in enumerate(keys) if key[2] is not None}
+        keys = zip(*map(self.column, ("kind", "first", "second", "noun")), strict=True)
+        return {key: row for row, key in enumerate(keys) if key[3] is not None}
 
     def _read(self, ids: np.ndarray) -> np.ndarray:
         if len(ids) and not 0 <= ids.min() <= ids.max() < len(self):

@@ -19,12 +19,14 @@ from aanspark.vocabulary.choosing import choose
 def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
     words, ans = wanted_items(settings.evaluation)
     choices = {"vocabulary": settings.vocabulary, "evidence": settings.counting.evidence}
-    return choices | {"words": sorted(words), "ans": sorted(ans)}
+    return choices | {"stack": settings.stack, "words": sorted(words), "ans": sorted(ans)}
 
 
 def run(job: Job) -> dict[str, Any]:
     wanted = set(job.inputs["words"]), set(job.inputs["ans"])
-    choice = choose(job.study, job.settings.vocabulary, job.inputs["evidence"], *wanted)
+    choice = choose(
+        job.study, job.settings.vocabulary, job.settings.stack, job.inputs["evidence"], *wanted
+    )
     parts = count_cooccurrences(
         job.cluster(),
         shards(job.study),

@@ -23,17 +23,14 @@ from aanspark.ordering.questions import scale
 from aanspark.ordering.questions.compounds import compound_accuracy_rows, compound_columns
 from aanspark.ordering.questions.coordination import coordination_rows
 from aanspark.ordering.questions.norms import Norms, ratings_of
-from aanspark.regression.affinity import affinity_rows
-from aanspark.regression.joint import joint_model
-from aanspark.regression.observations import Observations
 from aanspark.settings import Settings
 from aanspark.space.stored import StoredSpace
+from aanspark.stages.joint import write_joint_models
 from aanspark.stages.stage import Job, content_hash
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.table import SUMS
 
-_MODELLED = ("aan", "binomial")
 _COMPOSED_CELLS = 1_000_000
 _NO_STACKS = "The corpus never has two different adjectives before a noun. Use more text."
 _FEW_STACKS = (
@@ -56,27 +53,8 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
 
 def run(job: Job) -> dict[str, Any]:
     with threadpool_limits(1):
-        joint = _write_joint_models(job)
+        joint = write_joint_models(job)
     return _write_predictor(job) | {"joint": joint}
-
-
-def _write_joint_models(job: Job) -> dict[str, Any]:
-    facts, coefficients, accuracy = {}, [], []
-    for name in _MODELLED:
-        pattern = job.settings.patterns.get(name)
-        if pattern and pattern.enabled and pattern.recorded:
-            observations = Observations(job.study, name, job.inputs["ratings"])
-            model = joint_model(observations, observations.table(observations.sample))
-            facts[name] = model.facts
-            coefficients += model.coefficients
-            accuracy += model.accuracy
-            if name == "aan":
-                job.output.write_table("adjective_affinity", affinity_rows(observations))
-    job.output.write_table("joint_coefficients", coefficients)
-    job.output.write_table("joint_accuracy", accuracy)
-    if "aan" not in facts:
-        job.output.write_table("adjective_affinity", [])
-    return facts
 
 
 def _write_predictor(job: Job) -> dict[str, Any]:

@@ -8,24 +8,31 @@ import pyarrow.compute as pc
 
 from aanspark.io.arrays import index_of
 from aanspark.kernels.tallies import Tally, key, split
+from aanspark.settings.shapes import Stack
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.table import SUMS
 
 
 class Candidates:
-    """`an`, `aan` and `coordinated` hold the column `evidence`, which decides on order."""
+    """`an`, `aan` and `coordinated` hold the column `evidence`, which decides on order.
+
+    They are of the study's stack, on whichever side: a key has the outer adjective first.
+    """
 
     def __init__(
         self,
         study: StudyFolder,
+        stack: Stack,
         adjectives: pa.Array,
         nouns: pa.Array,
         commonest: int,
         evidence: str,
     ) -> None:
         self._adjectives, self._nouns = adjectives, nouns
-        self.tables = {name: self._read(study, name) for name in ("an", "aan", "coordinated")}
+        self._stack = stack
+        names = {"an": stack.pair, "aan": stack.name, "coordinated": "coordinated"}
+        self.tables = {role: self._read(study, name) for role, name in names.items()}
         """The rows of phrase words, as a `key` and its sums."""
         self.an, self.aan, self.coordinated = (
             Tally(table["key"].to_numpy(), table[evidence].to_numpy())
@@ -36,7 +43,8 @@ class Candidates:
         if commonest:
             # The commonest of all ANs are at least as common as the commonest of these.
             floor = np.sort(self.an.counts)[-commonest] if commonest <= len(self.an.keys) else 0
-            leaders = ranked(study.table("an", where=pc.field(evidence) >= floor), evidence)
+            common = study.table(stack.pair, where=pc.field(evidence) >= floor)
+            leaders = ranked(common.select(["adjective", "noun", *SUMS]), evidence)
             self.commonest = self._keyed(leaders[:commonest])["key"].to_numpy()
 
     def _read(self, study: StudyFolder, name: str) -> pa.Table:
@@ -46,21 +54,22 @@ class Candidates:
         return table.take(np.argsort(table["key"].to_numpy()))
 
     def _keyed(self, table: pa.Table) -> pa.Table:
+        stacked = (self._stack.outer, self._stack.inner)
+        adjectives = ("adjective",) if "adjective" in table.column_names else stacked
         ids = [
             index_of(table[name], self._nouns if name == "noun" else self._adjectives)
-            for name in _words_of(table)
+            for name in (*adjectives, "noun")
         ]
         known = np.min(ids, axis=0) >= 0
         return table.select(list(SUMS)).append_column("key", [key(*ids)]).filter(known)
 
     def spelt(self, name: str, chosen: np.ndarray) -> pa.Table:
+        """The outer adjective's column comes first. An AN's one adjective is `second`."""
         rows = self.tables[name].filter(chosen)
-        first, second, noun = split(rows["key"].to_numpy(), 3)
-        columns = {
-            "first": self._adjectives.take(first),
-            "second": self._adjectives.take(second),
-            "noun": self._nouns.take(noun),
-        }
+        slots = ("second",) if name == "an" else (self._stack.outer, self._stack.inner)
+        *adjectives, noun = split(rows["key"].to_numpy(), len(slots) + 1)
+        columns = dict(zip(slots, map(self._adjectives.take, adjectives), strict=True))
+        columns["noun"] = self._nouns.take(noun)
         return pa.table(columns | {name: rows[name] for name in SUMS})
 
 

@@ -1,7 +1,6 @@
 """Choosing the items and the contexts from the frequency tables, on the driver."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +8,7 @@ import pyarrow.compute as pc
 
 from aanspark.errors import InputError
 from aanspark.settings.counting import Vocabulary
+from aanspark.settings.shapes import Stack
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 from aanspark.vocabulary.candidates import Candidates, ranked
@@ -18,10 +18,15 @@ from aanspark.vocabulary.classes import (
     has_many_documents,
     judge,
 )
+from aanspark.vocabulary.extras import (
+    Pair,
+    Row,
+    bracketing_extras,
+    phrase_item,
+    wanted_extras,
+    word_item,
+)
 from aanspark.vocabulary.growth import growth
-
-Pair = tuple[str, str]
-Row = dict[str, Any]
 
 _MOST_WORDS = 1_000_000  # With the extras, their ids fit a phrase's key.
 _CONTENT_CLASSES = ["noun", "adj", "verb", "adv"]
@@ -40,6 +45,7 @@ class Choice:
 def choose(
     study: StudyFolder,
     settings: Vocabulary,
+    stack: Stack,
     evidence: str,
     wanted_words: set[Pair],
     wanted_ans: set[Pair],
@@ -67,6 +73,7 @@ def choose(
     phrase_adjectives = ranked(adjectives, evidence)[: settings.phrase_adjectives]
     phrases = Candidates(
         study,
+        stack,
         _without(phrase_adjectives, settings.excluded_adjectives),
         _without(ranked(nouns, evidence)[: settings.phrase_nouns], settings.excluded_nouns),
         settings.commonest_ans,
@@ -76,17 +83,20 @@ def choose(
     verdicts = judge(aan, phrases.documents, an, phrases.coordinated, phrases.commonest, limits)
     is_trained = phrases.tables["an"]["count"].to_numpy() >= limits.an_min
     is_kept = verdicts.failed < 0
-    trained = ranked(phrases.spelt("an", is_trained).drop_columns("first"))
+    trained = ranked(phrases.spelt("an", is_trained))
     classes = np.where(verdicts.flexible[is_kept], "flexible", "rigid")
     kept = ranked(phrases.spelt("aan", is_kept).append_column("order_class", [classes]))
 
     core = ranked(pa.concat_tables([nouns, adjectives]))
-    items = [_word(row, "core") for row in core.to_pylist()]
-    items += [_phrase(row, "phrase") | {"trained": True} for row in trained.to_pylist()]
-    items += [_phrase(row, "phrase") for row in kept.to_pylist()]
-    items += _extras(study, items, wanted_words, wanted_ans)
+    items = [word_item(row, "core") for row in core.to_pylist()]
+    items += [
+        phrase_item(row, stack.pair, "phrase") | {"trained": True} for row in trained.to_pylist()
+    ]
+    items += [phrase_item(row, stack.name, "phrase") for row in kept.to_pylist()]
+    items += wanted_extras(study, stack, items, wanted_words, wanted_ans)
+    items += bracketing_extras(study, items, settings.extra_stacks)
 
-    described = aan_filters(limits, settings.commonest_ans, evidence)
+    described = aan_filters(stack, limits, settings.commonest_ans, evidence)
     dropped = phrases.spelt("aan", ~is_kept)
     dropped = dropped.append_column("filter", pa.array(described).take(verdicts.failed[~is_kept]))
     an_steps = [("count", f"A count of at least {limits.an_min:.4g}", len(an.keys) - len(trained))]
@@ -94,8 +104,8 @@ def choose(
         (name, description, int((verdicts.failed == place).sum()))
         for place, (name, description) in enumerate(described.items())
     ]
-    filters = _filter_rows("an", facts["distinct"]["an"], len(an.keys), an_steps)
-    filters += _filter_rows("aan", facts["distinct"]["aan"], len(aan.keys), aan_steps)
+    filters = _filter_rows(stack.pair, facts["distinct"], len(an.keys), an_steps)
+    filters += _filter_rows(stack.name, facts["distinct"], len(aan.keys), aan_steps)
     return Choice(
         items=_numbered(
             pa.Table.from_pylist(items, TABLES["vocabulary"].schema).drop_columns("id")
@@ -117,43 +127,11 @@ def _numbered(table: pa.Table) -> pa.Table:
     return table.add_column(0, "id", pa.array(np.arange(len(table), dtype=np.int32)))
 
 
-def _word(row: Row, role: str) -> Row:
-    return row | {"item": row["lemma"], "kind": row["pos"], "role": role, "trained": False}
-
-
-def _phrase(row: Row, role: str) -> Row:
-    lemmas = [row[name] for name in ("first", "second", "noun") if name in row]
-    kind = "aan" if "first" in row else "an"
-    return row | {"item": " ".join(lemmas), "kind": kind, "role": role, "trained": False}
-
-
-def _extras(study: StudyFolder, items: list[Row], words: set[Pair], ans: set[Pair]) -> list[Row]:
-    """Those of the wanted items and of the kept AANs' ANs that occur and are not items yet."""
-    words = words | {(adjective, "adj") for adjective, _ in ans} | {(n, "noun") for _, n in ans}
-    words -= {(item["item"], item["kind"]) for item in items}
-    aans = [item for item in items if item["kind"] == "aan"]
-    ans = ans | {(aan[place], aan["noun"]) for aan in aans for place in ("first", "second")}
-    ans -= {(item["second"], item["noun"]) for item in items if item["kind"] == "an"}
-    found_ans = _rows_of(study, "an", ans).rename_columns({"adjective": "second"})
-    extras = [_word(row, "extra") for row in _rows_of(study, "words", words).to_pylist()]
-    return extras + [_phrase(row, "extra") for row in found_ans.to_pylist()]
-
-
-def _rows_of(study: StudyFolder, name: str, pairs: set[Pair]) -> pa.Table:
-    schema = TABLES[name].schema
-    if not pairs:
-        return schema.empty_table()
-    wanted = pa.table(list(zip(*pairs, strict=True)), names=schema.names[:2])
-    left, right = (pc.field(key).isin(wanted[key]) for key in wanted.column_names)
-    rows = study.table(name, where=left & right)
-    return ranked(rows.join(wanted, wanted.column_names, join_type="left semi"))
-
-
 def _filter_rows(
-    kind: str, distinct: int, of_phrase_words: int, steps: list[tuple[str, str, int]]
+    kind: str, distinct: dict[str, int], of_phrase_words: int, steps: list[tuple[str, str, int]]
 ) -> list[Row]:
-    rows, remaining = [], distinct
-    first = ("phrase_words", "Made of phrase words", distinct - of_phrase_words)
+    rows, remaining = [], distinct[kind]
+    first = ("phrase_words", "Made of phrase words", remaining - of_phrase_words)
     for name, description, removed in [first, *steps]:
         remaining -= removed
         names = {"kind": kind, "filter": name, "description": description}

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from aanspark.kernels.tallies import Tally, key, split
 from aanspark.settings.counting import Vocabulary
+from aanspark.settings.shapes import Stack
 
 Integers = NDArray[np.int64]
 
@@ -62,7 +63,7 @@ class Verdicts(NamedTuple):
     rigid: NDArray[np.bool_]
 
 
-def aan_filters(limits: Thresholds, commonest: int, evidence: str) -> dict[str, str]:
+def aan_filters(stack: Stack, limits: Thresholds, commonest: int, evidence: str) -> dict[str, str]:
     """Each filter's name, and what it asks of an AAN."""
     unit = "distinct sentences" if evidence == "sentences" else "uses"
     filters = {
@@ -78,7 +79,7 @@ def aan_filters(limits: Thresholds, commonest: int, evidence: str) -> dict[str, 
     }
     if limits.min_documents > 1:
         filters["documents"] = f"Each order is in at least {limits.min_documents} documents"
-    return filters
+    return {name: stack.worded(asked) for name, asked in filters.items()}
 
 
 def judge(

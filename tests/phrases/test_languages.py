@@ -21,9 +21,14 @@ name = "Toy"
 link = { lemmas = "ak" }
 quantifier = { classes = "adj", endings = "um" }
 [defaults.patterns.an]
-words = "noun:noun adjective:adj"
+words = "adjective:adj noun:noun"
 recorded = false
 [defaults.patterns.aan]
+words = "first:adj second:adj noun:noun"
+[defaults.patterns.na]
+words = "noun:noun adjective:adj"
+recorded = false
+[defaults.patterns.naa]
 words = "noun:noun first:adj second:adj"
 wider = "noun:noun modifiers:adj{2,4}"
 not_followed_by = "adj"
@@ -79,19 +84,19 @@ def test_a_toy_language_and_pattern_run_to_the_report(toy):
 
     noun, adjective = r"(\w+)/NOUN ", r"(\w+)/ADJ "
     for name, expression in {
-        "an": noun + adjective,
-        "aan": noun + adjective * 2 + r"(?!\w+/ADJ)",
+        "na": noun + adjective,
+        "naa": noun + adjective * 2 + r"(?!\w+/ADJ)",
         "coordinated": noun + adjective + "ak/CCONJ " + adjective,
         "doing": r"(\w+)/VERB (?:zo/DET )?" + noun,
     }.items():
-        columns = {"an": ["noun", "adjective"], "doing": ["verb", "object"]}
+        columns = {"na": ["noun", "adjective"], "doing": ["verb", "object"]}
         rows = study.table(name, [*columns.get(name, ["noun", "first", "second"]), "count"])
         assert {tuple(r.values())[:-1]: r["count"] for r in rows.to_pylist()} == expected(
             expression
         )
     uses = study.table("occurrences").to_pylist()
     assert {use["second_kind"] for use in uses if use["second"] == "multum"} == {"quantifier"}
-    assert {use["inner"] for use in uses if use["pattern"] == "aan"} == {"first"}
+    assert {use["inner"] for use in uses if use["pattern"] == "naa"} == {"first"}
     assert study.settings.vocabulary.excluded_adjectives == ["multum"]
     assert any(study.table("vocabulary")["order_class"].to_pylist())
     assert study.has("report")

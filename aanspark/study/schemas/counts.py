@@ -122,8 +122,9 @@ TABLES = {
         "The items that get a vector. `id` is the row number; the core's words come first. `role` "
         "is `core` (the words that shape the space), `phrase` (the training ANs and the kept AANs) "
         "or `extra` (projected only, and nobody's neighbour). `first`, `second` and `noun` are a "
-        "phrase's lemmas, since a lemma may hold a space; an AN has no `first`. `sentences` and "
-        "`documents` are as in `words`.",
+        "phrase's lemmas, since a lemma may hold a space; an AN or NA has no `first`. `item` is in "
+        "written order, and a phrase's `kind` is its pattern. `sentences` and `documents` are as "
+        "in `words`.",
         id=ID, item=TEXT, kind=TEXT, count=COUNT, trained=FLAG, order_class=TEXT, role=TEXT,
         first=TEXT, second=TEXT, noun=TEXT, sentences=COUNT, documents=COUNT,
     ),
