@@ -64,7 +64,7 @@ def pairs_of(matcher: Matcher, pattern: Pattern) -> _Pairs:
         return strict
     wide = _every_two(matcher, matcher.find(pattern.wider_rule))
     if pattern.unless:
-        slots = {slot: at for slot, at in zip(pattern.roles, wide, strict=False) if slot}
+        slots = {slot: at for slot, at in zip(pattern.roles, wide[:3], strict=True) if slot}
         wide = wide.at(~matcher.excepted(pattern.rule, slots))
     places, missed = index_of(wide.keys(), strict.keys()), np.ones(size, bool)
     wide, missed[places[places >= 0]] = wide._replace(strict=places >= 0), False
