@@ -10,6 +10,7 @@ from aanspark.corpus.formats import columns, jsonl, marks, parquet, tables
 from aanspark.corpus.formats import tokens as token_tables
 from aanspark.corpus.formats.lexicon import is_header
 from aanspark.corpus.formats.raw import passage_end
+from aanspark.corpus.function_words import is_in_doubt
 from aanspark.corpus.heads import BNC, head_of, refuse_binary, token_lines
 from aanspark.corpus.recognising import named_format, recognised
 from aanspark.corpus.searching import CorpusFile
@@ -104,7 +105,10 @@ def probe(
     source = recognised(source, head, whole, tokens, wanted)
     plain = seekable and not source.carriage_returns
     source = replace(source, splittable=plain and lines.is_bytewise(reading.encoding))
-    return _completed(source, head, tokens, whole)
+    source = _completed(source, head, tokens, whole)
+    if source.layout and reading.check_language:
+        return replace(source, in_doubt=is_in_doubt(language, source.layout.tagset, head))
+    return source
 
 
 def _completed(source: Source, head: str, tokens: list[str], whole: bool) -> Source:

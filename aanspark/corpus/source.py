@@ -101,6 +101,8 @@ class Source:
     """Asks for batches smaller than the reader would choose, to get a first one soon."""
     among_others: bool = False
     """Other files are read well as the settings stand, so a remedy must not change those."""
+    in_doubt: bool = False
+    """It is tagged, and at a glance its start is in another language."""
 
     @property
     def is_raw(self) -> bool:

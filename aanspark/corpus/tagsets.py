@@ -28,6 +28,8 @@ class Tagset:
     """Whether `II21` is the first of two words that together are an `II`."""
     possessives: frozenset[str] = frozenset()
     """The tags of tokens such as *man's*."""
+    language: str | None = None
+    """The code of the language that it was made for."""
     own_rules: Rules = ()
     """The user's patterns. They come first, and letter case matters in them."""
 
@@ -85,6 +87,7 @@ def built_in() -> dict[str, Tagset]:
             data.get("plain", ""),
             "ditto_tags" in data,
             frozenset(data.get("possessives", ())),
+            data.get("language"),
         )
         for name, data in tomllib.loads(text).items()
     }

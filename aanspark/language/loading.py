@@ -25,6 +25,10 @@ def _built_in() -> dict[str, Traversable]:
     return {folder.name: folder for folder in folders if folder.joinpath(_DATA).is_file()}
 
 
+def built_in_languages() -> list[Language]:
+    return [load_language(code) for code in sorted(_built_in())]
+
+
 def resolved(given: str) -> str:
     """A built-in language's code, or else the whole path of a folder."""
     code = given.strip().lower()

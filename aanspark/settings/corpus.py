@@ -79,10 +79,11 @@ class Reading(Section):
     """The encoding of the files, such as `cp1252` for Windows or `latin-1` for ukWaC. It is
     never guessed."""
     check_language: bool = True
-    """Leave out raw text in another language, and refuse a corpus that is mostly such. Turn
-    it off for a dialect or an old spelling that the [tagger](tagger.md) hardly knows."""
+    """Leave out raw text in another language, and refuse a corpus, raw or tagged, that is mostly
+    such. Turn it off for a dialect or an old spelling that the [tagger](tagger.md) hardly knows."""
     tagset: str | None = None
-    """`penn`, `treetagger`, `claws5`, `claws7` or `universal`. By default the tags tell which."""
+    """One of the [tagsets](formats.md#tagsets), such as `penn`, `stts` or `universal`. By default
+    the tags tell which."""
     tags: TagMap | None = None
     """Your own tag map: the tags of `noun`, `propn`, `adj`, `verb` and `adv`, as in
     `adj = ["ADJA", "ADJD"]`. A final `*` stands for any ending. It amends `tagset`, if given."""

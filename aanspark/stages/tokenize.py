@@ -14,6 +14,7 @@ from aanspark.corpus.numbering import PlacedRun, number_documents
 from aanspark.corpus.probing import Source, probe_all
 from aanspark.corpus.refusals import refusal
 from aanspark.corpus.source import Remarks
+from aanspark.corpus.tagged_language import check_tagged
 from aanspark.corpus.tokenizing import earlier_results, tokenize
 from aanspark.errors import InputError
 from aanspark.io.storage import shown
@@ -76,6 +77,7 @@ def run(job: Job) -> dict[str, Any]:
     earlier = [] if job.afresh else earlier_results(sources, root)
     if not earlier:
         check_starts([*sources.values()])
+    check_tagged([*sources.values()])
     results = tokenize(
         job.cluster(), sources, root, earlier, partitions, lambda share: job.advance(0.97 * share)
     )

@@ -5,7 +5,6 @@ import pytest
 from aanspark.errors import InputError
 from tests.corpus.samples import gather, source_of
 
-STTS = {"noun": ["NN"], "propn": ["NE"], "adj": ["ADJ*"], "verb": ["V*"], "adv": ["ADV"]}
 SUSANNE = {"noun": ["NN*"], "propn": ["NP*"], "adj": ["JJ*"], "verb": ["V*"], "adv": ["RR*"]}
 
 
@@ -15,7 +14,7 @@ SUSANNE = {"noun": ["NN*"], "propn": ["NP*"], "adj": ["JJ*"], "verb": ["V*"], "a
         ("pukwac-latin1-header.vert", {"encoding": "latin-1"}, 2997, 78446),
         ("pukwac-utf8.vert.gz", {}, 340, 9239),
         ("pukwac-small.xml", {}, 29, 533),
-        ("dewac-word-pos-lemma.vert", {"encoding": "latin-1", "tags": STTS}, 818, 12946),
+        ("dewac-word-pos-lemma.vert", {"encoding": "latin-1"}, 818, 12946),
         ("treetagger-raw.txt", {}, 17, 617),
         ("sketchengine-lempos.vert", {}, 3, 24),  # Its heading, outside any <s>, is the third.
         ("noske-susanne.vert", {"tags": SUSANNE}, None, 28343),
@@ -33,7 +32,6 @@ def test_counts(reference_data, name, reading, sentences, tokens):
         assert gather(source, range(0, source.file.size, source.file.size // 7)) == whole
 
 
-@pytest.mark.parametrize("name", ["dewac-word-pos-lemma.vert", "noske-susanne.vert"])
-def test_unknown_tagsets_are_refused(reference_data, name):
+def test_an_unknown_tagset_is_refused(reference_data):
     with pytest.raises(InputError, match="unknown tagset"):
-        source_of(reference_data / "formats" / name, encoding="latin-1")
+        source_of(reference_data / "formats" / "noske-susanne.vert")

@@ -27,6 +27,7 @@ from tests.corpus.samples import (
 )
 from tests.corpus.test_raw_formats import DOCUMENTS, JSONL, TEXT, parquet
 
+DUTCH = "De\tLID\tde\noude\tADJ\toud\nhuizen\tZNW\thuis\nstaan\tWW\tstaan\n.\tLET\t.\n" * 3
 GERMAN = "Die\tART\tdie\nalten\tADJA\talt\nHäuser\tNN\tHaus\nstehen\tVVFIN\tstehen\n.\t$.\t.\n" * 3
 
 
@@ -54,7 +55,7 @@ REFUSED = {
     "give --encoding utf-16": TEXT.encode("utf-16"),
     "utf-16-le": TEXT.encode("utf-16-le"),
     "line 2: byte 0xE9 is not valid UTF-8.*--encoding cp1252": TEXT.encode("latin-1"),
-    r"unknown tags are: ART ADJA VVFIN \$\..*reading.tags": GERMAN,
+    r"unknown tags are: LID ZNW WW LET.*reading.tags": DUTCH,
     "spaces between its columns": vertical("{w} {t} {l}"),
     "commas between its columns": vertical("{w},{t},{l}", before="", after=""),
     "semicolons between its columns": GERMAN.replace("\t", ";"),
@@ -109,7 +110,7 @@ def test_a_map_amends_a_tagset(tmp_path):
     ("reading", "message"),
     [
         ({"tagset": "claws5"}, "it is not claws5"),
-        ({"tagset": "stts"}, "No tagset is called"),
+        ({"tagset": "brown"}, "No tagset is called"),
         ({"format": "docx"}, "No format is called"),
         ({"format": "conllu"}, "not a conllu file"),
         ({"format": "bnc"}, "not BNC XML"),

@@ -29,6 +29,8 @@ class RegressionData(Part):
 
 class Language(Part):
     name: str
+    function_words: Words = ()
+    """Its commonest articles, pronouns, prepositions and conjunctions, which give it away."""
     kinds: dict[str, Annotated[tuple[Description, ...], BeforeValidator(listed)]] = {}
     """A word is of a kind if it fits any of its descriptions."""
     defaults: dict[str, Any] = {}
