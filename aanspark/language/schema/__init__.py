@@ -64,6 +64,8 @@ class RegressionData(Part):
 
 class Language(Part):
     name: str
+    function_words: Words = ()
+    """Its commonest articles, pronouns, prepositions and conjunctions, which give it away."""
     kinds: dict[str, Kind] = {}
     agreement: dict[str, Annotated[dict[str, Kind], Field(min_length=1, max_length=16)]] = {}
     """For each feature, such as number, the words that can have each of its values."""
