@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from numba import njit
 
 from aanspark.kernels import intrinsics
+from aanspark.kernels.dispatching import dispatcher_of
 from aanspark.kernels.splitmix import GAMMA, stirred
 from aanspark.kernels.strings import StringTable
 
@@ -40,7 +40,7 @@ ARGUMENTS = {
 @cache
 def compiled(name):
     function = getattr(intrinsics, name)
-    return njit(lambda *arguments: function(*arguments))
+    return dispatcher_of(lambda *arguments: function(*arguments), {})
 
 
 @pytest.mark.parametrize("name", ARGUMENTS)
@@ -54,7 +54,7 @@ def test_an_intrinsic_equals_its_plain_form(name, data):
 
 def test_a_borrowed_array_is_the_array():
     borrowed, array = intrinsics.borrowed, np.zeros(3)
-    njit(lambda given: borrowed(given).fill(7))(array)
+    dispatcher_of(lambda given: borrowed(given).fill(7), {})(array)
     assert array.tolist() == [7, 7, 7]
 
 

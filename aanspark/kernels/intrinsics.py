@@ -1,21 +1,12 @@
-"""Steps that numba does not compile well by itself, in LLVM's portable instructions.
+"""Steps that numba does not compile well by itself.
 
-Each is a plain function, which says what it does and runs under `NUMBA_DISABLE_JIT=1`, below the
-instructions that kernels get in its place. Arrays must be contiguous, and bytes must go on for 64
-after the last position used. Only `NUMBA_BOUNDSCHECK=1` checks that.
+Each is a plain function, which says what it does and runs where kernels are not compiled. In
+compiled ones, `instructions` stand in its place. Arrays must be contiguous, and bytes must go on
+for 64 after the last position used. Only `NUMBA_BOUNDSCHECK=1` checks that.
 """
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import extending, types
-from numba.core import cgutils
 from numpy.typing import NDArray
-
-from aanspark.kernels.compiling import Function
 
 PADDING = b"\n" * 64
 WIDTH = 64
@@ -23,147 +14,47 @@ WIDTH = 64
 
 Index = int | np.int64
 
-_WORD = ir.IntType(64)
-_BYTES, _SHORTS, _INTS = (ir.VectorType(ir.IntType(bits), WIDTH) for bits in (8, 16, 32))
 _STEPS = np.arange(WIDTH)
 
 
-class _Code:
-    """Writes the instructions of one call. An array is passed on as a pair: its type and value."""
-
-    def __init__(self, context: Any, builder: ir.IRBuilder) -> None:
-        self.context, self.ir = context, builder
-
-    def address(self, array: Any, row: Any, kind: ir.Type, rows: int = 0) -> Any:
-        """Of `array[row]`. So many `rows` from there must lie within the array."""
-        view = self.context.make_array(array[0])(self.context, self.ir, array[1])
-        if rows and self.context.enable_boundscheck:
-            for index in (row, self.ir.add(row, _WORD(rows - 1))):
-                length = self.ir.extract_value(view.shape, 0)
-                cgutils.do_boundscheck(self.context, self.ir, index, length)
-        indices = [row, *[_WORD(0)] * (array[0].ndim - 1)]
-        first = cgutils.get_item_pointer(self.context, self.ir, array[0], view, indices)
-        return self.ir.bitcast(first, kind.as_pointer())
-
-    def load(self, array: Any, row: Any, kind: ir.Type = _BYTES, rows: int = WIDTH) -> Any:
-        return self.ir.load(self.address(array, row, kind, rows), align=1)
-
-    def bits(self, left: Any, comparison: str, right: Any) -> Any:
-        return self.ir.bitcast(self.ir.icmp_unsigned(comparison, left, right), _WORD)
-
-    def call(self, name: str, result: ir.Type, *arguments: Any) -> Any:
-        kind = ir.FunctionType(result, [argument.type for argument in arguments])
-        return self.ir.call(cgutils.get_or_insert_function(self.ir.module, kind, name), arguments)
-
-
-def _compiled_as(result: Any, write: Callable[..., Any]) -> Callable[[Function], Function]:
-    """In kernels, `write`'s instructions stand for the function. No `result` is its first type."""
-
-    def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> Any:
-        pairs = zip(signature.args, values, strict=True)
-        arguments = [pair if isinstance(pair[0], types.Array) else pair[1] for pair in pairs]
-        value = write(_Code(context, builder), *arguments)
-        return context.get_dummy_value() if result == types.void else value
-
-    def typer(*given: Any) -> Any:
-        kinds = [types.int64 if isinstance(kind, types.Integer) else kind for kind in given]
-        return (result or kinds[0])(*kinds)
-
-    def register(plain: Function) -> Function:
-        extending.type_callable(plain)(lambda _context: wraps(plain)(typer))
-        extending.lower_builtin(plain, types.VarArg(types.Any))(generate)
-        return plain
-
-    return register
-
-
-@_compiled_as(types.uint64, lambda code, data, position: code.load(data, position, _WORD, 8))
 def load_word(data: NDArray[np.uint8], position: Index) -> np.uint64:
     """The eight bytes from `position`, as one integer."""
     return data[position + _STEPS[:8]].view(np.uint64)[0]
 
 
-@_compiled_as(types.int64, lambda code, bits: code.ir.ctpop(bits))
 def bit_count(bits: int) -> int:
     return (int(bits) % 2**64).bit_count()
 
 
-@_compiled_as(types.int64, lambda code, bits: code.ir.cttz(bits, cgutils.false_bit))
 def lowest_bit(bits: int) -> int:
     """The number of the lowest bit that is set, or 64."""
     return next((number for number in range(64) if bits >> number & 1), 64)
 
 
-def _places_of(code: _Code, data: Any, position: Any, byte: Any) -> Any:
-    first = code.ir.insert_element(_BYTES(None), code.ir.trunc(byte, _BYTES.element), _WORD(0))
-    repeated = code.ir.shuffle_vector(first, first, _INTS(None))
-    return code.bits(code.load(data, position), "==", repeated)
-
-
-@_compiled_as(types.int64, _places_of)
 def places_of(data: NDArray[np.uint8], position: Index, byte: int) -> int:
     """A bit for each of the 64 bytes from `position`, set where it equals `byte`."""
     return np.packbits(data[position + _STEPS] == byte, bitorder="little").view(np.int64)[0]
 
 
-def _common_prefix(code: _Code, left: Any, start: Any, right: Any, right_start: Any) -> Any:
-    differences = code.bits(code.load(left, start), "!=", code.load(right, right_start))
-    return code.ir.cttz(differences, cgutils.false_bit)
-
-
-@_compiled_as(types.int64, _common_prefix)
 def common_prefix(left: NDArray, start: Index, right: NDArray, right_start: Index) -> int:
     """For how many bytes, up to 64, the two are the same."""
     return [*(left[start + _STEPS] == right[right_start + _STEPS]), False].index(False)
 
 
-def _copy_bytes(code: _Code, source: Any, start: Any, target: Any, target_start: Any) -> None:
-    address = code.address(target, target_start, _BYTES, WIDTH)
-    code.ir.store(code.load(source, start), address, align=1)
-
-
-@_compiled_as(types.void, _copy_bytes)
 def copy_bytes(source: NDArray, start: Index, target: NDArray, target_start: Index) -> None:
     """Copy 64 bytes."""
     target[target_start + _STEPS] = source[start + _STEPS]
 
 
-def _best_column(code: _Code, weights: Any, rows: Any) -> Any:
-    total = _SHORTS(None)
-    for row in cgutils.unpack_tuple(code.ir, rows):
-        total = code.ir.add(total, code.ir.sext(code.load(weights, row, rows=1), _SHORTS))
-    # With the column in the low bits of its score, one maximum finds both.
-    shifted = code.ir.shl(code.ir.sext(total, _INTS), _INTS([6] * WIDTH))
-    ranked = code.ir.or_(shifted, _INTS([63 - column for column in range(WIDTH)]))
-    best = code.ir.not_(code.call(f"llvm.vector.reduce.smax.v{WIDTH}i32", _INTS.element, ranked))
-    return code.ir.zext(code.ir.and_(best, best.type(63)), _WORD)
-
-
-@_compiled_as(types.int64, _best_column)
 def best_column(weights: NDArray[np.int8], rows: tuple[int, ...]) -> int:
     """The first of the `WIDTH` columns with the greatest sum over these rows."""
     return weights[list(rows)].sum(axis=0).argmax()
 
 
-def _prefetch(code: _Code, array: Any, rows: Any) -> None:
-    for_reading, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
-    for row in [rows] if rows.type == _WORD else cgutils.unpack_tuple(code.ir, rows):
-        address = code.address(array, row, _BYTES.element)
-        code.call("llvm.prefetch.p0", ir.VoidType(), address, for_reading, keep_close, is_data)
-
-
-@_compiled_as(types.void, _prefetch)
 def prefetch(array: NDArray, rows: int | tuple[int, ...]) -> None:
     """Start to bring rows or elements into the cache, without waiting. They need not exist."""
 
 
-def _borrowed(code: _Code, array: Any) -> Any:
-    view = code.context.make_array(array[0])(code.context, code.ir, array[1])
-    view.meminfo = cgutils.get_null_value(view.meminfo.type)
-    return view._getvalue()
-
-
-@_compiled_as(None, _borrowed)
 def borrowed(array: NDArray) -> NDArray:
     """A kernel's argument as a view that is not reference-counted.
 

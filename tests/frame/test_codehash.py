@@ -13,7 +13,7 @@ import aanspark
 from aanspark import codehash, pipeline
 from aanspark.cluster import tasks
 from aanspark.errors import InputError
-from aanspark.kernels import compiling
+from aanspark.kernels import cache
 from aanspark.stages import STAGES, tokenize
 from aanspark.study.folder import StudyFolder
 from tests.corpora import InProcess, small_settings
@@ -168,8 +168,8 @@ def test_a_cache_that_others_could_write_to_is_not_used(tmp_path, monkeypatch, f
         monkeypatch.setattr(os, "getuid", lambda: folder.stat().st_uid + 1)
     elif fault.startswith("open"):
         (folder if fault == "open" else tmp_path).chmod(0o777)
-    monkeypatch.setattr(compiling, "_places", lambda: [(folder, False)])
-    assert compiling.cache_folder.__wrapped__() == (folder if fault == "none" else None)
+    monkeypatch.setattr(cache, "_places", lambda: [(folder, False)])
+    assert cache.cache_folder.__wrapped__() == (folder if fault == "none" else None)
 
 
 def test_stale_kernels_are_cleared_away(tmp_path):
@@ -179,5 +179,5 @@ def test_stale_kernels_are_cleared_away(tmp_path):
     for number in range(8):
         os.utime(tmp_path / f"ours-{number}", (now - number, now - number))
     os.utime(tmp_path / "other-old", (0, 0))
-    compiling._prune(tmp_path / "ours-0")
+    cache.prune(tmp_path / "ours-0")
     assert sorted(os.listdir(tmp_path)) == ["other-recent", *(f"ours-{n}" for n in range(5))]
