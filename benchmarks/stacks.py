@@ -16,7 +16,7 @@ from aanspark.language.loading import load_language
 from aanspark.phrases.matcher import Matcher
 from aanspark.settings.loading import load_settings
 from benchmarks.tagger import unhyphenated
-from training.treebank import Sentence
+from benchmarks.treebank import Sentence
 
 Stacks = dict[tuple[int, ...], bool]
 """The byte offsets of two modifiers and their noun, and whether they are a strict AAN."""

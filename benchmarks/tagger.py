@@ -20,7 +20,7 @@ import pyarrow as pa
 from aanspark.corpus.formats.foreign import judge
 from aanspark.corpus.tagger import Tagger
 from aanspark.language.sentences import WORD_CLASSES
-from training.treebank import Sentence, read_treebank
+from benchmarks.treebank import Sentence, read_treebank
 
 Tagging = list[tuple[str, str]]
 """A sentence, as each token's lemma and word class."""

@@ -13,6 +13,7 @@ from aanspark.commands.options import (
     Exclude,
     Format,
     LanguageCode,
+    TaggerFile,
     settings_from,
 )
 from aanspark.commands.output import print_line
@@ -31,6 +32,7 @@ def inspect(
     encoding: Encoding = None,
     exclude: Exclude = None,
     language: LanguageCode = None,
+    tagger: TaggerFile = None,
     sentences: Annotated[int, Option(min=0, metavar="N", help="How many sentences to show.")] = 3,
     every_file: Annotated[
         bool, Option("--all", help="Check every file, as `run` does, not 100 spread over them.")
@@ -43,6 +45,7 @@ def inspect(
         "reading.format": format_name,
         "reading.encoding": encoding,
         "reading.language": language,
+        "reading.tagger": tagger,
     }
     settings = settings_from(corpus, config, changes, named, exclude)
     if not settings.corpora:

@@ -35,7 +35,15 @@ Exclude = Annotated[
 ]
 LanguageCode = Annotated[
     str | None,
-    Option("--language", metavar="CODE", help="The corpus's language: en, or a folder of data."),
+    Option(
+        "--language",
+        metavar="CODE",
+        help="The corpus's language: en, it, es, fr, de, or a TOML file or folder of your own.",
+    ),
+]
+TaggerFile = Annotated[
+    str | None,
+    Option("--tagger", metavar="FILE", help="A model for raw text, from `aanspark tagger train`."),
 ]
 Master = Annotated[
     str | None, Option(metavar="URL", help="The Spark master, if not all cores of this machine.")

@@ -14,6 +14,7 @@ from aanspark.commands.options import (
     Format,
     LanguageCode,
     Master,
+    TaggerFile,
     settings_from,
 )
 from aanspark.stages import STAGES
@@ -40,6 +41,7 @@ def run(
     encoding: Encoding = None,
     exclude: Exclude = None,
     language: LanguageCode = None,
+    tagger: TaggerFile = None,
     sample: Annotated[
         float | None,
         Option(metavar="FRACTION", help="Keep a seeded share of the corpus, such as 0.01."),
@@ -63,6 +65,7 @@ def run(
         "reading.format": format_name,
         "reading.encoding": encoding,
         "reading.language": language,
+        "reading.tagger": tagger,
         "reading.sample": sample,
         "spark.master": master,
     }

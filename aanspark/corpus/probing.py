@@ -1,6 +1,7 @@
 """The check that every file gets before it is read: what it is, or why it cannot be read."""
 
 import re
+import shlex
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import islice
@@ -9,7 +10,7 @@ from aanspark.corpus import lines, tagsets
 from aanspark.corpus.formats import columns, jsonl, marks, parquet, tables
 from aanspark.corpus.formats import tokens as token_tables
 from aanspark.corpus.formats.lexicon import is_header
-from aanspark.corpus.formats.raw import passage_end
+from aanspark.corpus.formats.raw import passage_end, tagger_of
 from aanspark.corpus.function_words import is_in_doubt
 from aanspark.corpus.heads import BNC, head_of, refuse_binary, token_lines
 from aanspark.corpus.recognising import named_format, recognised
@@ -18,7 +19,8 @@ from aanspark.corpus.source import EMPTY, RAW_FORMATS, TAGGED_FORMATS, Layout, S
 from aanspark.errors import InputError
 from aanspark.io.archives import Member, stream_of
 from aanspark.io.compression import chunks, compression_of
-from aanspark.language.loading import load_language
+from aanspark.io.storage import shown
+from aanspark.language.loading import no_tagger
 from aanspark.language.schema import Language
 from aanspark.settings.corpus import Reading
 
@@ -31,14 +33,29 @@ _DOCUMENT_LINE = re.compile(r"""(?im)^[ "]*+(?=<)(?=.*?</?(?:text|doc)[\s>]).*""
 _SENTENCE_MARKUP = re.compile(r"(?i)\s*<s(?: [^\t]*)?>\s*")
 
 
-def probe_all(files: list[CorpusFile], reading: Reading) -> list[Source | InputError]:
-    """Each file's source, or why it is refused."""
+def probe_all(
+    files: list[CorpusFile], reading: Reading, language: Language | None = None
+) -> list[Source | InputError]:
+    """Each file's source, or why it is refused. Raises if they need a tagger and have none."""
+    language = language or reading.load_language()
+    found = probe_each(files, reading, language)
+    sources = [source for source in found if isinstance(source, Source)]
+    if sources and language.tagger_file:
+        tagger_of(sources[0])  # A file that is no model for this language is refused now.
+    if not language.tagger_stamp and (raw := [source for source in sources if source.is_raw]):
+        paths = [*dict.fromkeys(shown(source.file.corpus.path) for source in raw)]
+        raise no_tagger(
+            language, f"{raw[0].file.location}: this is raw text", shlex.join(paths[:5])
+        )
+    return found
 
-    language = load_language(reading.language)
 
+def probe_each(
+    files: list[CorpusFile], reading: Reading, language: Language
+) -> list[Source | InputError]:
     def attempt(file: CorpusFile, among_others: bool) -> Source | InputError:
         try:
-            return _with_a_tagger(probe(file, reading, language, among_others))
+            return probe(file, reading, language, among_others)
         except InputError as error:
             return error
 
@@ -59,15 +76,6 @@ def probe_all(files: list[CorpusFile], reading: Reading) -> list[Source | InputE
     if len(files) > 1 and all(isinstance(source, InputError) for source in found):
         return attempt_all(False)
     return found
-
-
-def _with_a_tagger(source: Source) -> Source:
-    if source.is_raw and not source.language.tagger_stamp:
-        raise InputError(
-            f"{source.file.location}: this is raw text, and {source.language.name} has no tagger. "
-            "Tag it first, and give the vertical or CoNLL-U files."
-        )
-    return source
 
 
 def probe(

@@ -15,6 +15,7 @@ from aanspark.phrases.matcher import participles_as_adjectives
 __all__ = ["Batch", "read"]
 
 Read = Callable[[Source, int, int | None], Iterator[Batch]]
+Texts = Callable[[Source, int, int | None], Iterator[RawText]]
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,19 @@ class Reader:
     lines_before: Callable[[Source, int], int] = lambda source, at: lines.line_at(source, at) - 1
 
 
-def _tagging(texts: Callable[[Source, int, int | None], Iterator[RawText]]) -> Read:
+def _tagging(texts: Texts) -> Read:
     return lambda source, start, end: tag_texts(source, texts(source, start, end))
 
 
+RAW_TEXTS: dict[str, Texts] = {
+    "text": text.file_texts,
+    "jsonl": jsonl.jsonl_texts,
+    "json": jsonl.json_texts,
+    "csv": tables.table_texts,
+    "wikiextractor": wiki.wiki_texts,
+    "parquet": parquet.parquet_texts,
+}
+"""The raw formats as they lie, before any tagger has seen them."""
 READERS = {
     "vertical": Reader(verticals.read_verticals, verticals.next_boundary),
     "conllu": Reader(verticals.read_verticals, verticals.next_boundary),

@@ -2,10 +2,11 @@
 
 import uuid
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ValidationError
 
+from aanspark.corpus.formats.raw import tagger_of
 from aanspark.corpus.planning import Piece, plan_tasks
 from aanspark.corpus.probing import Source
 from aanspark.corpus.reading import read
@@ -13,6 +14,7 @@ from aanspark.corpus.sharding import Run, ShardWriter
 from aanspark.corpus.source import Remarks
 from aanspark.errors import InputError
 from aanspark.io.storage import Location
+from aanspark.language.loading import tagger_model
 from aanspark.progress import Advance
 from aanspark.study.shards import CORPUS, RECEIPTS, STRETCHES, stored_shards
 
@@ -47,8 +49,12 @@ def tokenize(
     """Add to `results` until they cover each source exactly once. Returns them in corpus order."""
     tasks = plan_tasks(sources, [result.piece for result in results], cluster.cores, partitions)
     work = [[(piece, sources[piece.key]) for piece in task] for task in tasks]
-    for receipt in cluster.map(partial(_read_pieces, root), work, advance):
+    own = next((s.language for s in sources.values() if s.is_raw and s.language.tagger_file), None)
+    model = cluster.broadcast(tagger_model(own)) if own else None
+    for receipt in cluster.map(partial(_read_pieces, root, model), work, advance):
         results = results + receipt.results
+    if model:
+        model.unpersist()
     order = {key: position for position, key in enumerate(sources)}
     return sorted(results, key=lambda result: (order[result.piece.key], result.piece.start))
 
@@ -85,12 +91,15 @@ def earlier_results(sources: dict[str, Source], root: Location) -> list[PieceRea
     return results
 
 
-def _read_pieces(root: Location, pieces: list[tuple[Piece, Source]]) -> Receipt:
+def _read_pieces(root: Location, model: Any, pieces: list[tuple[Piece, Source]]) -> Receipt:
+    """`model` is the broadcast of a tagger that does not ship with aanspark, if there is one."""
     if not root.exists():
         raise InputError(
             f"{root}: an executor cannot see this folder. On a cluster, --out must be on a shared "
             "file system, or an s3:// or hdfs:// address."
         )
+    if model:
+        tagger_of(pieces[0][1], model.value)
     attempt = uuid.uuid4().hex[:16]
     shard, closed = ShardWriter(root, f"{attempt}-0"), 0
     results = []

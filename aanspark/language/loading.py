@@ -1,7 +1,8 @@
-"""Finding and reading a language's folder: one that ships with aanspark, or a user's."""
+"""Finding and reading a language: a folder that ships with aanspark, or a user's folder or file."""
 
 import hashlib
 import os
+import re
 from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -10,13 +11,15 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from aanspark.errors import InputError
-from aanspark.io.text import overlay, parse_toml
+from aanspark.io.storage import Location
+from aanspark.io.text import overlay, parse_toml, read_small
 from aanspark.language.schema import Language
 
 DEFAULT = "en"
 _DATA, _TAGGER = "language.toml", "tagger.npz"
 _FURTHER = ("raw_text.toml", "predictor.toml", "regression.toml", "advice.toml")
 """A folder may keep parts of its data in these."""
+_LOCALE = re.compile(r"([a-z]+)[-_](?:[a-z]{2}|\d{3})(?:\.utf-?8)?")
 
 
 @cache
@@ -29,49 +32,89 @@ def built_in_languages() -> list[Language]:
     return [load_language(code) for code in sorted(_built_in())]
 
 
+def is_built_in(language: Language) -> bool:
+    return language.code in _built_in()
+
+
 def resolved(given: str) -> str:
-    """A built-in language's code, or else the whole path of a folder."""
-    code = given.strip().lower()
-    return code if code in _built_in() else os.path.abspath(os.path.expanduser(given))
+    """A built-in language's code, or else the whole path of a folder or file."""
+    code, path = given.strip().lower(), os.path.abspath(os.path.expanduser(given))
+    if code in _built_in():
+        return code
+    if os.path.isabs(given) or os.path.isfile(path) or os.path.isfile(Path(path, _DATA)):
+        return path
+    if (locale := _LOCALE.fullmatch(code)) and locale[1] in _built_in():
+        return locale[1]
+    return next((own.code for own in built_in_languages() if own.name.lower() == code), path)
 
 
 def load_language(code: str = DEFAULT) -> Language:
-    """A user's folder is read anew each time, since it may be edited between two runs."""
+    """A user's files are read anew each time, since they may be edited between two runs."""
     return _load_built_in(code) if code in _built_in() else _load(code)
 
 
-def tagger_model(language: Language) -> bytes:
-    file = _folder(language.code).joinpath(_TAGGER)
-    if not language.tagger_stamp:
-        raise InputError(f"{language.name} has no tagger, so its raw text cannot be read.")
-    if not file.is_file():
+def with_tagger(language: Language, file: Location) -> Language:
+    """The language with this model in place of its own, if it has any."""
+    if not file.info().is_file:
         raise InputError(
-            f"{file}: there is no such file. On a cluster, every machine must see this folder."
+            f"{file}: there is no such file. Give --tagger one that `aanspark tagger train` wrote."
         )
-    return file.read_bytes()
+    stamp = _stamp(read_small(file, 10**10))
+    return language.model_copy(update={"tagger_stamp": stamp, "tagger_file": file})
+
+
+def tagger_model(language: Language) -> bytes:
+    if not language.tagger_stamp:
+        raise no_tagger(language, "Raw text cannot be read")
+    file = language.tagger_file or language_file(language, _TAGGER)
+    data = file.read_bytes()
+    if language.tagger_file and _stamp(data) != language.tagger_stamp:
+        raise InputError(f"{file} changed while it was in use. Repeat the command.")
+    return data
+
+
+def no_tagger(language: Language, cause: str, corpus: str = "CORPUS") -> InputError:
+    pipeline, out = language.raw_text.training.spacy or "NAME", f"{Path(language.code).stem}.npz"
+    return InputError(
+        f"{cause}, and {language.name} has no tagger. Make one, in a few minutes, with\n"
+        f"    aanspark tagger train {corpus} --language {language.code} --spacy {pipeline} "
+        f"--out {out}\nand give `aanspark run` the option --tagger {out}. {how_to_get(pipeline)}"
+    )
+
+
+def how_to_get(pipeline: str) -> str:
+    return (
+        f"To get spaCy and its pipeline, run `pip install spacy && python -m spacy download "
+        f"{pipeline}`, or `conda install -c conda-forge spacy-model-{pipeline}`."
+    )
 
 
 def language_file(language: Language, name: str) -> Traversable:
-    return _folder(language.code).joinpath(name)
+    path = Path(language.code)
+    return (_built_in().get(language.code) or (path.parent if path.is_file() else path)) / name
 
 
-def _folder(code: str) -> Traversable:
-    return _built_in().get(code) or Path(code)
+def _stamp(model: bytes) -> str:
+    return hashlib.sha256(model).hexdigest()[:16]
 
 
 def _load(code: str) -> Language:
-    file, tagger = (_folder(code).joinpath(name) for name in (_DATA, _TAGGER))
+    place = _built_in().get(code) or Path(code)
+    file = place if place.is_file() else place / _DATA
     if not file.is_file():
+        known = ", ".join(sorted(_built_in()))
         raise InputError(
-            f"There is no language {os.path.basename(code)!r}. Give --language one of: "
-            f"{', '.join(sorted(_built_in()))}; or a folder that holds a {_DATA}, which {code} "
-            "does not."
+            f"There is no language {os.path.basename(code)!r}. Give --language one of: {known}; "
+            f"or a TOML file, or a folder that holds a {_DATA}. {code} is neither."
         )
-    stamp = hashlib.sha256(tagger.read_bytes()).hexdigest()[:16] if tagger.is_file() else None
-    values = parse_toml(file.read_bytes(), str(file)) | {"code": code, "tagger_stamp": stamp}
-    for further in map(_folder(code).joinpath, _FURTHER):
+    values = parse_toml(file.read_bytes(), str(file))
+    for further in map(place.joinpath, _FURTHER):
         if further.is_file():
             overlay(values, parse_toml(further.read_bytes(), str(further)))
+    values |= {"code": code, "tagger_stamp": None, "tagger_file": None}
+    if (tagger := place / _TAGGER).is_file():
+        values["tagger_stamp"] = _stamp(tagger.read_bytes())
+        values["tagger_file"] = None if code in _built_in() else Location.of(str(tagger))
     try:
         return Language.model_validate(values)
     except ValidationError as error:

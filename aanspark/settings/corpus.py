@@ -4,8 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from aanspark.language.loading import DEFAULT, resolved
-from aanspark.settings.section import Section
+from aanspark.io.storage import Location
+from aanspark.language.loading import DEFAULT, load_language, resolved, with_tagger
+from aanspark.language.schema import Language
+from aanspark.settings.section import OutsideFile, Section
 
 COLUMN_NAMES = ("word", "tag", "lemma", "lempos", "-")
 
@@ -68,7 +70,11 @@ class Reading(Section):
     """How corpus files are read."""
 
     language: Annotated[str, AfterValidator(resolved)] = DEFAULT
-    """The corpus's language: `en`, or a folder of your own (see [languages.md](languages.md))."""
+    """The corpus's language: `en`, `it`, `es`, `fr`, `de`, or a TOML file or folder of your own
+    (see [languages.md](languages.md))."""
+    tagger: OutsideFile | None = None
+    """The [tagger](tagger.md)'s model for raw text, as `aanspark tagger train` writes it. By
+    default it is the language's own."""
     format: str | None = None
     """`vertical`, `conllu`, `tokens`, `bnc`, `text`, `jsonl`, `json`, `csv`, `parquet` or
     `wikiextractor`. By default it is told from each file's name and content."""
@@ -104,6 +110,11 @@ class Reading(Section):
     """The share of the corpus to keep: sentences, or short paragraphs of raw text."""
     seed: int = Field(0, ge=0)
     """Seeds the sample."""
+
+    def load_language(self) -> Language:
+        """With the tagger that these settings name."""
+        language = load_language(self.language)
+        return with_tagger(language, Location.of(self.tagger)) if self.tagger else language
 
     def of(self, corpus: Corpus) -> "Reading":
         """These settings, with those that the corpus gives in their place."""

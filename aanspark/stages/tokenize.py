@@ -18,11 +18,11 @@ from aanspark.corpus.tagged_language import check_tagged
 from aanspark.corpus.tokenizing import earlier_results, tokenize
 from aanspark.errors import InputError
 from aanspark.io.storage import shown
-from aanspark.language.loading import load_language
 from aanspark.progress import say
 from aanspark.settings import Settings
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
+from aanspark.study.languages import keep_language, language_of_run
 
 _NAMED = 20
 
@@ -48,13 +48,14 @@ def inputs(settings: Settings, study: StudyFolder) -> Inputs:
         say(f"Left out {len(listing.left_out) - _NAMED:,} more files; manifest.json lists them.")
     for glob in listing.unused:
         say(f"--exclude {glob} matches nothing.")
-    found = probe_all(listing.files, settings.reading)
+    language = language_of_run(settings.reading, study.root, study.manifest)
+    found = probe_all(listing.files, settings.reading, language)
     sources = [source for source in found if isinstance(source, Source)]
     if len(sources) < len(found):
         paths = (str(file.location) for file in listing.files)
         refused = [(p, e) for p, e in zip(paths, found, strict=True) if isinstance(e, InputError)]
         raise refusal(refused, [str(source.file.location) for source in sources])
-    code = digest(__name__) + load_language(settings.reading.language).model_dump_json()
+    code = digest(__name__) + language.model_dump_json(exclude={"code"})
     code = hashlib.sha256(code.encode()).hexdigest()
     keys = [_key(source, code) for source in sources]
     return Inputs(
@@ -101,10 +102,11 @@ def run(job: Job) -> dict[str, Any]:
         tagged_tokens += 0 if source.is_raw else sum(run.tokens for run in result.runs)
         lines[result.piece.key] += result.lines
     check_unchanged([source.file for source in sources.values()])
-    language = load_language(job.settings.reading.language)
+    language = job.inputs.sources[0].language
     check_whole(language, remarks.language, tagged_tokens, foreign)
     if not rows:
         raise InputError(_why_empty(job.settings, len(malformed)))
+    keep_language(language, job.output)
     job.output.write_table("sources", rows)
     job.output.write_table("malformed", malformed)
     job.output.write_table("foreign", foreign)

@@ -13,9 +13,9 @@ import pyarrow.parquet as pq
 
 from aanspark.errors import InputError
 from aanspark.io.storage import Location
-from aanspark.language.loading import load_language
 from aanspark.language.schema import Language
 from aanspark.settings import Settings
+from aanspark.study.languages import kept_language
 from aanspark.study.manifest import MANIFEST, FinishedStage, Manifest
 from aanspark.study.migrations import with_todays_columns
 from aanspark.study.schemas import TABLES
@@ -103,7 +103,10 @@ class StudyFolder:
 
     @property
     def language(self) -> Language:
-        return load_language(self.settings.reading.language)
+        """With the tagger that it was made with."""
+        folder = self.waiting.get("tokenize", self.root)
+        with reading(folder / "models"):
+            return kept_language(self.settings.reading.language, folder, self.manifest)
 
     def has(self, stage: str) -> bool:
         return stage in self.manifest.stages

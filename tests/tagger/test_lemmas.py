@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from training.morphology import build_endings
 
 from aanspark.corpus.tagger import Tagger
 from aanspark.corpus.tagger.forms import JoinedStrings
 from aanspark.corpus.tagger.lemmas import lemmatise
 from aanspark.corpus.tagger.model import TAGS
-from training.morphology import build_endings
 
 
 def lemmas(words, tag, endings, edits):

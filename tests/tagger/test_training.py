@@ -1,11 +1,11 @@
 import pytest
+from training.examples import compound_tag, examples
+from training.treebank import read_treebank
 
 from aanspark.corpus.tagger import Tagger
 from aanspark.corpus.tagger.model import TAGS
 from aanspark.language.loading import load_language
 from benchmarks.tagger import accuracy
-from training.examples import compound_tag, examples
-from training.treebank import read_treebank
 
 ROWS = """1-2 It's _ _ _ _
 1 It it PRON PRP _

@@ -83,11 +83,11 @@ class RawText:
         return Documents(starts, openings, digests.of_characters(self.data, bounds))
 
 
-def tagger_of(source: Source) -> "Tagger":
+def tagger_of(source: Source, model: bytes | None = None) -> "Tagger":
     """Imported late, so that tagged corpora never pay for it."""
     from aanspark.corpus.tagger import Tagger
 
-    return Tagger.load(source.language)
+    return Tagger.load(source.language, model)
 
 
 def tag_texts(source: Source, texts: Iterable[RawText]) -> Iterator[Batch]:

@@ -17,10 +17,10 @@ _HEAD_BYTES, _HEADS = 1 << 18, 128
 
 def plain_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
     if not source.reading.check_language:
-        yield from _texts(source, start, end)
+        yield from file_texts(source, start, end)
         return
     score = _foreignness(source)
-    for text in _texts(source, start, end):
+    for text in file_texts(source, start, end):
         remarks = Remarks(language=foreign.weighed(np.array([score]), np.array([len(text.data)])))
         opens = not text.positions[0]  # What counts once is told by the task that has the start.
         remarks.language["evidence"] *= opens
@@ -52,7 +52,7 @@ def _heads(source: Source) -> Iterator[bytes]:
     yield held
 
 
-def _texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
+def file_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
     lines_read = 0
     for block in lines.blocks(source, start, end):
         positions = _line_starts(block.data)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.corpus.tagger.boundaries import sentence_offsets
+from aanspark.corpus.tagger.boundaries import note_marks, sentence_offsets
 from aanspark.corpus.tagger.breaks import decide_line_ends, divide_runs
 from aanspark.corpus.tagger.characters import LF
 from aanspark.corpus.tagger.classifier import classify
@@ -25,6 +25,7 @@ from aanspark.corpus.tagger.rules import Rules, rules_of
 from aanspark.corpus.tagger.table import type_table
 from aanspark.corpus.tagger.tokens import LINE, Tokens, padded, tokenize
 from aanspark.corpus.tagger.traits import caseless_sentences, describe, without_case
+from aanspark.errors import InputError
 from aanspark.language.loading import load_language, tagger_model
 from aanspark.language.schema import Language
 from aanspark.language.sentences import Sentences
@@ -54,15 +55,23 @@ class Tagger:
     words: Words
 
     @staticmethod
-    def load(language: Language | None = None) -> "Tagger":
-        """A language's tagger, by default the English one. It is read once in each process."""
+    def load(language: Language | None = None, data: bytes | None = None) -> "Tagger":
+        """A language's tagger, by default the English one. It is read once in each process.
+
+        An executor, which may not see the model's file, gives its `data` the first time.
+        """
         language = language or load_language()
         key = language.model_dump_json()
         if key not in _loaded:
-            model = read_model(tagger_model(language))
-            rules = rules_of(language, model.stand_ins)
-            _loaded[key] = Tagger(model, rules, Words(model, language.raw_text))
+            name = language.tagger_file or language.code
+            model = read_model(data or tagger_model(language), name)
+            _check_fit(model, language, name)
+            _loaded[key] = Tagger.of(model, language)
         return _loaded[key]
+
+    @staticmethod
+    def of(model: Model, language: Language) -> "Tagger":
+        return Tagger(model, rules_of(language, model.stand_ins), Words(model, language.raw_text))
 
     def tag(self, text: bytes, *, sentence_per_line: bool = False) -> Tagged:
         """Clean, split, tag and lemmatise valid UTF-8.
@@ -74,15 +83,16 @@ class Tagger:
         tokens, forms, traits, cleaned = self._read(text, sentence_per_line)
         feeds = np.flatnonzero(np.frombuffer(text, np.uint8) == LF)
         decide_line_ends(forms.ids, traits, tokens, feeds, model.breaks)
-        gaps = tokens.gaps
+        gaps, listed, tagset = tokens.gaps, self.words.listed, model.card.tags
+        note_marks(forms, traits, listed)
         offsets = sentence_offsets(forms.ids, gaps, traits, not sentence_per_line)
         offsets = divide_runs(forms.ids, traits, gaps, offsets, sentence_per_line, model.breaks)
         passages = np.append(np.flatnonzero(gaps[offsets[:-1]] >= LINE), len(offsets) - 1)
-        scores = foreignness(forms, traits, offsets[passages])
+        scores = foreignness(forms, traits, offsets[passages], tagset)
         caseless = caseless_sentences(forms.ids, offsets, traits)
         ids, traits = without_case(forms, offsets, caseless, traits, model)
-        tags = classify(ids, gaps, offsets, traits, model.weights)
-        retag_qualifiers(forms, offsets, caseless, tags, self.words.listed.qualifiers)
+        tags = classify(ids, gaps, offsets, traits, model)
+        retag_qualifiers(forms, offsets, caseless, tags, listed.qualifiers, tagset)
         types, rows = type_table(forms, tags, model)
         lines = np.searchsorted(feeds, tokens.starts[offsets[:-1]]) + 1
         sentences = Sentences(types, rows, offsets, lines)
@@ -92,7 +102,9 @@ class Tagger:
         """For each text, by how much its unknown words outweigh those of the language."""
         tokens, forms, traits, _ = self._read(b"\n\n".join(texts), False)
         ends = np.cumsum([0, *(len(text) + 2 for text in texts)])
-        return foreignness(forms, traits, np.searchsorted(tokens.starts, ends))
+        return foreignness(
+            forms, traits, np.searchsorted(tokens.starts, ends), self.model.card.tags
+        )
 
     def _read(self, text: bytes, per_line: bool) -> tuple[Tokens, Forms, Ints, Counter[str]]:
         cleaned = clean(text, self.words, per_line)
@@ -101,3 +113,17 @@ class Tagger:
         forms = distinct_forms(data, tokens)
         cleaned.move_back(tokens)
         return tokens, forms, describe(forms, self.model), cleaned.counts
+
+
+def _check_fit(model: Model, language: Language, name: object) -> None:
+    if model.card.language.casefold() != language.name.casefold():
+        raise InputError(
+            f"{name}: this is a tagger for {model.card.language}, and the corpus's language is set "
+            f"to {language.name}. Change --language or --tagger."
+        )
+    for rule in language.raw_text.qualifiers:
+        if rule.tag not in model.card.tags.classes:
+            raise InputError(
+                f"{name}: this tagger lacks the tag {rule.tag}, which {language.name} names in "
+                "raw_text.qualifiers. Change that, or train the tagger again."
+            )

@@ -3,13 +3,14 @@
 import numpy as np
 
 from aanspark.corpus.tagger.characters import Bytes
-from aanspark.corpus.tagger.forms import Ints, Longs
-from aanspark.corpus.tagger.tokens import BREAK, NOTHING
+from aanspark.corpus.tagger.forms import Forms, Ints, Longs
+from aanspark.corpus.tagger.tokens import BREAK, LINE, NOTHING
 from aanspark.corpus.tagger.traits import (
     ABBREVIATION,
     CAPITALISED,
     CASE,
     CLOSER,
+    CLOSING_MARK,
     COMMA,
     DOTS,
     EXCLAMATION,
@@ -17,14 +18,35 @@ from aanspark.corpus.tagger.traits import (
     NUMBERED,
     NUMERIC,
     OPENER,
+    OPENING_MARK,
     PERIOD,
     PUNCTUATION,
     ROLE,
     WORD,
 )
 from aanspark.kernels.compiling import inlined, kernel
+from aanspark.language.schema.raw_text import RawTextData
 
 _ENDERS = (PERIOD, EXCLAMATION, DOTS, ABBREVIATION)
+
+
+def note_marks(forms: Forms, traits: Ints, listed: RawTextData) -> None:
+    """Give their roles to the marks that, in this language, only open or only close."""
+    roles = dict.fromkeys(listed.opening_marks, OPENING_MARK)
+    roles |= dict.fromkeys(listed.closing_marks, CLOSING_MARK)
+    if roles:
+        marks = np.flatnonzero(traits[:, CASE] == PUNCTUATION)
+        for form, written in zip(marks, forms.written.take(marks).strings(), strict=True):
+            traits[form, ROLE] = roles.get(written, traits[form, ROLE])
+
+
+@inlined
+def _after_marks(ids: Ints, gaps: Bytes, traits: Ints, token: int) -> int:
+    """The form that follows a few opening marks, as in a dash, an inverted mark and a word."""
+    last = min(token + 3, len(ids) - 1)
+    while token < last and traits[ids[token], ROLE] == OPENING_MARK and gaps[token + 1] < LINE:
+        token += 1
+    return ids[token]
 
 
 @inlined
@@ -54,9 +76,13 @@ def sentence_offsets(ids: Ints, gaps: Bytes, traits: Ints, at_punctuation: bool)
         form = ids[token]
         starts = gaps[token] == BREAK
         if mark >= 0 and not starts:
-            if gaps[token] == NOTHING and traits[form, ROLE] == CLOSER:
+            role = traits[form, ROLE]
+            if role == CLOSING_MARK or (gaps[token] == NOTHING and role == CLOSER):
                 continue
-            if mark > offsets[count - 1] and not (
+            if mark > offsets[count - 1] and role == OPENING_MARK:
+                after = _after_marks(ids, gaps, traits, token)
+                starts = _ends_sentence(traits, ids[mark - 1], ids[mark], after, True)
+            elif mark > offsets[count - 1] and not (
                 gaps[token] == NOTHING and traits[form, CASE] == PUNCTUATION
             ):
                 starts = _ends_sentence(traits, ids[mark - 1], ids[mark], form, token > mark + 1)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Ints, Longs, totals
+from aanspark.corpus.tagger.model import BREAK_BITS
 from aanspark.corpus.tagger.tokens import BREAK, LINE, NOTHING, Tokens
 from aanspark.corpus.tagger.traits import (
     ABBREVIATION,
@@ -32,7 +33,6 @@ from aanspark.corpus.tagger.traits import (
 )
 from aanspark.language.sentences import MAX_SENTENCE_TOKENS
 
-ROW_BITS = 18
 Features = Iterator[tuple[Any, ...]]
 """Each feature as some arrays, which have a number for each gap."""
 
@@ -49,7 +49,7 @@ def rows_of(features: Features, first: int) -> Iterator[NDArray[np.uint32]]:
         total = np.uint32(template * 0x632BE5AB % 2**32)
         for value, factor in zip(values, _FACTORS, strict=False):
             total = (total ^ total >> 15) + value.astype(np.uint32) * factor
-        yield (total ^ total >> 15) * _FACTORS[0] >> 32 - ROW_BITS
+        yield (total ^ total >> 15) * _FACTORS[0] >> 32 - BREAK_BITS
 
 
 def _scores(rows: Iterator[NDArray[np.uint32]], weights: NDArray[np.int8]) -> Any:

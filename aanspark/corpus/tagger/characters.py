@@ -18,6 +18,7 @@ MARK, SYMBOL, DASH, ELLIPSIS = 1, 2, 3, 4
 SPACE, TAB, LF, CR, PARAGRAPH = 32, 9, 10, 13, 0x2029
 
 _PLAIN = VARIANTS | dict.fromkeys("“”„‟«»", '"') | {"…": "..."}
+_MARKS = _PLAIN | dict(zip("‹›।۔։؟،؛", '""...?,;', strict=True))
 _VARIANT = re.compile(f"[{''.join(_PLAIN)}]")
 
 
@@ -34,7 +35,7 @@ def _stand_in(character: str) -> int:
         return ELLIPSIS
     if category[0] == "M" or category == "Cf":
         return MARK
-    base = unicodedata.normalize("NFD", _PLAIN.get(character, character))[0]
+    base = unicodedata.normalize("NFD", _MARKS.get(character, character))[0]
     if base.isascii():
         return ord(base)
     if category[0] == "L":

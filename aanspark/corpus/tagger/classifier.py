@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Ints, Longs
-from aanspark.corpus.tagger.model import LAST_NOMINAL, SYM
+from aanspark.corpus.tagger.model import ROW_BITS, Model
 from aanspark.corpus.tagger.tokens import NOTHING
 from aanspark.corpus.tagger.traits import (
     BRIEF,
@@ -28,7 +28,6 @@ from aanspark.corpus.tagger.traits import (
 from aanspark.kernels.compiling import inlined, kernel
 from aanspark.kernels.intrinsics import best_column, borrowed, prefetch
 
-ROW_BITS = 17
 _BLOCK = 16
 _NO_ROWS: tuple[int, ...] = (0,) * 24
 _SHIFT = np.uint64(64 - ROW_BITS)
@@ -106,18 +105,23 @@ def tag_features(
     )
 
 
-def classify(
-    ids: Ints, gaps: Bytes, offsets: Longs, traits: Ints, weights: NDArray[np.int8]
-) -> Bytes:
-    """Each token's index in `TAGS`."""
+def classify(ids: Ints, gaps: Bytes, offsets: Longs, traits: Ints, model: Model) -> Bytes:
+    """The number of each token's tag."""
     tags = np.empty(len(ids), np.uint8)
-    _classify(ids, gaps, offsets, traits, weights, tags)
+    _classify(ids, gaps, offsets, traits, model.weights, *model.card.tags.marks, tags)
     return tags
 
 
 @kernel
 def _classify(
-    ids: Ints, gaps: Bytes, offsets: Longs, traits: Ints, weights: NDArray[np.int8], tags: Bytes
+    ids: Ints,
+    gaps: Bytes,
+    offsets: Longs,
+    traits: Ints,
+    weights: NDArray[np.int8],
+    last_nominal: int,
+    symbol: int,
+    tags: Bytes,
 ) -> None:
     ids, gaps, traits, tags = borrowed(ids), borrowed(gaps), borrowed(traits), borrowed(tags)
     doubtful = np.empty(_BLOCK, np.int64)
@@ -142,4 +146,4 @@ def _classify(
                 later = tag_features(ids, traits, tags, doubtful[at], start, end)
                 tag = best_column(weights, rows[at] + later)
                 is_mark = traits[np.uint64(ids[doubtful[at]]), CASE] == PUNCTUATION
-                tags[doubtful[at]] = SYM if is_mark & (tag <= LAST_NOMINAL) else tag
+                tags[doubtful[at]] = symbol if is_mark & (tag <= last_nominal) else tag

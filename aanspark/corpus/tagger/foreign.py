@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from aanspark.corpus.tagger.forms import Forms, Ints, Longs, totals
-from aanspark.corpus.tagger.model import TAGS
+from aanspark.corpus.tagger.model import Tags
 from aanspark.corpus.tagger.traits import (
     CAPITALISED,
     CAPITALS,
@@ -21,8 +21,6 @@ from aanspark.corpus.tagger.traits import (
 
 _SHORTEST = 3
 """Shorter words are much alike in all languages."""
-_BORROWED = [0, *map(TAGS.index, ("FW", "NNP", "NNPS"))]
-_GRAMMATICAL = [*map(TAGS.index, ("CC", "DT", "IN", "MD", "PRP", "PRP$", "TO", "WDT", "WP"))]
 _UNKNOWN, _KNOWN, _GRAMMAR = 2, 1, 3
 """How much a word weighs. Other languages have many words that look like known ones."""
 # The bytes that start a character; one that is no letter; and one of the scripts of East and
@@ -33,7 +31,7 @@ _BYTES = [
 ]
 
 
-def foreignness(forms: Forms, traits: Ints, bounds: Longs) -> Longs:
+def foreignness(forms: Forms, traits: Ints, bounds: Longs, tags: Tags) -> Longs:
     """For each stretch of tokens, by how much its unknown words outweigh its known ones.
 
     A capitalised word that is unknown may be a name, so it does not count. Nor does one in
@@ -45,10 +43,12 @@ def foreignness(forms: Forms, traits: Ints, bounds: Longs) -> Longs:
     )
     is_word = (letters != 0) & (others == 0) & (lengths > 1)
     as_small = np.where(traits[:, CASE] == CAPITALISED, traits[:, OTHER_CASE], traits[:, USUAL])
-    known = (traits[:, DICTIONARY] != 0) | ~np.isin(as_small & 0x3F, _BORROWED)
-    grammatical = is_word & np.isin(as_small & 0x3F, _GRAMMATICAL) & (traits[:, CERTAIN] != 0)
+    known = (traits[:, DICTIONARY] != 0) | ~tags.among(["_", *tags.borrowed])[as_small & 0x3F]
+    grammatical = (
+        is_word & tags.among(tags.grammatical)[as_small & 0x3F] & (traits[:, CERTAIN] != 0)
+    )
     is_word &= lengths >= _SHORTEST
-    unknown = np.maximum(unspaced // 2, is_word & ~known)
+    unknown = np.maximum(unspaced // 2, is_word) * ~known
     small, capitals = (letters == SMALL), (letters == CAPITALS)
     own = np.where(grammatical, _GRAMMAR, _KNOWN * (is_word & known))
 

@@ -1,5 +1,6 @@
 """Number the distinct forms of a text, so that the work on each is done once."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,10 @@ class JoinedStrings(NamedTuple):
     def split(cls, joined: bytes) -> "JoinedStrings":
         data = np.frombuffer(joined, np.uint8)
         return cls(data, np.concatenate([[0], np.flatnonzero(data == LF) + 1]))
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> "JoinedStrings":
+        return cls.split("".join(f"{string}\n" for string in strings).encode())
 
     def take(self, rows: NDArray[np.integer]) -> "JoinedStrings":
         sizes = np.diff(self.bounds)[rows]

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Forms, Longs
-from aanspark.corpus.tagger.model import TAGS
+from aanspark.corpus.tagger.model import Tags
 from aanspark.language.schema.raw_text import Qualifier
-
-_FIRST, _LAST = TAGS.index("JJ"), TAGS.index("JJS")
+from aanspark.language.sentences import ADJ
 
 
 def retag_qualifiers(
@@ -20,9 +19,13 @@ def retag_qualifiers(
     caseless: NDArray[np.bool_],
     tags: Bytes,
     qualifiers: Sequence[Qualifier],
+    tagset: Tags,
 ) -> None:
     """Take the adjective's tag from them, so that they make no stack."""
-    is_adjective = (tags >= _FIRST) & (tags <= _LAST)
+    if not qualifiers:
+        return
+    own = np.flatnonzero(tagset.class_numbers == ADJ).tolist()
+    is_adjective = (tags >= own[0]) & (tags <= own[-1])
     at = np.flatnonzero(is_adjective[:-1] & is_adjective[1:])
     distinct, rows = np.unique(forms.ids[at], return_inverse=True)
     listed = {word for rule in qualifiers for word in rule.words}
@@ -34,4 +37,4 @@ def retag_qualifiers(
         case = re.IGNORECASE if caseless[sentence] else 0
         for rule in qualifiers if token + 1 < offsets[sentence + 1] else ():
             if first in rule.words and re.fullmatch(rule.before, second, case):
-                tags[token] = TAGS.index(rule.tag)
+                tags[token] = tagset.names.index(rule.tag)

@@ -16,6 +16,11 @@ LONGEST = 7
 
 _WORD = (rf"[A-Za-z0-9.'-]{{1,{LONGEST}}}", f"up to {LONGEST} Latin letters, digits and . ' -")
 _ABBREVIATION = (rf"{_WORD[0]}(?<!\.)", f"{_WORD[1]}, with no period at the end")
+_ELIDED = (
+    rf"[A-Za-z]{{1,{LONGEST}}}'|\*",
+    f"up to {LONGEST} Latin letters and an apostrophe, or *",
+)
+_WHOLE = (r"[A-Za-z'-]+", "Latin letters and ' -")
 _FUSED = (
     rf"(?=.{{,{LONGEST + 1}}}$)[A-Za-z']+\|[A-Za-z']+",
     f"up to {LONGEST} Latin letters, with | where the word is cut",
@@ -25,9 +30,15 @@ _FUSED = (
 class Rules(NamedTuple):
     stand_ins: Bytes
     with_period: NDArray[np.int64]
-    """JoinedStrings that keep a period, sorted."""
+    """Words that keep a period, sorted."""
     not_initials: int
     """A bit for each capital from A, set if it does not keep one."""
+    ordinal_digits: int
+    """A number of up to so many digits keeps a period."""
+    elided: NDArray[np.int64]
+    """Words in lower case that end at their apostrophe, sorted."""
+    any_elided: bool
+    """Whether any word does, if a letter follows."""
     endings: NDArray[np.uint64]
     """Rows of a word's last eight bytes in lower case, which of their bits count, and how many
     characters are then cut off. The longest come first."""
@@ -48,14 +59,16 @@ def rules_of(language: Language, stand_ins: Bytes) -> Rules:
             words.append(bare.replace("’", "'"))
             if not re.fullmatch(shape, words[-1]):
                 raise InputError(
-                    f"The language.toml of {language.code}: raw_text.{key}: the tokenizer cannot "
+                    f"{language.code}: raw_text.{key}: the tokenizer cannot "
                     f"use {word!r}. Give {advice}."
                 )
         return words
 
     with_period = listed("titles", *_ABBREVIATION) + listed("abbreviations", *_ABBREVIATION)
     capitals = set(listed("not_initials", "[A-Z]", "single capitals"))
-    endings = [(word, len(word), len(word)) for word in listed("clitics", *_WORD)]
+    elided = [word.lower().rstrip("'") for word in listed("elided", *_ELIDED)]
+    endings = [(word[-8:], 8, 0) for word in listed("whole", *_WHOLE)]
+    endings += [(word, len(word), len(word)) for word in listed("clitics", *_WORD)]
     endings += [(w.replace("|", ""), 8, len(w.split("|")[1])) for w in listed("fused", *_FUSED)]
     rows, cut_lengths = [], 0
     for word, compared, cut in sorted(endings, key=lambda ending: -ending[1]):
@@ -66,6 +79,9 @@ def rules_of(language: Language, stand_ins: Bytes) -> Rules:
         stand_ins,
         np.array(sorted([0, *map(pack, with_period)]), np.int64),
         sum(1 << ord(capital) - ord("A") for capital in capitals),
+        language.raw_text.ordinal_digits,
+        np.array(sorted([0, *map(pack, elided)]), np.int64),
+        "*" in elided,
         np.array(rows, np.uint64).reshape(-1, 3),
         cut_lengths,
     )

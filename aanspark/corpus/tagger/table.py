@@ -4,29 +4,24 @@ import numpy as np
 import pyarrow as pa
 
 from aanspark.corpus.tagger.characters import Bytes
-from aanspark.corpus.tagger.forms import Forms, Ints, Longs
+from aanspark.corpus.tagger.forms import Forms, Ints, JoinedStrings, Longs
 from aanspark.corpus.tagger.lemmas import lemmatise
-from aanspark.corpus.tagger.model import TAGS, Model
+from aanspark.corpus.tagger.model import Model
 from aanspark.kernels.compiling import kernel
-from aanspark.language.sentences import ADJ, ADV, NOUN, OTHER, PROPN, TYPE_SCHEMA, VERB
-
-_PREFIXES = {"NNP": PROPN, "NN": NOUN, "JJ": ADJ, "V": VERB, "MD": VERB, "RB": ADV}
-CLASSES = np.array(
-    [next((c for prefix, c in _PREFIXES.items() if tag.startswith(prefix)), OTHER) for tag in TAGS],
-    np.int8,
-)
-_TAG_BYTES = np.frombuffer("".join(f"{tag}\n" for tag in TAGS).encode(), np.uint8)
-_TAG_BOUNDS = np.cumsum([0, *(len(tag) + 1 for tag in TAGS)])
+from aanspark.language.sentences import TYPE_SCHEMA
 
 
 def type_table(forms: Forms, tags: Bytes, model: Model) -> tuple[pa.Table, Ints]:
     """The table, and each token's row in it."""
     tokens, row_forms, row_tags = _pairs(forms.ids, tags, len(forms.keys.bounds) - 1)
+    own = model.card.tags
+    names = JoinedStrings.of(own.names)
+    stems, classes = own.stems[row_tags], own.class_numbers[row_tags]
     columns = [
         _strings(*_take(*forms.written, row_forms)),
-        _strings(*lemmatise(*forms.keys, row_forms, row_tags, model.endings, model.edits)),
-        _strings(*_take(_TAG_BYTES, _TAG_BOUNDS, row_tags.astype(np.int32))),
-        pa.Array.from_buffers(pa.int8(), len(row_tags), [None, pa.py_buffer(CLASSES[row_tags])]),
+        _strings(*lemmatise(*forms.keys, row_forms, stems, model.endings, model.edits)),
+        _strings(*_take(*names, row_tags.astype(np.int32))),
+        pa.Array.from_buffers(pa.int8(), len(row_tags), [None, pa.py_buffer(classes)]),
     ]
     return pa.Table.from_arrays(columns, schema=TYPE_SCHEMA), tokens
 

@@ -91,11 +91,41 @@ def _joins(before: int, code: int, after: int, second: int) -> bool:
     return code in (_HYPHEN, _APOSTROPHE, _AT, _UNDERSCORE)
 
 
+@inlined
+def _is_listed(word: int, listed: NDArray[np.int64]) -> bool:
+    low, high = 0, len(listed) - 1
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if listed[middle] < word else (low, middle)
+    return listed[low] == word
+
+
+@inlined
+def _elided_end(codes: Bytes, start: int, elided: NDArray[np.int64], any_elided: bool) -> int:
+    """The end of a word such as the "dell'" of "dell'antica", or 0."""
+    end = start
+    while is_letter(codes[end]):
+        end += 1
+    if codes[end] != _APOSTROPHE or end == start:
+        return 0
+    if any_elided and is_letter(codes[end + 1]):
+        return end + 1
+    is_listed = end - start <= LONGEST and _is_listed(_packed(codes, start, end, 32), elided)
+    return end + 1 if is_listed else 0
+
+
 @kernel
 def _takes_period(
-    codes: Bytes, start: int, end: int, with_period: NDArray[np.int64], not_initials: int
+    codes: Bytes,
+    start: int,
+    end: int,
+    with_period: NDArray[np.int64],
+    not_initials: int,
+    digits: int,
 ) -> bool:
     last = codes[end - 1]
+    if end - start <= digits and is_digit(codes[start]) and is_digit(last):
+        return True
     if end - start == 1 and is_upper(last):
         return not not_initials >> last - _CAPITAL_A & 1
     if end - start >= 3 and is_letter(last):
@@ -103,14 +133,7 @@ def _takes_period(
             return True
         if end - start <= 5 and codes[end - 3] == _PERIOD and is_upper(codes[end - 2]):
             return True
-    if end - start > LONGEST:
-        return False
-    word = _packed(codes, start, end, 0)
-    low, high = 0, len(with_period) - 1
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if with_period[middle] < word else (low, middle)
-    return with_period[low] == word
+    return end - start <= LONGEST and _is_listed(_packed(codes, start, end, 0), with_period)
 
 
 @inlined
@@ -126,7 +149,12 @@ def _clitic_length(codes: Bytes, start: int, end: int, endings: NDArray[np.uint6
 
 @inlined
 def _word_end(
-    codes: Bytes, start: int, size: int, with_period: NDArray[np.int64], not_initials: int
+    codes: Bytes,
+    start: int,
+    size: int,
+    with_period: NDArray[np.int64],
+    not_initials: int,
+    digits: int,
 ) -> int:
     end = start + 1
     while is_alphanumeric(codes[end]) or _joins(
@@ -146,7 +174,7 @@ def _word_end(
         while not (is_alphanumeric(codes[end - 1]) or codes[end - 1] == _SLASH):
             end -= 1
     elif codes[end] == _PERIOD and codes[end + 1] != _PERIOD:
-        end += _takes_period(codes, start, end, with_period, not_initials)
+        end += _takes_period(codes, start, end, with_period, not_initials, digits)
     return end
 
 
@@ -201,6 +229,9 @@ def _scan(
     stand_ins: Bytes,
     with_period: NDArray[np.int64],
     not_initials: int,
+    digits: int,
+    elided: NDArray[np.int64],
+    any_elided: bool,
     endings: NDArray[np.uint64],
     cut_lengths: int,
     line_ends_in_break: int,
@@ -211,7 +242,7 @@ def _scan(
     gaps: Bytes,
 ) -> int:
     text, codes = borrowed(text), borrowed(codes)
-    with_period, endings = borrowed(with_period), borrowed(endings)
+    with_period, elided, endings = borrowed(with_period), borrowed(elided), borrowed(endings)
     count = at = returns = 0
     line_ends = line_ends_in_break
     while at < len(text) - len(PADDING):
@@ -241,7 +272,9 @@ def _scan(
         start = word_end = 0
         while start < size:
             if start >= word_end and is_alphanumeric(codes[start]):
-                word_end = _word_end(codes, start, size, with_period, not_initials)
+                word_end = _elided_end(codes, start, elided, any_elided) if len(elided) > 1 else 0
+                if not word_end:
+                    word_end = _word_end(codes, start, size, with_period, not_initials, digits)
             if start < word_end:
                 end = word_end - _clitic_length(codes, start, word_end, endings)
                 end = word_end if end == start else end

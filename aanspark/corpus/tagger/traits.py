@@ -20,7 +20,7 @@ from aanspark.corpus.tagger.characters import (
 )
 from aanspark.corpus.tagger.forms import Forms, Ints, JoinedStrings, Longs, totals
 from aanspark.corpus.tagger.hashing import find, hash_backwards, mix
-from aanspark.corpus.tagger.model import LAST_NOMINAL, SYM, Model
+from aanspark.corpus.tagger.model import Model
 from aanspark.kernels.compiling import inlined, kernel
 
 # The columns of a form's traits: 16 of 4 bytes, or one cache line.
@@ -36,6 +36,7 @@ SMALL, CAPITALS, LETTERS = 1, 2, 3
 
 # Values of ROLE: the part that a form plays at a sentence boundary.
 PLAIN, PERIOD, EXCLAMATION, DOTS, CLOSER, COMMA, ABBREVIATION, TITLE, OPENER, NUMBERED = range(10)
+OPENING_MARK, CLOSING_MARK = 10, 11
 
 
 class Profile(NamedTuple):
@@ -50,14 +51,14 @@ class Profile(NamedTuple):
     certain_capitalised: int = 0
     certain_caseless: int = 0
     dictionary: int = 0
-    """One bit for each kind of word that WordNet allows it to be."""
+    """One bit for each kind of word that a word list allows it to be."""
     frequent: int = 0
     """Whether it is common enough to have weights of its own."""
     role: int = PLAIN
 
 
 _USUAL, _CERTAIN, _DICTIONARY, _FREQUENT, _ROLE = 0, 3, 6, 7, 8
-_HYPHEN, _PERIOD, _S, _AT, _SLASH = b"-.s@/"
+_HYPHEN, _PERIOD, _AT, _SLASH = b"-.@/"
 _SYMBOLS = (SYMBOL, *b"#%@^|~")
 _EXCLAMATIONS, _CLOSERS, _COMMAS = tuple(b"!?"), tuple(b"\"')]}"), tuple(b",;:")
 _LONGEST_SHAPE = 5
@@ -70,8 +71,9 @@ def describe(forms: Forms, model: Model) -> NDArray[np.int32]:
 
 def _described(written: JoinedStrings, keys: JoinedStrings, lower: int, model: Model) -> Ints:
     traits = np.zeros((len(keys.bounds), 16), np.int32)
-    _spelling(*written, model.stand_ins, lower, traits)
-    _knowledge(*keys, model.lexicon, model.profiles, traits)
+    last_nominal, symbol = model.card.tags.marks
+    _spelling(*written, model.stand_ins, lower, symbol, traits)
+    _knowledge(*keys, model.lexicon, model.profiles, model.finals, last_nominal, symbol, traits)
     return traits
 
 
@@ -123,7 +125,9 @@ def _punctuation_role(code: int, length: int) -> int:
 
 
 @kernel
-def _spelling(data: Bytes, bounds: Longs, stand_ins: Bytes, lower: int, traits: Ints) -> None:
+def _spelling(
+    data: Bytes, bounds: Longs, stand_ins: Bytes, lower: int, symbol: int, traits: Ints
+) -> None:
     for form in range(len(bounds) - 1):
         at, end = bounds[form], bounds[form + 1] - 1
         first = stand_ins[decode(data, at)[0]]
@@ -152,13 +156,22 @@ def _spelling(data: Bytes, bounds: Longs, stand_ins: Bytes, lower: int, traits: 
             case = PUNCTUATION
             role = PLAIN if is_alphanumeric(previous) else _punctuation_role(first, length)
         if is_address or first in _SYMBOLS:
-            traits[form, CERTAIN], letters = SYM, 0
+            traits[form, CERTAIN], letters = symbol, 0
         traits[form, SHAPE] = shape * 4 + letters * (case < NUMERIC)
         traits[form, CASE], traits[form, ROLE] = case, role
 
 
 @kernel
-def _knowledge(data: Bytes, bounds: Longs, lexicon: Longs, profiles: Ints, traits: Ints) -> None:
+def _knowledge(
+    data: Bytes,
+    bounds: Longs,
+    lexicon: Longs,
+    profiles: Ints,
+    finals: Bytes,
+    last_nominal: int,
+    symbol: int,
+    traits: Ints,
+) -> None:
     for form in range(len(bounds) - 1):
         start, end = bounds[form], bounds[form + 1] - 1
         key = head = 0
@@ -179,10 +192,10 @@ def _knowledge(data: Bytes, bounds: Longs, lexicon: Longs, profiles: Ints, trait
         traits[form, HEAD] = head
         traits[form, PREFIX] = hash_backwards(0, data, start, min(end, start + 3))
         certain = traits[form, CERTAIN] or profiles[entry, _CERTAIN + case]
-        is_mark = traits[form, CASE] == PUNCTUATION and 0 < certain <= LAST_NOMINAL
-        traits[form, CERTAIN] = SYM if is_mark else certain
+        is_mark = traits[form, CASE] == PUNCTUATION and 0 < certain <= last_nominal
+        traits[form, CERTAIN] = symbol if is_mark else certain
         # A word of unknown tags is summed up by its spelling, in numbers that no tags can make.
-        guess = 64 + 2 * traits[form, CASE] + (head != 0) + 16 * (data[end - 1] == _S)
+        guess = 64 + 2 * traits[form, CASE] + (head != 0) + 16 * finals[data[end - 1]]
         parts = head & 0x3F if head else profiles[entry, _DICTIONARY]
         traits[form, LIKELY] = usual & 0x3F if usual else guess
         traits[form, BRIEF] = usual & 0xFFF if usual else guess << 12 | parts

@@ -79,6 +79,8 @@ class Language(Part):
     raw_text: RawTextData = RawTextData()
 
     code: str
-    """What `--language` takes for it. This and the next are not written in the file."""
+    """What `--language` takes for it. This and the next two are not written in the file."""
     tagger_stamp: str | None
     """A hash of its tagger's model, if it has one."""
+    tagger_file: Any = Field(None, exclude=True)
+    """The `Location` of that model, unless it ships with aanspark."""

@@ -1,22 +1,19 @@
 """Fit the classifier's weights: an averaged perceptron with a margin and dropout."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from aanspark.corpus.tagger.characters import Bytes
-from aanspark.corpus.tagger.classifier import ROW_BITS, tag_features, text_features
+from aanspark.corpus.tagger.classifier import tag_features, text_features
 from aanspark.corpus.tagger.forms import Ints, Longs
-from aanspark.corpus.tagger.model import TAGS, Model
+from aanspark.corpus.tagger.model import ROW_BITS, Model
+from aanspark.corpus.tagger.training.examples import Examples
 from aanspark.corpus.tagger.traits import CERTAIN, caseless_sentences, describe, without_case
+from aanspark.kernels.compiling import kernel
 from aanspark.kernels.intrinsics import WIDTH
-from training.examples import Examples
-
-_TAG_COUNT = len(TAGS)
 
 
-# Not cached: Numba would not notice a change to the features, which live in another file.
-@njit(error_model="numpy")
+@kernel
 def _learn(
     ids: Ints,
     gaps: Bytes,
@@ -29,6 +26,7 @@ def _learn(
     progress: float,
     margin: int,
     dropout: int,
+    tag_count: int,
 ) -> None:
     """One pass over some sentences. `timed` sums each update times the share of training done."""
     tags = np.zeros(len(ids), np.uint8)
@@ -52,7 +50,7 @@ def _learn(
                 for tag in range(len(scores)):
                     scores[tag] += weights[row, tag]
             right, rival = gold[token], 1 + (gold[token] == 1)
-            for tag in range(1, _TAG_COUNT):
+            for tag in range(1, tag_count):
                 if tag != right and scores[tag] > scores[rival]:
                     rival = tag
             tags[token] = right if right and scores[right] > scores[rival] else rival
@@ -67,6 +65,7 @@ def _learn(
 def fit(
     sources: list[tuple[Examples, int, bool]],
     model: Model,
+    seed: int,
     epochs: int = 7,
     margin: int = 100,
     dropout: float = 0.2,
@@ -76,7 +75,7 @@ def fit(
 
     A source's flag says whether it is seen without its case.
     """
-    random = np.random.default_rng(0)
+    random, tag_count = np.random.default_rng(seed), len(model.card.tags.names)
     weights = np.zeros((1 << ROW_BITS, WIDTH), np.int16)
     timed = np.zeros(weights.shape, np.float32)
     plans = []
@@ -90,11 +89,12 @@ def fit(
     for turn in range(epochs * turns):
         progress = turn / (epochs * turns)
         for arrays, traits, orders in plans:
-            order = orders[turn]
-            _learn(*arrays, traits, order, weights, timed, progress, margin, int(256 * dropout))
+            if len(orders[turn]):
+                steps = progress, margin, int(256 * dropout), tag_count
+                _learn(*arrays, traits, orders[turn], weights, timed, *steps)
     averaged = weights - timed
-    scale = 127 / np.quantile(np.abs(averaged[:, :_TAG_COUNT]), 0.99999)
+    scale = 127 / max(np.quantile(np.abs(averaged[:, :tag_count]), 0.99999), 1)
     rounded = np.clip(np.rint(averaged * scale), -127, 127).astype(np.int8)
     # Columns that are not tags must never win.
-    rounded[:, 0] = rounded[:, _TAG_COUNT:] = -128
+    rounded[:, 0] = rounded[:, tag_count:] = -128
     return rounded

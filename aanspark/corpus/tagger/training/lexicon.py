@@ -1,14 +1,16 @@
-"""Build the lexicon: the tags that each word takes, and what WordNet says it can be."""
+"""Build the lexicon: the tags that each word takes, and what a word list says it can be."""
+
+from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Ints, JoinedStrings, Longs
 from aanspark.corpus.tagger.hashing import build_table
-from aanspark.corpus.tagger.model import TAGS
+from aanspark.corpus.tagger.training.examples import Examples
 from aanspark.corpus.tagger.traits import NUMBERED, OPENER, TITLE, Profile
 from aanspark.language.schema.raw_text import RawTextData
-from training.examples import Examples
 
 LOWER, CAPITALISED, INITIAL = range(3)
 MIN_COUNT = 4
@@ -16,18 +18,19 @@ MIN_COUNT = 4
 MIN_FREQUENT = 12
 MIN_CERTAIN, CERTAIN_SHARE = 30, 0.992
 MIN_SHARE = 0.04
+_FINALS = 8
 
 Counts = dict[str, NDArray[np.float32]]
 """For each normalised word, its count by casing and tag."""
 
 
-def add_counts(counts: Counts, tagged: Examples, weight: float = 1) -> None:
+def add_counts(counts: Counts, tagged: Examples, tags: int) -> None:
     written = tagged.forms.written.strings()
     casings = np.array([form[0].isupper() for form in written], np.int64)[tagged.forms.ids]
     casings[tagged.offsets[:-1]] *= INITIAL
-    cells = (tagged.forms.ids * 3 + casings) * len(TAGS) + tagged.tags
-    table = np.bincount(cells[tagged.tags > 0], minlength=len(written) * 3 * len(TAGS))
-    rows = (weight * table.astype(np.float32)).reshape(len(written), 3, len(TAGS))
+    cells = (tagged.forms.ids * 3 + casings) * tags + tagged.tags
+    table = np.bincount(cells[tagged.tags > 0], minlength=len(written) * 3 * tags)
+    rows = table.astype(np.float32).reshape(len(written), 3, tags)
     for key, row in zip(tagged.forms.keys.strings(), rows, strict=True):
         counts[key] = counts.get(key, 0) + row
 
@@ -48,10 +51,11 @@ def _certain(counts: NDArray[np.float32]) -> Longs:
 
 
 def build_lexicon(
-    counts: Counts, frequent: set[str], dictionary: dict[str, int], listed: RawTextData
+    counts: Counts, dictionary: dict[str, int], listed: RawTextData
 ) -> tuple[Longs, Ints]:
     """The model's `lexicon` and `profiles`."""
     seen = [word for word, row in counts.items() if row.sum() >= MIN_COUNT]
+    frequent = {word for word in seen if counts[word].sum() >= MIN_FREQUENT}
     table = np.stack([counts[word] for word in seen])
     columns = [
         _usual(table[:, LOWER]),
@@ -74,6 +78,14 @@ def build_lexicon(
         profile = Profile._make([*tags.get(word, [0] * len(columns)), *known])
         if number := numbers.setdefault(profile, len(numbers)):
             entries[word] = number
-    words = JoinedStrings.split("".join(f"{word}\n" for word in entries).encode())
+    words = JoinedStrings.of(entries)
     lexicon = build_table(np.zeros(len(entries), np.int64), *words, np.array([*entries.values()]))
     return lexicon, np.array(list(numbers), np.int32)
+
+
+def common_finals(counts: Counts) -> Bytes:
+    """The model's `finals`: the bytes that most words end in."""
+    finals = np.zeros(256, np.uint8)
+    common = Counter(word.encode()[-1] for word in counts if word.isalpha()).most_common(_FINALS)
+    finals[[byte for byte, _ in common]] = range(1, len(common) + 1)
+    return finals

@@ -2,27 +2,52 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from aanspark.corpus.tagger.breaks import ROW_BITS, inner_gaps, line_ends
+from aanspark.corpus.tagger.breaks import inner_gaps, line_ends
 from aanspark.corpus.tagger.characters import LF
 from aanspark.corpus.tagger.forms import distinct_forms
-from aanspark.corpus.tagger.model import Model
+from aanspark.corpus.tagger.model import BREAK_BITS, Model
 from aanspark.corpus.tagger.rules import Rules
 from aanspark.corpus.tagger.tokens import BREAK, padded, tokenize
+from aanspark.corpus.tagger.training.labelled import Labelled
 from aanspark.corpus.tagger.traits import describe
-from training.treebank import Sentence
+from aanspark.kernels.compiling import kernel
 
 _START = "\0"
 """Stands before each true sentence. The tokenizer takes it for a space."""
 _BULLETS = ["- ", "* ", "• ", "+ ", "{}. ", "{}) ", "({}) ", "– "]
-_PHRASE = re.compile(r"J*N+(?:[IC]D?J*N+)?")
-_LETTERS = {"JJ": "J", "NN": "N", "IN": "I", "CC": "C", "DT": "D"}
+_LETTERS = np.frombuffer(b"NNJxxg", np.uint8)
+"""For each word class. Punctuation is an x too."""
+_PHRASE = re.compile(rb"J*N+J*(?:gg?J*N+J*)?")
 _PUNCTUATION = re.compile(r"[^\w\s'’-]|(?<!\w)['’-]|['’-](?!\w)")
+
+
+class Sentence(NamedTuple):
+    text: bytes
+    length: int
+    phrases: list[tuple[int, int]]
+    """The byte spans of what may be its noun phrases."""
+
+
+def prose(source: Labelled, count: int) -> list[Sentence]:
+    """Its first sentences."""
+    letters = _LETTERS[[label.word_class for label in source.labels]]
+    letters[[not label.lemma[:1].isalnum() for label in source.labels]] = ord("x")
+    classes, found = letters[source.ids].tobytes(), []
+    for first, last in pairwise(source.offsets[: count + 1].tolist()):
+        start, spans = (
+            source.starts[first],
+            map(re.Match.span, _PHRASE.finditer(classes, first, last)),
+        )
+        phrases = [(source.starts[a] - start, source.ends[b - 1] - start) for a, b in spans]
+        found.append(Sentence(source.text[start : source.ends[last - 1]], last - first, phrases))
+    return found
 
 
 def _wrapped(text: str, width: int, ragged: float, random: Random) -> str:
@@ -37,11 +62,9 @@ def _wrapped(text: str, width: int, ragged: float, random: Random) -> str:
 
 def _item(sentence: Sentence, as_phrase: bool, random: Random) -> str:
     """A sentence without its final mark, or one of its noun phrases."""
-    tags = "".join(_LETTERS.get(word.tag[:2], "x") for word in sentence.words)
-    spans = [match.span() for match in _PHRASE.finditer(tags)]
-    if as_phrase and spans:
-        first, last = max(random.choices(spans, k=2), key=lambda span: span[1] - span[0])
-        return sentence.text[sentence.words[first].start : sentence.words[last - 1].end].decode()
+    if as_phrase and sentence.phrases:
+        start, end = max(random.choices(sentence.phrases, k=2), key=lambda span: span[1] - span[0])
+        return sentence.text[start:end].decode()
     return sentence.text.decode().rstrip(".!? ") or "x"
 
 
@@ -60,7 +83,7 @@ def _small(text: str) -> str:
 
 def _pages(sentences: list[Sentence], random: Random) -> Iterator[str]:
     """Paragraphs, wrapped or not, among headings and lists, with no blank line between them."""
-    short = [sentence for sentence in sentences if len(sentence.words) < 11]
+    short = [sentence for sentence in sentences if sentence.length < 11] or sentences
     at = 0
     while at < len(sentences):
         width = random.choice([random.randint(10, 60), *random.choices(range(55, 101), k=2), 9999])
@@ -104,8 +127,7 @@ def _runs(sentences: list[Sentence], random: Random) -> Iterator[str]:
         yield _recased(" ".join(_START + " ".join(some) for some in words), random, 0.7)
 
 
-# Not cached, as in `training.perceptron`.
-@njit
+@kernel
 def _learn(rows: NDArray, truth: NDArray, order: NDArray, weights: NDArray, sums: NDArray) -> None:
     """One pass of logistic regression, with AdaGrad's steps."""
     for gap in order:
@@ -118,8 +140,10 @@ def _learn(rows: NDArray, truth: NDArray, order: NDArray, weights: NDArray, sums
             weights[row] += 0.15 * error / np.sqrt(sums[row])
 
 
-def fit_breaks(sentences: list[Sentence], rules: Rules, model: Model) -> NDArray[np.int8]:
-    random, sets = Random(0), []
+def fit_breaks(
+    sentences: list[Sentence], rules: Rules, model: Model, seed: int
+) -> NDArray[np.int8]:
+    random, sets = Random(seed), []
     pages = [page for _ in range(3) for page in _pages(sentences, random)]
     for texts in (pages, list(_runs(sentences, random))):
         text = padded("\n\n".join(texts).encode())
@@ -133,8 +157,8 @@ def fit_breaks(sentences: list[Sentence], rules: Rules, model: Model) -> NDArray
             offsets = np.append(np.flatnonzero(tokens.gaps == BREAK), len(forms.ids))
             at, rows = inner_gaps(forms.ids, traits, offsets, np.diff(offsets) > 0)
         sets.append((np.stack(list(rows), axis=1), text[tokens.starts[at] - 1] == ord(_START)))
-    weights, sums = np.zeros(1 << ROW_BITS), np.ones(1 << ROW_BITS)
-    shuffle = np.random.default_rng(0).permutation
+    weights, sums = np.zeros(1 << BREAK_BITS), np.ones(1 << BREAK_BITS)
+    shuffle = np.random.default_rng(seed).permutation
     for table, truth in sets * 3:
         _learn(table, truth, shuffle(len(truth)), weights, sums)
     return np.clip(np.rint(weights * 24), -127, 127).astype(np.int8)

@@ -1,0 +1,1 @@
+"""Making a model: what `aanspark tagger train` does. See docs/tagger.md."""

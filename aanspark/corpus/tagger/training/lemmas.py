@@ -1,0 +1,88 @@
+"""Settle one lemma for each form and tag, from sources that disagree and err."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from aanspark.corpus.tagger.characters import key_of
+from aanspark.corpus.tagger.model import Tags, stem_of
+from aanspark.corpus.tagger.training.endings import Lemmas
+from aanspark.corpus.tagger.training.examples import Examples
+from aanspark.corpus.tagger.training.labelled import Label
+from aanspark.corpus.tagger.training.labelling import Knowledge
+from aanspark.corpus.tagger.training.lexicon import Counts
+from aanspark.corpus.tagger.training.morphology import listed_lemmas
+from aanspark.language.schema.raw_text import Training
+
+Votes = dict[str, dict[str, Counter[str]]]
+"""For each tag without its features, and each form, how often it has each lemma."""
+
+
+def no_votes() -> Votes:
+    return defaultdict(lambda: defaultdict(Counter))
+
+
+def add_votes(
+    votes: Votes, found: Examples, labels: Sequence[Label], tagset: Tags, weight: int
+) -> None:
+    known = found.labels >= 0
+    cells = (found.forms.ids.astype(np.int64) * len(labels) + found.labels) * 64 + found.tags
+    keys, stems = found.forms.keys.strings(), [*map(stem_of, tagset.names)]
+    for cell, count in zip(
+        *map(np.ndarray.tolist, np.unique(cells[known], return_counts=True)), strict=True
+    ):
+        form, label = divmod(cell // 64, len(labels))
+        # A contraction has the lemma of its first word.
+        lemma = key_of(labels[label].lemma).partition(" ")[0].partition("|")[0]
+        if any(map(str.isalpha, lemma)) and any(map(str.isalpha, keys[form])):
+            votes[stems[cell % 64]][keys[form]][lemma] += weight * count
+
+
+def _by_rules(
+    data: Training, lists: Knowledge, votes: Votes, counts: Counts, tagset: Tags
+) -> dict[str, Lemmas]:
+    """Tagged files overrule the lists where they are sure, and fill their gaps."""
+
+    def frequency(word: str, tag: str | None) -> float:
+        if word not in counts or (tag and tag not in tagset.names):
+            return 0
+        return (counts[word][:, tagset.names.index(tag)] if tag else counts[word]).sum()
+
+    found = {}
+    for rule in data.inflections:
+        listed = listed_lemmas(lists, rule, frequency)
+        for tag in rule.tags:
+            pairs = {form: lemma for form, lemma in listed.items() if "-" not in form}
+            for form, own in votes[tag].items():
+                lemma, count = own.most_common(1)[0]
+                if (form + lemma).isalpha() and (count >= 3 or form not in pairs):
+                    pairs[form] = lemma
+            # A verb or adjective with such a tag is seldom one of the look-alikes.
+            voters = {f for f, lemma in pairs.items() if f != lemma or rule.part == "noun"}
+            found[tag] = Lemmas(pairs, voters)
+    return found
+
+
+def _by_votes(votes: Votes, tagset: Tags) -> dict[str, Lemmas]:
+    found = {}
+    for tag, name in tagset.classes.items():
+        if (stem := stem_of(tag)) not in found and name != "propn":
+            pairs = {form: own.most_common(1)[0][0] for form, own in votes[stem].items()}
+            found[stem] = Lemmas(pairs, {*pairs} if name in ("noun", "adj", "verb") else set(), 5)
+    return found
+
+
+def settle_lemmas(
+    data: Training, lists: Knowledge, votes: Votes, counts: Counts, tagset: Tags
+) -> dict[int, Lemmas]:
+    """For the number of each of `tagset.stems`."""
+    if data.inflections:
+        found = _by_rules(data, lists, votes, counts, tagset)
+    else:
+        found = _by_votes(votes, tagset)
+    for tag, pairs in data.lemmas.items():
+        own = found.setdefault(tag, Lemmas({}, set()))
+        own.pairs.update({key_of(form): key_of(lemma) for form, lemma in pairs.items()})
+    stems = [*map(stem_of, tagset.names)]
+    return {stems.index(tag): lemmas for tag, lemmas in found.items() if tag in stems}

@@ -1,0 +1,78 @@
+"""A seeded sample of the paragraphs of raw text. Many documents bring more words than a few."""
+
+import heapq
+import re
+from collections import Counter
+from collections.abc import Iterator
+from hashlib import blake2b
+from itertools import pairwise
+from typing import NamedTuple
+
+from aanspark.corpus.reading import RAW_TEXTS
+from aanspark.corpus.source import Source
+
+MOST_BYTES = 500_000_000
+"""Of a larger corpus only the start of each file is read."""
+_COUNTED_BYTES = 150_000_000
+_PARAGRAPH = re.compile(rb"\n[ \t\r]*\n")
+_LONGEST = 4000
+_CUTS = (b".\n", b".\r\n", b". ", b"\n", b" ")
+
+
+class Sample(NamedTuple):
+    paragraphs: list[tuple[int, str]]
+    """Each with the number of its document."""
+    chunks: Counter[bytes]
+    """What stands between spaces, in all that was read, up to a limit."""
+
+
+def draw(sources: list[Source], words: int, seed: int) -> Sample:
+    """The distinct paragraphs with the lowest hashes, up to so many words."""
+    kept: list[tuple[int, int, int, bytes]] = []
+    hashes: set[int] = set()
+    chunks = Counter[bytes]()
+    size = counted = 0
+    for document, text in _paragraphs(sources):
+        parts = text.split()
+        if (counted := counted + len(text)) < _COUNTED_BYTES:
+            chunks.update(parts)
+        key = int.from_bytes(blake2b(b"%d %s" % (seed, text), digest_size=8).digest(), "big")
+        if parts and key not in hashes and (size < words or key < -kept[0][0]):
+            heapq.heappush(kept, (-key, document, len(parts), text))
+            hashes.add(key)
+            size += len(parts)
+            while size - kept[0][2] >= words:
+                size -= heapq.heappop(kept)[2]
+    ordered = sorted(kept, reverse=True)
+    return Sample([(row[1], " ".join(row[3].decode().split())) for row in ordered], chunks)
+
+
+def _paragraphs(sources: list[Source]) -> Iterator[tuple[int, bytes]]:
+    left, document = MOST_BYTES, 0
+    for number, source in enumerate(sorted(sources, key=lambda source: source.file.size)):
+        rest = left - left // (len(sources) - number)
+        document += 1
+        for text in RAW_TEXTS[source.format](source, 0, None):
+            if text.malformed and not source.reading.skip_malformed:
+                raise source.malformed(*text.malformed[0])
+            starts = text.starts.tolist() if text.fields else [0]
+            for start, end in pairwise([*starts, len(text.data)]):
+                document += bool(text.fields)
+                for paragraph in _PARAGRAPH.split(text.data[start:end]):
+                    yield from ((document, piece) for piece in _pieces(paragraph))
+            if (left := left - len(text.data)) <= rest:
+                break
+
+
+def _pieces(text: bytes) -> Iterator[bytes]:
+    start = 0
+    while len(text) - start > _LONGEST:
+        cuts = (text.rfind(mark, start, start + _LONGEST) + 1 for mark in _CUTS)
+        end = next((cut for cut in cuts if cut > start), 0)
+        if not end:
+            end = start + _LONGEST
+            while text[end] & 0xC0 == 0x80:
+                end -= 1
+        yield text[start:end]
+        start = end
+    yield text[start:]

@@ -1,0 +1,91 @@
+"""Choose a model's tags from those of its sources."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from aanspark.corpus.tagger.model import MAX_TAGS, Tags, stem_of
+from aanspark.corpus.tagger.training.endings import shared_length
+from aanspark.corpus.tagger.training.labelled import Label, Labelled
+from aanspark.errors import InputError
+from aanspark.language.schema import Language
+from aanspark.language.schema.raw_text import Training
+from aanspark.language.sentences import WORD_CLASSES
+
+Namer = Callable[[Label], str]
+_RAREST_FEATURE = 1 / 20_000
+_CLOSED = 0.03
+"""Of the uses of a grammatical tag, fewer than this share bring a new lemma."""
+
+
+def _name(label: Label, data: Training) -> str:
+    name = label.tag
+    if data.tags == "universal" and label.universal:
+        features = dict(pair.partition("=")[::2] for pair in label.features.split("|"))
+        values = (features.get(key) for key in data.features.get(label.universal, ()))
+        name = ".".join([label.universal, *filter(None, values)])
+    return data.renamed.get(name, name)
+
+
+def choose_tags(sources: list[Labelled], language: Language) -> tuple[Tags, Namer]:
+    """The tags, and each label's. One that is too rare gives way to a commoner one."""
+    data = language.raw_text.training
+    classes: dict[str, Counter[str]] = defaultdict(Counter)
+    lemmas: dict[str, set[str]] = defaultdict(set)
+    uses = [Counter[str]() for _ in sources]
+    for source, own in zip(sources, uses, strict=True):
+        counts = np.bincount(source.ids, minlength=len(source.labels)).tolist()
+        for label, count in zip(source.labels, counts, strict=True):
+            name = _name(label, data)
+            own[name] += count
+            classes[name][WORD_CLASSES[label.word_class]] += count
+            lemmas[name].add(label.lemma)
+    _check_alike(uses)
+    total = sum(uses, Counter[str]())
+    listed = {tag: name for name, tags in data.classes.items() for tag in tags}
+    needed = {data.symbol, *(rule.tag for rule in language.raw_text.qualifiers)}
+    class_of = {
+        tag: listed.get(stem_of(tag)) or (classes[tag].most_common(1) or [("other", 0)])[0][0]
+        for tag in {*total, *needed}
+    } | {data.symbol: "other"}
+    kept = set(needed)
+    for tag in sorted(total, key=lambda tag: (-total[tag], tag)):
+        is_rare = stem_of(tag) != tag and total[tag] < _RAREST_FEATURE * total.total()
+        if len(kept) < MAX_TAGS and not is_rare and tag != "_":
+            kept.add(tag)
+    for wanted in ("noun", "adj"):
+        if wanted not in map(class_of.get, kept):
+            raise InputError(
+                f"No word of the corpus has the class {wanted}, so a tagger cannot learn it. See "
+                "how the files are read with `aanspark inspect`."
+            )
+    ordered = sorted(kept, key=lambda tag: (WORD_CLASSES.index(class_of[tag]), tag))
+    closed = [tag for tag in ordered if len(lemmas[tag]) < _CLOSED * total[tag]]
+    tags = Tags(
+        classes={tag: class_of[tag] for tag in ordered},
+        symbol=data.symbol,
+        grammatical=[t for t in closed if class_of[t] == "other" and t not in data.foreign],
+        borrowed=[tag for tag in ordered if class_of[tag] == "propn" or tag in data.foreign],
+    )
+
+    @cache
+    def nearest(name: str) -> str:
+        def likeness(tag: str) -> tuple[bool, int, int]:
+            return class_of[tag] == class_of[name], shared_length(tag, name), total[tag]
+
+        return name if name in kept or name == "_" else max(ordered, key=likeness)
+
+    return tags, lambda label: nearest(_name(label, data))
+
+
+def _check_alike(uses: list[Counter[str]]) -> None:
+    for own in uses[1:]:
+        known = set(map(stem_of, uses[0]))
+        if 2 * sum(count for tag, count in own.items() if stem_of(tag) in known) < own.total():
+            ours, theirs = (" ".join(dict(tags.most_common(4))) for tags in (uses[0], own))
+            raise InputError(
+                f"The corpus has two tagsets ({ours} and {theirs}), and a tagger learns one. "
+                "Leave out the files of the other."
+            )

@@ -1,1 +1,0 @@
-"""Scripts that make the tagger's shipped model. See docs/tagger.md."""
