@@ -13,7 +13,6 @@ from aanspark.corpus.tagger.boundaries import sentence_offsets
 from aanspark.corpus.tagger.classifier import classify, tag_features, text_features
 from aanspark.corpus.tagger.forms import JoinedStrings, distinct_forms, totals
 from aanspark.corpus.tagger.hashing import build_table, find, hash_backwards
-from aanspark.corpus.tagger.model import TAGS
 from aanspark.corpus.tagger.table import type_table
 from aanspark.corpus.tagger.tokens import padded, tokenize
 from aanspark.corpus.tagger.traits import CERTAIN, describe
@@ -85,7 +84,7 @@ def test_tags_equal_a_plain_sum_of_weights(sentences):
             rows = text_features(forms.ids, tokens.gaps, traits, token, start, end)
             rows += tag_features(forms.ids, traits, expected, token, start, end)
             expected[token] = model.weights[list(rows)].sum(axis=0).argmax()
-    found = classify(forms.ids, tokens.gaps, offsets, traits, model.weights)
+    found = classify(forms.ids, tokens.gaps, offsets, traits, model)
     assert found.tolist() == expected.tolist()
 
 
@@ -95,7 +94,10 @@ def test_one_row_for_each_form_and_tag(pairs):
     tags = np.array([tag for _, tag in pairs], np.uint8)
     types, rows = type_table(forms, tags, Tagger.load().model)
     assert len(types) == len(set(pairs))
-    found = [(row["form"], TAGS.index(row["tag"])) for row in types.take(rows).to_pylist()]
+    found = [
+        (row["form"], Tagger.load().model.card.tags.names.index(row["tag"]))
+        for row in types.take(rows).to_pylist()
+    ]
     assert found == pairs
 
 

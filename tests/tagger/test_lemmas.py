@@ -4,17 +4,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from training.morphology import build_endings
 
 from aanspark.corpus.tagger import Tagger
 from aanspark.corpus.tagger.forms import JoinedStrings
 from aanspark.corpus.tagger.lemmas import lemmatise
-from aanspark.corpus.tagger.model import TAGS
+from aanspark.corpus.tagger.training.endings import Lemmas, build_endings
 
 
 def lemmas(words, tag, endings, edits):
     keys = JoinedStrings.split("".join(f"{word}\n" for word in words).encode())
-    tags = np.full(len(words), TAGS.index(tag), np.uint8)
+    tags = np.full(len(words), Tagger.load().model.card.tags.names.index(tag), np.uint8)
     data, offsets = lemmatise(*keys, np.arange(len(words), dtype=np.int32), tags, endings, edits)
     return [data[a:b].tobytes().decode() for a, b in itertools.pairwise(offsets)]
 
@@ -49,10 +48,12 @@ def test_shipped_lemmas(tag, pairs):
     assert lemmas(forms, tag, model.endings, model.edits) == list(expected)
 
 
-words = st.text("abs", min_size=1, max_size=5)
+words = st.text("aséè-", min_size=1, max_size=5)
 
 
-@given(st.dictionaries(words, words))
-def test_endings_give_back_every_lemma_they_were_built_from(pairs):
+@given(st.dictionaries(words, words), st.integers(1, 9))
+def test_endings_give_back_every_lemma_they_were_built_from(pairs, head_bytes):
     pairs["cats"] = "cat"
-    assert lemmas(pairs, "NNS", *build_endings({"NNS": pairs})) == list(pairs.values())
+    assert lemmas(pairs, "NNS", *build_endings({2: Lemmas(pairs, {*pairs}, head_bytes)})) == list(
+        pairs.values()
+    )

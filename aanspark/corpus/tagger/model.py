@@ -146,5 +146,6 @@ def read_model(data: bytes, name: object) -> Model:
 
 def model_bytes(model: Model) -> bytes:
     card, file = np.frombuffer(model.card.model_dump_json().encode(), np.uint8), io.BytesIO()
-    np.savez_compressed(file, **model._asdict() | {"card": card})
+    arrays: dict[str, Any] = model._asdict() | {"card": card}
+    np.savez_compressed(file, **arrays)
     return file.getvalue()

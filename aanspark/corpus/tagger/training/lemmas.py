@@ -29,9 +29,8 @@ def add_votes(
     known = found.labels >= 0
     cells = (found.forms.ids.astype(np.int64) * len(labels) + found.labels) * 64 + found.tags
     keys, stems = found.forms.keys.strings(), [*map(stem_of, tagset.names)]
-    for cell, count in zip(
-        *map(np.ndarray.tolist, np.unique(cells[known], return_counts=True)), strict=True
-    ):
+    distinct, counts = np.unique(cells[known], return_counts=True)
+    for cell, count in zip(distinct.tolist(), counts.tolist(), strict=True):
         form, label = divmod(cell // 64, len(labels))
         # A contraction has the lemma of its first word.
         lemma = key_of(labels[label].lemma).partition(" ")[0].partition("|")[0]
