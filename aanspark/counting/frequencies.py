@@ -29,7 +29,7 @@ from aanspark.study.text import ShardText
 if TYPE_CHECKING:
     from aanspark.cluster.tasks import Cluster
 
-_EVIDENCE = ("stacks", "modifiers", "lone_adjectives")
+_EVIDENCE = ("stacks", "modifiers", "lone_modifiers", "lone_adjectives")
 _FOR_LOOKING_UP = {"row_group_size": 20_000, "write_statistics": ["phrase"]}
 
 

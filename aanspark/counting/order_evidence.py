@@ -1,6 +1,7 @@
 """Evidence of adjective order that ANs and AANs miss: whole runs, other modifiers, lone uses."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -15,10 +16,26 @@ from aanspark.phrases.matcher import Matcher
 from aanspark.study.schemas.ordering import KINDS, LONGEST_RUN
 
 _LONE = Rule.of("adjective:adj", "adj", "adj")
+_NONE = np.empty(0, np.int64)
+_NUMBERS, _FLAGS = pa.array(map(str, range(LONGEST_RUN + 1))), pa.array(["false", "true"])
 
 
 def evidence_rules(data: PredictorData) -> list[Rule]:
-    return [_LONE, data.run_rule, *data.mixed_rules]
+    return [_LONE, data.run_rule, data.mixed_rule, data.alone_rule, data.around_rule]
+
+
+def _every_two(starts: Positions, lengths: Positions) -> tuple[Positions, Positions, Positions]:
+    """For each two words of a run that is not too long: its row, and their positions."""
+    pairs = [
+        (np.flatnonzero((j < lengths) & (lengths <= LONGEST_RUN)), i, j)
+        for j in range(1, LONGEST_RUN)
+        for i in range(j)
+    ]
+    return (
+        np.concatenate([some for some, _, _ in pairs]),
+        np.concatenate([starts[some] + i for some, i, _ in pairs]),
+        np.concatenate([starts[some] + j for some, _, j in pairs]),
+    )
 
 
 class OrderEvidence:
@@ -27,13 +44,8 @@ class OrderEvidence:
     def __init__(self, matcher: Matcher, data: PredictorData) -> None:
         self._matcher, self._data = matcher, data
         self._text, self._kinds = matcher.text, matcher.kinds
-        # An adjective's or verb's form, where that is not its lemma.
-        rows = np.flatnonzero((self._kinds["adj"] | self._kinds["verb"]) & self._kinds.inflected)
-        self._forms, self._form_of_type = (
-            self._kinds.forms.take(rows),
-            np.full(len(self._kinds.classes), -1),
-        )
-        self._form_of_type[rows] = np.arange(len(rows))
+        classes = self._kinds.classes
+        self._kind_of_type = np.where(classes <= VERB, classes, KINDS.index("number"))
 
     def stacks(self) -> Uses:
         runs = self._matcher.find(self._data.run_rule)
@@ -43,33 +55,37 @@ class OrderEvidence:
         compound = (
             (lengths == 2) & (classes[0] == NOUN) & (classes[1] == NOUN) & (classes[2] > PROPN)
         )
-        pairs = [
-            (np.flatnonzero((j < lengths) & (lengths <= LONGEST_RUN)), i, j)
-            for j in range(1, LONGEST_RUN)
-            for i in range(j)
-        ]
-        rows = np.concatenate([some for some, _, _ in pairs])
-        first = np.concatenate([starts[some] + i for some, i, _ in pairs])
-        second = np.concatenate([starts[some] + j for some, _, j in pairs])
+        rows, first, second = _every_two(starts, lengths)
         columns = self._pair(first, second) | {
             "noun": lemmas_at(self._matcher, nouns[rows]),
             "head": lemmas_at(self._matcher, np.where(compound, nouns + 1, -1)[rows]),
-            "adjectives": Column(pa.array(map(str, range(LONGEST_RUN + 1))), lengths[rows]),
+            "adjectives": Column(_NUMBERS, lengths[rows]),
         }
         return Uses.at(self._text, first, columns)
 
     def modifiers(self) -> Uses:
-        found = [self._matcher.find(rule).slots for rule in self._data.mixed_rules]
-        first, second = (
-            np.concatenate([np.empty(0, np.int64), *(slots[name] for slots in found)])
-            for name in ("first", "second")
-        )
-        kinds = np.minimum(self._kinds.classes, ADJ + 1)  # The last of `KINDS` is for verbs.
+        starts, lengths, nouns = self._mixed_runs
+        rows, first, second = _every_two(starts, lengths)
+        kinds = self._kind_of_type[self._text.tokens[np.stack([first, second])]]
+        mixed = (kinds != ADJ).any(axis=0)
+        rows, first, second = rows[mixed], first[mixed], second[mixed]
         columns = self._pair(first, second) | {
-            "first_kind": Column(pa.array(KINDS), kinds[self._text.tokens[first]]),
-            "second_kind": Column(pa.array(KINDS), kinds[self._text.tokens[second]]),
+            "first_kind": Column(pa.array(KINDS), kinds[0, mixed]),
+            "second_kind": Column(pa.array(KINDS), kinds[1, mixed]),
+            "noun": lemmas_at(self._matcher, nouns[rows]),
+            "modifiers": Column(_NUMBERS, lengths[rows]),
         }
         return Uses.at(self._text, first, columns)
+
+    def lone_modifiers(self) -> Uses:
+        at, nouns = self._slots(self._data.alone_rule, "modifier", "noun")
+        columns = {
+            "modifier": lemmas_at(self._matcher, at),
+            "form": self._forms(at),
+            "kind": Column(pa.array(KINDS), self._kind_of_type[self._text.tokens[at]]),
+            "noun": lemmas_at(self._matcher, nouns),
+        }
+        return Uses.at(self._text, at, columns)
 
     def lone_adjectives(self) -> Uses:
         at = self._matcher.find(_LONE).start
@@ -87,12 +103,44 @@ class OrderEvidence:
         capitalised = capitalised[types] & (at > self._text.offsets[sentences])
         columns = {
             "adjective": lemmas_at(self._matcher, at),
-            "form": Column(self._forms, self._form_of_type[types]),
-            "capitalised": Column(pa.array(["false", "true"]), capitalised.view(np.int8)),
+            "form": self._forms(at),
+            "capitalised": Column(_FLAGS, capitalised.view(np.int8)),
             "before": Column(pa.array(before), preceding),
             "after": Column(pa.array(after), following),
+            "accompanied": Column(_FLAGS, self._accompanied()[at].view(np.int8)),
         }
         return Uses.at(self._text, at, columns)
+
+    @cached_property
+    def _mixed_runs(self) -> tuple[Positions, Positions, Positions]:
+        """Where each starts, its length, and where its noun is."""
+        if not self._data.modifiers.runs:
+            return _NONE, _NONE, _NONE
+        runs = self._matcher.find(self._data.mixed_rule)
+        starts = runs.slots["modifiers"]
+        return starts, runs.slot_stops["modifiers"] - starts, runs.slots["noun"]
+
+    def _accompanied(self) -> np.ndarray:
+        """For each token, whether it is one of several modifiers of a noun."""
+        found = np.zeros(len(self._text.tokens), bool)
+        starts, lengths, _ = self._mixed_runs
+        for step in range(lengths.max(initial=0)):
+            found[starts[lengths > step] + step] = True
+        found[np.concatenate(self._slots(self._data.around_rule, "first", "second"))] = True
+        return found
+
+    def _slots(self, rule: Rule, *names: str) -> list[Positions]:
+        slots = self._matcher.find(rule).slots if rule.alternatives else {}
+        return [slots.get(name, _NONE) for name in names]
+
+    def _forms(self, at: Positions) -> Column:
+        """Null where the form is the lemma."""
+        types = self._text.tokens[at]
+        wanted = np.zeros(len(self._kinds.classes), bool)
+        wanted[types] = True
+        wanted &= self._kinds.inflected
+        rows = np.where(wanted, np.cumsum(wanted) - 1, -1)
+        return Column(self._kinds.forms.take(np.flatnonzero(wanted)), rows[types])
 
     def _labels(self, names: Sequence[str]) -> np.ndarray:
         """Each type's place among `names`, whose last stands for the rest. A kind comes before a
@@ -122,5 +170,5 @@ class OrderEvidence:
         columns = {}
         for name, at in (("first", first), ("second", second)):
             columns[name] = lemmas_at(self._matcher, at)
-            columns[f"{name}_form"] = Column(self._forms, self._form_of_type[self._text.tokens[at]])
+            columns[f"{name}_form"] = self._forms(at)
         return columns

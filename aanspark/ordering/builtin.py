@@ -20,4 +20,4 @@ def builtin_predictor(code: str = DEFAULT) -> Predictor:
             "`aanspark run`, and name its folder."
         )
     with file.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
-        return Predictor._of(dict(stored), language)
+        return Predictor.of(dict(stored), language)

@@ -1,4 +1,4 @@
-"""What the corpus says about words and their order, and the features that are made of it."""
+"""What the corpus says about words and their order."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,42 +7,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aanspark.kernels.tallies import Tally
+from aanspark.kernels.tallies import Tally, key, split
+from aanspark.language.normalising import normalise
 from aanspark.language.schema import Language
-from aanspark.ordering.spelling import PIECES, TRAITS, singulars, spell
+from aanspark.ordering.spelling import PIECES, TRAITS, citation_forms, singulars, spell
 
 UNKNOWN = 0
 """The id of every word that is not listed. Nothing is counted for it."""
+THE_NOUN = 1
+"""Stands for the noun in the layer `PLACEMENT`, whose phrases have only one modifier."""
 
-FAMILIES = {
-    "pair": "Counts of the two adjectives in each order, with other nouns",
-    "position": "Each adjective's learned position, and how often it comes first",
-    "noun": "How closely each adjective goes with the noun (`delta_pmi` and its parts)",
-    "vectors": "Vectors of the adjectives and the noun, from what they modify or are joined to",
-    "usage": "How each adjective is used alone: its articles, grading, and use as a predicate",
-    "modifiers": "The words' order when coordinated, or tagged as nouns, names or participles",
-    "spelling": "Beginnings, endings (so degree too), length and syllables",
-}
-TALLIES = (
-    "triples", "pair_tokens", "pair_nouns", "outer", "inner", "lone", "coordinated", "modifiers",
-)  # fmt: skip
+MIXED, PLACEMENT = "mixed", "placement"
+PATTERN_OF = {"aan": "aan", "ana": "ana", "naa": "naa", MIXED: "aan", PLACEMENT: PLACEMENT}
+"""For each layer. `MIXED` has the pairs of modifiers that are not both tagged as adjectives."""
+MIRRORED = "naa"
+"""This layer's phrases are kept back to front, so that the outer adjective is first here too."""
 
 Spelled = tuple[np.ndarray, np.ndarray]
 """What `spell` gives, for each side of each phrase."""
-Blocks = dict[str, np.ndarray]
-"""Columns of features, by family."""
-
-
-class Features(NamedTuple):
-    """For some phrases. Arrays with a leading axis of 2 have each adjective's side in turn."""
-
-    sides: Blocks
-    """Of an adjective, by itself."""
-    pairs: Blocks
-    """Of an adjective, in this phrase."""
-    nouns: Blocks
-    ids: np.ndarray
-    pieces: np.ndarray
 
 
 class Phrases(NamedTuple):
@@ -54,99 +36,104 @@ class Phrases(NamedTuple):
         return Phrases(*(column[rows] for column in self))
 
 
-def _log(*counts: np.ndarray) -> np.ndarray:
-    return np.log1p(np.stack(counts, axis=-1), dtype=np.float32) / 2
+class Layer(NamedTuple):
+    """The counts of one kind of phrase."""
+
+    triples: Tally
+    pair_tokens: Tally
+    pair_nouns: Tally
+    outer: Tally
+    """Of a first word and a noun."""
+    inner: Tally
+    ahead: np.ndarray
+    """For each word, the distinct phrases in which it is first."""
+    behind: np.ndarray
+
+    @classmethod
+    def of(cls, triples: Tally, words: int) -> "Layer":
+        first, second, noun = split(triples.keys, 3)
+        named, pairs = noun != UNKNOWN, key(first, second)
+        outer, inner = (
+            Tally.of(key(ids, noun)[kept], triples.counts[kept])
+            for ids, kept in ((first, named), (second, named))
+        )
+        ahead, behind = (
+            np.bincount(ids, minlength=words).astype(np.int32) for ids in (first, second)
+        )
+        tokens, nouns = Tally.of(pairs, triples.counts), Tally.of(pairs)
+        return cls(triples, tokens, nouns, outer, inner, ahead, behind)
+
+    def uses(self, phrases: Phrases) -> np.ndarray:
+        """Two rows: the counts of each phrase and of its reverse."""
+        first, second, noun = phrases
+        return np.stack(
+            [self.triples.get(first, second, noun), self.triples.get(second, first, noun)]
+        )
 
 
 def lean(ahead: np.ndarray, behind: np.ndarray) -> np.ndarray:
     return np.log((ahead + 0.5) / (behind + 0.5), dtype=np.float32)
 
 
+def outer_first(phrases: Phrases, pattern: str) -> Phrases:
+    """From the written order to that of the layers, or back."""
+    return Phrases(phrases.second, phrases.first, phrases.noun) if pattern == MIRRORED else phrases
+
+
 @dataclass(frozen=True)
 class Evidence:
     words: list[str]
-    """Adjectives by their forms and nouns by their lemmas, the commonest adjectives first."""
+    """Modifiers by their forms and nouns by their lemmas, the commonest modifiers first."""
     arrays: Mapping[str, np.ndarray]
     """With a row for each word."""
     tallies: Mapping[str, Tally]
+    """Of two words: an adjective and the noun that it modifies alone (`lone`), any other
+    modifier and such a noun (`modifiers`), and two adjectives that are `coordinated`."""
+    layers: Mapping[str, Layer]
+    """That of the commonest pattern first."""
     language: Language
 
     @cached_property
     def ids(self) -> dict[str, int]:
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
-    def adjective_ids(self, words: Sequence[str]) -> np.ndarray:
-        return np.array([self.ids.get(word, UNKNOWN) for word in words], np.int64)
+    @cached_property
+    def patterns(self) -> tuple[str, ...]:
+        """With `PLACEMENT`, if adjectives stand on both sides."""
+        return tuple(dict.fromkeys(PATTERN_OF[name] for name in self.layers))
 
-    def noun_id(self, noun: str) -> int:
+    def modifier(self, typed: str) -> str:
+        """The word under which its evidence is, or would be. `a|b` is the commoner of the two."""
+        data, uses = self.language.predictor, self.arrays["attributive"]
+        words = _alternatives(typed)
+        if data.by_lemma:
+            words = [self._lemma(word) for word in words]
+        return max(words, key=lambda word: uses[self.ids.get(word, UNKNOWN)])
+
+    def _lemma(self, word: str) -> str:
+        """The corpus's, or else by rule. A listed word may be listed as a noun only."""
+        guesses = citation_forms(word, self.language.predictor)
+        listed = [self.arrays["lemma"][self.ids[w]] for w in (word, *guesses) if w in self.ids]
+        used = [at for at in listed if self.arrays["attributive"][at]]
+        return self.words[used[0]] if used else word if word in self.ids else [*guesses, word][0]
+
+    def adjective_ids(self, words: Sequence[str]) -> np.ndarray:
+        return np.array([self.ids.get(self.modifier(word), UNKNOWN) for word in words], np.int64)
+
+    def noun_id(self, typed: str) -> int:
         readings = [
             self.ids.get(word, UNKNOWN)
+            for noun in _alternatives(typed)
             for word in (noun, *singulars(noun, self.language.predictor))
         ]
         return max(readings, key=self.arrays["as_noun"].__getitem__)
 
-    def uses(self, phrases: Phrases) -> np.ndarray:
-        """Two rows: the counts of each phrase and of its reverse."""
-        first, second, noun = phrases
-        triples = self.tallies["triples"]
-        return np.stack([triples.get(first, second, noun), triples.get(second, first, noun)])
+    def uses(self, phrases: Phrases, pattern: str) -> dict[str, np.ndarray]:
+        """`Layer.uses`, in each layer of the pattern."""
+        layers = self.layers.items()
+        return {name: layer.uses(phrases) for name, layer in layers if PATTERN_OF[name] == pattern}
 
-    def features(
-        self, phrases: Phrases, own: np.ndarray, spelled: Spelled | None = None
-    ) -> Features:
-        """`own` is the phrases' `uses`, which are taken out of every sum that they went into.
-
-        `spelled` is needed only if an adjective is not listed.
-        """
-        arrays, ids = self.arrays, np.stack(phrases[:2])
-        traits, pieces = spelled or self._spelled(ids)
-        gone = own > 0
-        tokens = self._count("pair_tokens", ids, ids[::-1]) - own
-        nouns = self._count("pair_nouns", ids, ids[::-1]) - gone
-        ahead, behind = arrays["ahead"][ids] - gone, arrays["behind"][ids] - gone[::-1]
-        lemmas = arrays["lemma"][ids]
-        vectors = arrays["vectors"][ids].astype(np.float32)
-        noun_vectors = arrays["noun_vectors"][phrases.noun].astype(np.float32)
-        fit = np.vecdot(vectors[..., : noun_vectors.shape[1]], noun_vectors)
-        joined = self._count("coordinated", lemmas, lemmas[::-1])
-        other = self._count("modifiers", ids, ids[::-1])
-        sides = {
-            "position": np.dstack([_log(ahead, behind) / 2, lean(ahead, behind)]),
-            "vectors": vectors,
-            "usage": arrays["usage"][ids],
-            "modifiers": arrays["modifier"][ids],
-            "spelling": traits,
-        }
-        pairs = {
-            "pair": np.dstack([_log(tokens, nouns), nouns > 0, lean(nouns, nouns[::-1])]),
-            "noun": self._closeness(ids, phrases.noun, own, ahead + behind),
-            "vectors": fit[..., None] / 4,
-            "modifiers": np.dstack([_log(joined, other), joined > 0, other > 0]),
-        }
-        of_noun = {"vectors": noun_vectors, "noun": arrays["noun"][phrases.noun]}
-        return Features(sides, pairs, of_noun, ids, pieces)
-
-    def _closeness(
-        self, ids: np.ndarray, noun: np.ndarray, own: np.ndarray, stacks: np.ndarray
-    ) -> np.ndarray:
-        """How often each adjective meets the noun, in each way, and against chance."""
-        nouns, own = np.stack([noun, noun]), own * (noun != UNKNOWN)
-        lemmas = self.arrays["lemma"][ids]
-        counts = (
-            self._count("lone", lemmas, nouns),
-            self._count("modifiers", ids, nouns),
-            self._count("outer", ids, nouns) - own,
-            self._count("inner", ids, nouns) - own[::-1],
-        )
-        together = np.sum(counts, axis=0)
-        expected = (self.arrays["attributive"][lemmas] + stacks + 1) * self.arrays["share"][nouns]
-        pmi = np.log((together + 0.1) / (expected + 0.1))
-        return np.dstack([_log(*counts), together > 0, lean(together, expected) / 2, pmi / 3])
-
-    def _count(self, name: str, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        return self.tallies[name].get(left.ravel(), right.ravel()).reshape(left.shape)
-
-    def _spelled(self, ids: np.ndarray) -> Spelled:
+    def spelled(self, ids: np.ndarray) -> Spelled:
         traits, pieces, is_known = self._spellings
         new = np.unique(ids[~is_known[ids]])
         words = [self.words[at] for at in new.tolist()]
@@ -160,3 +147,9 @@ class Evidence:
         size = len(self.words)
         traits, pieces = np.zeros((size, TRAITS), np.float32), np.zeros((size, PIECES), np.int32)
         return traits, pieces, np.zeros(size, bool)
+
+
+def _alternatives(typed: str) -> list[str]:
+    """Some lemmatisers write `a|b` for a form of either."""
+    word = normalise(typed.strip())
+    return [part for part in word.split("|") if part] or [word]

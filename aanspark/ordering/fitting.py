@@ -1,22 +1,38 @@
 """Training a predictor, with some phrases held out to calibrate it and others to test it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize
 
-from aanspark.kernels.tallies import Tally, key, scrambled
-from aanspark.ordering.evidence import Evidence
-from aanspark.ordering.extraction import Examples, with_stacks
+from aanspark.kernels.tallies import key, scrambled
+from aanspark.ordering.evidence import MIXED, PATTERN_OF, PLACEMENT, THE_NOUN, Evidence, Phrases
+from aanspark.ordering.extraction import Examples, Source, with_layers
+from aanspark.ordering.features import features
 from aanspark.ordering.network import Inputs, logistic
-from aanspark.ordering.predictor import Calibration, Predictor, own_lean
-from aanspark.ordering.training import train
+from aanspark.ordering.predictor import Calibration, Predictor, own_lean, pattern_chances
+from aanspark.ordering.training import Plan, train
 
 FEWEST_TO_TEST = 500
 _HELD_OUT, _HELD_OUT_SHARE = 24_000, 0.2
+_PORTION = {MIXED: 0.35, PLACEMENT: 0.25}
+"""Of the most phrases that are trained on and held out, in layers that have many easy ones."""
 _PRIOR = Calibration(0.5, 2.0)
 _AT_ONCE = 16_384
+
+
+class Lessons(NamedTuple):
+    """What the network learns from, in one layer."""
+
+    phrases: Phrases
+    shares: np.ndarray
+    """Of each phrase's uses, those in this order."""
+    weights: np.ndarray
+
+
+Teacher = Callable[[dict[str, Lessons]], dict[str, Lessons]]
 
 
 @dataclass(frozen=True)
@@ -26,54 +42,113 @@ class Fitted:
     blind: Predictor
     """The same network, with counts from which the held-out phrases were taken."""
     trained: int
-    calibrating: Examples
-    testing: Examples
+    calibrating: Mapping[str, Examples]
+    testing: Mapping[str, Examples]
+    """By layer."""
+
+    @property
+    def main(self) -> str:
+        """The layer of the commonest pattern."""
+        return next(iter(self.testing))
 
 
 def fit(
     words: Evidence,
-    triples: Tally,
-    examples: Examples,
+    sources: Mapping[str, Source],
     most: int,
     seed: int,
     advance: Callable[[float], None],
+    teacher: Teacher = lambda lessons: lessons,
+    plan: Plan = Plan(),  # noqa: B008
 ) -> Fitted:
-    size = len(examples.phrases.noun)
-    lots = scrambled(key(*examples.phrases) ^ seed)
-    held = min(_HELD_OUT_SHARE, _HELD_OUT / size) if size >= FEWEST_TO_TEST else 0
-    training = examples.at((lots >= held) & (lots < held + most / size))
-    hidden = examples.at(lots < held).tally()
-    blind = with_stacks(words, triples.where(~np.isin(triples.keys, hidden.keys)))
-    shares = training.counts[0] / training.counts.sum(axis=0)
-    weights = train(_inputs(blind, training), shares, seed, advance)
+    """`teacher` may reweigh the corpus's lessons, soften them, or add to them."""
+    training, calibrating, testing = {}, {}, {}
+    for name, (_, examples) in sources.items():
+        size, portion = len(examples.phrases.noun), _PORTION.get(name, 1)
+        lots = scrambled(key(*examples.phrases) ^ seed)
+        held = min(_HELD_OUT_SHARE, portion * _HELD_OUT / size) if size >= FEWEST_TO_TEST else 0
+        training[name] = examples.at((lots >= held) & (lots < held + portion * most / size))
+        calibrating[name] = examples.at(lots < held / 3)
+        testing[name] = examples.at((lots >= held / 3) & (lots < held))
+    # From every layer, since the same words may also have been tagged or placed otherwise.
+    hidden = np.concatenate([own.keys() for own in (*calibrating.values(), *testing.values())])
+    triples = {name: source.triples for name, source in sources.items()}
+    blind = with_layers(words, {n: t.where(~np.isin(t.keys, hidden)) for n, t in triples.items()})
+    lessons = {}
+    for name, examples in training.items():
+        phrases, counts = examples.at(~np.isin(key(*examples.phrases), hidden))
+        lessons[name] = Lessons(phrases, counts[0] / counts.sum(axis=0), np.ones(counts.shape[1]))
+    lessons = teacher(lessons)
+    shares, importance = (np.concatenate([own[at] for own in lessons.values()]) for at in (1, 2))
+    weights = train(_inputs(blind, lessons), shares, importance, seed, advance, plan)
     weights["table"] = weights["table"].astype(np.float16)
-
-    whole, calibrating = with_stacks(words, triples), examples.at(lots < held / 3)
-    raw = Predictor(blind, weights, Calibration(1, 0)).listed_log_odds(calibrating.phrases)
-    calibration = calibrate(raw, calibrating.counts)
-    return Fitted(
-        Predictor(whole, weights, calibration),
-        Predictor(blind, weights, calibration),
-        len(shares),
-        calibrating,
-        examples.at((lots >= held / 3) & (lots < held)),
-    )
+    raw = Predictor(blind, weights, dict.fromkeys(blind.patterns, Calibration(1, 0)), np.empty(0))
+    calibrated = _calibrated(raw, calibrating)
+    whole = replace(calibrated, evidence=with_layers(words, triples))
+    return Fitted(whole, calibrated, len(shares), calibrating, testing)
 
 
-def _inputs(evidence: Evidence, examples: Examples) -> Inputs:
+def _inputs(evidence: Evidence, lessons: Mapping[str, Lessons]) -> Inputs:
     """Made piece by piece, so that only the result is large."""
-    size, whole = len(examples.phrases.noun), None
-    for start in range(0, size, _AT_ONCE):
-        rows = slice(start, start + _AT_ONCE)
-        phrases = examples.phrases.at(rows)
-        part = Inputs.of(evidence.features(phrases, evidence.uses(phrases)))
-        if whole is None:
-            room = [np.empty((size, *matrix.shape[1:]), matrix.dtype) for matrix in part[:3]]
-            whole = Inputs._make([*room, *part[3:]])
-        for matrix, values in zip(whole[:3], part[:3], strict=True):
-            matrix[rows] = values
+    size, done, whole = sum(len(own.shares) for own in lessons.values()), 0, None
+    for name, own in lessons.items():
+        for start in range(0, len(own.shares), _AT_ONCE):
+            phrases, pattern = own.phrases.at(slice(start, start + _AT_ONCE)), PATTERN_OF[name]
+            part = Inputs.of(features(evidence, phrases, pattern, evidence.uses(phrases, pattern)))
+            if whole is None:
+                room = [np.empty((size, *matrix.shape[1:]), matrix.dtype) for matrix in part[:3]]
+                whole = Inputs._make([*room, *part[3:]])
+            for matrix, values in zip(whole[:3], part[:3], strict=True):
+                matrix[done : done + len(values)] = values
+            done += len(phrases.noun)
     assert whole is not None
     return whole
+
+
+def _calibrated(raw: Predictor, examples: Mapping[str, Examples]) -> Predictor:
+    calibration = {}
+    for pattern in raw.evidence.patterns:
+        own = [part for name, part in examples.items() if PATTERN_OF[name] == pattern]
+        scores = np.concatenate([raw.listed_log_odds(part.phrases, pattern) for part in own])
+        calibration[pattern] = calibrate(scores, np.hstack([part.counts for part in own]))
+    predictor = replace(raw, calibration=calibration)
+    cues, used = pattern_cases(predictor, examples)
+    # A layer's held-out phrases stand for all of its own.
+    counts = np.bincount(used, minlength=cues.shape[1])
+    sizes = np.zeros(len(counts))
+    for name, layer in raw.evidence.layers.items():
+        if name in predictor.patterns:
+            sizes[predictor.patterns.index(name)] = len(layer.triples.keys)
+    importance = (sizes / np.maximum(counts, 1))[used]
+    choice = choose(cues, used, importance / importance.mean() if len(used) else importance)
+    return replace(predictor, choice=choice)
+
+
+def pattern_cases(
+    predictor: Predictor, examples: Mapping[str, Examples]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `pattern_cues` of pairs of adjectives, and the number of the pattern that each had."""
+    own = [examples[name].phrases for name in predictor.patterns if name in examples]
+    used = [at for at, name in enumerate(predictor.patterns) if name in examples]
+    phrases = Phrases(*np.hstack([np.empty((3, 0), np.int64), *own]))
+    before = np.zeros((2, len(phrases.noun)))
+    if PLACEMENT in predictor.evidence.layers:
+        for side in range(2):
+            alone = Phrases(phrases[side], np.full(len(phrases.noun), THE_NOUN), phrases.noun)
+            before[side] = predictor.listed_log_odds(alone, PLACEMENT)
+    sizes = [len(part.noun) for part in own]
+    return predictor.pattern_cues(phrases, before), np.repeat(used, sizes).astype(np.intp)
+
+
+def choose(cues: np.ndarray, used: np.ndarray, importance: np.ndarray) -> np.ndarray:
+    """A conditional logit, with a unit Gaussian prior about adjectives that go their own ways."""
+    prior, chosen = np.eye(cues.shape[2])[0], cues[np.arange(len(used)), used]
+
+    def slope(weights: np.ndarray) -> np.ndarray:
+        expected = np.einsum("rp,rpc->rc", pattern_chances(cues, weights), cues)
+        return weights - prior + importance @ (expected - chosen)
+
+    return optimize.root(slope, prior, method="lm", tol=1e-14).x
 
 
 def calibrate(scores: np.ndarray, counts: np.ndarray) -> Calibration:

@@ -1,6 +1,6 @@
 """A study's frequency tables as columns of word ids, of a bounded size."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,20 +9,32 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.kernels.strings import hashes
-from aanspark.kernels.tallies import scrambled
+from aanspark.kernels.tallies import Tally, key, scrambled, split
 from aanspark.language.schema import Language
-from aanspark.language.sentences import WORD_CLASSES
+from aanspark.language.sentences import ADJ, WORD_CLASSES
 from aanspark.study.schemas.ordering import KINDS
-
-MAX_ROWS = 2_000_000
-MAX_ADJECTIVES, MAX_OTHER_WORDS = 160_000, 40_000
 
 Pieces = Callable[[str, list[str] | None], Iterator[pa.Table]]
 """As `StudyFolder.row_groups`, with at least one piece."""
 Columns = dict[str, np.ndarray]
 
-_FORMS = {"first_form": "first", "second_form": "second", "form": "adjective"}
-_TABLES = ("words", "an", "aan", "coordinated", "stacks", "modifiers", "lone_adjectives")
+_FORMS = {"first_form": ("first",), "second_form": ("second",), "form": ("adjective", "modifier")}
+_TABLES = (
+    "words", "an", "aan", "coordinated", "stacks", "modifiers", "lone_modifiers", "lone_adjectives",
+)  # fmt: skip
+_AFTER_THE_NOUN = ("na", "ana", "naa")
+_RESERVED = ("", "\0")
+"""The spellings of `UNKNOWN` and `THE_NOUN`."""
+
+
+class Limits(NamedTuple):
+    rows: int = 2_000_000
+    """Of each table."""
+    adjectives: int = 160_000
+    other_words: int = 60_000
+
+
+LIMITS = Limits()
 
 
 class Cut(NamedTuple):
@@ -45,45 +57,76 @@ class Frequencies:
     """The first stands for all that are not listed."""
     lots: np.ndarray
     """Each word's lot, as the noun of an AN."""
+    lemmas: np.ndarray
+    """Each word's commonest lemma, as a form of an adjective."""
     tables: dict[str, Columns]
-    """A form column holds the lemma's id where the form is the lemma; a null is -1."""
+    """A form column holds the lemma's id where the form is the lemma, and for every adjective of
+    a language that goes by lemmas. A null is -1."""
     cuts: dict[str, Cut]
     language: Language
 
 
-def read_counts(pieces: Pieces, sample: int, language: Language) -> Frequencies:
-    """Of a table of triples that has to be cut, about `sample` rows are marked `complete`."""
-    cuts = {name: _cut(pieces(name, ["count"]), sample) for name in _TABLES if name != "aan"}
-    cuts["aan"] = cuts["stacks"]  # Or a stack's inner AN would pass for a lone one.
+def read_counts(
+    pieces: Pieces,
+    sample: int,
+    language: Language,
+    patterns: Collection[str] = (),
+    limits: Limits | None = None,
+) -> Frequencies:
+    """`patterns` are those that were counted. Of a table of triples that has to be cut, about
+    `sample` rows are marked `complete`."""
+    names = (*_TABLES, *(name for name in _AFTER_THE_NOUN if name in patterns))
+    data, limits = language.predictor, limits or LIMITS
+    cuts = {name: _cut(pieces(name, ["count"]), sample, limits.rows) for name in names}
+    if not data.by_lemma:
+        cuts["aan"] = cuts["stacks"]  # Or a stack's inner AN would pass for a lone one.
 
     def read(name: str) -> pa.Table:
         return _with_forms(pa.concat_tables(_kept(part, cuts[name]) for part in pieces(name, None)))
 
-    tables = {name: read(name) for name in ("words", "stacks", "lone_adjectives")}
-    words = _vocabulary(**tables)
-    labels: dict[str, Sequence[str]] = {
-        "pos": WORD_CLASSES,
-        "first_kind": KINDS,
-        "second_kind": KINDS,
-    }
-    labels |= {"before": language.predictor.labels_before, "after": language.predictor.labels_after}
-    columns = {
-        n: _as_ids(tables.pop(n) if n in tables else read(n), words, labels) for n in _TABLES
-    }
-    return Frequencies(
-        ["", *words.to_pylist()], np.append(1, scrambled(hashes(words))), columns, cuts, language
-    )
+    pairs = [n for n in names if n in ("aan", "ana", "naa")] if data.by_lemma else ["stacks"]
+    tables = {name: read(name) for name in ("words", "lone_adjectives", "modifiers", *pairs)}
+    words = _vocabulary(tables, pairs, data.by_lemma, limits)
+    labels: dict[str, Sequence[str]] = dict.fromkeys(("kind", "first_kind", "second_kind"), KINDS)
+    labels |= {"pos": WORD_CLASSES, "before": data.labels_before, "after": data.labels_after}
+    columns = {n: _as_ids(tables.pop(n) if n in tables else read(n), words, labels) for n in names}
+    lemmas = _lemma_ids(columns["lone_adjectives"], len(_RESERVED) + len(words))
+    if data.by_lemma:
+        _pool(columns, lemmas)
+    lots = np.append(np.ones(len(_RESERVED)), scrambled(hashes(words)))
+    return Frequencies([*_RESERVED, *words.to_pylist()], lots, lemmas, columns, cuts, language)
 
 
-def _cut(pieces: Iterator[pa.Table], sample: int) -> Cut:
+def _lemma_ids(uses: Columns, size: int) -> np.ndarray:
+    sums = Tally.of(key(uses["form"], uses["adjective"]), uses["count"])
+    (forms, adjectives), lemmas = split(sums.keys, 2), np.arange(size, dtype=np.int32)
+    rows = np.lexsort((adjectives, -sums.counts))
+    forms, firsts = np.unique(forms[rows], return_index=True)
+    lemmas[forms] = adjectives[rows[firsts]]
+    lemmas[0] = 0
+    return lemmas
+
+
+def _pool(tables: dict[str, Columns], lemmas: np.ndarray) -> None:
+    """Every adjective goes by its lemma, also where the tagger took a form for one."""
+    for table in tables.values():
+        for name, form in (("adjective", "form"), ("first", "first_form"), ("second", "second_form")):
+            if name in table:
+                is_adjective = table.get(f"{name}_kind", ADJ) == ADJ
+                table[name] = np.where(is_adjective, lemmas[table[name]], table[name])
+                if form in table:
+                    table[form] = np.where(is_adjective, table[name], table[form])
+
+
+def _cut(pieces: Iterator[pa.Table], sample: int, most: int) -> Cut:
     top = 1 << 16
     rows = np.zeros(top + 1, np.int64)
     for piece in pieces:
         rows += np.bincount(piece["count"].to_numpy().clip(max=top), minlength=top + 1)
-    least = int((np.cumsum(rows[::-1]) > MAX_ROWS).sum())
+    least = int((np.cumsum(rows[::-1]) > most).sum())
     if not least:
         return Cut()
-    share = (MAX_ROWS - rows[least:].sum()) / rows[least - 1]
+    share = (most - rows[least:].sum()) / rows[least - 1]
     return Cut(least, float(share), float(sample / rows.sum()))
 
 
@@ -102,8 +145,9 @@ def _kept(piece: pa.Table, cut: Cut) -> pa.Table:
 
 
 def _with_forms(table: pa.Table) -> pa.Table:
-    for form, lemma in _FORMS.items():
+    for form, lemmas in _FORMS.items():
         if form in table.column_names:
+            (lemma,) = set(lemmas).intersection(table.column_names)
             place = table.column_names.index(form)
             table = table.set_column(place, form, pc.coalesce(table[form], table[lemma]))
     return table
@@ -112,29 +156,35 @@ def _with_forms(table: pa.Table) -> pa.Table:
 def _ranked(parts: list[tuple[pa.ChunkedArray, np.ndarray]]) -> pa.Array:
     table = pa.concat_tables(pa.table({"word": w, "weight": weights}) for w, weights in parts)
     sums = table.group_by("word", use_threads=False).aggregate([("weight", "sum")])
-    sums = sums.filter(pc.field("word") != "")
+    sums = sums.filter(~pc.field("word").isin(_RESERVED))
     order = [("weight_sum", "descending"), ("word", "ascending")]
     return sums.combine_chunks().sort_by(order)["word"].combine_chunks()
 
 
-def _vocabulary(words: pa.Table, stacks: pa.Table, lone_adjectives: pa.Table) -> pa.Array:
-    # Ranked by the number of different stacks first, since those are what is learned from.
-    each = np.full(len(stacks), 30)
-    adjectives = _ranked([
-        (stacks["first_form"], each),
-        (stacks["second_form"], each),
-        (lone_adjectives["form"], lone_adjectives["count"].to_numpy()),
-    ])[:MAX_ADJECTIVES]  # fmt: skip
-    words = words.filter(pc.field("count") >= _least_of(words["count"].to_numpy()))
+def _vocabulary(
+    tables: Mapping[str, pa.Table], pairs: Sequence[str], by_lemma: bool, limits: Limits
+) -> pa.Array:
+    """Ranked mostly by the number of different pairs, since those are what is learned from."""
+    lone, mixed, words = tables["lone_adjectives"], tables["modifiers"], tables["words"]
+    uses, ending = lone["count"].to_numpy(), "" if by_lemma else "_form"
+    parts = [(lone["form"], uses * (not by_lemma))] + [(lone["adjective"], uses)] * by_lemma
+    for name in pairs:
+        each = np.full(len(tables[name]), 30)
+        parts += [(tables[name][side + ending], each) for side in ("first", "second")]
+    adjectives = _ranked(parts)[: limits.adjectives]
+    modifiers = [(mixed[f"{side}_form"], np.full(len(mixed), 8)) for side in ("first", "second")]
+    least = _least_of(words["count"].to_numpy(), 4 * limits.other_words)
+    words = words.filter(pc.field("count") >= least)
     favour = np.where(np.asarray(pc.equal(words["pos"], "noun")), 4, 1)
-    others = _ranked([(words["lemma"], words["count"].to_numpy() * favour)])
-    others = others.filter(pc.invert(pc.is_in(others, adjectives)))[:MAX_OTHER_WORDS]
-    return pa.concat_arrays([adjectives, others])
+    others = _ranked([(words["lemma"], words["count"].to_numpy() * favour), *modifiers])
+    others = others.filter(pc.invert(pc.is_in(others, adjectives)))[: limits.other_words]
+    chosen = pa.chunked_array([adjectives, others])
+    ranked = _ranked([*parts, *modifiers, (chosen, np.zeros(len(chosen), np.int64))])
+    return ranked.filter(pc.is_in(ranked, chosen))
 
 
-def _least_of(counts: np.ndarray) -> int:
+def _least_of(counts: np.ndarray, enough: int) -> int:
     """Spares sorting the words that are far too rare to be listed."""
-    enough = 4 * MAX_OTHER_WORDS
     return int(np.partition(counts, -enough)[-enough]) if len(counts) > enough else 0
 
 
@@ -144,7 +194,7 @@ def _as_ids(table: pa.Table, words: pa.Array, labels: Mapping[str, Sequence[str]
         if name in labels:
             column = pc.index_in(column, pa.array(labels[name]))
         elif column.type == pa.string():
-            ids = pc.add(pc.index_in(column, words), pa.scalar(1, pa.int32())).fill_null(0)
+            ids = pc.add(pc.index_in(column, words), pa.scalar(len(_RESERVED), pa.int32())).fill_null(0)
             column = pc.if_else(column.is_valid(), ids, pa.scalar(-1, pa.int32()))
         columns[name] = column.to_numpy()
     return columns

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aanspark.ordering.evidence import FAMILIES, Blocks, Features
+from aanspark.ordering.features import GROUPS, Blocks, Features
 from aanspark.ordering.spelling import PIECE_BUCKETS
 
 Weights = Mapping[str, np.ndarray]
@@ -37,7 +37,7 @@ class Inputs(NamedTuple):
             return np.concatenate(list(blocks.values()), axis=-1, dtype=dtype)
 
         def families(*groups: Blocks) -> np.ndarray:
-            places = [list(FAMILIES).index(name) for blocks in groups for name in blocks]
+            places = [GROUPS.index(name) for blocks in groups for name in blocks]
             return np.repeat(places, [b.shape[-1] for blocks in groups for b in blocks.values()])
 
         pairs, nouns = joined(features.pairs), joined(features.nouns)
@@ -67,7 +67,7 @@ class Inputs(NamedTuple):
         )
 
     def without(self, families: Collection[str]) -> "Inputs":
-        return self.keeping(np.array([[name not in families for name in FAMILIES]]))
+        return self.keeping(np.array([[name not in families for name in GROUPS]]))
 
 
 class Layers(NamedTuple):

@@ -1,6 +1,6 @@
-"""The trained predictor: probabilities for pairs of adjectives, and its file in a study."""
+"""The trained predictor: probabilities of the orders and places of modifiers."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,10 +8,19 @@ import numpy as np
 
 from aanspark.errors import InputError
 from aanspark.io.storage import Location
-from aanspark.kernels.tallies import Tally
-from aanspark.language.normalising import normalise
 from aanspark.language.schema import Language
-from aanspark.ordering.evidence import TALLIES, UNKNOWN, Evidence, Phrases, Spelled
+from aanspark.ordering import storing
+from aanspark.ordering.evidence import (
+    MIRRORED,
+    PATTERN_OF,
+    PLACEMENT,
+    THE_NOUN,
+    UNKNOWN,
+    Evidence,
+    Phrases,
+    Spelled,
+)
+from aanspark.ordering.features import features
 from aanspark.ordering.network import Inputs, Weights, logistic, scores
 from aanspark.ordering.spelling import spell
 from aanspark.study.folder import StudyFolder
@@ -19,7 +28,6 @@ from aanspark.study.folder import StudyFolder
 FILE = "predictor.npz"
 _SURE = 9.0  # Log odds. Tagging errors alone make more certainty than this unfounded.
 _AT_ONCE = 8192
-_SEPARATOR = "\ud800"  # No word of a table can hold a surrogate.
 
 
 class Calibration(NamedTuple):
@@ -35,9 +43,14 @@ def own_lean(uses: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Predictor:
+    """Words are given as they are typed: in any case, inflected or not."""
+
     evidence: Evidence
     weights: Weights
-    calibration: Calibration
+    calibration: Mapping[str, Calibration]
+    """For each of the evidence's patterns."""
+    choice: np.ndarray
+    """The weights of `pattern_cues`."""
 
     @classmethod
     def load(cls, study: StudyFolder) -> "Predictor":
@@ -46,92 +59,187 @@ class Predictor:
         file, language = study.file("ordering", FILE), study.language
         try:
             with file.open() as stream, np.load(stream, allow_pickle=False) as stored:
-                return cls._of(dict(stored), language)
+                return cls.of(dict(stored), language)
         except Exception as error:  # A damaged archive fails in many ways.
             raise InputError(
                 f"{file} cannot be read ({error}). Run `aanspark run` again with --redo ordering."
             ) from None
 
     @classmethod
-    def _of(cls, stored: dict[str, np.ndarray], language: Language) -> "Predictor":
-        def group(prefix: str) -> dict[str, np.ndarray]:
-            return {k.removeprefix(prefix): v for k, v in stored.items() if k.startswith(prefix)}
+    def of(cls, stored: storing.Stored, language: Language) -> "Predictor":
+        """From what `stored` gave. The arrays may have been narrowed."""
+        stored = storing.migrated(stored)
+        evidence = storing.read_evidence(stored, language)
+        scales = map(Calibration._make, stored["calibration"].tolist())
+        calibration = dict(zip(evidence.patterns, scales, strict=True))
+        return cls(evidence, storing.group(stored, "weights."), calibration, stored["choice"])
 
-        words = stored["words"].tobytes().decode(errors="surrogatepass").split(_SEPARATOR)
-        tallies = {
-            name: Tally(stored[f"keys.{name}"], stored[f"counts.{name}"]) for name in TALLIES
-        }
-        evidence = Evidence(words, group("word."), tallies, language)
-        return cls(evidence, group("weights."), Calibration(*stored["calibration"].tolist()))
+    def stored(self) -> storing.Stored:
+        calibration = np.array([self.calibration[name] for name in self.evidence.patterns])
+        weights = {f"weights.{name}": values for name, values in self.weights.items()}
+        fitted = {"calibration": calibration, "choice": self.choice} | weights
+        return storing.stored_evidence(self.evidence) | fitted
 
     def save(self, file: Location) -> None:
-        words = _SEPARATOR.join(self.evidence.words).encode(errors="surrogatepass")
-        arrays = {
-            "words": np.frombuffer(words, np.uint8),
-            "calibration": np.array(self.calibration),
-        }
-        arrays |= {f"word.{name}": values for name, values in self.evidence.arrays.items()}
-        arrays |= {f"weights.{name}": values for name, values in self.weights.items()}
-        for name, (keys, counts) in self.evidence.tallies.items():
-            narrow = np.min_scalar_type(counts.max(initial=0))
-            arrays |= {f"keys.{name}": keys, f"counts.{name}": counts.astype(narrow)}
         with file.create() as stream:
-            np.savez(stream, allow_pickle=False, **arrays)
+            np.savez(stream, allow_pickle=False, **self.stored())
 
-    def probabilities(
-        self, firsts: Sequence[str], seconds: Sequence[str], nouns: Sequence[str]
-    ) -> np.ndarray:
-        """For each row, the probability that this order, not the reverse, is the one used."""
-        return logistic(self.log_odds(firsts, seconds, nouns))
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        """Those of `aan`, `ana` and `naa` that its corpus has, the commonest first."""
+        return tuple(name for name in self.evidence.patterns if name != PLACEMENT)
+
+    def pattern(self, given: str | None) -> str:
+        """By default the commonest."""
+        name = (given or "").strip().lower() or self.patterns[0]
+        if name not in self.patterns:
+            raise InputError(
+                f"This predictor has no pattern {given!r}. Use {' or '.join(self.patterns)}."
+            )
+        return name
 
     def unknown_adjectives(self, words: Sequence[str]) -> list[str]:
-        return [
-            word
-            for word in dict.fromkeys(words)
-            if normalise(word.strip()) not in self.evidence.ids
-        ]
+        words = list(dict.fromkeys(words))
+        ids = self.evidence.adjective_ids(words)
+        return [word for word, at in zip(words, ids, strict=True) if at == UNKNOWN]
+
+    def probabilities(
+        self,
+        firsts: Sequence[str],
+        seconds: Sequence[str],
+        nouns: Sequence[str],
+        patterns: Sequence[str | None] | str | None = None,
+    ) -> np.ndarray:
+        """For each row, the probability that this order, not the reverse, is the one used.
+
+        `patterns` says where the noun stands, in all rows or in each.
+        """
+        return logistic(self.log_odds(firsts, seconds, nouns, patterns))
 
     def log_odds(
         self,
         firsts: Sequence[str],
         seconds: Sequence[str],
         nouns: Sequence[str],
+        patterns: Sequence[str | None] | str | None = None,
+        *,
         without: Collection[str] = (),
     ) -> np.ndarray:
-        if any(isinstance(column, str) for column in (firsts, seconds, nouns)):
-            raise InputError("Give lists of words, as in probabilities(['big'], ['red'], ['car']).")
-        if not len(firsts) == len(seconds) == len(nouns):
-            raise InputError(
-                f"There are {len(firsts)} first adjectives, {len(seconds)} second ones and "
-                f"{len(nouns)} nouns. Give as many of each."
-            )
-        written = [*firsts, *seconds]
-        plain = {word: normalise(word.strip()) for word in set(written)}
-        words = sorted(set(plain.values()))
-        place = {word: at for at, word in enumerate(words)}
-        places = np.array([place[plain[word]] for word in written], np.intp).reshape(2, -1)
+        if patterns is None or isinstance(patterns, str):
+            patterns = [patterns] * len(nouns)
+        _check_columns(firsts=firsts, seconds=seconds, nouns=nouns, patterns=patterns)
+        names = {given: self.pattern(given) for given in dict.fromkeys(patterns)}
+        of_row = np.array([names[given] for given in patterns], str)
+        asked, found = _Asked.of(self.evidence, firsts, seconds, nouns), np.empty(len(nouns))
         # Both orders go through the same arithmetic, so they sum to 1 to the last digit.
-        signs, places = np.sign(places[1] - places[0]), np.sort(places, axis=0)
-        ids = self.evidence.adjective_ids(words)
-        traits, pieces = spell(words, self.evidence.language.predictor)
-        noun_id = {noun: self.evidence.noun_id(normalise(noun.strip())) for noun in set(nouns)}
-        noun_ids = np.array([noun_id[noun] for noun in nouns], np.int64)
-        phrases = Phrases(ids[places[0]], ids[places[1]], noun_ids)
-        found = np.empty(len(nouns))
-        for start in range(0, len(found), _AT_ONCE):
-            rows = slice(start, start + _AT_ONCE)
-            spelled = traits[places[:, rows]], pieces[places[:, rows]]
-            found[rows] = self.listed_log_odds(phrases.at(rows), without, spelled)
+        signs = np.sign(asked.places[1] - asked.places[0]) * np.where(of_row == MIRRORED, -1, 1)
+        asked = asked._replace(places=np.sort(asked.places, axis=0))
+        for name in set(names.values()):
+            rows = np.flatnonzero(of_row == name)
+            found[rows] = self._answer(asked.at(rows), name, without)
         return signs * found
 
-    def listed_log_odds(
-        self, phrases: Phrases, without: Collection[str] = (), spelled: Spelled | None = None
+    def before_noun(self, adjectives: Sequence[str], nouns: Sequence[str]) -> np.ndarray:
+        """The log odds that each adjective, as the only one, stands before its noun."""
+        _check_columns(adjectives=adjectives, nouns=nouns)
+        if PLACEMENT not in self.evidence.layers:
+            return np.full(len(nouns), -_SURE if self.patterns[0] == MIRRORED else _SURE)
+        mark = [self.evidence.words[THE_NOUN]] * len(nouns)
+        return self._answer(_Asked.of(self.evidence, adjectives, mark, nouns), PLACEMENT)
+
+    def arrangements(
+        self, firsts: Sequence[str], seconds: Sequence[str], nouns: Sequence[str]
     ) -> np.ndarray:
-        """Of phrases given as ids. `without` may name families of features, and `own_uses`."""
-        uses = self.evidence.uses(phrases) * (phrases.noun != UNKNOWN)
-        features = self.evidence.features(phrases, uses, spelled)
-        inputs = Inputs.of(features, np.float64)
-        found = self.calibration.network * scores(self.weights, inputs.without(without))
+        """For each row and each of `patterns`, the probabilities of that pattern with this order
+        and with the reverse. A row's sum to 1."""
+        orders = [self.probabilities(firsts, seconds, nouns, name) for name in self.patterns]
+        asked = _Asked.of(self.evidence, firsts, seconds, nouns)
+        before = np.stack([self.before_noun(words, nouns) for words in (firsts, seconds)])
+        phrases = Phrases(*asked.ids[asked.places], asked.nouns)
+        chances = pattern_chances(self.pattern_cues(phrases, before), self.choice)
+        ahead = np.stack(orders, axis=1)
+        return chances[..., None] * np.stack([ahead, 1 - ahead], axis=2)
+
+    def pattern_cues(self, phrases: Phrases, before: np.ndarray) -> np.ndarray:
+        """For each phrase and pattern: its log probability if each adjective took its side alone,
+        how often the pair has it, and which pattern it is."""
+        (a, b), (not_a, not_b) = -np.logaddexp(0, -before), -np.logaddexp(0, before)
+        alone = {"aan": a + b, "ana": np.logaddexp(a + not_b, not_a + b), "naa": not_a + not_b}
+        cues = np.zeros((len(a), len(self.patterns), 2 + len(self.patterns)))
+        for name, layer in self.evidence.layers.items():
+            if name != PLACEMENT:
+                at, (first, second, _) = self.patterns.index(PATTERN_OF[name]), phrases
+                cues[:, at, 0], cues[:, at, 2 + at] = alone[PATTERN_OF[name]], 1
+                pairs = layer.pair_nouns
+                cues[:, at, 1] += pairs.get(first, second) + pairs.get(second, first)
+        cues[..., 1] = np.log1p(cues[..., 1])
+        return cues
+
+    def listed_log_odds(
+        self,
+        phrases: Phrases,
+        pattern: str,
+        without: Collection[str] = (),
+        spelled: Spelled | None = None,
+    ) -> np.ndarray:
+        """Of phrases as the layers have them. `without` may name families, and `own_uses`."""
+        named, scale = phrases.noun != UNKNOWN, self.calibration[pattern]
+        own = {name: uses * named for name, uses in self.evidence.uses(phrases, pattern).items()}
+        inputs = Inputs.of(features(self.evidence, phrases, pattern, own, spelled), np.float64)
+        found = scale.network * scores(self.weights, inputs.without(without))
         if "own_uses" not in without:
-            found += self.calibration.own_uses * own_lean(uses)
+            found += scale.own_uses * own_lean(np.sum(list(own.values()), axis=0))
         return found.clip(-_SURE, _SURE)
+
+    def _answer(self, asked: "_Asked", pattern: str, without: Collection[str] = ()) -> np.ndarray:
+        found = np.empty(len(asked.nouns))
+        for start in range(0, len(found), _AT_ONCE):
+            rows = slice(start, start + _AT_ONCE)
+            places = asked.places[:, rows]
+            phrases = Phrases(*asked.ids[places], asked.nouns[rows])
+            spelled = asked.traits[places], asked.pieces[places]
+            found[rows] = self.listed_log_odds(phrases, pattern, without, spelled)
+        return found
+
+
+def pattern_chances(cues: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    ratings = cues @ weights
+    return np.exp(ratings - np.logaddexp.reduce(ratings, axis=1, keepdims=True))
+
+
+class _Asked(NamedTuple):
+    """Rows of words. Each distinct modifier is looked up and spelled once."""
+
+    places: np.ndarray
+    """Two rows of places in the next three."""
+    ids: np.ndarray
+    traits: np.ndarray
+    pieces: np.ndarray
+    nouns: np.ndarray
+
+    @classmethod
+    def of(
+        cls, evidence: Evidence, firsts: Sequence[str], seconds: Sequence[str], nouns: Sequence[str]
+    ) -> "_Asked":
+        written = [*firsts, *seconds]
+        plain = {word: evidence.modifier(word) for word in set(written)}
+        words = sorted(set(plain.values()))
+        place = {word: at for at, word in enumerate(words)}
+        noun_id = {noun: evidence.noun_id(noun) for noun in set(nouns)}
+        return cls(
+            np.array([place[plain[word]] for word in written], np.intp).reshape(2, -1),
+            np.array([evidence.ids.get(word, UNKNOWN) for word in words], np.int64),
+            *spell(words, evidence.language.predictor),
+            np.array([noun_id[noun] for noun in nouns], np.int64),
+        )
+
+    def at(self, rows: np.ndarray) -> "_Asked":
+        return self._replace(places=self.places[:, rows], nouns=self.nouns[rows])
+
+
+def _check_columns(**columns: Sequence[str | None]) -> None:
+    if any(isinstance(column, str) for column in columns.values()):
+        raise InputError("Give lists of words, as in probabilities(['big'], ['red'], ['car']).")
+    if len(set(map(len, columns.values()))) > 1:
+        sizes = ", ".join(f"{len(column)} {name}" for name, column in columns.items())
+        raise InputError(f"There are {sizes}. Give as many of each.")

@@ -1,10 +1,10 @@
-"""What is known of each word by itself. None of it depends on the order of any stack."""
+"""What is known of each word by itself. None of it depends on the order of any pair."""
 
 import numpy as np
 from scipy import sparse
 
 from aanspark.kernels.tallies import Tally, split
-from aanspark.language.sentences import ADJ, WORD_CLASSES
+from aanspark.language.sentences import ADJ, NOUN, PROPN, VERB, WORD_CLASSES
 from aanspark.ordering.evidence import lean
 from aanspark.ordering.frequencies import Frequencies
 from aanspark.space.svd import truncated_svd
@@ -29,16 +29,6 @@ def _departures(sums: np.ndarray, prior: float = 4) -> np.ndarray:
     return np.hstack([np.log((shares + 0.002) / (usual + 0.002)) / 2, np.log1p(totals) / 6])
 
 
-def lemma_ids(counted: Frequencies) -> np.ndarray:
-    """Each form's commonest lemma."""
-    uses, lemmas = counted.tables["lone_adjectives"], np.arange(len(counted.words), dtype=np.int32)
-    rows = np.lexsort((uses["adjective"], -uses["count"]))
-    forms, firsts = np.unique(uses["form"][rows], return_index=True)
-    lemmas[forms] = uses["adjective"][rows[firsts]]
-    lemmas[0] = 0
-    return lemmas
-
-
 def class_counts(counted: Frequencies) -> np.ndarray:
     words = counted.tables["words"]
     return _sums(
@@ -46,26 +36,37 @@ def class_counts(counted: Frequencies) -> np.ndarray:
     )
 
 
-def usage(counted: Frequencies, lemmas: np.ndarray) -> np.ndarray:
-    uses, size = counted.tables["lone_adjectives"], len(counted.words)
+def _as_modifier(counted: Frequencies) -> tuple[np.ndarray, np.ndarray]:
+    """By kind, each form's uses as a noun's only modifier, and each lemma's among several."""
+    lone, mixed = counted.tables["lone_modifiers"], counted.tables["modifiers"]
+    shape = len(counted.words), len(KINDS)
+    each = mixed["count"] / (mixed["modifiers"] - 1)  # A word is in a row with each of the others.
+    among = sum(_sums(mixed[s], mixed[f"{s}_kind"], each, shape) for s in ("first", "second"))
+    return _sums(lone["form"], lone["kind"], lone["count"], shape), np.asarray(among)
+
+
+def kinds(counted: Frequencies) -> np.ndarray:
+    """The columns are `records.USES`."""
+    classes, alone = class_counts(counted), _as_modifier(counted)[0]
+    as_lemma = classes[counted.lemmas, ADJ]
+    rest = classes[:, VERB:].sum(axis=1)
+    return np.column_stack([as_lemma, classes[:, [NOUN, PROPN]], alone[:, VERB:], rest])
+
+
+def usage(counted: Frequencies) -> np.ndarray:
+    """Uses among other modifiers are left out: a word's neighbours and tag there show its place."""
+    uses, size, lemmas = counted.tables["lone_adjectives"], len(counted.words), counted.lemmas
     data = counted.language.predictor
-    forms, counts, attributive = (
-        uses["form"],
-        uses["count"],
-        uses["after"] <= data.labels_after.index("propn"),
-    )
+    forms, counts = uses["form"], uses["count"] * ~uses["accompanied"]
+    attributive = uses["after"] <= data.labels_after.index("propn")
     after = _sums(forms, uses["after"], counts, (size, len(data.labels_after)))
     capitals = _sums(forms, uses["capitalised"], counts, (size, 2))
     graded = _sums(uses["adjective"], forms != uses["adjective"], counts, (size, 2))
-    classes = class_counts(counted)
-    ids = dict(zip(counted.words, range(size), strict=True))
-    shapes = [form.partition("*") for form in data.derivations]
-    related = [[ids.get(start + w + end, 0) for w in counted.words] for start, _, end in shapes]
-    related.append([ids.get(w.rpartition("-")[2], 0) if "-" in w else 0 for w in counted.words])
-    derived = np.array(related).T
-    derived[0] = 0
-    shape = size, len(data.labels_before)
-    totals = classes.sum(axis=1) - classes[:, ADJ] + after.sum(axis=1)
+    classes, (alone, among) = class_counts(counted), _as_modifier(counted)
+    # A participle's class is the verb, and a number's the last.
+    classes[:, [0, 1, 2, 3, -1]] -= among
+    classes = np.delete(classes.round().clip(min=0), ADJ, axis=1)
+    shape, totals = (size, len(data.labels_before)), classes.sum(axis=1) + after.sum(axis=1)
     return np.hstack([
         _departures(_sums(forms, uses["before"], counts * attributive, shape)),
         _departures(_sums(forms, uses["before"], counts * ~attributive, shape)),
@@ -73,25 +74,36 @@ def usage(counted: Frequencies, lemmas: np.ndarray) -> np.ndarray:
         _departures(capitals)[:, 1:2],
         np.log1p(graded[lemmas, 1:]) / 4,
         (lemmas != np.arange(size))[:, None],
-        np.log1p(np.delete(classes, ADJ, axis=1)) / 5,
-        np.log1p(totals[derived]) / 5,
+        np.log1p(classes) / 5,
+        np.log1p(np.delete(alone, ADJ, axis=1)) / 4,
+        np.log1p(totals[_relatives(counted)]) / 5,
     ], dtype=np.float16)  # fmt: skip
 
 
-def modifier_habits(counted: Frequencies, lemmas: np.ndarray) -> np.ndarray:
-    """Where each word stands among modifiers of other classes, and in coordinations."""
-    rows, joined, size = counted.tables["modifiers"], counted.tables["coordinated"], len(lemmas)
-    ones = np.ones(len(rows["count"]))
-    # Types rather than tokens, so that one stock phrase does not speak for a word.
-    ahead = _sums(rows["first_form"], rows["second_kind"], ones, (size, len(KINDS)))
-    behind = _sums(rows["second_form"], rows["first_kind"], ones, (size, len(KINDS)))
+def _relatives(counted: Frequencies) -> np.ndarray:
+    """For each word, the ids of those derived from it, and of its part after a hyphen.
+
+    In a derivation, `*` is the word, and `a>b` has it end in b for a.
+    """
+    words = counted.words
+    ids = dict(zip(words, range(len(words)), strict=True))
+    related = [[ids.get(w.rpartition("-")[2], 0) if "-" in w else 0 for w in words]]
+    for form in counted.language.predictor.derivations:
+        start, _, end = form.partition("*")
+        old, _, new = end.rpartition(">")
+        related.append([ids.get(start + w.removesuffix(old) + new, 0) for w in words])
+    found = np.array(related).T
+    found[0] = 0
+    return found
+
+
+def coordination_habits(counted: Frequencies) -> np.ndarray:
+    """By types rather than tokens, so that one stock phrase does not speak for a word."""
+    joined, lemmas = counted.tables["coordinated"], counted.lemmas
     first, second = (
-        np.bincount(joined[side], minlength=size)[lemmas] for side in ("first", "second")
+        np.bincount(joined[side], minlength=len(lemmas))[lemmas] for side in ("first", "second")
     )
-    habits = np.column_stack([
-        np.log1p(ahead) / 4, np.log1p(behind) / 4, lean(ahead.sum(axis=1), behind.sum(axis=1)) / 2,
-        np.log1p(first + second) / 4, lean(first, second),
-    ])  # fmt: skip
+    habits = np.column_stack([np.log1p(first + second) / 4, lean(first, second)])
     habits[0] = 0
     return habits.astype(np.float16)
 

@@ -1,7 +1,7 @@
 """What a word's letters tell, whether or not the corpus has the word."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from zlib import crc32
 
 import numpy as np
@@ -19,7 +19,21 @@ def singulars(noun: str, data: PredictorData) -> list[str]:
     """What its lemma might be, if it is a plural."""
     if re.fullmatch(data.not_plural, noun):
         return []
-    return [noun.removesuffix(end) + new for end, new in data.plurals.items() if noun.endswith(end)]
+    found = _replaced(noun, data.plurals)
+    for marked, plain in data.plural_vowels.items():
+        found += [plain.join(w.rsplit(marked, 1)) for w in (noun, *found) if marked in w]
+    return found
+
+
+def citation_forms(adjective: str, data: PredictorData) -> list[str]:
+    """What its lemma might be, the likeliest first."""
+    return _replaced(adjective, data.inflections)
+
+
+def _replaced(word: str, endings: Mapping[str, Sequence[str]]) -> list[str]:
+    """With the longest endings first. An empty list of new ones just takes the ending off."""
+    fitting = sorted(filter(word.endswith, endings), key=len, reverse=True)
+    return [word.removesuffix(end) + new for end in fitting for new in endings[end] or [""]]
 
 
 def spell(words: Sequence[str], data: PredictorData) -> tuple[np.ndarray, np.ndarray]:

@@ -1,32 +1,40 @@
 """Fitting the network: Adam for its matrices, and AdaGrad for the table rows that a batch uses."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from aanspark.kernels.compiling import kernel
-from aanspark.ordering.evidence import FAMILIES
+from aanspark.ordering.features import FAMILIES, GROUPS
 from aanspark.ordering.network import TABLE_ROWS, Inputs, Layers, Weights, forward, logistic
 
-WORD_UNITS, JOINT_UNITS = 48, 64
 _BATCH = 512
 _RATE, _TABLE_RATE = 0.006, 0.04
 _DECAY = 0.1
 _WITHHELD = dict.fromkeys(FAMILIES, 0.2) | {"pair": 0.3, "position": 0.4, "spelling": 0.3}
-_EPOCHS = 4
 _FEWEST_STEPS = 200
 
 
-def initial_weights(inputs: Inputs, random: np.random.Generator) -> dict[str, np.ndarray]:
-    sides, joint = inputs.sides.shape[2], 2 * WORD_UNITS + inputs.pairs.shape[2]
+class Plan(NamedTuple):
+    word_units: int = 48
+    joint_units: int = 64
+    epochs: int = 4
+
+
+def initial_weights(
+    inputs: Inputs, random: np.random.Generator, plan: Plan
+) -> dict[str, np.ndarray]:
+    words, units = plan.word_units, plan.joint_units
+    sides, joint = inputs.sides.shape[2], 2 * words + inputs.pairs.shape[2]
     weights = {
-        "sides": random.normal(0, sides**-0.5, (sides, WORD_UNITS)),
-        "side_bias": np.full(WORD_UNITS, 0.1),
-        "joint": random.normal(0, joint**-0.5, (joint, JOINT_UNITS)),
-        "joint_bias": np.zeros(JOINT_UNITS),
-        "out": random.normal(0, 0.3 * JOINT_UNITS**-0.5, JOINT_UNITS),
+        "sides": random.normal(0, sides**-0.5, (sides, words)),
+        "side_bias": np.full(words, 0.1),
+        "joint": random.normal(0, joint**-0.5, (joint, units)),
+        "joint_bias": np.zeros(units),
+        "out": random.normal(0, 0.3 * units**-0.5, units),
         "direct": np.zeros(joint),
-        "table": np.zeros((TABLE_ROWS, WORD_UNITS)),
+        "table": np.zeros((TABLE_ROWS, words)),
     }
     return {name: values.astype(np.float32) for name, values in weights.items()}
 
@@ -35,15 +43,15 @@ def gradients(
     weights: Weights, inputs: Inputs, layers: Layers, errors: np.ndarray
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Of the scores weighted by `errors`: by each matrix, and by each adjective's table rows."""
-    ratings = np.stack([errors, -errors], axis=1).ravel()
+    ratings, units = np.stack([errors, -errors], axis=1).ravel(), layers.words.shape[2]
     hidden = np.outer(ratings, weights["out"])
     hidden *= layers.hidden > 0
-    both = hidden @ weights["joint"][: 2 * WORD_UNITS].T
-    both += np.outer(ratings, weights["direct"][: 2 * WORD_UNITS])
-    both = both.reshape(len(errors), 2, 2, WORD_UNITS)
+    both = hidden @ weights["joint"][: 2 * units].T
+    both += np.outer(ratings, weights["direct"][: 2 * units])
+    both = both.reshape(len(errors), 2, 2, units)
     words = both[:, :, 0] + both[:, ::-1, 1]
     words *= layers.words > 0
-    words = words.reshape(-1, WORD_UNITS)
+    words = words.reshape(-1, units)
     return {
         "sides": inputs.sides.reshape(len(words), -1).T @ words,
         "side_bias": words.sum(axis=0),
@@ -55,29 +63,29 @@ def gradients(
 
 
 def train(
-    inputs: Inputs, shares: np.ndarray, seed: int, advance: Callable[[float], None]
+    inputs: Inputs, shares: np.ndarray, importance: np.ndarray, seed: int, advance: Callable[[float], None], plan: Plan,
 ) -> dict[str, np.ndarray]:
     """Weights under which each phrase's score predicts the share of its uses in this order.
 
     Families of features are withheld at random, so that the network can do without any of them.
     """
     random = np.random.default_rng(seed)
-    weights = initial_weights(inputs, random)
+    weights = initial_weights(inputs, random, plan)
     means, squares = (
         {k: np.zeros_like(v) for k, v in weights.items() if k != "table"} for _ in "ab"
     )
     table_squares = np.full(TABLE_ROWS, 0.01, np.float32)
     batches = -(-len(shares) // _BATCH)
-    epochs = max(_EPOCHS, -(-_FEWEST_STEPS // batches))
-    withheld = np.array([_WITHHELD[name] for name in FAMILIES])
-    shares = shares.astype(np.float32)
+    epochs = max(plan.epochs, -(-_FEWEST_STEPS // batches))
+    withheld = np.array([_WITHHELD.get(name, -1) for name in GROUPS])
+    shares, importance = shares.astype(np.float32), importance.astype(np.float32)
     for epoch in range(epochs):
         order = np.array_split(random.permutation(len(shares)), batches)
         for step, rows in enumerate(order, epoch * batches + 1):
             batch = _batch(inputs, rows, random.random((len(rows), len(withheld))) > withheld)
             table_rows = batch.rows.reshape(2 * len(rows), -1)
             layers = forward(weights, batch, _sum_rows(weights["table"], table_rows))
-            errors = logistic(layers.scores) - shares[rows]
+            errors = (logistic(layers.scores) - shares[rows]) * importance[rows]
             slopes, by_word = gradients(weights, batch, layers, errors)
             pace = min(step / 20, 1 - (step - 1) / (epochs * batches))
             _update_rows(weights["table"], table_squares, table_rows, by_word, _TABLE_RATE * pace)

@@ -5,7 +5,7 @@ import pyarrow as pa
 from aanspark.study.schemas.table import COUNT, FLAG, ID, REAL, SUMS, TEXT, table
 
 LONGEST_RUN = 5
-KINDS = ("noun", "propn", "adj", "participle")
+KINDS = ("noun", "propn", "adj", "participle", "number")
 
 TABLES = {
     "stacks": table(
@@ -19,18 +19,25 @@ TABLES = {
     ),
     "modifiers": table(
         "frequencies",
-        "An adjective and a modifier of another kind, in either order, directly before a noun or "
-        "name: *old town* in *old town hall*. A kind is `noun`, `propn`, `adj` or `participle`, "
-        "and forms are as in `stacks`. Left out: a first adjective that follows another, and a "
-        "first participle that follows no determiner.",
+        f"Every two words, adjacent or not, of a run of 2 to {LONGEST_RUN} `modifiers` before its "
+        "`noun`, unless both are adjectives: *blue leather* in *blue leather jacket*. A kind is "
+        "`noun`, `propn`, `adj`, `participle` or `number`, and forms are as in `stacks`.",
         first=TEXT, first_form=TEXT, second=TEXT, second_form=TEXT, first_kind=TEXT,
-        second_kind=TEXT, **SUMS,
+        second_kind=TEXT, noun=TEXT, modifiers=pa.int8(), **SUMS,
+    ),
+    "lone_modifiers": table(
+        "frequencies",
+        "A `noun` with just one `modifier` before it, which is no adjective: *leather jacket*. "
+        "`form` and `kind` are as in `modifiers`.",
+        modifier=TEXT, form=TEXT, kind=TEXT, noun=TEXT, **SUMS,
     ),
     "lone_adjectives": table(
         "frequencies",
         "Adjectives with no adjective next to them, by the kind of word `before` and `after`. "
-        "`capitalised` is false at the start of a sentence. `form` is as in `stacks`.",
-        adjective=TEXT, form=TEXT, capitalised=FLAG, before=TEXT, after=TEXT, **SUMS,
+        "`capitalised` is false at the start of a sentence. `form` is as in `stacks`. One that is "
+        "`accompanied` shares its noun with another modifier.",
+        adjective=TEXT, form=TEXT, capitalised=FLAG, before=TEXT, after=TEXT, accompanied=FLAG,
+        **SUMS,
     ),
     "order_accuracy": table(
         "ordering",
