@@ -7,18 +7,15 @@ tie is half right, and rows with one adjective twice are left out. A pair is uns
 
 import argparse
 import json
-import re
 import subprocess
 import time
 
 import numpy as np
 
-from aanspark.commands.order import FLAG_BELOW
 from aanspark.io.sheets import read_sheet
-from aanspark.io.storage import Location
-from aanspark.ordering import checking
 from aanspark.ordering.evaluation import baselines, seen_pairs
-from aanspark.ordering.evidence import FAMILIES, UNKNOWN, Phrases
+from aanspark.ordering.evidence import UNKNOWN, Phrases
+from aanspark.ordering.features import FAMILIES
 from aanspark.ordering.network import logistic
 from aanspark.ordering.predictor import Predictor
 from aanspark.ordering.questions.norms import Norms
@@ -71,16 +68,16 @@ def score_orders(study: StudyFolder, predictor: Predictor, path: str, gpt2: str 
     show("predictor", log_odds)
     unknown = (phrases.first == UNKNOWN) | (phrases.second == UNKNOWN)
     for name, part in (
-        ("in no stack of the corpus", ~seen_pairs(evidence, phrases)),
+        ("in no stack of the corpus", ~seen_pairs(evidence, phrases, "aan")),
         ("an unknown adjective", unknown),
     ):
         with np.errstate(invalid="ignore"):
             show(f"  {name}", log_odds, counts * part)
     lengths = np.array([len(y) - len(x) for x, y, _ in zip(*columns, strict=True)])
-    for name, scores in (baselines(evidence, phrases) | {"length": lengths}).items():
+    for name, scores in (baselines(evidence, phrases, "aan") | {"length": lengths}).items():
         show(name, scores)
     for name in ("own_uses", *FAMILIES):
-        show(f"without {name}", predictor.log_odds(*columns, [name]))
+        show(f"without {name}", predictor.log_odds(*columns, without=[name]))
     if gpt2:
         tokens = np.random.default_rng(0).permutation(np.repeat(np.arange(len(rows)), counts))
         sample = np.bincount(tokens[:GPT2_SAMPLE], minlength=len(rows))
@@ -122,38 +119,12 @@ def score_naturalness(predictor: Predictor, path: str) -> None:
         print(f"experiment {experiment}, {len(rows)} adjectives, r2:", ", ".join(found))
 
 
-def score_checking(predictor: Predictor, path: str) -> None:
-    """Swaps the last two adjectives of every phrase in the text itself, and tags it afresh."""
-    text = checking.read_prose(Location.of(path))
-    stacks = checking.find_stacks(text, predictor.evidence.language)
-    swapped, wanted = bytearray(text), set()
-    for stack in stacks:
-        x, y = (word.encode() for word in stack.adjectives[-2:])
-        start, end = stack.starts[-2], stack.starts[-1] + len(y)
-        if x != y and re.fullmatch(re.escape(x) + rb" " + re.escape(y), text[start:end]):
-            changed = y + b" " + x
-            if x[:1].isupper() and text[:start].rstrip()[-1:] in b'.!?"':
-                changed = changed[:1].upper() + changed[1:].lower()
-            swapped[start:end] = changed
-            wanted.add(start)
-    again = [
-        s
-        for s in checking.find_stacks(bytes(swapped), predictor.evidence.language)
-        if s.starts[-2] in wanted
-    ]
-    print(f"{path}: {len(stacks):,} phrases; {len(again):,} of {len(wanted):,} swaps found")
-    for below in sorted({0.01, FLAG_BELOW, 0.05, 0.1}):
-        flagged, caught = (len(checking.check(predictor, some, below)) for some in (stacks, again))
-        print(f"  {below}: flags {flagged / len(stacks):.2%}, catches {caught / len(wanted):.0%}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study")
     parser.add_argument("--orders", nargs="+", default=[], metavar="TABLE")
     parser.add_argument("--gpt2", metavar="PYTHON", help="one that has torch and transformers")
     parser.add_argument("--naturalness", metavar="TABLE", help="Scontras and others' adjectives")
-    parser.add_argument("--prose", nargs="+", default=[], metavar="TEXT", help="edited English")
     arguments = parser.parse_args()
     study = StudyFolder.open(arguments.study)
     predictor = Predictor.load(study)
@@ -161,8 +132,6 @@ def main() -> None:
         score_orders(study, predictor, path, arguments.gpt2)
     if arguments.naturalness:
         score_naturalness(predictor, arguments.naturalness)
-    for path in arguments.prose:
-        score_checking(predictor, path)
 
 
 if __name__ == "__main__":

@@ -9,9 +9,10 @@ import numpy as np
 
 from aanspark.errors import InputError
 from aanspark.language.normalising import normalise
-from aanspark.ordering.evidence import UNKNOWN, Evidence, Phrases
+from aanspark.ordering.evidence import UNKNOWN, Evidence
 from aanspark.ordering.network import logistic
 from aanspark.ordering.predictor import Predictor
+from aanspark.ordering.records import link_record, order_record, word_record
 from aanspark.ordering.sequences import MAX_ADJECTIVES, best_order
 
 RIGID_FROM = 0.9
@@ -110,21 +111,21 @@ def _times(count: int) -> str:
 
 
 def _counts(evidence: Evidence, first: str, second: str, noun: str) -> Iterator[str]:
-    ids, nouns = evidence.adjective_ids([first, second]), np.full(2, evidence.noun_id(noun))
-    uses = evidence.uses(Phrases(ids[:1], ids[1:], nouns[:1]))[:, 0] * (nouns != UNKNOWN)
-    others = evidence.tallies["pair_tokens"].get(ids, ids[::-1]) - uses
+    record = np.array(order_record(evidence, first, second, noun))
+    uses, others = record[:2], record[2:]
     for where, counts in ((f"With “{noun}”", uses), ("With other nouns", others)):
         if counts.any():
             this, reverse = map(_times, counts)
             yield f"{where}, the corpus has this order {this} and the reverse {reverse}."
     if not (uses + others).any():
         yield "Neither order is on record in the corpus."
-    ahead, behind = evidence.arrays["ahead"][ids], evidence.arrays["behind"][ids]
-    for word, leads, stacks in zip((first, second), ahead, ahead + behind, strict=True):
+    for word in (first, second):
+        own = word_record(evidence, word)
+        leads, stacks = own.ahead, own.ahead + own.behind
         if stacks:
             yield f"“{word}” is first in {leads:,} of {stacks:,} phrases ({leads / stacks:.0%})."
-    lone = evidence.tallies["lone"].get(evidence.arrays["lemma"][ids], nouns)
-    if lone.any():
+    lone = [link_record(evidence, word, noun).alone for word in (first, second)]
+    if any(lone):
         outer, inner = map(_times, lone)
         yield f"Alone, “{first}” modifies “{noun}” {outer} and “{second}” {inner}."
 
@@ -134,7 +135,7 @@ def _cues(
 ) -> Iterator[str]:
     """The families that no count shows, where withholding one moves the answer."""
     effects = {
-        cue: log_odds - predictor.log_odds([first], [second], [noun], [family])[0]
+        cue: log_odds - predictor.log_odds([first], [second], [noun], without=[family])[0]
         for family, cue in _CUES.items()
     }
     for label, sign in (("Also for this order", 1), ("Against it", -1)):

@@ -74,7 +74,8 @@ def pairs_of(counted: Frequencies, layer: str) -> tuple[Columns, str, str]:
 
 
 def sources(counted: Frequencies) -> dict[str, Source]:
-    """Of the layers that have examples, that of the commonest pattern first."""
+    """Of the layers that have examples, that of the commonest pattern first. There are none
+    if no two adjectives share a noun."""
     found = {}
     for name in [name for name in ("aan", "ana", "naa") if name in counted.tables] + [MIXED]:
         table = pairs_of(counted, name)[0]
@@ -83,8 +84,10 @@ def sources(counted: Frequencies) -> dict[str, Source]:
         examples = Examples.of(pair_tally(counted, name, usable))
         if len(examples.phrases.noun):
             found[name] = Source(pair_tally(counted, name), examples)
+    if found.keys() <= {MIXED}:
+        return {}
     ranked = sorted(found, key=lambda name: (name == MIXED, -found[name].triples.counts.sum()))
-    placement = {PLACEMENT: _placement(counted)} if found and "na" in counted.tables else {}
+    placement = {PLACEMENT: _placement(counted)} if "na" in counted.tables else {}
     return {name: found[name] for name in ranked} | placement
 
 

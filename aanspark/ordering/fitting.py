@@ -47,9 +47,14 @@ class Fitted:
     """By layer."""
 
     @property
-    def main(self) -> str:
-        """The layer of the commonest pattern."""
-        return next(iter(self.testing))
+    def stack(self) -> str | None:
+        """The commonest layer of two adjectives on one side of their noun."""
+        return next((name for name in self.testing if name in ("aan", "naa")), None)
+
+    @property
+    def patterns(self) -> list[str]:
+        """The layers of two adjectives, the commonest first."""
+        return [name for name in self.testing if name not in (MIXED, PLACEMENT)]
 
 
 def fit(
@@ -112,32 +117,43 @@ def _calibrated(raw: Predictor, examples: Mapping[str, Examples]) -> Predictor:
         scores = np.concatenate([raw.listed_log_odds(part.phrases, pattern) for part in own])
         calibration[pattern] = calibrate(scores, np.hstack([part.counts for part in own]))
     predictor = replace(raw, calibration=calibration)
-    cues, used = pattern_cases(predictor, examples)
-    # A layer's held-out phrases stand for all of its own.
-    counts = np.bincount(used, minlength=cues.shape[1])
-    sizes = np.zeros(len(counts))
-    for name, layer in raw.evidence.layers.items():
-        if name in predictor.patterns:
-            sizes[predictor.patterns.index(name)] = len(layer.triples.keys)
-    importance = (sizes / np.maximum(counts, 1))[used]
-    choice = choose(cues, used, importance / importance.mean() if len(used) else importance)
-    return replace(predictor, choice=choice)
+    cases = pattern_cases(predictor, examples)
+    return replace(predictor, choice=choose(cases.cues, cases.used, cases.weights))
 
 
-def pattern_cases(
-    predictor: Predictor, examples: Mapping[str, Examples]
-) -> tuple[np.ndarray, np.ndarray]:
-    """The `pattern_cues` of pairs of adjectives, and the number of the pattern that each had."""
-    own = [examples[name].phrases for name in predictor.patterns if name in examples]
-    used = [at for at, name in enumerate(predictor.patterns) if name in examples]
-    phrases = Phrases(*np.hstack([np.empty((3, 0), np.int64), *own]))
+class PatternCases(NamedTuple):
+    """Held-out pairs of adjectives, of all patterns."""
+
+    phrases: Phrases
+    shares: np.ndarray
+    """Two rows: of the uses in this order, and in the reverse."""
+    cues: np.ndarray
+    used: np.ndarray
+    """The number of its pattern."""
+    weights: np.ndarray
+    """They make up for a rare pattern's having a larger share held out."""
+
+
+def pattern_cases(predictor: Predictor, examples: Mapping[str, Examples]) -> PatternCases:
+    layers = predictor.evidence.layers
+    own = {at: examples[name] for at, name in enumerate(predictor.patterns) if name in examples}
+    phrases = Phrases(*np.hstack([part.phrases for part in own.values()]))
+    counts = np.hstack([part.counts for part in own.values()])
+    sizes = np.array([len(part.phrases.noun) for part in own.values()])
+    wholes = [len(layers[predictor.patterns[at]].triples.keys) for at in own]
+    weights = np.repeat(wholes / sizes.clip(min=1), sizes)
     before = np.zeros((2, len(phrases.noun)))
-    if PLACEMENT in predictor.evidence.layers:
+    if PLACEMENT in layers:
         for side in range(2):
             alone = Phrases(phrases[side], np.full(len(phrases.noun), THE_NOUN), phrases.noun)
             before[side] = predictor.listed_log_odds(alone, PLACEMENT)
-    sizes = [len(part.noun) for part in own]
-    return predictor.pattern_cues(phrases, before), np.repeat(used, sizes).astype(np.intp)
+    return PatternCases(
+        phrases,
+        counts / counts.sum(axis=0),
+        predictor.pattern_cues(phrases, before),
+        np.repeat(list(own), sizes),
+        weights * len(weights) / max(weights.sum(), 1),
+    )
 
 
 def choose(cues: np.ndarray, used: np.ndarray, importance: np.ndarray) -> np.ndarray:

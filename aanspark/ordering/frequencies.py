@@ -110,7 +110,11 @@ def _lemma_ids(uses: Columns, size: int) -> np.ndarray:
 def _pool(tables: dict[str, Columns], lemmas: np.ndarray) -> None:
     """Every adjective goes by its lemma, also where the tagger took a form for one."""
     for table in tables.values():
-        for name, form in (("adjective", "form"), ("first", "first_form"), ("second", "second_form")):
+        for name, form in (
+            ("adjective", "form"),
+            ("first", "first_form"),
+            ("second", "second_form"),
+        ):
             if name in table:
                 is_adjective = table.get(f"{name}_kind", ADJ) == ADJ
                 table[name] = np.where(is_adjective, lemmas[table[name]], table[name])
@@ -194,7 +198,9 @@ def _as_ids(table: pa.Table, words: pa.Array, labels: Mapping[str, Sequence[str]
         if name in labels:
             column = pc.index_in(column, pa.array(labels[name]))
         elif column.type == pa.string():
-            ids = pc.add(pc.index_in(column, words), pa.scalar(len(_RESERVED), pa.int32())).fill_null(0)
+            ids = pc.add(
+                pc.index_in(column, words), pa.scalar(len(_RESERVED), pa.int32())
+            ).fill_null(0)
             column = pc.if_else(column.is_valid(), ids, pa.scalar(-1, pa.int32()))
         columns[name] = column.to_numpy()
     return columns

@@ -155,7 +155,7 @@ class Predictor:
         orders = [self.probabilities(firsts, seconds, nouns, name) for name in self.patterns]
         asked = _Asked.of(self.evidence, firsts, seconds, nouns)
         before = np.stack([self.before_noun(words, nouns) for words in (firsts, seconds)])
-        phrases = Phrases(*asked.ids[asked.places], asked.nouns)
+        phrases = asked.phrases
         chances = pattern_chances(self.pattern_cues(phrases, before), self.choice)
         ahead = np.stack(orders, axis=1)
         return chances[..., None] * np.stack([ahead, 1 - ahead], axis=2)
@@ -194,11 +194,11 @@ class Predictor:
     def _answer(self, asked: "_Asked", pattern: str, without: Collection[str] = ()) -> np.ndarray:
         found = np.empty(len(asked.nouns))
         for start in range(0, len(found), _AT_ONCE):
-            rows = slice(start, start + _AT_ONCE)
-            places = asked.places[:, rows]
-            phrases = Phrases(*asked.ids[places], asked.nouns[rows])
-            spelled = asked.traits[places], asked.pieces[places]
-            found[rows] = self.listed_log_odds(phrases, pattern, without, spelled)
+            part = asked.at(slice(start, start + _AT_ONCE))
+            spelled = asked.traits[part.places], asked.pieces[part.places]
+            found[start : start + _AT_ONCE] = self.listed_log_odds(
+                part.phrases, pattern, without, spelled
+            )
         return found
 
 
@@ -233,7 +233,11 @@ class _Asked(NamedTuple):
             np.array([noun_id[noun] for noun in nouns], np.int64),
         )
 
-    def at(self, rows: np.ndarray) -> "_Asked":
+    @property
+    def phrases(self) -> Phrases:
+        return Phrases(self.ids[self.places[0]], self.ids[self.places[1]], self.nouns)
+
+    def at(self, rows: np.ndarray | slice) -> "_Asked":
         return self._replace(places=self.places[:, rows], nouns=self.nouns[rows])
 
 

@@ -63,7 +63,12 @@ def gradients(
 
 
 def train(
-    inputs: Inputs, shares: np.ndarray, importance: np.ndarray, seed: int, advance: Callable[[float], None], plan: Plan,
+    inputs: Inputs,
+    shares: np.ndarray,
+    importance: np.ndarray,
+    seed: int,
+    advance: Callable[[float], None],
+    plan: Plan,
 ) -> dict[str, np.ndarray]:
     """Weights under which each phrase's score predicts the share of its uses in this order.
 

@@ -17,16 +17,26 @@ def section(study: StudyFolder) -> Markup:
     names = [name for name, table in TABLES.items() if table.stage == "ordering"]
     names = [name for name in names if name != "compounds" and study.has_table(name)]
     tables = {name: study.table(name).to_pylist() for name in names}
+    facts = study.facts("ordering")
     page = render(
         "aanspark.report",
         "ordering.html",
         words=wording,
-        facts=study.facts("ordering"),
+        facts=facts,
         tables=tables,
+        accuracy=_by_pattern(tables["order_accuracy"]),
+        calibration=_by_pattern(tables["order_calibration"]),
+        after=facts.get("stack") == "naa",
+        language=study.language,
         clusters=_clusters(tables["adjective_scale"]),
         attachments=_attachments(study),
     )
     return Markup(page)
+
+
+def _by_pattern(rows: list[Row]) -> dict[str, list[Row]]:
+    """A study of 0.1.0 has AANs only, and no such column."""
+    return {name: list(own) for name, own in groupby(rows, lambda row: row["pattern"] or "aan")}
 
 
 def _clusters(scale: list[Row]) -> list[Row]:

@@ -24,6 +24,7 @@ from aanspark.ordering.questions.compounds import compound_accuracy_rows, compou
 from aanspark.ordering.questions.coordination import coordination_rows
 from aanspark.ordering.questions.norms import Norms, ratings_of
 from aanspark.settings import Settings
+from aanspark.settings.patterns import STUDIED
 from aanspark.space.stored import StoredSpace
 from aanspark.stages.joint import write_joint_models
 from aanspark.stages.stage import Job, content_hash
@@ -32,7 +33,7 @@ from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.table import SUMS
 
 _COMPOSED_CELLS = 1_000_000
-_NO_STACKS = "The corpus never has two different adjectives before a noun. Use more text."
+_NO_STACKS = "The corpus never has two different adjectives with one noun. Use more text."
 _FEW_STACKS = (
     f"Testing and calibration need {FEWEST_TO_TEST} different phrases with two adjectives, and the "
     "corpus has {:,}. The predictor's probabilities are a rough guide only. Use more text."
@@ -61,38 +62,39 @@ def _write_predictor(job: Job) -> dict[str, Any]:
     settings = job.settings.ordering
     # Some rows are of longer runs or of a reversed order, and some phrases are held out.
     counted = read_counts(
-        partial(_evidence, job), settings.training_phrases * 3 // 2, job.study.language
+        partial(_evidence, job),
+        settings.training_phrases * 3 // 2,
+        job.study.language,
+        job.settings.counted_patterns,
     )
-    examples = extraction.examples(counted)
-    size = len(examples.phrases.noun)
+    sources = extraction.sources(counted)
+    size = sum(len(s.examples.phrases.noun) for name, s in sources.items() if name in STUDIED)
     if not size:
-        for name, table in TABLES.items():
-            if table.stage == "ordering" and f"{name}.parquet" not in job.output.outputs:
-                job.output.write_table(name, [])
+        _write_the_rest_empty(job)
         return {"reason": _NO_STACKS, "phrases": 0}
     job.advance(0.15)
     # The matrices are too small to gain from threads, and one thread always sums in one order.
     with threadpool_limits(1):
-        words, triples = (
-            extraction.word_evidence(counted, settings.seed),
-            extraction.stack_tally(counted),
-        )
+        words = extraction.word_evidence(counted, settings.seed)
         fitted = fit(
-            words, triples, examples, settings.training_phrases, settings.seed,
+            words, sources, settings.training_phrases, settings.seed,
             lambda share: job.advance(0.25 + 0.55 * share),
         )  # fmt: skip
         fitted.predictor.save(job.output.file(FILE))
         _write_tables(job, counted, fitted)
-    testing = fitted.testing
-    unseen = ~evaluation.seen_pairs(fitted.blind.evidence, testing.phrases)
+    main = fitted.patterns[0]
+    testing, few = fitted.testing[main], len(sources[main].examples.phrases.noun)
+    unseen = ~evaluation.seen_pairs(fitted.blind.evidence, testing.phrases, main)
     return {
-        "reason": _FEW_STACKS.format(size) if size < FEWEST_TO_TEST else None,
+        "reason": _FEW_STACKS.format(few) if few < FEWEST_TO_TEST else None,
+        "patterns": fitted.patterns,
+        "stack": fitted.stack,
         "phrases": size,
         "trained_phrases": fitted.trained,
         "tested_phrases": len(unseen),
         "tested_tokens": int(testing.counts.sum()),
         "unseen_tokens": int(testing.counts[:, unseen].sum()),
-        "calibration": fitted.predictor.calibration._asdict(),
+        "calibration": fitted.predictor.calibration[main]._asdict(),
         "least_counts": {name: cut.least for name, cut in counted.cuts.items()},
     }
 
@@ -105,24 +107,42 @@ def _evidence(job: Job, name: str, columns: list[str] | None) -> Iterator[pa.Tab
         yield piece.rename_columns({column: "count"})
 
 
+def _write_the_rest_empty(job: Job) -> None:
+    for name, table in TABLES.items():
+        if table.stage == "ordering" and f"{name}.parquet" not in job.output.outputs:
+            job.output.write_table(name, [])
+
+
 def _write_tables(job: Job, counted: Frequencies, fitted: Fitted) -> None:
-    write, norms = job.output.write_table, Norms.read(job.settings.ordering)
-    write("order_accuracy", evaluation.accuracy_rows(fitted))
-    write("order_calibration", evaluation.calibration_rows(fitted))
-    write("order_cosines", list(_cosine_rows(job.study, fitted)))
-    positions, clusters = scale.learned_scale(fitted.blind, norms), job.settings.ordering.clusters
-    write("adjective_scale", scale.scale_rows(fitted.predictor, positions, norms, clusters))
-    write("scale_classes", scale.class_rows(positions, norms))
-    write("scale_norms", scale.norm_rows(fitted.blind, positions, norms, fitted.testing))
-    write("coordination", coordination_rows(counted, fitted))
-    compounds = compound_columns(counted, fitted.predictor.evidence)
-    write("compounds", compounds)
-    write("compound_accuracy", compound_accuracy_rows(compounds))
+    write, accuracy, bands = job.output.write_table, [], []
+    for name in fitted.patterns:
+        accuracy += evaluation.accuracy_rows(fitted, name)
+        bands += evaluation.calibration_rows(evaluation.outcomes(fitted, name), name)
+    further, further_bands = evaluation.further_rows(fitted)
+    write("order_accuracy", accuracy)
+    write("order_further", further)
+    write("order_calibration", bands + further_bands)
+    if stack := fitted.stack:
+        norms = scale.as_listed(Norms.read(job.settings.ordering), fitted.blind.evidence)
+        positions = scale.learned_scale(fitted.blind, norms, stack)
+        clusters = job.settings.ordering.clusters
+        write("order_cosines", list(_cosine_rows(job.study, fitted, stack)))
+        rows = scale.scale_rows(fitted.predictor, positions, norms, clusters, stack)
+        write("adjective_scale", rows)
+        write("scale_classes", scale.class_rows(positions, norms))
+        write("scale_norms", scale.norm_rows(fitted.blind, positions, norms, fitted.testing[stack]))
+        write("coordination", coordination_rows(counted, fitted, stack))
+    if counted.language.predictor.compounds:
+        compounds = compound_columns(counted, fitted.predictor.evidence)
+        write("compounds", compounds)
+        write("compound_accuracy", compound_accuracy_rows(compounds))
+    _write_the_rest_empty(job)
 
 
-def _cosine_rows(study: StudyFolder, fitted: Fitted) -> Iterator[evaluation.Row]:
+def _cosine_rows(study: StudyFolder, fitted: Fitted, stack: str) -> Iterator[evaluation.Row]:
     """The predictor does without these: a query would have to load the composition models."""
-    space, evidence, phrases = StoredSpace(study), fitted.blind.evidence, fitted.testing.phrases
+    space, evidence, testing = StoredSpace(study), fitted.blind.evidence, fitted.testing[stack]
+    phrases = testing.phrases  # The outer adjective is first, as the models take it.
     ids = (*evidence.arrays["lemma"][np.stack(phrases[:2])], phrases.noun)
     triples = [[evidence.words[at] for at in triple] for triple in zip(*ids, strict=True)]
     classes, models = ("adj", "adj", "noun"), load_models(study)
@@ -137,8 +157,8 @@ def _cosine_rows(study: StudyFolder, fitted: Fitted) -> Iterator[evaluation.Row]
     both = [triples[row] for row in usable]
     both += [[second, first, noun] for first, second, noun in both]
     parts = [stored_words(space, [t[at] for t in both], pos) for at, pos in enumerate(classes)]
-    examples = fitted.testing.at(np.array(usable))
+    examples = testing.at(np.array(usable))
     for name, model in models.items():
         cosines = np.column_stack(list(composed_measures(model, *parts)[1].values()))
         differences = cosines[: len(usable)] - cosines[len(usable) :]
-        yield {"model": name} | evaluation.added_value(fitted, examples, differences)
+        yield {"model": name} | evaluation.added_value(fitted, examples, stack, differences)

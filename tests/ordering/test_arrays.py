@@ -10,7 +10,7 @@ from aanspark.kernels.tallies import Tally, key
 from aanspark.language.loading import load_language
 from aanspark.ordering import training
 from aanspark.ordering.evaluation import accuracy
-from aanspark.ordering.evidence import FAMILIES
+from aanspark.ordering.features import FAMILIES
 from aanspark.ordering.fitting import antisymmetric_regression, calibrate
 from aanspark.ordering.network import Inputs, forward, logistic
 from aanspark.ordering.questions.coordination import consistency
@@ -50,9 +50,12 @@ def random_inputs(random, count=6):
 def test_gradients_match_finite_differences():
     random = np.random.default_rng(0)
     inputs, errors = random_inputs(random), random.normal(size=6)
-    values = {k: v.astype(float) for k, v in training.initial_weights(inputs, random).items()}
+    values = {
+        k: v.astype(float)
+        for k, v in training.initial_weights(inputs, random, training.Plan()).items()
+    }
     values["direct"] += 0.1
-    values["words"] = random.normal(size=(12, training.WORD_UNITS))
+    values["words"] = random.normal(size=(12, training.Plan().word_units))
     layers = forward(values, inputs, values["words"])
     slopes, by_word = training.gradients(values, inputs, layers, errors)
     for name, slope in (slopes | {"words": by_word}).items():

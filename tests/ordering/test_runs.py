@@ -1,12 +1,18 @@
 """The ordering's patterns, against slow and obvious twins."""
 
 import random
+import re
 from collections import Counter
+from functools import cache
 from itertools import combinations, groupby
 
+import numpy as np
+import pyarrow as pa
 import pytest
 
 from aanspark.language.loading import load_language
+from aanspark.language.sentences import TYPE_SCHEMA, WORD_CLASSES, Sentences
+from aanspark.phrases.matcher import Matcher
 from aanspark.study.schemas.ordering import LONGEST_RUN
 from tests import naive
 from tests.ordering.planted import study_of
@@ -18,6 +24,7 @@ TOKENS = [
     ("used", "use", "VERB"), ("Flying", "fly", "VERB"), ("sing", "sing", "VERB"),
     ("been", "be", "AUX"), ("the", "the", "DET"), ("an", "a", "DET"), ("my", "my", "PRON"),
     (",", ",", "PUNCT"), ("of", "of", "ADP"), ("often", "often", "ADV"), ("7", "7", "NUM"),
+    ("two", "two", "NUM"), ("a", "a", "DET"),
 ]  # fmt: skip
 NOUNS = ("noun", "propn")
 ENGLISH = load_language()
@@ -37,7 +44,7 @@ def role(form, lemma, upos):
 
 
 def word(form, lemma, upos):
-    return lemma, form.lower() if upos in ("ADJ", "VERB") and form.lower() != lemma else None
+    return lemma, form.lower() if form.lower() != lemma else None
 
 
 def slow_stacks(sentence, roles):
@@ -51,37 +58,85 @@ def slow_stacks(sentence, roles):
                 yield *word(*sentence[i]), *word(*sentence[j]), sentence[noun][1], head, len(run)
 
 
+# A letter for each word. Small p is a participle's form, and P one that its place shows to modify.
+RUNS = [
+    "a([AQ9PNS]{1,4}[ApP][NSs]{0,3})(S)",
+    "[ad]([AQ9pPN]{1,4}A[NSs]{0,3})([Ss])",
+    "[ad]([AQ9pP]{1,6}[NSs]{1,5})([Ss])",
+    "[ad]([AQ9pP]{2,6})([Ss])",
+    "([AQ9P]{1,6}[NSs]{1,5})([Ss])",
+    "([AQ9P]{2,6})([Ss])",
+    "([NSs]{2,6})([Ss])",
+]
+LETTERS = {"an": "a", "a": "a", "the": "d", "my": "d", "more/ADJ": "Q", "town": "S", "cars": "s"}
+LETTERS |= {"used": "p", "Flying": "p", "ADJ": "A", "PROPN": "N", "NUM": "9"}
+KINDS = {"ADJ": "adj", "NOUN": "noun", "PROPN": "propn", "VERB": "participle", "NUM": "number"}
+
+
+def letters(sentence):
+    found = [
+        LETTERS.get(f"{form}/{upos}") or LETTERS.get(form) or LETTERS.get(upos, "-")
+        for form, _, upos in sentence
+    ]
+    for at in prenominal_of(sentence):
+        found[at] = "P"
+    return "".join(found)
+
+
+@cache
+def prenominal_of(sentence):
+    """The matcher's participles have a twin of their own."""
+    forms, lemmas, tags = zip(*sentence, strict=True)
+    classes = [WORD_CLASSES.index(t.lower()) if t.lower() in WORD_CLASSES else 5 for t in tags]
+    types = pa.table([forms, lemmas, tags, classes], schema=TYPE_SCHEMA)
+    size = len(sentence)
+    text = Sentences(types, np.arange(size, dtype=np.int32), np.array([0, size]), np.ones(1, int))
+    return Matcher(text, ENGLISH, []).participles.tolist() if {"use", "fly"} & {*lemmas} else []
+
+
+def slow_runs(sentence):
+    spelt = letters(sentence)
+    for noun in re.finditer("[Ss](?![NSs])", spelt):
+        found = [re.search(run + "$", spelt[: noun.end()]) for run in RUNS]
+        if run := next(filter(None, found), None):
+            yield range(*run.span(1)), noun.start()
+
+
 def slow_modifiers(sentence, roles):
-    for i in range(len(sentence) - 2):
-        before, first, second = roles[i - 1], roles[i], roles[i + 1]
-        if first == "adj":
-            wanted = before != "adj" and second in (*NOUNS, "participle")
-        else:
-            determined = first == "participle" and before in ("a", "the", "determiner")
-            wanted = second == "adj" and (first in NOUNS or determined)
-        if wanted and roles[i + 2] in NOUNS:
-            yield *word(*sentence[i]), *word(*sentence[i + 1]), first, second
+    for run, noun in slow_runs(sentence):
+        for i, j in combinations(run if len(run) <= LONGEST_RUN else [], 2):
+            kinds = KINDS[sentence[i][2]], KINDS[sentence[j][2]]
+            if kinds != ("adj", "adj"):
+                yield *word(*sentence[i]), *word(*sentence[j]), *kinds, sentence[noun][1], len(run)
+
+
+def slow_lone_modifiers(sentence, roles):
+    for found in re.finditer("(?<![AQNSs9pP])[NSs9P][Ss](?![NSs])", letters(sentence)):
+        modifier, noun = sentence[found.start() : found.end()]
+        yield *word(*modifier), KINDS[modifier[2]], noun[1]
 
 
 def slow_lone_adjectives(sentence, roles):
+    accompanied = {at for run, _ in slow_runs(sentence) for at in run}
     for i, token in enumerate(sentence):
         before, after = roles[i - 1], roles[i + 1]
         if roles[i] == "adj" and "adj" not in (before, after):
             after = "compound" if after == "noun" and roles[i + 2] in NOUNS else after
             context = before if before in BEFORE else "other", after if after in AFTER else "other"
-            yield *word(*token), i > 0 and token[0][0].isupper(), *context
+            yield *word(*token), i > 0 and token[0][0].isupper(), *context, i in accompanied
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_patterns_match_their_twins(tmp_path, seed):
     rng = random.Random(seed)
-    sentences = [rng.choices(TOKENS, k=rng.randrange(1, 12)) for _ in range(2500)]
-    sentences += [[TOKENS[0]] * length + [TOKENS[9]] for length in (5, 6, 200)]
+    sentences = [tuple(rng.choices(TOKENS, k=rng.randrange(1, 12))) for _ in range(1500)]
+    sentences += [(TOKENS[0],) * length + (TOKENS[9],) for length in (5, 6, 200)]
     study = study_of(tmp_path, sentences, files=seed + 1, until="frequencies")
     sentences = [s for file in range(seed + 1) for s in sentences[file :: seed + 1]]
     twins = {
         "stacks": slow_stacks,
         "modifiers": slow_modifiers,
+        "lone_modifiers": slow_lone_modifiers,
         "lone_adjectives": slow_lone_adjectives,
     }
     for name, twin in twins.items():

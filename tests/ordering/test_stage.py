@@ -6,6 +6,7 @@ from aanspark.language.loading import load_language
 from aanspark.ordering import extraction, frequencies
 from aanspark.ordering.answers import answer
 from aanspark.ordering.evidence import Phrases
+from aanspark.ordering.features import features
 from aanspark.ordering.network import Inputs
 from aanspark.ordering.predictor import Predictor
 from aanspark.report.ordering import section
@@ -58,10 +59,10 @@ def features_of_big_red_car(folder, extra):
     counts = frequencies.read_counts(
         study_of(folder, corpus + extra, until="frequencies").row_groups, 1000, load_language()
     )
-    words = extraction.word_evidence(counts, 0)
-    evidence = extraction.with_stacks(words, extraction.stack_tally(counts))
+    triples = {name: source.triples for name, source in extraction.sources(counts).items()}
+    evidence = extraction.with_layers(extraction.word_evidence(counts, 0), triples)
     phrase = Phrases(*evidence.adjective_ids(["big", "red", "car"])[:, None])
-    return Inputs.of(evidence.features(phrase, evidence.uses(phrase)))
+    return Inputs.of(features(evidence, phrase, "aan", evidence.uses(phrase, "aan")))
 
 
 def test_a_phrases_own_order_leaves_no_trace_in_its_features(tmp_path):
@@ -74,7 +75,7 @@ def test_a_phrases_own_order_leaves_no_trace_in_its_features(tmp_path):
 
 
 def test_the_result_does_not_depend_on_partitions_even_when_tables_are_cut(tmp_path, monkeypatch):
-    monkeypatch.setattr(frequencies, "MAX_ROWS", 900)
+    monkeypatch.setattr(frequencies, "LIMITS", frequencies.Limits(rows=900))
     few = {"ordering__training_phrases": 1000}
     one = study_of(tmp_path / "one", sentences(3000), spark__partitions=1, **few)
     many = study_of(tmp_path / "many", sentences(3000), files=3, spark__partitions=5, **few)
@@ -93,12 +94,12 @@ def test_examples_from_a_cut_table_keep_their_rare_orders(study, monkeypatch):
 
     def examples():
         counts = frequencies.read_counts(study.row_groups, 1000, study.language)
-        phrases, uses = extraction.examples(counts)
+        phrases, uses = extraction.sources(counts)["aan"].examples
         words = np.array(counts.words)[np.stack(phrases)]
         return {(n, *sorted([(x, a), (y, b)])) for x, y, n, a, b in zip(*words, *uses, strict=True)}
 
     every = examples()
-    monkeypatch.setattr(frequencies, "MAX_ROWS", 200)
+    monkeypatch.setattr(frequencies, "LIMITS", frequencies.Limits(rows=200))
     some = examples()
     assert some < every
     assert sum(a[1] + b[1] == 1 for _, a, b in some) > 50

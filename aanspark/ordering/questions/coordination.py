@@ -4,8 +4,8 @@ import numpy as np
 
 from aanspark.kernels.tallies import Tally, key, scrambled, split
 from aanspark.ordering.evaluation import Row, accuracy, baselines, by_phrase
-from aanspark.ordering.evidence import UNKNOWN
-from aanspark.ordering.extraction import Examples, stack_tally, tally
+from aanspark.ordering.evidence import MIRRORED, UNKNOWN, outer_first
+from aanspark.ordering.extraction import Examples, pair_tally, pairs_of, tally
 from aanspark.ordering.fitting import Fitted
 from aanspark.ordering.frequencies import Frequencies
 from aanspark.ordering.predictor import Predictor
@@ -22,15 +22,16 @@ _MEASURES = {
 }
 
 
-def coordination_rows(counted: Frequencies, fitted: Fitted) -> list[Row]:
+def coordination_rows(counted: Frequencies, fitted: Fitted, stack: str) -> list[Row]:
     table = counted.tables["coordinated"]
     usable = table["complete"] & (table["first"] != table["second"])
     triples = tally(table, "first", "second", "noun", keep=usable)
     every = Examples.of(triples)
     sample = every.at(scrambled(key(*every.phrases)) * len(every.phrases.noun) < _SAMPLE)
-    stacks = stack_tally(counted, counted.tables["stacks"]["complete"])
-    stacked = _measures(fitted.blind, fitted.testing, stacks)
-    coordinated = _measures(fitted.blind, sample, triples)
+    stacks = pair_tally(counted, stack, pairs_of(counted, stack)[0]["complete"])
+    stacked = _measures(fitted.blind, fitted.testing[stack], stack, stacks)
+    sample = sample._replace(phrases=outer_first(sample.phrases, stack))
+    coordinated = _measures(fitted.blind, sample, stack, triples)
     return [
         {
             "measure": name,
@@ -43,16 +44,19 @@ def coordination_rows(counted: Frequencies, fitted: Fitted) -> list[Row]:
     ]
 
 
-def _measures(predictor: Predictor, examples: Examples, triples: Tally) -> dict[str, float | None]:
+def _measures(
+    predictor: Predictor, examples: Examples, stack: str, triples: Tally
+) -> dict[str, float | None]:
+    """The examples are in the order of the layer `stack`."""
     evidence, phrases, shares = predictor.evidence, examples.phrases, by_phrase(examples)
-    simple = baselines(evidence, phrases)
+    simple = baselines(evidence, phrases, stack)
     lemmas = evidence.arrays["lemma"][np.stack(phrases[:2])]
-    frequency = evidence.arrays["attributive"][lemmas]
+    frequency = evidence.arrays["attributive"][lemmas] * (-1 if stack == MIRRORED else 1)
     vectors = evidence.arrays["vectors"][lemmas, :NOUN_DIMENSIONS].astype(np.float64)
     lengths = np.linalg.norm(vectors, axis=2).prod(axis=0)
     cosines = np.vecdot(*vectors)[lengths > 0] / lengths[lengths > 0]
     # These two families hold counts that a coordinated phrase has itself added to.
-    predicted = predictor.listed_log_odds(phrases, ["modifiers", "noun"])
+    predicted = predictor.listed_log_odds(phrases, stack, ["modifiers", "noun"])
     return {
         "consistency": consistency(triples),
         "predictor": accuracy(predicted, shares),

@@ -1,10 +1,12 @@
-"""Which adjectives go first: one scale, its bands, and how it agrees with people's norms."""
+"""Which adjectives go outside: one scale, its bands, and how it agrees with people's norms."""
 
 from collections.abc import Mapping
+from statistics import fmean
 
 import numpy as np
 
 from aanspark.ordering.evaluation import Row, accuracy, by_phrase
+from aanspark.ordering.evidence import MIRRORED, Evidence
 from aanspark.ordering.extraction import Examples
 from aanspark.ordering.predictor import Predictor
 from aanspark.ordering.questions.norms import Norms
@@ -13,18 +15,33 @@ _LISTED, _REFERENCES, _FEWEST_STACKS = 1000, 48, 3
 _OF_THE_PHRASE = ("own_uses", "pair", "noun")
 
 
-def learned_scale(predictor: Predictor, norms: Norms) -> dict[str, float]:
-    """Each adjective's mean log odds of standing before the commonest ones, outermost first."""
+def as_listed(norms: Norms, evidence: Evidence) -> Norms:
+    """With the words under which the predictor knows them, which may be their lemmas."""
+    classes: dict[str, set[str]] = {}
+    ratings: dict[str, list[float]] = {}
+    for word, names in norms.classes.items():
+        classes.setdefault(evidence.modifier(word), set()).update(names)
+    for word, value in norms.subjectivity.items():
+        ratings.setdefault(evidence.modifier(word), []).append(value)
+    return Norms(
+        {word: sorted(names) for word, names in classes.items()},
+        {word: fmean(values) for word, values in ratings.items()},
+    )
+
+
+def learned_scale(predictor: Predictor, norms: Norms, stack: str = "aan") -> dict[str, float]:
+    """Each adjective's mean log odds of standing outside the commonest ones in the pattern
+    `stack`, outermost first."""
     evidence = predictor.evidence
-    stacks = evidence.arrays["ahead"] + evidence.arrays["behind"]
+    stacks = evidence.layers[stack].ahead + evidence.layers[stack].behind
     ranked = np.argsort(-stacks, kind="stable")[:_LISTED]
     references = [evidence.words[at] for at in ranked[:_REFERENCES] if stacks[at]]
     words = {evidence.words[at] for at in ranked if stacks[at] >= _FEWEST_STACKS}
     listed = sorted(words.union(norms.classes, norms.subjectivity))
     firsts = [word for word in listed for _ in references]
     log_odds = predictor.log_odds(
-        firsts, references * len(listed), [""] * len(firsts), _OF_THE_PHRASE
-    )
+        firsts, references * len(listed), [""] * len(firsts), stack, without=_OF_THE_PHRASE
+    ) * (-1 if stack == MIRRORED else 1)
     positions = log_odds.reshape(-1, len(references)).mean(axis=1).tolist()
     return dict(sorted(zip(listed, positions, strict=True), key=lambda pair: -pair[1]))
 
@@ -41,17 +58,18 @@ def bands(positions: np.ndarray, count: int) -> np.ndarray:
 
 
 def scale_rows(
-    predictor: Predictor, scale: dict[str, float], norms: Norms, clusters: int
+    predictor: Predictor, scale: dict[str, float], norms: Norms, clusters: int, stack: str
 ) -> list[Row]:
-    arrays, ids = predictor.evidence.arrays, predictor.evidence.adjective_ids(list(scale))
+    layer, ids = predictor.evidence.layers[stack], predictor.evidence.adjective_ids(list(scale))
+    first, second = (layer.ahead, layer.behind)[:: -1 if stack == MIRRORED else 1]
     numbers = bands(np.array(list(scale.values())), clusters)
     return [
         {
             "adjective": word,
             "position": scale[word],
             "cluster": number,
-            "first": arrays["ahead"][at],
-            "second": arrays["behind"][at],
+            "first": first[at],
+            "second": second[at],
             "classes": ", ".join(norms.classes.get(word, ())) or None,
             "subjectivity": norms.subjectivity.get(word),
         }

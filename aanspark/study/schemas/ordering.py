@@ -41,12 +41,21 @@ TABLES = {
     ),
     "order_accuracy": table(
         "ordering",
-        "The share of held-out tokens whose order a `method` gets right; a tie is half right. "
-        "`seen` and `unseen` split them by whether the two adjectives are stacked, either way, "
-        "in the rest of the corpus. `by_phrase` counts each triple once. `kind` is `predictor`, "
-        "`baseline`, or `without` for the predictor with one family of features withheld.",
+        "For each `pattern` of two adjectives, the commonest first, the share of its held-out "
+        "`tokens` whose order a `method` gets right; a tie is half right. `seen` and `unseen` "
+        "split them by whether the two adjectives have that pattern, either way, in the rest of "
+        "the corpus. `by_phrase` counts each triple once. `kind` is `predictor`, `baseline`, or "
+        "`without` for the predictor with one family of features withheld.",
         kind=TEXT, method=TEXT, description=TEXT, all=REAL, seen=REAL, unseen=REAL, by_phrase=REAL,
-        log_loss=REAL,
+        log_loss=REAL, pattern=TEXT, tokens=COUNT,
+    ),
+    "order_further": table(
+        "ordering",
+        "The predictor's `accuracy` and mean `confidence` on held-out `phrases`, each counted "
+        "once, for each further `question` that the corpus can test: `mixed` (modifiers of other "
+        "kinds), `placement` (before or after the noun) and `arrangement` (pattern and order).",
+        question=TEXT, description=TEXT, phrases=COUNT, accuracy=REAL, confidence=REAL,
+        baseline=REAL, baseline_description=TEXT,
     ),
     "order_cosines": table(
         "ordering",
@@ -58,15 +67,16 @@ TABLES = {
     "order_calibration": table(
         "ordering",
         "Held-out `phrases` by the probability of the order that the predictor prefers, from `low` "
-        "to `high`: the mean probability `predicted`, and the share of uses `observed` in it.",
-        low=REAL, high=REAL, phrases=COUNT, predicted=REAL, observed=REAL,
+        "to `high`: the mean probability `predicted`, and the share of uses `observed` in it. "
+        "`pattern` may also be `placement` or `arrangement`, as in `order_further`.",
+        low=REAL, high=REAL, phrases=COUNT, predicted=REAL, observed=REAL, pattern=TEXT,
     ),
     "adjective_scale": table(
         "ordering",
         "The commonest adjectives, and those of the norms, from outermost to innermost. `position` "
-        "is the mean log odds of standing before a common adjective. `cluster` numbers the bands "
-        "of the scale from 1, the outermost. `first` and `second` count the distinct stacks in "
-        "which it has that place.",
+        "is the mean log odds of standing further from the noun than a common adjective, in the "
+        "commoner of AAN and NAA. `cluster` numbers the bands of the scale from 1, the outermost. "
+        "`first` and `second` count that pattern's distinct phrases in which it is written there.",
         adjective=TEXT, position=REAL, cluster=ID, first=COUNT, second=COUNT, classes=TEXT,
         subjectivity=REAL,
     ),
@@ -91,7 +101,8 @@ TABLES = {
     ),
     "compounds": table(
         "ordering",
-        "The commonest A A N N phrases. `attachment` says whether the second adjective belongs to "
+        "The commonest A A N N phrases, in a language that writes compounds as two words. "
+        "`attachment` says whether the second adjective belongs to "
         "the `first_noun` or the `compound`, by which noun it modifies more readily when alone; "
         "`margin` is the difference in smoothed PMI. `attested` is the corpus's own answer, where "
         "it has just one: `first_noun` if the two are also written with a hyphen, `compound` if "
