@@ -62,7 +62,7 @@ class PredictorData(Part):
             (self.run_rule, {"adjectives", "noun"}),
             (self.mixed_rule, {"modifiers", "noun"}),
             (self.alone_rule, {"modifier", "noun"}),
-            (self.around_rule, {"first", "second"}),
+            (self.around_rule, {"first", "second", "noun"}),
         ):
             if any({step.slot for step in steps} - {None} != slots for steps in rule.alternatives):
                 raise ValueError(f"a pattern lacks the slots {' and '.join(sorted(slots))}")
