@@ -9,10 +9,20 @@ if TYPE_CHECKING:
     from aanspark.comparing.comparison import compare
     from aanspark.errors import InputError, RunError
     from aanspark.interchange.observations import export_observations
+    from aanspark.mirroring.mirror import mirror
     from aanspark.running import run
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "RunError", "Study", "compare", "export_observations", "open_study", "run"]
+__all__ = [
+    "InputError",
+    "RunError",
+    "Study",
+    "compare",
+    "export_observations",
+    "mirror",
+    "open_study",
+    "run",
+]
 
 IMPORTED_AT = time.time()
 """A source file that is newer may not be the one that this process has loaded."""
@@ -24,6 +34,7 @@ _HOMES = {
     "Study": "api.study",
     "export_observations": "interchange.observations",
     "compare": "comparing.comparison",
+    "mirror": "mirroring.mirror",
     "open_study": "api.study",
     "run": "running",
 }

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import typer
 
-from aanspark.commands import compare, export, gold, inspect, order, query, run, wow
+from aanspark.commands import compare, export, gold, inspect, mirror, order, query, run, wow
 from aanspark.errors import InputError, RunError
 from aanspark.progress import say
 
@@ -18,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They print local variables, which may hold credentials.
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (run, inspect, order, query, compare, gold, export, wow):
+for module in (run, inspect, order, query, compare, mirror, gold, export, wow):
     module.register(app)
 
 

@@ -15,7 +15,7 @@ from aanspark.language.schema import Language
 
 DEFAULT = "en"
 _DATA, _TAGGER = "language.toml", "tagger.npz"
-_FURTHER = ("raw_text.toml", "predictor.toml", "regression.toml", "advice.toml")
+_FURTHER = ("raw_text.toml", "predictor.toml", "regression.toml", "advice.toml", "glosses.toml")
 """A folder may keep parts of its data in these."""
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from aanspark.analysis.measures import composed_measures
+from aanspark.bracketing.tables import bracketing_tables
 from aanspark.composition.stored import load_models, stored_words
 from aanspark.kernels.tallies import key, scrambled
 from aanspark.language.loading import load_language
@@ -54,7 +55,15 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
 def run(job: Job) -> dict[str, Any]:
     with threadpool_limits(1):
         joint = write_joint_models(job)
-    return _write_predictor(job) | {"joint": joint}
+        bracketing = _write_bracketing(job) if job.study.has_table("ana") else {}
+    return _write_predictor(job) | {"joint": joint} | bracketing
+
+
+def _write_bracketing(job: Job) -> dict[str, Any]:
+    tables, facts = bracketing_tables(job.study)
+    for name, rows in tables.items():
+        job.output.write_table(name, rows)
+    return {"bracketing": facts}
 
 
 def _write_predictor(job: Job) -> dict[str, Any]:

@@ -75,6 +75,8 @@ class Language(Part):
     predictor: PredictorData = PredictorData()
     advice: AdviceData = AdviceData()
     regression: RegressionData = RegressionData()
+    glosses: dict[str, str] = {}
+    """An English adjective for each of some lemmas, to set languages side by side."""
     base_forms: dict[str, str] = {}
     raw_text: RawTextData = RawTextData()
 

@@ -34,12 +34,12 @@ class Norms:
                 word: sorted({r.text("class").lower() for r in rows})
                 for word, rows in classes.items()
             },
-            _ratings(settings.subjectivity, "subjectivity"),
+            read_ratings(settings.subjectivity, "subjectivity"),
         )
 
 
 def ratings_of(settings: Ordering) -> Ratings:
-    return {name: _ratings(path, name) for name, path in settings.rated.items()}
+    return {name: read_ratings(path, name) for name, path in settings.rated.items()}
 
 
 def with_tables(ratings: Ratings, files: Sequence[Location]) -> Ratings:
@@ -50,7 +50,7 @@ def with_tables(ratings: Ratings, files: Sequence[Location]) -> Ratings:
             name = _identifier(heading)
             while name in found or name in RESERVED_NORMS:
                 name = f"{_identifier(file.name.partition('.')[0])}_{name}"
-            found[name] = _ratings(file, heading)
+            found[name] = read_ratings(file, heading)
     return found
 
 
@@ -71,7 +71,7 @@ def _numeric_headings(file: Location) -> list[str]:
     return headings
 
 
-def _ratings(path: Where | None, column: str) -> dict[str, float]:
+def read_ratings(path: Where | None, column: str) -> dict[str, float]:
     """A word's rows are averaged."""
     ratings = _by_adjective(path, column)
     _refuse_thousands([row for rows in ratings.values() for row in rows], column)

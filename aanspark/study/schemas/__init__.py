@@ -1,5 +1,5 @@
 """Every table of a study folder, by name."""
 
-from aanspark.study.schemas import counts, ordering, results
+from aanspark.study.schemas import bracketing, counts, ordering, results
 
-TABLES = counts.TABLES | results.TABLES | ordering.TABLES
+TABLES = counts.TABLES | results.TABLES | ordering.TABLES | bracketing.TABLES

@@ -1,0 +1,1 @@
+"""Which adjective of an ANA is the inner one: A[NA] or [AN]A."""

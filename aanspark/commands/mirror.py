@@ -1,0 +1,58 @@
+"""`aanspark mirror`: adjective scales across languages and sides of the noun."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import aanspark
+from aanspark.commands.options import Force
+from aanspark.commands.output import print_columns
+from aanspark.errors import InputError
+from aanspark.progress import say
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(mirror)
+
+
+def mirror(
+    folders: Annotated[
+        list[str], Argument(metavar="DIR...", help="Studies, in one language or in several.")
+    ],
+    subjectivity: Annotated[
+        list[str] | None,
+        Option(
+            metavar="CODE=FILE",
+            help="A language's norms, with the columns adjective and subjectivity. English ones "
+            "serve all languages, through their glosses. May be repeated.",
+        ),
+    ] = None,
+    out: Annotated[
+        str | None, Option(metavar="FOLDER", help="Where to write the report and the tables.")
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Ask whether the adjective nearer the noun is the less subjective one, on either side."""
+    files: dict[str, str] = {}
+    for given in subjectivity or ():
+        code, _, file = given.partition("=")
+        if not file or code.lower() in files:
+            raise InputError(
+                f"--subjectivity {given}: give one file for a language, as in it=norms.tsv."
+            )
+        files[code.lower()] = file
+    found = aanspark.mirror(*folders, subjectivity=files, out=out, force=force)
+    table, names = found.subjectivity, ["study", "pattern", "norms"]
+    if not len(table):
+        table, names = found.agreement, ["study", "pattern", "other_study", "other_pattern"]
+        say("Without --subjectivity, the scales are only compared with each other.")
+    names += ["adjectives", "rho", "p_adjusted"]
+    rows: list[list[object]] = [[*names, "95% interval"]]
+    for row in table.to_pylist():
+        bounds = (
+            "too few to tell" if row["rho"] is None else "{low:.2f} to {high:.2f}".format(**row)
+        )
+        rows.append([*map(row.get, names), bounds])
+    print_columns(rows)
+    say(f"Wrote {out.rstrip('/')}/report.html" if out else "--out FOLDER adds a report and tables.")

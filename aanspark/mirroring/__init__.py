@@ -1,0 +1,1 @@
+"""Whether adjective order mirrors across the noun, and across languages."""

@@ -1,0 +1,153 @@
+"""Studies' adjective scales, set beside each other and beside norms of subjectivity."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import combinations
+
+import pyarrow as pa
+
+from aanspark.api.study import Study
+from aanspark.errors import InputError
+from aanspark.io.drafts import drafting
+from aanspark.io.storage import Location, Where
+from aanspark.language.loading import DEFAULT
+from aanspark.language.normalising import normalise
+from aanspark.mirroring.correlations import Row, adjusted, correlation
+from aanspark.mirroring.page import mirror_page
+from aanspark.mirroring.scales import Scale, scales_of
+from aanspark.ordering.questions.norms import read_ratings
+from aanspark.report.wording import short_paths
+from aanspark.study.folder import StudyFolder
+from aanspark.study.manifest import MANIFEST
+from aanspark.study.output import write_parquet
+from aanspark.study.schemas.table import COUNT, REAL, TEXT
+
+Norms = dict[str, float]
+
+_SCALE = {"study": TEXT, "language": TEXT, "pattern": TEXT}
+_TEST = {"adjectives": COUNT} | dict.fromkeys(["rho", "low", "high", "p", "p_adjusted"], REAL)
+_COLUMNS = {
+    "scales": _SCALE
+    | {"adjective": TEXT, "gloss": TEXT, "position": REAL, "phrases": COUNT}
+    | {"subjectivity": REAL, "gloss_subjectivity": REAL},
+    "subjectivity": _SCALE | {"norms": TEXT} | _TEST,
+    "agreement": _SCALE | {f"other_{name}": TEXT for name in _SCALE} | _TEST,
+}
+
+
+@dataclass(frozen=True)
+class Mirror:
+    """docs/languages.md lists the columns."""
+
+    scales: pa.Table
+    subjectivity: pa.Table
+    agreement: pa.Table
+
+
+def mirror(
+    *studies: str | os.PathLike[str] | Study,
+    subjectivity: Mapping[str, Where] | None = None,
+    out: Where | None = None,
+    force: bool = False,
+) -> Mirror:
+    """Ask whether the adjective nearer the noun is the less subjective one, on either side.
+
+    `subjectivity` has a table of norms for some languages. English ones serve every language,
+    through its glosses. With `out`, the tables and a report are written.
+
+        found = aanspark.mirror("out/en", "out/it", subjectivity={"en": "norms.tsv"})
+        print(found.subjectivity.to_pandas())
+    """
+    folders = [s.folder.current() if isinstance(s, Study) else StudyFolder.open(s) for s in studies]
+    names = short_paths([str(folder.root) for folder in folders])
+    if not folders or len(names) < len(folders):
+        raise InputError("Name one study or more, each once.")
+    files = _norm_files(folders, subjectivity or {})
+    norms = {code: read_ratings(file, "subjectivity") for code, file in files.items()}
+    with ExitStack() as stack:
+        if out is not None:
+            if (Location.of(out) / MANIFEST).exists():
+                raise InputError(f"{out} is a study, with a report of its own. Name a new folder.")
+            written = [*(f"{name}.parquet" for name in _COLUMNS), "report.html"]
+            inputs = [file for folder in folders for file in folder.own_files()]
+            inputs += map(Location.of, files.values())
+            draft = stack.enter_context(
+                drafting(Location.of(out), written, force=force, inputs=inputs)
+            )
+        scales = [
+            (scale, norms.get(folder.language.code, {}))
+            for folder in folders
+            for scale in scales_of(folder, names[str(folder.root)], _glosses(folder))
+        ]
+        found = _mirrored(scales, norms.get(DEFAULT, {}))
+        if out is not None:
+            for name in _COLUMNS:
+                write_parquet(draft / f"{name}.parquet", getattr(found, name))
+            (draft / "report.html").write_bytes(mirror_page(found).encode())
+    return found
+
+
+def _norm_files(folders: list[StudyFolder], given: Mapping[str, Where]) -> dict[str, Where]:
+    """By the language's code. A study's own setting serves where none is given."""
+    codes = {DEFAULT: DEFAULT}
+    files: dict[str, Where] = {}
+    for folder in folders:
+        language = folder.language
+        codes |= {language.code.lower(): language.code, language.name.lower(): language.code}
+        if own := folder.settings.ordering.subjectivity:
+            files.setdefault(language.code, own)
+    for name, file in given.items():
+        if name.strip().lower() not in codes:
+            raise InputError(
+                f"Norms are given for {name!r}, which is the language of none of these studies. "
+                f"Choose from: {', '.join(sorted(codes))}."
+            )
+        files[codes[name.strip().lower()]] = file
+    return files
+
+
+def _glosses(study: StudyFolder) -> dict[str, str] | None:
+    if study.language.code == DEFAULT:
+        return None
+    return {normalise(word): normalise(gloss) for word, gloss in study.language.glosses.items()}
+
+
+def _mirrored(scales: list[tuple[Scale, Norms]], english: Norms) -> Mirror:
+    tests = [row for scale, own in scales for row in _against_norms(scale, own, english)]
+    agreement = []
+    for (one, _), (other, _) in combinations(scales, 2):
+        same = one.language == other.language
+        values = (one.positions, other.positions) if same else (one.glossed(), other.glossed())
+        agreement.append(_named(one) | _named(other, "other_") | correlation(*values))
+    rows = {
+        "scales": [row for scale, own in scales for row in _listed(scale, own, english)],
+        "subjectivity": adjusted(tests),
+        "agreement": adjusted(agreement),
+    }
+    return Mirror(*(pa.Table.from_pylist(rows[n], pa.schema(c)) for n, c in _COLUMNS.items()))
+
+
+def _named(scale: Scale, prefix: str = "") -> Row:
+    return {prefix + name: getattr(scale, name) for name in _SCALE}
+
+
+def _against_norms(scale: Scale, own: Norms, english: Norms) -> Iterator[Row]:
+    if own:
+        yield _named(scale) | {"norms": "own"} | correlation(scale.positions, own)
+    if english and own is not english:
+        yield _named(scale) | {"norms": "glossed"} | correlation(scale.glossed(), english)
+
+
+def _listed(scale: Scale, own: Norms, english: Norms) -> Iterator[Row]:
+    for word, position in scale.positions.items():
+        gloss = scale.glosses.get(word)
+        yield _named(scale) | {
+            "adjective": word,
+            "gloss": gloss,
+            "position": position,
+            "phrases": scale.phrases[word],
+            "subjectivity": own.get(word),
+            "gloss_subjectivity": english.get(gloss or ""),
+        }
