@@ -80,7 +80,7 @@ def _checks(
         row = {"pattern": name, "cue": cue, "phrases": len(score), "answered": len(rows)}
         if len(rows):
             sharing = Sharing.of([pairs[at] for at in rows], stacks.noun[rows].tolist())
-            found = share_interval(score[rows] > 0, sharing)
+            found = share_interval((score[rows] > 0).astype(float), sharing)
             row |= {"low": found.get("share_low"), "high": found.get("share_high")}
             row["accuracy"] = (score[rows] > 0).mean()
             row["expected"] = expit(np.abs(score[rows])).mean() if cue == ALL else None

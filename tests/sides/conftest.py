@@ -6,6 +6,7 @@ import pytest
 
 from aanspark.pipeline import run_study
 from tests.corpora import InProcess, generate, small_settings, write_conllu
+from tests.sides.planted import sentences as planted_sentences
 
 LANGUAGE = """
 name = "Hsilgne"
@@ -76,3 +77,8 @@ def backwards(run):
 @pytest.fixture(scope="package")
 def mixed(run):
     return run(mixed_sentences(), "analysis", vocabulary__extra_stacks=8)
+
+
+@pytest.fixture(scope="package")
+def planted(run):
+    return run(planted_sentences())
