@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from aanspark.analysis import paper
 from aanspark.errors import InputError
 from aanspark.io.sheets import Row, read_sheet
 from aanspark.language.loading import load_language
 from aanspark.language.normalising import normalise
+from aanspark.settings import Settings
 from aanspark.settings.models import Evaluation
 
 Word = tuple[str, str]
@@ -68,6 +70,16 @@ def word_benchmarks(evaluation: Evaluation) -> dict[str, list[RatedPair]]:
     """The pairs of each word benchmark that the settings name."""
     paths = {name: getattr(evaluation, name) for name in WORD_BENCHMARKS}
     return {name: read_word_ratings(path) for name, path in paths.items() if path is not None}
+
+
+def check_language(settings: Settings) -> None:
+    language = load_language(settings.reading.language).name
+    if settings.evaluation.similarity is not None and language != paper.LANGUAGE:
+        raise InputError(
+            f"evaluation.similarity is for Mitchell and Lapata's ratings of English phrases, and "
+            f"this study is of {language}. Leave it out. Ratings of {language} words can be "
+            "given as evaluation.simlex or evaluation.wordsim."
+        )
 
 
 def wanted_items(evaluation: Evaluation) -> tuple[set[Word], set[AN]]:

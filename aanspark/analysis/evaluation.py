@@ -6,12 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from aanspark.analysis import paper
 from aanspark.analysis.benchmarks import RatedPair
 from aanspark.analysis.statistics import spearman
 from aanspark.composition import Model
 from aanspark.composition.stored import stored_words
 from aanspark.space.similarity import similarity
 from aanspark.space.stored import StoredSpace
+
+_LEAST_COVERAGE = 0.25
+"""Loan words and names cover some of an English file in any language."""
 
 
 def word_similarity(
@@ -22,12 +26,17 @@ def word_similarity(
     similarities = similarity(space.matrix[ids[:, 0]], space.matrix[ids[:, 1]], measure)
     core = (np.array(space.column("role")) == "core")[ids].all(axis=1)
     words = [frozenset(pair) for pair in ids.tolist()]
-    return spearman(similarities, ratings, words) | {
-        "pairs": len(ratings),
-        "total_pairs": len(pairs),
-        "coverage": len(ratings) / len(pairs),
+    sizes = {"pairs": len(ratings), "total_pairs": len(pairs)}
+    covered = sizes | {"coverage": len(ratings) / len(pairs), "core_pairs": int(core.sum())}
+    language = space.study.language.name
+    if language != paper.LANGUAGE and covered["coverage"] < _LEAST_COVERAGE:
+        note = (
+            f"Only {len(ratings):,} of its {len(pairs):,} pairs have vectors, too few to judge by. "
+            f"The original is of English words: give a version in {language}."
+        )
+        return covered | {"note": note}
+    return spearman(similarities, ratings, words) | covered | {
         "core_rho": spearman(similarities[core], ratings[core], list(compress(words, core)))["rho"],
-        "core_pairs": int(core.sum()),
     }
 
 

@@ -1,5 +1,6 @@
 """The figures published by Vecchi, Zamparelli and Baroni (2013), under our names."""
 
+LANGUAGE = "English"
 TOKENS = 2_800_000_000
 ANS, TRAINING_ANS = 128_000, 74_767
 KEPT_AANS = {"flexible": 621, "rigid": 817}

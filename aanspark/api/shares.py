@@ -22,7 +22,7 @@ class Share:
 
 
 def stored_share(
-    study: StudyFolder, first: str, second: str, noun: str | None = None
+    study: StudyFolder, pattern: str, first: str, second: str, noun: str | None = None
 ) -> Share | None:
     """None if neither order is on record, or the study has no such table."""
     table = "triple_shares" if noun else "pair_shares"
@@ -31,7 +31,7 @@ def stored_share(
     rows = indexed_rows(study, table, "first", {first, second})
     rows = taken(rows, np.flatnonzero(flags(among(rows["second"], {first, second}))))
     for row in rows.to_pylist():
-        if row.get("noun") == noun:
+        if row.get("noun") == noun and row.get("pattern", "aan") == pattern:
             share, low, high = row["share"], row["low"], row["high"]
             if row["first"] != first:
                 share, low, high = 1 - share, 1 - high, 1 - low

@@ -11,7 +11,7 @@ from aanspark.commands.output import print_columns, print_json, print_line
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(
-        help="Have people rate a sample of the AANs, and test only the best rated.",
+        help="Have people rate a sample of the phrases, and test only the best rated.",
         no_args_is_help=True,
         rich_markup_mode=None,
     )
@@ -26,7 +26,7 @@ def export(
         str | None, Option(metavar="FOLDER", help="Where to write. By default DIR/gold.")
     ] = None,
     per_class: Annotated[
-        int, Option(min=1, metavar="N", help="Flexible AANs to draw, and as many rigid ones.")
+        int, Option(min=1, metavar="N", help="Flexible phrases to draw, and as many rigid ones.")
     ] = 300,
     seed: Annotated[int, Option(metavar="N", help="Seeds the sample.")] = 0,
     force: Force = False,

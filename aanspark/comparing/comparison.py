@@ -22,6 +22,7 @@ from aanspark.flexibility.uses import Cells, Pairs
 from aanspark.io.arrays import numbers, taken
 from aanspark.io.drafts import drafting
 from aanspark.io.storage import Location, Where
+from aanspark.report.page import language_tag
 from aanspark.report.wording import Row
 from aanspark.study.folder import StudyFolder
 from aanspark.study.manifest import MANIFEST
@@ -48,7 +49,7 @@ def compare(
     match: str | None = None,
     bin: str | float | None = None,
     where: str | Sequence[str] = (),
-    pattern: str = "aan",
+    pattern: str | None = None,
     kinds: str | Sequence[str] | None = None,
     out: Where | None = None,
     force: bool = False,
@@ -81,7 +82,8 @@ def compare(
         if out is not None:
             for name in SCHEMAS:
                 write_parquet(draft / f"{name}.parquet", getattr(found, name))
-            (draft / "report.html").write_bytes(comparison_page(found, question, sample).encode())
+            page = comparison_page(found, question, sample, language_tag(*folders))
+            (draft / "report.html").write_bytes(page.encode())
     return found
 
 

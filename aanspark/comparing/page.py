@@ -19,7 +19,7 @@ SIGNIFICANCE = 0.05
 _COLOURS = ["#1f5fa8", "#c2571a", "#17663f", "#7a3e9d", "#5b6575"]
 
 
-def comparison_page(found: "Comparison", question: Question, sample: Sample) -> str:
+def comparison_page(found: "Comparison", question: Question, sample: Sample, lang: str) -> str:
     groups = found.groups.to_pylist()
     differing = [g for g in groups if g["p"] is not None and g["p_adjusted"] < SIGNIFICANCE]
     pairs: dict[frozenset, Row] = defaultdict(lambda: {"rows": [], "sentences": []})
@@ -34,6 +34,7 @@ def comparison_page(found: "Comparison", question: Question, sample: Sample) -> 
         "comparison.html",
         words=wording,
         question=question,
+        lang=lang,
         found=found,
         groups=groups,
         studies=list(dict.fromkeys(group["study"] for group in groups)),

@@ -14,6 +14,7 @@ from aanspark.errors import InputError
 from aanspark.flexibility.uses import RUN, Selection, Texts, in_corpus_order, read_uses, unmarked
 from aanspark.io.arrays import Flags, Positions, flags, numbers, taken
 from aanspark.report.wording import counted, short_paths
+from aanspark.settings.patterns import STUDIED
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas.counts import KINDS
 
@@ -61,9 +62,16 @@ class Sample:
 
 
 def selection_of(
-    studies: list[StudyFolder], pattern: str, kinds: str | Sequence[str] | None
+    studies: list[StudyFolder], pattern: str | None, kinds: str | Sequence[str] | None
 ) -> Selection:
-    """By default adjectives, unless the pattern is one of other words."""
+    """By default the studies' stack; and adjectives, unless the pattern is one of other words."""
+    if pattern is None:
+        pattern, *others = sorted({study.settings.stack.name for study in studies})
+        if others:
+            raise InputError(
+                f"The studies are of different stacks, {pattern} and {others[0]}. Name a pattern "
+                "that all of them have, with --pattern."
+            )
     for study in studies:
         study.stage("frequencies")
         if not study.has_table("occurrences"):
@@ -80,7 +88,10 @@ def selection_of(
     if not kinds:
         own = patterns[pattern]
         steps = [step for step in own.rule.alternatives[0] if step.slot in own.roles[:2]]
-        return Selection(pattern, ("adjective",) * all("adj" in step.choice for step in steps))
+        # In the study's own patterns a language may ask for a narrower kind than `adj`.
+        is_ours = pattern in STUDIED and own.roles[2] is not None
+        of_adjectives = is_ours or all("adj" in step.choice for step in steps)
+        return Selection(pattern, ("adjective",) * of_adjectives)
     names = (kinds if isinstance(kinds, str) else ",".join(kinds)).lower().split(",")
     chosen = tuple(dict.fromkeys(name.strip() for name in names))
     if unknown := set(chosen) - {*KINDS, "any"}:

@@ -11,6 +11,22 @@ from aanspark.flexibility.uses import Cells, Pairs, Texts, in_corpus_order, rank
 from aanspark.io.arrays import Positions, flags, numbers, taken
 
 
+def pattern_shares(
+    uses: dict[str, pa.Table], documents: pa.Table, distinct: bool
+) -> dict[str, Any]:
+    """The three tables, with the rows of one pattern after another. Each is fitted on its own."""
+    found = {name: share_tables(own, documents, distinct) for name, own in uses.items()}
+    tables: dict[str, Any] = {
+        "flexibility": [own["flexibility"][0] | {"pattern": name} for name, own in found.items()]
+    }
+    for table in ("pair_shares", "triple_shares"):
+        tables[table] = pa.concat_tables(
+            own[table].append_column("pattern", pa.repeat(name, len(own[table])))
+            for name, own in found.items()
+        )
+    return tables
+
+
 def share_tables(uses: pa.Table, documents: pa.Table, distinct: bool) -> dict[str, Any]:
     order = in_corpus_order(uses)
     uses = taken(uses, order[~flags(uses["repeat"])[order]] if distinct else order)

@@ -24,7 +24,7 @@ _COLUMNS = ["first", "second", "noun", "document", "sentence", "position", "leng
 class Selection(NamedTuple):
     """Two different neighbouring modifiers of a pattern, each of one of these kinds, or of any."""
 
-    pattern: str = "aan"
+    pattern: str
     kinds: tuple[str, ...] = ("adjective",)
 
 

@@ -10,12 +10,13 @@ from aanspark.gold import files
 from aanspark.io.drafts import drafting
 from aanspark.io.sheets import format_sheet
 from aanspark.io.storage import Location
-from aanspark.report.page import embedded, render
+from aanspark.report.page import embedded, language_tag, render
+from aanspark.settings.shapes import PHRASE_KINDS
 from aanspark.study.folder import StudyFolder
 from aanspark.study.writer import writing
 
 NEIGHBOURS = 3
-_CLASS_NAMES = {"adj": "adjective", "an": "phrase", "aan": "phrase"}
+_CLASS_NAMES = {"adj": "adjective"} | dict.fromkeys(PHRASE_KINDS, "phrase")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ def export_sample(
             drawn[row["order_class"]] += 1
             chosen.append(row)
     if not chosen:
-        raise InputError(f"{study.root} has no kept AAN with a neighbour, so nothing to rate.")
+        kept = study.settings.stack.name.upper()
+        raise InputError(f"{study.root} has no kept {kept} with a neighbour, so nothing to rate.")
     # In the order of the draw, the end of the file would hold the rarer class alone.
     chosen.sort(key=lambda row: _digest("order", seed, row["item"]))
     sample = [pair for row in chosen for pair in pairs[row["id"]]]
@@ -51,7 +53,8 @@ def export_sample(
     sheet, page = out / "pairs.csv", out / "rate.html"
     text = format_sheet(["id", "phrase", "neighbour", "rating"], [[*row, None] for row in rows])
     data = embedded({"sample": _digest(rows), "pairs": rows})
-    html = render("aanspark.gold", "rate.html", data=data)
+    language = {"language": study.language, "lang": language_tag(study)}
+    html = render("aanspark.gold", "rate.html", data=data, **language)
     contents = {
         file.name: content
         for file, content in ((sheet, text.encode()), (page, html.encode()))

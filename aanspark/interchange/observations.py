@@ -24,13 +24,13 @@ def export_observations(
     study: str | os.PathLike[str],
     out: Where,
     *,
-    pattern: str = "aan",
+    pattern: str | None = None,
     pairs: bool = False,
     norms: Where | Sequence[Where] = (),
     model: str | None = None,
     force: bool = False,
 ) -> Location:
-    """Write the uses of a pattern as Parquet or CSV, by the ending of `out`.
+    """Write the uses of a pattern, by default the study's stack, as Parquet or CSV.
 
     `norms` are tables of a word and numbers to join, and `model` composes the paper's cosines.
 
@@ -52,6 +52,7 @@ def export_observations(
         folder.unchanged(),
     ):
         ratings = with_tables(ratings_of(settings), tables)
+        pattern = pattern or folder.settings.stack.name
         found = Observations(folder, pattern, ratings, neutral_model(folder, model))
         pieces = found.of_pairs() if pairs else _with_documents(folder, found.of_uses())
         if suffix == ".csv":

@@ -14,6 +14,7 @@ from aanspark.interchange.dissect import write_labelled
 from aanspark.interchange.streams import checked_suffix, dense_lines, lines_of, write_blocks
 from aanspark.io.drafts import drafting
 from aanspark.io.storage import Location, Where
+from aanspark.settings.shapes import written
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
 
@@ -28,12 +29,13 @@ def label(lemma: str, word_class: str) -> str:
 
 
 def item_labels(vocabulary: pa.Table) -> list[str]:
-    """A phrase's label joins its words': `big-j_red-j_car-n`."""
+    """A phrase's label joins its words', as written: `big-j_red-j_car-n`, `vino-n_rosso-j`."""
     labels = []
     for row in vocabulary.select(["item", "kind", "first", "second", "noun"]).to_pylist():
         parts = [(row["first"], "adj"), (row["second"], "adj"), (row["noun"], "noun")]
         words = [label(*part) for part in parts if part[0] is not None]
-        labels.append("_".join(words) or label(row["item"], row["kind"]))
+        words = list(written(row["kind"], *words)) if words else [label(row["item"], row["kind"])]
+        labels.append("_".join(words))
     return labels
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from aanspark.regression.joint import Row
 from aanspark.regression.observations import Observations
+from aanspark.settings.shapes import STACKS, written
 
 _EXAMPLES, _SURE_COUNT = 6, 5
 
@@ -19,7 +20,8 @@ def affinity_rows(observations: Observations) -> list[Row]:
     if association is None or bases is None:
         return []
     lead = 2 * phrases["alphabetical_uses"] - phrases["uses"]
-    outer, inner = np.where(lead > 0, [phrases["a"], phrases["b"]], [phrases["b"], phrases["a"]])
+    first, second = np.where(lead > 0, [phrases["a"], phrases["b"]], [phrases["b"], phrases["a"]])
+    outer, inner = STACKS[observations.uses.name].turned(first, second)
     rows = []
     for place, words, others in (("outer", outer, inner), ("inner", inner, outer)):
         at = np.flatnonzero((lead != 0) & (bases[others] > 0) & (bases[others] != phrases["noun"]))
@@ -37,7 +39,7 @@ def affinity_rows(observations: Observations) -> list[Row]:
             "with_other": float(np.mean(to_base > to_noun)),
             "base_pmi": to_base.mean(),
             "noun_pmi": to_noun.mean(),
-            "examples": _examples(observations, clear, outer, inner, others),
+            "examples": _examples(observations, clear, first, second, others),
         })  # fmt: skip
     return rows
 
@@ -45,13 +47,13 @@ def affinity_rows(observations: Observations) -> list[Row]:
 def _examples(
     observations: Observations,
     at: np.ndarray,
-    outer: np.ndarray,
-    inner: np.ndarray,
+    first: np.ndarray,
+    second: np.ndarray,
     others: np.ndarray,
 ) -> str:
     """The commonest, with no derived adjective twice."""
     phrases, ranks = observations.uses.phrases, observations.uses.ranks
-    slots = outer, inner, phrases["noun"]
+    slots = written(observations.uses.name, first, second, phrases["noun"])
     at = at[np.lexsort((*(ranks[slot[at]] for slot in slots), -phrases["uses"][at]))]
     at = at[np.sort(np.unique(others[at], return_index=True)[1])[:_EXAMPLES]]
     words = (observations.words.take(slot[at]).to_pylist() for slot in slots)

@@ -6,27 +6,32 @@ import numpy as np
 import pyarrow as pa
 
 from aanspark.kernels.tallies import Tally
+from aanspark.language.grammar import Choice, Steps
+from aanspark.language.sentences import WORD_CLASSES
 from aanspark.regression.uses import Uses, paired
 from aanspark.settings.patterns import Pattern
+from aanspark.settings.shapes import STACKS
 from aanspark.study.folder import StudyFolder
 
-_STACKED = ("aan", "coordinated")
+Term = tuple[str, str, int]
+"""A table, its column of adjectives, and whether its counts are added or taken away."""
+
 _ROWS_AT_ONCE = 2_000_000
 _LOW = (1 << 32) - 1
 
 
 class Association:
     """The inner adjective of a phrase makes an AN and the outer does not, so only the ANs count
-    that end no stack or coordination. That sum is exact where the pattern ends in an AN. For any
-    other, the pattern's own phrases are counted instead, with a word in either place."""
+    that end no such phrase; likewise the NAs that begin none. An ANA goes by both together. That
+    sum is exact where each phrase of the pattern holds those pairs. For any other, the pattern's
+    own phrases are counted instead, with a word in either place."""
 
     def __init__(self, uses: Uses) -> None:
-        patterns, phrases = uses.study.settings.patterns, uses.phrases
-        stacked = [name for name in _STACKED if _ends_in(patterns[name], patterns["an"])]
-        self.of_lone_ans = uses.name in stacked
+        terms, phrases = _terms(uses.study.settings.counted_patterns, uses.name), uses.phrases
+        self.of_lone_ans = bool(terms)
         words = np.append(phrases["a"], phrases["b"])
         if self.of_lone_ans:
-            self._tally = _lone_ans(uses, stacked)
+            self._tally = _lone_ans(uses, terms)
         else:
             keys = paired(words, np.tile(phrases["noun"], 2))
             self._tally = Tally.of(keys, np.tile(phrases["uses"], 2))
@@ -68,30 +73,63 @@ def information_gain(types: np.ndarray, tokens: np.ndarray) -> np.ndarray:
     return np.sum([-size * np.log2(np.where(mass > 0, mass, 1)) for size, mass in parts], axis=0)
 
 
-def _ends_in(pattern: Pattern, an: Pattern) -> bool:
-    """Whether each of its matches ends in a match of `an`, of its second word and its noun."""
-    slots = {"second": "adjective", "noun": "noun"}
-    endings = {
-        tuple(step._replace(slot=slots.get(step.slot or "")) for step in steps[-2:])
-        for steps in pattern.rule.alternatives
-    }
-    same_end = pattern.not_followed_by == an.not_followed_by
-    return same_end and not an.not_preceded_by and endings == set(an.rule.alternatives)
+def _terms(patterns: dict[str, Pattern], name: str) -> list[Term]:
+    """The sum for a pattern, or nothing if it would not be exact."""
+
+    def holds(whole: str, pair: str, slot: str) -> bool:
+        return {whole, pair} <= patterns.keys() and _holds(patterns[whole], patterns[pair], slot)
+
+    if name == "ana":
+        sides = {"an": "first", "na": "second"}
+        exact = all(holds(name, *side) for side in sides.items())
+        terms = [((pair, "adjective", 1), (name, slot, -1)) for pair, slot in sides.items()]
+        return [*terms[0], *terms[1]] * exact
+    for stack in STACKS.values():
+        wholes = [n for n in (stack.name, "coordinated") if holds(n, stack.pair, stack.inner)]
+        if name in wholes:
+            return [(stack.pair, "adjective", 1), *((n, stack.inner, -1) for n in wholes)]
+    return []
 
 
-def _lone_ans(uses: Uses, stacked: list[str]) -> Tally:
+def _holds(pattern: Pattern, pair: Pattern, slot: str) -> bool:
+    """Whether in each of its matches that slot and the noun are a match of `pair`."""
+    own, part, names = pattern.rule, pair.rule, {slot: "adjective", "noun": "noun"}
+    if part.unless or not {*part.agree} <= {*own.agree}:
+        return False
+    for steps in own.alternatives:
+        start, last = (at for at, step in enumerate(steps) if step.slot in names)
+        held = tuple(s._replace(slot=names.get(s.slot or "")) for s in steps[start : last + 1])
+        if not (
+            held in part.alternatives
+            and _keeps_out(part.not_preceded_by, steps[:start][-1:], own.not_preceded_by)
+            and _keeps_out(part.not_followed_by, steps[last + 1 :][:1], own.not_followed_by)
+        ):
+            return False
+    return True
+
+
+def _keeps_out(barred: Choice, neighbour: Steps, barred_outside: Choice) -> bool:
+    """Whether the word beside a pair, within the phrase or else outside it, is never `barred`."""
+    if not (barred and neighbour):
+        return barred <= barred_outside
+    [step] = neighbour
+    are_classes = barred | step.choice <= {*WORD_CLASSES}
+    return are_classes and step.least > 0 and barred.isdisjoint(step.choice)
+
+
+def _lone_ans(uses: Uses, terms: list[Term]) -> Tally:
     keys, counts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
-    for rows in _signed_counts(uses.study, stacked):
+    for rows in _signed_counts(uses.study, terms):
         keys.append(paired(uses.lexicon.add(rows["word"]), uses.lexicon.add(rows["noun"])))
         counts.append(rows["count"].to_numpy())
     tally = Tally.of(np.concatenate(keys), np.concatenate(counts))
     return tally.where(tally.counts > 0)
 
 
-def _signed_counts(study: StudyFolder, stacked: list[str]) -> Iterator[pa.Table]:
+def _signed_counts(study: StudyFolder, terms: list[Term]) -> Iterator[pa.Table]:
     """In large pieces, since each distinct word of a piece is looked up."""
     waiting = []
-    for table, word, sign in [("an", "adjective", 1), *((name, "second", -1) for name in stacked)]:
+    for table, word, sign in terms:
         for group in study.row_groups(table, [word, "noun", "count"]):
             columns = [group[word], group["noun"], sign * group["count"].to_numpy()]
             waiting.append(pa.table(columns, ["word", "noun", "count"]))

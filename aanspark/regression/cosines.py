@@ -7,7 +7,8 @@ from aanspark.analysis.measures import VECTOR_MEASURES, composed_measures
 from aanspark.composition import Model, Words
 from aanspark.composition.stored import load_model, model_names
 from aanspark.errors import InputError
-from aanspark.regression.uses import Lexicon, Rows
+from aanspark.regression.uses import Rows, Uses
+from aanspark.settings.shapes import STACKS
 from aanspark.space.stored import StoredSpace
 from aanspark.space.weighting import inverse
 from aanspark.study.folder import StudyFolder
@@ -32,8 +33,11 @@ def neutral_model(study: StudyFolder, name: str | None) -> Model | None:
 
 
 class Cosines:
-    def __init__(self, study: StudyFolder, lexicon: Lexicon, model: Model | None) -> None:
-        space, self._model = StoredSpace(study), model
+    def __init__(self, uses: Uses, model: Model | None) -> None:
+        space, lexicon = StoredSpace(uses.study), uses.lexicon
+        # Neither adjective of an ANA is known to be the inner one.
+        self._model = None if uses.name == "ana" else model
+        self._stack = STACKS.get(uses.name, space.stack)
         columns = zip(*map(space.column, ("item", "kind", "role")), strict=True)
         self._rows = {pos: np.full(len(lexicon.numbers), -1) for pos in ("adj", "noun")}
         ids: list[int] = []
@@ -63,7 +67,7 @@ class Cosines:
         found = {name: np.full(len(distinct), np.nan) for name in names}
         for rows in self._blocks(distinct.min(axis=1) >= 0):
             a, b, noun = (Words([""] * len(at), self._vectors[at]) for at in distinct[rows].T)
-            for order, words in (("ab", (a, b)), ("ba", (b, a))):
+            for order, words in (("ab", self._stack.turned(a, b)), ("ba", self._stack.turned(b, a))):
                 for measure, values in composed_measures(self._model, *words, noun)[1].items():
                     found[f"{order}_{measure}"][rows] = values
         return {name: values[places.ravel()] for name, values in found.items()}

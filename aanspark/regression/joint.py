@@ -60,7 +60,8 @@ def joint_model(observations: Observations, table: pa.Table) -> Joint:
     names.sort(key=lambda name: FAMILIES.index(_about(name)[0]))
     given = {name: table[f"diff_{name}"].to_numpy() for name in names}
     sharing = logistic.Sharing(a, b, others)
-    columns, facts["left_out"] = _usable(given, y, sharing)
+    columns, left_out = _usable(given, y, sharing)
+    facts["left_out"] = left_out | observations.lacking
     x = np.column_stack(list(columns.values()))
     weights = logistic.fit(x, y) if len(columns) > 1 else None
     if weights is None:

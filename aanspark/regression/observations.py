@@ -35,17 +35,32 @@ class Observations:
         self.words = self.uses.lexicon.strings()
         self._frequencies, self._kinds = frequencies_and_kinds(self.uses, self.words)
         self._sounds, self.bases, self._cosines = Sounds(language), None, None
+        self._by_form = language.regression.forms
         endings = language.regression.base_nouns
         if endings and self.association and self.association.of_lone_ans:
             self.bases = base_nouns(self.uses, self.association, words, endings)
         # Where the class may go by position, so may the vector that a use is counted in.
         if self.has_noun and study.has("space") and word_classes(self.uses) == ["adj"]:
-            self._cosines = Cosines(study, self.uses.lexicon, model)
+            self._cosines = Cosines(self.uses, model)
         self._norms = {
             name: np.array([values.get(word, np.nan) for word in words])
             for name, values in norms.items()
         }
         self.sample = self.uses.sample(study.settings.ordering.regression_phrases)
+
+    @property
+    def lacking(self) -> dict[str, str]:
+        """The predictors that the language or the pattern does not allow for, and why."""
+        language, found = self.study.language, {}
+        if not language.regression.stress:
+            why = f"aanspark has no stress dictionary of {language.name}"
+            found |= dict.fromkeys(["lapse", "final_stress"], why)
+        if self.has_noun and self.bases is None:
+            why = "this pattern's adjectives cannot be counted apart from it"
+            if not language.regression.base_nouns:
+                why = f"aanspark has no list of the endings that derive {language.name} adjectives"
+            found |= dict.fromkeys(["base_pmi", "derived"], why)
+        return found
 
     def of_uses(self) -> Iterator[pa.Table]:
         """Piece by piece. There is always one, which may be empty."""
@@ -100,7 +115,8 @@ class Observations:
     def _of_words(self, rows: Rows) -> Columns:
         found: dict[str, Columns] = {}
         for side in _SIDES:
-            words, sounds = rows[side], self._sounds.of(self.words.take(rows[f"{side}_form"]))
+            words, forms = rows[side], rows[f"{side}_form" if self._by_form else side]
+            sounds = self._sounds.of(self.words.take(forms))
             own = found[side] = {"lemma": self.words.take(words), "form": sounds["form"]}
             own |= {"kind": self._kinds.take(words), "frequency": self._frequencies[words]}
             own |= {name: sounds[name] for name in sounds.column_names}

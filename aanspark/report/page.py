@@ -10,6 +10,8 @@ from markupsafe import Markup
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from aanspark.study.folder import StudyFolder
+
 
 def render(package: str, template: str, **values: Any) -> str:
     """Fill in a template from the package's `templates` folder. All text is escaped."""
@@ -18,6 +20,12 @@ def render(package: str, template: str, **values: Any) -> str:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     return environment.get_template(template).render(**values)
+
+
+def language_tag(*studies: "StudyFolder") -> str:
+    """For `lang`, around the corpus's words. It is empty, or unknown, for a user's language."""
+    code, *others = {study.settings.reading.language for study in studies}
+    return "" if others or not code.isalpha() else code
 
 
 def embedded(data: Any) -> Markup:

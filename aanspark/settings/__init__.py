@@ -29,5 +29,12 @@ class Settings(Section):
         return STACKS[self.counting.stack]
 
     @property
+    def modelled_patterns(self) -> list[str]:
+        """Those of two adjectives that get shares and a joint model. The study's comes first."""
+        names = [self.stack.name, "ana", *STACKS, *["coordinated"] * self.counting.coordinations]
+        recorded = {name for name, pattern in self.counted_patterns.items() if pattern.recorded}
+        return [name for name in dict.fromkeys(names) if name in recorded]
+
+    @property
     def counted_patterns(self) -> dict[str, Pattern]:
         return {name: pattern for name, pattern in self.patterns.items() if pattern.enabled}

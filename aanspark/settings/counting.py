@@ -24,6 +24,9 @@ class Counting(Section):
     stack: Literal["aan", "naa"] = "aan"
     """The phrases that the study is run on: two adjectives before the noun, or after it. It is
     `naa` in a language that declares that pattern. See [method.md](method.md#other-languages)."""
+    coordinations: bool = False
+    """Whether coordinations get shares and a joint model, as stacks do. They do in the built-in
+    languages other than English."""
     skip_copies: bool = True
     """Count a document once if the corpus has its text again, white space aside."""
     skip_duplicates: bool = False

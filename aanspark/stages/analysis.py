@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aanspark.analysis import benchmarks, evaluation
+from aanspark.analysis import benchmarks, evaluation, paper
 from aanspark.analysis.aans import AAN, Measured, Triple, kept_aans, measure, obstacle
 from aanspark.analysis.placebo import placebo
 from aanspark.analysis.tables import (
@@ -29,12 +29,14 @@ from aanspark.stages.stage import Job, content_hash
 from aanspark.study.folder import StudyFolder
 
 GOLD_STANDARD = "gold/standard.parquet"
+_ENGLISH_RATINGS = "Mitchell and Lapata's ratings are of English phrases."
 _NO_RATINGS = "No ratings were given. Set evaluation.similarity to Mitchell and Lapata's file."
 
 
 def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
     names = ("similarity", *benchmarks.WORD_BENCHMARKS)
     files = {name: content_hash(getattr(settings.evaluation, name)) for name in names}
+    benchmarks.check_language(settings)
     benchmarks.wanted_items(settings.evaluation)  # Refuses a bad file before any work is done.
     return {
         "analysis": settings.analysis.model_dump(mode="json"),
@@ -65,7 +67,7 @@ def run(job: Job) -> dict[str, Any]:
         for model, cosines in measured.approximation.items()
         for aan, cosine, is_compared in zip(measured.aans, cosines, compared, strict=True)
     ])  # fmt: skip
-    job.output.write_table("flexible_share", flexible_share(aans))
+    job.output.write_table("flexible_share", _worded(space, flexible_share(aans)))
     _write_comparisons(job, space, measured.where(compared))
     job.advance(0.6)
     job.output.write_table("neighbours", _neighbours(space, aans, job.settings.analysis.neighbours))
@@ -145,15 +147,20 @@ def _write_comparisons(job: Job, space: StoredSpace, measured: Measured) -> None
     )
     vectors = space.matrix[[aan.id for aan in measured.aans]]
     baseline = random_pair_percentile(vectors, settings.random_pairs, settings.seed)
-    job.output.write_table("approximation", comparison.approximation(baseline))
-    job.output.write_table("model_comparisons", comparison.model_comparisons())
-    job.output.write_table("flexible_vs_rigid", comparison.flexible_vs_rigid())
-    controlled = comparison.flexible_vs_rigid_controlled()
-    job.output.write_table("flexible_vs_rigid_controlled", controlled)
-    job.output.write_table("attested_vs_unattested", comparison.attested_vs_unattested())
-    job.output.write_table(
-        "placebo", placebo(comparison.batteries, settings.resamples, settings.seed)
-    )
+    tables = {
+        "approximation": comparison.approximation(baseline),
+        "model_comparisons": comparison.model_comparisons(),
+        "flexible_vs_rigid": comparison.flexible_vs_rigid(),
+        "flexible_vs_rigid_controlled": comparison.flexible_vs_rigid_controlled(),
+        "attested_vs_unattested": comparison.attested_vs_unattested(),
+        "placebo": placebo(comparison.batteries, settings.resamples, settings.seed),
+    }
+    for name, rows in tables.items():
+        job.output.write_table(name, _worded(space, rows))
+
+
+def _worded(space: StoredSpace, rows: Rows) -> Rows:
+    return [r | {"note": space.stack.worded(r["note"])} if r.get("note") else r for r in rows]
 
 
 def _neighbours(space: StoredSpace, aans: list[AAN], count: int) -> Rows:
@@ -177,12 +184,13 @@ def _neighbours(space: StoredSpace, aans: list[AAN], count: int) -> Rows:
 
 def _write_evaluation(job: Job, space: StoredSpace, models: Mapping[str, Model]) -> None:
     settings, skipped = job.settings.evaluation, job.study.facts("composition")["skipped"]
-    found = {}
+    found, language = {}, job.study.language.name
+    no_ratings = _NO_RATINGS if language == paper.LANGUAGE else _ENGLISH_RATINGS
     if settings.similarity is not None:
         ratings = benchmarks.read_phrase_ratings(settings.similarity)
         found = evaluation.phrase_similarity(space, models, ratings, settings.measure)
     job.output.write_table("similarity", [
-        {"model": name} | found.get(name, {"pairs": 0, "note": skipped.get(name, _NO_RATINGS)})
+        {"model": name} | found.get(name, {"pairs": 0, "note": skipped.get(name, no_ratings)})
         for name in ("corp", *job.settings.composition.models)
     ])  # fmt: skip
     job.output.write_table("word_similarity", [

@@ -30,7 +30,7 @@ def run(job: Job) -> dict[str, Any]:
     fitted, skipped = {}, {}
     for done, name in enumerate(settings.models, 1):
         if reason := MODELS[name].obstacle(examples, settings):
-            skipped[name] = reason
+            skipped[name] = job.settings.stack.worded(reason)
         else:
             model = fit_model(name, examples, settings)
             save_model(job.output, name, model)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from aanspark.analysis.benchmarks import wanted_items
+from aanspark.analysis.benchmarks import check_language, wanted_items
 from aanspark.counting.cooccurrence import count_cooccurrences
 from aanspark.counting.frequencies import Wanted
 from aanspark.errors import RunError
@@ -17,6 +17,7 @@ from aanspark.vocabulary.choosing import choose
 
 
 def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
+    check_language(settings)
     words, ans = wanted_items(settings.evaluation)
     choices = {"vocabulary": settings.vocabulary, "evidence": settings.counting.evidence}
     return choices | {"stack": settings.stack, "words": sorted(words), "ans": sorted(ans)}

@@ -5,7 +5,7 @@ from typing import Any
 from aanspark.counting.duplicates import find_duplicates
 from aanspark.counting.frequencies import Wanted, count_frequencies
 from aanspark.errors import InputError, RunError
-from aanspark.flexibility.tables import share_tables
+from aanspark.flexibility.tables import pattern_shares
 from aanspark.flexibility.uses import Selection, read_uses
 from aanspark.io.storage import Location
 from aanspark.language.loading import load_language
@@ -24,7 +24,8 @@ def inputs(settings: Settings, study: StudyFolder) -> Any:
         )
     wanted = Wanted(load_language(settings.reading.language), settings.counted_patterns)
     counting = settings.counting.model_dump(include={"skip_duplicates", "distinct_sentences"})
-    return {"wanted": wanted, **counting}
+    shared = dict.fromkeys([settings.stack.name, *settings.modelled_patterns])
+    return {"wanted": wanted, "shares": list(shared), **counting}
 
 
 def run(job: Job) -> dict[str, Any]:
@@ -72,7 +73,7 @@ def run(job: Job) -> dict[str, Any]:
 
 
 def _write_shares(job: Job, occurrences: list[Location]) -> None:
-    uses = read_uses(occurrences, Selection())
+    uses = {name: read_uses(occurrences, Selection(name)) for name in job.inputs["shares"]}
     documents = job.study.table("documents", ["file", "sentences"])
-    for name, rows in share_tables(uses, documents, job.inputs["distinct_sentences"]).items():
+    for name, rows in pattern_shares(uses, documents, job.inputs["distinct_sentences"]).items():
         job.output.write_table(name, rows, row_group_size=20_000, write_statistics=["first"])

@@ -24,6 +24,8 @@ class Description(Part):
 
 class RegressionData(Part):
     stress: str = ""
+    forms: bool = False
+    """Whether a word is measured as written. A form such as *buon* gives its place away."""
     variants: dict[str, str] = {}
     base_nouns: dict[str, list[str]] = {}
 

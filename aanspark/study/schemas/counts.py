@@ -5,7 +5,7 @@ from aanspark.study.schemas.table import COUNT, FLAG, ID, REAL, SUMS, TEXT, tabl
 KINDS = ("noun", "name", "adjective", "verb", "adverb", "other", "quantifier", "participle")
 """Of the modifiers in `occurrences`. The first six are in the order of the word classes."""
 _SHARES = dict.fromkeys(["count", "reverse_count", "texts"], COUNT)
-_SHARES |= dict.fromkeys(["share", "low", "high"], REAL)
+_SHARES |= dict.fromkeys(["share", "low", "high"], REAL) | {"pattern": TEXT}
 
 TABLES = {
     "sources": table(
@@ -97,23 +97,27 @@ TABLES = {
     ),
     "flexibility": table(
         "frequencies",
-        "One row: the chance that two uses of one pair of adjectives, from different texts, differ "
+        "A row for each `pattern` of stacks, the study's first, and for `coordinated` if "
+        "`counting.coordinations` is on: "
+        "the chance that two uses of one pair of adjectives, from different texts, differ "
         "in order, with its 95% interval. A text is a document, or a run of sentences of one of "
         "the `cut_files`. `prior` and `strength` are the fitted parameters of the next two tables. "
         "See [comparing.md](comparing.md).",
         flexibility=REAL, flexibility_low=REAL, flexibility_high=REAL, phrases=COUNT, pairs=COUNT,
         effective_pairs=REAL, texts=COUNT, cut_files=COUNT, prior=REAL, strength=REAL,
+        pattern=TEXT,
     ),
     "pair_shares": table(
         "frequencies",
-        "Each pair of neighbouring adjectives once, in its likelier order. `share` is the chance "
-        "that a text uses this order, pooled towards the corpus, with its 95% interval. `texts` "
+        "Each pair of neighbouring adjectives once for each `pattern`, in its likelier order. "
+        "`share` is the chance that a text uses this order, pooled towards the corpus, with its "
+        "95% interval. `texts` "
         "hold either order. See [comparing.md](comparing.md#the-share-of-either-order).",
         first=TEXT, second=TEXT, **_SHARES,
     ),
     "triple_shares": table(
         "frequencies",
-        "The same before each noun, pooled towards what the pair does before other nouns. A triple "
+        "The same with each noun, pooled towards what the pair does with other nouns. A triple "
         "that has only one order is given in that one, even if its `share` is under a half.",
         first=TEXT, second=TEXT, noun=TEXT, **_SHARES,
     ),
