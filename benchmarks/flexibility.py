@@ -154,7 +154,8 @@ def share_coverage(rng, pairs, prior=0.3, strength=8):
 
 
 def study_cells(folder):
-    uses = read_uses(StudyFolder.open(folder).parts("occurrences"), Selection())
+    study = StudyFolder.open(folder)
+    uses = read_uses(study.parts("occurrences"), Selection(study.settings.stack.name))
     pairs, keep = Pairs.of(uses), ~flags(uses["repeat"])
     order = pairs.alphabetical[keep]
     return Cells.of(pairs.pair[keep], numbers(uses["document"])[keep], order), order

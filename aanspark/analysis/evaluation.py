@@ -35,9 +35,15 @@ def word_similarity(
             f"The original is of English words: give a version in {language}."
         )
         return covered | {"note": note}
-    return spearman(similarities, ratings, words) | covered | {
-        "core_rho": spearman(similarities[core], ratings[core], list(compress(words, core)))["rho"],
-    }
+    return (
+        spearman(similarities, ratings, words)
+        | covered
+        | {
+            "core_rho": spearman(similarities[core], ratings[core], list(compress(words, core)))[
+                "rho"
+            ],
+        }
+    )
 
 
 def phrase_similarity(

@@ -9,13 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from aanspark.api.lookup import in_turn, indexed_rows
-from aanspark.api.parsing import Word, WordList
+from aanspark.api.parsing import Word, WordList, as_tabled, kind_of
 from aanspark.api.phrases import check_unrecorded
 from aanspark.api.recorded import recorded
 from aanspark.io.arrays import among, flags, numbers
 from aanspark.language.grammar import Rule, Step
 from aanspark.phrases.matcher import Matcher
-from aanspark.settings.patterns import STUDIED
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import CORPUS, TYPES, Shard, read_file, shard_file, shards
 from aanspark.study.text import ShardText
@@ -53,7 +52,8 @@ def _find(known: WordList, words: list[Word], limit: int) -> list[Example]:
     if len(words) == 1:
         word, count = known.counted(words[0])
         return _search(study, [word], limit, count)
-    if len(words) == 3 and (row := known.vocabulary_row(lemmas)):
+    kind, tabled = kind_of(words), as_tabled(words)
+    if (row := known.vocabulary_row(kind, tabled)) and row["order_class"]:
         table = study.table("examples")  # These are ready, also where the corpus is not at hand.
         stored = table.filter(among(table["item"], [row["item"]])).drop_columns("item").to_pylist()
         if len(stored) >= limit or (len(stored) == row["sentences"] and not _can_look_up(study)):
@@ -61,9 +61,9 @@ def _find(known: WordList, words: list[Word], limit: int) -> list[Example]:
     inner = (
         None
         if len(words) > 2 and study.has_table("occurrences")
-        else known.phrase_rows([lemmas[-3:]])
+        else known.phrase_rows(kind[-3:], [tabled[-3:]])
     )
-    if not inner and (record := recorded(study, lemmas)):
+    if not inner and (record := recorded(study, lemmas, kind)):
         return _look_up(study, record.uses, limit)
     if len(words) > 2 and (inner is None or not all(map(known.counts, words))):
         check_unrecorded(known, words)
@@ -128,12 +128,12 @@ def _rule(study: StudyFolder, words: list[Word]) -> tuple[Rule, list[str]]:
     """What finds the words, and the slots that they fill. More adjectives extend the AAN."""
     if len(words) == 1:
         return Rule.of(f"word:{words[0].word_class}"), ["word"]
-    name = "an" if len(words) == 2 else "aan"
+    name = kind_of(words)[-3:]
     pattern = study.settings.patterns[name]
     outer = [f"outer{number}" for number in range(len(words) - 3)]
     more = tuple(Step(slot, frozenset(["adj"]), 1, 1) for slot in outer)
     alternatives = tuple(more + steps for steps in pattern.rule.alternatives)
-    return pattern.rule._replace(alternatives=alternatives), [*outer, *STUDIED[name]]
+    return pattern.rule._replace(alternatives=alternatives), [*outer, *pattern.slots]
 
 
 def _in_shard(

@@ -3,13 +3,16 @@
 import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 
 from aanspark.api.lookup import Key, rows_with
 from aanspark.errors import InputError
-from aanspark.io.arrays import among
-from aanspark.language.normalising import normalise
+from aanspark.io.arrays import among, flags, taken
+from aanspark.language.normalising import normalise, normalise_all
+from aanspark.settings.shapes import PHRASE_KINDS, written
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import TYPES, read_file, shard_file
 
@@ -27,23 +30,40 @@ class Word:
     """None for a single word whose class was not given."""
 
 
-def parse(text: Text) -> list[Word]:
-    """A word, as `light` or `light/adj`, or any number of adjectives and then a noun."""
+def typed_words(text: Text) -> list[Word]:
+    """Each as `light`, or with its class as `light/adj`."""
     typed = text.split() if isinstance(text, str) else [part.strip() for part in text]
     if not typed or not all(typed):
         raise InputError("Give a word or a phrase, such as: old house")
-    places = [None] if len(typed) == 1 else [*["adj"] * (len(typed) - 1), "noun"]
     words = []
-    for part, expected in zip(typed, places, strict=True):
-        part = normalise(part)
+    for part in map(normalise, typed):
         lemma, _, given = part.rpartition("/")
-        if not (lemma and given in CLASSES):
-            words.append(Word(part, expected))
-        elif expected in (None, given):
-            words.append(Word(lemma, given))
-        else:
-            raise InputError(f"{part}: a phrase is one or more adjectives and then a noun.")
+        words.append(Word(lemma, given) if lemma and given in CLASSES else Word(part, None))
     return words
+
+
+def parse(text: Text) -> list[Word]:
+    """A word, or any number of adjectives and then a noun."""
+    if len(words := typed_words(text)) == 1:
+        return words
+    places = list(zip(words, [*["adj"] * (len(words) - 1), "noun"], strict=True))
+    for word, expected in places:
+        if word.word_class not in (None, expected):
+            raise InputError(
+                f"{word.lemma}/{word.word_class}: a phrase is one or more adjectives and then a "
+                "noun."
+            )
+    return [Word(word.lemma, expected) for word, expected in places]
+
+
+def kind_of(words: list[Word]) -> str:
+    """The order of a phrase's adjectives and noun, such as `naa`."""
+    return "".join("n" if word.word_class == "noun" else "a" for word in words)
+
+
+def as_tabled(words: list[Word]) -> Key:
+    """A phrase's adjectives in written order, and then its noun."""
+    return tuple(word.lemma for word in sorted(words, key=lambda word: word.word_class == "noun"))
 
 
 @dataclass(frozen=True)
@@ -55,31 +75,53 @@ class WordList:
     """Empty until the stage `cooccurrence` is done."""
     _searched: dict[Word, dict[str, int]] = field(default_factory=dict)
 
-    def parse(self, text: Text) -> list[Word]:
-        """Text that is a lemma with a vector, spaces and all, is one word."""
-        whole = isinstance(text, str) and self.vocabulary_rows(parse([text])[0])
-        return parse([str(text)] if whole else text)
+    @cached_property
+    def patterns(self) -> list[str]:
+        return list(self.study.settings.counted_patterns)
+
+    @cached_property
+    def inflects(self) -> bool:
+        """Whether adjectives agree, so that nobody would write a phrase as its lemmas."""
+        return bool(self.study.language.agreement)
+
+    def readings(self, typed: Word) -> dict[Word, int]:
+        """The words that it may be, and their counts. With its class, a lemma is only itself."""
+        counts = {Word(typed.lemma, name): count for name, count in self._search(typed).items()}
+        if not self.inflects or (counts and typed.word_class) or self._types is None:
+            return counts
+        rows = np.flatnonzero(flags(among(self._forms, [typed.lemma])))
+        types = taken(self._types, rows)
+        keys = {(row["lemma"], row["pos"]) for row in types.to_pylist()}
+        found = rows_with(self.study, "words", {key for key in keys if key[1] in _classes(typed)})
+        counts |= {Word(*key): row["count"] for key, row in sorted(found.items())}
+        # `occurrences` has a participle under a spelling of its own.
+        if any(word.word_class == "verb" for word in counts):
+            counts.setdefault(Word(self.study.language.participles.spelt(typed.lemma), "verb"), 1)
+        return counts
 
     def vocabulary_rows(self, word: Word) -> list[dict]:
         return [row for row in self._items(word.lemma) if row["kind"] in _classes(word)]
 
-    def vocabulary_row(self, lemmas: Key) -> dict | None:
-        """Of an AN or AAN."""
-        wanted = (None, *lemmas)[-3:]
-        rows = self._items(" ".join(lemmas))
-        return next((r for r in rows if (r["first"], r["second"], r["noun"]) == wanted), None)
+    def vocabulary_row(self, kind: str, lemmas: Key) -> dict | None:
+        """Of a phrase, whose lemmas are `as_tabled`."""
+        wanted = kind, *(None, *lemmas)[-3:]
+        rows = self._items(" ".join(written(kind, *lemmas))) if kind in PHRASE_KINDS else []
+        names = ("kind", "first", "second", "noun")
+        return next((row for row in rows if tuple(map(row.get, names)) == wanted), None)
 
-    def phrase_rows(self, phrases: list[Key]) -> dict[Key, dict]:
-        """Of those of some ANs, or of some AANs, that occur."""
-        rows = {key: row for key in phrases if (row := self.vocabulary_row(key))}
-        table = "an" if len(phrases[0]) == 2 else "aan"
-        return rows | rows_with(self.study, table, set(phrases) - rows.keys())
+    def phrase_rows(self, kind: str, phrases: list[Key]) -> dict[Key, dict]:
+        """Of those of some phrases of one pattern that occur."""
+        rows = {key: row for key in phrases if (row := self.vocabulary_row(kind, key))}
+        # Of all these tables, only `na` has its noun first.
+        keys = {key[::-1] if kind == "na" else key: key for key in phrases if key not in rows}
+        found = rows_with(self.study, kind, keys.keys()) if kind in self.patterns else {}
+        return rows | {keys[key]: row for key, row in found.items()}
 
     def vector_row(self, word: Word) -> int:
         """A word's id. Of several classes with the same lemma, the commonest is taken."""
         rows = self.vocabulary_rows(word)
         if not rows:
-            raise self._unknown(word)
+            raise self.unknown(word)
         return max(rows, key=lambda row: row["count"])["id"]
 
     def counts(self, word: Word) -> dict[str, int]:
@@ -91,7 +133,7 @@ class WordList:
         """The word in its commonest class, and its count."""
         counts = self.counts(word)
         if not counts:
-            raise self._unknown(word)
+            raise self.unknown(word)
         commonest = max(counts, key=lambda word_class: counts[word_class])
         return Word(word.lemma, commonest), counts[commonest]
 
@@ -112,7 +154,7 @@ class WordList:
     def _items(self, item: str) -> list[dict]:
         return self.vocabulary.filter(among(self.vocabulary["item"], [item])).to_pylist()
 
-    def _unknown(self, word: Word) -> InputError:
+    def unknown(self, word: Word) -> InputError:
         role = f" as {CLASSES[word.word_class]}" if word.word_class else ""
         message = f"The corpus has no {word.lemma!r}{role}."
         if count := sum(self.counts(word).values()):
@@ -122,10 +164,10 @@ class WordList:
             )
         rows = self.vocabulary.filter(among(self.vocabulary["kind"], _classes(word)))
         known = dict.fromkeys(rows["item"].to_pylist())
-        written = [
+        inflected = [
             r["lemma"] for r in self._types_written(word.lemma) if r["pos"] in _classes(word)
         ]
-        similar = [lemma for lemma in written if lemma in known or not known]
+        similar = [lemma for lemma in inflected if lemma in known or not known]
         similar += difflib.get_close_matches(word.lemma, known)
         if suggestions := list(dict.fromkeys(similar))[:3]:
             message += f" Did you mean {' or '.join(suggestions)}?"
@@ -133,12 +175,20 @@ class WordList:
 
     def _types_written(self, form: str) -> list[dict]:
         """What the start of the corpus makes of an inflected word."""
+        types = self._types
+        return [] if types is None else types.filter(among(types["form"], [form])).to_pylist()
+
+    @cached_property
+    def _types(self) -> pa.Table | None:
+        """None for a study that was passed on without its corpus."""
         shard = self.study.table("sources", ["shard"])["shard"][0].as_py()
         file = shard_file(self.study.root, TYPES, shard)
-        if not file.exists():  # A study may be passed on without its corpus.
-            return []
-        types = read_file(file, ["form", "lemma", "pos"])
-        return types.filter(among(types["form"], [form])).to_pylist()
+        return read_file(file, ["form", "lemma", "pos"]) if file.exists() else None
+
+    @cached_property
+    def _forms(self) -> pa.Array:
+        assert self._types is not None
+        return normalise_all(self._types["form"].combine_chunks())
 
 
 def _classes(word: Word) -> list[str]:

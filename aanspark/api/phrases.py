@@ -1,21 +1,23 @@
 """What a study knows of one phrase, whether or not it was kept."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from aanspark.analysis.measures import delta_pmi, delta_pmi_free
+from aanspark.api.arrangements import Arrangement, arrangements
 from aanspark.api.lookup import Key, rows_with
-from aanspark.api.parsing import Word, WordList
+from aanspark.api.parsing import Word, WordList, as_tabled, kind_of
 from aanspark.api.recorded import Recorded, distinct, recorded
 from aanspark.api.shares import Share, stored_share
 from aanspark.errors import InputError
 from aanspark.io.arrays import among, flags, taken
+from aanspark.settings.shapes import PHRASE_KINDS, STACKS, written
 
 Measures = dict[str, dict[str, float]]
 Cosines = Callable[[str, str, str], Measures]
-"""Of an AAN, as far as the study's vectors allow."""
+"""Of a phrase of the study's stack, as far as the study's vectors allow."""
 
 
 @dataclass(frozen=True)
@@ -23,20 +25,20 @@ class Phrase:
     phrase: str
     count: int
     parts: dict[str, int]
-    """The counts of its words, as `old/adj`, and of an AAN's two ANs."""
+    """The counts of its words, as `old/adj`, and of each of two adjectives with the noun."""
     filter: str | None = None
     """The first filter that it failed. None if it was kept, or if it was not judged."""
     filter_description: str | None = None
     """What that filter asks of a phrase."""
     reverse: str | None = None
-    """With its two modifiers swapped. None for an AN, as are the other order's figures."""
+    """With its two modifiers swapped. None for an AN or NA, as are the other order's figures."""
     reverse_count: int | None = None
     order_class: str | None = None
-    """`flexible` or `rigid`, for a kept AAN."""
+    """`flexible` or `rigid`, for a kept AAN or NAA."""
     sentences: int | None = None
     """How many distinct sentences hold it."""
     measures: Measures | None = None
-    """For an AAN, by model, then by measure: all that the study's vectors and counts allow."""
+    """For a stack, by model, then by measure: all that the study's vectors and counts allow."""
     not_compared: str | None = None
     """Why a kept AAN is left out of the tests, if it is."""
     documents: int | None = None
@@ -51,54 +53,62 @@ class Phrase:
     """Its rows in `occurrences`: `count`, and any in which a word is tagged otherwise."""
     reverse_uses: int | None = None
     share: Share | None = None
-    """Of this order of two adjectives before this noun, if the study has either order."""
+    """Of this order of two adjectives with this noun, if the study has either order."""
     pair_share: Share | None = None
-    """The same before any noun."""
+    """The same with any noun."""
+    arrangements: list[Arrangement] = field(default_factory=list)
+    """The same words with the noun elsewhere, in a language that has such patterns."""
 
 
 def describe(known: WordList, words: list[Word], cosines: Cosines) -> Phrase:
-    found, lemmas = _counted(known, words, cosines), [word.lemma for word in words]
-    if (
-        len(words) < 3
-        or found.pattern not in (None, "aan")
-        or {*(found.kinds or ())} - {"adjective"}
-    ):
-        return found
-    first, second, *_, noun = lemmas
-    if found.reverse != " ".join([second, first, *lemmas[2:]]):
-        return found
-    own = stored_share(known.study, first, second, noun)
-    return replace(found, share=own, pair_share=stored_share(known.study, first, second))
-
-
-def _counted(known: WordList, words: list[Word], cosines: Cosines) -> Phrase:
     if len(words) < 2:
         raise InputError("Give modifiers and a noun, such as: big old house")
-    lemmas = tuple(word.lemma for word in words)
-    record = recorded(known.study, lemmas)
+    study, kind = known.study, kind_of(words)
+    record = recorded(study, tuple(word.lemma for word in words), kind)
+    found = _counted(known, words, record, cosines)
+    if found.pattern == kind:
+        found = replace(found, arrangements=arrangements(known, words))
+    if {*(found.kinds or ())} - {"adjective"} or len(words) < 3:
+        return found
+    first, second, *_, noun = as_tabled(words)
+    if record:
+        (first, second), noun = record.modifiers, record.noun or ""
+    # A longer phrase that is not on record is reversed by its first two adjectives.
+    pattern = found.pattern or {0: "naa", 1: "ana"}.get(kind.index("n"), "aan")
+    if pattern not in study.settings.modelled_patterns:
+        return found
+    own, pair = (stored_share(study, pattern, first, second, word) for word in (noun, None))
+    return replace(found, share=own, pair_share=pair)
+
+
+def _counted(
+    known: WordList, words: list[Word], record: Recorded | None, cosines: Cosines
+) -> Phrase:
+    lemmas, kind = tuple(word.lemma for word in words), kind_of(words)
     if len(words) == 2:
-        if not record or known.phrase_rows([lemmas]):
-            return _describe_an(known, words)
-    elif len(words) == 3 and all(map(known.counts, words)):
-        found = _describe_aan(known, words, cosines)
+        if not record or known.phrase_rows(kind, [as_tabled(words)]):
+            return _describe_pair(known, words)
+    elif kind in PHRASE_KINDS and kind in known.patterns and all(map(known.counts, words)):
+        found = _describe_triple(known, words, cosines)
         if not record:
             return found
-        if record.pattern == "aan" and (found.count or found.reverse_count):
+        if record.pattern == kind and (found.count or found.reverse_count):
             return replace(found, **_wide_figures(record))
         return replace(_describe_record(record, lemmas), parts=found.parts, measures=found.measures)
     if record:
         return _describe_record(record, lemmas)
     check_unrecorded(known, words)
-    reverse = " ".join([lemmas[1], lemmas[0], *lemmas[2:]])
+    reverse, (one, other, *_) = list(lemmas), (at for at, own in enumerate(kind) if own == "a")
+    reverse[one], reverse[other] = lemmas[other], lemmas[one]
     nothing: dict = _sums(known, None) | {"reverse_count": 0, "reverse_documents": 0}
-    return Phrase(" ".join(lemmas), parts={}, reverse=reverse, strict=False, **nothing)
+    return Phrase(" ".join(lemmas), parts={}, reverse=" ".join(reverse), strict=False, **nothing)
 
 
 def check_unrecorded(known: WordList, words: list[Word]) -> None:
     """Raise unless the lack of a record means that the corpus lacks the phrase."""
     study, kinds = known.study, [known.kinds(word.lemma) for word in words]
     for word, own in zip(words, kinds, strict=True):
-        if not own or (word is words[-1] and own.isdisjoint(["noun", "propn"])):
+        if not own or (word.word_class == "noun" and own.isdisjoint(["noun", "propn"])):
             known.counted(word)
     if not study.has_table("occurrences"):
         raise InputError(
@@ -106,7 +116,8 @@ def check_unrecorded(known: WordList, words: list[Word]) -> None:
             f"This phrase needs the table occurrences; {study.how_to_rerun()}."
         )
     is_run = all(own & {"adj", "participle", "noun", "propn"} for own in kinds)
-    if not (is_run and (kinds[0] | kinds[1]) & {"adj", "participle"}):
+    modifiers = [own for word, own in zip(words, kinds, strict=True) if word.word_class != "noun"]
+    if not (is_run and (modifiers[0] | modifiers[1]) & {"adj", "participle"}):
         patterns = [name for name, p in study.settings.counted_patterns.items() if p.recorded]
         raise InputError(
             f"The study has no record of {' '.join(word.lemma for word in words)!r}: the corpus "
@@ -143,59 +154,66 @@ def _sums(known: WordList, row: dict | None) -> dict:
     return {name: row.get(name) for name in ("count", "sentences", "documents")}
 
 
-def _describe_an(known: WordList, words: list[Word]) -> Phrase:
-    parts, lemmas = _word_counts(known, words), tuple(word.lemma for word in words)
-    row, failed = known.phrase_rows([lemmas]).get(lemmas), None
-    if row and not row.get("trained") and known.study.has("cooccurrence"):
+def _describe_pair(known: WordList, words: list[Word]) -> Phrase:
+    parts, kind, lemmas = _word_counts(known, words), kind_of(words), as_tabled(words)
+    row, failed = known.phrase_rows(kind, [lemmas]).get(lemmas), None
+    is_judged = kind == known.study.settings.stack.pair and known.study.has("cooccurrence")
+    if row and not row.get("trained") and is_judged:
         failed = "count" if all(_is_phrase_word(known, word) for word in words) else "phrase_words"
-    fate = _fate(known, "an", failed)
-    return Phrase(" ".join(lemmas), parts=parts, pattern="an", **_sums(known, row), **fate)
+    text, fate = " ".join(written(kind, *lemmas)), _fate(known, kind, failed)
+    return Phrase(text, parts=parts, pattern=kind, **_sums(known, row), **fate)
 
 
-def _describe_aan(known: WordList, words: list[Word], cosines: Cosines) -> Phrase:
-    parts, study = _word_counts(known, words), known.study
-    first, second, noun = triple = tuple(word.lemma for word in words)
-    reverse, ans = (second, first, noun), known.phrase_rows([(first, noun), (second, noun)])
-    axn, ayn = (_sums(known, ans.get((adjective, noun)))["count"] for adjective in (first, second))
-    parts |= {f"{first} {noun}": axn, f"{second} {noun}": ayn}
-    rows = _aan_rows(known, words, [order for order in (triple, reverse) if order[1:] in ans])
+def _describe_triple(known: WordList, words: list[Word], cosines: Cosines) -> Phrase:
+    parts, study, kind = _word_counts(known, words), known.study, kind_of(words)
+    first, second, noun = triple = as_tabled(words)
+    reverse, stack, pairs = (second, first, noun), STACKS.get(kind), []
+    for adjective, side in ((first, "an"), (second, "na")):
+        pair, lemmas = stack.pair if stack else side, (adjective, noun)
+        pairs.append(_sums(known, known.phrase_rows(pair, [lemmas]).get(lemmas))["count"])
+        parts[" ".join(written(pair, *lemmas))] = pairs[-1]
+    rows = _triple_rows(known, words, [triple, reverse] * (not stack or any(pairs)))
     row = rows.get(triple, {})
     own, other = _sums(known, row), _sums(known, rows.get(reverse))
 
-    measures = cosines(first, second, noun) if all(map(known.vocabulary_rows, words)) else {}
-    counts = {"axn": axn, "ayn": ayn, "ax": parts[f"{first}/adj"], "ay": parts[f"{second}/adj"]}
-    if axn and ayn:
+    has_vectors = stack == study.settings.stack and all(map(known.vocabulary_rows, words))
+    measures = cosines(first, second, noun) if has_vectors else {}
+    if stack and all(pairs):
+        (axn, ayn), (ax, ay) = stack.turned(*pairs), stack.turned(first, second)
+        counts = {"axn": axn, "ayn": ayn, "ax": parts[f"{ax}/adj"], "ay": parts[f"{ay}/adj"]}
         free = delta_pmi_free(**counts, aan=own["count"], reverse=other["count"])
         association = {"delta_pmi": float(delta_pmi(**counts)), "delta_pmi_free": float(free)}
         measures = {"corp": measures.pop("corp", {}) | association} | measures
     is_analysed = row.get("order_class") and study.has("analysis")
     return Phrase(
-        phrase=" ".join(triple),
+        phrase=" ".join(written(kind, *triple)),
         parts=parts,
-        reverse=" ".join(reverse),
+        reverse=" ".join(written(kind, *reverse)),
         reverse_count=other["count"],
         reverse_documents=other["documents"],
         order_class=row.get("order_class"),
-        measures=measures,
+        measures=measures if stack else None,
         not_compared=rows_with(study, "kept_aans", {triple})[triple]["dropped"]
         if is_analysed
         else None,
-        pattern="aan",
+        pattern=kind,
         **own,
-        **_fate(known, "aan", row.get("filter")),
+        **_fate(known, kind, row.get("filter")),
     )
 
 
-def _aan_rows(known: WordList, words: list[Word], orders: list[Key]) -> dict[Key, dict]:
+def _triple_rows(known: WordList, words: list[Word], orders: list[Key]) -> dict[Key, dict]:
     """With the filter that dropped each, from the smallest table that can tell."""
+    study, kind = known.study, kind_of(words)
+    if kind != study.settings.stack.name or not study.has("cooccurrence"):
+        return known.phrase_rows(kind, orders)
     # A flexible AAN's reverse is kept too, and a rigid one's never occurs.
-    if kept := {order: row for order in orders if (row := known.vocabulary_row(order))}:
+    rows = {order: known.vocabulary_row(kind, order) for order in orders}
+    if kept := {order: row for order, row in rows.items() if row and row["order_class"]}:
         return kept
-    if not known.study.has("cooccurrence"):
-        return rows_with(known.study, "aan", orders)
     if all(_is_phrase_word(known, word) for word in words):
-        return rows_with(known.study, "dropped", orders)
-    found = rows_with(known.study, "aan", orders)
+        return rows_with(study, "dropped", orders)
+    found = rows_with(study, kind, orders)
     return {order: row | {"filter": "phrase_words"} for order, row in found.items()}
 
 

@@ -10,8 +10,8 @@ from aanspark.io.arrays import among, flags, numbers, taken
 from aanspark.study.folder import StudyFolder
 
 _COLUMNS = [
-    "phrase", "pattern", "first", "second", "first_kind", "second_kind", "between", "strict",
-    "document", "sentence", "position", "length", "repeat",
+    "phrase", "pattern", "first", "second", "noun", "first_kind", "second_kind", "between",
+    "strict", "document", "sentence", "position", "length", "repeat",
 ]  # fmt: skip
 
 
@@ -23,6 +23,20 @@ class Recorded:
     uses: pa.Table
     reverse: Key
     reverse_uses: pa.Table
+
+    @property
+    def both(self) -> pa.Table:
+        return pa.concat_tables([self.uses, self.reverse_uses])
+
+    @property
+    def noun(self) -> str | None:
+        return self.both["noun"][0].as_py()
+
+    @property
+    def modifiers(self) -> Key:
+        """In the order that was asked for."""
+        first, second = (self.both[slot][0].as_py() for slot in ("first", "second"))
+        return (first, second) if len(self.uses) else (second, first)
 
     @property
     def kinds(self) -> list[str]:
@@ -38,8 +52,9 @@ def distinct(uses: pa.Table, column: str) -> int:
     return len(np.unique(numbers(uses[column])))
 
 
-def recorded(study: StudyFolder, lemmas: Key) -> Recorded | None:
-    """None if neither order is on record, or the study has no such record."""
+def recorded(study: StudyFolder, lemmas: Key, likeliest: str = "aan") -> Recorded | None:
+    """None if neither order is on record, or the study has no such record. Words that fit
+    several patterns are taken as the `likeliest`."""
     if len(lemmas) < 2 or not study.has_table("occurrences"):
         return None
     # Which two words are the modifiers depends on the pattern, and so is known only from a row.
@@ -51,7 +66,7 @@ def recorded(study: StudyFolder, lemmas: Key) -> Recorded | None:
     texts = {" ".join(words) for words in (lemmas, *swaps)}
     rows = indexed_rows(study, "occurrences", "phrase", texts, _COLUMNS)
     rows = taken(rows, np.flatnonzero(numbers(rows["between"]) == 0)) if len(rows) else rows
-    patterns = sorted(set(rows["pattern"].to_pylist()), key=lambda name: (name != "aan", name))
+    patterns = sorted(set(rows["pattern"].to_pylist()), key=lambda name: (name != likeliest, name))
     for pattern in patterns:
         for reverse, (i, j) in sorted(swaps.items(), key=lambda swap: swap[1]):
             own = _uses(rows, pattern, lemmas, lemmas[i], lemmas[j])

@@ -11,9 +11,11 @@ import numpy as np
 import pyarrow as pa
 
 from aanspark.analysis.measures import aan_cosines
+from aanspark.api.arrangements import Arrangement, arrangements
 from aanspark.api.examples import Example, examples
-from aanspark.api.parsing import CLASSES, Text, WordList
+from aanspark.api.parsing import CLASSES, Text, WordList, as_tabled, kind_of
 from aanspark.api.phrases import Measures, Phrase, describe
+from aanspark.api.reading import read
 from aanspark.composition import Model
 from aanspark.composition.stored import compose_phrase, load_model, model_names
 from aanspark.errors import InputError
@@ -40,7 +42,7 @@ class Resolved:
 
     item: str
     kind: str
-    """A word class, `an`, `aan`, or `phrase` for a longer one."""
+    """A word class, a pattern such as `an` or `naa`, or `phrase` for a longer one."""
     model: str
     """`corp` for a vector from the corpus, else the model that composed it."""
     id: int | None
@@ -77,7 +79,8 @@ def _of_one_run(method: Method) -> Method:
 
 class Study:
     """Words are lemmas, in any letter case. `light/adj` picks a class where there are several;
-    without one, the commonest is taken. A phrase is adjectives and then a noun."""
+    without one, the commonest is taken. A phrase is its words in written order. In a language
+    whose adjectives agree, they may be inflected."""
 
     def __init__(self, folder: StudyFolder) -> None:
         self.folder = folder
@@ -136,19 +139,18 @@ class Study:
         """By default a phrase has its corpus vector if there is one, and is else composed.
         `model="corp"` insists on the corpus, and a model's name on composing."""
         space, known = self._space, self._known
-        words = known.parse(text)
+        words = read(known, text)
         model = model and model.lower()
         if model not in (None, CORPUS):
             self.model(model)
         origin = self.folder.stage("space").identity
         ids = [known.vector_row(word) for word in words]
-        lemmas = tuple(word.lemma for word in words)
-        item, row = " ".join(lemmas), None
+        item, row = " ".join(word.lemma for word in words), None
         if len(words) == 1:
             kind = space.vocabulary["kind"][ids[0]].as_py()
             return Resolved(item, kind, CORPUS, ids[0], space.vectors(ids)[0], origin)
-        kind = {2: "an", 3: "aan"}.get(len(words), "phrase")
-        if kind != "phrase" and (entry := known.vocabulary_row(lemmas)):
+        kind = kind_of(words) if kind_of(words) in PHRASE_KINDS else "phrase"
+        if entry := known.vocabulary_row(kind, as_tabled(words)):
             row = entry["id"]
         if row is not None and model in (None, CORPUS):
             vector = space.vectors([row])[0]
@@ -157,6 +159,7 @@ class Study:
         if model == CORPUS:
             raise InputError(f"{item!r} has no corpus vector. Name a model to compose it.")
         model = model or self._default_model()
+        lemmas = space.stack.inwards([word.lemma for word in words], kind_of(words).index("n"))
         vector = compose_phrase(space, self.model(model), lemmas)
         return Resolved(item, kind, model, row, vector, origin)
 
@@ -191,11 +194,13 @@ class Study:
         measure: str = "cosine",
         kinds: str | Collection[str] | None = None,
     ) -> list[Neighbour]:
-        """The nearest other items, best first. `kinds` are word classes, `an` and `aan`."""
+        """The nearest other items, best first. `kinds` are word classes, `an` and `aan`; or in a
+        study of NAAs, `na` and `naa`."""
         measure = _choose("measure", measure.lower(), MEASURES)
         if kinds is not None:
+            choices = [*CLASSES, self._space.stack.pair, self._space.stack.name]
             kinds = [kinds] if isinstance(kinds, str) else kinds
-            kinds = [_choose("kind", kind.lower(), [*CLASSES, *PHRASE_KINDS]) for kind in kinds]
+            kinds = [_choose("kind", kind.lower(), choices) for kind in kinds]
         vector, row = self._query(query, model)
         if not vector.any():
             return []
@@ -209,20 +214,26 @@ class Study:
         """Any phrase's counts and documents, its class or the filter that dropped it, and an
         AAN's measures."""
         known = self._known
-        return describe(known, known.parse(text), self._cosines)
+        return describe(known, read(known, text), self._cosines)
 
     def measures(self, text: Text) -> Measures:
         """The measures of any AAN, attested or not: by model, then by name."""
         measures = self.phrase(text).measures
         if measures is None:
-            raise InputError("Give two adjectives and a noun, such as: big old house")
+            raise InputError("Give two adjectives on one side of a noun, such as: big old house")
         return measures
 
     @_of_one_run
     def examples(self, text: Text, limit: int = 3) -> list[Example]:
         """The first distinct sentences that hold a word or phrase, in any inflection."""
         known = self._known
-        return examples(known, known.parse(text), limit)
+        return examples(known, read(known, text), limit)
+
+    @_of_one_run
+    def arrangements(self, text: Text) -> list[Arrangement]:
+        """A phrase's words with the noun elsewhere, in each such pattern of the language."""
+        known = self._known
+        return arrangements(known, read(known, text))
 
     @_of_one_run
     def order(self, words: Text) -> "Answer":

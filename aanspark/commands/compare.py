@@ -43,7 +43,10 @@ def compare(
             help="Only documents with genre=news, or 'year>=1900', or != < <= >. May be repeated.",
         ),
     ] = None,
-    pattern: Annotated[str | None, Option(metavar="NAME", help="The pattern whose uses count. By default the study's stack.")] = None,
+    pattern: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The pattern whose uses count. By default the study's stack."),
+    ] = None,
     kind: Annotated[
         list[str] | None,
         Option(

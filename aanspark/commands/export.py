@@ -26,7 +26,10 @@ def register(app: typer.Typer) -> None:
 def observations(
     folder: Folder,
     out: Annotated[str, Option(metavar="FILE", help="FILE.parquet, .csv or .csv.gz.")],
-    pattern: Annotated[str | None, Option(metavar="NAME", help="Any recorded pattern. By default the study's stack.")] = None,
+    pattern: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Any recorded pattern. By default the study's stack."),
+    ] = None,
     pairs: Annotated[bool, Option("--pairs", help="A row for each pair of words.")] = False,
     norms: Annotated[
         list[str] | None,

@@ -42,7 +42,7 @@ def export(
     place = Location.of(out) if out else study.root / FOLDER
     made = export_sample(study, place, per_class, seed, force=force)
     drawn = [f"{'all ' * (count < per_class)}{count:,} {name}" for name, count in made.aans.items()]
-    say(f"Drew {' and '.join(drawn)} AANs: {made.pairs:,} pairs to rate.")
+    say(f"Drew {' and '.join(drawn)} phrases: {made.pairs:,} pairs to rate.")
     typer.echo(f"{made.sheet}\n{made.page}")
 
 
@@ -84,7 +84,7 @@ def import_(
     if "by_rater" in figures:
         _print_summary(figures)
     else:
-        print_line("No rating counts any more, so the tables compare every kept AAN again.")
+        print_line("No rating counts any more, so the tables compare every kept phrase again.")
     print_line(str(study.file("report", "report.html")))
 
 
@@ -97,8 +97,8 @@ def _print_summary(figures: dict[str, Any]) -> None:
         thin, pairs = figures["thin_pairs"], figures["pairs"]
         print_line(f"{thin:,} of {pairs:,} pairs have fewer ratings than the paper's ten.")
     print_line(
-        f"The gold standard is the {figures['gold']:,} of {figures['rated']:,} rated AANs above "
+        f"The gold standard is the {figures['gold']:,} of {figures['rated']:,} rated phrases above "
         f"the median, {figures['median']:.2f}."
     )
     flexible, rigid = figures["compared"]["flexible"], figures["compared"]["rigid"]
-    print_line(f"The tables now compare {flexible:,} flexible and {rigid:,} rigid AANs.")
+    print_line(f"The tables now compare {flexible:,} flexible and {rigid:,} rigid phrases.")

@@ -11,6 +11,7 @@ from typer import Argument, Option
 import aanspark
 from aanspark.commands.options import AsJson, Folder
 from aanspark.commands.output import print_columns, print_json, print_line
+from aanspark.settings.shapes import PHRASE_KINDS
 
 if TYPE_CHECKING:
     from aanspark.api.phrases import Phrase
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 Words = Annotated[
     list[str],
-    Argument(metavar="WORD...", help="Lemmas: a word (light, light/adj), or modifiers and a noun."),
+    Argument(metavar="WORD...", help="A word (light, light/adj), or a phrase in written order."),
 ]
 ModelName = Annotated[
     str | None,
@@ -44,7 +45,7 @@ def neighbours(
     top: Annotated[int, Option("--top", "-n", min=1, metavar="N", help="How many.")] = 10,
     kind: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="Only noun, adj, an or aan. May be repeated."),
+        Option(metavar="NAME", help="Only noun, adj, an or aan (na or naa). May be repeated."),
     ] = None,
     model: ModelName = None,
     measure: Measure = "cosine",
@@ -93,7 +94,9 @@ def phrase(folder: Folder, words: Words, as_json: AsJson = False) -> None:
         [found.reverse, found.reverse_count, _spread(found.reverse_documents)],
     ]
     parts = [[part, count, ""] for part, count in found.parts.items()]
-    print_columns([*orders[: 2 if found.reverse else 1], *parts])
+    others = [[own.phrase, own.count, _spread(own.documents)] for own in found.arrangements]
+    gap = [["", "", ""]] * bool(others)
+    print_columns([*orders[: 2 if found.reverse else 1], *others, *gap, *parts])
     print_line()
     for remark in _remarks(found, study.folder):
         print_line(remark)
@@ -115,9 +118,12 @@ def examples(
     as_json: AsJson = False,
 ) -> None:
     """Show sentences of the corpus that hold a word or phrase, and where each is from."""
-    found = aanspark.open_study(folder).examples(_text(words), limit)
+    study = aanspark.open_study(folder)
+    found = study.examples(_text(words), limit)
+    others = [own for own in study.arrangements(_text(words)) if own.count]
     if as_json:
-        print_json({"examples": [asdict(example) for example in found]})
+        listed = {"arrangements": [asdict(own) for own in others]} if others else {}
+        print_json({"examples": [asdict(example) for example in found]} | listed)
         return
     for example in found:
         text, start, end = example.text, example.start, example.end
@@ -127,6 +133,9 @@ def examples(
             print_line(f"    {_described(example.metadata)}")
     if not found:
         print_line("The corpus does not have this phrase.")
+    if others:
+        counts = ", ".join(f"{own.phrase} ({own.count:,})" for own in others)
+        print_line(f"With the noun elsewhere: {counts}.")
 
 
 def _text(words: list[str]) -> str | list[str]:
@@ -149,7 +158,11 @@ def _spread(documents: int | None) -> str:
 
 def _shares(found: "Phrase") -> list[list[object]]:
     rows: list[list[object]] = [["this order", "share", "95% interval", "texts", ""]]
-    for label, own in (("before this noun", found.share), ("before any noun", found.pair_share)):
+    place = "before" if found.pattern in (None, "aan") else "with"
+    for label, own in (
+        (f"{place} this noun", found.share),
+        (f"{place} any noun", found.pair_share),
+    ):
         if own:
             rows.append(
                 [label, own.share, f"{own.low:.3f} to {own.high:.3f}", own.texts, own.verdict]
@@ -164,6 +177,7 @@ def _described(metadata: dict[str, object]) -> str:
 
 
 def _remarks(found: "Phrase", study: "StudyFolder") -> Iterator[str]:
+    stack = study.settings.stack
     if found.filter:
         yield f"Dropped by the filter {found.filter}, which asks: {found.filter_description}."
     elif not found.count:
@@ -171,14 +185,19 @@ def _remarks(found: "Phrase", study: "StudyFolder") -> Iterator[str]:
     elif found.order_class:
         remark = f" Left out of the tests, because {found.not_compared}." * bool(found.not_compared)
         yield f"Kept as {found.order_class}. Distinct sentences: {found.sentences:,}.{remark}"
-    elif found.strict and found.pattern in ("an", "aan"):
+    elif found.strict and found.pattern in (stack.pair, stack.name):
         judged = study.has("cooccurrence")
         yield (
             "Kept: it trains the composition models."
             if judged
             else "Not judged before the stage cooccurrence."
         )
-    if found.kinds and not (found.strict and found.pattern == "aan"):
+    elif found.strict and found.pattern in PHRASE_KINDS:
+        yield (
+            f"An {found.pattern.upper()}. This study trains on {stack.pair.upper()}s, and gives "
+            f"order classes to {stack.name.upper()}s."
+        )
+    if found.kinds and not (found.strict and found.pattern in PHRASE_KINDS):
         beyond = " It is wider than that pattern's table, and gets no order class." * (
             not found.strict
         )

@@ -67,17 +67,12 @@ class Kinds:
     @cached_property
     def spellings(self) -> pa.Array:
         """What each type goes by as a participle: its form, without the endings of agreement."""
-        endings = self._language.participles.endings
-        if not endings:
+        participles = self._language.participles
+        if not participles.endings:
             return self.forms
-        rows, longest = np.flatnonzero(self["verb"]), sorted(endings, key=len, reverse=True)
-
-        def spelt(form: str) -> str:
-            ending = next(filter(form.endswith, longest), "")
-            return form.removesuffix(ending) + endings.get(ending, "")
-
+        rows = np.flatnonzero(self["verb"])
         forms = taken(self.forms, rows).to_pylist()
-        return replaced(self.forms, rows, strings(list(map(spelt, forms))))
+        return replaced(self.forms, rows, strings(list(map(participles.spelt, forms))))
 
     def _fitting(self, wanted: Description) -> Positions:
         """The cheap conditions come first, and leave few strings to look at."""

@@ -51,7 +51,7 @@ class Observations:
     @property
     def lacking(self) -> dict[str, str]:
         """The predictors that the language or the pattern does not allow for, and why."""
-        language, found = self.study.language, {}
+        language, found = self.study.language, dict[str, str]()
         if not language.regression.stress:
             why = f"aanspark has no stress dictionary of {language.name}"
             found |= dict.fromkeys(["lapse", "final_stress"], why)

@@ -7,9 +7,10 @@ from aanspark.analysis import paper
 from aanspark.analysis.tables import NMF_LEEWAY
 from aanspark.report import explorer, joint, ordering, others, provenance, wording
 from aanspark.report.findings import examples_per_adjective, findings
-from aanspark.report.page import embedded, render
+from aanspark.report.page import embedded, language_tag, render
+from aanspark.report.subject import Subject, flexibilities, pattern_counts
 from aanspark.report.tables import result_rows, result_tables
-from aanspark.report.verdicts import COMMON_SHARE, Verdict
+from aanspark.report.verdicts import ANSWERS, COMMON_SHARE, Verdict
 from aanspark.report.wording import Row
 from aanspark.study.folder import StudyFolder
 
@@ -18,7 +19,10 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
     """`ratings` sums up the gold standard, if there is one."""
     tables = result_tables(study)
     rows = result_rows(study)
-    found = findings(rows, examples_per_adjective(study.facts("composition")))
+    subject = Subject.of(study)
+    examples = examples_per_adjective(study.facts("composition"))
+    found = findings(rows, examples, subject.is_the_papers)
+    flexibility = study.table("flexibility").to_pylist() if study.has_table("flexibility") else []
     verdicts = Counter(finding.verdict for finding in found)
     phrases = explorer.kept_phrases(study)
     recorded = others.other_phrases(study, phrases)
@@ -31,6 +35,13 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         version=__version__,
         words=wording,
         paper=paper,
+        subject=subject,
+        beside=subject.is_the_papers,
+        lang=language_tag(study),
+        AN=subject.stack.pair.upper(),
+        AAN=subject.stack.name.upper(),
+        answers={} if subject.is_the_papers else ANSWERS,
+        patterns=pattern_counts(study),
         settings=study.settings,
         stages=stages,
         facts={name: stage.facts for name, stage in stages.items()},
@@ -43,13 +54,13 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         rated_phrases=any(row["total_pairs"] for row in rows["similarity"]),
         ratings=ratings,
         showcase=explorer.showcase(phrases),
+        as_written=explorer.as_written(study) if subject.language.agreement else {},
         repeated=[row for row in rigid if row["sentences"] <= limits["rigid_above"]],
         ordering=ordering.section(study),
         joint=joint.section(study),
         explorer=embedded(explorer.explorer_data(study, phrases, recorded)),
-        flexibility=study.table("flexibility").to_pylist()[0]
-        if study.has_table("flexibility")
-        else None,
+        flexibility=flexibility[0] if flexibility else None,
+        flexibilities=flexibilities(flexibility) if flexibility[1:] else None,
         others=len(recorded),
         most_others=others.MAX_OTHERS,
         has_documents=study.has_table("documents"),

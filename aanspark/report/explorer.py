@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.report.metadata import metadata_lines
+from aanspark.report.page import language_tag
 from aanspark.report.shares import explorer_shares
 from aanspark.report.wording import Row, short_paths
 from aanspark.study.folder import StudyFolder
@@ -50,6 +51,12 @@ def showcase(phrases: list[Row], each: int = 6) -> list[Row]:
     return chosen
 
 
+def as_written(study: StudyFolder) -> dict[str, str]:
+    """Each kept phrase's words in its first sentence."""
+    rows = study.table("examples", ["item", "text", "start", "end"]).to_pylist()
+    return {row["item"]: row["text"][row["start"] : row["end"]] for row in reversed(rows)}
+
+
 def explorer_data(study: StudyFolder, phrases: list[Row], others: list[Row]) -> dict[str, Any]:
     """Rows are arrays, which `explorer.js` names. Flexible AANs, being few, are cut last."""
     listed = sorted(phrases, key=lambda row: row["order_class"] != "flexible")[:MAX_LISTED]
@@ -65,7 +72,13 @@ def explorer_data(study: StudyFolder, phrases: list[Row], others: list[Row]) -> 
         if place < MAX_DETAILED:
             cells += [attested[place], reverse[place], row["neighbours"], examples[row["item"]]]
         rows.append(cells)
-    data = {"columns": columns, "sources": sources, "metadata": metadata, "reasons": reasons}
+    data: dict[str, Any] = {
+        "columns": columns,
+        "sources": sources,
+        "metadata": metadata,
+        "reasons": reasons,
+    }
+    data |= {"stack": study.settings.stack.name, "lang": language_tag(study)}
     return data | {"rows": rows} | _others(study, others) | explorer_shares(study, listed + others)
 
 
@@ -77,8 +90,8 @@ def _others(study: StudyFolder, others: list[Row]) -> dict[str, Any]:
         sort = sorts.setdefault((row["pattern"], row["filter"], *row["kinds"]), len(sorts))
         names = ("phrase", "reverse", "count", "reverse_count", "sentences", "documents", "strict")
         rows.append([*(row[name] for name in names), sort])
-    filters = study.table("filters").to_pylist()
-    asked = {row["filter"]: row["description"] for row in filters if row["kind"] == "aan"}
+    filters, stack = study.table("filters").to_pylist(), study.settings.stack.name
+    asked = {row["filter"]: row["description"] for row in filters if row["kind"] == stack}
     return {"others": rows, "sorts": list(sorts), "filters": asked}
 
 

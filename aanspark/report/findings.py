@@ -1,7 +1,7 @@
 """Each of the paper's claims, and what this study's numbers say about it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from aanspark.report.tables import CONTROLLED
 from aanspark.report.verdicts import (
@@ -23,6 +23,7 @@ _NO_TABLE = "The study lacks the table that judges this. Run `aanspark run` on i
 @dataclass(frozen=True)
 class Finding:
     claim: str
+    """Or the question, for a language that the paper did not study."""
     verdict: Verdict
     evidence: str
     table: str
@@ -34,7 +35,7 @@ def examples_per_adjective(composition: Row) -> float:
     return composition["training_ans"] / max(composition["adjectives"], 1)
 
 
-def findings(tables: Tables, examples: float) -> list[Finding]:
+def findings(tables: Tables, examples: float, as_claims: bool = True) -> list[Finding]:
     """`tables` has the rows of the result tables, and `examples` is `examples_per_adjective`."""
     classes, orders = tables.get(CONTROLLED), tables["attested_vs_unattested"]
 
@@ -50,10 +51,10 @@ def findings(tables: Tables, examples: float) -> list[Finding]:
             claim, *by_model(of_measure(orders, measure), sign), "attested_vs_unattested"
         )
 
-    return [
+    found = [
         Finding(
             "Flexible order is nearly as common as rigid.",
-            *judge_share(tables["growth"], tables.get("flexible_share", [])),
+            *judge_share(tables["growth"], tables.get("flexible_share", []), as_claims),
             "growth",
         ),
         Finding(
@@ -84,3 +85,23 @@ def findings(tables: Tables, examples: float) -> list[Finding]:
             "attested_vs_unattested",
         ),
     ]
+    if as_claims:
+        return found
+    return [replace(own, claim=asked) for own, asked in zip(found, _QUESTIONS, strict=True)]
+
+
+_QUESTIONS = (
+    "Is flexible order nearly as common as rigid?",
+    "Do models trained on two-word phrases predict the vectors of three-word ones?",
+    "Does lfm predict them better than wadd, fadd and mult?",
+    "Are flexible phrases predicted better than rigid ones?",
+    "Do flexible phrases stay closer to the noun?",
+    "Do flexible phrases stay closer to the noun with the outer adjective?",
+    "Do rigid phrases lie closer to the inner adjective?",
+    "Is the inner adjective more tightly bound to the noun in rigid phrases?",
+    "Is the attested order closer to its inner adjective?",
+    "Is the attested order further from its outer adjective?",
+    "Is the attested order further from the noun with the outer adjective?",
+    "Is association with the noun the strongest cue to the attested order?",
+)
+"""In the order of `findings`."""

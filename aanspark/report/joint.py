@@ -5,15 +5,14 @@ from markupsafe import Markup
 from aanspark.regression.joint import PREDICTORS
 from aanspark.report import wording
 from aanspark.report.display import Display, Line, Mark
-from aanspark.report.page import render
+from aanspark.report.page import language_tag, render
+from aanspark.report.subject import PATTERNS, Subject
 from aanspark.report.wording import Row, fixed, percent
 from aanspark.study.folder import StudyFolder
 
-_TITLES = {"aan": "two adjectives before a noun", "binomial": "binomials"}
-
 
 def section(study: StudyFolder) -> Markup:
-    if "aan" not in study.facts("ordering").get("joint", {}):
+    if study.settings.stack.name not in study.facts("ordering").get("joint", {}):
         return Markup()
     coefficients, accuracy = (
         study.table(name).to_pylist() for name in ("joint_coefficients", "joint_accuracy")
@@ -25,22 +24,31 @@ def section(study: StudyFolder) -> Markup:
         models[pattern] = facts | {
             "coefficients": own,
             "scores": scores,
-            "effects": _effects(own, _TITLES[pattern]),
-            "accuracy": _accuracy(scores, own, _TITLES[pattern]) if own else None,
-            "left_out": {
-                PREDICTORS.get(n, ("", n))[1]: why for n, why in facts["left_out"].items()
-            },
+            "effects": _effects(own, PATTERNS[pattern]),
+            "accuracy": _accuracy(scores, own, PATTERNS[pattern]) if own else None,
+            "left_out": _by_reason(facts["left_out"]),
         }
     page = render(
         "aanspark.report",
         "joint.html",
         words=wording,
         models=models,
+        titles=PATTERNS,
+        subject=Subject.of(study),
+        lang=language_tag(study),
         seed=study.settings.ordering.seed,
         has_norms=bool(study.settings.ordering.rated),
         affinity={row["adjective"]: row for row in study.table("adjective_affinity").to_pylist()},
     )
     return Markup(page)
+
+
+def _by_reason(left_out: dict[str, str]) -> dict[str, str]:
+    def named(why: str) -> str:
+        names = (name for name, own in left_out.items() if own == why)
+        return wording.listed(f"“{PREDICTORS.get(name, ('', name))[1]}”" for name in names)
+
+    return {named(why): why for why in left_out.values()}
 
 
 def _effects(coefficients: dict[str, Row], subject: str) -> Display:

@@ -18,10 +18,14 @@ def other_phrases(study: StudyFolder, kept: list[Row]) -> list[Row]:
         return []
     found = commonest(study, MAX_OTHERS * 3 // 2 + len(kept))
     by_text = {(row["pattern"], row["phrase"]): row for row in found}
-    triples = set(map(_triple, kept))
+    triples, stack = set(map(_triple, kept)), study.settings.stack.name
+
+    def is_judged(row: Row) -> bool:
+        return row["pattern"] == stack and row["strict"] > 0
+
     others: list[Row] = []
     for row in found:
-        if _is_aan(row) and _triple(row) in triples:
+        if is_judged(row) and _triple(row) in triples:
             continue
         text = reversed_phrase(row)
         reverse = by_text.get((row["pattern"], text), {"count": 0, "documents": 0})
@@ -31,9 +35,9 @@ def other_phrases(study: StudyFolder, kept: list[Row]) -> list[Row]:
         others.append(row | {"reverse": text, "reverse_count": reverse["count"], "weight": weight})
     others.sort(key=lambda row: (-row["weight"], -row["sentences"], row["phrase"], row["pattern"]))
     del others[MAX_OTHERS:]
-    failed = _failed_filters(study, list(filter(_is_aan, others)))
+    failed = _failed_filters(study, list(filter(is_judged, others)))
     for row in others:
-        row["filter"] = failed.get(_triple(row), "phrase_words") if _is_aan(row) else None
+        row["filter"] = failed.get(_triple(row), "phrase_words") if is_judged(row) else None
     return others
 
 
@@ -48,10 +52,6 @@ def reversed_phrase(row: Row) -> str:
 
 def _triple(row: Row) -> tuple[str, ...]:
     return row["first"], row["second"], row["noun"]
-
-
-def _is_aan(row: Row) -> bool:
-    return row["pattern"] == "aan" and row["strict"] > 0
 
 
 def _failed_filters(study: StudyFolder, aans: list[Row]) -> dict[tuple[str, ...], str]:

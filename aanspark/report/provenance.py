@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from aanspark.report.wording import Row, counted, short_paths
+from aanspark.settings import Settings
 from aanspark.settings.loading import load_settings
 from aanspark.study.folder import StudyFolder
 
@@ -45,7 +46,7 @@ def thresholds(study: StudyFolder) -> list[Row]:
     }
     return [
         {
-            "what": what,
+            "what": study.settings.stack.worded(what),
             "count": f"{bound} {counted(rounded(values[name]), units.get(name, unit))}"
             if math.isfinite(values[name])
             else "no limit",
@@ -61,7 +62,9 @@ def thresholds(study: StudyFolder) -> list[Row]:
 def settings_shown(study: StudyFolder) -> list[Row]:
     """Every setting that bears on the results. Paths are cut to their last part."""
     values = {key: value for key, value in study.manifest.settings.items() if key != "spark"}
-    defaults = _flat(load_settings().model_dump(mode="json"))
+    language = {"reading.language": study.settings.reading.language}
+    defaults = _flat(load_settings(None, language).model_dump(mode="json"))
+    defaults["reading.language"] = Settings().reading.language
     rows = []
     for key, value in _flat(values).items():
         if key.startswith("corpora.") and value is None:

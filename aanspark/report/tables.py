@@ -1,10 +1,12 @@
-"""The result tables, each beside the paper's figures."""
+"""The result tables, beside the paper's figures if the study is of the paper's phrases."""
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from aanspark.analysis import paper
 from aanspark.report.display import Display, Line, Mark
+from aanspark.report.subject import Subject
 from aanspark.report.wording import (
     BENCHMARKS,
     MEASURES,
@@ -18,6 +20,7 @@ from aanspark.report.wording import (
     whole,
 )
 from aanspark.settings import Settings
+from aanspark.settings.shapes import Stack
 from aanspark.study.folder import StudyFolder
 from aanspark.study.migrations import UNCORRECTED
 from aanspark.vocabulary.classes import Thresholds
@@ -63,18 +66,30 @@ def result_rows(study: StudyFolder) -> dict[str, list[Row]]:
 
 def result_tables(study: StudyFolder) -> dict[str, Display]:
     """Under the names of the study's tables that they show."""
+    subject = Subject.of(study)
+    beside = subject.is_the_papers
     makers: dict[str, Callable[[list[Row]], Display]] = {
-        "growth": lambda rows: _growth(study, rows),
+        "growth": lambda rows: _growth(study, rows, beside),
         "similarity": _similarity,
         "word_similarity": _word_similarity,
-        "approximation": _approximation,
+        "approximation": lambda rows: _approximation(rows, beside),
         "model_comparisons": _model_comparisons,
-        "flexible_vs_rigid": _flexible_vs_rigid,
+        "flexible_vs_rigid": lambda rows: _flexible_vs_rigid(rows, beside),
         CONTROLLED: _controlled,
-        "attested_vs_unattested": _attested_vs_unattested,
+        "attested_vs_unattested": lambda rows: _attested_vs_unattested(rows, beside),
         "placebo": _placebo,
     }
-    return {name: makers[name](rows) for name, rows in result_rows(study).items() if name in makers}
+    if not beside:
+        del makers["similarity"]
+    found = {
+        name: makers[name](rows) for name, rows in result_rows(study).items() if name in makers
+    }
+    return {name: _worded(table, subject.stack) for name, table in found.items()}
+
+
+def _worded(table: Display, stack: Stack) -> Display:
+    lines = [replace(line, group=stack.worded(line.group)) for line in table.lines]
+    return replace(table, title=stack.worded(table.title), lines=lines)
 
 
 def flexible_share(counts: Mapping[str, int]) -> float | None:
@@ -82,7 +97,7 @@ def flexible_share(counts: Mapping[str, int]) -> float | None:
     return counts["flexible"] / kept if kept else None
 
 
-def _growth(study: StudyFolder, rows: list[Row]) -> Display:
+def _growth(study: StudyFolder, rows: list[Row], beside: bool) -> Display:
     lines, settings = [], study.settings.vocabulary
     for row in rows:
         limits, share = Thresholds.in_force(settings, row["tokens"]), flexible_share(row)
@@ -94,7 +109,8 @@ def _growth(study: StudyFolder, rows: list[Row]) -> Display:
     published = Thresholds.in_force(Settings().vocabulary, paper.TOKENS)
     counts = (*paper.KEPT_AANS.values(), published.flexible_above + 1, published.rigid_above + 1)
     cells = [percent(PAPER_SHARE), *map(whole, counts)]
-    lines.append(Line(whole(paper.TOKENS), cells, Mark(None, paper=100 * PAPER_SHARE), "The paper"))
+    mark = Mark(None, paper=100 * PAPER_SHARE)
+    lines += [Line(whole(paper.TOKENS), cells, mark, "The paper")] * beside
     headings = ["Tokens", "Flexible share", "Flexible", "Rigid"]
     headings += ["Least count, flexible", "Least count, rigid"]
     return Display("Flexible and rigid AANs by corpus size", headings, lines, "Flexible share (%)")
@@ -131,17 +147,17 @@ def _word_similarity(rows: list[Row]) -> Display:
     return Display(title, headings, lines, notes=_notes(rows, "benchmark"))
 
 
-def _approximation(rows: list[Row]) -> Display:
+def _approximation(rows: list[Row], beside: bool) -> Display:
     lines = []
     for row in rows:
-        published = paper.APPROXIMATION.get(row["model"], {})
+        published = paper.APPROXIMATION.get(row["model"], {}) if beside else {}
         cells = [fixed(row["all"], 3), interval(row["all_low"], row["all_high"], 3)]
         cells += [fixed(row["flexible"], 3), fixed(row["rigid"], 3), *_ts(row)]
-        cells.append(" / ".join(fixed(value, 3) for value in published.values()) or MISSING)
+        cells += [" / ".join(fixed(value, 3) for value in published.values()) or MISSING] * beside
         mark = Mark(row["all"], row["all_low"], row["all_high"], published.get("all"))
         lines.append(Line(row["model"], cells, mark))
     headings = ["Model", "All", "95% interval", "Flexible", "Rigid", "Plain t", "Robust t"]
-    headings.append("Paper: all / flexible / rigid")
+    headings += ["Paper: all / flexible / rigid"] * beside
     baseline = rows[0]["random_99th"] if rows else None
     title = "Mean cosine of composed with corpus AAN vectors"
     return Display(title, headings, lines, "Mean cosine", baseline, _notes(rows))
@@ -159,10 +175,12 @@ def _model_comparisons(rows: list[Row]) -> Display:
     return Display("Differences between the models", headings, lines, notes=_notes(rows))
 
 
-def _flexible_vs_rigid(rows: list[Row]) -> Display:
+def _flexible_vs_rigid(rows: list[Row], beside: bool) -> Display:
     scale = math.sqrt(sum(1 / count for count in paper.GOLD_AANS.values()))
     title = "Flexible minus rigid AANs"
-    return _tests(title, rows, ("flexible", "rigid"), paper.FLEXIBLE_VS_RIGID, scale)
+    return _tests(
+        title, rows, ("flexible", "rigid"), paper.FLEXIBLE_VS_RIGID if beside else {}, scale
+    )
 
 
 def _controlled(rows: list[Row]) -> Display:
@@ -170,10 +188,11 @@ def _controlled(rows: list[Row]) -> Display:
     return _tests(title, rows, ("flexible", "rigid"), {}, 0)
 
 
-def _attested_vs_unattested(rows: list[Row]) -> Display:
+def _attested_vs_unattested(rows: list[Row], beside: bool) -> Display:
     scale = 1 / math.sqrt(paper.GOLD_AANS["rigid"])
     title = "The attested order minus its reverse, for rigid AANs"
-    return _tests(title, rows, ("attested", "unattested"), paper.ATTESTED_VS_UNATTESTED, scale)
+    published = paper.ATTESTED_VS_UNATTESTED if beside else {}
+    return _tests(title, rows, ("attested", "unattested"), published, scale)
 
 
 def _tests(

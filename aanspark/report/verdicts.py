@@ -29,6 +29,15 @@ class Verdict(StrEnum):
     UNTESTED = "Not tested"
 
 
+ANSWERS = {
+    Verdict.HOLDS: "Yes",
+    Verdict.PARTLY: "In part",
+    Verdict.FAILS: "No",
+    Verdict.INCOMPARABLE: "Too little text",
+}
+"""Of another language the paper claims nothing, so there its claims are questions."""
+
+
 def of_measure(rows: list[Row], measure: str) -> list[Row]:
     return [row for row in rows if row["measure"] == measure]
 
@@ -42,15 +51,13 @@ def _models(rows: list[Row]) -> str:
     return listed("corpus vectors" if row["model"] == "corp" else row["model"] for row in rows)
 
 
-def judge_share(growth: list[Row], bounds: list[Row]) -> tuple[Verdict, str]:
-    """The last row of `growth` is the whole corpus."""
+def judge_share(growth: list[Row], bounds: list[Row], beside: bool = True) -> tuple[Verdict, str]:
+    """The last row of `growth` is the whole corpus. The paper's share may stand `beside` it."""
     kept, share = growth[-1]["flexible"] + growth[-1]["rigid"], flexible_share(growth[-1])
     if share is None:
         return Verdict.UNTESTED, "No phrase passed the filters."
-    text = (
-        f"Of {whole(kept)} phrases, {percent(share)} are flexible, against {percent(PAPER_SHARE)} "
-        f"in the paper's {large(paper.TOKENS)} tokens."
-    )
+    theirs = f", against {percent(PAPER_SHARE)} in the paper's {large(paper.TOKENS)} tokens"
+    text = f"Of {whole(kept)} phrases, {percent(share)} are flexible{theirs * beside}."
     if not bounds or bounds[0]["share_low"] is None:
         return Verdict.UNTESTED, f"{text} {bounds[0]['note'] if bounds else UNCORRECTED}"
     low, high = bounds[0]["share_low"], bounds[0]["share_high"]

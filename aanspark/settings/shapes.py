@@ -43,6 +43,13 @@ class Stack(NamedTuple):
         """`first` and `second` as the outer and the inner adjective, or those as these."""
         return (one, other) if self.inner == "second" else (other, one)
 
+    def inwards(self, words: list[T], noun: int) -> list[T]:
+        """A phrase from its outermost adjective to the word at `noun`. Where it has adjectives on
+        both sides, those on this stack's side are taken to be the inner ones."""
+        before, after = words[:noun], words[:noun:-1]
+        outer, inner = self.turned(after, before)
+        return [*outer, *inner, words[noun]]
+
     def worded(self, text: str) -> str:
         """Our own words about AANs, ANs, AxN and AyN, in this stack's terms."""
         return text if self.inner == "second" else _TERM.sub(lambda m: _MIRRORED[m[0]], text)

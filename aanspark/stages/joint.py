@@ -11,7 +11,9 @@ from aanspark.stages.stage import Job
 def write_joint_models(job: Job) -> dict[str, Any]:
     facts, coefficients, accuracy, affinity = {}, [], [], []
     binomial = job.settings.counted_patterns.get("binomial")
-    for name in job.settings.modelled_patterns + ["binomial"] * bool(binomial and binomial.recorded):
+    for name in job.settings.modelled_patterns + ["binomial"] * bool(
+        binomial and binomial.recorded
+    ):
         observations = Observations(job.study, name, job.inputs["ratings"])
         model = joint_model(observations, observations.table(observations.sample))
         facts[name] = model.facts

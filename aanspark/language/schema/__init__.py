@@ -39,6 +39,10 @@ class Participles(Part):
     endings: dict[str, str] = {}
     """What replaces the longest of these endings, to spell one as an adjective's lemma."""
 
+    def spelt(self, form: str) -> str:
+        ending = max(filter(form.endswith, self.endings), key=len, default="")
+        return form.removesuffix(ending) + self.endings.get(ending, "")
+
     @property
     def rule(self) -> Rule:
         return Rule.of(self.words, agree=self.agree, unless=self.unless)._replace(by_arcs=False)
@@ -72,6 +76,8 @@ class Language(Part):
     agreement: dict[str, Annotated[dict[str, Kind], Field(min_length=1, max_length=16)]] = {}
     """For each feature, such as number, the words that can have each of its values."""
     participles: Participles = Participles()
+    examples: dict[str, str] = {}
+    """For the report, a phrase of each of its patterns, as it is written."""
     defaults: dict[str, Any] = {}
     """Settings, which the user's are laid over."""
     predictor: PredictorData = PredictorData()

@@ -5,26 +5,32 @@
   const byId = (id) => document.getElementById(id);
   const data = JSON.parse(byId("explorer-data").textContent);
   const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const written = (first, second, noun) =>
+    (data.stack === "naa" ? [noun, first, second] : [first, second, noun]).join(" ");
+  const STACK = data.stack.toUpperCase();
   const kept = data.rows.map((row) => {
     const [first, second, noun, flexible, count, reverseCount, sentences, documents, reason] = row;
     const [values, reverseValues, neighbours, examples] = row.slice(9);
-    const text = `${first} ${second} ${noun}`;
+    const text = written(first, second, noun);
     return {
       text, count, reverseCount, sentences, documents, values, reverseValues, neighbours, examples,
-      reverse: `${second} ${first} ${noun}`,
+      reverse: written(second, first, noun),
       orderClass: flexible ? "flexible" : "rigid",
       kept: true,
+      pattern: data.stack,
       dropped: data.reasons[reason],
-      searched: " " + folded(text),
+      // It is also found as its sentences write it.
+      searched: " " + folded([text, ...(examples ?? []).map((example) => example[1])].join(" ")),
     };
   });
   const others = data.others.map((row) => {
     const [text, reverse, count, reverseCount, sentences, documents, strict, sort] = row;
     const [pattern, filter, ...kinds] = data.sorts[sort];
     // No pattern's name has a space, so none can pass for one of our classes.
-    const ours = { aan: filter ? "dropped AAN" : "other stack", coordinated: "coordination" };
+    const ours = { aan: "AAN", ana: "ANA", naa: "NAA", coordinated: "coordination" };
+    ours[data.stack] = filter ? `dropped ${STACK}` : "other stack";
     return {
-      text, reverse, count, reverseCount, sentences, documents, strict, filter, kinds,
+      text, reverse, count, reverseCount, sentences, documents, strict, filter, kinds, pattern,
       orderClass: Object.hasOwn(ours, pattern) ? ours[pattern] : `pattern ${pattern}`,
       searched: " " + folded(text),
     };
@@ -35,7 +41,7 @@
   });
   const state = { key: "sentences", descending: true, page: 0, classChosen: false };
   const headings = document.querySelectorAll("#phrases > thead th");
-  const collator = new Intl.Collator("en");
+  const collator = new Intl.Collator(data.lang || "en");
 
   function element(tag, className, ...children) {
     const made = document.createElement(tag);
@@ -43,6 +49,7 @@
     made.append(...children);
     return made;
   }
+  const quoted = (tag, ...children) => Object.assign(element(tag, "", ...children), { lang: data.lang });
   const whole = (count) => count.toLocaleString("en");
   const decimal = (value) => (value == null ? "–" : (value / 100).toFixed(2).replace("-", "−"));
   const percent = (value) => `${value}%`;
@@ -80,7 +87,8 @@
   }
 
   function shareNotes(phrase) {
-    return ["before this noun", "before any noun"].flatMap((where, at) => {
+    const place = { aan: "before", ana: "around", naa: "after" }[phrase.pattern] ?? "with";
+    return [`${place} this noun`, `${place} any noun`].flatMap((where, at) => {
       if (!phrase.shares?.[at]) return [];
       const [share, low, high, texts, verdict] = phrase.shares[at];
       return element("p", "share", element("b", "", `This order, ${where}: `),
@@ -100,7 +108,7 @@
     const notes = [`Modifiers: ${phrase.kinds.join(", ")}.`];
     if (phrase.filter) {
       if (phrase.strict < phrase.count) {
-        notes.push(`The filters saw only the uses that are strictly AANs: ${whole(phrase.strict)}.`);
+        notes.push(`The filters saw only the uses that are strictly ${STACK}s: ${whole(phrase.strict)}.`);
       }
       notes.push(`It failed the filter ${phrase.filter}: “${data.filters[phrase.filter]}”.`);
     }
@@ -110,8 +118,8 @@
 
   function details(phrase) {
     const counts = [
-      element("i", "", phrase.text), `: ${whole(phrase.count)}; `,
-      element("i", "", phrase.reverse), `: ${whole(phrase.reverseCount)}.`,
+      quoted("i", phrase.text), `: ${whole(phrase.count)}; `,
+      quoted("i", phrase.reverse), `: ${whole(phrase.reverseCount)}.`,
     ];
     if (phrase.dropped) counts.push(` Left out of the tests, because ${phrase.dropped}.`);
     const box = element("div", "", element("p", "", ...counts), ...shareNotes(phrase));
@@ -125,17 +133,17 @@
     }
     const near = phrase.neighbours.map(([item, cosine]) => `${item} (${cosine.toFixed(2)})`);
     const sentences = phrase.examples.map(([before, words, after, source, line, about]) =>
-      element("li", "", before, element("mark", "", words), after, " ",
+      element("li", "", quoted("span", before, element("mark", "", words), after), " ",
         element("small", "", `${data.sources[source]}, line ${line}`,
           data.metadata[about] && ` (${data.metadata[about]})`)));
-    box.append(element("p", "", element("b", "", "Neighbours: "), near.join(", ") || "none"));
+    box.append(element("p", "", element("b", "", "Neighbours: "), near.length ? quoted("span", near.join(", ")) : "none"));
     box.append(element("ul", "", ...sentences));
     if (phrase.values.some((value) => value != null)) box.append(measuresTable(phrase));
     return box;
   }
 
   function line(phrase) {
-    const button = element("button", "", phrase.text);
+    const button = quoted("button", phrase.text);
     const figures = [phrase.count, phrase.reverseCount, phrase.sentences, phrase.documents]
       .filter((figure) => figure != null).map(whole);
     const note = phrase.kept ? [] : [element("small", "", phrase.filter ?? phrase.kinds.join(" + "))];
@@ -162,7 +170,7 @@
     byId("phrases").tBodies[0].replaceChildren(...found.slice(start, end).map(line));
     byId("shown").textContent = found.length
       ? `${whole(start + 1)} to ${whole(end)} of ${whole(found.length)}`
-      : "No listed phrase matches. Words are listed as lemmas: old, not older.";
+      : `No listed phrase matches. Words are listed as lemmas${data.lang === "en" ? ": old, not older" : ""}.`;
     byId("previous").disabled = page === 0;
     byId("next").disabled = end >= found.length;
     for (const heading of headings) {

@@ -1,0 +1,71 @@
+"""What a report is about: its language and its stack, and whether those are the paper's."""
+
+from dataclasses import dataclass
+
+from aanspark.analysis import paper
+from aanspark.language.schema import Language
+from aanspark.report.display import Display, Line, Mark
+from aanspark.report.wording import MISSING, Row, fixed, interval, whole
+from aanspark.settings.patterns import STUDIED
+from aanspark.settings.shapes import Stack, noun_last
+from aanspark.study.folder import StudyFolder
+
+PATTERNS = {
+    "an": "an adjective before a noun",
+    "na": "an adjective after a noun",
+    "aan": "two adjectives before a noun",
+    "ana": "two adjectives around a noun",
+    "naa": "two adjectives after a noun",
+    "coordinated": "two coordinated adjectives",
+    "binomial": "binomials",
+}
+
+
+@dataclass(frozen=True)
+class Subject:
+    language: Language
+    stack: Stack
+
+    @classmethod
+    def of(cls, study: StudyFolder) -> "Subject":
+        return cls(study.language, study.settings.stack)
+
+    @property
+    def is_the_papers(self) -> bool:
+        """Only then are the paper's figures shown, and its claims judged."""
+        return self.language.name == paper.LANGUAGE and self.stack.name == "aan"
+
+    @property
+    def example(self) -> Row | None:
+        """The language's own phrase of the stack, and its words."""
+        words = self.language.examples.get(self.stack.name, "").split()
+        if len(words) != 3:
+            return None
+        first, second, noun = noun_last(self.stack.name, *words)
+        outer, inner = self.stack.turned(first, second)
+        return {"text": " ".join(words), "outer": outer, "inner": inner, "noun": noun}
+
+
+def pattern_counts(study: StudyFolder) -> list[Row]:
+    facts, examples = study.facts("frequencies"), study.language.examples
+    return [
+        {"name": name, "about": PATTERNS[name], "example": examples.get(name, "")}
+        | {"uses": facts["occurrences"][name], "distinct": facts["distinct"][name]}
+        for name in STUDIED
+        if name in facts["distinct"]
+    ]
+
+
+def flexibilities(rows: list[Row]) -> Display:
+    """From the table `flexibility`."""
+    lines = []
+    for row in rows:
+        figures = (row[f"flexibility{end}"] for end in ("", "_low", "_high"))
+        value, low, high = (None if own is None else 100 * own for own in figures)
+        cells = [fixed(value), interval(low, high)]
+        if low is None:
+            value, cells = None, [MISSING, "too few to tell"]
+        cells += [whole(row[name]) for name in ("phrases", "pairs", "effective_pairs")]
+        lines.append(Line(PATTERNS[row["pattern"]].capitalize(), cells, Mark(value, low, high)))
+    headings = ["Pattern", "%", "95% interval", "Uses", "Pairs", "As if equal pairs"]
+    return Display("Flexibility of each pattern", headings, lines, "Flexibility, %")
