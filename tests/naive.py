@@ -1,4 +1,7 @@
-"""The counting stages as slow, obvious Python. A sentence is a list of (lemma, class)."""
+"""The counting stages as slow, obvious Python. A sentence is a list of (lemma, class).
+
+English is spelt out here. `naive_phrases` finds the phrases of any language, by tags and by arcs.
+"""
 
 import re
 from collections import Counter

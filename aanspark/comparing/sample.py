@@ -171,9 +171,11 @@ def _cautions(studies: list[StudyFolder]) -> list[str]:
             "With counting.skip_duplicates, repeated sentences are among the tokens but their "
             "stacks are not on record, so rates are too low where text repeats."
         )
-    if len({repr((s.counting, s.reading.language, s.reading.participles)) for s in settings}) > 1:
+    readings = {(s.reading.language, s.reading.participles, s.reading.arcs) for s in settings}
+    if len(readings) > 1 or len({repr(s.counting) for s in settings}) > 1:
         notes.append(
-            "The studies differ in their language, reading.participles or settings for counting, "
+            "The studies differ in their language, reading.participles, reading.arcs or settings "
+            "for counting, "
             "and each is counted in its own way."
         )
     return notes

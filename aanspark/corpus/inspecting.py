@@ -11,12 +11,14 @@ from aanspark.corpus.probing import probe_all
 from aanspark.corpus.reading import read
 from aanspark.corpus.refusals import refusal
 from aanspark.corpus.source import EMPTY, FORMATS_WITH_FIELDS, Source
+from aanspark.corpus.tagged_language import check_tagged
 from aanspark.errors import InputError
 from aanspark.language.sentences import WORD_CLASSES, Sentences
 from aanspark.phrases.matcher import Matcher
 from aanspark.settings import Settings
 from aanspark.settings.patterns import STUDIED, Pattern
 
+_PAIRS = ("an", "na")
 _FILES_CHECKED = 100
 _ITEMS_SHOWN = 10
 _TOKENS_SHOWN = 60
@@ -31,8 +33,9 @@ def inspect_corpora(settings: Settings, sentences: int, every_file: bool) -> Ite
         files = files[:: -(-len(files) // _FILES_CHECKED)]
     kinds: dict[tuple[str, ...], list[Source]] = {}
     refused: dict[str, InputError] = {}
-    # The ANs, and the user's own patterns, so that those can be tried out.
-    shown = {n: p for n, p in settings.counted_patterns.items() if n == "an" or n not in STUDIED}
+    # The ANs and NAs, and the user's own patterns, so that those can be tried out.
+    patterns = settings.counted_patterns.items()
+    shown = {name: p for name, p in patterns if name in _PAIRS or name not in STUDIED}
     for file, source in zip(files, probe_all(files, settings.reading), strict=True):
         if isinstance(source, InputError):
             refused[str(file.location)] = source
@@ -43,6 +46,7 @@ def inspect_corpora(settings: Settings, sentences: int, every_file: bool) -> Ite
         yield _printable(f"{source.file.location}{more}")
         yield from facts
         try:
+            check_tagged([source, *others])
             if source.format != EMPTY:
                 yield from map(_printable, _beginning(source, sentences, shown))
         except InputError as error:
@@ -78,6 +82,8 @@ def _facts(source: Source) -> Iterator[str]:
         yield _printable(f"  columns   {', '.join(f'{role}: {n}' for role, n in named.items())}")
     if layout:
         yield f"  tagset    {layout.tagset.name}"
+    if layout and layout.arcs:
+        yield "  phrases   by dependency arcs"
     if source.format in FORMATS_WITH_FIELDS:
         yield f"  text in   {reading.text_field}"
     if source.is_raw:
@@ -102,7 +108,7 @@ def _beginning(source: Source, count: int, patterns: dict[str, Pattern]) -> Iter
         yield "  first sentences, as form/lemma/tag/class:"
         yield from shown
     for name, found in phrases.items():
-        label = "ANs" if name == "an" else f"of {name}"
+        label = f"{name.upper()}s" if name in _PAIRS else f"of {name}"
         yield f"  first {label}: {', '.join(found[:_ITEMS_SHOWN]) or 'none'}"
     for line, reason in skipped[:_ITEMS_SHOWN]:
         yield f"  skipped line {line}: {reason}"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from aanspark.corpus import lines, tagsets
-from aanspark.corpus.formats import columns, jsonl, marks, parquet, tables
+from aanspark.corpus.formats import arcs, columns, jsonl, marks, parquet, tables
 from aanspark.corpus.formats import tokens as token_tables
 from aanspark.corpus.formats.lexicon import is_header
 from aanspark.corpus.formats.raw import passage_end
@@ -93,6 +93,7 @@ def probe(
     )
     if (wanted or named) == "parquet" or (not wanted and start.startswith(b"PAR1\x15")):
         source = replace(source, format="parquet", splittable=seekable)
+        _check_arcs(source)
         if not source.compressed:
             with parquet.open_parquet(source):
                 pass
@@ -103,12 +104,18 @@ def probe(
         return source
     tokens = token_lines(head, whole)
     source = recognised(source, head, whole, tokens, wanted)
+    _check_arcs(source)
     plain = seekable and not source.carriage_returns
     source = replace(source, splittable=plain and lines.is_bytewise(reading.encoding))
     source = _completed(source, head, tokens, whole)
     if source.layout and reading.check_language:
         return replace(source, in_doubt=is_in_doubt(language, source.layout.tagset, head))
     return source
+
+
+def _check_arcs(source: Source) -> None:
+    if source.reading.arcs and (source.is_raw or source.format == "bnc"):
+        raise arcs.no_arcs(source, "it is raw text" if source.is_raw else "BNC XML has only tags")
 
 
 def _completed(source: Source, head: str, tokens: list[str], whole: bool) -> Source:
@@ -137,6 +144,8 @@ def _completed(source: Source, head: str, tokens: list[str], whole: bool) -> Sou
         marked = any(map(_SENTENCE_MARKUP.fullmatch, head[:4096].split("\n")))
         title = _title(head).encode(lines.block_encoding(source))
         layout = replace(layout, has_sentence_markup=marked, title_bytes=len(title))
+        if layout.arcs and not (is_conllu or marked):  # A full stop may lie inside a parse.
+            source = replace(source, splittable=False)
         outer = None if is_conllu else marks.outer_element(_DOCUMENT_LINE.findall(head))
         return replace(source, layout=replace(layout, outer_element=outer))
     if source.format == "jsonl":

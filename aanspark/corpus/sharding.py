@@ -15,7 +15,7 @@ from aanspark.io.storage import Location
 from aanspark.kernels import digests
 from aanspark.kernels.compiling import kernel
 from aanspark.kernels.strings import StringTable
-from aanspark.language.sentences import WORD_CLASSES, Sentences
+from aanspark.language.sentences import ARC, WORD_CLASSES, Sentences
 from aanspark.study.shards import SENTENCES, STRETCHES, TOKENS, TYPES, shard_file
 
 SHARD_TOKENS = 24_000_000
@@ -64,6 +64,7 @@ class ShardWriter:
         self._known = StringTable()
         self._types: list[pa.Table] = []
         self._tokens: list[NDArray[np.int32]] = []
+        self._arcs: list[NDArray[np.void]] = []
         self._sentences: list[pa.Table] = []
         self._stretches: list[pa.Table] = []
         self._runs = self._stretch_bytes = 0
@@ -126,6 +127,8 @@ class ShardWriter:
         renumbered = np.zeros(len(batch.types), np.int32)
         renumbered[used] = ids
         self._tokens.append(renumbered.take(batch.tokens))
+        if batch.arcs is not None:
+            self._arcs.append(batch.arcs)
         starts = batch.offsets[:-1] + self.tokens
         self._sentences.append(pa.table({"start": starts, "line": batch.lines}))
         self.sentences += len(batch)
@@ -137,7 +140,11 @@ class ShardWriter:
         if not self.tokens:
             return
         tokens = pa.table([pa.chunked_array(self._tokens)], schema=_TOKEN_SCHEMA)
-        self._write(TOKENS, tokens, column_encoding="BYTE_STREAM_SPLIT")
+        names = list(ARC.names or ()) if self._arcs else []
+        for name in names:
+            tokens = tokens.append_column(name, [np.concatenate([a[name] for a in self._arcs])])
+        encodings = {"type": "BYTE_STREAM_SPLIT"}
+        self._write(TOKENS, tokens, column_encoding=encodings, use_dictionary=names)
         self._write(TYPES, pa.concat_tables(self._types), use_dictionary=["tag", "pos"])
         self._write(
             SENTENCES, pa.concat_tables(self._sentences), column_encoding="DELTA_BINARY_PACKED"

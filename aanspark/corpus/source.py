@@ -47,6 +47,15 @@ class Ids:
 
 
 @dataclass(frozen=True)
+class ArcColumns:
+    index: int
+    head: int
+    relation: int
+    first: int | None = None
+    """The index at which a sentence starts, if that is how the file marks them."""
+
+
+@dataclass(frozen=True)
 class Layout:
     """Which column of a tagged file holds what, from 0. Leading id columns are not counted."""
 
@@ -70,13 +79,21 @@ class Layout:
     """For a vertical that may mark its texts as COCA does."""
     escaped: bool = False
     """Tokens may hold XML's escapes."""
+    arcs: ArcColumns | None = None
+    """Only where they are to be read."""
 
     @property
     def columns_used(self) -> int:
-        return 1 + max(self.word, self.tag, self.lemma or 0, self.fine_tag or 0)
+        return 1 + max(self.word, self.tag, self.lemma or 0, self.fine_tag or 0, *self._arc_names)
+
+    @property
+    def _arc_names(self) -> dict[Any, str]:
+        arcs = self.arcs
+        return {arcs.index: "index", arcs.head: "head", arcs.relation: "relation"} if arcs else {}
 
     def column_names(self) -> list[str]:
         names = {self.fine_tag: "fine tag", self.word: "word", self.tag: "tag"}
+        names |= self._arc_names
         names[self.lemma] = "lempos" if self.lempos else "lemma"
         own = [names.get(column, "-") for column in range(max(self.width, self.columns_used))]
         return ["id"] * (self.ids.columns if self.ids else 0) + own
@@ -122,6 +139,8 @@ class Source:
         reading = self.reading
         facts: dict[str, Any] = {"format": self.format, "compression": self.compression}
         facts |= reading.model_dump(include={"encoding", "skip_malformed", "participles", "sample"})
+        if reading.arcs:
+            facts["arcs"] = True
         if reading.sample < 1:
             facts["sample_key"] = self.sample_key
         if self.layout:

@@ -7,8 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.io.arrays import Flags, Positions, index_of
+from aanspark.language.grammar import Rule
 from aanspark.language.sentences import ADJ, PROPN
-from aanspark.phrases.matcher import Matcher, Matches, keys
+from aanspark.phrases.matcher import Matcher, Matches
+from aanspark.phrases.search import keys
 from aanspark.settings.patterns import Pattern
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.counts import KINDS
@@ -45,7 +47,9 @@ def occurrences(text: ShardText, matcher: Matcher, patterns: dict[str, Pattern])
                 k: pa.repeat(pa.scalar(v, pa.string()), len(pairs.first)) for k, v in labels.items()
             }
             tables.append(
-                pa.table(columns | words.columns(pairs)).select(schema.names).cast(schema)
+                pa.table(columns | words.columns(pairs, pattern.rule))
+                .select(schema.names)
+                .cast(schema)
             )
     order = ("phrase", "sentence", "position", "between", "pattern")
     return pa.concat_tables(tables).sort_by([(key, "ascending") for key in order])
@@ -96,7 +100,7 @@ class _Words:
     """The tokens of a text as `occurrences` spells them: a participle goes by its form."""
 
     def __init__(self, text: ShardText, matcher: Matcher) -> None:
-        self._text, self._kinds = text, matcher.kinds
+        self._text, self._matcher, self._kinds = text, matcher, matcher.kinds
         self._is_participle = np.zeros(len(text.tokens), bool)
         self._is_participle[matcher.participles] = True
         self._spellings = pa.concat_arrays([self._kinds.lemmas, self._kinds.spellings])
@@ -107,7 +111,7 @@ class _Words:
         kinds[tagged & (self._kinds.classes == ADJ)] = _PARTICIPLE
         self._kind_of_type = kinds
 
-    def columns(self, pairs: _Pairs) -> dict[str, pa.Array | np.ndarray]:
+    def columns(self, pairs: _Pairs, rule: Rule) -> dict[str, pa.Array | np.ndarray]:
         text, (first, second, noun, *_) = self._text, pairs
         start, stop = (
             np.where(noun < 0, first, np.minimum(first, noun)),
@@ -115,8 +119,8 @@ class _Words:
         )
         sentences, no_noun = text.sentence_of(first), pa.array(noun < 0)
         columns = {
-            "phrase": self._joined(start, stop),
-            "head": self._joined(self._head_start(pairs), noun + 1),
+            "phrase": self._joined(*self._phrases(pairs, rule, start, stop)),
+            "head": self._joined(*_spans(self._head_start(pairs), noun + 1)),
             "noun": self._words(noun),
             "noun_form": self._kinds.written.take(text.tokens[noun]),
         }
@@ -140,6 +144,18 @@ class _Words:
             "repeat": text.repeats[sentences],
         }
 
+    def _phrases(
+        self, pairs: _Pairs, rule: Rule, start: Positions, stop: Positions
+    ) -> tuple[Positions, Positions]:
+        """A strict use by arcs goes by the words that its table counts, so that it is found."""
+        offsets, at = _spans(start, stop)
+        if self._text.arcs is None:
+            return offsets, at
+        own = pairs.at(np.repeat(np.arange(len(start)), stop - start))
+        between = own.strict & (at != own.first) & (at != own.second) & (at != own.noun)
+        kept = ~(between & self._matcher.passed_over(rule, at, own.noun))
+        return np.append(0, np.cumsum(kept))[offsets], at[kept]
+
     def _head_start(self, pairs: _Pairs) -> Positions:
         """Of the nouns and names that run up to the noun, after the second modifier."""
         start, rows = pairs.noun.copy(), np.arange(len(pairs.noun))
@@ -152,7 +168,11 @@ class _Words:
         types = self._text.tokens[at]
         return self._spellings.take(types + len(self._kinds.lemmas) * self._is_participle[at])
 
-    def _joined(self, start: Positions, stop: Positions) -> pa.Array:
-        offsets = np.append(0, np.cumsum(stop - start))
-        at = np.arange(offsets[-1]) + np.repeat(start - offsets[:-1], stop - start)
+    def _joined(self, offsets: Positions, at: Positions) -> pa.Array:
         return pc.binary_join(pa.LargeListArray.from_arrays(offsets, self._words(at)), " ")
+
+
+def _spans(start: Positions, stop: Positions) -> tuple[Positions, Positions]:
+    """The places from each start to its stop, after the offsets at which each span's begin."""
+    offsets = np.append(0, np.cumsum(stop - start))
+    return offsets, np.arange(offsets[-1]) + np.repeat(start - offsets[:-1], stop - start)

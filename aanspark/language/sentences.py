@@ -1,6 +1,6 @@
 """The record that every reader yields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,10 @@ MAX_SENTENCE_TOKENS = 10_000
 TYPE_SCHEMA = pa.schema(
     [("form", pa.string()), ("lemma", pa.string()), ("tag", pa.string()), ("pos", pa.int8())]
 )
+
+ARC = np.dtype([("head", np.int16), ("relation", np.int8)])
+"""How many tokens on a token's head stands in its sentence, or 0; and how it depends on that."""
+UNRELATED, MODIFIER, CLAUSE, CONJUNCT, COORDINATOR = range(5)
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,9 @@ class Sentences:
     lines: NDArray[np.int64]
     """The line (in Parquet, the row) of its source on which each sentence starts, from 1."""
 
+    arcs: NDArray[np.void] | None = field(default=None, kw_only=True)
+    """An `ARC` for each token, if phrases are to be taken from them."""
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -42,8 +49,9 @@ class Sentences:
         """The sentences for which `keep` is true."""
         lengths = np.diff(self.offsets)
         offsets = np.concatenate([[0], np.cumsum(lengths[keep])])
-        tokens = self.tokens[np.repeat(keep, lengths)]
-        return Sentences(self.types, tokens, offsets, self.lines[keep])
+        kept = np.repeat(keep, lengths)
+        arcs = None if self.arcs is None else self.arcs[kept]
+        return Sentences(self.types, self.tokens[kept], offsets, self.lines[keep], arcs=arcs)
 
     def column(self, name: str) -> list[list]:
         """One column of `types` for each token, sentence by sentence. Slow: for showing a few."""

@@ -12,8 +12,9 @@ from aanspark.io.arrays import Flags, Positions
 from aanspark.language.grammar import PARTICIPLE, Choice, Rule
 from aanspark.language.schema import Language
 from aanspark.language.sentences import ADJ, Sentences
+from aanspark.phrases.frames import Frames, has_a_noun
 from aanspark.phrases.kinds import Kinds
-from aanspark.phrases.search import AT_ONCE, LAST, Matches, Search
+from aanspark.phrases.search import AT_ONCE, LAST, Matches, Search, keys
 
 __all__ = ["Matcher", "Matches", "participles_as_adjectives"]
 
@@ -55,11 +56,31 @@ class Matcher:
         return found[self.kinds["verb"][self.text.tokens[found]]]
 
     def find(self, rule: Rule) -> Matches:
-        return self._adjacent(self._search, rule)
+        """By the text's arcs, if it has any. Then other words may stand between the slots."""
+        if not self._by_arcs(rule):
+            return self._adjacent(self._search, rule)
+        found = [self._frames.find(self._search, steps, rule) for steps in rule.alternatives]
+        return _merged(found, [keys(matches.stop, matches.slots["noun"]) for matches in found])
 
     def excepted(self, rule: Rule, slots: Mapping[str, Positions]) -> Flags:
         """Whether the rule's `unless` holds of the words at these places."""
-        return _excepted(self._search, rule, slots)
+        return _excepted(
+            self._search, rule._replace(unless=()) if self._by_arcs(rule) else rule, slots
+        )
+
+    def passed_over(self, rule: Rule, places: Positions, nouns: Positions) -> Flags:
+        """Whether words between the slots of the rule's matches are no part of the phrase."""
+        if not self._by_arcs(rule):
+            return np.zeros(len(places), bool)
+        return ~self._frames.coordinating(places, nouns)
+
+    def _by_arcs(self, rule: Rule) -> bool:
+        has_arcs = self.text.arcs is not None
+        return has_arcs and rule.by_arcs and all(map(has_a_noun, rule.alternatives))
+
+    @cached_property
+    def _frames(self) -> Frames:
+        return Frames(self.text, self.kinds)
 
     def _adjacent(self, search: Search, rule: Rule) -> Matches:
         found = [search.find(steps, rule) for steps in rule.alternatives]
@@ -67,7 +88,7 @@ class Matcher:
             found = [
                 m.at(self._agreeing(rule, m) & ~_excepted(search, rule, m.slots)) for m in found
             ]
-        return _merged(found, [matches.stop for matches in found])
+        return found[0] if len(found) == 1 else _merged(found, [matches.stop for matches in found])
 
     def _agreeing(self, rule: Rule, found: Matches) -> Flags:
         agreeing = np.ones(len(found.start), bool)
@@ -91,18 +112,8 @@ def _excepted(search: Search, rule: Rule, slots: Mapping[str, Positions]) -> Fla
     return excepted
 
 
-def keys(first: Positions, *others: Positions) -> Positions:
-    """One number for up to three places in a sentence, which has fewer than 2^15 tokens."""
-    found = first
-    for other in others:
-        found = found << 16 | other - first + (1 << 15)
-    return found
-
-
 def _merged(found: list[Matches], order: list[Positions]) -> Matches:
     """Of the matches that have the same place in the `order`, the first alternative's."""
-    if len(found) == 1:
-        return found[0]
     start, stop = (np.concatenate([matches[at] for matches in found]) for at in range(2))
     slots = (
         {name: np.concatenate([own[name] for own in part]) for name in part[0]}

@@ -29,6 +29,14 @@ class Matches(NamedTuple):
         return Matches(self.start[rows], self.stop[rows], *slots)
 
 
+def keys(first: Positions, *others: Positions) -> Positions:
+    """One number for up to three places in a sentence, which has fewer than 2^15 tokens."""
+    found = first
+    for other in others:
+        found = found << 16 | other - first + (1 << 15)
+    return found
+
+
 class Search:
     def __init__(self, flags: np.ndarray, bits: dict[Choice, int]) -> None:
         """A token's flags are `LAST` and the `bits`, from 2 up, of the choices that it fits."""

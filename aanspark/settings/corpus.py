@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from aanspark.language.loading import DEFAULT, resolved
 from aanspark.settings.section import Section
 
-COLUMN_NAMES = ("word", "tag", "lemma", "lempos", "-")
+COLUMN_NAMES = ("word", "tag", "lemma", "lempos", "index", "head", "relation", "-")
 
 
 def _as_list(value: object) -> object:
@@ -20,6 +20,8 @@ def _check_columns(names: list[str]) -> list[str]:
         raise ValueError(f"name `word` and `tag` once each, using only {', '.join(COLUMN_NAMES)}")
     if lemmas > 1:
         raise ValueError("name at most one `lemma` or `lempos`")
+    if {names.count(name) for name in ("index", "head", "relation")} not in ({0}, {1}):
+        raise ValueError("name `index`, `head` and `relation` once each, or none of them")
     return names
 
 
@@ -88,8 +90,8 @@ class Reading(Section):
     """Your own tag map: the tags of `noun`, `propn`, `adj`, `verb` and `adv`, as in
     `adj = ["ADJA", "ADJD"]`. A final `*` stands for any ending. It amends `tagset`, if given."""
     columns: Columns | None = None
-    """The columns of a vertical file, in order: `word`, `tag`, `lemma` or `lempos`, and `-` for one
-    to pass over. By default they are told from the content."""
+    """The columns of a vertical file, in order: `word`, `tag`, `lemma` or `lempos`, `-` for one
+    to pass over, and for arcs `index`, `head` and `relation`. By default the content tells."""
     sentence_per_line: bool = False
     """Each line of raw text is one sentence. By default the [tagger](tagger.md) finds the
     sentences, and decides at each line end whether one ends there."""
@@ -99,7 +101,10 @@ class Reading(Section):
     skip_malformed: bool = False
     """Skip each malformed record or sentence and list it, instead of stopping at the first."""
     participles: bool = False
-    """Count a participle before a noun as an adjective, as in *total estimated population*."""
+    """Count a participle that modifies a noun as an adjective: *total estimated population*."""
+    arcs: bool = False
+    """Take phrases from the corpus's [dependency arcs](patterns.md#arcs), and not from neighbouring
+    tags. Every file must have them."""
     sample: float = Field(1.0, gt=0, le=1)
     """The share of the corpus to keep: sentences, or short paragraphs of raw text."""
     seed: int = Field(0, ge=0)

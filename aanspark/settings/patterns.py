@@ -99,6 +99,8 @@ class Pattern(Section):
     """Runs of `modifiers` beside a `noun`. Every two of them are recorded in `occurrences` too."""
     inner: Literal["first", "second"] | None = None
     """Which of its two modifiers is nearer the noun, if one is."""
+    by_arcs: bool = True
+    """Whether, under `reading.arcs`, its words must belong to its slot `noun`, if it has one."""
     recorded: bool = True
     """Whether each use gets a row in `occurrences`."""
     enabled: bool = True
@@ -107,7 +109,7 @@ class Pattern(Section):
     @property
     def rule(self) -> Rule:
         around = self.not_preceded_by, self.not_followed_by
-        return Rule.of(self.words, *around, self.agree, self.unless)
+        return Rule.of(self.words, *around, self.agree, self.unless)._replace(by_arcs=self.by_arcs)
 
     @property
     def wider_rule(self) -> Rule:

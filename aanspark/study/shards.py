@@ -1,7 +1,8 @@
 """The stored corpus. A shard is three files of one name, whose rows count from 0:
 
 - `types`: each distinct `form`, `lemma`, `tag` and `pos`;
-- `tokens`: each token's `type`, a row of `types`;
+- `tokens`: each token's `type`, a row of `types`; with `reading.arcs` also its `head`, so many
+  rows on, and its `relation`, as `language.sentences` numbers them;
 - `sentences`: each sentence's `start`, a row of `tokens`, and its `line`.
 
 One flat column of tokens is written and read about ten times as fast as a list for each sentence.

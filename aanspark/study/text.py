@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from aanspark.errors import InputError
 from aanspark.io.arrays import Flags, Positions, flags, numbers, strings, taken
-from aanspark.language.sentences import WORD_CLASSES, Sentences
+from aanspark.language.sentences import ARC, WORD_CLASSES, Sentences
 from aanspark.study.shards import SENTENCES, TOKENS, TYPES, Shard, read_file, shard_file
 
 
@@ -46,7 +46,7 @@ class ShardText(Sentences):
         if shard.duplicates:
             repeats[numbers(read_file(shard.duplicates, ["row"])["row"])] = True
         documents, whole = _documents(shard, rows)
-        text = Sentences(types, tokens, offsets, lines)
+        text = Sentences(types, tokens, offsets, lines, arcs=_arcs(stored))
         columns: list[np.ndarray] = [rows, repeats, documents, whole]
         counted = ((documents >= 0) | (shard.documents is None)) & ~(
             repeats & shard.skip_duplicates
@@ -54,7 +54,7 @@ class ShardText(Sentences):
         if not counted.all():
             text, columns = text.select(counted), [column[counted] for column in columns]
         text.tokens.flags.writeable = False  # numba would compile a kernel for either kind.
-        return cls(types, text.tokens, text.offsets, text.lines, shard, *columns)
+        return cls(types, text.tokens, text.offsets, text.lines, shard, *columns, arcs=text.arcs)
 
     def quote(self, sentence: int, start: int, stop: int) -> dict:
         """A sentence's `text`, with the `start` and `end` of some of its tokens, and its place."""
@@ -69,6 +69,14 @@ class ShardText(Sentences):
             "line": int(self.lines[sentence]),
             "document": int(self.documents[sentence]) if self.shard.documents else None,
         }
+
+
+def _arcs(stored: pa.Table) -> np.ndarray | None:
+    if "head" not in stored.column_names:
+        return None
+    arcs = np.empty(len(stored), ARC)
+    arcs["head"], arcs["relation"] = numbers(stored["head"]), numbers(stored["relation"])
+    return arcs
 
 
 def _documents(shard: Shard, rows: Positions) -> tuple[Positions, Flags]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from aanspark.corpus import sampling
 from aanspark.corpus.documents import Documents
+from aanspark.corpus.formats.arcs import FAULTS, with_arcs
 from aanspark.corpus.formats.lexicon import (
     FINAL,
     MALFORMED,
@@ -217,6 +218,9 @@ class Assembler:
         tokens = np.empty(len(self.held) + self.events, np.int32)
         tokens[: len(self.held)] = self.held
         kinds, ids = np.concatenate(self.kinds), np.concatenate(self.ids)
+        assert self.source.layout is not None
+        if lexicon.arcs and (arcs := self.source.layout.arcs) and arcs.first is not None:
+            kinds[(kinds == TOKEN) & (lexicon.arcs.numbers[ids] == arcs.first)] = FIRST_TOKEN
         offsets, firsts, faults = _assemble(kinds, ids, lexicon.roles, tokens, self.state)
         if not self.source.reading.skip_malformed:
             faults = faults[:2]
@@ -228,6 +232,11 @@ class Assembler:
         lines = self._lines_of(firsts)
         sentences = Sentences(lexicon.types, tokens[: offsets[-1]], offsets, lines[:-1])
         self._check_tags(sentences, lexicon)
+        if lexicon.arcs:
+            sentences, faults = with_arcs(sentences, lexicon.arcs)
+            bad = [(int(lines[at]), FAULTS[faults[at]]) for at in np.flatnonzero(faults)]
+            sentences, firsts = sentences.select(faults == 0), firsts[np.append(faults == 0, True)]
+            malformed = sorted(malformed + bad)
         sentences = with_endings_apart(sentences, lexicon.possessives)
         documents = self._documents(sentences, firsts, is_last)
         if self.positions:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from aanspark.corpus import tagsets
+from aanspark.corpus.formats import arcs
 from aanspark.corpus.formats.lexicon import PLACEHOLDERS, WORD_HEADINGS, is_header
-from aanspark.corpus.source import Ids, Layout, Source
+from aanspark.corpus.source import ArcColumns, Ids, Layout, Source
 from aanspark.corpus.tagsets import Tagset
 from aanspark.errors import InputError
 from aanspark.language.sentences import ADJ, OTHER
@@ -19,6 +20,7 @@ _LEMPOS = re.compile(r".+-[a-z]")
 _ID = re.compile(r"[\w@#.:-]*\d")
 _TEXT_MARKER = re.compile(r'(?m)^ *(?:"?\d+"?\t)*"?(?:##|@@)\d+"?(?!\S)')
 _GLOBAL_COLUMNS = re.compile(r'(?im)^[ "]*#\s*global\.columns\s*=(.*)')
+_CONLLU_COLUMNS = ["FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL"]
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 
@@ -215,6 +217,12 @@ def vertical_layout(source: Source, lines: list[str], head: str) -> Layout:
         )
     elif ids.columns:
         layout = replace(layout, ids=ids)
+    if source.reading.arcs:
+        if names and "head" in names:
+            found = ArcColumns(*map(names.index, ("index", "head", "relation")))
+        else:
+            found = arcs.find_columns(source, layout, rows)
+        layout = arcs.checked(source, layout, arcs.restarting(found, rows), rows)
     return replace(layout, escaped=True)
 
 
@@ -246,9 +254,23 @@ def global_columns(head: str) -> list[str]:
 
 
 def conllu_layout(source: Source, lines: list[str], head: str) -> Layout:
-    """Word classes come from UPOS or, in a file that has none, from XPOS."""
     rows, width, quoted = _table([line.partition("\t")[2] for line in lines])
-    if names := global_columns(head)[1:]:
+    names = global_columns(head)[1:]
+    layout = _conllu_columns(source, rows, width, quoted, names)
+    if not source.reading.arcs:
+        return layout
+    names = names or _CONLLU_COLUMNS[: layout.width]
+    if not {"HEAD", "DEPREL"} <= {*names}:
+        raise arcs.no_arcs(source, "it lacks the columns HEAD and DEPREL")
+    found = ArcColumns(arcs.ID_COLUMN, names.index("HEAD"), names.index("DEPREL"))
+    return arcs.checked(source, layout, found, rows)
+
+
+def _conllu_columns(
+    source: Source, rows: Rows, width: int, quoted: bool, names: list[str]
+) -> Layout:
+    """Word classes come from UPOS or, in a file that has none, from XPOS."""
+    if names:
         tags = [names.index(name) for name in ("UPOS", "XPOS") if name in names]
         if not tags or "FORM" not in names:
             raise InputError(

@@ -1,10 +1,13 @@
 """The columns of a batch's distinct token lines."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from aanspark.corpus.formats.arcs import written
 from aanspark.corpus.formats.lexicon import MALFORMED, NO_TOKEN, Lexicon, decoded, make_lexicon
 from aanspark.corpus.formats.marks import unescaped
 from aanspark.corpus.source import Layout
@@ -17,7 +20,7 @@ Spans = NDArray[np.int32]
 
 _TAB, _RETURN, _SPACE = b"\t\r "
 _MAX_FIELDS = 1000
-_EMPTY_SPACE = r"^[ \t]*\t(SPACE|_SP)(\s|$)"
+_EMPTY_SPACE = r"^(\d+\t)?[ \t]*\t(SPACE|_SP)(\s|$)"
 
 
 @kernel
@@ -118,4 +121,6 @@ def lexicon_of_lines(keys: pa.Array, layout: Layout, encoding: str) -> Lexicon:
     # A token of white space that lost its form is still none.
     odd = np.flatnonzero(lexicon.roles == MALFORMED)
     lexicon.roles[odd[flags(pc.match_substring_regex(keys.take(odd), _EMPTY_SPACE))]] = NO_TOKEN
+    if arcs := layout.arcs:
+        return replace(lexicon, arcs=written(*map(column, (arcs.index, arcs.head, arcs.relation))))
     return lexicon

@@ -7,10 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from aanspark.corpus.formats.arcs import Written
 from aanspark.corpus.tagsets import Tagset
 from aanspark.io.arrays import replaced, rows_holding
 from aanspark.language.normalising import normalise_all
-from aanspark.language.sentences import OTHER, TYPE_SCHEMA, Sentences
+from aanspark.language.sentences import ARC, OTHER, TYPE_SCHEMA, UNRELATED, Sentences
 
 PLACEHOLDERS = ("<unknown>", "<UNKNOWN>", "@card@", "@ord@", "__UNDEF__", "_", "")
 SPACE_TAGS = ("SPACE", "_SP")
@@ -30,6 +31,7 @@ class Lexicon:
     """Whether its tag lies outside the tagset."""
     possessives: NDArray[np.int64]
     """The rows that hold a noun and its 's."""
+    arcs: Written | None = None
 
 
 def is_header(fields: list[str]) -> bool:
@@ -103,7 +105,15 @@ def with_endings_apart(sentences: Sentences, possessives: NDArray[np.int64]) -> 
     tokens = np.insert(tokens, places + 1, tokens[places] + len(nouns))
     offsets = sentences.offsets + np.searchsorted(places, sentences.offsets)
     types = pa.concat_tables([types, nouns, endings]).combine_chunks()
-    return Sentences(types, tokens, offsets, sentences.lines)
+    arcs = None if sentences.arcs is None else _arcs_around(sentences.arcs, places)
+    return Sentences(types, tokens, offsets, sentences.lines, arcs=arcs)
+
+
+def _arcs_around(arcs: NDArray[np.void], places: NDArray[np.int64]) -> NDArray[np.void]:
+    """With a token put in after each of these places. It depends on the one before it."""
+    arcs, own = arcs.copy(), np.arange(len(arcs))
+    arcs["head"] += np.searchsorted(places, own + arcs["head"]) - np.searchsorted(places, own)
+    return np.insert(arcs, places + 1, np.array((-1, UNRELATED), ARC))
 
 
 def decoded(keys: pa.Array, encoding: str) -> pa.Array:

@@ -10,13 +10,13 @@ from functools import partial
 
 import numpy as np
 
-from aanspark.corpus.formats import columns, marks
+from aanspark.corpus.formats import arcs, columns, marks
 from aanspark.corpus.formats.assembling import Assembler, Events
 from aanspark.corpus.formats.fields import lexicon_of_lines
 from aanspark.corpus.formats.lexicon import LEMMA_HEADINGS, SPACE_TAGS, TAG_HEADINGS, WORD_HEADINGS
 from aanspark.corpus.formats.scanning import BAD_LINE, BAD_WIDTH, BREAK, CLOSE, IGNORED, OPEN, TOKEN
 from aanspark.corpus.formats.tables import SEPARATORS, TITLE_ROWS, first_rows, table_rows
-from aanspark.corpus.source import Batch, Layout, Source, Table
+from aanspark.corpus.source import ArcColumns, Batch, Layout, Source, Table
 from aanspark.errors import InputError
 from aanspark.io.delimited import BAD_QUOTES
 from aanspark.kernels.intrinsics import PADDING
@@ -30,12 +30,21 @@ _HEADINGS = {
     "paragraph": re.compile(r"par(agraph)?_?id"),
     "id": re.compile(r"(token_)?id"),
 }
+_ARC_HEADINGS = {
+    "index": re.compile(r"((tok(en)?|word)_?)?(id|i|idx|index)"),
+    "head": re.compile(r"(head|parent|governor)(_token)?(_?(id|i|idx|index))?"),
+    "relation": re.compile(r"dep(_?rel)?|relation"),
+}
 _NO_WORD = re.compile(r"\d+(-\d+|\.[1-9]\d*)")
 _EVENTS = 20_000
 
 
+def _plain(cell: str) -> str:
+    return re.sub("[ .-]", "_", cell.lower()).rstrip("_")
+
+
 def _named(cells: list[str]) -> dict[str, int]:
-    names = [re.sub("[ .-]", "_", cell.lower()).rstrip("_") for cell in cells]
+    names = list(map(_plain, cells))
     found = {
         role: at
         for role, heading in _HEADINGS.items()
@@ -75,13 +84,15 @@ def find_table(head: str, whole: bool, wanted: bool) -> Table | None:
 
 
 def with_layout(source: Source, head: str, whole: bool) -> Source:
-    """Each token is passed on as its word, lemma, tag and other tag."""
+    """Each token is passed on as its word, lemma, tag and other tag, and then any arc."""
     table = source.table
     if table is None or not {"word", "tag"} <= table.columns.keys():
         raise InputError(
             f"{source.file.location}: no header names a column of words (such as `token` or FORM) "
             "and one of tags (`pos`, `tag`, UPOS or XPOS)."
         )
+    if source.reading.arcs:
+        source = replace(source, table=(table := _with_arcs(source, table)))
     texts = [line.rstrip("\r") for line in head.split("\n")[: None if whole else -1]][:400]
     found = first_rows(head, whole, table.separator, 250)
     if not table.quoted:
@@ -94,11 +105,33 @@ def with_layout(source: Source, head: str, whole: bool) -> Source:
     ]
     tag, tagset = columns.checked_tags(source, rows, [2, 3], source.reading)
     fine = 3 if tag == 2 and tagset.name == "universal" else None
-    return replace(source, layout=Layout(tagset, 4, 0, tag, 1, fine), splittable=False)
+    layout = Layout(tagset, 4, 0, tag, 1, fine)
+    if source.reading.arcs:
+        own = ArcColumns(4, 5, 6)
+        own = own if "sentence" in table.columns else arcs.restarting(own, rows)
+        layout = arcs.checked(source, replace(layout, width=7), own, rows)
+    return replace(source, layout=layout, splittable=False)
+
+
+def _with_arcs(source: Source, table: Table) -> Table:
+    """Of two headings that fit, the longer says more: `head_i` beside `head`, which is a word."""
+    found, names = dict(table.columns), list(map(_plain, table.names))
+    for role, heading in _ARC_HEADINGS.items():
+        if not (fitting := list(filter(heading.fullmatch, names))):
+            raise arcs.no_arcs(source, "it lacks one of the columns token_id, head and dep")
+        found[role] = names.index(max(fitting, key=len))
+    return replace(table, columns=found)
 
 
 def _token(table: Table, cells: list[str]) -> list[str]:
-    places = map(table.columns.get, ("word", "lemma", "tag", "other tag"))
+    roles = (
+        "word",
+        "lemma",
+        "tag",
+        "other tag",
+        *(_ARC_HEADINGS if "head" in table.columns else ()),
+    )
+    places = map(table.columns.get, roles)
     return [
         "_" if at is None else cells[at].replace("\t", " ").replace("\n", " ").strip(" ")
         for at in places

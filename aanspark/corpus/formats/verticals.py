@@ -9,12 +9,14 @@ import pyarrow as pa
 
 from aanspark.corpus import lines
 from aanspark.corpus.formats import marks, scanning
+from aanspark.corpus.formats.arcs import ID_COLUMN
 from aanspark.corpus.formats.assembling import Assembler, Events
 from aanspark.corpus.formats.fields import lexicon_of_lines
 from aanspark.corpus.formats.ids import IdReader
 from aanspark.corpus.formats.lexicon import FINAL, Lexicon
 from aanspark.corpus.formats.scanning import BREAK, CLOSE, FIRST_TOKEN, OPEN, TOKEN
-from aanspark.corpus.source import Batch, Source
+from aanspark.corpus.source import ArcColumns, Batch, Layout, Source
+from aanspark.io.arrays import Bytes, Positions
 from aanspark.kernels.intrinsics import PADDING
 from aanspark.kernels.strings import StringTable
 from aanspark.language.sentences import MAX_SENTENCE_TOKENS
@@ -34,6 +36,8 @@ def _events(source: Source, blocks: Iterable[lines.Block]) -> Iterator[Events]:
         kinds, positions, starts, ends, comment_lines = scanning.scan_lines(
             data, source.format == "conllu", columns, width, comment_lines
         )
+        if _keeps_ids(layout):
+            starts = _with_ids(data, kinds, starts)
         if block.position < layout.title_bytes:
             kinds[positions + block.position < layout.title_bytes] = scanning.IGNORED
         if block.fault:
@@ -55,9 +59,28 @@ def _events(source: Source, blocks: Iterable[lines.Block]) -> Iterator[Events]:
         )
 
 
+def _keeps_ids(layout: Layout) -> bool:
+    """Heads refer to CoNLL-U's first column, which is otherwise passed over."""
+    return layout.arcs is not None and layout.arcs.index == ID_COLUMN
+
+
+def _with_ids(data: Bytes, kinds: np.ndarray, starts: Positions) -> Positions:
+    rows = np.flatnonzero(kinds <= FIRST_TOKEN)
+    starts[rows] -= 1
+    while len(rows := rows[data[starts[rows] - 1] - ord("0") < 10]):  # Padding ends the data.
+        starts[rows] -= 1
+    return starts
+
+
 def _lexicon(source: Source, keys: pa.Array) -> Lexicon:
-    assert source.layout is not None
-    return lexicon_of_lines(keys, source.layout, lines.block_encoding(source))
+    layout = source.layout
+    assert layout is not None
+    if layout.arcs and _keeps_ids(layout):
+        names = ("width", "word", "tag", "lemma", "fine_tag")
+        moved = {name: at + 1 for name in names if (at := getattr(layout, name)) is not None}
+        arcs = ArcColumns(0, layout.arcs.head + 1, layout.arcs.relation + 1)
+        layout = replace(layout, arcs=arcs, **moved)
+    return lexicon_of_lines(keys, layout, lines.block_encoding(source))
 
 
 def read_verticals(source: Source, start: int, end: int | None) -> Iterator[Batch]:

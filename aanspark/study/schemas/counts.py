@@ -84,7 +84,8 @@ TABLES = {
         "frequencies",
         "Each use of two modifiers, by `pattern`. `strict` is true where the table of that name "
         "counts it. `first`, `second` and `noun` are lemmas, in written order, and `phrase` is all "
-        "from the first to the last of them; a participle goes by its form. `head` is the noun "
+        "from the first to the last of them, less what arcs pass over; a participle goes by its "
+        "form. `head` is the noun "
         "with the nouns and names before it, back to the second modifier. The run has so many "
         "`modifiers`, of which `between` stand between these two; `inner` is the pattern's. The "
         "forms are as written. The phrase has `length` tokens from `position` in the `sentence` of "
