@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from aanspark.advice.library import check, order
     from aanspark.api.study import Study, open_study
     from aanspark.comparing.comparison import compare
     from aanspark.errors import InputError, RunError
@@ -17,10 +18,12 @@ __all__ = [
     "InputError",
     "RunError",
     "Study",
+    "check",
     "compare",
     "export_observations",
     "mirror",
     "open_study",
+    "order",
     "run",
 ]
 
@@ -33,6 +36,8 @@ _HOMES = {
     "RunError": "errors",
     "Study": "api.study",
     "export_observations": "interchange.observations",
+    "check": "advice.library",
+    "order": "advice.library",
     "compare": "comparing.comparison",
     "mirror": "mirroring.mirror",
     "open_study": "api.study",

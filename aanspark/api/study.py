@@ -27,7 +27,9 @@ from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 
 if TYPE_CHECKING:
-    from aanspark.ordering.answers import Answer
+    from aanspark.advice.answers import Answer
+    from aanspark.advice.checking import Finding
+    from aanspark.advice.library import Source
     from aanspark.ordering.predictor import Predictor
 
 CORPUS = "corp"
@@ -236,11 +238,20 @@ class Study:
         return arrangements(known, read(known, text))
 
     @_of_one_run
-    def order(self, words: Text) -> "Answer":
+    def order(self, words: Text, noun: str | None = None) -> "Answer":
         """The best order of some adjectives before the last word, with the evidence for it."""
-        from aanspark.ordering.answers import answer
+        from aanspark.advice.answers import answer
 
-        return answer(self._predictor, words)
+        return answer(self._predictor, words, noun)
+
+    @_of_one_run
+    def check(
+        self, text: "Source", *, below: float | None = None, markdown: bool | None = None
+    ) -> "list[Finding]":
+        """As `aanspark.check`, with this study's predictor."""
+        from aanspark.advice.library import findings
+
+        return findings(self._predictor, text, below, markdown)
 
     @_of_one_run
     def probabilities(

@@ -1,8 +1,12 @@
 """The best order of many adjectives, from the log odds of each two."""
 
+from collections.abc import Mapping
+from itertools import permutations
+
 import numpy as np
 
 MAX_ADJECTIVES = 16
+MAX_AROUND = 7
 
 
 def best_order(log_odds: np.ndarray) -> tuple[list[int], float]:
@@ -28,3 +32,25 @@ def best_order(log_odds: np.ndarray) -> tuple[list[int], float]:
         order.append(int(last[subset]))
         subset ^= 1 << order[-1]
     return order[::-1], float(np.exp(best[-1] - total[-1]))
+
+
+def best_arrangement(
+    chances: Mapping[str, np.ndarray], before: np.ndarray
+) -> tuple[list[int], int, float]:
+    """The likeliest order around a noun, how many of it stand before, and its probability.
+
+    `chances[pattern][i, j]` is the probability that those two stand so, with i first. A pattern
+    that is missing is never used. `before` has the log odds of each alone standing before.
+    """
+    size = len(before)
+    if size == 1:
+        return [0], int(before[0] > 0), float(1 / (1 + np.exp(-abs(before[0]))))
+    orders = np.array(list(permutations(range(size))))
+    logs = {name: np.log(np.maximum(own, 1e-12)) for name, own in chances.items()}
+    ratings = np.zeros((size + 1, len(orders)))
+    for count, rating in enumerate(ratings):
+        for i, j in zip(*np.triu_indices(size, 1), strict=True):
+            name = "aan" if j < count else "ana" if i < count else "naa"
+            rating += logs[name][orders[:, i], orders[:, j]] if name in logs else -np.inf
+    count, row = divmod(int(ratings.argmax()), len(orders))
+    return orders[row].tolist(), count, float(1 / np.exp(ratings - ratings.max()).sum())

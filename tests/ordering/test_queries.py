@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aanspark.advice.answers import answer as best
 from aanspark.cli import main
 from aanspark.errors import InputError
-from aanspark.ordering.answers import answer as best
 from aanspark.ordering.predictor import FILE, Predictor
 from aanspark.study.folder import StudyFolder
 from tests.ordering.planted import ORDER
@@ -60,7 +60,7 @@ def test_unknown_adjectives_are_named_once(predictor):
 
 
 def test_any_number_of_adjectives(predictor):
-    assert best(predictor, "The wooden, red, Lovely car.").phrase == "lovely red wooden car"
+    assert best(predictor, "The wooden, red, Lovely car.").phrase == "The Lovely red wooden car"
     assert best(predictor, ["red", "big", "big", "car"]).phrase == "big big red car"
     assert best(predictor, "red car").probability == 1
     answer = best(predictor, [*ORDER, "zorby", "blick"])
@@ -150,8 +150,9 @@ def test_check_lists_wrong_orders_by_line(command, tmp_path, end):
     lines += ["small boat. It is big", "", "Red cars are here."]
     (file := tmp_path / "prose.txt").write_bytes(end.join(lines).encode())
     [found] = json.loads(command("check", file, "--below", 0.3, "--json"))
-    assert (found["line"], found["suggestion"]) == (4, "small wooden boat")
-    assert command("check", file, "--below", 0.3).startswith("line 4: wooden small boat -> small")
+    assert (found["line"], found["suggestion"]) == (4, "a small wooden boat")
+    printed = command("check", file, "--below", 0.3)
+    assert printed.startswith(f"{file}:4:1: a wooden small boat -> a small wooden boat (0.")
     file.write_text("")
     assert command("check", file) == ""
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from aanspark.advice.answers import answer
 from aanspark.errors import InputError
 from aanspark.language.loading import load_language
 from aanspark.ordering import extraction, frequencies
-from aanspark.ordering.answers import answer
 from aanspark.ordering.evidence import Phrases
 from aanspark.ordering.features import features
 from aanspark.ordering.network import Inputs

@@ -7,6 +7,9 @@ from pydantic import model_validator
 
 from aanspark.language.schema.values import Expression, Part, Words, Written
 
+NUMBER, COLOUR, ORIGIN, MATERIAL, PURPOSE = "number", "colour", "origin", "material", "purpose"
+"""The classes that have rules of their own, in a language that has them."""
+
 
 class Article(Part):
     """An article whose form depends on the next sound."""
@@ -26,11 +29,16 @@ class AdviceData(Part):
     disputed: tuple[Written, ...] = ()
     titles: dict[str, str] = {}
     determiners: Words = ()
-    links: Words = ()
+    passed_over: Words = ()
     grading: Words = ()
     adverb: Expression = "(?!)"
+    comparing: Words = ()
     shades: Words = ()
-    shaded: str = ""
+    tints: Words = ()
+    two_objects: Words = ()
+    lower_case: Words = ()
+    times: Words = ()
+    measures: Words = ()
     by_last_part: Written = ()
     article: Article | None = None
     endings: dict[str, Expression] = {}

@@ -36,8 +36,6 @@ class PredictorData(Part):
     """A vowel of a plural's stem, and the singular's."""
     inflections: dict[str, Written] = {}
     """As `plurals`, for an adjective, the likeliest first."""
-    passed_over: Words = ()
-    grading: Words = ()
 
     @property
     def run_rule(self) -> Rule:

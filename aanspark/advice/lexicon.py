@@ -1,0 +1,154 @@
+"""What is known of single words, and which words belong together."""
+
+import math
+import re
+from functools import cache
+from typing import NamedTuple
+
+from aanspark.language.normalising import normalise
+from aanspark.language.schema.advice import COLOUR, MATERIAL, NUMBER, ORIGIN, PURPOSE
+from aanspark.ordering.predictor import Predictor
+from aanspark.ordering.records import WordRecord, link_record, order_record, word_record
+
+_TERM_USES = 10
+_TERM_SHARE = 0.015
+"""Of the uses of its rarer word."""
+_TERM_PARTED = 0.04
+"""Of its uses with a further modifier."""
+_SAYING_USES, _SAYING_SHARE = 5, 0.1
+
+
+class Modifier(NamedTuple):
+    """One word, or several that move as one."""
+
+    text: str
+    key: str
+    """The word that stands for it in the predictor."""
+
+    @classmethod
+    def of(cls, word: str) -> "Modifier":
+        return cls(word, normalise(word))
+
+    @property
+    def spelt(self) -> str:
+        """`key`, as the user wrote it."""
+        last = self.text.split()[-1]
+        return last if normalise(last) == self.key else self.key
+
+    def after(self, words: str) -> "Modifier":
+        return Modifier(f"{words} {self.text}", self.key)
+
+
+class Lexicon:
+    """For one question or one text: it keeps all that it has looked up."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self.predictor, self.evidence = predictor, predictor.evidence
+        self.language = predictor.evidence.language
+        self.data = self.language.advice
+        self.record = cache(self._record)
+        self.class_of = cache(self.data.class_of)
+        self.is_term = cache(self._is_term)
+
+    def _record(self, word: str) -> WordRecord:
+        return word_record(self.evidence, word)
+
+    def adjective_share(self, word: str) -> float:
+        """Of its uses outside names."""
+        uses = self.record(word)
+        modifying = uses.adjective + uses.participle
+        return modifying / (modifying + uses.noun + uses.other + 1)
+
+    def is_noun(self, word: str) -> bool:
+        uses = self.record(word)
+        nominal = uses.noun + uses.name * (uses.name > 10 * uses.adjective)
+        return nominal > uses.adjective + uses.participle + uses.number
+
+    def describes(self, word: str) -> bool:
+        """Whether its class is one of adjectives proper."""
+        return self.class_of(word) not in (None, NUMBER, MATERIAL, PURPOSE)
+
+    def is_adverb(self, word: str) -> bool:
+        if word in self.data.grading:
+            return True
+        uses = self.record(word)
+        is_other = uses.other >= uses.adjective + uses.noun + uses.name
+        return bool(re.fullmatch(self.data.adverb, word)) and is_other and not self.class_of(word)
+
+    def is_shade(self, word: str, colour: str) -> bool:
+        """Of a word that stands directly before the other."""
+        return self.class_of(colour) == COLOUR and word in self.data.shades + self.data.tints
+
+    def textbook_sign(self, outer: str, inner: str) -> int:
+        return self.data.textbook_sign(self.class_of(outer), self.class_of(inner))
+
+    def _is_term(self, word: str, noun: str) -> bool:
+        """Whether the two are common together, and further modifiers hardly ever part them."""
+        if self.class_of(word) == NUMBER or (
+            self.describes(word) and self.class_of(noun) == MATERIAL
+        ):
+            return False
+        link = link_record(self.evidence, word, noun)
+        if link.adjacent < _TERM_USES:
+            return False
+        rarer = min(sum(self.record(w)[:4]) for w in (word, noun))
+        accompanied = link.adjacent - link.alone + link.apart
+        is_whole = link.apart + 0.3 <= _TERM_PARTED * accompanied
+        return link.adjacent >= _TERM_SHARE * rarer and is_whole
+
+    def binds(self, outer: str, inner: str, noun: str) -> bool:
+        """Whether `inner` and the noun are a term that `outer` stays outside of.
+
+        A material shows that the thing itself is meant: a round table of wood is no meeting.
+        """
+        if self.class_of(outer) == MATERIAL and self.describes(inner):
+            return False
+        return self.is_term(inner, noun) and not self.is_term(outer, noun)
+
+    def saying_log_odds(self, first: str, second: str, noun: str) -> float:
+        """Of their order, if the three are a fixed phrase: one that is a good part of the uses of
+        its modifiers together, and is hardly ever turned round. Otherwise 0."""
+        uses = order_record(self.evidence, first, second, noun)
+        enough = max(_SAYING_USES, _SAYING_SHARE * uses.others_this, 10 * uses.reverse)
+        if uses.this < enough:
+            return 0
+        beside = link_record(self.evidence, second, noun).adjacent
+        if self.is_term(second, noun) and 3 * uses.this < beside:  # Any high school may be old.
+            return 0
+        return math.log((uses.this + 0.5) / (uses.reverse + 0.5))
+
+    def hyphenated(self, left: str, right: str) -> str | None:
+        """The one word that the two are also written as: high speed, family friendly."""
+        word = f"{left}-{right}"
+        is_plain = self.describes(right) and (
+            self.describes(left) or self.class_of(left) == MATERIAL
+        )
+        return word if sum(self.record(word)[:4]) >= _TERM_USES and not is_plain else None
+
+    def is_attested(self, first: str, second: str, noun: str, pattern: str) -> bool:
+        """Whether the corpus has this order more than the reverse, with the noun or others."""
+        uses = order_record(self.evidence, first, second, noun, pattern)
+        return uses.this > uses.reverse or uses.others_this > uses.others_reverse
+
+    def has_capital(self, word: str) -> bool:
+        """Whether it has one wherever it stands."""
+        uses = self.record(word)
+        is_name = uses.name > 5 * (uses.adjective + uses.noun + uses.other)
+        is_origin = self.class_of(word) == ORIGIN and word not in self.data.lower_case
+        return is_origin or (is_name and not self.class_of(word))
+
+    def is_article(self, word: str) -> bool:
+        rule = self.data.article
+        return rule is not None and word in (rule.plain, rule.before_vowel)
+
+    def article_before(self, typed: str, phrase: str) -> str:
+        """The article in the form that the phrase's first word needs, in the case typed."""
+        rule = self.data.article
+        if rule is None or not self.is_article(normalise(typed)):
+            return typed
+        word = phrase.split()[0]
+        is_shouted = phrase.isupper() or (word.isupper() and self.describes(normalise(word)))
+        form = rule.before(word.lower() if is_shouted else word)
+        if typed.isupper() and phrase.isupper():
+            return form.upper()
+        return form.capitalize() if typed[0].isupper() else form

@@ -1,0 +1,121 @@
+"""A writer's text: its files, what in them is prose, and where a character stands."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from aanspark.errors import InputError
+from aanspark.io.storage import Location
+from aanspark.io.text import as_text, read_small
+
+MAX_BYTES = 50_000_000
+STANDARD_INPUT = "-"
+_MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
+_IN_FOLDERS = (*_MARKDOWN, ".txt")
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_FRONT_MATTER = re.compile(
+    r"(---|\+\+\+)[ \t]*[\r\n]+(?=[\w\"'#-]+.*[:=]).*?[\r\n](\1|\.\.\.)[ \t]*(?![^\r\n])", re.DOTALL
+)
+_CODE = re.compile(
+    r"(?<![`\\])(`++).{1,2000}?(?<!`)\1(?!`)"
+    r"|<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\2>|\Z)",
+    re.DOTALL | re.IGNORECASE,
+)
+_LINK_TARGET = re.compile(r"(?<=\])(?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\])")
+_BRACKET = re.compile(r"!?\[([^\[\]]*+)\]")
+_BREAK = "\u2029"  # The tagger ends a sentence there.
+_OPAQUE = "|"
+
+
+@dataclass(frozen=True)
+class Prose:
+    text: str
+    """Without a byte order mark, which editors give no column."""
+    name: str | None = None
+    markdown: bool | None = None
+    """None where nobody has said. It is then Markdown, except that indenting makes no code."""
+
+    @cached_property
+    def visible(self) -> str:
+        """The text, with all that is not prose blanked. Each character keeps its place."""
+        return self.text if self.markdown is False else self._without_markdown()
+
+    @cached_property
+    def _line_starts(self) -> np.ndarray:
+        return np.array([0, *(end.end() for end in _LINE_END.finditer(self.text))])
+
+    def place(self, offset: int) -> tuple[int, int]:
+        """The line and column of a character, from 1."""
+        line = int(np.searchsorted(self._line_starts, offset, "right"))
+        return line, offset - int(self._line_starts[line - 1]) + 1
+
+    def _without_markdown(self) -> str:
+        from markdown_it import MarkdownIt
+
+        parser = MarkdownIt("commonmark").disable(["inline"] + ["code"] * (not self.markdown))
+        front = _FRONT_MATTER.match(self.text)
+        skipped = self.place(front.end())[0] if front else 0
+        starts = [*self._line_starts.tolist(), len(self.text)][skipped:]
+        parts, done = [], 0
+        for block in parser.parse(self.text[starts[0] :]):
+            if block.type in ("inline", "html_block") and block.map:
+                start, stop = (starts[line] for line in block.map)
+                own = _without_code(self.text[start:stop])
+                parts += [" " * (start - done), re.sub(r"[\r\n]\Z", _BREAK, own)]
+                done = stop
+        return "".join(parts).ljust(len(self.text))
+
+
+def _without_code(block: str) -> str:
+    block = _CODE.sub(lambda found: _OPAQUE.ljust(len(found[0])), block)
+    block = _LINK_TARGET.sub(lambda found: " " * len(found[0]), block)
+    return _BRACKET.sub(lambda found: f"{found[1]} ".rjust(len(found[0])), block)
+
+
+def read_prose(names: Sequence[str], markdown: bool | None = None) -> Iterator[Prose]:
+    """Of files, folders and standard input. Every name is looked up before any is read."""
+    files = dict(pair for name in names for pair in _files(name))
+    for name, file in files.items():
+        if file is None:
+            data = sys.stdin.buffer.read(MAX_BYTES + 1)
+            if len(data) > MAX_BYTES:
+                raise InputError(f"Standard input is over {MAX_BYTES // 10**6} MB. Split it.")
+            yield Prose(as_text(data, "Standard input"), name, markdown)
+        else:
+            is_markdown = name.lower().endswith(_MARKDOWN) if markdown is None else markdown
+            yield Prose(as_text(read_small(file, MAX_BYTES), file), name, is_markdown)
+
+
+def _files(name: str) -> list[tuple[str, Location | None]]:
+    """Each under the name that an editor, started in the same folder, can open."""
+    if name == STANDARD_INPUT:
+        return [(name, None)]
+    place = Location.of(name)
+    shown = name if place.is_local else str(place)
+    if not place.is_folder():
+        place.file_size()
+        return [(shown, place)]
+    found = [(shown.rstrip("/") + f.path.removeprefix(place.path), f) for f in _texts_in(place)]
+    if not found:
+        raise InputError(
+            f"{place} is not a study, and holds no file ending in {', '.join(_IN_FOLDERS)}. "
+            "Check its path, or name the files."
+        )
+    return [*found]
+
+
+def _texts_in(folder: Location) -> Iterator[Location]:
+    for info in folder.entries():
+        inner = folder.at(info.path)
+        if inner.name.startswith(".") or inner.name == "node_modules":
+            continue
+        if info.is_file and inner.name.lower().endswith(_IN_FOLDERS):
+            yield inner
+        elif inner.is_folder() and not (inner.is_local and os.path.islink(inner.path)):
+            yield from _texts_in(inner)
