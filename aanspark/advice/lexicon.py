@@ -123,7 +123,8 @@ class Lexicon:
         is_plain = self.describes(right) and (
             self.describes(left) or self.class_of(left) == MATERIAL
         )
-        return word if sum(self.record(word)[:4]) >= _TERM_USES and not is_plain else None
+        uses = self.record(word)
+        return word if uses.adjective + uses.noun >= _TERM_USES and not is_plain else None
 
     def is_attested(self, first: str, second: str, noun: str, pattern: str) -> bool:
         """Whether the corpus has this order more than the reverse, with the noun or others."""

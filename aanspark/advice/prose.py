@@ -20,7 +20,7 @@ _IN_FOLDERS = (*_MARKDOWN, ".txt")
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _FRONT_MATTER = re.compile(
-    r"(---|\+\+\+)[ \t]*[\r\n]+(?=[\w\"'#-]+.*[:=]).*?[\r\n](\1|\.\.\.)[ \t]*(?![^\r\n])", re.DOTALL
+    r"(---|\+\+\+)[ \t]*[\r\n]+(?=[^\r\n]*[:=]).*?[\r\n](\1|\.\.\.)[ \t]*(?![^\r\n])", re.DOTALL
 )
 _CODE = re.compile(
     r"(?<![`\\])(`++).{1,2000}?(?<!`)\1(?!`)"

@@ -70,9 +70,17 @@ class RunFinder:
         heads = nominal & joined & np.roll(modifying & joined, 1)
         done = len(rows)
         for head in np.flatnonzero(heads)[::-1].tolist():
-            if head < done and self.keys[head] not in self.data.times and (run := self._run(head)):
+            if head < done and self._may_be_head(head) and (run := self._run(head)):
                 done = run.members[0].start
                 yield run
+
+    def _may_be_head(self, at: int) -> bool:
+        """Few plurals modify a noun, so after one the tagger has mostly misread a verb."""
+        left = self.keys[at - 1]
+        follows_plural = self.tags[at - 1] == NOUN and left != self.lemmas[at - 1]
+        if follows_plural and not self.lexicon.class_of(left):
+            return link_record(self.lexicon.evidence, left, self.keys[at]).adjacent > 0
+        return self.keys[at] not in self.data.times
 
     def before(self, at: int) -> int | None:
         return None if self.tokens.opens_sentence[at] else at - 1

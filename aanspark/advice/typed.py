@@ -102,8 +102,10 @@ def _unhyphenated(lexicon: Lexicon, words: list[Modifier]) -> list[Modifier]:
     """Two words typed in a row are one, if writers often put a hyphen between them."""
     found = words[:1]
     for word in words[1:]:
-        is_single = " " not in found[-1].text + word.text
-        if is_single and (key := lexicon.hyphenated(found[-1].key, word.key)):
+        is_free = " " not in found[-1].text + word.text and not lexicon.is_term(
+            found[-1].key, word.key
+        )
+        if is_free and (key := lexicon.hyphenated(found[-1].key, word.key)):
             found[-1] = Modifier(f"{found[-1].text} {word.text}", key)
         else:
             found.append(word)

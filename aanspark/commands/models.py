@@ -72,7 +72,7 @@ def _doubt(first: str) -> str | None:
     studies = [name for name in here if os.path.isfile(os.path.join(name, _MANIFEST))]
     if near := difflib.get_close_matches(first, studies, 1, 0.7):
         return f", though {near[0]!r} may be" if near[0] != first else ""
-    is_unknown = not any(uses) and " " not in first
+    is_unknown = bool(lexicon.predictor.unknown_adjectives([word])) and " " not in first
     is_like_one = is_unknown and (
         _FOLDER_NAME.search(first) or difflib.get_close_matches(word, ["study"], 1, 0.75)
     )

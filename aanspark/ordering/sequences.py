@@ -1,4 +1,4 @@
-"""The best order of many adjectives, from the log odds of each two."""
+"""The best order of many modifiers, from the odds of each two."""
 
 from collections.abc import Mapping
 from itertools import permutations
@@ -9,15 +9,23 @@ MAX_ADJECTIVES = 16
 MAX_AROUND = 7
 
 
+def pair_power(size: int) -> float:
+    """Pairs that share a word are not separate evidence, so the more words, the less each counts.
+
+    `benchmarks/checking.py --calibration` tests this against text.
+    """
+    return 2 / max(size, 2)
+
+
 def best_order(log_odds: np.ndarray) -> tuple[list[int], float]:
     """The likeliest order and its probability. `log_odds[i, j]` is for i before j.
 
-    An order's probability is proportional to the product of its pairs'. The maximum and the sum
-    over all orders are both found exactly, by adding one word at a time to every subset.
+    An order's probability is proportional to the product of its pairs', to `pair_power`. The
+    maximum and the sum over all orders are found exactly, by adding a word to every subset.
     """
     size = len(log_odds)
     members = np.arange(1 << size)[:, None] >> np.arange(size) & 1
-    gains = members @ log_odds / 2
+    gains = members @ log_odds / 2 * pair_power(size)
     best, total = np.zeros(1 << size), np.zeros(1 << size)
     last, sizes = np.zeros(1 << size, np.intp), members.sum(axis=1)
     for count in range(1, size + 1):
@@ -46,7 +54,9 @@ def best_arrangement(
     if size == 1:
         return [0], int(before[0] > 0), float(1 / (1 + np.exp(-abs(before[0]))))
     orders = np.array(list(permutations(range(size))))
-    logs = {name: np.log(np.maximum(own, 1e-12)) for name, own in chances.items()}
+    logs = {
+        name: pair_power(size) * np.log(np.maximum(own, 1e-12)) for name, own in chances.items()
+    }
     ratings = np.zeros((size + 1, len(orders)))
     for count, rating in enumerate(ratings):
         for i, j in zip(*np.triu_indices(size, 1), strict=True):
