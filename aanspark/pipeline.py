@@ -5,18 +5,18 @@ import json
 import os
 import time
 import uuid
-from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
 
+from aanspark.cluster.lazy import Spark
 from aanspark.codehash import digest
 from aanspark.errors import InputError
-from aanspark.io.storage import Location, shown
+from aanspark.io.addresses import shown
+from aanspark.io.storage import Location
 from aanspark.progress import progress, say
 from aanspark.settings import Settings
 from aanspark.stages import STAGES
@@ -58,12 +58,13 @@ def run_study(
     # Later stages that the folder has are planned too, to see whether they still hold.
     held = before.manifest.stages | before.manifest.arriving
     planned = [name for name in STAGES if name in names or name in held]
-    plans, forced = _plan(settings, before, planned, {}), _built_on(redo)
-    with writing(root) as writer:
-        done = _still_valid(writer, plans, names, forced)
-        if not force:
-            _refuse_losses(StudyFolder(root, writer.manifest), settings, names, done)
-        _run(writer, settings, plans, names, forced, done, cluster)
+    with Spark(settings.spark.master, cluster) as spark:
+        plans, forced = _plan(settings, before, planned, {}), _built_on(redo)
+        with writing(root) as writer:
+            done = _still_valid(writer, plans, names, forced)
+            if not force:
+                _refuse_losses(StudyFolder(root, writer.manifest), settings, names, done)
+            _run(writer, settings, plans, names, forced, done, spark)
     return StudyFolder(root, writer.manifest, watched=True)
 
 
@@ -73,13 +74,13 @@ def refresh(out: str | os.PathLike[str], stage: str) -> StudyFolder:
     The other stages are taken as they stand, so neither the corpus nor Spark is needed.
     """
     root = StudyFolder.open(out).root
-    with writing(root) as writer:
+    with writing(root) as writer, Spark(None) as spark:
         study = StudyFolder(root, writer.manifest)
         names = [name for name in STAGES if name in _built_on(stage)]
         trusted = {n: _Plan(None, study.stage(n).fingerprint) for n in STAGES if n not in names}
         plans = _plan(study.settings, study, names, trusted)
         done = _still_valid(writer, plans, names, set())
-        _run(writer, study.settings, plans, names, set(), done, None)
+        _run(writer, study.settings, plans, names, set(), done, spark)
     return StudyFolder(root, writer.manifest, watched=True)
 
 
@@ -167,33 +168,25 @@ def _run(
     names: list[str],
     forced: set[str],
     done: list[str],
-    cluster: "Cluster | None",
+    spark: Spark,
 ) -> None:
     resolved = _without_credentials(settings.model_dump(mode="json"))
     outdated = writer.manifest.stages.keys() - done
-    with ExitStack() as spark:
-
-        @cache
-        def start_spark() -> "Cluster":
-            from aanspark.cluster.session import connect
-
-            return cluster or spark.enter_context(connect(settings.spark.master))
-
-        for name in names:
-            plan, afresh = plans[name], name in forced
-            if name in done or (not afresh and writer.resume(name, plan.fingerprint)):
-                say(f"{name:<14} is up to date")
-            else:
-                study = writer.view(resolved, done)
-                with progress(name) as advance, writer.output(name, plan.fingerprint) as output:
-                    job = Job(settings, plan.inputs, study, output, advance, start_spark, afresh)
-                    writer.finish(name, _run_stage(name, plan, job))
-            done.append(name)
-            # Finished results make way only when all that replaces them is finished too.
-            if not outdated:
-                writer.publish(resolved, outdated)
-            if name == _LAST_ON_SPARK:
-                spark.close()
+    for name in names:
+        plan, afresh = plans[name], name in forced
+        if name in done or (not afresh and writer.resume(name, plan.fingerprint)):
+            say(f"{name:<14} is up to date")
+        else:
+            study = writer.view(resolved, done)
+            with progress(name) as advance, writer.output(name, plan.fingerprint) as output:
+                job = Job(settings, plan.inputs, study, output, advance, spark.cluster, afresh)
+                writer.finish(name, _run_stage(name, plan, job))
+        done.append(name)
+        # Finished results make way only when all that replaces them is finished too.
+        if not outdated:
+            writer.publish(resolved, outdated)
+        if name == _LAST_ON_SPARK:
+            spark.stop()
     writer.publish(resolved, outdated)
     writer.tidy()
     remove_unused_shards(StudyFolder(writer.root, writer.manifest))

@@ -1,24 +1,28 @@
 """Starting and stopping Spark."""
 
 import os
+import re
 import shutil
 import signal
 import sys
 import tempfile
 import threading
+import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
+import pyspark
 from py4j.protocol import Py4JError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException
 from pyspark.java_gateway import launch_gateway
 
 from aanspark.cluster.tasks import Cluster, first_cause
-from aanspark.errors import InputError
+from aanspark.errors import InputError, RunError
+from aanspark.progress import say
 
 _DEFAULTS = {
     "spark.app.name": "aanspark",
@@ -34,8 +38,9 @@ _LOOPBACK_ONLY = {
 }
 LIGHT_JAVA = "-XX:TieredStopAtLevel=1"
 """Java's optimising compiler would take more of the cores than it saves."""
+_SETTLING_SECONDS = 3
 _INSTALL_JAVA = (
-    "Install Java 17 or later (Debian, Ubuntu: `apt install default-jre-headless`; "
+    "Install Java 17 or 21 (Debian, Ubuntu: `apt install default-jre-headless`; "
     "macOS: `brew install openjdk@17`), or set JAVA_HOME to where it is."
 )
 
@@ -49,9 +54,24 @@ def connect(master: str | None = None) -> Iterator[Cluster]:
     with tempfile.NamedTemporaryFile("w+", prefix="aanspark-", suffix=".log") as log:
         context = _start(master, log)
         try:
+            if not str(context.master).startswith("local"):
+                _await_executors(context)
             yield Cluster(context)
         finally:
             context.stop()
+
+
+def _await_executors(context: SparkContext) -> None:
+    """Work is shared out by the number of cores. A standalone cluster waits for none of them unless
+    `spark.cores.max` is set, and until they have registered Spark says that there are two."""
+    cluster, is_told = Cluster(context), context.getConf().contains("spark.default.parallelism")
+    if str(context.master).startswith("spark:") and not is_told:
+        with suppress(InputError, RunError):  # The first real job will say what is wrong.
+            cluster.map(int, [0], lambda _: None)  # It ends once an executor has come.
+        cores = 0
+        while cores < (cores := cluster.cores):
+            time.sleep(_SETTLING_SECONDS)
+    say(f"The work is shared out for {cluster.cores:,} cores.")
 
 
 def _start(master: str | None, log: IO[str]) -> SparkContext:
@@ -69,14 +89,23 @@ def _start(master: str | None, log: IO[str]) -> SparkContext:
     try:
         return SparkContext(conf=conf, gateway=gateway)
     except (Py4JError, PySparkException) as error:
-        raise InputError(
-            f"Spark could not start with the master {master}: {first_cause(error)} "
-            "Check --master: it is local[N], spark://HOST:PORT, yarn or k8s://HOST:PORT."
-        ) from None
+        raise InputError(_why_no_start(error, master, given("java.version"))) from None
     finally:
         # PySpark's own handler talks to Java from inside whichever call it interrupts.
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGINT, interrupt)
+
+
+def _why_no_start(error: Exception, master: str, java: str) -> str:
+    if "getSubject" in str(error):  # Hadoop before 3.4.3 calls it, and Java 23 has disabled it.
+        return (
+            f"Spark {pyspark.__version__} does not run on Java {java}. {_INSTALL_JAVA} "
+            "Or upgrade: `pip install --upgrade pyspark`."
+        )
+    said = f"Spark could not start with the master {master}: {first_cause(error)}"
+    if re.fullmatch(r"local(\[(\*|[1-9]\d*)\])?", master):
+        return f"{said} This is Spark {pyspark.__version__} on Java {java}."
+    return f"{said} Check --master: it is local[N], spark://HOST:PORT, yarn or k8s://HOST:PORT."
 
 
 def _launch_java(master: str | None, log: IO[str]) -> Any:

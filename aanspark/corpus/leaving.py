@@ -1,9 +1,10 @@
 """Which of the names in a folder or an archive are not corpus."""
 
 import fnmatch
-import os
 import re
 from collections.abc import Iterable, Sequence
+
+from aanspark.io.addresses import local_path, with_slashes
 
 _DOCUMENT = r"(\.(md|txt|rst|html?|pdf|cff|markdown))?"
 _WORK = "a work file of Spark or Hadoop"
@@ -51,8 +52,8 @@ class Exclusions:
 
 
 def _parts(glob: str) -> list[str]:
-    if glob.startswith(("~/", "../")):
-        glob = os.path.abspath(os.path.expanduser(glob))
+    if (glob := with_slashes(glob)).startswith(("~/", "../")):
+        glob = local_path(glob)
     return [part for part in glob.split("://")[-1].split("/") if part not in ("", ".")] or [""]
 
 

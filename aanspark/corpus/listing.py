@@ -12,7 +12,8 @@ from aanspark.corpus.leaving import Exclusions
 from aanspark.corpus.searching import CorpusFile, Search, change_time, identity, matches
 from aanspark.errors import InputError
 from aanspark.io import archives
-from aanspark.io.storage import Location, shown
+from aanspark.io.addresses import shown
+from aanspark.io.storage import Location
 from aanspark.settings.corpus import Corpus
 
 

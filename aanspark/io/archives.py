@@ -97,7 +97,13 @@ def members(archive: Archive) -> Iterator[tuple[Member, str | None]]:
                 raise InputError(f"{location}: it has over {MAX_MEMBERS:,} members. Unpack it.")
             path = location.path + posixpath.normpath("/" + name.lstrip("/"))
             member = Member(
-                location.filesystem, path, location.prefix, archive=archive, place=place, size=size
+                location.filesystem,
+                path,
+                location.prefix,
+                location.top,
+                archive=archive,
+                place=place,
+                size=size,
             )
             found.append((member, "a link or device in an archive" if is_link else None))
     last = {member.path: member for member, _ in found}

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from aanspark.errors import InputError
-from aanspark.io.storage import Location
+from aanspark.io.storage import DRAFT, Location
 
 
 @contextmanager
@@ -25,12 +25,13 @@ def drafting(
     Do the work inside the block, so that a refusal comes before it. `inputs` are the files and
     folders that it reads, and `caution` is added to the refusal of a file that exists.
     """
-    if folder.info().is_file:
+    if not folder.is_object and folder.info().is_file:
         raise InputError(f"{folder} is a file, so nothing can be written in it. Name a folder.")
-    files, is_new, draft = [folder / name for name in names], not folder.exists(), folder.draft()
+    files, draft = [folder / name for name in names], folder.draft()
+    is_new = not (folder.is_object or folder.exists())
     _check(files, force, inputs, caution)
     try:
-        draft.make_folder()
+        (draft / DRAFT).create().close()
     except OSError as error:
         raise InputError(f"{folder}: cannot write here. Choose another place. {error}") from None
     try:

@@ -2,26 +2,20 @@
 
 import os
 import posixpath
-import re
+import shutil
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass
-from urllib.parse import quote
 
 import pyarrow as pa
 from pyarrow import fs as arrow_fs
 
 from aanspark.errors import InputError
+from aanspark.io.addresses import resolve
 
-_URI = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]*)://(?:[^/:@]*:(?:[^?]*|[^@]*)@)?(?P<rest>[^?]*)")
-_ALIASES = {"s3a": "s3", "s3n": "s3"}
 DRAFT = ".draft-"
-
-
-def shown(where: str) -> str:
-    """A path or URI without its password or query, fit for a manifest, report or log."""
-    uri = _URI.match(where)
-    return f"{uri['scheme']}://{uri['rest']}" if uri else where
+LARGEST_COPY = 5 * 10**9
+"""Arrow moves an S3 object with one CopyObject, which takes no more."""
 
 
 @dataclass(frozen=True)
@@ -31,33 +25,16 @@ class Location:
     filesystem: arrow_fs.FileSystem
     path: str
     prefix: str = ""
-    """What makes `path` a URI again, such as `s3://`. Empty for local files."""
+    """The scheme and host of its URI, such as `s3://bucket`. Empty for local files."""
+    top: str = ""
+    """The start of `path` that `prefix` stands for, such as the bucket."""
 
     @classmethod
     def of(cls, where: "Where") -> "Location":
-        if isinstance(where, Location):
-            return where
-        text = os.fspath(where)
-        uri = _URI.match(text)
-        if uri is None:
-            return cls(arrow_fs.LocalFileSystem(), os.path.abspath(os.path.expanduser(text)))
-        scheme = _ALIASES.get(uri["scheme"].lower(), uri["scheme"].lower())
-        # An address is typed as the AWS tools take it, with spaces and brackets as they are.
-        rest = quote(uri["rest"], safe="/:%" if scheme == "file" else "/:")
-        address = scheme + text[uri.end("scheme") : uri.start("rest")] + rest + text[uri.end() :]
-        try:
-            filesystem, path = arrow_fs.FileSystem.from_uri(address)
-        except (pa.ArrowException, OSError) as error:
-            # Arrow quotes the URI whole, credentials included.
-            cause = re.sub(r"\S*://\S*", "", str(error))
-            raise InputError(f"{shown(text)}: cannot open this address. {cause}") from None
-        if isinstance(filesystem, arrow_fs.LocalFileSystem):
-            return cls(filesystem, path)
-        host = uri["rest"].partition("/")[0] if path.startswith("/") else ""
-        return cls(filesystem, path.rstrip("/"), f"{scheme}://{host}")
+        return where if isinstance(where, Location) else cls(*resolve(os.fspath(where)))
 
     def __str__(self) -> str:
-        return self.prefix + self.path
+        return self.prefix + self.path.removeprefix(self.top)
 
     __repr__ = __str__
 
@@ -66,7 +43,7 @@ class Location:
 
     def at(self, path: str) -> "Location":
         """Another path on the same file system."""
-        return Location(self.filesystem, path, self.prefix)
+        return Location(self.filesystem, path, self.prefix, self.top)
 
     @property
     def name(self) -> str:
@@ -79,6 +56,11 @@ class Location:
     @property
     def is_local(self) -> bool:
         return not self.prefix
+
+    @property
+    def is_object(self) -> bool:
+        """An object store has no real folders, and shows an upload only when it is complete."""
+        return self.prefix.startswith(("s3:", "gs:", "gcs:"))
 
     def info(self) -> arrow_fs.FileInfo:
         return self.filesystem.get_file_info(self.path)
@@ -118,12 +100,26 @@ class Location:
 
     def write_bytes(self, data: bytes) -> None:
         """Replace the file whole or not at all."""
-        # An object store shows an upload only when it is complete, and has no atomic rename.
-        draft = self if self.prefix.startswith(("s3:", "gs:")) else self.parent.draft()
+        draft = self if self.is_object else self.parent.draft()
         with draft.create() as stream:
             stream.write(data)
-        if draft is not self:
+        if self.is_local:
             draft.move_to(self)
+        elif not self.is_object:
+            # On HDFS, Arrow deletes the old file before it renames the new one.
+            if (latest := self.latest()) is not self:
+                latest.move_to(self)
+            draft.move_to(self._successor)
+            self._successor.move_to(self)
+
+    def latest(self) -> "Location":
+        """Where its bytes are, even if a `write_bytes` was cut short."""
+        whole = self.is_local or self.is_object or self.exists() or not self._successor.exists()
+        return self if whole else self._successor
+
+    @property
+    def _successor(self) -> "Location":
+        return self.parent / f"{DRAFT}{self.name}"
 
     def draft(self) -> "Location":
         """A new, hidden name in this folder."""
@@ -132,10 +128,20 @@ class Location:
     def move_to(self, target: "Location") -> None:
         """Move one file. On an object store this copies, then deletes: it may be left in both."""
         target.parent.make_folder()
-        self.filesystem.move(self.path, target.path)
+        if not self.prefix.startswith("s3:") or self.info().size <= LARGEST_COPY:
+            self.filesystem.move(self.path, target.path)
+            return
+        try:
+            with self.open() as source, target.create() as stream:
+                shutil.copyfileobj(source, stream, 1 << 26)
+        except BaseException:
+            target.delete()  # Closing the stream has completed the upload, however short.
+            raise
+        self.delete()
 
     def make_folder(self) -> None:
-        if not self.is_folder():
+        # On S3 this would ask about the bucket, which a role limited to a prefix may not do.
+        if not (self.is_object or self.is_folder()):
             self.filesystem.create_dir(self.path)
 
     def delete(self) -> None:

@@ -10,7 +10,8 @@ from typing import Any, get_args
 from pydantic import ValidationError
 
 from aanspark.errors import InputError
-from aanspark.io.storage import Location, shown
+from aanspark.io.addresses import shown
+from aanspark.io.storage import Location
 from aanspark.io.text import overlay, parse_toml, read_small
 from aanspark.language.loading import load_language
 from aanspark.settings import Settings

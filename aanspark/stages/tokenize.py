@@ -17,7 +17,7 @@ from aanspark.corpus.source import Remarks
 from aanspark.corpus.tagged_language import check_tagged
 from aanspark.corpus.tokenizing import earlier_results, tokenize
 from aanspark.errors import InputError
-from aanspark.io.storage import shown
+from aanspark.io.addresses import shown
 from aanspark.language.loading import load_language
 from aanspark.progress import say
 from aanspark.settings import Settings

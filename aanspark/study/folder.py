@@ -61,7 +61,7 @@ class StudyFolder:
         if not self.watched:
             return self
         try:
-            record = (self.root / MANIFEST).read_bytes()
+            record = (self.root / MANIFEST).latest().read_bytes()
         except FileNotFoundError:
             raise self._changed() from None
         if (now := self._latest.get(record)) is None:

@@ -53,13 +53,13 @@ def _lease(root: Location) -> Iterator[StillHeld]:
         while not ended.wait(LEASE_SECONDS / 6):
             with suppress(OSError):  # The next renewal may get through.
                 if ours.exists():
-                    ours.write_bytes(b"")
+                    ours.create().close()
 
     def still_held() -> None:
         if not ours.exists():
             raise RunError(f"{root}: another run took over while this one was stalled.")
 
-    ours.write_bytes(b"")
+    ours.create().close()
     renewer = threading.Thread(target=renew, daemon=True)
     renewer.start()
     try:

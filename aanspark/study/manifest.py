@@ -43,7 +43,7 @@ class Manifest(BaseModel):
 
     @classmethod
     def read(cls, root: Location) -> "Manifest":
-        file = root / MANIFEST
+        file = (root / MANIFEST).latest()
         if not file.exists():
             raise InputError(
                 f"{root} is not a study: it has no {MANIFEST}. "

@@ -25,7 +25,7 @@ _INCOMPLETE = "0-incomplete.parquet"
 
 def existing_manifest(root: Location) -> Manifest:
     """The manifest of a study, or a blank one for a new or empty folder. Refuses anything else."""
-    if (root / MANIFEST).exists():
+    if (root / MANIFEST).latest().exists():
         return Manifest.read(root)
     if root.info().is_file:
         raise InputError(f"{root} is a file. Give --out a new or empty folder.")

@@ -67,14 +67,17 @@ def standalone(tmp_path_factory):
     processes = [start("master.Master", "--port", port, "--webui-port", page)]
     try:
         wait_for(lambda: workers() == 0)
-        for name in "ab":
-            size = ["--cores", 1, "--memory", "3g", "--webui-port", free_port()]
+        for name, cores in (("a", 1), ("b", 2)):
+            size = ["--cores", cores, "--memory", "6g", "--webui-port", free_port()]
             processes.append(start("worker.Worker", *size, "--work-dir", folder / name, master))
         wait_for(lambda: workers() == 2)
         submit = [SPARK / "bin/spark-submit", "--master", master]
         submit += ["--properties-file", PROJECT / "conf/spark-cluster.conf"]
+        submit += ["--load-spark-defaults"]
+        # The site's own settings, without which the driver would be another Python.
+        (folder / "spark-defaults.conf").write_text(f"spark.pyspark.driver.python {sys.executable}")
+        environment["SPARK_CONF_DIR"] = str(folder)
         for setting in (
-            f"spark.pyspark.driver.python={sys.executable}",
             f"spark.pyspark.python={folder}/bare/bin/python",
             "spark.executor.cores=1",
             f"spark.executor.extraJavaOptions={LIGHT_JAVA}",
@@ -102,6 +105,7 @@ def test_executors_without_the_archive_get_a_clear_message(standalone, corpus, t
     said, _ = run.communicate(timeout=600)
     assert run.returncode == 2
     assert "Error: An executor cannot import what it needs" in said
+    assert "shared out for 3 cores" in said  # Spark says 2 until they have registered.
 
 
 @pytest.mark.skipif(not ARCHIVE.exists(), reason="needs `make dist`")
@@ -111,6 +115,7 @@ def test_counts_equal_local_ones_despite_speculation_and_a_killed_executor(
     options = ["--archives", f"{ARCHIVE}#libraries"]
     for setting in (
         "executorEnv.PYTHONPATH=libraries",
+        "cores.max=2",
         "speculation.multiplier=0",
         "speculation.quantile=0.1",
         "speculation.minTaskRuntime=1ms",
