@@ -38,7 +38,6 @@ _LOOPBACK_ONLY = {
 }
 LIGHT_JAVA = "-XX:TieredStopAtLevel=1"
 """Java's optimising compiler would take more of the cores than it saves."""
-_SETTLING_SECONDS = 3
 _INSTALL_JAVA = (
     "Install Java 17 or 21 (Debian, Ubuntu: `apt install default-jre-headless`; "
     "macOS: `brew install openjdk@17`), or set JAVA_HOME to where it is."
@@ -66,11 +65,13 @@ def _await_executors(context: SparkContext) -> None:
     `spark.cores.max` is set, and until they have registered Spark says that there are two."""
     cluster, is_told = Cluster(context), context.getConf().contains("spark.default.parallelism")
     if str(context.master).startswith("spark:") and not is_told:
+        started = time.monotonic()
         with suppress(InputError, RunError):  # The first real job will say what is wrong.
             cluster.map(int, [0], lambda _: None)  # It ends once an executor has come.
-        cores = 0
+        # Executors are launched together, so where one is slow to start, they are far apart.
+        cores, pause = 0, min(max((time.monotonic() - started) / 2, 3), 30)
         while cores < (cores := cluster.cores):
-            time.sleep(_SETTLING_SECONDS)
+            time.sleep(pause)
     say(f"The work is shared out for {cluster.cores:,} cores.")
 
 

@@ -105,7 +105,7 @@ def test_executors_without_the_archive_get_a_clear_message(standalone, corpus, t
     said, _ = run.communicate(timeout=600)
     assert run.returncode == 2
     assert "Error: An executor cannot import what it needs" in said
-    assert "shared out for 3 cores" in said  # Spark says 2 until they have registered.
+    assert "shared out for 3 cores" in said, said  # Spark says 2 until they have registered.
 
 
 @pytest.mark.skipif(not ARCHIVE.exists(), reason="needs `make dist`")
