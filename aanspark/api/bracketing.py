@@ -25,10 +25,8 @@ class Bracketing:
             for label, side in (("For", "second"), ("Against", "first"))
         }
         said = "".join(f" {label} it: {', '.join(cues)}." for label, cues in sides.items() if cues)
-        return (
-            f"Bracketing: {self.text}, with probability {min(self.probability, 0.99):.2f} if an ANA "
-            f"is built as a stack is.{said}"
-        )
+        chance = f"{min(self.probability, 0.99):.2f} if ANAs are built as stacks are"
+        return f"Bracketing: {self.text}, with probability {chance}.{said}"
 
 
 def stored_bracketing(study: StudyFolder, *written: str) -> Bracketing | None:

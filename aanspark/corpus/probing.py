@@ -17,9 +17,9 @@ from aanspark.corpus.recognising import named_format, recognised
 from aanspark.corpus.searching import CorpusFile
 from aanspark.corpus.source import EMPTY, RAW_FORMATS, TAGGED_FORMATS, Layout, Source
 from aanspark.errors import InputError
+from aanspark.io.addresses import shown
 from aanspark.io.archives import Member, stream_of
 from aanspark.io.compression import chunks, compression_of
-from aanspark.io.addresses import shown
 from aanspark.language.loading import no_tagger
 from aanspark.language.schema import Language
 from aanspark.settings.corpus import Reading

@@ -40,7 +40,9 @@ def section(study: StudyFolder) -> Markup:
 def _examples(study: StudyFolder, inner: str) -> list[str]:
     """The table has the commonest first."""
     found: list[Row] = []
-    for piece in study.row_groups("bracketing", ["inner", "first", "noun", "second", "probability"]):
+    for piece in study.row_groups(
+        "bracketing", ["inner", "first", "noun", "second", "probability"]
+    ):
         sure = (pc.field("inner") == inner) & (pc.field("probability") >= _SURE)
         found += piece.filter(sure)[: _EXAMPLES - len(found)].to_pylist()
         if len(found) == _EXAMPLES:
