@@ -7,6 +7,7 @@ import numpy as np
 
 from aanspark.analysis.measures import delta_pmi, delta_pmi_free
 from aanspark.api.arrangements import Arrangement, arrangements
+from aanspark.api.bracketing import Bracketing, stored_bracketing
 from aanspark.api.lookup import Key, rows_with
 from aanspark.api.parsing import Word, WordList, as_tabled, kind_of
 from aanspark.api.recorded import Recorded, distinct, recorded
@@ -58,6 +59,8 @@ class Phrase:
     """The same with any noun."""
     arrangements: list[Arrangement] = field(default_factory=list)
     """The same words with the noun elsewhere, in a language that has such patterns."""
+    bracketing: Bracketing | None = None
+    """For an ANA that the corpus has, once the stage `ordering` has finished."""
 
 
 def describe(known: WordList, words: list[Word], cosines: Cosines) -> Phrase:
@@ -68,6 +71,8 @@ def describe(known: WordList, words: list[Word], cosines: Cosines) -> Phrase:
     found = _counted(known, words, record, cosines)
     if found.pattern == kind:
         found = replace(found, arrangements=arrangements(known, words))
+    if found.pattern == kind == "ana" and found.count:
+        found = replace(found, bracketing=stored_bracketing(study, *(w.lemma for w in words)))
     if {*(found.kinds or ())} - {"adjective"} or len(words) < 3:
         return found
     first, second, *_, noun = as_tabled(words)

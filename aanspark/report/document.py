@@ -5,7 +5,7 @@ from collections import Counter
 from aanspark import __version__
 from aanspark.analysis import paper
 from aanspark.analysis.tables import NMF_LEEWAY
-from aanspark.report import explorer, joint, ordering, others, provenance, wording
+from aanspark.report import bracketing, explorer, joint, ordering, others, provenance, wording
 from aanspark.report.findings import examples_per_adjective, findings
 from aanspark.report.page import embedded, language_tag, render
 from aanspark.report.subject import Subject, flexibilities, pattern_counts
@@ -58,6 +58,7 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         repeated=[row for row in rigid if row["sentences"] <= limits["rigid_above"]],
         ordering=ordering.section(study),
         joint=joint.section(study),
+        bracketing=bracketing.section(study),
         explorer=embedded(explorer.explorer_data(study, phrases, recorded)),
         flexibility=flexibility[0] if flexibility else None,
         flexibilities=flexibilities(flexibility) if flexibility[1:] else None,
