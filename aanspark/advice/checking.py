@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aanspark.advice import reasons
 from aanspark.advice.answers import DIGITS
-from aanspark.advice.faults import Fault, PatternJudge, RunJudge
+from aanspark.advice.faults import Fault, PatternJudge, RunJudge, within_sentence
 from aanspark.advice.lexicon import Lexicon
 from aanspark.advice.prose import Prose
 from aanspark.advice.tokens import Tokens
@@ -65,9 +65,7 @@ def _finding(fault: Fault, tokens: Tokens, lexicon: Lexicon, prose: Prose) -> Fi
     if tokens.is_initial(start) and forms[start][0].isupper() and fault.better[0] != start:
         first = fault.better[0]
         forms[first] = forms[first][0].upper() + forms[first][1:]
-        is_plain = forms[start][1:] == forms[start][1:].lower()
-        if is_plain and not lexicon.has_capital(tokens.keys[start]):
-            forms[start] = forms[start].lower()
+        forms[start] = within_sentence(tokens, lexicon, start)
     suggestion = " ".join(forms.values())
     if not tokens.opens_sentence[start] and lexicon.is_article(tokens.keys[start - 1]):
         start -= 1

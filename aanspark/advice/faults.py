@@ -38,6 +38,13 @@ class Fault(NamedTuple):
     reason: str
 
 
+def within_sentence(tokens: Tokens, lexicon: Lexicon, at: int) -> str:
+    """The word, without a capital that it has only for coming first."""
+    form = tokens.forms[at]
+    is_idle = tokens.is_initial(at) and form[1:].islower()
+    return form.lower() if is_idle and not lexicon.has_capital(tokens.keys[at]) else form
+
+
 class RunJudge:
     """For a language that has a textbook order: all kinds of modifier, before their noun."""
 
@@ -134,7 +141,7 @@ class RunJudge:
         words = self.keys[outer.word], self.keys[inner.word]
         if self.lexicon.textbook_sign(*words) > 0:
             return reasons.rule(self.lexicon, *words)
-        first, second = (self.tokens.forms[member.word] for member in (outer, inner))
+        first, second = (within_sentence(self.tokens, self.lexicon, m.word) for m in (outer, inner))
         return f"“{first}” goes before “{second}”."
 
     def _spelt(self, run: Run, members: list[Member]) -> list[int]:
@@ -200,7 +207,8 @@ class PatternJudge:
         return graded and self.lexicon.is_adverb(tokens.keys[start - 1])
 
     def _reason(self, better: list[int], noun: int) -> str:
-        first, second = (f"“{self.tokens.forms[at]}”" for at in better if at != noun)
+        forms = [within_sentence(self.tokens, self.lexicon, at) for at in better if at != noun]
+        first, second = (f"“{form}”" for form in forms)
         if better[1] == noun:
             return f"{first} goes before the noun, and {second} after it."
         if self.lexicon.predictor.patterns == ("aan",):
