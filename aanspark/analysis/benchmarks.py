@@ -73,8 +73,9 @@ def word_benchmarks(evaluation: Evaluation) -> dict[str, list[RatedPair]]:
 
 
 def check_language(settings: Settings) -> None:
-    language = load_language(settings.reading.language).name
-    if settings.evaluation.similarity is not None and language != paper.LANGUAGE:
+    if settings.evaluation.similarity is None:
+        return
+    if (language := load_language(settings.reading.language).name) != paper.LANGUAGE:
         raise InputError(
             f"evaluation.similarity is for Mitchell and Lapata's ratings of English phrases, and "
             f"this study is of {language}. Leave it out. Ratings of {language} words can be "

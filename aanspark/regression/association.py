@@ -94,18 +94,28 @@ def _terms(patterns: dict[str, Pattern], name: str) -> list[Term]:
 def _holds(pattern: Pattern, pair: Pattern, slot: str) -> bool:
     """Whether in each of its matches that slot and the noun are a match of `pair`."""
     own, part, names = pattern.rule, pair.rule, {slot: "adjective", "noun": "noun"}
-    if part.unless or not {*part.agree} <= {*own.agree}:
-        return False
-    for steps in own.alternatives:
-        start, last = (at for at, step in enumerate(steps) if step.slot in names)
-        held = tuple(s._replace(slot=names.get(s.slot or "")) for s in steps[start : last + 1])
+
+    def renamed(steps: Steps) -> Steps:
+        return tuple(step._replace(slot=names.get(step.slot or "", step.slot)) for step in steps)
+
+    for steps in map(renamed, own.alternatives):
+        start, last = (at for at, step in enumerate(steps) if step.slot in names.values())
+        before, held, after = steps[:start][-1:], steps[start : last + 1], steps[last + 1 :][:1]
+        # An exception must be the phrase's too, or ask for a word before the pair that it lacks.
+        exceptions = set(part.unless) - set(map(renamed, own.unless))
         if not (
             held in part.alternatives
-            and _keeps_out(part.not_preceded_by, steps[:start][-1:], own.not_preceded_by)
-            and _keeps_out(part.not_followed_by, steps[last + 1 :][:1], own.not_followed_by)
+            and _keeps_out(part.not_preceded_by, before, own.not_preceded_by)
+            and _keeps_out(part.not_followed_by, after, own.not_followed_by)
+            and all(
+                first.least
+                and tuple(rest) == held
+                and _keeps_out(first.choice, before, frozenset())
+                for first, *rest in exceptions
+            )
         ):
             return False
-    return True
+    return {*part.agree} <= {*own.agree}
 
 
 def _keeps_out(barred: Choice, neighbour: Steps, barred_outside: Choice) -> bool:

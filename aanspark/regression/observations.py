@@ -56,7 +56,7 @@ class Observations:
             why = f"aanspark has no stress dictionary of {language.name}"
             found |= dict.fromkeys(["lapse", "final_stress"], why)
         if self.has_noun and self.bases is None:
-            why = "this pattern's adjectives cannot be counted apart from it"
+            why = "the counts of single adjectives cannot be kept apart from this pattern's"
             if not language.regression.base_nouns:
                 why = f"aanspark has no list of the endings that derive {language.name} adjectives"
             found |= dict.fromkeys(["base_pmi", "derived"], why)

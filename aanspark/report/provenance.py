@@ -8,7 +8,7 @@ from typing import Any
 
 from aanspark.report.wording import Row, counted, short_paths
 from aanspark.settings import Settings
-from aanspark.settings.loading import load_settings
+from aanspark.settings.loading import defaults_of
 from aanspark.study.folder import StudyFolder
 
 MAX_NAMED = 20
@@ -62,9 +62,7 @@ def thresholds(study: StudyFolder) -> list[Row]:
 def settings_shown(study: StudyFolder) -> list[Row]:
     """Every setting that bears on the results. Paths are cut to their last part."""
     values = {key: value for key, value in study.manifest.settings.items() if key != "spark"}
-    language = {"reading.language": study.settings.reading.language}
-    defaults = _flat(load_settings(None, language).model_dump(mode="json"))
-    defaults["reading.language"] = Settings().reading.language
+    defaults = _flat(Settings.model_validate(defaults_of(study.language)).model_dump(mode="json"))
     rows = []
     for key, value in _flat(values).items():
         if key.startswith("corpora.") and value is None:

@@ -13,6 +13,7 @@ from aanspark.errors import InputError
 from aanspark.io.storage import Location, shown
 from aanspark.io.text import overlay, parse_toml, read_small
 from aanspark.language.loading import load_language
+from aanspark.language.schema import Language
 from aanspark.settings import Settings
 from aanspark.settings.patterns import Pattern, check_patterns
 from aanspark.settings.section import Section
@@ -32,15 +33,21 @@ def load_settings(
     language = load_language(
         _validated({"reading": given.get("reading", {})}, file).reading.language
     )
-    values = _known(deepcopy(language.defaults), Settings, language.code)
-    if "naa" in values.get("patterns", {}):
-        values.setdefault("counting", {}).setdefault("stack", "naa")
+    values = defaults_of(language)
     overlay(values, given)
     settings = _validated(values, file)
     check_patterns(settings.patterns, language)
     _check_shapes(settings, language.name)
     reading = settings.reading.model_copy(update={"exclude": [*settings.reading.exclude, *exclude]})
     return settings.model_copy(update={"reading": reading})
+
+
+def defaults_of(language: Language) -> dict[str, Any]:
+    """The settings that it gives. One that has NAAs is studied by them, unless it says not."""
+    values = _known(deepcopy(language.defaults), Settings, language.code)
+    if "naa" in values.get("patterns", {}):
+        values.setdefault("counting", {}).setdefault("stack", "naa")
+    return values
 
 
 def _check_shapes(settings: Settings, language: str) -> None:

@@ -10,8 +10,11 @@ from tests.sides.planted import sentences as planted_sentences
 
 LANGUAGE = """
 name = "Hsilgne"
+[examples]
+naa = "change social rapid"
 [kinds]
 link = { lemmas = "and or" }
+quantifier = { classes = "adj", lemmas = "other" }
 [defaults.patterns.an]
 words = "adjective:adj noun:noun"
 recorded = false
@@ -31,6 +34,8 @@ words = "first:adj noun:noun second:adj"
 [defaults.patterns.coordinated]
 words = ["noun:noun first:adj ','|link second:adj", "noun:noun first:adj link ',' second:adj"]
 not_preceded_by = "noun|propn"
+[defaults.counting]
+coordinations = true
 [defaults.vocabulary]
 excluded_adjectives = ["other"]
 """
@@ -76,7 +81,7 @@ def backwards(run):
 
 @pytest.fixture(scope="package")
 def mixed(run):
-    return run(mixed_sentences(), "analysis", vocabulary__extra_stacks=8)
+    return run(mixed_sentences(), vocabulary__extra_stacks=8)
 
 
 @pytest.fixture(scope="package")
