@@ -197,6 +197,8 @@ def _remarks(found: "Phrase", study: "StudyFolder") -> Iterator[str]:
             f"An {found.pattern.upper()}. This study trains on {stack.pair.upper()}s, and gives "
             f"order classes to {stack.name.upper()}s."
         )
+    if found.bracketing:
+        yield str(found.bracketing)
     if found.kinds and not (found.strict and found.pattern in PHRASE_KINDS):
         beyond = " It is wider than that pattern's table, and gets no order class." * (
             not found.strict

@@ -29,6 +29,11 @@ def noun_last(kind: str, *words: T) -> tuple[T, ...]:
     return (*words[:at], *words[at + 1 :], words[at])
 
 
+def bracketed(inner: str, first: str, noun: str, second: str) -> str:
+    """An ANA whose `first` or `second` adjective is the inner one."""
+    return f"[{first} {noun}] {second}" if inner == "first" else f"{first} [{noun} {second}]"
+
+
 class Stack(NamedTuple):
     """Two adjectives on one side of a noun."""
 

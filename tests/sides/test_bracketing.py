@@ -5,10 +5,12 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from aanspark.bracketing.cues import CUES, all_cues
+from aanspark.bracketing.cues import all_cues
 from aanspark.bracketing.tables import bracketing_tables
 from aanspark.bracketing.triples import read_phrases
 from aanspark.ordering.ranking import positions
+from aanspark.study.schemas.bracketing import CUES
+from tests.api.studies import answer, command
 from tests.sides.planted import RANKS, sentences
 
 
@@ -22,6 +24,17 @@ def test_every_ana_gets_its_inner_adjective(planted):
     assert np.mean(right) > 0.95
     assert 0.4 < np.mean([row["inner"] == "second" for row in rows]) < 0.6
     assert all(0.5 <= row["probability"] <= 1 for row in rows)
+
+
+def test_phrase_and_the_report_give_the_bracketing(planted):
+    rows = planted.table("bracketing").to_pylist()
+    for inner, written in (("first", "[{} {}] {}"), ("second", "{} [{} {}]")):
+        row = next(row for row in rows if row["inner"] == inner)
+        words = [row[name] for name in ("first", "noun", "second")]
+        found = answer("phrase", planted.root, *words)["bracketing"]
+        assert (found["inner"], found["probability"]) == (inner, row["probability"])
+        assert f"Bracketing: {written.format(*words)}" in command("phrase", planted.root, *words)
+        assert written.format(*words) in (planted.root / "report.html").read_bytes().decode()
 
 
 def test_the_checks_find_what_was_planted(planted):
