@@ -197,8 +197,12 @@ class PatternJudge:
                 )
 
     def _is_left_alone(self, first: int, second: int, noun: int) -> bool:
-        """A capital shows a name, and a word that is graded cannot be moved by itself."""
+        """A name, a fixed term, or a graded word, which cannot be moved by itself."""
         tokens, start = self.tokens, min(first, noun)
+        inner, outer = (first, second) if noun < first else (second, first)
+        words = (tokens.keys[at] for at in (outer, inner, noun))
+        if abs(outer - noun) == 2 and self.lexicon.binds(*words):
+            return True
         if any(
             tokens.forms[at][0].isupper() and not tokens.is_initial(at) for at in (first, second)
         ):

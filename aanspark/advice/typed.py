@@ -24,7 +24,7 @@ class Typed(NamedTuple):
 
 def read_typed(lexicon: Lexicon, typed: Sequence[str] | str, noun: str | None = None) -> Typed:
     words = _words(lexicon, typed)
-    determiners = [word for word in words if normalise(word) in lexicon.data.determiners]
+    determiners = [word for word in words[:-1] if normalise(word) in lexicon.data.determiners]
     words = [word for word in words if word not in determiners]
     if noun is not None:
         named = _words(lexicon, noun)
@@ -46,7 +46,7 @@ def read_typed(lexicon: Lexicon, typed: Sequence[str] | str, noun: str | None = 
     modifiers = _shaded(lexicon, modifiers, head)
     if lexicon.language.predictor.compounds:
         modifiers = _with_terms(lexicon, _unhyphenated(lexicon, modifiers), head)
-    return Typed("".join(determiners[:1]), modifiers, noun)
+    return Typed(" ".join(determiners), modifiers, noun)
 
 
 def _words(lexicon: Lexicon, typed: Sequence[str] | str) -> list[str]:
