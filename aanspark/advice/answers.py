@@ -104,6 +104,7 @@ def answer(predictor: Predictor, typed: Sequence[str] | str, noun: str | None = 
     phrase = " ".join([*left, noun, *right])
     words = [question.words[at] for at in order]
     head = question.head(order)
+    joined = [word.text for word in words if " " in word.text and word.text not in head]
     unknown = [word.text for word in words if predictor.unknown_adjectives([word.key])]
     return Answer(
         phrase=f"{lexicon.article_before(determiner, phrase)} {phrase}".lstrip(),
@@ -117,8 +118,7 @@ def answer(predictor: Predictor, typed: Sequence[str] | str, noun: str | None = 
         ],
         unknown=unknown + [noun] * (predictor.evidence.noun_id(question.key) == UNKNOWN),
         head=head,
-        terms=[w.text for w in words if " " in w.text and w.text not in head]
-        + [head] * (head != noun),
+        terms=joined + [head] * (head != noun),
         classes={word.text: name for word in words if (name := lexicon.class_of(word.key))},
         places=question.places(order, before),
     )
@@ -128,22 +128,13 @@ class Question:
     """Some different modifiers of a noun."""
 
     def __init__(self, lexicon: Lexicon, words: list[Modifier], noun: str) -> None:
-        self.lexicon, self.predictor, self.words, self.noun = (
-            lexicon,
-            lexicon.predictor,
-            words,
-            noun,
-        )
+        self.lexicon, self.predictor = lexicon, lexicon.predictor
+        self.words, self.keys = words, [word.key for word in words]
         self.is_sided = self.predictor.patterns != ("aan",)
-        self.keys, self.key = (
-            [w.key for w in words],
-            normalise(noun.split()[0 if self.is_sided else -1]),
-        )
-        self._rows = (
-            [key for key in self.keys for _ in words],
-            self.keys * len(words),
-            [self.key] * len(words) ** 2,
-        )
+        # Where adjectives may follow it, a noun of several words has its head first.
+        self.noun, self.key = noun, normalise(noun.split()[0 if self.is_sided else -1])
+        firsts = [key for key in self.keys for _ in words]
+        self._rows = firsts, self.keys * len(words), [self.key] * len(firsts)
         self.log_odds = {
             name: self.predictor.log_odds(*self._rows, name).reshape(len(words), -1)
             for name in self.predictor.patterns

@@ -24,7 +24,11 @@ class Typed(NamedTuple):
 
 def read_typed(lexicon: Lexicon, typed: Sequence[str] | str, noun: str | None = None) -> Typed:
     words = _words(lexicon, typed)
-    determiners = [word for word in words[:-1] if normalise(word) in lexicon.data.determiners]
+    determiners = [
+        word
+        for at, word in enumerate(words[:-1])
+        if normalise(word) in lexicon.data.determiners and not (at and word.isupper())  # Grade A
+    ]
     words = [word for word in words if word not in determiners]
     if noun is not None:
         named = _words(lexicon, noun)
