@@ -127,5 +127,10 @@ def _written(sentences: Sentences) -> Iterator[str]:
 def _phrases(sentences: Sentences, source: Source, pattern: Pattern) -> list[str]:
     matcher = Matcher(sentences, source.language, [pattern.rule])
     found, lemmas = matcher.find(pattern.rule).at(np.s_[:_ITEMS_SHOWN]), matcher.kinds.lemmas
-    spans = zip(found.start, found.stop, strict=True)
-    return [" ".join(lemmas.take(sentences.tokens[a:b]).to_pylist()) for a, b in spans]
+    phrases = []
+    for row, (start, stop) in enumerate(zip(found.start, found.stop, strict=True)):
+        at, own = np.arange(start, stop), {name: int(p[row]) for name, p in found.slots.items()}
+        passed = matcher.passed_over(pattern.rule, at, np.full(len(at), own.get("noun", 0)))
+        at = at[~passed | np.isin(at, [*own.values()])]
+        phrases.append(" ".join(lemmas.take(sentences.tokens[at]).to_pylist()))
+    return phrases
