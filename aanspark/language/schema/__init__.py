@@ -39,6 +39,10 @@ class Participles(Part):
     endings: dict[str, str] = {}
     """What replaces the longest of these endings, to spell one as an adjective's lemma."""
 
+    def spelt(self, form: str) -> str:
+        ending = max(filter(form.endswith, self.endings), key=len, default="")
+        return form.removesuffix(ending) + self.endings.get(ending, "")
+
     @property
     def rule(self) -> Rule:
         return Rule.of(self.words, agree=self.agree, unless=self.unless)._replace(by_arcs=False)
@@ -58,6 +62,8 @@ class Participles(Part):
 
 class RegressionData(Part):
     stress: str = ""
+    forms: bool = False
+    """Whether a word is measured as written. A form such as *buon* gives its place away."""
     variants: dict[str, str] = {}
     base_nouns: dict[str, list[str]] = {}
 
@@ -70,6 +76,8 @@ class Language(Part):
     agreement: dict[str, Annotated[dict[str, Kind], Field(min_length=1, max_length=16)]] = {}
     """For each feature, such as number, the words that can have each of its values."""
     participles: Participles = Participles()
+    examples: dict[str, str] = {}
+    """For the report, a phrase of each of its patterns, as it is written."""
     defaults: dict[str, Any] = {}
     """Settings, which the user's are laid over."""
     predictor: PredictorData = PredictorData()
@@ -81,6 +89,8 @@ class Language(Part):
     raw_text: RawTextData = RawTextData()
 
     code: str
-    """What `--language` takes for it. This and the next are not written in the file."""
+    """What `--language` takes for it. This and the next two are not written in the file."""
     tagger_stamp: str | None
     """A hash of its tagger's model, if it has one."""
+    tagger_file: Any = Field(None, exclude=True)
+    """The `Location` of that model, unless it ships with aanspark."""
