@@ -13,12 +13,6 @@ from aanspark.settings.shapes import STACKS
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
 
-CUES = {
-    "meaning": "The phrase's vector is closer to the inner adjective's",
-    "association": "The inner adjective goes more with the noun elsewhere",
-    "pair": "It is the inner one when the same two stand on one side",
-    "scale": "It is more often the inner one beside other adjectives",
-}
 FOLDS = 5
 _COSINE_UNIT = 0.1  # So that the prior on the weights means about the same for each cue.
 
@@ -30,7 +24,7 @@ def fold_of(triples: Triples) -> np.ndarray:
 
 
 def all_cues(study: StudyFolder, phrases: Phrases) -> dict[str, np.ndarray]:
-    """For each pattern, a row for each phrase and a column for each cue."""
+    """For each pattern, a row for each phrase and a column for each of `CUES`."""
     stacks = joined([own for name, own in phrases.triples.items() if name in STACKS]).telling()
     space, association = StoredSpace(study), _Association(study, phrases)
     order = _Order(stacks, len(phrases.words))
