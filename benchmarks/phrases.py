@@ -62,16 +62,16 @@ def parsed(conllu: str, text: bytearray) -> Iterator[list[Word]]:
                 start, written = len(text), last
                 text += form.encode() + b" " * ("SpaceAfter=No" not in notes)
             if number.isdigit():
-                words.append(Word(start, form, tag, int(head) - 1, relation.partition(":")[0]))
+                words.append(Word(start, form, tag, int(head) - 1, relation))
         if words:
             text += b"\n\n"
             yield words
 
 
 def _modified(words: list[Word], at: int) -> int:
-    if words[at].relation == "conj":
+    if words[at].relation.startswith("conj"):
         return _modified(words, words[at].head)
-    return words[at].head if words[at].relation == "amod" else -1
+    return words[at].head if words[at].relation.startswith("amod") else -1
 
 
 def true_phrases(words: list[Word]) -> Iterator[tuple[str, tuple[int, ...]]]:
@@ -83,15 +83,16 @@ def true_phrases(words: list[Word]) -> Iterator[tuple[str, tuple[int, ...]]]:
                 yield pair, (side[0], noun)
             if len(side) > 1:
                 first, second = sorted(side[:2])
-                parted = any(w.form == "," or w.relation == "cc" for w in words[first:second])
-                parted |= words[second].relation == "conj"
+                parted = any(w.form == "," or w.relation[:2] == "cc" for w in words[first:second])
+                parted |= words[second].relation.startswith("conj")
                 yield "coordinated" if parted else stack, (first, second, noun)
         if before and after:
             yield "ana", (before[0], noun, after[0])
 
 
 def true_runs(words: list[Word]) -> Iterator[tuple[int, ...]]:
-    """Before the noun, a modifier may belong to a later word of its compound."""
+    """Before the noun, a modifier may belong to a later word of its compound. After it, a
+    participle with a complement is none."""
     for noun, word in enumerate(words):
         if word.tag not in _NOUNS or (word.relation == "compound" and word.head > noun):
             continue
@@ -101,6 +102,8 @@ def true_runs(words: list[Word]) -> Iterator[tuple[int, ...]]:
                 break
             start -= 1
         while stop < len(words) and words[stop][3:] in ((noun, "amod"), (noun, "acl")):
+            if words[stop].relation == "acl" and any(w.head == stop for w in words[stop:]):
+                break
             stop += 1
         before, after = range(start, noun), range(noun + 1, stop)
         stacked = (pair for pair in combinations(before, 2) if words[pair[0]].head > pair[1])

@@ -20,6 +20,8 @@ from aanspark.language.sentences import (
     CONJUNCT,
     COORDINATOR,
     MODIFIER,
+    NOUN,
+    OTHER,
     UNRELATED,
     Sentences,
 )
@@ -139,8 +141,13 @@ def checked(source: Source, layout: Layout, arcs: ArcColumns, rows: list[list[st
         raise no_arcs(source, f"its column of heads holds {heads[0][:20]!r}")
     if rows and all(_relation(label) == _MISSING for label in labels):
         raise no_arcs(source, "its column of relations is empty")
-    adjectives = [r[arcs.relation] for r in rows if layout.tagset.word_class(r[layout.tag]) == ADJ]
-    if len(adjectives) >= 10 and MODIFIER not in map(_relation, labels):
+    classes = [OTHER, *(layout.tagset.word_class(row[layout.tag]) for row in rows), OTHER]
+    adjectives = [
+        label
+        for at, label in enumerate(labels)
+        if classes[at + 1] == ADJ and NOUN in (classes[at], classes[at + 2])
+    ]
+    if len(adjectives) >= 6 and MODIFIER not in map(_relation, adjectives):
         raise InputError(
             f"{source.file.location}: reading.arcs is set, but this file's adjectives have "
             f"relations such as {adjectives[0][:20]!r}, and none of {', '.join(_MODIFIERS)}. "
