@@ -112,7 +112,9 @@ def true_runs(words: list[Word]) -> Iterator[tuple[int, ...]]:
                 yield *pair, noun
 
 
-def find(text: Sentences, starts: np.ndarray, settings: Settings, found: Found, plain: bool) -> None:
+def find(
+    text: Sentences, starts: np.ndarray, settings: Settings, found: Found, plain: bool
+) -> None:
     patterns = settings.counted_patterns
     rules = {n: Rule.of(_PLAIN[n]) if plain else pattern.rule for n, pattern in patterns.items()}
     wider = [pattern.wider_rule for pattern in patterns.values()]
@@ -131,7 +133,9 @@ def find(text: Sentences, starts: np.ndarray, settings: Settings, found: Found, 
 def scored(paths: list[Path], language: str, tagger: str | None) -> tuple[Found, dict[str, Found]]:
     """The true phrases, and those that each way finds."""
     reading = {"language": language, "tagger": tagger, "arcs": True}
-    settings = load_settings(None, {"reading": reading, "corpora": [{"path": str(p)} for p in paths]})
+    settings = load_settings(
+        None, {"reading": reading, "corpora": [{"path": str(p)} for p in paths]}
+    )
     own, text = settings.reading.load_language(), bytearray()
     true: Found = defaultdict(set)
     ways: dict[str, Found] = defaultdict(lambda: defaultdict(set))

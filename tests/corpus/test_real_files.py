@@ -35,3 +35,11 @@ def test_counts(reference_data, name, reading, sentences, tokens):
 def test_an_unknown_tagset_is_refused(reference_data):
     with pytest.raises(InputError, match="unknown tagset"):
         source_of(reference_data / "formats" / "noske-susanne.vert")
+
+
+@pytest.mark.parametrize("name", ["pukwac-latin1-header.vert", "conllu-GUM_voyage_athens.conllu"])
+def test_arcs_change_no_sentence(reference_data, name):
+    file, encoding = reference_data / "formats" / name, "latin-1" if "latin1" in name else "utf-8"
+    source = source_of(file, encoding=encoding, arcs=True)
+    cuts = range(0, source.file.size, source.file.size // 7)
+    assert gather(source, cuts) == gather(source_of(file, encoding=encoding))

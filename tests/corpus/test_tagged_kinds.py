@@ -86,3 +86,9 @@ def test_a_possessive_is_a_noun_and_its_ending(tmp_path):
 def test_no_phrase_crosses_a_gap_in_the_bnc(tmp_path, gap):
     text = f'<bncDoc><s><w c5="AJ0">big</w>{gap}<w c5="NN1">barn</w></s></bncDoc>'
     assert lemmas(sentences_in(tmp_path, text)) == ["big", "barn"]
+
+
+def test_a_row_without_its_word_is_malformed(tmp_path):
+    rows = "sentence_id,token,lemma,tag\n1,old,old,JJ\n1,,null,NN\n1,barns,barn,NNS\n"
+    with pytest.raises(InputError, match="line 3: the row has no word or no tag"):
+        sentences_in(tmp_path, rows)

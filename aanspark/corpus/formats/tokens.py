@@ -142,6 +142,7 @@ def _steps(source: Source) -> Iterator[tuple[int, int, str]]:
     """The line, kind and text of each event. The text of one that is no token is a mark."""
     table = source.table
     assert table is not None
+    assert source.layout is not None
     places, width = table.columns, max(table.columns.values()) + 1
     keys = [places[role] for role in ("document", "paragraph", "sentence") if role in places]
     opening = OPEN if "sentence" in places or not table.quoted else CLOSE
@@ -171,7 +172,8 @@ def _steps(source: Source) -> Iterator[tuple[int, int, str]]:
         if word.isspace() or token[2] in SPACE_TAGS:
             yield line, BREAK if word.count("\n") > 1 else IGNORED, ""
         elif not ("id" in places and _NO_WORD.fullmatch(cells[places["id"]])):
-            yield line, TOKEN, "\t".join(token)
+            # Else the lemma would be taken for a missing word, as after a doubled tab.
+            yield line, TOKEN, "\t".join(token) if token[0] and token[source.layout.tag] else ""
 
 
 def _events(steps: list[tuple[int, int, str]], position: int) -> Events:
