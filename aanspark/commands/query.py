@@ -11,7 +11,6 @@ from typer import Argument, Option
 import aanspark
 from aanspark.commands.options import AsJson, Folder
 from aanspark.commands.output import print_columns, print_json, print_line
-from aanspark.settings.shapes import PHRASE_KINDS
 
 if TYPE_CHECKING:
     from aanspark.api.phrases import Phrase
@@ -177,6 +176,8 @@ def _described(metadata: dict[str, object]) -> str:
 
 
 def _remarks(found: "Phrase", study: "StudyFolder") -> Iterator[str]:
+    from aanspark.settings.shapes import PHRASE_KINDS
+
     stack = study.settings.stack
     if found.filter:
         yield f"Dropped by the filter {found.filter}, which asks: {found.filter_description}."

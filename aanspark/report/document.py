@@ -8,7 +8,7 @@ from aanspark.analysis.tables import NMF_LEEWAY
 from aanspark.report import bracketing, explorer, joint, ordering, others, provenance, wording
 from aanspark.report.findings import examples_per_adjective, findings
 from aanspark.report.page import embedded, language_tag, render
-from aanspark.report.subject import Subject, flexibilities, pattern_counts
+from aanspark.report.subject import Subject, dominant_adjective, flexibilities, pattern_counts
 from aanspark.report.tables import result_rows, result_tables
 from aanspark.report.verdicts import ANSWERS, COMMON_SHARE, Verdict
 from aanspark.report.wording import Row
@@ -42,6 +42,7 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         AAN=subject.stack.name.upper(),
         answers={} if subject.is_the_papers else ANSWERS,
         patterns=pattern_counts(study),
+        dominant=None if subject.is_the_papers else dominant_adjective(phrases),
         settings=study.settings,
         stages=stages,
         facts={name: stage.facts for name, stage in stages.items()},

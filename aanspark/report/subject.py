@@ -1,5 +1,6 @@
 """What a report is about: its language and its stack, and whether those are the paper's."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from aanspark.analysis import paper
@@ -10,6 +11,7 @@ from aanspark.settings.patterns import STUDIED
 from aanspark.settings.shapes import Stack, noun_last
 from aanspark.study.folder import StudyFolder
 
+_DOMINANT, _FEWEST = 0.15, 10
 PATTERNS = {
     "an": "an adjective before a noun",
     "na": "an adjective after a noun",
@@ -54,6 +56,16 @@ def pattern_counts(study: StudyFolder) -> list[Row]:
         for name in STUDIED
         if name in facts["distinct"]
     ]
+
+
+def dominant_adjective(phrases: list[Row]) -> Row | None:
+    """One that is in so many of the compared `phrases` that it weakens every robust test."""
+    compared = [row for row in phrases if row["compared"]]
+    counts = Counter(row[slot] for row in compared for slot in ("first", "second"))
+    for word, count in counts.most_common(1):
+        if count >= max(_DOMINANT * len(compared), _FEWEST):
+            return {"word": word, "share": count / len(compared)}
+    return None
 
 
 def flexibilities(rows: list[Row]) -> Display:
