@@ -46,6 +46,7 @@ def mirror_page(found: "Mirror") -> str:
         _line(f"{label(r)} and {label(r, 'other_')}", r, sides[r["pattern"] == r["other_pattern"]])
         for r in pairs
     ]
+    opposite = [r for r in pairs if r["pattern"] != r["other_pattern"] and r["p"] is not None]
     by_scale = defaultdict(list)
     for row in scales:
         by_scale[label(row)].append(row)
@@ -54,6 +55,9 @@ def mirror_page(found: "Mirror") -> str:
         "mirror.html",
         words=wording,
         answers={pattern: _answers(tests, pattern, label) for pattern in _GROUPS},
+        opposite=len(opposite),
+        mirrored=sorted(row["rho"] for row in opposite if _is_shown(row) and row["rho"] > 0),
+        unmirrored=sum(_is_shown(row) and row["rho"] < 0 for row in opposite),
         against=Display("Position against subjectivity", ["Scale", *_HEADINGS], against, "rho"),
         between=Display("The scales against each other", ["Scales", *_HEADINGS], between, "rho"),
         plots=[plot for name, rows in by_scale.items() if (plot := _plot(name, rows))],

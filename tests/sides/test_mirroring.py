@@ -54,6 +54,8 @@ def test_a_mirror_is_found_only_where_it_was_planted(planted, unmirrored, norms,
     page = (tmp_path / "report.html").read_text()
     assert "After the noun: <b>yes</b> in Hsilgne; <b>the reverse</b> in &lt;b&gt;Flat." in page
     assert "<b>Flat" not in page
+    assert "close to it in <b>1</b>" in page
+    assert "left to right in <b>1</b>" in page
     with pytest.raises(InputError, match="--force"):
         aanspark.mirror(str(planted.root), out=tmp_path)
 
