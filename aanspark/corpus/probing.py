@@ -1,24 +1,26 @@
 """The check that every file gets before it is read: what it is, or why it cannot be read."""
 
 import re
+import shlex
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import islice
 
 from aanspark.corpus import lines, tagsets
-from aanspark.corpus.formats import columns, jsonl, marks, parquet, tables
+from aanspark.corpus.formats import arcs, columns, jsonl, marks, parquet, tables
 from aanspark.corpus.formats import tokens as token_tables
 from aanspark.corpus.formats.lexicon import is_header
-from aanspark.corpus.formats.raw import passage_end
+from aanspark.corpus.formats.raw import passage_end, tagger_of
 from aanspark.corpus.function_words import is_in_doubt
 from aanspark.corpus.heads import BNC, head_of, refuse_binary, token_lines
 from aanspark.corpus.recognising import named_format, recognised
 from aanspark.corpus.searching import CorpusFile
 from aanspark.corpus.source import EMPTY, RAW_FORMATS, TAGGED_FORMATS, Layout, Source
 from aanspark.errors import InputError
+from aanspark.io.addresses import shown
 from aanspark.io.archives import Member, stream_of
 from aanspark.io.compression import chunks, compression_of
-from aanspark.language.loading import load_language
+from aanspark.language.loading import no_tagger
 from aanspark.language.schema import Language
 from aanspark.settings.corpus import Reading
 
@@ -31,14 +33,29 @@ _DOCUMENT_LINE = re.compile(r"""(?im)^[ "]*+(?=<)(?=.*?</?(?:text|doc)[\s>]).*""
 _SENTENCE_MARKUP = re.compile(r"(?i)\s*<s(?: [^\t]*)?>\s*")
 
 
-def probe_all(files: list[CorpusFile], reading: Reading) -> list[Source | InputError]:
-    """Each file's source, or why it is refused."""
+def probe_all(
+    files: list[CorpusFile], reading: Reading, language: Language | None = None
+) -> list[Source | InputError]:
+    """Each file's source, or why it is refused. Raises if they need a tagger and have none."""
+    language = language or reading.load_language()
+    found = probe_each(files, reading, language)
+    sources = [source for source in found if isinstance(source, Source)]
+    if sources and language.tagger_file:
+        tagger_of(sources[0])  # A file that is no model for this language is refused now.
+    if not language.tagger_stamp and (raw := [source for source in sources if source.is_raw]):
+        paths = [*dict.fromkeys(shown(source.file.corpus.path) for source in raw)]
+        raise no_tagger(
+            language, f"{raw[0].file.location}: this is raw text", shlex.join(paths[:5])
+        )
+    return found
 
-    language = load_language(reading.language)
 
+def probe_each(
+    files: list[CorpusFile], reading: Reading, language: Language
+) -> list[Source | InputError]:
     def attempt(file: CorpusFile, among_others: bool) -> Source | InputError:
         try:
-            return _with_a_tagger(probe(file, reading, language, among_others))
+            return probe(file, reading, language, among_others)
         except InputError as error:
             return error
 
@@ -59,15 +76,6 @@ def probe_all(files: list[CorpusFile], reading: Reading) -> list[Source | InputE
     if len(files) > 1 and all(isinstance(source, InputError) for source in found):
         return attempt_all(False)
     return found
-
-
-def _with_a_tagger(source: Source) -> Source:
-    if source.is_raw and not source.language.tagger_stamp:
-        raise InputError(
-            f"{source.file.location}: this is raw text, and {source.language.name} has no tagger. "
-            "Tag it first, and give the vertical or CoNLL-U files."
-        )
-    return source
 
 
 def probe(
@@ -93,6 +101,7 @@ def probe(
     )
     if (wanted or named) == "parquet" or (not wanted and start.startswith(b"PAR1\x15")):
         source = replace(source, format="parquet", splittable=seekable)
+        _check_arcs(source)
         if not source.compressed:
             with parquet.open_parquet(source):
                 pass
@@ -103,12 +112,18 @@ def probe(
         return source
     tokens = token_lines(head, whole)
     source = recognised(source, head, whole, tokens, wanted)
+    _check_arcs(source)
     plain = seekable and not source.carriage_returns
     source = replace(source, splittable=plain and lines.is_bytewise(reading.encoding))
     source = _completed(source, head, tokens, whole)
     if source.layout and reading.check_language:
         return replace(source, in_doubt=is_in_doubt(language, source.layout.tagset, head))
     return source
+
+
+def _check_arcs(source: Source) -> None:
+    if source.reading.arcs and (source.is_raw or source.format == "bnc"):
+        raise arcs.no_arcs(source, "it is raw text" if source.is_raw else "BNC XML has only tags")
 
 
 def _completed(source: Source, head: str, tokens: list[str], whole: bool) -> Source:
@@ -137,6 +152,8 @@ def _completed(source: Source, head: str, tokens: list[str], whole: bool) -> Sou
         marked = any(map(_SENTENCE_MARKUP.fullmatch, head[:4096].split("\n")))
         title = _title(head).encode(lines.block_encoding(source))
         layout = replace(layout, has_sentence_markup=marked, title_bytes=len(title))
+        if layout.arcs and not (is_conllu or marked):  # A full stop may lie inside a parse.
+            source = replace(source, splittable=False)
         outer = None if is_conllu else marks.outer_element(_DOCUMENT_LINE.findall(head))
         return replace(source, layout=replace(layout, outer_element=outer))
     if source.format == "jsonl":

@@ -4,10 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from aanspark.language.loading import DEFAULT, resolved
-from aanspark.settings.section import Section
+from aanspark.io.storage import Location
+from aanspark.language.loading import DEFAULT, load_language, resolved, with_tagger
+from aanspark.language.schema import Language
+from aanspark.settings.section import OutsideFile, Section
 
-COLUMN_NAMES = ("word", "tag", "lemma", "lempos", "-")
+COLUMN_NAMES = ("word", "tag", "lemma", "lempos", "index", "head", "relation", "-")
 
 
 def _as_list(value: object) -> object:
@@ -20,6 +22,8 @@ def _check_columns(names: list[str]) -> list[str]:
         raise ValueError(f"name `word` and `tag` once each, using only {', '.join(COLUMN_NAMES)}")
     if lemmas > 1:
         raise ValueError("name at most one `lemma` or `lempos`")
+    if {names.count(name) for name in ("index", "head", "relation")} not in ({0}, {1}):
+        raise ValueError("name `index`, `head` and `relation` once each, or none of them")
     return names
 
 
@@ -68,7 +72,11 @@ class Reading(Section):
     """How corpus files are read."""
 
     language: Annotated[str, AfterValidator(resolved)] = DEFAULT
-    """The corpus's language: `en`, or a folder of your own (see [languages.md](languages.md))."""
+    """The corpus's language: `en`, `it`, `es`, `fr`, `de`, or a TOML file or folder of your own
+    (see [languages.md](languages.md))."""
+    tagger: OutsideFile | None = None
+    """The [tagger](tagger.md)'s model for raw text, as `aanspark tagger train` writes it. By
+    default it is the language's own."""
     format: str | None = None
     """`vertical`, `conllu`, `tokens`, `bnc`, `text`, `jsonl`, `json`, `csv`, `parquet` or
     `wikiextractor`. By default it is told from each file's name and content."""
@@ -88,8 +96,8 @@ class Reading(Section):
     """Your own tag map: the tags of `noun`, `propn`, `adj`, `verb` and `adv`, as in
     `adj = ["ADJA", "ADJD"]`. A final `*` stands for any ending. It amends `tagset`, if given."""
     columns: Columns | None = None
-    """The columns of a vertical file, in order: `word`, `tag`, `lemma` or `lempos`, and `-` for one
-    to pass over. By default they are told from the content."""
+    """The columns of a vertical file, in order: `word`, `tag`, `lemma` or `lempos`, `-` for one
+    to pass over, and for arcs `index`, `head` and `relation`. By default the content tells."""
     sentence_per_line: bool = False
     """Each line of raw text is one sentence. By default the [tagger](tagger.md) finds the
     sentences, and decides at each line end whether one ends there."""
@@ -99,11 +107,19 @@ class Reading(Section):
     skip_malformed: bool = False
     """Skip each malformed record or sentence and list it, instead of stopping at the first."""
     participles: bool = False
-    """Count a participle before a noun as an adjective, as in *total estimated population*."""
+    """Count a participle that modifies a noun as an adjective: *total estimated population*."""
+    arcs: bool = False
+    """Take phrases from the corpus's [dependency arcs](patterns.md#arcs), and not from neighbouring
+    tags. Every file must have them."""
     sample: float = Field(1.0, gt=0, le=1)
     """The share of the corpus to keep: sentences, or short paragraphs of raw text."""
     seed: int = Field(0, ge=0)
     """Seeds the sample."""
+
+    def load_language(self) -> Language:
+        """With the tagger that these settings name."""
+        language = load_language(self.language)
+        return with_tagger(language, Location.of(self.tagger)) if self.tagger else language
 
     def of(self, corpus: Corpus) -> "Reading":
         """These settings, with those that the corpus gives in their place."""

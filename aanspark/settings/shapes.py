@@ -29,6 +29,11 @@ def noun_last(kind: str, *words: T) -> tuple[T, ...]:
     return (*words[:at], *words[at + 1 :], words[at])
 
 
+def bracketed(inner: str, first: str, noun: str, second: str) -> str:
+    """An ANA whose `first` or `second` adjective is the inner one."""
+    return f"[{first} {noun}] {second}" if inner == "first" else f"{first} [{noun} {second}]"
+
+
 class Stack(NamedTuple):
     """Two adjectives on one side of a noun."""
 
@@ -42,6 +47,13 @@ class Stack(NamedTuple):
     def turned(self, one: T, other: T) -> tuple[T, T]:
         """`first` and `second` as the outer and the inner adjective, or those as these."""
         return (one, other) if self.inner == "second" else (other, one)
+
+    def inwards(self, words: list[T], noun: int) -> list[T]:
+        """A phrase from its outermost adjective to the word at `noun`. Where it has adjectives on
+        both sides, those on this stack's side are taken to be the inner ones."""
+        before, after = words[:noun], words[:noun:-1]
+        outer, inner = self.turned(after, before)
+        return [*outer, *inner, words[noun]]
 
     def worded(self, text: str) -> str:
         """Our own words about AANs, ANs, AxN and AyN, in this stack's terms."""
