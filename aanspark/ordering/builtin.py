@@ -7,6 +7,7 @@ import numpy as np
 
 from aanspark.errors import InputError
 from aanspark.language.loading import DEFAULT, load_language
+from aanspark.ordering.packing import unpacked
 from aanspark.ordering.predictor import Predictor
 
 
@@ -20,4 +21,4 @@ def builtin_predictor(code: str = DEFAULT) -> Predictor:
             "`aanspark run`, and name its folder."
         )
     with file.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
-        return Predictor.of(dict(stored), language)
+        return Predictor.of(unpacked(stored), language)
