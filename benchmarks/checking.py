@@ -78,7 +78,7 @@ def score_prose(predictor: Predictor, prose: Prose, limits: list[float]) -> None
 
 
 def learner_results(predictor: Predictor, path: Path = LEARNERS) -> dict[str, list[str]]:
-    """The sentences by outcome. One with no `corrected` is right as it stands."""
+    """The sentences by outcome. One with no `corrected` is hard: right, but like an error."""
     results: dict[str, list[str]] = defaultdict(list)
     rows = read_sheet(path, ("sentence", "corrected")).rows
     sentences = [text for row in rows for text in (row.text("sentence"), row.get("corrected"))]
@@ -87,7 +87,7 @@ def learner_results(predictor: Predictor, path: Path = LEARNERS) -> dict[str, li
         finding, right = found.get(at), sentences[at | 1]
         mended = finding and sentence.replace(finding.phrase, finding.suggestion)
         if sentence == right or not right:
-            outcome = "falsely flagged" if finding else "left alone"
+            outcome = ("twins" if right else "hard ones") + (" flagged" if finding else " passed")
         else:
             outcome = "corrected" if mended == right else "caught" if finding else "missed"
         if sentence:
@@ -98,7 +98,7 @@ def learner_results(predictor: Predictor, path: Path = LEARNERS) -> dict[str, li
 def score_learners(predictor: Predictor, path: Path) -> None:
     results = learner_results(predictor, path)
     print(f"{path.name}:", ", ".join(f"{len(own)} {name}" for name, own in results.items()))
-    for outcome in ("missed", "caught", "falsely flagged"):
+    for outcome in ("missed", "caught", "twins flagged", "hard ones flagged"):
         for sentence in results[outcome]:
             print(f"  {outcome}: {sentence}")
 

@@ -113,7 +113,7 @@ def answer(predictor: Predictor, typed: Sequence[str] | str, noun: str | None = 
         probability=round(probability, DIGITS),
         order_class="rigid" if probability >= RIGID_FROM else "flexible",
         pairs=[
-            question.pair(i, j, "aan" if at < before else "ana" if at == before else "naa")
+            question.pair(order, i, j, "aan" if at < before else "ana" if at == before else "naa")
             for at, (i, j) in enumerate(pairwise(order), 1)
         ],
         unknown=unknown + [noun] * (predictor.evidence.noun_id(question.key) == UNKNOWN),
@@ -203,13 +203,13 @@ class Question:
             size += 1
         return " ".join([*(self.words[at].text for at in order[len(order) - size :]), self.noun])
 
-    def pair(self, i: int, j: int, pattern: str) -> Pair:
+    def pair(self, order: list[int], i: int, j: int, pattern: str) -> Pair:
         first, second = self.words[i], self.words[j]
         probability = float(logistic(self.log_odds[pattern][i, j]))
         spelt = {word.key: word.spelt for word in (first, second)} | {self.key: self.noun}
         asked = self.lexicon, first.key, second.key, self.key, pattern
         evidence = [*reasons.counts(*asked, spelt), *reasons.cues(*asked)]
-        if term := self.fixed.get((i, j)):
+        if (term := self.fixed.get((i, j))) and order[-len(term) :] == term:
             words = " ".join([*(self.words[at].text for at in term), self.noun])
             reason = f"“{words}” is a fixed term, and stays whole."
         else:

@@ -20,7 +20,7 @@ from aanspark.phrases.matcher import Matcher
 from aanspark.settings.patterns import Pattern
 
 # Log odds that are added to the predictor's for two words as they are written.
-_TEXTBOOK, _TERM = 2.5, 4.0
+_TEXTBOOK, _TERM = 3.0, 4.0
 _COMMA, _FREE_COMMA = 1.0, 6.0
 """Adjectives that a comma parts are freer, and those of opinion, size and age all but free."""
 _SETTLED = 50.0
@@ -64,7 +64,7 @@ class RunJudge:
         ]
         worst: dict[int, tuple[float, Run, Member, Member]] = {}
         for odds, pair in zip(self._log_odds(pairs).tolist(), pairs, strict=True):
-            if odds < limit + 2 * _TEXTBOOK and odds + self._leeway(*pair) < min(limit, 0):
+            if odds < min(limit + _TEXTBOOK, 0) and odds + self._leeway(*pair) < limit:
                 head = pair[0].head
                 if head not in worst or odds < worst[head][0]:
                     worst[head] = odds, *pair
@@ -74,7 +74,7 @@ class RunJudge:
         )
         for odds, run, outer, inner in worst.values():
             members = self._reordered(run, every)
-            if odds < 0 and members.index(inner) < members.index(outer):
+            if members.index(inner) < members.index(outer):
                 probability = float(logistic(np.array(odds)))
                 reason = self._reason(inner, outer)
                 start = run.members[0].start

@@ -15,7 +15,7 @@ _TERM_SHARE = 0.015
 """Of the uses of its rarer word."""
 _TERM_PARTED = 0.04
 """Of its uses with a further modifier."""
-_SAYING_USES, _SAYING_SHARE = 5, 0.1
+_SAYING_USES, _OF_PAIR, _OF_NOUN = 10, 0.1, 0.2
 
 
 class Modifier(NamedTuple):
@@ -77,7 +77,10 @@ class Lexicon:
 
     def is_shade(self, word: str, colour: str) -> bool:
         """Of a word that stands directly before the other."""
-        return self.class_of(colour) == COLOUR and word in self.data.shades + self.data.tints
+        if self.class_of(colour) != COLOUR or word not in self.data.tints:
+            return self.class_of(colour) == COLOUR and word in self.data.shades
+        is_hyphenated = not self.predictor.unknown_adjectives([f"{word}-{colour}"])
+        return is_hyphenated or link_record(self.evidence, word, colour).adjacent > 0
 
     def textbook_sign(self, outer: str, inner: str) -> int:
         return self.data.textbook_sign(self.class_of(outer), self.class_of(inner))
@@ -106,11 +109,16 @@ class Lexicon:
         return self.is_term(inner, noun) and not self.is_term(outer, noun)
 
     def saying_log_odds(self, first: str, second: str, noun: str) -> float:
-        """Of their order, if the three are a fixed phrase: one that is a good part of the uses of
-        its modifiers together, and is hardly ever turned round. Otherwise 0."""
+        """Of their order, if the three are a fixed phrase, and otherwise 0.
+
+        Such a phrase is hardly ever turned round, and is a good part of the uses of its first word
+        with either of the others.
+        """
         uses = order_record(self.evidence, first, second, noun)
-        enough = max(_SAYING_USES, _SAYING_SHARE * uses.others_this, 10 * uses.reverse)
-        if uses.this < enough:
+        if uses.this < max(_SAYING_USES, _OF_PAIR * uses.others_this, 10 * uses.reverse):
+            return 0
+        link = link_record(self.evidence, first, noun)
+        if uses.this < _OF_NOUN * (link.adjacent + link.apart):
             return 0
         beside = link_record(self.evidence, second, noun).adjacent
         if self.is_term(second, noun) and 3 * uses.this < beside:  # Any high school may be old.
@@ -120,8 +128,8 @@ class Lexicon:
     def hyphenated(self, left: str, right: str) -> str | None:
         """The one word that the two are also written as: high speed, family friendly."""
         word = f"{left}-{right}"
-        is_plain = self.describes(right) and (
-            self.describes(left) or self.class_of(left) == MATERIAL
+        is_plain = self.class_of(right) == COLOUR or (
+            self.describes(right) and self.describes(left)
         )
         uses = self.record(word)
         return word if uses.adjective + uses.noun >= _TERM_USES and not is_plain else None

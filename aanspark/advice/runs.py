@@ -43,7 +43,7 @@ class Run(NamedTuple):
 
     members: list[Member]
     noun: int
-    """The first after the last adjective, but for a material."""
+    """The one that its adjectives are taken to describe."""
     head: int
 
 
@@ -67,7 +67,8 @@ class RunFinder:
         nominal = (kinds["noun"] | kinds["propn"])[rows]
         modifying = (kinds["adj"] | classed)[rows] | nominal | self._participles
         joined = ~self.tokens.opens_sentence[:-1]
-        heads = nominal & joined & np.roll(modifying & joined, 1)
+        misread = kinds["verb"][rows] & np.roll(np.array(classed, bool)[rows], 1)
+        heads = (nominal | misread) & joined & np.roll(modifying & joined, 1)
         done = len(rows)
         for head in np.flatnonzero(heads)[::-1].tolist():
             if head < done and self._may_be_head(head) and (run := self._run(head)):
@@ -75,8 +76,12 @@ class RunFinder:
                 yield run
 
     def _may_be_head(self, at: int) -> bool:
-        """Few plurals modify a noun, so after one the tagger has mostly misread a verb."""
+        """Few plurals modify a noun, so after one the tagger has mostly misread a verb. After
+        a wrong order it may misread the noun: "a garden lovely shed"."""
         left = self.keys[at - 1]
+        if self.tags[at] == VERB:
+            uses = self.lexicon.record(self.keys[at])
+            return self.tags[at - 1] == ADJ and 4 * uses.noun > uses.other
         follows_plural = self.tags[at - 1] == NOUN and left != self.lemmas[at - 1]
         if follows_plural and not self.lexicon.class_of(left):
             return link_record(self.lexicon.evidence, left, self.keys[at]).adjacent > 0
@@ -144,9 +149,16 @@ class RunFinder:
         adjectives = [m.word for m in members if m.role in (Role.ADJECTIVE, Role.NUMBER)]
         if len(members) < 2 or not adjectives:
             return None
+        if self.tags[head] == VERB and not self.is_determined(members[0].start):
+            return None
         nouns = range(adjectives[-1] + 1, head)
-        noun = next((n for n in nouns if self.lexicon.class_of(self.keys[n]) != MATERIAL), head)
-        return Run(members, noun, head)
+        return Run(members, next((n for n in nouns if self._is_meant(n, adjectives)), head), head)
+
+    def _is_meant(self, noun: int, adjectives: list[int]) -> bool:
+        """Adjectives pass over a material to the next noun, unless one makes a term with it."""
+        key, lexicon = self.keys[noun], self.lexicon
+        is_material = lexicon.class_of(key) == MATERIAL
+        return not is_material or any(lexicon.is_term(self.keys[at], key) for at in adjectives)
 
     def _spans_comma(self, at: int, members: list[Member]) -> bool:
         if not members or members[0].role is not Role.ADJECTIVE:
@@ -218,7 +230,7 @@ class RunFinder:
     def _modifies(self, noun: Member, adjective: Member, start: int, head: int) -> bool:
         """Whether a noun before an adjective belongs to the same head."""
         word, lexicon = self.keys[noun.word], self.lexicon
-        if noun.role is Role.NAME or self.tags[head] != NOUN:
+        if noun.role is Role.NAME or self.tags[head] == PROPN:
             return False
         is_closed, is_determined = self._is_closed(start, head), self.is_determined(start)
         if not is_closed and (governor := self.before(start - is_determined)) is not None:
@@ -228,7 +240,7 @@ class RunFinder:
                 return False
         if lexicon.class_of(word) == MATERIAL:
             return is_closed or lexicon.describes(self.keys[adjective.word])
-        if not lexicon.class_of(self.keys[adjective.word]):
+        if lexicon.class_of(self.keys[adjective.word]) in (None, PURPOSE):
             return False
         is_compound = link_record(lexicon.evidence, word, self.keys[head]).alone >= _COMPOUND_USES
         is_purpose = lexicon.class_of(word) == PURPOSE
