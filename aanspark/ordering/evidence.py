@@ -111,11 +111,13 @@ class Evidence:
         return max(words, key=lambda word: uses[self.ids.get(word, UNKNOWN)])
 
     def _lemma(self, word: str) -> str:
-        """The corpus's, or else by rule. A listed word may be listed as a noun only."""
-        guesses = citation_forms(word, self.language.predictor)
-        listed = [self.arrays["lemma"][self.ids[w]] for w in (word, *guesses) if w in self.ids]
-        used = [at for at in listed if self.arrays["attributive"][at]]
-        return self.words[used[0]] if used else word if word in self.ids else [*guesses, word][0]
+        """The corpus's, or else the commonest that its ending suggests, or else the likeliest."""
+        guesses, uses = citation_forms(word, self.language.predictor), self.arrays["attributive"]
+        own, *others = (self.arrays["lemma"][self.ids.get(w, UNKNOWN)] for w in (word, *guesses))
+        best = max(others, key=uses.__getitem__)
+        if own != UNKNOWN and (uses[own] or not uses[best]):
+            return self.words[own]
+        return self.words[best] if uses[best] else guesses[0]
 
     def adjective_ids(self, words: Sequence[str]) -> np.ndarray:
         return np.array([self.ids.get(self.modifier(word), UNKNOWN) for word in words], np.int64)

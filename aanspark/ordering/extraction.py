@@ -10,7 +10,8 @@ from aanspark.kernels.tallies import Tally, key, split
 from aanspark.language.sentences import ADJ, NOUN, PROPN
 from aanspark.ordering import profiles
 from aanspark.ordering.evidence import MIXED, PLACEMENT, THE_NOUN, UNKNOWN, Evidence, Layer, Phrases
-from aanspark.ordering.frequencies import Columns, Frequencies
+from aanspark.ordering.frequencies import Frequencies
+from aanspark.ordering.lemmas import Columns
 
 _BESIDE_THE_NOUN = {
     "an": (("aan", "second"), ("ana", "first")),

@@ -64,7 +64,7 @@ def fit(
     seed: int,
     advance: Callable[[float], None],
     teacher: Teacher = lambda lessons: lessons,
-    plan: Plan = Plan(),  # noqa: B008
+    plan: Plan | None = None,
 ) -> Fitted:
     """`teacher` may reweigh the corpus's lessons, soften them, or add to them."""
     training, calibrating, testing = {}, {}, {}
@@ -85,6 +85,7 @@ def fit(
         lessons[name] = Lessons(phrases, counts[0] / counts.sum(axis=0), np.ones(counts.shape[1]))
     lessons = teacher(lessons)
     shares, importance = (np.concatenate([own[at] for own in lessons.values()]) for at in (1, 2))
+    plan = plan or Plan.suiting(len(shares))
     weights = train(_inputs(blind, lessons), shares, importance, seed, advance, plan)
     weights["table"] = weights["table"].astype(np.float16)
     raw = Predictor(blind, weights, dict.fromkeys(blind.patterns, Calibration(1, 0)), np.empty(0))

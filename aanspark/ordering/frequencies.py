@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.kernels.strings import hashes
-from aanspark.kernels.tallies import Tally, key, scrambled, split
+from aanspark.kernels.tallies import scrambled
 from aanspark.language.schema import Language
-from aanspark.language.sentences import ADJ, WORD_CLASSES
+from aanspark.language.sentences import WORD_CLASSES
+from aanspark.ordering.lemmas import Columns, lemma_ids, pool
 from aanspark.study.schemas.ordering import KINDS
 
 Pieces = Callable[[str, list[str] | None], Iterator[pa.Table]]
 """As `StudyFolder.row_groups`, with at least one piece."""
-Columns = dict[str, np.ndarray]
 
 _FORMS = {"first_form": ("first",), "second_form": ("second",), "form": ("adjective", "modifier")}
 _TABLES = (
@@ -90,36 +90,12 @@ def read_counts(
     labels: dict[str, Sequence[str]] = dict.fromkeys(("kind", "first_kind", "second_kind"), KINDS)
     labels |= {"pos": WORD_CLASSES, "before": data.labels_before, "after": data.labels_after}
     columns = {n: _as_ids(tables.pop(n) if n in tables else read(n), words, labels) for n in names}
-    lemmas = _lemma_ids(columns["lone_adjectives"], len(_RESERVED) + len(words))
+    listed = [*_RESERVED, *words.to_pylist()]
+    lemmas = lemma_ids(columns["lone_adjectives"], listed, data)
     if data.by_lemma:
-        _pool(columns, lemmas)
+        pool(columns, lemmas)
     lots = np.append(np.ones(len(_RESERVED)), scrambled(hashes(words)))
-    return Frequencies([*_RESERVED, *words.to_pylist()], lots, lemmas, columns, cuts, language)
-
-
-def _lemma_ids(uses: Columns, size: int) -> np.ndarray:
-    sums = Tally.of(key(uses["form"], uses["adjective"]), uses["count"])
-    (forms, adjectives), lemmas = split(sums.keys, 2), np.arange(size, dtype=np.int32)
-    rows = np.lexsort((adjectives, -sums.counts))
-    forms, firsts = np.unique(forms[rows], return_index=True)
-    lemmas[forms] = adjectives[rows[firsts]]
-    lemmas[0] = 0
-    return lemmas
-
-
-def _pool(tables: dict[str, Columns], lemmas: np.ndarray) -> None:
-    """Every adjective goes by its lemma, also where the tagger took a form for one."""
-    for table in tables.values():
-        for name, form in (
-            ("adjective", "form"),
-            ("first", "first_form"),
-            ("second", "second_form"),
-        ):
-            if name in table:
-                is_adjective = table.get(f"{name}_kind", ADJ) == ADJ
-                table[name] = np.where(is_adjective, lemmas[table[name]], table[name])
-                if form in table:
-                    table[form] = np.where(is_adjective, table[name], table[form])
+    return Frequencies(listed, lots, lemmas, columns, cuts, language)
 
 
 def _cut(pieces: Iterator[pa.Table], sample: int, most: int) -> Cut:

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from aanspark.errors import InputError
-from aanspark.io.storage import Location
 from aanspark.language.schema import Language
 from aanspark.ordering import storing
+from aanspark.ordering.asking import Asked, check_columns
 from aanspark.ordering.evidence import (
     MIRRORED,
     PATTERN_OF,
@@ -22,8 +22,10 @@ from aanspark.ordering.evidence import (
 )
 from aanspark.ordering.features import features
 from aanspark.ordering.network import Inputs, Weights, logistic, scores
-from aanspark.ordering.spelling import spell
-from aanspark.study.folder import StudyFolder
+
+if TYPE_CHECKING:  # The built-in model answers without loading what reads a study.
+    from aanspark.io.storage import Location
+    from aanspark.study.folder import StudyFolder
 
 FILE = "predictor.npz"
 _SURE = 9.0  # Log odds. Tagging errors alone make more certainty than this unfounded.
@@ -53,7 +55,7 @@ class Predictor:
     """The weights of `pattern_cues`."""
 
     @classmethod
-    def load(cls, study: StudyFolder) -> "Predictor":
+    def load(cls, study: "StudyFolder") -> "Predictor":
         if FILE not in study.stage("ordering").outputs:
             raise InputError(f"{study.root} has no predictor. {study.facts('ordering')['reason']}")
         file, language = study.file("ordering", FILE), study.language
@@ -80,7 +82,7 @@ class Predictor:
         fitted = {"calibration": calibration, "choice": self.choice} | weights
         return storing.stored_evidence(self.evidence) | fitted
 
-    def save(self, file: Location) -> None:
+    def save(self, file: "Location") -> None:
         with file.create() as stream:
             np.savez(stream, allow_pickle=False, **self.stored())
 
@@ -127,10 +129,10 @@ class Predictor:
     ) -> np.ndarray:
         if patterns is None or isinstance(patterns, str):
             patterns = [patterns] * len(nouns)
-        _check_columns(firsts=firsts, seconds=seconds, nouns=nouns, patterns=patterns)
+        check_columns(firsts=firsts, seconds=seconds, nouns=nouns, patterns=patterns)
         names = {given: self.pattern(given) for given in dict.fromkeys(patterns)}
         of_row = np.array([names[given] for given in patterns], str)
-        asked, found = _Asked.of(self.evidence, firsts, seconds, nouns), np.empty(len(nouns))
+        asked, found = Asked.of(self.evidence, firsts, seconds, nouns), np.empty(len(nouns))
         # Both orders go through the same arithmetic, so they sum to 1 to the last digit.
         signs = np.sign(asked.places[1] - asked.places[0]) * np.where(of_row == MIRRORED, -1, 1)
         asked = asked._replace(places=np.sort(asked.places, axis=0))
@@ -141,11 +143,11 @@ class Predictor:
 
     def before_noun(self, adjectives: Sequence[str], nouns: Sequence[str]) -> np.ndarray:
         """The log odds that each adjective, as the only one, stands before its noun."""
-        _check_columns(adjectives=adjectives, nouns=nouns)
+        check_columns(adjectives=adjectives, nouns=nouns)
         if PLACEMENT not in self.evidence.layers:
             return np.full(len(nouns), -_SURE if self.patterns[0] == MIRRORED else _SURE)
         mark = [self.evidence.words[THE_NOUN]] * len(nouns)
-        return self._answer(_Asked.of(self.evidence, adjectives, mark, nouns), PLACEMENT)
+        return self._answer(Asked.of(self.evidence, adjectives, mark, nouns), PLACEMENT)
 
     def arrangements(
         self, firsts: Sequence[str], seconds: Sequence[str], nouns: Sequence[str]
@@ -153,7 +155,7 @@ class Predictor:
         """For each row and each of `patterns`, the probabilities of that pattern with this order
         and with the reverse. A row's sum to 1."""
         orders = [self.probabilities(firsts, seconds, nouns, name) for name in self.patterns]
-        asked = _Asked.of(self.evidence, firsts, seconds, nouns)
+        asked = Asked.of(self.evidence, firsts, seconds, nouns)
         before = np.stack([self.before_noun(words, nouns) for words in (firsts, seconds)])
         phrases = asked.phrases
         chances = pattern_chances(self.pattern_cues(phrases, before), self.choice)
@@ -191,7 +193,7 @@ class Predictor:
             found += scale.own_uses * own_lean(np.sum(list(own.values()), axis=0))
         return found.clip(-_SURE, _SURE)
 
-    def _answer(self, asked: "_Asked", pattern: str, without: Collection[str] = ()) -> np.ndarray:
+    def _answer(self, asked: Asked, pattern: str, without: Collection[str] = ()) -> np.ndarray:
         found = np.empty(len(asked.nouns))
         for start in range(0, len(found), _AT_ONCE):
             part = asked.at(slice(start, start + _AT_ONCE))
@@ -205,45 +207,3 @@ class Predictor:
 def pattern_chances(cues: np.ndarray, weights: np.ndarray) -> np.ndarray:
     ratings = cues @ weights
     return np.exp(ratings - np.logaddexp.reduce(ratings, axis=1, keepdims=True))
-
-
-class _Asked(NamedTuple):
-    """Rows of words. Each distinct modifier is looked up and spelled once."""
-
-    places: np.ndarray
-    """Two rows of places in the next three."""
-    ids: np.ndarray
-    traits: np.ndarray
-    pieces: np.ndarray
-    nouns: np.ndarray
-
-    @classmethod
-    def of(
-        cls, evidence: Evidence, firsts: Sequence[str], seconds: Sequence[str], nouns: Sequence[str]
-    ) -> "_Asked":
-        written = [*firsts, *seconds]
-        plain = {word: evidence.modifier(word) for word in set(written)}
-        words = sorted(set(plain.values()))
-        place = {word: at for at, word in enumerate(words)}
-        noun_id = {noun: evidence.noun_id(noun) for noun in set(nouns)}
-        return cls(
-            np.array([place[plain[word]] for word in written], np.intp).reshape(2, -1),
-            np.array([evidence.ids.get(word, UNKNOWN) for word in words], np.int64),
-            *spell(words, evidence.language.predictor),
-            np.array([noun_id[noun] for noun in nouns], np.int64),
-        )
-
-    @property
-    def phrases(self) -> Phrases:
-        return Phrases(self.ids[self.places[0]], self.ids[self.places[1]], self.nouns)
-
-    def at(self, rows: np.ndarray | slice) -> "_Asked":
-        return self._replace(places=self.places[:, rows], nouns=self.nouns[rows])
-
-
-def _check_columns(**columns: Sequence[str | None]) -> None:
-    if any(isinstance(column, str) for column in columns.values()):
-        raise InputError("Give lists of words, as in probabilities(['big'], ['red'], ['car']).")
-    if len(set(map(len, columns.values()))) > 1:
-        sizes = ", ".join(f"{len(column)} {name}" for name, column in columns.items())
-        raise InputError(f"There are {sizes}. Give as many of each.")

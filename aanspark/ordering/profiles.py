@@ -1,6 +1,8 @@
 """What is known of each word by itself. None of it depends on the order of any pair."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from aanspark.kernels.tallies import Tally, split
@@ -85,14 +87,19 @@ def _relatives(counted: Frequencies) -> np.ndarray:
 
     In a derivation, `*` is the word, and `a>b` has it end in b for a.
     """
-    words = counted.words
-    ids = dict(zip(words, range(len(words)), strict=True))
-    related = [[ids.get(w.rpartition("-")[2], 0) if "-" in w else 0 for w in words]]
+    words = pa.array(counted.words)
+    after_hyphen = pc.replace_substring_regex(words, "(?s)^.*-", "")
+    related = [pc.if_else(pc.equal(after_hyphen, words), "", after_hyphen)]
     for form in counted.language.predictor.derivations:
         start, _, end = form.partition("*")
         old, _, new = end.rpartition(">")
-        related.append([ids.get(start + w.removesuffix(old) + new, 0) for w in words])
-    found = np.array(related).T
+        stems = words
+        if old:
+            cut = pc.utf8_slice_codeunits(words, 0, -len(old))
+            stems = pc.if_else(pc.ends_with(words, old), cut, words)
+        related.append(pc.binary_join_element_wise(start, stems, new, ""))
+    ids = pc.index_in(pa.concat_arrays(related), words).fill_null(0)
+    found = ids.to_numpy().reshape(len(related), -1).T.copy()
     found[0] = 0
     return found
 

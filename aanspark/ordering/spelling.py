@@ -26,8 +26,10 @@ def singulars(noun: str, data: PredictorData) -> list[str]:
 
 
 def citation_forms(adjective: str, data: PredictorData) -> list[str]:
-    """What its lemma might be, the likeliest first."""
-    return _replaced(adjective, data.inflections)
+    """What its lemma might be, the likeliest first. The empty ending's come after the word."""
+    found, last = _replaced(adjective, data.inflections), len(data.inflections.get("", ()))
+    found.insert(len(found) - last, adjective)
+    return found
 
 
 def _replaced(word: str, endings: Mapping[str, Sequence[str]]) -> list[str]:

@@ -10,7 +10,7 @@ from aanspark.ordering.features import FAMILIES, GROUPS
 from aanspark.ordering.network import TABLE_ROWS, Inputs, Layers, Weights, forward, logistic
 
 _BATCH = 512
-_RATE, _TABLE_RATE = 0.006, 0.04
+_RATE = 0.006
 _DECAY = 0.1
 _WITHHELD = dict.fromkeys(FAMILIES, 0.2) | {"pair": 0.3, "position": 0.4, "spelling": 0.3}
 _FEWEST_STEPS = 200
@@ -20,6 +20,12 @@ class Plan(NamedTuple):
     word_units: int = 48
     joint_units: int = 64
     epochs: int = 4
+    table_rate: float = 0.04
+
+    @classmethod
+    def suiting(cls, lessons: int) -> "Plan":
+        """Many lessons need fewer passes, and few would be learned by heart at the full rate."""
+        return cls(epochs=3) if lessons > 300_000 else cls(table_rate=0.02)
 
 
 def initial_weights(
@@ -93,7 +99,9 @@ def train(
             errors = (logistic(layers.scores) - shares[rows]) * importance[rows]
             slopes, by_word = gradients(weights, batch, layers, errors)
             pace = min(step / 20, 1 - (step - 1) / (epochs * batches))
-            _update_rows(weights["table"], table_squares, table_rows, by_word, _TABLE_RATE * pace)
+            _update_rows(
+                weights["table"], table_squares, table_rows, by_word, plan.table_rate * pace
+            )
             for name, slope in slopes.items():
                 means[name] += 0.1 * (slope - means[name])
                 squares[name] += 0.01 * (slope**2 - squares[name])
@@ -116,12 +124,14 @@ def _gather(
     matrix: np.ndarray, rows: np.ndarray, kept: np.ndarray, families: np.ndarray
 ) -> np.ndarray:
     batch = np.empty((len(rows), 2, len(families)), np.float32)
+    mask = np.empty(len(families), np.float32)
     for at in range(len(rows)):
+        for column in range(len(families)):
+            mask[column] = kept[at, families[column]]
         for side in range(2):
+            source, target = matrix[rows[at], side], batch[at, side]
             for column in range(len(families)):
-                batch[at, side, column] = (
-                    matrix[rows[at], side, column] * kept[at, families[column]]
-                )
+                target[column] = source[column] * mask[column]
     return batch
 
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from markupsafe import Markup
 
 from aanspark.report import wording
-from aanspark.report.page import render
+from aanspark.report.page import language_tag, render
 from aanspark.report.wording import Row
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas.ordering import TABLES
@@ -28,6 +28,7 @@ def section(study: StudyFolder) -> Markup:
         calibration=_by_pattern(tables["order_calibration"]),
         after=facts.get("stack") == "naa",
         language=study.language,
+        lang=language_tag(study),
         clusters=_clusters(tables["adjective_scale"]),
         attachments=_attachments(study),
     )
