@@ -1,9 +1,9 @@
 """A study's predictor in each pattern, on attested phrases and against people's ratings.
 
 A table of orders has the columns `pattern`, `first`, `second`, `noun` and `count`. Accuracy is by
-token, a tie is half right, and rows with one adjective twice are left out. The standard error
-allows for the rows that share a pair of adjectives. A table of ratings has `template`, `noun`,
-`adj1`, `adj2` and `prefer_adj1_first`, from 0 to 1.
+token, or by row so that no one phrase decides it. A tie is half right, and rows with one adjective
+twice are left out. The standard error allows for the rows that share a pair of adjectives. A table
+of ratings has `template`, `noun`, `adj1`, `adj2` and `prefer_adj1_first`, from 0 to 1.
 """
 
 import argparse
@@ -31,7 +31,8 @@ def score_orders(predictor: Predictor, path: str) -> None:
     sheet = read_sheet(path, ("pattern", "first", "second", "noun", "count"))
     every = [row for row in sheet.rows if row.get("first") != row.get("second")]
     every = [row for row in every if row.text("pattern") in predictor.patterns]
-    print(f"{path}\n  pattern tokens  right  error confidence | share, right: unseen pairs | rare")
+    print(path)
+    print("  pattern tokens  right  error by row confidence | share, right: unseen pairs | rare")
     for pattern in predictor.patterns:
         if rows := [row for row in every if row.text("pattern") == pattern]:
             print(f"  {pattern:<7}", score_pattern(predictor, pattern, rows))
@@ -64,7 +65,8 @@ def score_pattern(predictor: Predictor, pattern: str, rows: list[Row]) -> str:
         for words in zip(firsts, seconds, nouns, strict=True)
     ]
     rare = np.minimum(uses(predictor, firsts), uses(predictor, seconds)) < COVERED_FROM
-    line = f"{counts.sum():6,.0f} {100 * mean:6.1f} {100 * error:6.1f} {100 * confidence:10.1f}"
+    figures = 100 * np.array([mean, error, right.mean(), confidence])
+    line = f"{counts.sum():6,.0f} " + " ".join(f"{figure:6.1f}" for figure in figures) + " " * 4
     for part in (counts * ~np.any(records, axis=1), counts * rare):
         share, own = part.sum() / counts.sum(), right @ part / max(part.sum(), 1)
         line += f" | {share:4.0%} {100 * own:5.1f}"

@@ -88,8 +88,10 @@ def sources(counted: Frequencies) -> dict[str, Source]:
     if found.keys() <= {MIXED}:
         return {}
     ranked = sorted(found, key=lambda name: (name == MIXED, -found[name].triples.counts.sum()))
-    placement = {PLACEMENT: _placement(counted)} if "na" in counted.tables else {}
-    return {name: found[name] for name in ranked} | placement
+    found = {name: found[name] for name in ranked}
+    if "na" in counted.tables and len((placement := _placement(counted)).triples.keys):
+        found[PLACEMENT] = placement
+    return found
 
 
 def _placement(counted: Frequencies) -> Source:

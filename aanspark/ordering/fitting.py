@@ -90,6 +90,11 @@ def fit(
     weights["table"] = weights["table"].astype(np.float16)
     raw = Predictor(blind, weights, dict.fromkeys(blind.patterns, Calibration(1, 0)), np.empty(0))
     calibrated = _calibrated(raw, calibrating)
+    # A pattern too rare to have phrases held out must not pass for one that is never used.
+    cases = pattern_cases(
+        calibrated, {n: own if own.counts.size else training[n] for n, own in calibrating.items()}
+    )
+    calibrated = replace(calibrated, choice=choose(cases.cues, cases.used, cases.weights))
     whole = replace(calibrated, evidence=with_layers(words, triples))
     return Fitted(whole, calibrated, len(shares), calibrating, testing)
 
@@ -117,13 +122,11 @@ def _calibrated(raw: Predictor, examples: Mapping[str, Examples]) -> Predictor:
         own = [part for name, part in examples.items() if PATTERN_OF[name] == pattern]
         scores = np.concatenate([raw.listed_log_odds(part.phrases, pattern) for part in own])
         calibration[pattern] = calibrate(scores, np.hstack([part.counts for part in own]))
-    predictor = replace(raw, calibration=calibration)
-    cases = pattern_cases(predictor, examples)
-    return replace(predictor, choice=choose(cases.cues, cases.used, cases.weights))
+    return replace(raw, calibration=calibration)
 
 
 class PatternCases(NamedTuple):
-    """Held-out pairs of adjectives, of all patterns."""
+    """Pairs of adjectives, of all patterns."""
 
     phrases: Phrases
     shares: np.ndarray
@@ -151,7 +154,7 @@ def pattern_cases(predictor: Predictor, examples: Mapping[str, Examples]) -> Pat
     return PatternCases(
         phrases,
         counts / counts.sum(axis=0),
-        predictor.pattern_cues(phrases, before),
+        predictor.pattern_cues(phrases, before, own=False),
         np.repeat(list(own), sizes),
         weights * len(weights) / max(weights.sum(), 1),
     )

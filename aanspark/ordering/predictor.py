@@ -162,9 +162,9 @@ class Predictor:
         ahead = np.stack(orders, axis=1)
         return chances[..., None] * np.stack([ahead, 1 - ahead], axis=2)
 
-    def pattern_cues(self, phrases: Phrases, before: np.ndarray) -> np.ndarray:
+    def pattern_cues(self, phrases: Phrases, before: np.ndarray, own: bool = True) -> np.ndarray:
         """For each phrase and pattern: its log probability if each adjective took its side alone,
-        how often the pair has it, and which pattern it is."""
+        how often the pair has it, and which pattern it is. `own` counts this noun too."""
         (a, b), (not_a, not_b) = -np.logaddexp(0, -before), -np.logaddexp(0, before)
         alone = {"aan": a + b, "ana": np.logaddexp(a + not_b, not_a + b), "naa": not_a + not_b}
         cues = np.zeros((len(a), len(self.patterns), 2 + len(self.patterns)))
@@ -174,6 +174,8 @@ class Predictor:
                 cues[:, at, 0], cues[:, at, 2 + at] = alone[PATTERN_OF[name]], 1
                 pairs = layer.pair_nouns
                 cues[:, at, 1] += pairs.get(first, second) + pairs.get(second, first)
+                if not own:
+                    cues[:, at, 1] -= (layer.uses(phrases) > 0).sum(axis=0)
         cues[..., 1] = np.log1p(cues[..., 1])
         return cues
 
