@@ -62,10 +62,10 @@ def judge_of(tokens: Tokens, lexicon: Lexicon) -> RunJudge | PatternJudge:
 
 def _finding(fault: Fault, tokens: Tokens, lexicon: Lexicon, prose: Prose) -> Finding:
     start, forms = fault.start, {at: tokens.forms[at] for at in fault.better}
-    if tokens.is_initial(start) and forms[start][0].isupper() and fault.better[0] != start:
-        first = fault.better[0]
+    plain, first = within_sentence(tokens, lexicon, start), fault.better[0]
+    if plain != forms[start] or (plain[0].isupper() and tokens.begins_sentence(start)):
+        forms[start] = plain
         forms[first] = forms[first][0].upper() + forms[first][1:]
-        forms[start] = within_sentence(tokens, lexicon, start)
     suggestion = " ".join(forms.values())
     if not tokens.opens_sentence[start] and lexicon.is_article(tokens.keys[start - 1]):
         start -= 1

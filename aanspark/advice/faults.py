@@ -9,7 +9,8 @@ import numpy as np
 from aanspark.advice import reasons
 from aanspark.advice.answers import Question
 from aanspark.advice.lexicon import Lexicon, Modifier
-from aanspark.advice.runs import Member, Role, Run, RunFinder
+from aanspark.advice.members import Member, Role
+from aanspark.advice.runs import Run, RunFinder
 from aanspark.advice.tokens import UNCOMPILED, Tokens
 from aanspark.language.schema.advice import COLOUR, MATERIAL, NUMBER, ORIGIN
 from aanspark.language.sentences import ADV, NOUN, PROPN

@@ -12,6 +12,7 @@ from aanspark.phrases.kinds import Kinds
 
 # Bytes. Uncompiled, 15,000 take a second. So does loading the kernels, and compiling them 15.
 UNCOMPILED = Allowance(classifier.__name__, if_cached=15_000, if_not=60_000)
+_OPENING = frozenset(":\"“‘'(«„")
 
 
 class Tokens:
@@ -46,11 +47,14 @@ class Tokens:
             at = self.text.find(character, at, limit) + 1 or at
         return at
 
+    def begins_sentence(self, token: int) -> bool:
+        """But for marks and numbers, such as those of a list."""
+        while not self.opens_sentence[token]:
+            token -= 1
+            if any(map(str.isalpha, self.forms[token])):
+                return False
+        return True
+
     def is_initial(self, token: int) -> bool:
-        """Whether a capital there may be only that of a sentence, a quotation or an item."""
-        if self.opens_sentence[token]:
-            return True
-        before = self.forms[token - 1]
-        return not any(map(str.isalpha, before)) and (
-            before in ":\"“‘'(" or self.is_initial(token - 1)
-        )
+        """Whether a capital there may be only that of a sentence or a quotation."""
+        return self.begins_sentence(token) or self.forms[token - 1] in _OPENING

@@ -48,13 +48,16 @@ def test_learners_errors_are_corrected_and_right_sentences_left_alone():
     [
         ("I have a leather black jacket.", "a leather black jacket", "a black leather jacket"),
         ("Red big fire trucks are loud.", "Red big fire trucks", "Big red fire trucks"),
-        ("Italian old cars rust.", "Italian old cars", "Old Italian cars"),
+        ("Italian old cars are rare.", "Italian old cars", "Old Italian cars"),
         ("An Italian big car came.", "An Italian big car", "A big Italian car"),
-        ("He said: “Red big cars rust.”", "Red big cars", "Big red cars"),
+        ("He said: “Red big cars are rare.”", "Red big cars", "Big red cars"),
         ("It is a wooden 8-inch spoon.", "a wooden 8-inch spoon", "an 8-inch wooden spoon"),
         ("We saw big three dogs.", "big three dogs", "three big dogs"),
         ("It is a red, big ball.", "a red, big ball", "a big red ball"),
         ("It is a red very big ball.", "a red very big ball", "a very big red ball"),
+        ("See the boys' Italian old car.", "Italian old car", "old Italian car"),
+        ("It is a red brand new car.", "a red brand new car", "a brand new red car"),
+        ("Last year red big cars sold well.", "red big cars", "big red cars"),
         ("I SAW A RED BIG CAR.", "A RED BIG CAR", "A BIG RED CAR"),
     ],
 )
