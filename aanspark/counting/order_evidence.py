@@ -51,7 +51,8 @@ class OrderEvidence:
         runs = self._matcher.find(self._data.run_rule)
         starts, nouns = runs.slots["adjectives"], runs.slots["noun"]
         lengths = runs.slot_stops["adjectives"] - starts
-        classes = [self._near(nouns, step, self._kinds.classes, VERB) for step in range(3)]
+        sentences = self._text.sentence_of(nouns)
+        classes = [self._near(nouns, n, self._kinds.classes, VERB, sentences) for n in range(3)]
         compound = (
             (lengths == 2) & (classes[0] == NOUN) & (classes[1] == NOUN) & (classes[2] > PROPN)
         )
@@ -158,10 +159,9 @@ class OrderEvidence:
         step: int,
         of_type: np.ndarray,
         outside: int,
-        sentences: Positions | None = None,
+        sentences: Positions,
     ) -> np.ndarray:
         """A value of the token so many steps on, if that is in the same sentence."""
-        sentences = self._text.sentence_of(at) if sentences is None else sentences
         bound = self._text.offsets[sentences + (step >= 0)]
         inside = at + step < bound if step >= 0 else at + step >= bound
         return np.where(inside, of_type[self._text.tokens.take(at + step, mode="clip")], outside)

@@ -39,8 +39,18 @@ class Uses(NamedTuple):
     def at(cls, text: Sentences, positions: Positions, columns: dict[str, Column]) -> "Uses":
         """Where each row is one use, at that position."""
         order = np.argsort(positions, kind="stable")
-        sizes = np.bincount(text.sentence_of(positions[order]), minlength=len(text))
-        return cls(columns, order.astype(np.int32), np.append(0, np.cumsum(sizes)))
+        return cls(columns, order.astype(np.int32), _counts_before(positions[order], text.offsets))
+
+
+@kernel
+def _counts_before(positions: Positions, bounds: Positions) -> Positions:
+    """`np.searchsorted`, in one walk along two rising arrays."""
+    found, count = np.empty(len(bounds), np.int64), 0
+    for at in range(len(bounds)):
+        while count < len(positions) and positions[count] < bounds[at]:
+            count += 1
+        found[at] = count
+    return found
 
 
 def lemmas_at(matcher: Matcher, positions: Positions) -> Column:

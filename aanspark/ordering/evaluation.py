@@ -1,6 +1,5 @@
 """How well the predictor and some baselines order the held-out phrases."""
 
-from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -106,8 +105,8 @@ def accuracy_rows(fitted: Fitted, pattern: str) -> list[Row]:
             "tokens": counts.sum(),
         }
 
-    predicted = partial(predictor.listed_log_odds, phrases, pattern)
-    rows = [row("predictor", "predictor", "All evidence", predicted())]
+    predicted = predictor.scorer(phrases, pattern)
+    rows = [row("predictor", "predictor", "All evidence", predicted([]))]
     for name, scores in baselines(predictor.evidence, phrases, pattern).items():
         rows.append(row("baseline", name, BASELINES[name], scores))
     for name, description in FAMILIES.items():

@@ -114,6 +114,8 @@ def _kept(piece: pa.Table, cut: Cut) -> pa.Table:
     names, counts = piece.column_names, piece["count"].to_numpy()
     if "noun" not in names:
         return piece.filter(counts >= cut.least)
+    if cut == Cut():  # Spares the hashing.
+        return piece.append_column("complete", pa.array(np.ones(len(piece), bool)))
     bits = hashes(piece["noun"])
     if "first" not in names:
         return piece.filter(cut.keeps(counts, scrambled(bits)))

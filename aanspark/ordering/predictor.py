@@ -1,6 +1,6 @@
 """The trained predictor: probabilities of the orders and places of modifiers."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -187,13 +187,24 @@ class Predictor:
         spelled: Spelled | None = None,
     ) -> np.ndarray:
         """Of phrases as the layers have them. `without` may name families, and `own_uses`."""
+        return self.scorer(phrases, pattern, spelled)(without)
+
+    def scorer(
+        self, phrases: Phrases, pattern: str, spelled: Spelled | None = None
+    ) -> Callable[[Collection[str]], np.ndarray]:
+        """Gives `listed_log_odds` for any `without`, from features that are made once."""
         named, scale = phrases.noun != UNKNOWN, self.calibration[pattern]
         own = {name: uses * named for name, uses in self.evidence.uses(phrases, pattern).items()}
         inputs = Inputs.of(features(self.evidence, phrases, pattern, own, spelled), np.float64)
-        found = scale.network * scores(self.weights, inputs.without(without))
-        if "own_uses" not in without:
-            found += scale.own_uses * own_lean(np.sum(list(own.values()), axis=0))
-        return found.clip(-_SURE, _SURE)
+
+        def score(without: Collection[str]) -> np.ndarray:
+            kept = inputs.without(without) if without else inputs
+            found = scale.network * scores(self.weights, kept)
+            if "own_uses" not in without:
+                found += scale.own_uses * own_lean(np.sum(list(own.values()), axis=0))
+            return found.clip(-_SURE, _SURE)
+
+        return score
 
     def _answer(self, asked: Asked, pattern: str, without: Collection[str] = ()) -> np.ndarray:
         found = np.empty(len(asked.nouns))

@@ -29,8 +29,9 @@ class Ordering(Section):
     clusters: int = Field(7, ge=1, le=100)
     """The number of bands into which the scale is cut."""
     training_phrases: int = Field(400_000, ge=1000, le=5_000_000)
-    """The most distinct phrases that the network is trained on. Time and memory (1.5 kB each) grow
-    with it. The counts that it consults are not limited by this."""
+    """The most distinct phrases of each pattern that the network is trained on, besides 35% as many
+    with other modifiers and 25% as many lone adjectives. Time and memory (1.7 kB each) grow with
+    it. The counts that it consults are not limited by this."""
     seed: int = Field(0, ge=0, lt=2**32)
     """Seeds the training, the choice of held-out phrases, and the joint model's sample."""
 
