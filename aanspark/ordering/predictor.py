@@ -23,7 +23,8 @@ from aanspark.ordering.evidence import (
 from aanspark.ordering.features import features
 from aanspark.ordering.network import Inputs, Weights, logistic, scores
 
-if TYPE_CHECKING:  # The built-in model answers without loading what reads a study.
+# The built-in model answers without loading what reads a study.
+if TYPE_CHECKING:
     from aanspark.io.storage import Location
     from aanspark.study.folder import StudyFolder
 
