@@ -22,12 +22,12 @@ from aanspark.ordering.questions.norms import Norms
 from aanspark.ordering.questions.scale import learned_scale, r_squared
 from aanspark.study.folder import StudyFolder
 
-GPT2_SAMPLE = 1500
-GPT2 = """
+GPT2, SAMPLE = "openai-community/gpt2", 1500
+SCORING = """
 import json, sys, torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
-tokenizer = AutoTokenizer.from_pretrained("openai-community/gpt2")
-model = AutoModelForCausalLM.from_pretrained("openai-community/gpt2").eval()
+tokenizer = AutoTokenizer.from_pretrained(sys.argv[1])
+model = AutoModelForCausalLM.from_pretrained(sys.argv[1], dtype=torch.float32).eval()
 texts = [tokenizer.encode(tokenizer.bos_token + "The " + text) for text in json.load(sys.stdin)]
 scores = [0.0] * len(texts)
 for length in set(map(len, texts)):
@@ -43,7 +43,15 @@ json.dump(scores, sys.stdout)
 """
 
 
-def score_orders(study: StudyFolder, predictor: Predictor, path: str, gpt2: str | None) -> None:
+def score_orders(
+    study: StudyFolder,
+    predictor: Predictor,
+    path: str,
+    python: str | None,
+    model: str = GPT2,
+    parts: bool = True,
+) -> None:
+    """`python` has torch, to run the language `model`. `parts` adds baselines and ablations."""
     names, evidence = ("first", "second", "noun"), predictor.evidence
     rows = [
         r for r in read_sheet(path, (*names, "count")).rows if r.get("first") != r.get("second")
@@ -66,32 +74,36 @@ def score_orders(study: StudyFolder, predictor: Predictor, path: str, gpt2: str 
     log_odds = predictor.log_odds(*columns)
     seconds = time.process_time() - started
     show("predictor", log_odds)
-    unknown = (phrases.first == UNKNOWN) | (phrases.second == UNKNOWN)
-    for name, part in (
-        ("in no stack of the corpus", ~seen_pairs(evidence, phrases, "aan")),
-        ("an unknown adjective", unknown),
-    ):
-        with np.errstate(invalid="ignore"):
-            show(f"  {name}", log_odds, counts * part)
-    lengths = np.array([len(y) - len(x) for x, y, _ in zip(*columns, strict=True)])
-    for name, scores in (baselines(evidence, phrases, "aan") | {"length": lengths}).items():
-        show(name, scores)
-    for name in ("own_uses", *FAMILIES):
-        show(f"without {name}", predictor.log_odds(*columns, without=[name]))
-    if gpt2:
+    if parts:
+        unknown = (phrases.first == UNKNOWN) | (phrases.second == UNKNOWN)
+        for name, part in (
+            ("in no stack of the corpus", ~seen_pairs(evidence, phrases, "aan")),
+            ("an unknown adjective", unknown),
+        ):
+            with np.errstate(invalid="ignore"):
+                show(f"  {name}", log_odds, counts * part)
+        lengths = np.array([len(y) - len(x) for x, y, _ in zip(*columns, strict=True)])
+        for name, scores in (baselines(evidence, phrases, "aan") | {"length": lengths}).items():
+            show(name, scores)
+        for name in ("own_uses", *FAMILIES):
+            show(f"without {name}", predictor.log_odds(*columns, without=[name]))
+    if python:
         tokens = np.random.default_rng(0).permutation(np.repeat(np.arange(len(rows)), counts))
-        sample = np.bincount(tokens[:GPT2_SAMPLE], minlength=len(rows))
+        sample = np.bincount(tokens[:SAMPLE], minlength=len(rows))
         show("predictor, on the sample", log_odds, sample)
-        show("GPT-2, on the sample", gpt2_scores(gpt2, columns, np.flatnonzero(sample)), sample)
+        scores = model_scores(python, model, columns, np.flatnonzero(sample))
+        show(f"{model.rpartition('/')[2]}, on the sample", scores, sample)
     confidence = np.average(logistic(np.abs(log_odds)), weights=counts)
     print(f"  mean confidence {100 * confidence:.1f}; {len(rows) / seconds:,.0f} rows a second")
 
 
-def gpt2_scores(python: str, columns: list[list[str]], rows: np.ndarray) -> np.ndarray:
+def model_scores(python: str, model: str, columns: list[list[str]], rows: np.ndarray) -> np.ndarray:
     """The log probability of "The x y n" less that of "The y x n"."""
     x, y, n = columns
     texts = [f"{a[row]} {b[row]} {n[row]}" for a, b in ((x, y), (y, x)) for row in rows]
-    output = subprocess.check_output([python, "-c", GPT2], input=json.dumps(texts), text=True)
+    output = subprocess.check_output(
+        [python, "-c", SCORING, model], input=json.dumps(texts), text=True
+    )
     scores = np.zeros(len(x))
     scores[rows] = np.subtract(*np.reshape(json.loads(output), (2, -1)))
     return scores

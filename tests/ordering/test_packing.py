@@ -12,6 +12,7 @@ def test_keys_and_counts_come_back_exactly(rows, bits):
     keys = sorted(sum(at << 20 * place for place, at in enumerate(row[::-1])) for row in rows)
     counts = np.array([at % 2**bits for at in keys], np.min_scalar_type(2**bits))
     stored = {"keys.x": np.array(keys, np.int64), "counts.x": counts, "other": np.array(["a"])}
+    stored |= dict.fromkeys(["keys.aan.pair_tokens", "keys.aan.pair_nouns"], stored["keys.x"])
     back = unpacked(packed(stored, {}))
     assert {name: values.tolist() for name, values in back.items()} == {
         name: values.tolist() for name, values in stored.items()

@@ -1,0 +1,88 @@
+"""From corpora to the file that ships."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from aanspark.errors import InputError
+from aanspark.ordering.evidence import Evidence, Phrases
+from aanspark.ordering.extraction import Source
+from aanspark.ordering.fitting import Lessons, fit
+from aanspark.ordering.frequencies import Limits
+from aanspark.ordering.packing import packed
+from aanspark.ordering.predictor import Predictor
+from aanspark.ordering.training import Plan
+from aanspark.pipeline import run_study
+from aanspark.settings.loading import load_settings
+from aanspark.study.folder import StudyFolder
+from recipes.order_model import vectors
+from recipes.order_model.counts import evidence_of
+from recipes.order_model.lessons import textbook_lessons
+from recipes.order_model.shrinking import Least, folded, pruned
+
+if TYPE_CHECKING:
+    from aanspark.cluster.tasks import Cluster
+
+SEED = 0
+# Under 65,536 words, an id takes two bytes.
+LIMITS = Limits(rows=12_000_000, adjectives=40_000, other_words=25_000)
+PLAN = Plan(word_units=48, joint_units=128, epochs=4, table_rate=0.012)
+MOST_PHRASES, TEXTBOOK_SHARE = 3_000_000, 0.12
+EMBEDDING_DIMENSIONS, SPELLING_ROWS = 96, 12_000
+ADJECTIVES, MIXED = Least(2, 1, 2, 2), Least(4, 3, 4, 3)
+STEPS = {"word.outside": 1 / 16, "weights.table": 1 / 32, "word.noun": 1 / 32}
+
+
+def studies_of(
+    corpora: Sequence[Path], work: Path, cluster: "Cluster | None" = None
+) -> list[StudyFolder]:
+    """A study is taken as it is. Any other corpus is counted into one, unless that is done."""
+    if len({path.name for path in corpora}) < len(corpora):
+        raise InputError("Two corpora have the same name. Give each once, under a name of its own.")
+    studies = []
+    for path in corpora:
+        if (path / "manifest.json").is_file():
+            studies.append(StudyFolder.open(path))
+        else:
+            settings = load_settings(None, {"corpora": [{"path": str(path)}]})
+            out = work / path.name
+            studies.append(run_study(settings, out, until="frequencies", cluster=cluster))
+    return studies
+
+
+def build(studies: Sequence[StudyFolder], embeddings: Path | None, out: Path) -> None:
+    with threadpool_limits(1):  # One thread always sums in one order.
+        evidence, sources, listed = evidence_of(studies, LIMITS, SEED)
+        if "aan" not in sources:
+            raise InputError("The corpora never have two adjectives before a noun. Use more text.")
+        predictor = trained(with_outside(evidence, listed, embeddings), sources)
+        small = pruned(folded(predictor, listed, SPELLING_ROWS), ADJECTIVES, MIXED)
+    with out.open("wb") as stream:
+        np.savez_compressed(stream, allow_pickle=False, **packed(small.stored(), STEPS))
+
+
+def with_outside(evidence: Evidence, listed: int, embeddings: Path | None) -> Evidence:
+    """All vectors become inputs of the first layer alone, where they can be folded."""
+    words, arrays = evidence.words[2:listed], evidence.arrays
+    parts = [arrays["vectors"][2:listed], vectors.classes(evidence.language.advice, words)]
+    if embeddings:
+        parts.append(vectors.embedded(embeddings, words, EMBEDDING_DIMENSIONS))
+    known = np.hstack(parts, dtype=np.float16)
+    outside = np.pad(known, ((2, len(evidence.words) - listed), (0, 0)))
+    empty = dict.fromkeys(("vectors", "noun_vectors"), outside[:, :0])
+    return replace(evidence, arrays={**arrays, **empty, "outside": outside})
+
+
+def trained(evidence: Evidence, sources: dict[str, Source]) -> Predictor:
+    def teacher(lessons: dict[str, Lessons]) -> dict[str, Lessons]:
+        own = lessons["aan"]
+        made = textbook_lessons(evidence, sources, int(TEXTBOOK_SHARE * len(own.shares)), SEED)
+        phrases = Phrases(*np.hstack([own.phrases, made.phrases]))
+        shares, weights = np.hstack([own[1:], made[1:]])
+        return lessons | {"aan": Lessons(phrases, shares, weights)}
+
+    return fit(evidence, sources, MOST_PHRASES, SEED, lambda _: None, teacher, PLAN).predictor

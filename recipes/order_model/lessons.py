@@ -1,0 +1,50 @@
+"""Made-up phrases in the textbook's order, for words that corpora seldom put together."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+import numpy as np
+
+from aanspark.kernels.tallies import Tally, key, split
+from aanspark.language.schema.advice import ORIGIN, PURPOSE
+from aanspark.ordering.evidence import Evidence, Phrases
+from aanspark.ordering.extraction import Source
+from aanspark.ordering.fitting import Lessons
+from recipes.order_model.vectors import classes
+
+
+def textbook_lessons(
+    evidence: Evidence, sources: Mapping[str, Source], most: int, seed: int
+) -> Lessons:
+    """About as many for any two classes whose order nobody disputes.
+
+    The noun is one that either word modifies in the corpus. A phrase is left out where the corpus
+    gives reason to doubt the textbook: it has that phrase, or it often reverses the pair.
+    """
+    random, advice = np.random.default_rng(seed), evidence.language.advice
+    members = dict(zip(advice.textbook, classes(advice, evidence.words).T, strict=True))
+    alone = _joined(evidence.tallies["lone"], evidence.tallies["modifiers"])
+    words, nouns = split(alone.keys, 2)
+    # Neither the commonest words nor the many rare ones are to have all the lessons.
+    chances = np.sqrt(alone.counts) / np.bincount(words, np.sqrt(alone.counts))[words] ** 0.4
+    agreed = [pair for pair in combinations(advice.textbook, 2) if not advice.is_disputed(*pair)]
+    each, drawn = most // len(agreed), [np.empty((3, 0), np.int64)]
+    for outer, inner in agreed:
+        odds = [chances * members[name][words] for name in (outer, inner)]
+        if all(own.any() for own in odds):
+            first, second = (random.choice(len(own), each, p=own / own.sum()) for own in odds)
+            # With the outer word's noun, the textbook would ask for *red Italian wine*.
+            of_inner = (random.random(each) < 0.5) | (inner in (ORIGIN, PURPOSE))
+            noun = np.where(of_inner, nouns[second], nouns[first])
+            drawn.append(np.stack([words[first], words[second], noun]))
+    first, second, noun = split(np.unique(key(*np.hstack(drawn))), 3)
+    triples = _joined(*(source.triples for source in sources.values()))
+    pairs = Tally.of(key(*split(triples.keys, 3)[:2]))
+    attested = triples.get(first, second, noun) + triples.get(second, first, noun) > 0
+    doubted = pairs.get(second, first) > 2 + pairs.get(first, second)
+    phrases = Phrases(first, second, noun).at(~attested & ~doubted)
+    return Lessons(phrases, np.ones(len(phrases.noun)), np.ones(len(phrases.noun)))
+
+
+def _joined(*tallies: Tally) -> Tally:
+    return Tally.of(*map(np.concatenate, zip(*tallies, strict=True)))
