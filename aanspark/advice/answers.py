@@ -19,8 +19,8 @@ from aanspark.ordering.predictor import Predictor
 from aanspark.ordering.sequences import MAX_AROUND, best_arrangement, best_order
 
 DIGITS = 6
-TERM_LOG_ODDS = 2.5
-"""What a fixed term adds to the predictor's log odds for keeping it whole."""
+_TERM, _TERM_CEILING = 2.5, 5.0
+"""What a fixed term adds to the predictor's log odds for keeping it whole, and up to where."""
 _RIGID = np.log(RIGID_FROM / (1 - RIGID_FROM))
 
 
@@ -173,7 +173,7 @@ class Question:
             and (odds := lexicon.saying_log_odds(keys[i], keys[j], self.key))
         ]
         wanted = {
-            (i, j): (given[i, j] + TERM_LOG_ODDS, [j])
+            (i, j): (given[i, j] + _TERM, [j])
             for j in adjectives
             for i in range(len(keys))
             if i != j and lexicon.binds(keys[i], keys[j], self.key)
@@ -183,12 +183,14 @@ class Question:
             wanted[first, second] = max(odds, given[first, second]), [first, second]
             for i in set(range(len(keys))) - {first, second}:
                 for j in (first, second):
-                    wanted[i, j] = given[i, j] + TERM_LOG_ODDS, [first, second]
+                    wanted[i, j] = given[i, j] + _TERM, [first, second]
         for (i, j), (odds, term) in wanted.items():
-            is_sure = len(term) == 1 or given[i, j] >= _RIGID
-            is_settled = lexicon.textbook_sign(keys[i], keys[j]) > 0 and is_sure and given[i, j] > 0
-            if odds > 0 and not is_settled and (j, i) not in self.fixed:
-                log_odds[i, j], log_odds[j, i] = max(odds, given[i, j]), -max(odds, given[i, j])
+            if odds <= 0 or (j, i) in self.fixed:
+                continue
+            log_odds[i, j] = max(given[i, j], min(odds, _TERM_CEILING))
+            log_odds[j, i] = -log_odds[i, j]
+            is_sure = given[i, j] >= (0 if len(term) == 1 else _RIGID)
+            if not (is_sure and lexicon.textbook_sign(keys[i], keys[j]) > 0):
                 self.fixed[i, j] = term
 
     def head(self, order: list[int]) -> str:

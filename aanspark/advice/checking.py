@@ -13,7 +13,7 @@ from aanspark.advice.tokens import Tokens
 from aanspark.errors import InputError
 from aanspark.ordering.predictor import Predictor
 
-FLAG_BELOW = 0.03
+FLAG_BELOW = 0.025
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,9 @@ from aanspark.phrases.matcher import Matcher
 from aanspark.settings.patterns import Pattern
 
 # Log odds that are added to the predictor's for two words as they are written.
-_TEXTBOOK, _TERM = 3.0, 4.0
+_RULE, _FIRM_RULE = 2.9, 3.7
+"""Of the textbook. Writers keep most firmly to it with colours, origins and materials."""
+_TERM = 4.0
 _COMMA, _FREE_COMMA = 1.0, 6.0
 """Adjectives that a comma parts are freer, and those of opinion, size and age all but free."""
 _SETTLED = 50.0
@@ -65,7 +67,7 @@ class RunJudge:
         ]
         worst: dict[int, tuple[float, Run, Member, Member]] = {}
         for odds, pair in zip(self._log_odds(pairs).tolist(), pairs, strict=True):
-            if odds < min(limit + _TEXTBOOK, 0) and odds + self._leeway(*pair) < limit:
+            if odds < min(limit + _FIRM_RULE, 0) and odds + self._leeway(*pair) < limit:
                 head = pair[0].head
                 if head not in worst or odds < worst[head][0]:
                     worst[head] = odds, *pair
@@ -121,12 +123,14 @@ class RunJudge:
         sign = lexicon.textbook_sign(first, second)
         is_disputed = lexicon.data.is_disputed(lexicon.class_of(first), lexicon.class_of(second))
         is_quantifier = lexicon.class_of(second) == NUMBER and inner.role is Role.ADJECTIVE
-        leeway = _TEXTBOOK * (max(sign, 0) if is_disputed or is_quantifier else sign)
+        is_firm = lexicon.class_of(first) in (COLOUR, ORIGIN, MATERIAL)
+        leeway = sign * (_FIRM_RULE if is_firm else _RULE)
+        if sign < 0 and (is_disputed or is_quantifier):
+            leeway = 0
         if sign > 0 and lexicon.saying_log_odds(second, first, noun):
             leeway = 0
         if self.keys[outer.word + 1] == ",":
-            is_inner = lexicon.class_of(first) in (COLOUR, ORIGIN, MATERIAL)
-            leeway += _COMMA if is_inner else _FREE_COMMA
+            leeway += _COMMA if is_firm else _FREE_COMMA
         return leeway + _TERM * lexicon.binds(first, second, noun)
 
     def _reordered(self, run: Run, log_odds: Iterator[float]) -> list[Member]:

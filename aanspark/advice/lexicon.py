@@ -13,8 +13,9 @@ from aanspark.ordering.records import WordRecord, link_record, order_record, wor
 _TERM_USES = 10
 _TERM_SHARE = 0.015
 """Of the uses of its rarer word."""
-_TERM_PARTED = 0.04
-"""Of its uses with a further modifier."""
+_PARTED, _OFTEN_PARTED = 0.04, 0.15
+"""Of its uses with a further modifier. The second is for a noun, or a colour after an origin, which
+are likely to name a kind: fire truck, French red wine."""
 _SAYING_USES, _OF_PAIR, _OF_NOUN = 10, 0.1, 0.2
 
 
@@ -85,7 +86,7 @@ class Lexicon:
     def textbook_sign(self, outer: str, inner: str) -> int:
         return self.data.textbook_sign(self.class_of(outer), self.class_of(inner))
 
-    def _is_term(self, word: str, noun: str) -> bool:
+    def _is_term(self, word: str, noun: str, parted: float = _PARTED) -> bool:
         """Whether the two are common together, and further modifiers hardly ever part them."""
         if self.class_of(word) == NUMBER or (
             self.describes(word) and self.class_of(noun) == MATERIAL
@@ -96,7 +97,7 @@ class Lexicon:
             return False
         rarer = min(sum(self.record(w)[:4]) for w in (word, noun))
         accompanied = link.adjacent - link.alone + link.apart
-        is_whole = link.apart + 0.3 <= _TERM_PARTED * accompanied
+        is_whole = link.apart + 0.3 <= parted * accompanied
         return link.adjacent >= _TERM_SHARE * rarer and is_whole
 
     def binds(self, outer: str, inner: str, noun: str) -> bool:
@@ -106,7 +107,14 @@ class Lexicon:
         """
         if self.class_of(outer) == MATERIAL and self.describes(inner):
             return False
-        return self.is_term(inner, noun) and not self.is_term(outer, noun)
+        is_kind = self.class_of(outer) == ORIGIN and self.class_of(inner) == COLOUR
+        is_compound = self.is_noun(inner) and self.class_of(inner) in (None, PURPOSE)
+        if not self.is_term(inner, noun, _OFTEN_PARTED if is_kind or is_compound else _PARTED):
+            return False
+        if not self.is_term(outer, noun):
+            return True
+        own, rival = (link_record(self.evidence, word, noun).adjacent for word in (inner, outer))
+        return own > rival
 
     def saying_log_odds(self, first: str, second: str, noun: str) -> float:
         """Of their order, if the three are a fixed phrase, and otherwise 0.

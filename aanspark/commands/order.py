@@ -100,7 +100,7 @@ def check(
     ],
     below: Annotated[
         float | None,
-        Option(metavar="P", help="List an order whose probability is below this. [default: 0.03]"),
+        Option(metavar="P", help="List an order whose probability is below this. [default: 0.025]"),
     ] = None,
     markdown: Annotated[
         bool | None,
