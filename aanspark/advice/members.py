@@ -7,6 +7,8 @@ in the corpus count beside its tag.
 from enum import Enum, auto
 from typing import NamedTuple
 
+import numpy as np
+
 from aanspark.advice.lexicon import Lexicon
 from aanspark.advice.tokens import Tokens
 from aanspark.language.schema.advice import MATERIAL, NUMBER, ORIGIN, PURPOSE
@@ -39,7 +41,9 @@ class Words:
         self.tokens, self.lexicon, self.data = tokens, lexicon, lexicon.data
         self.keys, self.forms = tokens.keys, tokens.forms
         kinds, rows = tokens.kinds, tokens.sentences.tokens
-        self.tags: list[int] = kinds.classes[rows].tolist()
+        is_lower = np.array([form.islower() for form in tokens.distinct_forms], bool)
+        tags = np.where((kinds.classes == PROPN) & is_lower, NOUN, kinds.classes)
+        self.tags: list[int] = tags[rows].tolist()
         self.lemmas: list[str] = tokens.each(kinds.lemmas.to_pylist())
         self.participles = (kinds["past_participle"] | kinds["present_participle"])[rows]
         self.prepositions, self._copulas = kinds["preposition"][rows], kinds["copula"][rows]

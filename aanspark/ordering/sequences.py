@@ -12,9 +12,10 @@ MAX_AROUND = 7
 def pair_power(size: int) -> float:
     """Pairs that share a word are not separate evidence, so the more words, the less each counts.
 
-    `benchmarks/checking.py --calibration` tests this against text.
+    The exponent is fitted to held-out runs of three and four.
+    `benchmarks/checking.py` tests it.
     """
-    return 2 / max(size, 2)
+    return (2 / max(size, 2)) ** 0.7
 
 
 def best_order(log_odds: np.ndarray) -> tuple[list[int], float]:

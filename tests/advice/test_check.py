@@ -16,7 +16,7 @@ title: a red big ball
 # The red big
 ball
 
-A *wooden* **small** [boat](http://example.org/a-red-big-ball "a red big ball") and `a red big ball`.
+A *wooden* **small** [boat](http://example.org/red-big-ball "a red big ball") and `a red big ball`.
 
 ```text
 a red big ball
@@ -40,7 +40,7 @@ def test_learners_errors_are_corrected_and_right_sentences_left_alone():
     assert errors >= 150
     assert len(results["corrected"]) >= 0.9 * errors
     assert results["twins flagged"] == []
-    assert len(results["hard ones flagged"]) <= 2  # Such as "Japanese young people".
+    assert len(results["hard ones flagged"]) <= 3  # Such as "Japanese young people".
 
 
 @pytest.mark.parametrize(

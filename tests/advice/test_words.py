@@ -40,11 +40,12 @@ def test_a_class_must_be_in_the_textbook():
 
 
 def test_the_article_goes_by_sound():
-    for phrase in (
+    phrases = (
         "an honest, an hour-long, a European, a one-way, an onerous, a unique, an unusual, "
         "an unidentified, a Ukrainian, an 8-inch, an 11-year-old, an 18th-century, a 180-page, "
         "an 11,000-ton, a 1-inch, an FBI, a NATO, a U.S., a UN, an X-ray, an S-shaped, an mRNA"
-    ).split(", "):
+    )
+    for phrase in phrases.split(", "):
         article, word = phrase.split()
         assert DATA.article.before(word) == article, phrase
 

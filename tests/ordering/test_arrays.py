@@ -27,7 +27,8 @@ def test_best_order_is_that_of_trying_every_order(seed, size):
     values = np.random.default_rng(seed).normal(0, 2, (size, size))
     log_odds = values - values.T
     products = {
-        order: np.prod([logistic(log_odds[pair]) for pair in combinations(order, 2)]) ** (2 / size)
+        order: np.prod([logistic(log_odds[pair]) for pair in combinations(order, 2)])
+        ** ((2 / size) ** 0.7)
         for order in permutations(range(size))
     }
     order, probability = best_order(log_odds)

@@ -11,8 +11,6 @@ from hypothesis import strategies as st
 from aanspark.corpus.tagger import Tagger, cleaning
 from aanspark.corpus.tagger.noise import NOISES as PATTERNS
 from aanspark.corpus.tagger.tokens import padded, tokenize
-from aanspark.language.loading import load_language
-from aanspark.ordering.checking import find_stacks
 from benchmarks.noise import LOSSES, NOISES, agreement, ans
 
 PROSE = (Path(__file__).parent / "prose.txt").read_text(encoding="utf-8").strip().split("\n\n")
@@ -127,6 +125,16 @@ def test_nothing_is_seen_across_a_place_where_a_file_may_be_cut(first, second, w
     assert seen("".join(parts)) == " | ".join(filter(None, map(seen, parts)))
 
 
+def stacks(text):
+    sentences = Tagger.load().tag(text).sentences
+    forms, tags = (sum(sentences.column(name), []) for name in ("form", "tag"))  # noqa: RUF017
+    return [
+        (forms[at - 1], forms[at])
+        for at in range(1, len(tags))
+        if tags[at - 1][:2] == tags[at][:2] == "JJ"
+    ]
+
+
 def test_offsets_and_lines_are_those_of_the_text_as_it_lies():
     text = b"<p\nid=1>A beauti-\nful&nbsp;day.[1]</p>\nA <i>big</i> red barn fell."
     tagged = Tagger.load().tag(text)
@@ -138,9 +146,7 @@ def test_offsets_and_lines_are_those_of_the_text_as_it_lies():
         "character entities": 1,
         "citation and footnote marks": 1,
     }
-    assert [stack[:3] for stack in find_stacks(text, load_language())] == [
-        (4, ["big", "red"], "barn")
-    ]
+    assert stacks(text) == [("big", "red")]
 
 
 def test_no_word_is_joined_across_lines_that_are_sentences():
@@ -191,5 +197,5 @@ def test_a_run_with_no_full_stop_is_divided(unit, per_line):
 
 def test_a_word_that_qualifies_an_adjective_makes_no_stack():
     text = b"The South American team wore dark green shirts in the second largest city."
-    assert find_stacks(text, load_language()) == find_stacks(text.upper(), load_language()) == []
-    assert len(find_stacks(b"They wore dark heavy shirts.", load_language())) == 1
+    assert stacks(text) == stacks(text.upper()) == []
+    assert stacks(b"They wore dark heavy shirts.") == [("dark", "heavy")]
