@@ -12,12 +12,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Make the built-in order model from corpora.")
     add = parser.add_argument
     add("corpora", nargs="+", type=Path, metavar="CORPUS", help="English text, or a study of it")
+    add(
+        "--held-out", type=Path, required=True, metavar="CORPUS", help="other text, to calibrate on"
+    )
     add("--work", type=Path, required=True, metavar="DIR", help="where the studies are kept")
     add("--embeddings", type=Path, metavar="DIR", help="a copy of HuggingFaceTB/SmolLM2-360M")
     add("--out", type=Path, required=True, metavar="FILE")
     arguments = parser.parse_args()
     try:
-        build(studies_of(arguments.corpora, arguments.work), arguments.embeddings, arguments.out)
+        *studies, held_out = studies_of([*arguments.corpora, arguments.held_out], arguments.work)
+        build(studies, held_out, arguments.embeddings, arguments.out)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -11,16 +11,16 @@ from threadpoolctl import threadpool_limits
 from aanspark.errors import InputError
 from aanspark.ordering.evidence import Evidence, Phrases
 from aanspark.ordering.extraction import Source
-from aanspark.ordering.fitting import Lessons, fit
+from aanspark.ordering.fitting import Lessons, antisymmetric_regression, fit
 from aanspark.ordering.frequencies import Limits
-from aanspark.ordering.packing import packed
-from aanspark.ordering.predictor import Predictor
+from aanspark.ordering.packing import packed, write
+from aanspark.ordering.predictor import Calibration, Predictor
 from aanspark.ordering.training import Plan
 from aanspark.pipeline import run_study
 from aanspark.settings.loading import load_settings
 from aanspark.study.folder import StudyFolder
 from recipes.order_model import vectors
-from recipes.order_model.counts import evidence_of
+from recipes.order_model.counts import evidence_of, two_adjectives
 from recipes.order_model.lessons import textbook_lessons
 from recipes.order_model.shrinking import Least, folded, pruned
 
@@ -54,15 +54,18 @@ def studies_of(
     return studies
 
 
-def build(studies: Sequence[StudyFolder], embeddings: Path | None, out: Path) -> None:
+def build(
+    studies: Sequence[StudyFolder], held_out: StudyFolder, embeddings: Path | None, out: Path
+) -> None:
     with threadpool_limits(1):  # One thread always sums in one order.
         evidence, sources, listed = evidence_of(studies, LIMITS, SEED)
         if "aan" not in sources:
             raise InputError("The corpora never have two adjectives before a noun. Use more text.")
         predictor = trained(with_outside(evidence, listed, embeddings), sources)
         small = pruned(folded(predictor, listed, SPELLING_ROWS), ADJECTIVES, MIXED)
+        small = calibrated(small, held_out)
     with out.open("wb") as stream:
-        np.savez_compressed(stream, allow_pickle=False, **packed(small.stored(), STEPS))
+        write(stream, packed(small.stored(), STEPS))
 
 
 def with_outside(evidence: Evidence, listed: int, embeddings: Path | None) -> Evidence:
@@ -86,3 +89,15 @@ def trained(evidence: Evidence, sources: dict[str, Source]) -> Predictor:
         return lessons | {"aan": Lessons(phrases, shares, weights)}
 
     return fit(evidence, sources, MOST_PHRASES, SEED, lambda _: None, teacher, PLAN).predictor
+
+
+def calibrated(predictor: Predictor, held_out: StudyFolder) -> Predictor:
+    """On other documents. Within a corpus, one writer's repeats make a phrase look too rigid."""
+    columns, counts = two_adjectives(held_out)
+    parts = [
+        replace(predictor, calibration={"aan": scale}).log_odds(*columns)
+        for scale in (Calibration(1, 0), Calibration(0, 1))
+    ]
+    prior = np.array(predictor.calibration["aan"])
+    fitted = antisymmetric_regression(np.column_stack(parts), counts, prior)
+    return replace(predictor, calibration={"aan": Calibration(*fitted.clip(min=0).tolist())})

@@ -66,6 +66,13 @@ def evidence_of(
     return replace(evidence, words=words.to_pylist(), arrays=arrays), sources, len(listed)
 
 
+def two_adjectives(study: StudyFolder) -> tuple[list[list[str]], np.ndarray]:
+    """The firsts, seconds and nouns of its runs of two, and their counts."""
+    rows = summed([study], "stacks").filter(pc.field("adjectives") == 2)
+    columns = [column.to_pylist() for column in (*_sides(rows), rows["noun"])]
+    return columns, rows["count"].to_numpy()
+
+
 def _sides(rows: pa.Table) -> list[pa.ChunkedArray]:
     return [pc.coalesce(rows[f"{side}_form"], rows[side]) for side in ("first", "second")]
 

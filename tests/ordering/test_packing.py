@@ -21,7 +21,7 @@ def test_keys_and_counts_come_back_exactly(rows, bits):
 
 
 def test_a_step_widens_where_values_would_not_fit():
-    stored = {"near": np.array([0.3, -1.1]), "far": np.array([0.3, -254.0, 7.1])}
+    stored = {"near": np.array([[0.3, -1.1], [0, 0.1]]), "far": np.array([[0.3], [-254], [7.1]])}
     back = unpacked(packed(stored, {"near": 0.25, "far": 0.25}))
-    assert back["near"].tolist() == [0.25, -1]
-    assert back["far"].tolist() == [0, -254, 8]
+    assert back["near"].tolist() == [[0.25, -1], [0, 0]]
+    assert back["far"].tolist() == [[0], [-254], [8]]

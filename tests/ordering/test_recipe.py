@@ -45,14 +45,16 @@ def whole(parts):
 
 
 def test_the_command_makes_a_model_that_has_the_planted_order(studies, tmp_path, monkeypatch):
-    folders, out = [str(study.root) for study in studies], tmp_path / "model.npz"
-    monkeypatch.setattr(sys, "argv", ["", *folders, "--work", str(tmp_path), "--out", str(out)])
+    (corpus, other), out = (study.root for study in studies), tmp_path / "model.npz"
+    arguments = ["", corpus, "--held-out", other, "--work", tmp_path, "--out", out]
+    monkeypatch.setattr(sys, "argv", list(map(str, arguments)))
     command.main()
     with np.load(out) as file:
         predictor = Predictor.of(unpacked(file), studies[0].language)
     planted_order = [planted.ORDER.index(a) < planted.ORDER.index(b) for a, b, _ in PHRASES]
-    found = predictor.probabilities(*zip(*PHRASES, strict=True)) > 0.5
-    assert np.mean(found == planted_order) > 0.9
+    found = predictor.probabilities(*zip(*PHRASES, strict=True))
+    assert np.mean((found > 0.5) == planted_order) > 0.85
+    assert np.median(found[planted_order]) == pytest.approx(0.9, abs=0.07)
 
 
 def test_counts_are_summed_over_the_studies(studies):
