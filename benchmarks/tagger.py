@@ -1,77 +1,99 @@
-"""The built-in tagger's accuracy and speed, beside spaCy's in the same run.
+"""A tagger's accuracy and speed, beside spaCy's in the same run.
 
-Accuracy is the F1 of the adjective-noun phrases (ANs) found in the raw text of a treebank's
-sentences, against those of its own tags and lemmas. Sentences with a hyphenated word are left
-out, because treebanks split such words and we do not.
+Accuracy is the F1 of the noun-adjective phrases found in the raw text of treebanks' sentences,
+against those of their own tags and lemmas: ANs and, where the language has them, NAs. Sentences
+with a hyphenated word are left out, because treebanks differ on whether to split such words.
 """
 
 import argparse
 import json
-import os
 import re
-import subprocess
 import time
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from aanspark.corpus.formats.foreign import judge
 from aanspark.corpus.tagger import Tagger
+from aanspark.corpus.tagger.training.labelling import load_pipeline
+from aanspark.language.normalising import normalise
+from aanspark.language.schema import Language
 from aanspark.language.sentences import WORD_CLASSES
+from aanspark.settings.corpus import Reading
 from benchmarks.treebank import Sentence, read_treebank
 
-Tagging = list[tuple[str, str]]
-"""A sentence, as each token's lemma and word class."""
+Tagging = list[tuple[str, str, str]]
+"""A sentence, as each token's form, lemma and word class."""
 
-SPACY = """
-import json, sys, time, spacy
-nlp = spacy.load("en_core_web_sm", exclude=["parser", "ner"])
-sentences, paragraphs = json.load(sys.stdin)
-tagged = [[(t.lemma_.lower(), t.pos_.lower()) for t in doc] for doc in nlp.pipe(sentences)]
-start = time.process_time()
-for _ in nlp.pipe(paragraphs, batch_size=32):
-    pass
-json.dump([tagged, time.process_time() - start], sys.stdout)
-"""
-SPACY_SAMPLE_BYTES = 300_000
+FORM, LEMMA = range(2)
+SPACY_SAMPLE_BYTES = 200_000
 ALTERED = {
-    "capitals": bytes.upper,
-    "lower case": bytes.lower,
-    "no punctuation": lambda text: re.sub(rb'[.,;:!?]+(?!\w)|[()"]', b" ", text),
+    "capitals": str.upper,
+    "lower case": str.lower,
+    "no punctuation": lambda text: re.sub(r'[.,;:!?]+(?!\w)|[()"]', " ", text),
 }
+_EDGE = ("", "", "other")
 
 
-def phrases(sentence: Tagging) -> Counter[tuple[str, str]]:
-    words = [*sentence, ("", "other")]
-    return Counter(
-        (first[0], second[0])
-        for first, second, third in zip(words, words[1:], words[2:], strict=False)
-        if first[1] == "adj" and second[1] == "noun" and third[1] not in ("noun", "propn")
-    )
+def phrases(sentence: Tagging, language: Language, by: int) -> Counter[tuple[str, ...]]:
+    """Adjacent tags, and no more: a pattern's other conditions would hide some wrong tags. Only an
+    adjective before a compound is left out, where the language's pattern does so."""
+    patterns, words, found = language.defaults["patterns"], [*sentence, _EDGE], []
+    compounds = "na" not in patterns and patterns["an"].get("not_followed_by")
+    for first, second, third in zip(words, words[1:], words[2:], strict=False):
+        name = {("adj", "noun"): "an", ("noun", "adj"): "na"}.get((first[2], second[2]))
+        if name in patterns and not (compounds and third[2] in ("noun", "propn")):
+            found.append((name, *(_spelt(word, by, language) for word in (first, second))))
+    return Counter(found)
+
+
+def _spelt(word: tuple[str, str, str], by: int, language: Language) -> str:
+    """Where the language lists an adjective's lemma (*gran* is *grande*), all three get that."""
+    spelt, lists = normalise(word[by]), language.raw_text.training.lemmas
+    is_listed = by == LEMMA and word[2] == "adj"
+    return (lists.get("ADJ") or lists.get("ADJA", {})).get(spelt, spelt) if is_listed else spelt
 
 
 def unhyphenated(path: Path) -> list[Sentence]:
     return [s for s in read_treebank(path) if not re.search(r"\w-\w", s.text.decode())]
 
 
+def _class_of(universal: str, tag: str) -> str:
+    """An adjective that is not attributive is none, where the fine tag says so (German ADJD)."""
+    return "other" if tag == "ADJD" else universal.lower()
+
+
 def our_taggings(tagger: Tagger, sentences: list[Sentence]) -> list[Tagging]:
     """Each sentence goes in as a paragraph. If we split it, no phrase crosses the split."""
     found = tagger.tag(b"\n\n".join(sentence.text for sentence in sentences)).sentences
     taggings: list[Tagging] = [[] for _ in sentences]
-    for line, lemmas, classes in zip(
-        found.lines, found.column("lemma"), found.column("pos"), strict=True
+    for line, *columns in zip(
+        found.lines, *map(found.column, found.types.column_names), strict=True
     ):
-        taggings[line // 2] += [*zip(lemmas, (WORD_CLASSES[c] for c in classes), strict=True)]
-        taggings[line // 2].append(("", "other"))
+        for form, lemma, tag, own in zip(*columns, strict=True):
+            taggings[line // 2].append((form, lemma, _class_of(WORD_CLASSES[own], tag)))
+        taggings[line // 2].append(_EDGE)
     return taggings
 
 
-def accuracy(taggings: list[Tagging], sentences: list[Sentence]) -> tuple[float, float, float]:
+def spacy_taggings(name: str, sentences: list[Sentence]) -> list[Tagging]:
+    parsed = load_pipeline(name).pipe((s.text.decode() for s in sentences), batch_size=64)
+    return [[(t.text, t.lemma_, _class_of(t.pos_, t.tag_)) for t in own] for own in parsed]
+
+
+def true_tagging(sentence: Sentence) -> Tagging:
+    return [(word.form, word.lemma, _class_of(word.universal, word.tag)) for word in sentence.words]
+
+
+def accuracy(
+    taggings: list[Tagging], sentences: list[Sentence], language: Language, by: int = LEMMA
+) -> tuple[float, float, float]:
     """Precision, recall and F1, in percent."""
-    found = [phrases(tagging) for tagging in taggings]
-    gold = [phrases([(w.lemma.lower(), w.universal.lower()) for w in s.words]) for s in sentences]
+    found = [phrases(tagging, language, by) for tagging in taggings]
+    gold = [phrases(true_tagging(sentence), language, by) for sentence in sentences]
     right = sum((ours & theirs).total() for ours, theirs in zip(found, gold, strict=True))
     proposed, wanted = (sum(counts.total() for counts in side) for side in (found, gold))
     return 100 * right / proposed, 100 * right / wanted, 200 * right / (proposed + wanted)
@@ -98,46 +120,65 @@ def our_speed(tagger: Tagger, documents: list[str]) -> tuple[int, float]:
     return tokens, float(np.median(seconds))
 
 
-def run_spacy(python: str, sentences: list[Sentence], sample: list[str]) -> tuple[list, float]:
-    request = json.dumps([[sentence.text.decode() for sentence in sentences], sample])
-    one_core = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    reply = subprocess.check_output([python, "-c", SPACY], input=request, text=True, env=one_core)
-    return json.loads(reply)
+def spacy_speed(name: str, tagger: Tagger, documents: list[str]) -> float:
+    """In our tokens, so that the ratio of speeds is that of the times for the same text."""
+    paragraphs = [part for text in documents for part in text.split("\n\n")]
+    sample = paragraphs[:: 1 + sum(map(len, paragraphs)) // SPACY_SAMPLE_BYTES]
+    start = time.process_time()
+    for _ in load_pipeline(name).pipe(sample, batch_size=32, disable=["senter"]):
+        pass
+    seconds = time.process_time() - start
+    return len(tagger.tag("\n\n".join(sample).encode()).starts) / seconds
+
+
+def add_language_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--language", default="en")
+    parser.add_argument("--tagger", help="a model, if not the language's own")
+
+
+def language_of(options: argparse.Namespace) -> Language:
+    return Reading(language=options.language, tagger=options.tagger).load_language()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("treebank", type=Path, help="CoNLL-U, plain or .gz")
-    parser.add_argument("--corpus", type=Path, help="JSON Lines to time (default: the treebank)")
+    parser.add_argument("treebanks", type=Path, nargs="+", help="CoNLL-U, plain, .gz or .xz")
+    add_language_options(parser)
+    parser.add_argument("--corpus", type=Path, help="JSON Lines to time (default: the treebanks)")
     parser.add_argument("--megabytes", type=float, default=16, help="how much of the corpus")
-    parser.add_argument("--spacy", metavar="PYTHON", help="an interpreter with en_core_web_sm")
+    parser.add_argument("--spacy", metavar="NAME", help="a spaCy pipeline's name or folder")
     options = parser.parse_args()
 
-    tagger = Tagger.load()
-    sentences = unhyphenated(options.treebank)
+    language = language_of(options)
+    tagger = Tagger.load(language)
+    banks = {path.name: unhyphenated(path) for path in options.treebanks}
+    sentences = [sentence for own in banks.values() for sentence in own]
     documents = ["\n\n".join(sentence.text.decode() for sentence in sentences)]
     if options.corpus:
         documents = corpus_documents(options.corpus, int(options.megabytes * 1e6))
-    paragraphs = [part for text in documents for part in text.split("\n\n")]
-    results = {"aanspark": accuracy(our_taggings(tagger, sentences), sentences)}
+    taggings = {"aanspark": our_taggings(tagger, sentences)}
     tokens, seconds = our_speed(tagger, documents)
     speeds = {"aanspark": tokens / seconds}
     if options.spacy:
-        sample = paragraphs[:: 1 + sum(map(len, paragraphs)) // SPACY_SAMPLE_BYTES]
-        taggings, seconds = run_spacy(options.spacy, sentences, sample)
-        results["spaCy"] = accuracy(taggings, sentences)
-        # Both speeds are in our tokens, so their ratio is that of the times for the same text.
-        speeds["spaCy"] = our_speed(tagger, sample)[0] / seconds
-
+        with threadpool_limits(1):
+            taggings["spaCy"] = spacy_taggings(options.spacy, sentences)
+            speeds["spaCy"] = spacy_speed(options.spacy, tagger, documents)
     for name, change in ALTERED.items():
-        altered = [sentence._replace(text=change(sentence.text)) for sentence in sentences]
-        results[name] = accuracy(our_taggings(tagger, altered), sentences)
+        altered = [s._replace(text=change(s.text.decode()).encode()) for s in sentences]
+        taggings[name] = our_taggings(tagger, altered)
 
-    print(f"{len(sentences):,} sentences scored, {tokens:,} tokens timed")
-    print(f"{'':16}{'precision':>10}{'recall':>8}{'F1':>8}{'tokens/s':>14}")
-    for name, (precision, recall, f1) in results.items():
+    wanted = sum(phrases(true_tagging(s), language, LEMMA).total() for s in sentences)
+    print(f"{len(sentences):,} sentences with {wanted:,} phrases scored, {tokens:,} tokens timed")
+    print(f"{'':16}{'precision':>10}{'recall':>8}{'F1':>8}{'F1 by forms':>13}{'tokens/s':>14}")
+    for name, own in taggings.items():
+        precision, recall, f1 = accuracy(own, sentences, language)
+        by_forms = accuracy(own, sentences, language, FORM)[2]
         speed = f"{speeds[name]:14,.0f}" if name in speeds else ""
-        print(f"{name:16}{precision:10.1f}{recall:8.1f}{f1:8.1f}{speed}")
+        print(f"{name:16}{precision:10.1f}{recall:8.1f}{f1:8.1f}{by_forms:13.1f}{speed}")
+    ends = np.cumsum([len(own) for own in banks.values()])
+    for (bank, own), end in zip(banks.items(), ends, strict=True):
+        scores = (accuracy(taggings[name][end - len(own) : end], own, language) for name in speeds)
+        print(f"F1 on {bank}:", " against ".join(f"{f1:.1f}" for _, _, f1 in scores))
     if options.spacy:
         print(f"aanspark is {speeds['aanspark'] / speeds['spaCy']:,.0f} times as fast")
 

@@ -8,6 +8,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from aanspark.corpus.tagger import Tagger
+from aanspark.language.loading import load_language
 from aanspark.language.sentences import TYPE_SCHEMA, WORD_CLASSES
 from benchmarks.tagger import accuracy, our_taggings, unhyphenated
 
@@ -159,4 +160,4 @@ def test_a_flood_of_accents_is_cut_short():
 
 def test_accuracy_on_the_web_treebank(reference_data):
     sentences = unhyphenated(reference_data / "ud" / "ewt-dev.conllu.gz")
-    assert accuracy(our_taggings(Tagger.load(), sentences), sentences)[2] >= 92
+    assert accuracy(our_taggings(Tagger.load(), sentences), sentences, load_language())[2] >= 92

@@ -3,6 +3,7 @@
 import re
 import sys
 import unicodedata
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,7 @@ def _stand_in(character: str) -> int:
     return {"Pd": DASH, "Sc": ord("$")}.get(category, SYMBOL)
 
 
+@cache
 def stand_ins() -> Bytes:
     """Each code point's stand-in. Slow, so the model holds a copy."""
     return np.array([_stand_in(chr(point)) for point in range(sys.maxunicode + 1)], np.uint8)

@@ -14,13 +14,17 @@ from aanspark.corpus.tagger.traits import (
     DICTIONARY,
     LETTERS,
     OTHER_CASE,
+    ROLE,
     SHAPE,
     SMALL,
+    STRANGER,
     USUAL,
 )
 
 _SHORTEST = 3
 """Shorter words are much alike in all languages."""
+_STRANGER = 2
+"""Another language's grammatical word counts as so many unknown ones."""
 _UNKNOWN, _KNOWN, _GRAMMAR = 2, 1, 3
 """How much a word weighs. Other languages have many words that look like known ones."""
 # The bytes that start a character; one that is no letter; and one of the scripts of East and
@@ -49,8 +53,10 @@ def foreignness(forms: Forms, traits: Ints, bounds: Longs, tags: Tags) -> Longs:
     )
     is_word &= lengths >= _SHORTEST
     unknown = np.maximum(unspaced // 2, is_word) * ~known
+    strange = traits[:, ROLE] == STRANGER
+    unknown[strange] = _STRANGER
     small, capitals = (letters == SMALL), (letters == CAPITALS)
-    own = np.where(grammatical, _GRAMMAR, _KNOWN * (is_word & known))
+    own = np.where(grammatical, _GRAMMAR, _KNOWN * (is_word & known)) * ~strange
 
     def two_totals(low: np.ndarray, high: np.ndarray) -> tuple[Longs, Longs]:
         sums = totals(low + (high.astype(np.int64) << 32), forms.ids, bounds)

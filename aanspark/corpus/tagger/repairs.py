@@ -28,8 +28,10 @@ _ADDRESS = re.compile(
 class Words:
     """What the language knows that bears on cleaning."""
 
-    def __init__(self, model: Model, listed: RawTextData) -> None:
-        self.familiarity = lru_cache(1 << 16)(partial(familiarity, model=model))
+    def __init__(self, model: Model | None, listed: RawTextData) -> None:
+        """Before there is a model, no word is familiar."""
+        known = partial(familiarity, model=model) if model else lambda _word: 0
+        self.familiarity = lru_cache(1 << 16)(known)
         self.listed = listed
         shortened = *listed.titles, *listed.abbreviations, *listed.numbered
         self.shortened = {word.lower() for word in shortened}

@@ -37,6 +37,8 @@ SMALL, CAPITALS, LETTERS = 1, 2, 3
 # Values of ROLE: the part that a form plays at a sentence boundary.
 PLAIN, PERIOD, EXCLAMATION, DOTS, CLOSER, COMMA, ABBREVIATION, TITLE, OPENER, NUMBERED = range(10)
 OPENING_MARK, CLOSING_MARK = 10, 11
+STRANGER = 12
+"""It plays none: it is a grammatical word of another language."""
 
 
 class Profile(NamedTuple):
@@ -51,7 +53,7 @@ class Profile(NamedTuple):
     certain_capitalised: int = 0
     certain_caseless: int = 0
     dictionary: int = 0
-    """One bit for each kind of word that a word list allows it to be."""
+    """One bit for each kind of word that a word list allows it to be, or a guess at its class."""
     frequent: int = 0
     """Whether it is common enough to have weights of its own."""
     role: int = PLAIN

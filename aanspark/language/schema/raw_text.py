@@ -68,6 +68,7 @@ class Training(Part):
     compounds: tuple[Compound, ...] = ()
     corrections: tuple[Correction, ...] = ()
     inflections: tuple[Inflection, ...] = ()
+    endings: dict[str, tuple[tuple[Expression, Written], ...]] = {}
     lemmas: dict[str, dict[str, str]] = {}
 
 

@@ -10,6 +10,7 @@ from aanspark.corpus.listing import list_files
 from aanspark.corpus.probing import probe_each
 from aanspark.corpus.refusals import refusal
 from aanspark.corpus.source import EMPTY, Source
+from aanspark.corpus.tagger.characters import stand_ins
 from aanspark.corpus.tagger.model import Card, model_bytes
 from aanspark.corpus.tagger.rules import rules_of
 from aanspark.corpus.tagger.training import labelling
@@ -58,7 +59,7 @@ def train_tagger(settings: Settings, out: str, options: Options, force: bool) ->
 def _sources(settings: Settings, language: Language) -> list[Source]:
     if not settings.corpora:
         raise InputError("Name a corpus, as in: aanspark tagger train treebank.conllu --out my.npz")
-    rules_of(language, stand_ins=None)  # type: ignore[arg-type]  # It checks the word lists.
+    rules_of(language, stand_ins())  # It checks the word lists.
     reading = settings.reading.model_copy(update={"participles": False})
     files = list_files(settings.corpora, reading.exclude).files
     found = probe_each(files, reading, language)

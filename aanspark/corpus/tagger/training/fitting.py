@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aanspark.corpus.tagger import Tagger
-from aanspark.corpus.tagger.characters import key_of, stand_ins
-from aanspark.corpus.tagger.model import Card, Model
+from aanspark.corpus.tagger.characters import Bytes, key_of, stand_ins
+from aanspark.corpus.tagger.forms import Ints, Longs
+from aanspark.corpus.tagger.model import Card, Model, Tags
 from aanspark.corpus.tagger.rules import rules_of
 from aanspark.corpus.tagger.training.breaks import fit_breaks, prose
 from aanspark.corpus.tagger.training.endings import build_endings
@@ -26,6 +27,7 @@ from aanspark.corpus.tagger.training.lexicon import Counts, add_counts, build_le
 from aanspark.corpus.tagger.training.morphology import dictionary_bits
 from aanspark.corpus.tagger.training.perceptron import fit
 from aanspark.corpus.tagger.training.tags import choose_tags
+from aanspark.corpus.tagger.training.vocabulary import Vocabulary, vocabulary_of
 from aanspark.io.arrays import numbers
 from aanspark.language.schema import Language
 from aanspark.language.sentences import ADJ, NOUN
@@ -73,7 +75,7 @@ def _lessons(found: Examples, is_treebank: bool) -> list[tuple[Examples, int, bo
 
 
 def fit_model(material: Material, language: Language, seed: int) -> Model:
-    data, lists = language.raw_text.training, material.knowledge
+    data = language.raw_text.training
     given = {"spacy": material.by_spacy, "tagged": material.tagged}
     whole = {kind: source for kind, source in given.items() if source}
     tagset, namer = choose_tags([*whole.values()], language)
@@ -81,40 +83,55 @@ def fit_model(material: Material, language: Language, seed: int) -> Model:
     held = {kind: _held_out(source, seed) for kind, source in whole.items()}
     sources = {kind: source.select(~held[kind][0]) for kind, source in whole.items()}
     found = {k: examples(s, rules, tagset, namer, data.compounds) for k, s in sources.items()}
-    attested = {key for own in found.values() for key in own.forms.keys.strings()}
-    dictionary = dictionary_bits(lists, data.inflections, attested) if data.inflections else {}
-    for rule in data.corrections if "spacy" in found else ():
-        bit = 1 << [*lists.bases, rule.only].index(rule.only)
-        only = {word for word, bits in dictionary.items() if bits == bit}
-        found["spacy"] = corrected(found["spacy"], rule, only, tagset)
-
-    counts: Counts = {}
-    votes, lessons, sentences = no_votes(), [], []
-    for kind, own in found.items():
-        is_treebank = kind == "tagged" and len(own.tags) <= _LARGEST_TREEBANK
-        add_counts(counts, own, len(tagset.names))
-        if kind == "tagged" or not (data.inflections and lists.bases):
-            add_votes(votes, own, sources[kind].labels, tagset, 1)
-        lessons += _lessons(own, is_treebank)
-        sentences += prose(sources[kind], _LAID_OUT) * (1 + is_treebank)
     unfitted = np.zeros(0, np.int8)
-    model = Model(
-        Card(language=language.name, tags=tagset, seed=seed),
-        rules.stand_ins,
-        common_finals(counts),
-        *build_lexicon(counts, dictionary, language.raw_text),
-        unfitted,
-        *build_endings(settle_lemmas(data, lists, votes, counts, tagset)),
-        unfitted,
-    )
+    finals, lexicon, endings = _words(material, found, language, tagset)
+    card = Card(language=language.name, tags=tagset, seed=seed)
+    model = Model(card, rules.stand_ins, finals, *lexicon, unfitted, *endings, unfitted)
+    lessons, sentences = [], []
+    for kind, own in found.items():
+        lessons += _lessons(own, _is_treebank(kind, own))
+        sentences += prose(sources[kind], _LAID_OUT) * (1 + _is_treebank(kind, own))
     breaks = fit_breaks(sentences, rules, model, seed)
     model = model._replace(weights=fit(lessons, model, seed), breaks=breaks)
     for kind, (chosen, documents) in held.items():
         source = whole[kind].select(chosen)
         truth = examples(source, rules, tagset, namer, data.compounds)
         scores = _scores(Tagger.of(model, language), source, truth)
-        model.card.held_out.append({"labels": kind, "documents": documents} | scores)
+        card.held_out.append({"labels": kind, "documents": documents} | scores)
     return model
+
+
+def _is_treebank(kind: str, found: Examples) -> bool:
+    return kind == "tagged" and len(found.tags) <= _LARGEST_TREEBANK
+
+
+def _words(
+    material: Material, found: dict[str, Examples], language: Language, tagset: Tags
+) -> tuple[Bytes, tuple[Longs, Ints], tuple[Longs, Bytes]]:
+    """What the model knows of single words. It mends spaCy's labels in `found`."""
+    data, lists = language.raw_text.training, material.knowledge
+    by_lists, dictionary = bool(data.inflections and lists.bases), {}
+    if by_lists:
+        attested = {key for own in found.values() for key in own.forms.keys.strings()}
+        dictionary = dictionary_bits(lists, data.inflections, attested)
+        for rule in data.corrections:
+            bit = 1 << [*lists.bases, rule.only].index(rule.only)
+            only = {word for word, bits in dictionary.items() if bits == bit}
+            found["spacy"] = corrected(found["spacy"], rule, only, tagset)
+    counts: Counts = {}
+    votes = no_votes()
+    for kind, source in (("spacy", material.by_spacy), ("tagged", material.tagged)):
+        if source:
+            add_counts(counts, found[kind], len(tagset.names))
+        if source and not (by_lists and kind == "spacy"):  # Its lemmas came from the same lists.
+            weight = TAGGED_WEIGHT if _is_treebank(kind, found[kind]) and not by_lists else 1
+            add_votes(votes, found[kind], source.labels, tagset, weight)
+    known = lists if by_lists else vocabulary_of(lists, material.chunks, counts, tagset)
+    lexicon = build_lexicon(
+        counts, known.guesses if isinstance(known, Vocabulary) else dictionary, language
+    )
+    endings = build_endings(settle_lemmas(data, known, votes, counts, tagset))
+    return common_finals(counts), lexicon, endings
 
 
 def _scores(tagger: Tagger, source: Labelled, truth: Examples) -> dict[str, Any]:

@@ -7,13 +7,19 @@ import numpy as np
 
 from aanspark.corpus.tagger.characters import key_of
 from aanspark.corpus.tagger.model import Tags, stem_of
+from aanspark.corpus.tagger.training.choosing import chosen_lemmas
 from aanspark.corpus.tagger.training.endings import Lemmas
 from aanspark.corpus.tagger.training.examples import Examples
 from aanspark.corpus.tagger.training.labelled import Label
 from aanspark.corpus.tagger.training.labelling import Knowledge
 from aanspark.corpus.tagger.training.lexicon import Counts
 from aanspark.corpus.tagger.training.morphology import listed_lemmas
+from aanspark.corpus.tagger.training.vocabulary import Vocabulary
 from aanspark.language.schema.raw_text import Training
+from aanspark.language.sentences import WORD_CLASSES
+
+_SURE = 3
+_HEAD_BYTES = 5
 
 Votes = dict[str, dict[str, Counter[str]]]
 """For each tag without its features, and each form, how often it has each lemma."""
@@ -55,7 +61,7 @@ def _by_rules(
             pairs = {form: lemma for form, lemma in listed.items() if "-" not in form}
             for form, own in votes[tag].items():
                 lemma, count = own.most_common(1)[0]
-                if (form + lemma).isalpha() and (count >= 3 or form not in pairs):
+                if (form + lemma).isalpha() and (count >= _SURE or form not in pairs):
                     pairs[form] = lemma
             # A verb or adjective with such a tag is seldom one of the look-alikes.
             voters = {f for f, lemma in pairs.items() if f != lemma or rule.part == "noun"}
@@ -63,25 +69,39 @@ def _by_rules(
     return found
 
 
-def _by_votes(votes: Votes, tagset: Tags) -> dict[str, Lemmas]:
+def _by_votes(
+    data: Training, votes: Votes, vocabulary: Vocabulary, tagset: Tags
+) -> dict[str, Lemmas]:
     found = {}
     for tag, name in tagset.classes.items():
-        if (stem := stem_of(tag)) not in found and name != "propn":
-            pairs = {form: own.most_common(1)[0][0] for form, own in votes[stem].items()}
-            found[stem] = Lemmas(pairs, {*pairs} if name in ("noun", "adj", "verb") else set(), 5)
+        if (stem := stem_of(tag)) in found or name == "propn":
+            continue
+        is_open = name in ("noun", "adj", "verb")
+        if rules := data.endings.get(stem):
+            pairs = chosen_lemmas(rules, votes[stem], vocabulary, WORD_CLASSES.index(name))
+        else:
+            # A rare form whose lemma is no word had better follow the words that end like it.
+            best = {form: own.most_common(1)[0] for form, own in votes[stem].items()}
+            pairs = {
+                form: lemma
+                for form, (lemma, count) in best.items()
+                if lemma in vocabulary.rows or count >= _SURE or not is_open
+            }
+        found[stem] = Lemmas(pairs, {*pairs} if is_open else set(), _HEAD_BYTES)
     return found
 
 
 def settle_lemmas(
-    data: Training, lists: Knowledge, votes: Votes, counts: Counts, tagset: Tags
+    data: Training, known: Knowledge | Vocabulary, votes: Votes, counts: Counts, tagset: Tags
 ) -> dict[int, Lemmas]:
     """For the number of each of `tagset.stems`."""
-    if data.inflections:
-        found = _by_rules(data, lists, votes, counts, tagset)
+    if isinstance(known, Vocabulary):
+        found = _by_votes(data, votes, known, tagset)
     else:
-        found = _by_votes(votes, tagset)
-    for tag, pairs in data.lemmas.items():
-        own = found.setdefault(tag, Lemmas({}, set()))
-        own.pairs.update({key_of(form): key_of(lemma) for form, lemma in pairs.items()})
+        found = _by_rules(data, known, votes, counts, tagset)
+    for tag, written in data.lemmas.items():
+        own = found.setdefault(tag, Lemmas({}, set())).pairs
+        listed = {key_of(form): key_of(lemma) for form, lemma in written.items()}
+        own.update({form: listed[lemma] for form, lemma in own.items() if lemma in listed} | listed)
     stems = [*map(stem_of, tagset.names)]
     return {stems.index(tag): lemmas for tag, lemmas in found.items() if tag in stems}

@@ -9,8 +9,9 @@ from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Ints, JoinedStrings, Longs
 from aanspark.corpus.tagger.hashing import build_table
 from aanspark.corpus.tagger.training.examples import Examples
-from aanspark.corpus.tagger.traits import NUMBERED, OPENER, TITLE, Profile
-from aanspark.language.schema.raw_text import RawTextData
+from aanspark.corpus.tagger.traits import NUMBERED, OPENER, STRANGER, TITLE, Profile
+from aanspark.language.loading import built_in_languages
+from aanspark.language.schema import Language
 
 LOWER, CAPITALISED, INITIAL = range(3)
 MIN_COUNT = 4
@@ -19,6 +20,7 @@ MIN_FREQUENT = 12
 MIN_CERTAIN, CERTAIN_SHARE = 30, 0.992
 MIN_SHARE = 0.04
 _FINALS = 8
+_QUOTED = 1 / 50_000
 
 Counts = dict[str, NDArray[np.float32]]
 """For each normalised word, its count by casing and tag."""
@@ -50,8 +52,19 @@ def _certain(counts: NDArray[np.float32]) -> Longs:
     return counts.argmax(axis=1) * sure
 
 
+def _strangers(counts: Counts, language: Language) -> set[str]:
+    """The grammatical words of other languages that this one has only in quotations."""
+    total = sum(float(row.sum()) for row in counts.values())
+    others = {word for other in built_in_languages() for word in other.function_words}
+    return {
+        word
+        for word in others - {*language.function_words}
+        if len(word) > 1 and (word not in counts or counts[word][LOWER].sum() < _QUOTED * total)
+    }
+
+
 def build_lexicon(
-    counts: Counts, dictionary: dict[str, int], listed: RawTextData
+    counts: Counts, dictionary: dict[str, int], language: Language
 ) -> tuple[Longs, Ints]:
     """The model's `lexicon` and `profiles`."""
     seen = [word for word, row in counts.items() if row.sum() >= MIN_COUNT]
@@ -66,7 +79,9 @@ def build_lexicon(
         _certain(table.sum(axis=1)),
     ]
     tags = dict(zip(seen, np.stack(columns, axis=1).tolist(), strict=True))
+    listed = language.raw_text
     roles = {
+        **dict.fromkeys(_strangers(counts, language), STRANGER),
         **dict.fromkeys(listed.openers, OPENER),
         **dict.fromkeys(listed.numbered, NUMBERED),
         **{f"{title.lower()}.": TITLE for title in listed.titles if len(title) > 1},

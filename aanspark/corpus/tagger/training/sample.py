@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from aanspark.corpus.reading import RAW_TEXTS
 from aanspark.corpus.source import Source
+from aanspark.corpus.tagger.cleaning import clean
+from aanspark.corpus.tagger.repairs import Words
 
 MOST_BYTES = 500_000_000
 """Of a larger corpus only the start of each file is read."""
@@ -43,8 +45,9 @@ def draw(sources: list[Source], words: int, seed: int) -> Sample:
             size += len(parts)
             while size - kept[0][2] >= words:
                 size -= heapq.heappop(kept)[2]
-    ordered = sorted(kept, reverse=True)
-    return Sample([(row[1], " ".join(row[3].decode().split())) for row in ordered], chunks)
+    known = Words(None, sources[0].language.raw_text)
+    cleaned = ((row[1], clean(row[3], known).text.decode()) for row in sorted(kept, reverse=True))
+    return Sample([(document, " ".join(text.split())) for document, text in cleaned], chunks)
 
 
 def _paragraphs(sources: list[Source]) -> Iterator[tuple[int, bytes]]:
