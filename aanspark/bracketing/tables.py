@@ -10,16 +10,16 @@ from scipy.special import expit
 
 from aanspark.analysis.jackknife import Sharing
 from aanspark.analysis.statistics import share_interval
-from aanspark.bracketing.cues import CUES, FOLDS, all_cues, fold_of
+from aanspark.bracketing.cues import FOLDS, all_cues, fold_of
 from aanspark.bracketing.triples import Triples, joined, read_phrases
 from aanspark.kernels.tallies import key, scrambled
 from aanspark.ordering.ranking import penalised_fit
 from aanspark.settings.shapes import STACKS
 from aanspark.study.folder import StudyFolder
+from aanspark.study.schemas.bracketing import ALL, ALWAYS_SECOND, CUES
 
 Row = dict[str, Any]
 
-ALL, ALWAYS_SECOND = "all", "always_second"
 _PRIOR = 0.5  # What each cue weighs in a corpus with no stacks to learn from.
 _MOST_TESTED = 20_000
 

@@ -2,6 +2,15 @@
 
 from aanspark.study.schemas.table import COUNT, REAL, TEXT, table
 
+CUES = {
+    "meaning": "The phrase's vector is closer to it",
+    "association": "It goes more with the noun elsewhere",
+    "pair": "It is the inner one when these two stand on one side",
+    "scale": "It is more often the inner one beside other adjectives",
+}
+"""What speaks for an adjective's being the inner one."""
+ALL, ALWAYS_SECOND = "all", "always_second"
+
 TABLES = {
     "bracketing": table(
         "ordering",
