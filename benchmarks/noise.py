@@ -14,8 +14,8 @@ from pathlib import Path
 from random import Random
 
 from aanspark.corpus.tagger import Tagger
-from aanspark.language.sentences import WORD_CLASSES
-from benchmarks.tagger import corpus_paragraphs, phrases
+from aanspark.language.loading import load_language
+from benchmarks.tagger import LEMMA, corpus_paragraphs, phrases, taggings_of
 
 Noise = Callable[[list[str], Random], str]
 """Makes one text of some paragraphs."""
@@ -124,12 +124,9 @@ LOSSES: dict[str, Noise] = {
 """These take away what tells a name from a noun, or one phrase from two."""
 
 
-def ans(text: str) -> Counter[tuple[str, str]]:
+def ans(text: str) -> Counter[tuple[str, ...]]:
     found = Tagger.load().tag(text.encode()).sentences
-    words = []
-    for lemmas, classes in zip(found.column("lemma"), found.column("pos"), strict=True):
-        words += [*zip(lemmas, (WORD_CLASSES[c] for c in classes), strict=True), ("", "other")]
-    return phrases(words)
+    return phrases([word for words in taggings_of(found) for word in words], load_language(), LEMMA)
 
 
 def agreement(clean: Counter, noisy: Counter) -> float:

@@ -10,6 +10,7 @@ import json
 import re
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from aanspark.corpus.tagger import Tagger
 from aanspark.corpus.tagger.training.labelling import load_pipeline
 from aanspark.language.normalising import normalise
 from aanspark.language.schema import Language
-from aanspark.language.sentences import WORD_CLASSES
+from aanspark.language.sentences import WORD_CLASSES, Sentences
 from aanspark.settings.corpus import Reading
 from benchmarks.treebank import Sentence, read_treebank
 
@@ -66,16 +67,19 @@ def _class_of(universal: str, tag: str) -> str:
     return "other" if tag == "ADJD" else universal.lower()
 
 
+def taggings_of(found: Sentences) -> Iterator[Tagging]:
+    """Each ends in a word that no phrase crosses."""
+    for columns in zip(*map(found.column, ("form", "lemma", "tag", "pos")), strict=True):
+        words = zip(*columns, strict=True)
+        yield [(f, lemma, _class_of(WORD_CLASSES[c], tag)) for f, lemma, tag, c in words] + [_EDGE]
+
+
 def our_taggings(tagger: Tagger, sentences: list[Sentence]) -> list[Tagging]:
     """Each sentence goes in as a paragraph. If we split it, no phrase crosses the split."""
     found = tagger.tag(b"\n\n".join(sentence.text for sentence in sentences)).sentences
     taggings: list[Tagging] = [[] for _ in sentences]
-    for line, *columns in zip(
-        found.lines, *map(found.column, found.types.column_names), strict=True
-    ):
-        for form, lemma, tag, own in zip(*columns, strict=True):
-            taggings[line // 2].append((form, lemma, _class_of(WORD_CLASSES[own], tag)))
-        taggings[line // 2].append(_EDGE)
+    for line, words in zip(found.lines, taggings_of(found), strict=True):
+        taggings[line // 2] += words
     return taggings
 
 

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shutil
 import sys
 
@@ -65,9 +66,14 @@ def own(trained, tmp_path):
 
 
 def study_of(folder, out, cluster=None, **changes):
-    given = {"reading.language": str(folder / "toy.toml"), "reading.tagger": str(folder / "toy.npz")}
+    given = {
+        "reading.language": str(folder / "toy.toml"),
+        "reading.tagger": str(folder / "toy.npz"),
+    }
     corpora = {"corpora": [{"path": str(folder / "raw.txt")}]}
-    settings = load_settings(None, given | corpora | {f"reading.{k}": v for k, v in changes.items()})
+    settings = load_settings(
+        None, given | corpora | {f"reading.{k}": v for k, v in changes.items()}
+    )
     return run_study(settings, out, until="frequencies", cluster=cluster or InProcess())
 
 
@@ -112,7 +118,7 @@ def test_spacy_labels_raw_text(own, capsys):
     model = loaded(own, own / "raw.npz")
     assert read(model, "Та жижные жижоки.") == "та/DET жижный/ADJ жижок/NOUN ./PUNCT"
     assert model.model.card.spacy["licence"] == "CC0"
-    with pytest.raises(InputError, match="no such pipeline.*spacy download xx_none"):
+    with pytest.raises(InputError, match=r"no such pipeline.*spacy download xx_none"):
         labelling.load_pipeline("xx_none")
 
 
@@ -136,6 +142,28 @@ def test_what_cannot_work_is_refused(own, capsys, monkeypatch, name, content, op
     assert train(own, own / name, own / "new.npz", *options) == 2
     assert message in capsys.readouterr().err
     assert not (own / "new.npz").exists()
+
+
+def test_a_corpus_in_another_language_is_refused(own, capsys):
+    words = ["la\tla\tDET", "casa\tcasa\tNOUN", "che\tche\tPRON", "è\tessere\tAUX", "di\tdi\tADP"]
+    rows = "".join(f"{at}\t{word}" + "\t_" * 6 + "\n" for at, word in enumerate(words, 1))
+    (own / "a.conllu").write_text(f"{rows}\n" * 9, encoding="utf-8")
+    assert command("tagger", "train", own / "a.conllu", "--out", own / "new.npz") == 2
+    assert "more like Italian than English" in capsys.readouterr().err
+
+
+def test_a_model_that_knows_few_words_leaves_no_text_out(own, capsys):
+    numbers = iter(range(10**6))
+    letters = str.maketrans("0123456789", "бвгджзклмн")
+    unique = re.sub(
+        r"(?m)^\d+\t", lambda m: m[0] + f"{next(numbers):03}".translate(letters), toy.conllu(200)
+    )
+    (own / "a.conllu").write_text(unique, encoding="utf-8")
+    assert train(own, own / "a.conllu", own / "weak.npz") == 0
+    assert "will keep all text" in capsys.readouterr().out
+    text = [b"the quick brown fox jumps over the lazy dog and runs away"]
+    assert loaded(own, own / "weak.npz").foreignness(text) == 0
+    assert loaded(own, own / "toy.npz").foreignness(text) > 12
 
 
 def test_executors_need_not_see_the_model(own, tmp_path, monkeypatch):

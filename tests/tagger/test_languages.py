@@ -23,18 +23,34 @@ def split(code, text):
 @pytest.mark.parametrize(
     ("code", "text", "expected"),
     [
-        ("it", "L'uomo dell’antica città, un po' d' acqua", "L' uomo dell’ antica città , un po' d' acqua"),
-        ("it", "Vedi l'on. Rossi all'art. 5 e 'casa' sua", "Vedi l' on. Rossi all' art. 5 e ' casa ' sua"),
+        (
+            "it",
+            "L'uomo dell’antica città, un po' d' acqua",
+            "L' uomo dell’ antica città , un po' d' acqua",
+        ),
+        (
+            "it",
+            "Vedi l'on. Rossi all'art. 5 e 'casa' sua",
+            "Vedi l' on. Rossi all' art. 5 e ' casa ' sua",
+        ),
         ("it", "«Vieni!» Poi tacque.—Andiamo.", "« Vieni ! » | Poi tacque . | — Andiamo ."),
-        ("fr", "Qu’il vienne aujourd'hui jusqu'à l'«île»", "Qu’ il vienne aujourd'hui jusqu' à l' « île »"),
+        (
+            "fr",
+            "Qu’il vienne aujourd'hui jusqu'à l'«île»",
+            "Qu’ il vienne aujourd'hui jusqu' à l' « île »",
+        ),
         ("fr", "Oui, dit-il, a-t-elle un rendez-vous", "Oui , dit -il , a -t-elle un rendez-vous"),
         ("fr", "« Viens ! » M. Blanc rit. « Non. »", "« Viens ! » | M. Blanc rit . | « Non . »"),
-        ("es", "Calla.—¿Vienes? —dijo la Sra. Gil. ¡No!", "Calla . | — ¿ Vienes ? — dijo la Sra. Gil . | ¡ No !"),
+        (
+            "es",
+            "Calla.—¿Vienes? —dijo la Sra. Gil. ¡No!",
+            "Calla . | — ¿ Vienes ? — dijo la Sra. Gil . | ¡ No !",
+        ),
         ("de", "Am 3. Oktober 1990. Wir gehen.", "Am 3. Oktober 1990 . | Wir gehen ."),
         ("de", "Er wurde 3. Das ist z. B. gut.", "Er wurde 3. | Das ist z. B. gut ."),
         ("de", "„Komm!“ rief er. »Geht's?« Nein.", "„ Komm ! “ rief er . | » Geht 's ? « | Nein ."),
     ],
-)  # fmt: skip
+)
 def test_tokens_and_sentences(code, text, expected):
     assert split(code, text) == expected
     with compiling.uncompiled():
@@ -53,7 +69,15 @@ def test_the_german_model_gives_base_forms():
     found = Tagger.load(load_language("de")).tag(text.encode()).sentences
     words = zip(*found.column("lemma"), *found.column("tag"), strict=True)
     assert [f"{lemma}/{tag}" for lemma, tag in words if tag in ("ADJA", "NN")] == (
-        "alt/ADJA haus/NN klein/ADJA stadt/NN hoch/ADJA schnörkelig/ADJA dachfenster/NN".split()
+        [
+            "alt/ADJA",
+            "haus/NN",
+            "klein/ADJA",
+            "stadt/NN",
+            "hoch/ADJA",
+            "schnörkelig/ADJA",
+            "dachfenster/NN",
+        ]
     )
 
 

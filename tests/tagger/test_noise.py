@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from aanspark.ordering.checking import find_stacks
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,7 +13,6 @@ from aanspark.corpus.tagger import Tagger, cleaning
 from aanspark.corpus.tagger.noise import NOISES as PATTERNS
 from aanspark.corpus.tagger.tokens import padded, tokenize
 from aanspark.language.loading import load_language
-from aanspark.ordering.checking import find_stacks
 from benchmarks.noise import LOSSES, NOISES, agreement, ans
 
 PROSE = (Path(__file__).parent / "prose.txt").read_text(encoding="utf-8").strip().split("\n\n")

@@ -49,10 +49,21 @@ def test_treebank_tags_reach_our_tokens(treebank):
     tagger = Tagger.load()
     tags = tagger.model.card.tags
     found = examples(
-        source.select(np.array([True, False, True])), tagger.rules, tags,
-        lambda label: ENGLISH.renamed.get(label.tag, label.tag), ENGLISH.compounds,
-    )  # fmt: skip
-    assert [tags.names[tag] for tag in found.tags] == "PRP VBZ DT JJ JJ NN .".split() * 2
+        source.select(np.array([True, False, True])),
+        tagger.rules,
+        tags,
+        lambda label: ENGLISH.renamed.get(label.tag, label.tag),
+        ENGLISH.compounds,
+    )
+    assert [tags.names[tag] for tag in found.tags] == [
+        "PRP",
+        "VBZ",
+        "DT",
+        "JJ",
+        "JJ",
+        "NN",
+        ".",
+    ] * 2
     assert found.offsets.tolist() == [0, 7, 14]
 
 
@@ -92,8 +103,12 @@ def test_english_inflections_are_data():
     plurals, grades = (listed_lemmas(lists, rules[tag], lambda *_: 1) for tag in ("NNS", "JJR"))
     assert plurals == {"boxes": "box", "cities": "city", "mice": "mouse"}
     assert grades == {
-        "bigger": "big", "happier": "happy", "larger": "large", "cleverer": "clever", "clever": "clever",
-    }  # fmt: skip
+        "bigger": "big",
+        "happier": "happy",
+        "larger": "large",
+        "cleverer": "clever",
+        "clever": "clever",
+    }
 
 
 @pytest.mark.parametrize(

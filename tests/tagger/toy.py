@@ -55,5 +55,7 @@ def conllu(count=500):
 
 
 def vertical(count=500):
-    rows = ("".join(f"{w}\t{PENN[tag]}\t{lemma}\n" for w, lemma, tag in s) for s in sentences(count))
+    rows = (
+        "".join(f"{w}\t{PENN[tag]}\t{lemma}\n" for w, lemma, tag in s) for s in sentences(count)
+    )
     return "".join(f"<s>\n{own}</s>\n" for own in rows)

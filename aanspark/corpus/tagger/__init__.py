@@ -88,7 +88,7 @@ class Tagger:
         offsets = sentence_offsets(forms.ids, gaps, traits, not sentence_per_line)
         offsets = divide_runs(forms.ids, traits, gaps, offsets, sentence_per_line, model.breaks)
         passages = np.append(np.flatnonzero(gaps[offsets[:-1]] >= LINE), len(offsets) - 1)
-        scores = foreignness(forms, traits, offsets[passages], tagset)
+        scores = foreignness(forms, traits, offsets[passages], model.card)
         caseless = caseless_sentences(forms.ids, offsets, traits)
         ids, traits = without_case(forms, offsets, caseless, traits, model)
         tags = classify(ids, gaps, offsets, traits, model)
@@ -102,9 +102,7 @@ class Tagger:
         """For each text, by how much its unknown words outweigh those of the language."""
         tokens, forms, traits, _ = self._read(b"\n\n".join(texts), False)
         ends = np.cumsum([0, *(len(text) + 2 for text in texts)])
-        return foreignness(
-            forms, traits, np.searchsorted(tokens.starts, ends), self.model.card.tags
-        )
+        return foreignness(forms, traits, np.searchsorted(tokens.starts, ends), self.model.card)
 
     def _read(self, text: bytes, per_line: bool) -> tuple[Tokens, Forms, Ints, Counter[str]]:
         cleaned = clean(text, self.words, per_line)

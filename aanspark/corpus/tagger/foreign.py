@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from aanspark.corpus.tagger.forms import Forms, Ints, Longs, totals
-from aanspark.corpus.tagger.model import Tags
+from aanspark.corpus.tagger.model import Card
 from aanspark.corpus.tagger.traits import (
     CAPITALISED,
     CAPITALS,
@@ -35,12 +35,15 @@ _BYTES = [
 ]
 
 
-def foreignness(forms: Forms, traits: Ints, bounds: Longs, tags: Tags) -> Longs:
+def foreignness(forms: Forms, traits: Ints, bounds: Longs, card: Card) -> Longs:
     """For each stretch of tokens, by how much its unknown words outweigh its known ones.
 
     A capitalised word that is unknown may be a name, so it does not count. Nor does one in
     capitals, unless those are the rule.
     """
+    if not card.tells_languages:
+        return np.zeros(len(bounds) - 1, np.int64)
+    tags = card.tags
     traits, letters = traits[:-1], traits[:-1, SHAPE] & LETTERS
     lengths, others, unspaced = (
         np.add.reduceat(kind.take(forms.keys.data), forms.keys.bounds[:-1]) for kind in _BYTES

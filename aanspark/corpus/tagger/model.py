@@ -75,6 +75,8 @@ class Card(BaseModel):
     """The name, version, licence and sources of the pipeline that labelled its raw text."""
     seed: int = 0
     held_out: list[dict[str, Any]] = []
+    tells_languages: bool = True
+    """False if it knows so few words that it would take its own language for another."""
 
 
 class Model(NamedTuple):

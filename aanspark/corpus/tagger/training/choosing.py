@@ -14,11 +14,14 @@ import numpy as np
 
 from aanspark.corpus.tagger.training.endings import shared_length
 from aanspark.corpus.tagger.training.vocabulary import Vocabulary
+from aanspark.language.sentences import ADJ, NOUN
 
 Rules = Sequence[tuple[str, Sequence[str]]]
 _UNSEEN_SHARE, _UNSEEN_CLASS = 3e-8, 0.3
 _LEAST_CLASS = 0.2
 _ALIKE = range(8, 2, -1)
+_LATER, _SELDOM = 0.5, 2.5
+"""What a candidate loses for each place in its rule, and for a question mark."""
 _NO_VOTES: Counter[str] = Counter()
 
 
@@ -30,50 +33,55 @@ def _change(form: str, lemma: str) -> tuple[str, str]:
 class _Chooser:
     def __init__(self, rules: Rules, vocabulary: Vocabulary, word_class: int) -> None:
         self.rules = [(re.compile(expression).search, endings) for expression, endings in rules]
+        # Row -1 is for a word that has never been seen.
         self.rows, self.shares = vocabulary.rows, [*vocabulary.shares.tolist(), 0]
-        self.fits = [*vocabulary.classes[:, word_class].tolist(), _UNSEEN_CLASS]
+        # Many a word is both a noun and an adjective.
+        own, nominal = vocabulary.classes[:, word_class], vocabulary.classes[:, [NOUN, ADJ]].sum(1)
+        fits = (own + nominal) / 2 if word_class in (NOUN, ADJ) else own
+        self.fits = [*fits.tolist(), _UNSEEN_CLASS]
         self.alike: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
 
-    def candidates(self, form: str) -> list[str]:
+    def candidates(self, form: str) -> dict[str, float]:
+        """Each with its handicap."""
         for search, endings in self.rules:
-            if found := search(form, 2):
-                stem = form[: found.start()]
-                spelt = (
-                    found[0] if e == "=" else found.expand(e) if "\\" in e else e for e in endings
-                )
-                return [stem + ending.strip("_") for ending in spelt]
-        return [form]
+            if found := search(form):
+                own: dict[str, float] = {}
+                for place, ending in enumerate(endings):
+                    added = ending.rstrip("_?")
+                    added = found.expand(added) if "\\" in added else added
+                    lemma = form if added == "=" else form[: found.start()] + added
+                    if len(lemma) > 2:
+                        own.setdefault(lemma, _SELDOM if "?" in ending else _LATER * place)
+                return own
+        return {}
 
-    def choose(self, form: str, votes: Counter[str]) -> str:
+    def choose(self, form: str, votes: Counter[str], barred: str = "") -> str:
         candidates = self.candidates(form)
-        # An irregular lemma must be a word of this class, and be given often.
-        irregular = [
-            lemma
-            for lemma, count in votes.items()
-            if count >= 5
-            and lemma not in candidates
-            and lemma != form
-            and lemma in self.rows
-            and self.fits[self.rows[lemma]] > 0.5
-        ]
-        if len(candidates) == 1 and not irregular:
-            return candidates[0]
-        own = self.shares[self.rows.get(form, -1)] + _UNSEEN_SHARE
-        length = next((n for n in _ALIKE if n < len(form) and form[-n:] in self.alike), 0)
-        alike = self.alike[form[-length:]] if length and not votes.total() > 3 else None
+        candidates.pop(barred, None)
+        candidates = candidates or {form: 0}
+        # An irregular lemma must be given often, and be a word of this class.
+        for lemma, count in votes.most_common(1):
+            if count >= 3 and lemma not in (form, barred) and self.fits[self.rows.get(lemma, -1)] > 0.5:
+                candidates.setdefault(lemma, _SELDOM / 2)
+        if len(candidates) == 1:
+            return next(iter(candidates))
+        own, uses = self.shares[self.rows.get(form, -1)] + _UNSEEN_SHARE, votes.total()
+        length = next((n for n in _ALIKE if n <= len(form) and form[-n:] in self.alike), 0)
+        alike = self.alike[form[-length:]] if length and uses < 2 else None
 
-        def score(place: int, lemma: str) -> float:
+        def score(lemma: str) -> float:
             row = self.rows.get(lemma, -1)
-            total = log(0.1 + self.fits[row]) - 0.5 * place
-            # A lemmatiser that knows no better leaves the form as it is.
-            total += min(log(1 + votes[lemma] / (4 if lemma == form else 1)), 4)
-            if lemma != form:
-                total += min(log((self.shares[row] + _UNSEEN_SHARE) / own) + 1.5, 1) - (row < 0)
+            if lemma == form:
+                # A lemmatiser that knows no better leaves the form as it is, so that says less.
+                total = log(0.05 + _UNSEEN_CLASS) + 4 * votes[lemma] / (uses + 6)
+            else:
+                total = log(0.05 + self.fits[row]) + 5 * votes[lemma] / (uses + 2) - (row < 0)
+                total += min(log((self.shares[row] + _UNSEEN_SHARE) / own) + 1.5, 1)
             if alike:
-                total += 0.4 * length * alike[_change(form, lemma)] / (alike.total() + 0.5)
-            return total
+                total += 0.5 * length * alike[_change(form, lemma)] / (alike.total() + 0.5)
+            return total - candidates[lemma]
 
-        return max(enumerate(candidates + irregular), key=lambda pair: score(*pair))[1]
+        return max(candidates, key=score)
 
     def learn(self, pairs: dict[str, str]) -> None:
         for form, lemma in pairs.items():
@@ -89,9 +97,20 @@ def chosen_lemmas(
     """For the labelled forms, and for all others that may well be of this class."""
     chooser, words = _Chooser(rules, vocabulary, word_class), [*vocabulary.rows]
     chooser.learn({f: chooser.choose(f, own) for f, own in votes.items() if own.total() > 1})
-    likely = (
-        words[row] for row in np.flatnonzero(vocabulary.classes[:, word_class] > _LEAST_CLASS)
-    )
-    forms = dict.fromkeys([*votes, *(word for word in likely if word.isalpha())])
+    likely = np.flatnonzero(vocabulary.classes[:, word_class] > _LEAST_CLASS)
+    forms = dict.fromkeys([*votes, *(words[row] for row in likely if words[row].isalpha())])
     chosen = {form: chooser.choose(form, votes.get(form, _NO_VOTES)) for form in forms}
-    return {form: chosen.get(lemma, lemma) for form, lemma in chosen.items()}
+
+    def settled(form: str, lemma: str) -> str:
+        """A lemma should be its own lemma. If it is not, the next best may be."""
+        if chosen.get(lemma, lemma) == lemma:
+            return lemma
+        handicaps, own = chooser.candidates(form), votes.get(form, _NO_VOTES)
+        # A label stands if the rule agrees. A noun's does anyway, for nouns have few forms.
+        if own[lemma] and (handicaps.get(lemma) == 0 or word_class == NOUN):
+            return lemma
+        other = chooser.choose(form, own, barred=lemma)
+        is_usual = other != form and handicaps.get(other, 0) < _SELDOM
+        return other if is_usual and chosen.get(other) == other else lemma
+
+    return {form: settled(form, lemma) for form, lemma in chosen.items()}

@@ -21,7 +21,7 @@ from aanspark.corpus.tagger.training.tagged import read_tagged
 from aanspark.errors import InputError
 from aanspark.io.drafts import drafting
 from aanspark.io.storage import Location
-from aanspark.language.loading import how_to_get, load_language
+from aanspark.language.loading import built_in_languages, how_to_get, load_language
 from aanspark.language.schema import Language
 from aanspark.progress import progress, say
 from aanspark.settings import Settings
@@ -83,6 +83,12 @@ def _material(sources: list[Source], language: Language, options: Options) -> Ma
         )
     if options.spacy and not raw:
         raise InputError("All these files are tagged, so spaCy has nothing to label. Drop --spacy.")
+    tagsets = {source.layout.tagset.name: source.file.location for source in rest if source.layout}
+    if len(tagsets) > 1:
+        both = " and ".join(f"{name} in {file}" for name, file in [*tagsets.items()][:2])
+        raise InputError(
+            f"The corpus has two tagsets ({both}), and a tagger learns one. Name fewer files."
+        )
     tagged = None
     if rest:
         with progress("reading"):
@@ -104,6 +110,20 @@ def _material(sources: list[Source], language: Language, options: Options) -> Ma
 
 
 def _check_text(source: Source, text: str) -> None:
+    language, words = source.language, Counter(text.lower().split())
+
+    def uses(own: Language) -> int:
+        return sum(words[word] for word in set(own.function_words))
+
+    other = max(built_in_languages(), key=uses)
+    is_other = language.function_words and uses(other) > max(
+        1.5 * uses(language), words.total() / 10
+    )
+    if is_other and source.reading.check_language:
+        raise InputError(
+            f"{source.file.location}: this text is more like {other.name} than {language.name}. "
+            "Name its language with --language, or give --set reading.check_language=false."
+        )
     if 3 * len(_UNSPACED.findall(text)) > len(text):
         raise InputError(
             f"{source.file.location}: this script puts no spaces between words, and the tagger "
@@ -128,7 +148,7 @@ def _account(card: Card) -> Iterator[str]:
     for scores in card.held_out:
         part = f"{scores['documents']:,} documents"
         if not scores["documents"]:
-            part = "the last sentences, for there are too few documents"
+            part = "single sentences, for there are too few documents"
         what = "Held-out accuracy against the tagged files"
         if scores["labels"] == "spacy":
             what = "Held-out accuracy, as agreement with spaCy's labels and not with people's"
@@ -137,5 +157,7 @@ def _account(card: Card) -> Iterator[str]:
         yield f"  tags                            {scores['tags']:5.1f}%"
         if scores["lemmas"] is not None:
             yield f"  lemmas of nouns and adjectives  {scores['lemmas']:5.1f}%"
+    if not card.tells_languages:
+        yield "It knows too few words to tell languages apart, and will keep all text."
     if card.spacy:
         yield "It learned from {name} {version}, whose licence is: {licence}.".format(**card.spacy)

@@ -4,9 +4,12 @@ A study needs only the words. A tagger must also learn how they were written: th
 contractions such as *del*, which a treebank has as *di* and *il*.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
+
+_TABS, _NUMBER = re.compile(r"\t+"), re.compile(r"[0-9]+(?:-[0-9]+)?")
 
 
 class Word(NamedTuple):
@@ -33,13 +36,13 @@ def conllu_sentences(lines: Iterable[str]) -> Iterator[Sentence]:
     rows: list[list[str]] = []
     opens = True
     for line in chain(lines, [""]):
-        fields = line.strip("\ufeff \r\n").split("\t")
+        fields = _TABS.split(line.strip("\ufeff \t\r\n"))
         if rows and (not line.strip() or (fields[0] == "1" and "-" not in rows[-1][0])):
             yield _sentence(rows, opens)
             rows, opens = [], False
         if fields[0].startswith("#"):
             opens |= fields[0].lstrip("# ").startswith("newdoc")
-        elif len(fields) == 10 and fields[0].replace("-", "").isdigit():
+        elif len(fields) == 10 and _NUMBER.fullmatch(fields[0]) and fields[1].strip():
             rows.append(fields)
 
 

@@ -38,6 +38,8 @@ HELD_OUT = 25
 """One document in so many."""
 _LARGEST_TREEBANK = 500_000
 """Tokens. More than that were tagged by a program."""
+_FAMILIAR = -0.6
+"""The foreignness of a held-out token that leaves room for text on other subjects."""
 _LAID_OUT = 40_000
 """Sentences of each kind from which sentence ends are learned."""
 
@@ -98,6 +100,7 @@ def fit_model(material: Material, language: Language, seed: int) -> Model:
         truth = examples(source, rules, tagset, namer, data.compounds)
         scores = _scores(Tagger.of(model, language), source, truth)
         card.held_out.append({"labels": kind, "documents": documents} | scores)
+    card.tells_languages = all(own["foreignness"] <= _FAMILIAR for own in card.held_out)
     return model
 
 
@@ -151,6 +154,7 @@ def _scores(tagger: Tagger, source: Labelled, truth: Examples) -> dict[str, Any]
     ]
     return {
         "tokens": len(scored),
+        "foreignness": round(float(tagged.foreignness.sum()) / len(tagged.starts), 2),
         "classes": round(100 * float(np.mean(numbers(types["pos"])[rows] == classes)), 1),
         "tags": round(100 * float(np.mean(names[rows] == truth.tags[scored])), 1),
         "lemmas": round(100 * float(np.mean(same)), 1) if same else None,

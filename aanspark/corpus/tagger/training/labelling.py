@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import cache, partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from aanspark.corpus.tagger.training.labelled import Label, Labelled, Sentence
 from aanspark.corpus.tagsets import built_in
-from aanspark.errors import InputError
+from aanspark.errors import InputError, RunError
 from aanspark.language.loading import how_to_get, is_built_in
 from aanspark.language.schema import Language
 from aanspark.progress import Advance
@@ -113,9 +113,14 @@ def label(
     tasks = [paragraphs[start : start + _PARAGRAPHS_IN_A_TASK] for start in starts]
     jobs, parts = min(jobs or min(os.cpu_count() or 1, 4), len(tasks)), []
     with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
-        for part in (pool.map if jobs > 1 else map)(partial(_label, name), tasks):
-            parts.append(part)
-            advance(len(parts) / len(tasks))
+        try:
+            for part in (pool.map if jobs > 1 else map)(partial(_label, name), tasks):
+                parts.append(part)
+                advance(len(parts) / len(tasks))
+        except BrokenExecutor:
+            raise RunError(
+                "A labelling process died, perhaps for lack of memory. Try --jobs 1."
+            ) from None
     return Labelled.joined(parts)
 
 

@@ -16,7 +16,7 @@ from aanspark.corpus.tagger.repairs import Words
 MOST_BYTES = 500_000_000
 """Of a larger corpus only the start of each file is read."""
 _COUNTED_BYTES = 150_000_000
-_PARAGRAPH = re.compile(rb"\n[ \t\r]*\n")
+_PARAGRAPH, _LINE = re.compile(rb"\n[ \t\r]*\n"), re.compile(rb"\n")
 _LONGEST = 4000
 _CUTS = (b".\n", b".\r\n", b". ", b"\n", b" ")
 
@@ -54,14 +54,14 @@ def _paragraphs(sources: list[Source]) -> Iterator[tuple[int, bytes]]:
     left, document = MOST_BYTES, 0
     for number, source in enumerate(sorted(sources, key=lambda source: source.file.size)):
         rest = left - left // (len(sources) - number)
-        document += 1
+        document, ends = document + 1, _LINE if source.reading.sentence_per_line else _PARAGRAPH
         for text in RAW_TEXTS[source.format](source, 0, None):
             if text.malformed and not source.reading.skip_malformed:
                 raise source.malformed(*text.malformed[0])
             starts = text.starts.tolist() if text.fields else [0]
             for start, end in pairwise([*starts, len(text.data)]):
                 document += bool(text.fields)
-                for paragraph in _PARAGRAPH.split(text.data[start:end]):
+                for paragraph in ends.split(text.data[start:end]):
                     yield from ((document, piece) for piece in _pieces(paragraph))
             if (left := left - len(text.data)) <= rest:
                 break
