@@ -98,6 +98,14 @@ def test_a_model_is_replaced_only_by_force_and_comes_out_the_same(own, capsys):
     assert (own / "toy.npz").read_bytes() == before
 
 
+def test_a_treebanks_lemma_stands_against_the_languages_rules(own):
+    rules = '[raw_text.training.endings]\nNOUN = [["и$", "= _?"]]\n'
+    (own / "toy.toml").write_text(toy.LANGUAGE + rules, encoding="utf-8")
+    (own / "a.conllu").write_text(toy.conllu().replace("ок\tNOUN", "ец\tNOUN"), encoding="utf-8")
+    assert train(own, own / "a.conllu", own / "new.npz") == 0
+    assert read(loaded(own, own / "new.npz"), "Та бамоки.") == "та/DET бамец/NOUN ./PUNCT"
+
+
 def test_a_vertical_keeps_its_own_tags(own, capsys):
     (own / "a.vert").write_text(toy.vertical(), encoding="utf-8")
     assert train(own, own / "a.vert", own / "penn.npz") == 0

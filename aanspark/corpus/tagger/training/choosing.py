@@ -17,7 +17,7 @@ from aanspark.corpus.tagger.training.vocabulary import Vocabulary
 from aanspark.language.sentences import ADJ, NOUN
 
 Rules = Sequence[tuple[str, Sequence[str]]]
-_UNSEEN_SHARE, _UNSEEN_CLASS = 3e-8, 0.3
+_UNSEEN_CLASS = 0.3
 _LEAST_CLASS = 0.2
 _ALIKE = range(8, 2, -1)
 _LATER, _SELDOM = 0.5, 2.5
@@ -35,6 +35,7 @@ class _Chooser:
         self.rules = [(re.compile(expression).search, endings) for expression, endings in rules]
         # Row -1 is for a word that has never been seen.
         self.rows, self.shares = vocabulary.rows, [*vocabulary.shares.tolist(), 0]
+        self.unseen = vocabulary.unseen_share
         # Many a word is both a noun and an adjective.
         own, nominal = vocabulary.classes[:, word_class], vocabulary.classes[:, [NOUN, ADJ]].sum(1)
         fits = (own + nominal) / 2 if word_class in (NOUN, ADJ) else own
@@ -61,11 +62,15 @@ class _Chooser:
         candidates = candidates or {form: 0}
         # An irregular lemma must be given often, and be a word of this class.
         for lemma, count in votes.most_common(1):
-            if count >= 3 and lemma not in (form, barred) and self.fits[self.rows.get(lemma, -1)] > 0.5:
+            if (
+                count >= 3
+                and lemma not in (form, barred)
+                and self.fits[self.rows.get(lemma, -1)] > 0.5
+            ):
                 candidates.setdefault(lemma, _SELDOM / 2)
         if len(candidates) == 1:
             return next(iter(candidates))
-        own, uses = self.shares[self.rows.get(form, -1)] + _UNSEEN_SHARE, votes.total()
+        own, uses = self.shares[self.rows.get(form, -1)] + self.unseen, votes.total()
         length = next((n for n in _ALIKE if n <= len(form) and form[-n:] in self.alike), 0)
         alike = self.alike[form[-length:]] if length and uses < 2 else None
 
@@ -76,7 +81,7 @@ class _Chooser:
                 total = log(0.05 + _UNSEEN_CLASS) + 4 * votes[lemma] / (uses + 6)
             else:
                 total = log(0.05 + self.fits[row]) + 5 * votes[lemma] / (uses + 2) - (row < 0)
-                total += min(log((self.shares[row] + _UNSEEN_SHARE) / own) + 1.5, 1)
+                total += min(log((self.shares[row] + self.unseen) / own) + 1.5, 1)
             if alike:
                 total += 0.5 * length * alike[_change(form, lemma)] / (alike.total() + 0.5)
             return total - candidates[lemma]

@@ -122,18 +122,19 @@ def _words(
             only = {word for word, bits in dictionary.items() if bits == bit}
             found["spacy"] = corrected(found["spacy"], rule, only, tagset)
     counts: Counts = {}
-    votes = no_votes()
+    votes, checked = no_votes(), no_votes()
     for kind, source in (("spacy", material.by_spacy), ("tagged", material.tagged)):
         if source:
             add_counts(counts, found[kind], len(tagset.names))
         if source and not (by_lists and kind == "spacy"):  # Its lemmas came from the same lists.
-            weight = TAGGED_WEIGHT if _is_treebank(kind, found[kind]) and not by_lists else 1
-            add_votes(votes, found[kind], source.labels, tagset, weight)
+            add_votes(votes, found[kind], source.labels, tagset)
+        if source and _is_treebank(kind, found[kind]):
+            add_votes(checked, found[kind], source.labels, tagset)
     known = lists if by_lists else vocabulary_of(lists, material.chunks, counts, tagset)
     lexicon = build_lexicon(
         counts, known.guesses if isinstance(known, Vocabulary) else dictionary, language
     )
-    endings = build_endings(settle_lemmas(data, known, votes, counts, tagset))
+    endings = build_endings(settle_lemmas(data, known, votes, checked, counts, tagset))
     return common_finals(counts), lexicon, endings
 
 

@@ -29,9 +29,7 @@ def no_votes() -> Votes:
     return defaultdict(lambda: defaultdict(Counter))
 
 
-def add_votes(
-    votes: Votes, found: Examples, labels: Sequence[Label], tagset: Tags, weight: int
-) -> None:
+def add_votes(votes: Votes, found: Examples, labels: Sequence[Label], tagset: Tags) -> None:
     known = found.labels >= 0
     cells = (found.forms.ids.astype(np.int64) * len(labels) + found.labels) * 64 + found.tags
     keys, stems = found.forms.keys.strings(), [*map(stem_of, tagset.names)]
@@ -41,7 +39,7 @@ def add_votes(
         # A contraction has the lemma of its first word.
         lemma = key_of(labels[label].lemma).partition(" ")[0].partition("|")[0]
         if any(map(str.isalpha, lemma)) and any(map(str.isalpha, keys[form])):
-            votes[stems[cell % 64]][keys[form]][lemma] += weight * count
+            votes[stems[cell % 64]][keys[form]][lemma] += count
 
 
 def _by_rules(
@@ -70,7 +68,7 @@ def _by_rules(
 
 
 def _by_votes(
-    data: Training, votes: Votes, vocabulary: Vocabulary, tagset: Tags
+    data: Training, votes: Votes, checked: Votes, vocabulary: Vocabulary, tagset: Tags
 ) -> dict[str, Lemmas]:
     found = {}
     for tag, name in tagset.classes.items():
@@ -87,16 +85,22 @@ def _by_votes(
                 for form, (lemma, count) in best.items()
                 if lemma in vocabulary.rows or count >= _SURE or not is_open
             }
+        pairs |= {form: own.most_common(1)[0][0] for form, own in checked[stem].items()}
         found[stem] = Lemmas(pairs, {*pairs} if is_open else set(), _HEAD_BYTES)
     return found
 
 
 def settle_lemmas(
-    data: Training, known: Knowledge | Vocabulary, votes: Votes, counts: Counts, tagset: Tags
+    data: Training,
+    known: Knowledge | Vocabulary,
+    votes: Votes,
+    checked: Votes,
+    counts: Counts,
+    tagset: Tags,
 ) -> dict[int, Lemmas]:
-    """For the number of each of `tagset.stems`."""
+    """For the number of each of `tagset.stems`. The `checked` votes are a treebank's, and stand."""
     if isinstance(known, Vocabulary):
-        found = _by_votes(data, votes, known, tagset)
+        found = _by_votes(data, votes, checked, known, tagset)
     else:
         found = _by_rules(data, known, votes, counts, tagset)
     for tag, written in data.lemmas.items():

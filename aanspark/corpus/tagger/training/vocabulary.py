@@ -21,6 +21,7 @@ Floats = NDArray[np.float32]
 _WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff])+(?:-[^\W\d_]+)*")
 _ENDINGS = (2, 3, 4, 5)
 _PRIOR_USES = 3
+_RAREST = 3e-8
 
 
 class Vocabulary(NamedTuple):
@@ -31,6 +32,8 @@ class Vocabulary(NamedTuple):
     """How likely each word is to take each class."""
     guesses: dict[str, int]
     """For each word that has a vector, a few bits that sum up the guess at its class."""
+    unseen_share: float = _RAREST
+    """Of a word that it lacks. In a small vocabulary that may be quite a common one."""
 
 
 def vocabulary_of(
@@ -64,7 +67,8 @@ def vocabulary_of(
     shares = np.array([uses[word] for word in words]) / uses.total() + 0.1 / (ranks + 10)
     classes = (seen + _PRIOR_USES * guessed) / (seen.sum(axis=1, keepdims=True) + _PRIOR_USES)
     guesses = dict(zip(spellings, _bits(guessed, capital).tolist(), strict=False))
-    return Vocabulary(rows, shares, classes, guesses)
+    unseen = _RAREST if spellings else max(_RAREST, 0.5 / uses.total())
+    return Vocabulary(rows, shares, classes, guesses, unseen)
 
 
 def _guessed(
