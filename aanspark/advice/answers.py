@@ -19,8 +19,8 @@ from aanspark.ordering.predictor import Predictor
 from aanspark.ordering.sequences import MAX_AROUND, best_arrangement, best_order
 
 DIGITS = 6
-TERM_LOG_ODDS = 2.5
-"""What a fixed term adds to the predictor's log odds for keeping it whole."""
+_TERM, _TERM_CEILING = 2.5, 5.0
+"""What a fixed term adds to the predictor's log odds for keeping it whole, and up to where."""
 _RIGID = np.log(RIGID_FROM / (1 - RIGID_FROM))
 
 
@@ -104,6 +104,7 @@ def answer(predictor: Predictor, typed: Sequence[str] | str, noun: str | None = 
     phrase = " ".join([*left, noun, *right])
     words = [question.words[at] for at in order]
     head = question.head(order)
+    joined = [word.text for word in words if " " in word.text and word.text not in head]
     unknown = [word.text for word in words if predictor.unknown_adjectives([word.key])]
     return Answer(
         phrase=f"{lexicon.article_before(determiner, phrase)} {phrase}".lstrip(),
@@ -112,13 +113,12 @@ def answer(predictor: Predictor, typed: Sequence[str] | str, noun: str | None = 
         probability=round(probability, DIGITS),
         order_class="rigid" if probability >= RIGID_FROM else "flexible",
         pairs=[
-            question.pair(i, j, "aan" if at < before else "ana" if at == before else "naa")
+            question.pair(order, i, j, "aan" if at < before else "ana" if at == before else "naa")
             for at, (i, j) in enumerate(pairwise(order), 1)
         ],
         unknown=unknown + [noun] * (predictor.evidence.noun_id(question.key) == UNKNOWN),
         head=head,
-        terms=[w.text for w in words if " " in w.text and w.text not in head]
-        + [head] * (head != noun),
+        terms=joined + [head] * (head != noun),
         classes={word.text: name for word in words if (name := lexicon.class_of(word.key))},
         places=question.places(order, before),
     )
@@ -128,22 +128,13 @@ class Question:
     """Some different modifiers of a noun."""
 
     def __init__(self, lexicon: Lexicon, words: list[Modifier], noun: str) -> None:
-        self.lexicon, self.predictor, self.words, self.noun = (
-            lexicon,
-            lexicon.predictor,
-            words,
-            noun,
-        )
+        self.lexicon, self.predictor = lexicon, lexicon.predictor
+        self.words, self.keys = words, [word.key for word in words]
         self.is_sided = self.predictor.patterns != ("aan",)
-        self.keys, self.key = (
-            [w.key for w in words],
-            normalise(noun.split()[0 if self.is_sided else -1]),
-        )
-        self._rows = (
-            [key for key in self.keys for _ in words],
-            self.keys * len(words),
-            [self.key] * len(words) ** 2,
-        )
+        # Where adjectives may follow it, a noun of several words has its head first.
+        self.noun, self.key = noun, normalise(noun.split()[0 if self.is_sided else -1])
+        firsts = [key for key in self.keys for _ in words]
+        self._rows = firsts, self.keys * len(words), [self.key] * len(firsts)
         self.log_odds = {
             name: self.predictor.log_odds(*self._rows, name).reshape(len(words), -1)
             for name in self.predictor.patterns
@@ -182,7 +173,7 @@ class Question:
             and (odds := lexicon.saying_log_odds(keys[i], keys[j], self.key))
         ]
         wanted = {
-            (i, j): (given[i, j] + TERM_LOG_ODDS, [j])
+            (i, j): (given[i, j] + _TERM, [j])
             for j in adjectives
             for i in range(len(keys))
             if i != j and lexicon.binds(keys[i], keys[j], self.key)
@@ -192,12 +183,14 @@ class Question:
             wanted[first, second] = max(odds, given[first, second]), [first, second]
             for i in set(range(len(keys))) - {first, second}:
                 for j in (first, second):
-                    wanted[i, j] = given[i, j] + TERM_LOG_ODDS, [first, second]
+                    wanted[i, j] = given[i, j] + _TERM, [first, second]
         for (i, j), (odds, term) in wanted.items():
-            is_sure = len(term) == 1 or given[i, j] >= _RIGID
-            is_settled = lexicon.textbook_sign(keys[i], keys[j]) > 0 and is_sure and given[i, j] > 0
-            if odds > 0 and not is_settled and (j, i) not in self.fixed:
-                log_odds[i, j], log_odds[j, i] = max(odds, given[i, j]), -max(odds, given[i, j])
+            if odds <= 0 or (j, i) in self.fixed:
+                continue
+            log_odds[i, j] = max(given[i, j], min(odds, _TERM_CEILING))
+            log_odds[j, i] = -log_odds[i, j]
+            is_sure = given[i, j] >= (0 if len(term) == 1 else _RIGID)
+            if not (is_sure and lexicon.textbook_sign(keys[i], keys[j]) > 0):
                 self.fixed[i, j] = term
 
     def head(self, order: list[int]) -> str:
@@ -212,13 +205,13 @@ class Question:
             size += 1
         return " ".join([*(self.words[at].text for at in order[len(order) - size :]), self.noun])
 
-    def pair(self, i: int, j: int, pattern: str) -> Pair:
+    def pair(self, order: list[int], i: int, j: int, pattern: str) -> Pair:
         first, second = self.words[i], self.words[j]
         probability = float(logistic(self.log_odds[pattern][i, j]))
         spelt = {word.key: word.spelt for word in (first, second)} | {self.key: self.noun}
         asked = self.lexicon, first.key, second.key, self.key, pattern
         evidence = [*reasons.counts(*asked, spelt), *reasons.cues(*asked)]
-        if term := self.fixed.get((i, j)):
+        if (term := self.fixed.get((i, j))) and order[-len(term) :] == term:
             words = " ".join([*(self.words[at].text for at in term), self.noun])
             reason = f"“{words}” is a fixed term, and stays whole."
         else:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from aanspark.advice import reasons
 from aanspark.advice.answers import DIGITS
-from aanspark.advice.faults import Fault, PatternJudge, RunJudge
+from aanspark.advice.faults import Fault, PatternJudge, RunJudge, within_sentence
 from aanspark.advice.lexicon import Lexicon
 from aanspark.advice.prose import Prose
 from aanspark.advice.tokens import Tokens
 from aanspark.errors import InputError
 from aanspark.ordering.predictor import Predictor
 
-FLAG_BELOW = 0.05
+FLAG_BELOW = 0.025
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,10 @@ def judge_of(tokens: Tokens, lexicon: Lexicon) -> RunJudge | PatternJudge:
 
 def _finding(fault: Fault, tokens: Tokens, lexicon: Lexicon, prose: Prose) -> Finding:
     start, forms = fault.start, {at: tokens.forms[at] for at in fault.better}
-    if tokens.is_initial(start) and forms[start][0].isupper() and fault.better[0] != start:
-        first = fault.better[0]
+    plain, first = within_sentence(tokens, lexicon, start), fault.better[0]
+    if plain != forms[start] or (plain[0].isupper() and tokens.begins_sentence(start)):
+        forms[start] = plain
         forms[first] = forms[first][0].upper() + forms[first][1:]
-        is_plain = forms[start][1:] == forms[start][1:].lower()
-        if is_plain and not lexicon.has_capital(tokens.keys[start]):
-            forms[start] = forms[start].lower()
     suggestion = " ".join(forms.values())
     if not tokens.opens_sentence[start] and lexicon.is_article(tokens.keys[start - 1]):
         start -= 1

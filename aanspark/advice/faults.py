@@ -9,7 +9,8 @@ import numpy as np
 from aanspark.advice import reasons
 from aanspark.advice.answers import Question
 from aanspark.advice.lexicon import Lexicon, Modifier
-from aanspark.advice.runs import Member, Role, Run, RunFinder
+from aanspark.advice.members import Member, Role
+from aanspark.advice.runs import Run, RunFinder
 from aanspark.advice.tokens import UNCOMPILED, Tokens
 from aanspark.language.schema.advice import COLOUR, MATERIAL, NUMBER, ORIGIN
 from aanspark.language.sentences import ADV, NOUN, PROPN
@@ -20,7 +21,9 @@ from aanspark.phrases.matcher import Matcher
 from aanspark.settings.patterns import Pattern
 
 # Log odds that are added to the predictor's for two words as they are written.
-_TEXTBOOK, _TERM = 2.5, 4.0
+_RULE, _FIRM_RULE = 2.9, 3.7
+"""Of the textbook. Writers keep most firmly to it with colours, origins and materials."""
+_TERM = 4.0
 _COMMA, _FREE_COMMA = 1.0, 6.0
 """Adjectives that a comma parts are freer, and those of opinion, size and age all but free."""
 _SETTLED = 50.0
@@ -36,6 +39,13 @@ class Fault(NamedTuple):
     better: list[int]
     probability: float
     reason: str
+
+
+def within_sentence(tokens: Tokens, lexicon: Lexicon, at: int) -> str:
+    """The word, without a capital that it has only for coming first."""
+    form = tokens.forms[at]
+    is_idle = tokens.is_initial(at) and form[1:].islower()
+    return form.lower() if is_idle and not lexicon.has_capital(tokens.keys[at]) else form
 
 
 class RunJudge:
@@ -57,7 +67,7 @@ class RunJudge:
         ]
         worst: dict[int, tuple[float, Run, Member, Member]] = {}
         for odds, pair in zip(self._log_odds(pairs).tolist(), pairs, strict=True):
-            if odds < limit + 2 * _TEXTBOOK and odds + self._leeway(*pair) < min(limit, 0):
+            if odds < min(limit + _FIRM_RULE, 0) and odds + self._leeway(*pair) < limit:
                 head = pair[0].head
                 if head not in worst or odds < worst[head][0]:
                     worst[head] = odds, *pair
@@ -67,7 +77,7 @@ class RunJudge:
         )
         for odds, run, outer, inner in worst.values():
             members = self._reordered(run, every)
-            if odds < 0 and members.index(inner) < members.index(outer):
+            if members.index(inner) < members.index(outer):
                 probability = float(logistic(np.array(odds)))
                 reason = self._reason(inner, outer)
                 start = run.members[0].start
@@ -113,12 +123,14 @@ class RunJudge:
         sign = lexicon.textbook_sign(first, second)
         is_disputed = lexicon.data.is_disputed(lexicon.class_of(first), lexicon.class_of(second))
         is_quantifier = lexicon.class_of(second) == NUMBER and inner.role is Role.ADJECTIVE
-        leeway = _TEXTBOOK * (max(sign, 0) if is_disputed or is_quantifier else sign)
+        is_firm = lexicon.class_of(first) in (COLOUR, ORIGIN, MATERIAL)
+        leeway = sign * (_FIRM_RULE if is_firm else _RULE)
+        if sign < 0 and (is_disputed or is_quantifier):
+            leeway = 0
         if sign > 0 and lexicon.saying_log_odds(second, first, noun):
             leeway = 0
         if self.keys[outer.word + 1] == ",":
-            is_inner = lexicon.class_of(first) in (COLOUR, ORIGIN, MATERIAL)
-            leeway += _COMMA if is_inner else _FREE_COMMA
+            leeway += _COMMA if is_firm else _FREE_COMMA
         return leeway + _TERM * lexicon.binds(first, second, noun)
 
     def _reordered(self, run: Run, log_odds: Iterator[float]) -> list[Member]:
@@ -134,7 +146,7 @@ class RunJudge:
         words = self.keys[outer.word], self.keys[inner.word]
         if self.lexicon.textbook_sign(*words) > 0:
             return reasons.rule(self.lexicon, *words)
-        first, second = (self.tokens.forms[member.word] for member in (outer, inner))
+        first, second = (within_sentence(self.tokens, self.lexicon, m.word) for m in (outer, inner))
         return f"“{first}” goes before “{second}”."
 
     def _spelt(self, run: Run, members: list[Member]) -> list[int]:
@@ -190,8 +202,12 @@ class PatternJudge:
                 )
 
     def _is_left_alone(self, first: int, second: int, noun: int) -> bool:
-        """A capital shows a name, and a word that is graded cannot be moved by itself."""
+        """A name, a fixed term, or a graded word, which cannot be moved by itself."""
         tokens, start = self.tokens, min(first, noun)
+        inner, outer = (first, second) if noun < first else (second, first)
+        words = (tokens.keys[at] for at in (outer, inner, noun))
+        if abs(outer - noun) == 2 and self.lexicon.binds(*words):
+            return True
         if any(
             tokens.forms[at][0].isupper() and not tokens.is_initial(at) for at in (first, second)
         ):
@@ -200,7 +216,8 @@ class PatternJudge:
         return graded and self.lexicon.is_adverb(tokens.keys[start - 1])
 
     def _reason(self, better: list[int], noun: int) -> str:
-        first, second = (f"“{self.tokens.forms[at]}”" for at in better if at != noun)
+        forms = [within_sentence(self.tokens, self.lexicon, at) for at in better if at != noun]
+        first, second = (f"“{form}”" for form in forms)
         if better[1] == noun:
             return f"{first} goes before the noun, and {second} after it."
         if self.lexicon.predictor.patterns == ("aan",):

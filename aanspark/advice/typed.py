@@ -24,7 +24,11 @@ class Typed(NamedTuple):
 
 def read_typed(lexicon: Lexicon, typed: Sequence[str] | str, noun: str | None = None) -> Typed:
     words = _words(lexicon, typed)
-    determiners = [word for word in words if normalise(word) in lexicon.data.determiners]
+    determiners = [
+        word
+        for at, word in enumerate(words[:-1])
+        if normalise(word) in lexicon.data.determiners and not (at and word.isupper())  # Grade A
+    ]
     words = [word for word in words if word not in determiners]
     if noun is not None:
         named = _words(lexicon, noun)
@@ -46,7 +50,7 @@ def read_typed(lexicon: Lexicon, typed: Sequence[str] | str, noun: str | None = 
     modifiers = _shaded(lexicon, modifiers, head)
     if lexicon.language.predictor.compounds:
         modifiers = _with_terms(lexicon, _unhyphenated(lexicon, modifiers), head)
-    return Typed("".join(determiners[:1]), modifiers, noun)
+    return Typed(" ".join(determiners), modifiers, noun)
 
 
 def _words(lexicon: Lexicon, typed: Sequence[str] | str) -> list[str]:
@@ -102,8 +106,10 @@ def _unhyphenated(lexicon: Lexicon, words: list[Modifier]) -> list[Modifier]:
     """Two words typed in a row are one, if writers often put a hyphen between them."""
     found = words[:1]
     for word in words[1:]:
-        is_single = " " not in found[-1].text + word.text
-        if is_single and (key := lexicon.hyphenated(found[-1].key, word.key)):
+        is_free = " " not in found[-1].text + word.text and not lexicon.is_term(
+            found[-1].key, word.key
+        )
+        if is_free and (key := lexicon.hyphenated(found[-1].key, word.key)):
             found[-1] = Modifier(f"{found[-1].text} {word.text}", key)
         else:
             found.append(word)

@@ -61,7 +61,7 @@ def vocabulary_of(
     seen = np.zeros((len(words), len(WORD_CLASSES)), np.float32)
     table = np.stack([*counts.values()]) @ np.eye(len(WORD_CLASSES))[tags.class_numbers]
     is_lower = table[:, LOWER].any(axis=1, keepdims=True)
-    seen[[*map(rows.get, counts)]] = np.where(is_lower, table[:, LOWER], table.sum(axis=1))
+    seen[[rows[word] for word in counts]] = np.where(is_lower, table[:, LOWER], table.sum(axis=1))
     guessed = _guessed(words, seen, known.vectors, [usual, lower], capital)
     # By Zipf's law, since vectors are listed from the commonest word down.
     shares = np.array([uses[word] for word in words]) / uses.total() + 0.1 / (ranks + 10)
