@@ -126,7 +126,8 @@ LOSSES: dict[str, Noise] = {
 
 def ans(text: str) -> Counter[tuple[str, ...]]:
     found = Tagger.load().tag(text.encode()).sentences
-    return phrases([word for words in taggings_of(found) for word in words], load_language(), LEMMA)
+    words = [word for own in taggings_of(found) for word in own]
+    return Counter(key[:2] for key in phrases(words, load_language(), LEMMA).elements())
 
 
 def agreement(clean: Counter, noisy: Counter) -> float:

@@ -47,7 +47,7 @@ def phrases(sentence: Tagging, language: Language, by: int) -> Counter[tuple[str
     for first, second, third in zip(words, words[1:], words[2:], strict=False):
         name = {("adj", "noun"): "an", ("noun", "adj"): "na"}.get((first[2], second[2]))
         if name in patterns and not (compounds and third[2] in ("noun", "propn")):
-            found.append((name, *(_spelt(word, by, language) for word in (first, second))))
+            found.append((_spelt(first, by, language), _spelt(second, by, language), name))
     return Counter(found)
 
 

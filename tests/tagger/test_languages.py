@@ -86,7 +86,8 @@ def test_the_german_model_tells_other_languages_from_old_and_long_words():
         "Er that, als wäre die rothgestrichene Gartenthür eigenthümlich werthvoll geworden.",
         "Die verkehrswegeplanungsbeschleunigende Wirkung ist haushaltsrechtlich umstritten.",
         "The house of my father stood at the end of the road, and it was older than the church.",
-        "La casa di mio padre era in fondo alla strada, ed era più vecchia della chiesa del paese.",
+        "La casa di mio padre era in fondo alla strada, ed era più vecchia della chiesa del paese. "
+        "Nessuno di noi sapeva chi l'avesse costruita, e non si parlava mai della sua storia.",
     ]
     scores = Tagger.load(load_language("de")).foreignness([text.encode() for text in texts])
     assert np.array_equal(scores >= SURE, [False, False, True, True])
