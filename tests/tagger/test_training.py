@@ -82,6 +82,18 @@ def test_compound_tags(first, tags, before, after, expected):
     assert compound_tag(ENGLISH.compounds, first, tags.split(), before, after) == expected
 
 
+@pytest.mark.parametrize("between", ["\n", "\n\n", "\r\n\r\n"])
+def test_a_contraction_is_one_span_however_sentences_are_parted(between):
+    rows = ["1-2\tDel", "1\tDi", "2\til", "3\tvino"]
+    sentence = "\n".join(row + "\t_" * 8 for row in rows)
+    text = between.join([sentence, sentence, f"# newdoc\n{sentence}"])
+    found = list(conllu_sentences(text.split("\n")))
+    assert [(own.text, own.opens_document) for own in found] == [
+        (b"Del vino", opens) for opens in (True, False, True)
+    ]
+    assert [(word.start, word.end) for word in found[1].words] == [(0, 3), (0, 3), (4, 8)]
+
+
 def labelled(labels):
     return Labelled.of(Sentence(b"x", [(0, 1, label)], 0) for label in labels)
 

@@ -37,12 +37,13 @@ def conllu_sentences(lines: Iterable[str]) -> Iterator[Sentence]:
     opens = True
     for line in chain(lines, [""]):
         fields = _TABS.split(line.strip("\ufeff \t\r\n"))
-        if rows and (not line.strip() or (fields[0] == "1" and "-" not in rows[-1][0])):
+        is_new = fields[0].startswith("#") and fields[0].lstrip("# ").startswith("newdoc")
+        is_first = fields[0].partition("-")[0] == "1"
+        if rows and (is_new or not line.strip() or (is_first and "-" not in rows[-1][0])):
             yield _sentence(rows, opens)
             rows, opens = [], False
-        if fields[0].startswith("#"):
-            opens |= fields[0].lstrip("# ").startswith("newdoc")
-        elif len(fields) == 10 and _NUMBER.fullmatch(fields[0]) and fields[1].strip():
+        opens |= is_new
+        if len(fields) == 10 and _NUMBER.fullmatch(fields[0]) and fields[1].strip():
             rows.append(fields)
 
 
