@@ -1,0 +1,36 @@
+"""The model that ships."""
+
+from importlib import resources
+
+import pytest
+
+from aanspark.errors import InputError
+from aanspark.ordering.builtin import builtin_predictor
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        "big red ball",
+        "black leather jacket",
+        "old Italian car",
+        "round wooden table",
+        "lovely little cottage",
+        "three big dogs",
+        "Chinese green tea",
+        "big bad wolf",
+    ],
+)
+def test_it_is_sure_of_the_textbook_and_of_fixed_terms(phrase):
+    assert builtin_predictor().probabilities(*([word] for word in phrase.split())) > 0.9
+
+
+def test_it_is_small_and_holds_no_running_text():
+    file = resources.files("aanspark.ordering").joinpath("shipped").joinpath("en.npz")
+    assert len(file.read_bytes()) <= 15_000_000
+    assert max(len(word.split()) for word in builtin_predictor().evidence.words) == 1
+
+
+def test_another_language_is_refused():
+    with pytest.raises(InputError, match="no built-in order model for Italian"):
+        builtin_predictor("it")
