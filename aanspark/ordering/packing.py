@@ -18,12 +18,12 @@ _WORTH_INFLATING = 0.66
 
 def packed(stored: Stored, steps: Mapping[str, float]) -> Stored:
     """The matrices that `steps` names are rounded to multiples of those. The rest stay exact."""
-    found = {}
+    found: Stored = {}
     for name, values in stored.items():
         if name in steps:
             step = max(steps[name], float(np.abs(values).max(initial=0)) / 127)
             rounded = np.round(values.astype(np.float32) / step).astype(np.int8)
-            found[f"rows:{name}"] = rows = rounded.any(axis=1)
+            found[f"rows:{name}"] = rows = np.count_nonzero(rounded, axis=1) > 0
             found[f"rounded:{name}"] = rounded[rows]
             found[f"step:{name}"] = np.array(step, np.float32)
         elif name.endswith(".pair_nouns") and name.startswith("keys."):
