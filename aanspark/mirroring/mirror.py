@@ -39,7 +39,7 @@ _COLUMNS = {
 
 @dataclass(frozen=True)
 class Mirror:
-    """docs/languages.md lists the columns."""
+    """docs/other-languages.md lists the columns."""
 
     scales: pa.Table
     subjectivity: pa.Table
