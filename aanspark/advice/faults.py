@@ -12,7 +12,7 @@ from aanspark.advice.lexicon import Lexicon, Modifier
 from aanspark.advice.members import Member, Role
 from aanspark.advice.runs import Run, RunFinder
 from aanspark.advice.tokens import UNCOMPILED, Tokens
-from aanspark.language.schema.advice import COLOUR, MATERIAL, NUMBER, ORIGIN
+from aanspark.language.schema.advice import COLOUR, MATERIAL, NUMBER, ORIGIN, PURPOSE
 from aanspark.language.sentences import ADV, NOUN, PROPN
 from aanspark.ordering.network import logistic
 from aanspark.ordering.records import order_record
@@ -95,8 +95,15 @@ class RunJudge:
             return False
         first, second = self.keys[outer.word], self.keys[inner.word]
         if inner.role is Role.NUMBER:
-            return self.lexicon.describes(first) and self._counts_the_noun(run, first, second)
-        if outer.is_graded or self.finder.is_verb(inner):
+            is_plain = first == self.finder.lemmas[outer.word]  # Not "the oldest three".
+            is_adjective = is_plain and self.lexicon.describes(first)
+            return is_adjective and self._counts_the_noun(run, first, second)
+        if self.tokens.forms[run.head].isupper() and self.tokens.forms[inner.word].isupper():
+            # Where all is in capitals, nothing tells a name from a phrase but its words.
+            return all(
+                self.lexicon.class_of(word) not in (None, PURPOSE) for word in (first, second)
+            )
+        if outer.is_bound or self.finder.is_verb(inner):
             return False  # A graded adjective may well come first: "a very old big house".
         if self.lexicon.hyphenated(first, second):
             return False

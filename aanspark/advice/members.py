@@ -16,6 +16,7 @@ from aanspark.language.sentences import ADJ, ADV, NOUN, PROPN, VERB
 
 _OFTEN, _MOSTLY = 0.4, 0.8
 """Shares of a word's uses that are as an adjective."""
+_UNGRADED = (ORIGIN, MATERIAL, PURPOSE)
 
 
 class Role(Enum):
@@ -31,7 +32,8 @@ class Member(NamedTuple):
     start: int
     word: int
     role: Role
-    is_graded: bool
+    is_bound: bool
+    """To the words before it, so that no other may pass it."""
 
 
 class Words:
@@ -47,7 +49,7 @@ class Words:
         self.lemmas: list[str] = tokens.each(kinds.lemmas.to_pylist())
         self.participles = (kinds["past_participle"] | kinds["present_participle"])[rows]
         self.prepositions, self._copulas = kinds["preposition"][rows], kinds["copula"][rows]
-        self._intensifiers = kinds["intensifier"][rows]
+        self._intensifiers, self._links = kinds["intensifier"][rows], kinds["link"][rows]
         listed = [key in self.data.determiners for key in tokens.distinct_keys]
         self._determiners = (kinds["opens_phrase"] | listed)[rows]
 
@@ -98,16 +100,17 @@ class Words:
         return {NOUN: Role.NOUN, PROPN: Role.NAME}.get(tag)
 
     def member(self, at: int, role: Role) -> Member:
-        """An adverb before a word that has no degrees was meant for another, and stays there."""
+        """An adverb before a word that has no degrees was meant for the next, and stays there."""
         lexicon, key, start = self.lexicon, self.keys[at], at
         if role is not Role.ADJECTIVE or self.before(at) is None:
             return Member(at, at, role, False)
         is_region = lexicon.class_of(key) == ORIGIN and self.tags[at - 1] == PROPN
         if lexicon.is_shade(self.keys[at - 1], key) or (is_region and not self._is_classed(at - 1)):
             start -= 1
-        elif self._is_half(at - 1):
-            return Member(at - 1, at, role, True)
-        plain, has_degrees = start, lexicon.class_of(key) not in (ORIGIN, MATERIAL, PURPOSE)
+        elif (is_half := self._is_half(at - 1)) or self._is_coordinated(at):
+            return Member(at - is_half, at, role, True)
+        own, following = (lexicon.class_of(word) in _UNGRADED for word in self.keys[at : at + 2])
+        plain, has_degrees = start, following or not own
         while self.before(start) is not None:
             word, tag = self.keys[start - 1], self.tags[start - 1]
             if word in self.data.comparing + self.data.grading:
@@ -120,6 +123,12 @@ class Words:
                 break
             start -= 1
         return Member(start, at, role, start < plain)
+
+    def _is_coordinated(self, at: int) -> bool:
+        """With a word of its own class, which would be left behind: white and green."""
+        name = self.lexicon.class_of(self.keys[at])
+        is_linked = self._links[at - 1] and self.before(at - 1) is not None
+        return bool(is_linked and name) and self.lexicon.class_of(self.keys[at - 2]) == name
 
     def _is_half(self, at: int) -> bool:
         """Whether it makes one modifier with the next word: brand new, ten years old."""

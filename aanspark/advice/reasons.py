@@ -9,7 +9,7 @@ RIGID_FROM = 0.9
 EITHER_BELOW = 0.75
 _EITHER = "Either order is fine."
 _CUES = {
-    "vectors": "the order of similar adjectives",
+    "vectors": "what the model has learned of each word",
     "usage": "how each is used alone",
     "modifiers": "their order outside stacks",
     "spelling": "their endings and length",

@@ -67,6 +67,12 @@ def test_the_whole_phrase_is_corrected(text, phrase, suggestion):
     assert text[found.column - 1 : found.end_column - 1] == phrase
 
 
+def test_bound_words_superlatives_and_titles_are_left_alone():
+    text = "We saw white and green little houses, and a very religious Danish village. "
+    text += "The oldest three children came.\n\nSCIENTIFIC AMERICAN NEWS SERVICE"
+    assert aanspark.check(text) == []
+
+
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("mark", ["", "\ufeff"])
 def test_markdown_and_places(command, tmp_path, end, mark):

@@ -77,7 +77,7 @@ def test_reasons():
     assert answer.classes == {"blue": "colour", "leather": "material"}
     assert answer.pairs[0].reason == "Colour goes before material."
     assert "model-labelled" in str(answer)
-    assert "either order is fine" in aanspark.order("funny clever story").pairs[0].reason
+    assert "either order is fine" in aanspark.order("big beautiful house").pairs[0].reason
     against = aanspark.order("fat big cat").pairs[0]
     assert "goes before" not in against.reason
     assert "Textbooks put opinion before size, but" in aanspark.order("bad big guy").pairs[0].reason
