@@ -80,6 +80,8 @@ def counts(
 
 def cues(lexicon: Lexicon, first: str, second: str, noun: str, pattern: str) -> Iterator[str]:
     """The families that no count shows, where withholding one moves the answer."""
+    if not lexicon.evidence.arrays["usage"].shape[1]:  # The built-in model has summed them.
+        return
     asked = [first], [second], [noun], pattern
     whole = lexicon.predictor.log_odds(*asked)[0]
     effects = {

@@ -72,6 +72,12 @@ def test_compound_heads_and_terms():
     assert aanspark.order("fire red truck big", noun="fire truck").phrase == "big red fire truck"
 
 
+def test_the_built_in_model_names_no_cue_that_it_cannot_tell_apart():
+    (pair,) = aanspark.order("leather blue jacket").pairs
+    assert pair.evidence
+    assert not [line for line in pair.evidence if line.startswith(("Against it", "Also for"))]
+
+
 def test_reasons():
     answer = aanspark.order("leather blue jacket")
     assert answer.classes == {"blue": "colour", "leather": "material"}
