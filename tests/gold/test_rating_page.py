@@ -6,6 +6,7 @@ import pytest
 
 from aanspark.gold import files
 from aanspark.io.storage import Location
+from aanspark.language.loading import load_language
 from aanspark.report.page import embedded, render
 from tests.api.studies import FORMULA, SCRIPT, command
 from tests.gold.importing import add, stored
@@ -59,7 +60,8 @@ class Rater:
 def rater(browser, tmp_path):
     file = tmp_path / "rate.html"
     data = embedded({"sample": "s", "pairs": PAIRS})
-    file.write_text(render("aanspark.gold", "rate.html", data=data), "utf-8")
+    page = render("aanspark.gold", "rate.html", data=data, language=load_language(), lang="en")
+    file.write_text(page, "utf-8")
     context = browser.new_context(
         offline=True, has_touch=True, viewport={"width": 375, "height": 667}
     )
