@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 ARCHIVE := dist/aanspark-executors.tar.gz
 
 .DELETE_ON_ERROR:
-.PHONY: demo test lint docs bench dist pins
+.PHONY: demo test lint docs bench compatibility dist pins
 
 demo: $(VENV)/.demo
 	$(BIN)/aanspark run --config demo --out out/demo \
@@ -32,6 +32,11 @@ bench: $(VENV)/.dev
 	$(if $(STUDY),$(BIN)/python -m benchmarks.nmf "$(STUDY)")
 	$(if $(TREEBANK),$(BIN)/python -m benchmarks.tagger "$(TREEBANK)" $(if $(SPACY),--spacy "$(SPACY)") \
 		$(if $(TEXT),--corpus "$(TEXT)"))
+
+# The demo on other versions of Python, Java, Spark and the libraries. It needs uv.
+compatibility:
+	$(if $(and $(NEWEST_PYTHON),$(JAVA_21)),,$(error Give NEWEST_PYTHON and JAVA_21: see docs/cluster.md))
+	.ci/compatible "$(PYTHON)" "$(NEWEST_PYTHON)" "$(JAVA_21)"
 
 # The wheel, and an archive of all that executors import. It holds no interpreter and links to none.
 EXECUTOR_LIBRARIES := $(shell sed -n 's/^ *"\(.*\)",  \# executors$$/"\1"/p' pyproject.toml)

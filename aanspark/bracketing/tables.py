@@ -13,7 +13,7 @@ from aanspark.analysis.statistics import share_interval
 from aanspark.bracketing.cues import FOLDS, all_cues, fold_of
 from aanspark.bracketing.triples import Triples, joined, read_phrases
 from aanspark.kernels.tallies import key, scrambled
-from aanspark.ordering.ranking import penalised_fit
+from aanspark.ordering.fitting import antisymmetric_regression
 from aanspark.settings.shapes import STACKS
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas.bracketing import ALL, ALWAYS_SECOND, CUES
@@ -55,7 +55,7 @@ def bracketing_tables(study: StudyFolder) -> tuple[dict[str, Any], Row]:
 
 
 def _fit(values: np.ndarray) -> np.ndarray:
-    return penalised_fit(values, np.ones(len(values)), _PRIOR)
+    return antisymmetric_regression(values, np.ones(len(values)), np.full(len(CUES), _PRIOR))
 
 
 def _one_order_each(stacks: Triples) -> np.ndarray:

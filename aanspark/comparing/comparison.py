@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,13 +19,11 @@ from aanspark.flexibility.estimates import Couples, flexibility, rate
 from aanspark.flexibility.tables import effective_pairs
 from aanspark.flexibility.uses import Cells, Pairs
 from aanspark.io.arrays import numbers, taken
-from aanspark.io.drafts import drafting
-from aanspark.io.storage import Location, Where
+from aanspark.io.storage import Where
 from aanspark.report.page import language_tag
 from aanspark.report.wording import Row
+from aanspark.study.derived import deriving
 from aanspark.study.folder import StudyFolder
-from aanspark.study.manifest import MANIFEST
-from aanspark.study.output import write_parquet
 
 _ROUGH = 30
 """With fewer texts, intervals miss their 95% by a few points either way."""
@@ -66,24 +63,10 @@ def compare(
         raise InputError("Name a field with --by, such as --by year, or give two studies alone.")
     conditions = [where] if isinstance(where, str) else list(where)
     question = Question(by, match, bin, conditions, selection_of(folders, pattern, kinds))
-    with ExitStack() as stack:
-        if out is not None:
-            if (Location.of(out) / MANIFEST).exists():
-                raise InputError(f"{out} is a study, with a report of its own. Name a new folder.")
-            files = [*(f"{name}.parquet" for name in SCHEMAS), "report.html"]
-            inputs = [file for folder in folders for file in folder.own_files()]
-            draft = stack.enter_context(
-                drafting(Location.of(out), files, force=force, inputs=inputs)
-            )
-        for folder in folders:
-            stack.enter_context(folder.unchanged())
+    with deriving(folders, out, SCHEMAS, force) as write:
         sample = sample_of(folders, question)
         found = _compared(folders, sample)
-        if out is not None:
-            for name in SCHEMAS:
-                write_parquet(draft / f"{name}.parquet", getattr(found, name))
-            page = comparison_page(found, question, sample, language_tag(*folders))
-            (draft / "report.html").write_bytes(page.encode())
+        write(vars(found), lambda: comparison_page(found, question, sample, language_tag(*folders)))
     return found
 
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -10,7 +9,6 @@ import pyarrow as pa
 
 from aanspark.api.study import Study
 from aanspark.errors import InputError
-from aanspark.io.drafts import drafting
 from aanspark.io.storage import Location, Where
 from aanspark.language.loading import DEFAULT
 from aanspark.language.normalising import normalise
@@ -19,9 +17,8 @@ from aanspark.mirroring.page import mirror_page
 from aanspark.mirroring.scales import Scale, scales_of
 from aanspark.ordering.questions.norms import read_ratings
 from aanspark.report.wording import short_paths
+from aanspark.study.derived import deriving
 from aanspark.study.folder import StudyFolder
-from aanspark.study.manifest import MANIFEST
-from aanspark.study.output import write_parquet
 from aanspark.study.schemas.table import COUNT, REAL, TEXT
 
 Norms = dict[str, float]
@@ -66,26 +63,14 @@ def mirror(
         raise InputError("Name one study or more, each once.")
     files = _norm_files(folders, subjectivity or {})
     norms = {code: read_ratings(file, "subjectivity") for code, file in files.items()}
-    with ExitStack() as stack:
-        if out is not None:
-            if (Location.of(out) / MANIFEST).exists():
-                raise InputError(f"{out} is a study, with a report of its own. Name a new folder.")
-            written = [*(f"{name}.parquet" for name in _COLUMNS), "report.html"]
-            inputs = [file for folder in folders for file in folder.own_files()]
-            inputs += map(Location.of, files.values())
-            draft = stack.enter_context(
-                drafting(Location.of(out), written, force=force, inputs=inputs)
-            )
+    with deriving(folders, out, _COLUMNS, force, map(Location.of, files.values())) as write:
         scales = [
             (scale, norms.get(folder.language.code, {}))
             for folder in folders
             for scale in scales_of(folder, names[str(folder.root)], _glosses(folder))
         ]
         found = _mirrored(scales, norms.get(DEFAULT, {}))
-        if out is not None:
-            for name in _COLUMNS:
-                write_parquet(draft / f"{name}.parquet", getattr(found, name))
-            (draft / "report.html").write_bytes(mirror_page(found).encode())
+        write(vars(found), lambda: mirror_page(found))
     return found
 
 
