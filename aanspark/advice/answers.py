@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, permutations
 
 import numpy as np
@@ -130,7 +131,7 @@ class Question:
     def __init__(self, lexicon: Lexicon, words: list[Modifier], noun: str) -> None:
         self.lexicon, self.predictor = lexicon, lexicon.predictor
         self.words, self.keys = words, [word.key for word in words]
-        self.is_sided = self.predictor.patterns != ("aan",)
+        self.is_sided = lexicon.is_sided
         # Where adjectives may follow it, a noun of several words has its head first.
         self.noun, self.key = noun, normalise(noun.split()[0 if self.is_sided else -1])
         firsts = [key for key in self.keys for _ in words]
@@ -156,9 +157,10 @@ class Question:
         size = len(self.words)
         chances = self.predictor.arrangements(*self._rows)[..., 0].T.reshape(-1, size, size)
         return best_arrangement(
-            dict(zip(self.predictor.patterns, chances, strict=True)), self._sides()
+            dict(zip(self.predictor.patterns, chances, strict=True)), self._sides
         )
 
+    @cached_property
     def _sides(self) -> np.ndarray:
         return self.predictor.before_noun(self.keys, [self.key] * len(self.keys))
 
@@ -223,7 +225,7 @@ class Question:
         if not self.is_sided:
             return []
         signs = np.where(np.arange(len(order)) < before, 1, -1)
-        chances = logistic(signs * self._sides()[order]).round(DIGITS).tolist()
+        chances = logistic(signs * self._sides[order]).round(DIGITS).tolist()
         return [
             Place(self.words[at].text, "before" if sign > 0 else "after", chance)
             for at, sign, chance in zip(order, signs, chances, strict=True)

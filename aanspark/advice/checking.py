@@ -56,7 +56,7 @@ def check(predictor: Predictor, prose: Prose, below: float | None = None) -> Che
 
 
 def judge_of(tokens: Tokens, lexicon: Lexicon) -> RunJudge | PatternJudge:
-    by_runs = lexicon.predictor.patterns == ("aan",) and lexicon.data.textbook
+    by_runs = not lexicon.is_sided and lexicon.data.textbook
     return RunJudge(tokens, lexicon) if by_runs else PatternJudge(tokens, lexicon)
 
 

@@ -227,6 +227,6 @@ class PatternJudge:
         first, second = (f"“{form}”" for form in forms)
         if better[1] == noun:
             return f"{first} goes before the noun, and {second} after it."
-        if self.lexicon.predictor.patterns == ("aan",):
+        if not self.lexicon.is_sided:
             return f"{first} goes before {second}."
         return f"Both go {'after' if better[0] == noun else 'before'} the noun, {first} first."

@@ -47,6 +47,8 @@ class Lexicon:
         self.predictor, self.evidence = predictor, predictor.evidence
         self.language = predictor.evidence.language
         self.data = self.language.advice
+        self.is_sided = predictor.patterns != ("aan",)
+        """Whether adjectives may follow their noun."""
         self.record = cache(self._record)
         self.class_of = cache(self.data.class_of)
         self.is_term = cache(self._is_term)

@@ -70,7 +70,7 @@ def counts(
     for word in (first, second) if pattern != "ana" else ():
         record = lexicon.record(word)
         if stacks := record.ahead + record.behind:
-            place = "first" if lexicon.predictor.patterns == ("aan",) else "further from the noun"
+            place = "further from the noun" if lexicon.is_sided else "first"
             share = f"{record.ahead:,} of {stacks:,} phrases ({record.ahead / stacks:.0%})"
             yield f"“{spelt[word]}” is {place} in {share}."
     for word in (first, second):

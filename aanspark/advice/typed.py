@@ -69,7 +69,7 @@ def _words(lexicon: Lexicon, typed: Sequence[str] | str) -> list[str]:
 
 def _noun_among(lexicon: Lexicon, words: list[str]) -> int:
     """The last, unless adjectives may follow the noun and another word is more of a noun."""
-    if lexicon.predictor.patterns == ("aan",) or lexicon.is_noun(normalise(words[-1])):
+    if not lexicon.is_sided or lexicon.is_noun(normalise(words[-1])):
         return len(words) - 1
     uses = [lexicon.record(normalise(word)) for word in words]
     shares = [(own.noun + 0.5) / (own.noun + own.adjective + own.other + 1) for own in uses]

@@ -10,6 +10,7 @@ from aanspark.bracketing.triples import UNLISTED, Phrases, Triples, joined
 from aanspark.kernels.tallies import Tally, key, scrambled, split
 from aanspark.ordering.ranking import positions
 from aanspark.settings.shapes import STACKS
+from aanspark.space.similarity import similarity
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
 
@@ -51,19 +52,13 @@ def _meaning(space: StoredSpace, phrases: Phrases, name: str) -> np.ndarray:
         return found
     sides = [items["first"], items["second"]]
     sides = list(STACKS[name].turned(*sides)) if name in STACKS else sides
-    own = _unit(space.vectors(items["id"].to_numpy()))
-    ahead, behind = (
-        _unit(space.vectors([space.word(word, "adj") or 0 for word in side.to_pylist()]))
-        for side in sides
-    )
-    gaps = np.vecdot(own, behind - ahead) * (ahead.any(axis=1) & behind.any(axis=1))
+    words = ([space.word(word, "adj") or 0 for word in side.to_pylist()] for side in sides)
+    own, ahead, behind = np.split(space.vectors(np.concatenate([items["id"], *words])), 3)
+    gaps = similarity(own, behind) - similarity(own, ahead)
+    gaps *= ahead.any(axis=1) & behind.any(axis=1)
     keys = key(*map(phrases.ids, (*sides, items["noun"])))
     places = Tally.of(keys, np.arange(1, len(keys) + 1)).get(*phrases.triples[name][:3])
     return np.append(0, gaps / _COSINE_UNIT)[places]
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
 
 
 class _Association:

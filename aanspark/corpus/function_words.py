@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from aanspark.corpus.tagsets import Tagset
@@ -26,13 +27,13 @@ def misfit(
     stated = set(language.function_words)
     if not stated:
         return None
-    other = max(built_in_languages(), key=lambda other: _uses(set(other.function_words), words))
+    other = nearest_language(words)
     own, foreign = stated - {*other.function_words}, {*other.function_words} - stated
-    outnumbered = _uses(foreign, words) >= max(_FEWEST_USES, 4 * _uses(own, words))
+    outnumbered = uses(foreign, words) >= max(_FEWEST_USES, 4 * uses(own, words))
     if outnumbered and len(foreign & words.keys()) >= _FEWEST_WORDS:
-        return Misfit(other if _uses({*other.function_words}, words) > words.total() / 2 else None)
+        return Misfit(other if uses(other.function_words, words) > words.total() / 2 else None)
     is_real = words.total() >= _USES_OF_A_LANGUAGE and len(words) >= _WORDS_OF_A_LANGUAGE
-    is_strange = _uses(stated, words) < least_share * words.total()
+    is_strange = uses(stated, words) < least_share * words.total()
     return Misfit(None) if is_real and is_strange and tagset.language != language.code else None
 
 
@@ -42,5 +43,10 @@ def is_in_doubt(language: Language, tagset: Tagset, head: str) -> bool:
     return misfit(language, tagset, words, least_share=0.1) is not None
 
 
-def _uses(listed: set[str], words: Counter[str]) -> int:
-    return sum(words[word] for word in listed)
+def nearest_language(words: Counter[str]) -> Language:
+    """Of those that ship."""
+    return max(built_in_languages(), key=lambda other: uses(other.function_words, words))
+
+
+def uses(listed: Iterable[str], words: Counter[str]) -> int:
+    return sum(words[word] for word in set(listed))

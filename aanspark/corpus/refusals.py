@@ -7,10 +7,22 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 
+from aanspark.corpus.searching import CorpusFile
+from aanspark.corpus.source import Source
 from aanspark.errors import InputError
 
 _CAUSES, _NAMES, _GLOBS = 30, 20, 30
 _PARTICULARS = re.compile(r"\(it has .*\)|0x\w\w|\d+|tags are: .*|as in .*")
+
+
+def all_readable(files: Sequence[CorpusFile], found: Sequence[Source | InputError]) -> list[Source]:
+    """The files' sources, if none of them was refused."""
+    sources = [source for source in found if isinstance(source, Source)]
+    if len(sources) < len(found):
+        pairs = zip(files, found, strict=True)
+        refused = [(str(file.location), e) for file, e in pairs if isinstance(e, InputError)]
+        raise refusal(refused, [str(source.file.location) for source in sources])
+    return sources
 
 
 def refusal(refused: Sequence[tuple[str, InputError]], readable: Sequence[str]) -> InputError:

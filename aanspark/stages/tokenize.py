@@ -12,7 +12,7 @@ from aanspark.corpus.languages import check_starts, check_whole
 from aanspark.corpus.listing import check_unchanged, list_files
 from aanspark.corpus.numbering import PlacedRun, number_documents
 from aanspark.corpus.probing import Source, probe_all
-from aanspark.corpus.refusals import refusal
+from aanspark.corpus.refusals import all_readable
 from aanspark.corpus.source import Remarks
 from aanspark.corpus.tagged_language import check_tagged
 from aanspark.corpus.tokenizing import earlier_results, tokenize
@@ -49,12 +49,7 @@ def inputs(settings: Settings, study: StudyFolder) -> Inputs:
     for glob in listing.unused:
         say(f"--exclude {glob} matches nothing.")
     language = language_of_run(settings.reading, study.root, study.manifest)
-    found = probe_all(listing.files, settings.reading, language)
-    sources = [source for source in found if isinstance(source, Source)]
-    if len(sources) < len(found):
-        paths = (str(file.location) for file in listing.files)
-        refused = [(p, e) for p, e in zip(paths, found, strict=True) if isinstance(e, InputError)]
-        raise refusal(refused, [str(source.file.location) for source in sources])
+    sources = all_readable(listing.files, probe_all(listing.files, settings.reading, language))
     code = digest(__name__) + language.model_dump_json(exclude={"code"})
     code = hashlib.sha256(code.encode()).hexdigest()
     keys = [_key(source, code) for source in sources]

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from aanspark.corpus.function_words import nearest_language, uses
 from aanspark.corpus.listing import list_files
 from aanspark.corpus.probing import probe_each
-from aanspark.corpus.refusals import refusal
+from aanspark.corpus.refusals import all_readable
 from aanspark.corpus.source import EMPTY, Source
 from aanspark.corpus.tagger.characters import stand_ins
 from aanspark.corpus.tagger.model import Card, model_bytes
@@ -21,7 +22,7 @@ from aanspark.corpus.tagger.training.tagged import read_tagged
 from aanspark.errors import InputError
 from aanspark.io.drafts import drafting
 from aanspark.io.storage import Location
-from aanspark.language.loading import built_in_languages, how_to_get, load_language
+from aanspark.language.loading import how_to_get, load_language
 from aanspark.language.schema import Language
 from aanspark.progress import progress, say
 from aanspark.settings import Settings
@@ -62,12 +63,7 @@ def _sources(settings: Settings, language: Language) -> list[Source]:
     rules_of(language, stand_ins())  # It checks the word lists.
     reading = settings.reading.model_copy(update={"participles": False})
     files = list_files(settings.corpora, reading.exclude).files
-    found = probe_each(files, reading, language)
-    sources = [source for source in found if isinstance(source, Source)]
-    if len(sources) < len(found):
-        pairs = zip(files, found, strict=True)
-        refused = [(str(file.location), e) for file, e in pairs if isinstance(e, InputError)]
-        raise refusal(refused, [str(source.file.location) for source in sources])
+    sources = all_readable(files, probe_each(files, reading, language))
     if all(source.format == EMPTY for source in sources):
         raise InputError(f"{files[0].location}: the corpus is empty. Name files that hold text.")
     return [source for source in sources if source.format != EMPTY]
@@ -111,14 +107,9 @@ def _material(sources: list[Source], language: Language, options: Options) -> Ma
 
 def _check_text(source: Source, text: str) -> None:
     language, words = source.language, Counter(text.lower().split())
-
-    def uses(own: Language) -> int:
-        return sum(words[word] for word in set(own.function_words))
-
-    other = max(built_in_languages(), key=uses)
-    is_other = language.function_words and uses(other) > max(
-        1.5 * uses(language), words.total() / 10
-    )
+    other = nearest_language(words)
+    least = max(1.5 * uses(language.function_words, words), words.total() / 10)
+    is_other = language.function_words and uses(other.function_words, words) > least
     if is_other and source.reading.check_language:
         raise InputError(
             f"{source.file.location}: this text is more like {other.name} than {language.name}. "
