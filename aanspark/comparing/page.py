@@ -9,14 +9,14 @@ from aanspark.comparing.pairs import MOST_QUOTED
 from aanspark.comparing.sample import Question, Sample
 from aanspark.report import wording
 from aanspark.report.display import Display, Line, Mark
-from aanspark.report.page import render, svg
+from aanspark.report.page import ACCENT, EDGE, GREEN, ORANGE, PURPLE, SOFT, render, svg
 from aanspark.report.wording import MISSING, Row, fixed, interval, p_value, whole
 
 if TYPE_CHECKING:
     from aanspark.comparing.comparison import Comparison
 
 SIGNIFICANCE = 0.05
-_COLOURS = ["#1f5fa8", "#c2571a", "#17663f", "#7a3e9d", "#5b6575"]
+_COLOURS = [ACCENT, ORANGE, GREEN, PURPLE, SOFT]
 
 
 def comparison_page(found: "Comparison", question: Question, sample: Sample, lang: str) -> str:
@@ -125,7 +125,7 @@ def _plots(groups: list[Row], by: str, scale: str) -> list[Markup]:
             y, low, high = ([times * g[name + end] for g in own] for end in ("", "_low", "_high"))
             lines += axes.plot(x, y, "o-", color=colour, markersize=4, linewidth=1)
             axes.vlines(x, low, high, color=colour, alpha=0.55)
-        axes.axhline(0, color="#8a93a0", linewidth=0.8)
+        axes.axhline(0, color=EDGE, linewidth=0.8)
         axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
         axes.set_xlabel("year" if scale == "date" else by, parse_math=False)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=scale == "date", steps=[1, 2, 5, 10]))

@@ -10,7 +10,7 @@ from aanspark.mirroring.correlations import FEWEST_ADJECTIVES
 from aanspark.mirroring.scales import FEWEST_PHRASES
 from aanspark.report import wording
 from aanspark.report.display import Display, Line, Mark
-from aanspark.report.page import render, svg
+from aanspark.report.page import PALE, render, svg
 from aanspark.report.wording import Row, fixed, interval, p_value, whole
 
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ def _plot(title: str, rows: list[Row]) -> Markup | None:
     figure = Figure((4.2, 3.2))
     axes = figure.subplots()
     x, y = ([row[name] for row in rated] for name in (column, "position"))
-    axes.scatter(x, y, s=14, color="#1f5fa8", alpha=0.5, linewidths=0)
+    axes.scatter(x, y, s=14, color=PALE, linewidths=0)
     named: list[tuple[float, float]] = []
     for row, at in zip(rated, zip(x, y, strict=True), strict=True):
         clear = (

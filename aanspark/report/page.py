@@ -1,6 +1,7 @@
 """What every offline HTML page shares: templates that extend `base.html`, and inline figures."""
 
 import io
+import re
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -11,6 +12,16 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from aanspark.study.folder import StudyFolder
+
+ACCENT, PALE, ORANGE, GREEN, PURPLE = "#1f5fa8", "#6494cb", "#b54f14", "#17663f", "#7a3e9d"
+SOFT, EDGE = "#5b6575", "#848d9a"
+_VARIABLES = {
+    **{ACCENT: "accent", PALE: "pale", ORANGE: "orange", GREEN: "green", PURPLE: "purple"},
+    **{SOFT: "soft", EDGE: "edge", "#000000": "ink", "#ffffff": "page"},
+}
+"""The colours that a plot may use, and their names in `base.css`."""
+_PAINT = re.compile(r"(?:(?<=fill: )|(?<=stroke: ))#[0-9a-f]{6}(?=[^<>]*>)")
+"""Within a tag, so that no label's text changes."""
 
 
 def render(package: str, template: str, **values: Any) -> str:
@@ -34,11 +45,16 @@ def embedded(data: Any) -> Markup:
 
 
 def svg(figure: "Figure") -> Markup:
-    """A figure as an element of the page, the same on every run."""
+    """A figure as an element of the page, the same on every run, in the reader's light or dark."""
     import matplotlib
 
     text = io.StringIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "aanspark"}):
         blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         figure.savefig(text, format="svg", bbox_inches="tight", transparent=True, metadata=blank)
-    return Markup(text.getvalue()[text.getvalue().index("<svg") :])
+    element = text.getvalue()[text.getvalue().index("<svg") :]
+    return Markup(_PAINT.sub(lambda paint: _variable(paint[0]), element))
+
+
+def _variable(colour: str) -> str:
+    return f"var(--{_VARIABLES[colour]})" if colour in _VARIABLES else colour

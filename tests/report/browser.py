@@ -26,3 +26,36 @@ def page(browser):
     yield opened
     context.close()
     assert faults == []
+
+
+_FAINT = """() => {
+  const parts = (colour) => colour.match(/[\\d.]+/g).map(Number);
+  const light = (colour) => parts(colour).slice(0, 3)
+    .map((v) => (v /= 255) <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4)
+    .reduce((sum, v, at) => sum + v * [0.2126, 0.7152, 0.0722][at], 0.05);
+  const behind = (node) => {
+    const colour = getComputedStyle(node).backgroundColor;
+    return parts(colour)[3] === 0 ? behind(node.parentElement) : colour;
+  };
+  return [...document.querySelectorAll("main *:not(.grid, :disabled, defs *)")].flatMap((node) => {
+    if (!node.checkVisibility()) return [];
+    const style = getComputedStyle(node), drawn = node instanceof SVGElement;
+    const text = [...node.childNodes].some((child) => child.nodeType === 3 && child.data.trim());
+    const shape = node.matches("path, line, circle, use");
+    const ink = text ? [drawn ? style.fill : style.color] : [];
+    const paints = (shape ? [style.stroke, style.fill] : ink)
+      .filter((paint) => paint !== "none");
+    const ratio = light(paints[0] ?? behind(node)) / light(behind(node));
+    const faint = paints.length && Math.max(ratio, 1 / ratio) < (shape ? 3 : 4.5);
+    return faint ? [node.outerHTML.slice(0, 120)] : [];
+  });
+}"""
+
+
+def assert_legible(page):
+    """The page follows the reader's light or dark, with WCAG's contrast for text and for plots."""
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        red = page.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
+        assert (int(red) < 128) == (scheme == "dark")
+        assert page.evaluate(_FAINT) == [], scheme

@@ -9,6 +9,7 @@ from aanspark.report.wording import fixed, short_paths
 from aanspark.study.folder import StudyFolder
 from tests.api.studies import FORMULA, SCRIPT, run
 from tests.corpora import generate, write_conllu
+from tests.report.browser import assert_legible
 
 
 @pytest.fixture(scope="module")
@@ -131,3 +132,9 @@ def test_it_fits_a_phone_and_its_links_lead_somewhere(folder, page):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     broken = "[...document.links].map(a => a.hash).filter(hash => !document.querySelector(hash))"
     assert page.evaluate(broken) == []
+
+
+def test_it_follows_the_readers_dark_mode(folder, page):
+    page.goto((folder / "report.html").as_uri())
+    page.locator("tr.phrase button").first.click()
+    assert_legible(page)
