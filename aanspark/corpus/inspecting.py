@@ -10,7 +10,7 @@ from aanspark.corpus.listing import list_files
 from aanspark.corpus.probing import probe_all
 from aanspark.corpus.reading import read
 from aanspark.corpus.refusals import refusal
-from aanspark.corpus.source import EMPTY, FORMATS_WITH_FIELDS, Source
+from aanspark.corpus.source import EMPTY, Source
 from aanspark.corpus.tagged_language import check_tagged
 from aanspark.errors import InputError
 from aanspark.language.sentences import WORD_CLASSES, Sentences
@@ -84,7 +84,7 @@ def _facts(source: Source) -> Iterator[str]:
         yield f"  tagset    {layout.tagset.name}"
     if layout and layout.arcs:
         yield "  phrases   by dependency arcs"
-    if source.format in FORMATS_WITH_FIELDS:
+    if source.has_text_field:
         yield f"  text in   {reading.text_field}"
     if source.is_raw:
         lines = ", one sentence a line" if reading.sentence_per_line else ""

@@ -1,57 +1,80 @@
-"""The table of readers, and what is done alike for all of them."""
+"""The table of formats, and what is done alike in reading any of them."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from aanspark.corpus import lines
 from aanspark.corpus.formats import bnc, jsonl, parquet, tables, text, tokens, verticals, wiki
 from aanspark.corpus.formats.assembling import ForeignTags
 from aanspark.corpus.formats.columns import commonest
-from aanspark.corpus.formats.raw import RawText, tag_texts
+from aanspark.corpus.formats.raw import Texts, first_checked, tag_texts
 from aanspark.corpus.source import EMPTY, Batch, Source, no_sentences
 from aanspark.errors import InputError
 from aanspark.phrases.matcher import participles_as_adjectives
 
 __all__ = ["Batch", "read"]
 
-Read = Callable[[Source, int, int | None], Iterator[Batch]]
-Texts = Callable[[Source, int, int | None], Iterator[RawText]]
-
 
 @dataclass(frozen=True)
-class Reader:
-    read: Read
-    boundary: Callable[[Source, int], int] = lambda _source, position: position
-    """Moves a byte position forward to where reading can start."""
+class Format:
+    """How to read one kind of file. `texts` and `read` take a source and a range of its bytes."""
+
+    texts: Texts | None = None
+    """A raw format's text, before any tagger has seen it."""
+    read: Callable[[Source, int, int | None], Iterator[Batch]] | None = None
+    """Its sentences. By default its `texts` are tagged."""
+    suffixes: tuple[str, ...] = ()
+    """The endings that show a file to be of it. `recognising` has those that only hint."""
+    prepare: Callable[[Source, str, bool], Source] = lambda source, _head, _whole: source
+    """From a file's first lines and whether they are all, refuses it or adds what reading needs."""
+    boundary: Callable[[Source, int], int] | None = None
+    """Moves a byte position forward to where reading can start. Without it files are read whole."""
     lines_before: Callable[[Source, int], int] = lambda source, at: lines.line_at(source, at) - 1
+    signature: bytes | None = None
+    """The first bytes of a binary format. Its `prepare` is given no lines."""
+    has_text_field: bool = False
+    """Whether `reading.text_field` says where its text is."""
+
+    def batches(self, source: Source, start: int, end: int | None) -> Iterator[Batch]:
+        if self.read:
+            return self.read(source, start, end)
+        assert self.texts
+        return tag_texts(source, self.texts(source, start, end))
 
 
-def _tagging(texts: Texts) -> Read:
-    return lambda source, start, end: tag_texts(source, texts(source, start, end))
-
-
-RAW_TEXTS: dict[str, Texts] = {
-    "text": text.file_texts,
-    "jsonl": jsonl.jsonl_texts,
-    "json": jsonl.json_texts,
-    "csv": tables.table_texts,
-    "wikiextractor": wiki.wiki_texts,
-    "parquet": parquet.parquet_texts,
+_COLUMNS = Format(
+    read=verticals.read_verticals, prepare=verticals.with_layout, boundary=verticals.next_boundary
+)
+FORMATS = {
+    "vertical": _COLUMNS,
+    "conllu": _COLUMNS,
+    "tokens": Format(read=tokens.read_tokens, prepare=tokens.with_layout),
+    "bnc": Format(read=bnc.read_bnc, prepare=bnc.with_layout),
+    "text": Format(
+        text.file_texts, text.read_text, prepare=text.prepared, boundary=text.next_passage
+    ),
+    "jsonl": Format(
+        jsonl.jsonl_texts, prepare=jsonl.checked, boundary=lines.next_line, has_text_field=True
+    ),
+    "json": Format(
+        jsonl.json_texts, prepare=partial(first_checked, jsonl.json_texts), has_text_field=True
+    ),
+    "csv": Format(
+        tables.table_texts, prepare=partial(first_checked, tables.table_texts), has_text_field=True
+    ),
+    "parquet": Format(
+        parquet.parquet_texts,
+        suffixes=(".parquet",),
+        prepare=parquet.checked,
+        boundary=lambda _source, position: position,
+        lines_before=parquet.rows_before,
+        signature=b"PAR1\x15",
+        has_text_field=True,
+    ),
+    "wikiextractor": Format(wiki.wiki_texts, boundary=wiki.next_document),
 }
-"""The raw formats as they lie, before any tagger has seen them."""
-READERS = {
-    "vertical": Reader(verticals.read_verticals, verticals.next_boundary),
-    "conllu": Reader(verticals.read_verticals, verticals.next_boundary),
-    "tokens": Reader(tokens.read_tokens),
-    "bnc": Reader(bnc.read_bnc),
-    "text": Reader(_tagging(text.plain_texts), text.next_passage),
-    "jsonl": Reader(_tagging(jsonl.jsonl_texts), lines.next_line),
-    "json": Reader(_tagging(jsonl.json_texts)),
-    "csv": Reader(_tagging(tables.table_texts)),
-    "wikiextractor": Reader(_tagging(wiki.wiki_texts), wiki.next_document),
-    "parquet": Reader(_tagging(parquet.parquet_texts), lines_before=parquet.rows_before),
-    EMPTY: Reader(lambda *_: iter([Batch(no_sentences())])),
-}
+_EMPTY = Format(read=lambda *_: iter([Batch(no_sentences())]))
 
 
 def read(source: Source, start: int = 0, end: int | None = None) -> Iterator[Batch]:
@@ -60,19 +83,20 @@ def read(source: Source, start: int = 0, end: int | None = None) -> Iterator[Bat
     Adjacent ranges give exactly the sentences of the whole. Lines are numbered from the range's
     start in batches, and from the file's in errors. There is always at least one batch.
     """
-    reader = READERS[source.format]
+    reader = _EMPTY if source.format == EMPTY else FORMATS[source.format]
     if end is not None and end >= source.file.size:
         end = None
     if not source.splittable and (start > 0 or end is not None):
         raise ValueError(f"{source.file.location} can only be read whole")
-    start = reader.boundary(source, start) if start else 0
-    end = reader.boundary(source, end) if end else end
+    if reader.boundary:
+        start = reader.boundary(source, start) if start else 0
+        end = reader.boundary(source, end) if end else end
 
     def true_line(line: int) -> int:
         return line + (reader.lines_before(source, start) if start else 0)
 
     try:
-        for number, batch in enumerate(reader.read(source, start, end)):
+        for number, batch in enumerate(reader.batches(source, start, end)):
             if not (start or number):
                 batch = replace(batch, documents=batch.documents.at_the_start_of_a_file())
             if batch.malformed and not source.reading.skip_malformed:

@@ -20,8 +20,8 @@ _SUFFIXES = {
     **dict.fromkeys((".csv", ".tsv"), "csv"),
     **dict.fromkeys((".xml", ".html", ".htm"), "markup"),
     ".json": "json",
-    ".parquet": "parquet",
 }
+"""What a name suggests. The content may show otherwise."""
 _CONLLU_LINE = re.compile(r" *\d+(?:[-.]\d+)?\t(?:[^\t]*\t){8}")
 _MARKUP = re.compile(r"(?i)\s*<(?:\?xml|!doctype|html)|\s*<[a-z](?:[^<>]*=|[^<>]*>(?s:.*?)</\w+>)")
 _TAG = re.compile(r'[ "]*[A-Z]{2}[A-Z\d$-]{0,6}[ "]*')
@@ -40,15 +40,15 @@ _LETTER = re.compile(r"[^\W\d_]")
 _LIST_LINES = 50
 
 
-def named_format(source: Source) -> str | None:
-    return _SUFFIXES.get(posixpath.splitext(bare_name(source.file.location.name))[1].lower())
+def suffix(source: Source) -> str:
+    return posixpath.splitext(bare_name(source.file.location.name))[1].lower()
 
 
 def recognised(
     source: Source, head: str, whole: bool, tokens: list[str], wanted: str | None
 ) -> Source:
     """With its format and, if it is a table, its separator and header."""
-    named = named_format(source)
+    named = _SUFFIXES.get(suffix(source))
     if not wanted and is_bnc(head) and not _are_columns(tokens):
         wanted = "bnc"
     elif not wanted and (named in ("json", "jsonl") or _JSON.match(head)):

@@ -16,9 +16,6 @@ from aanspark.language.schema import Language
 from aanspark.language.sentences import TYPE_SCHEMA, Sentences
 from aanspark.settings.corpus import Reading
 
-RAW_FORMATS = ("text", "jsonl", "json", "csv", "parquet", "wikiextractor")
-FORMATS_WITH_FIELDS = ("jsonl", "json", "csv", "parquet")
-TAGGED_FORMATS = ("vertical", "conllu", "tokens", "bnc")
 EMPTY = "empty"
 
 
@@ -109,6 +106,9 @@ class Source:
     language: Language
     format: str
     compression: str | None = None
+    is_raw: bool = False
+    """Its format holds text that has yet to be tagged."""
+    has_text_field: bool = False
     layout: Layout | None = None
     table: Table | None = None
     carriage_returns: bool = False
@@ -120,10 +120,6 @@ class Source:
     """Other files are read well as the settings stand, so a remedy must not change those."""
     in_doubt: bool = False
     """It is tagged, and at a glance its start is in another language."""
-
-    @property
-    def is_raw(self) -> bool:
-        return self.format in RAW_FORMATS
 
     @property
     def compressed(self) -> bool:
@@ -152,7 +148,7 @@ class Source:
         if self.is_raw:
             facts["sentence_per_line"] = reading.sentence_per_line
             facts["check_language"] = reading.check_language
-            if self.format in FORMATS_WITH_FIELDS:
+            if self.has_text_field:
                 facts["text_field"] = reading.text_field
         return facts
 

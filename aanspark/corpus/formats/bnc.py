@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from xml.etree import ElementTree
 
@@ -11,7 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from aanspark.corpus import lines
+from aanspark.corpus import lines, tagsets
+from aanspark.corpus.formats.arcs import no_arcs
 from aanspark.corpus.formats.assembling import Assembler, Events
 from aanspark.corpus.formats.lexicon import NO_TOKEN, Lexicon, decoded, make_lexicon
 from aanspark.corpus.formats.marks import bnc_marks
@@ -24,7 +26,8 @@ from aanspark.corpus.formats.scanning import (
     element_at,
     name_code,
 )
-from aanspark.corpus.source import Batch, Source
+from aanspark.corpus.heads import BNC
+from aanspark.corpus.source import Batch, Layout, Source
 from aanspark.errors import InputError
 from aanspark.io.arrays import Bytes, Positions
 from aanspark.kernels.compiling import kernel
@@ -190,3 +193,15 @@ def read_bnc(source: Source, _start: int, _end: int | None) -> Iterator[Batch]:
     )
     assembler = Assembler(source, partial(_lexicon, source), {}, bad_token, bnc_marks, True)
     return assembler.batches(_events(source))
+
+
+def with_layout(source: Source, head: str, whole: bool) -> Source:
+    if source.reading.arcs:
+        raise no_arcs(source, "BNC XML has only tags")
+    if not BNC.search(head):
+        raise InputError(
+            f"{source.file.location}: this is not BNC XML, for it has no <bncDoc> or <w c5>."
+        )
+    choices = tagsets.candidates(source.reading)
+    is_own = len(choices) == 1 and source.reading.tags
+    return replace(source, layout=Layout(choices[0] if is_own else tagsets.built_in()["claws5"]))

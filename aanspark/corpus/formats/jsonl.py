@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from aanspark.corpus import lines
@@ -152,3 +153,23 @@ class _Values:
             f"{self._source.file.location}, line {self._line}: the JSON is not valid ({cause}). "
             "Mend it or, if the file is truncated, copy or download it again."
         )
+
+
+def checked(source: Source, head: str, whole: bool) -> Source:
+    """The first record or, where malformed ones are skipped, any of the first must be good."""
+    errors = []
+    if not whole and "\n" not in head.lstrip():  # The first record is longer than the head.
+        data = b"".join(block.data for block in islice(lines.blocks(source), 2))
+        head = data.decode(lines.block_encoding(source)).removeprefix("\ufeff")
+    for number, line in enumerate(head.split("\n")[: None if whole else -1], 1):
+        if line.strip():
+            try:
+                parse_record(line, source.reading.text_field)
+                return source
+            except ValueError as error:
+                errors.append(f"line {number}: {error}")
+                if not source.reading.skip_malformed:
+                    raise source.malformed(number, str(error)) from None
+    if len(errors) > 10:
+        raise InputError(f"{source.file.location}: no record can be read; {errors[0]}.")
+    return source

@@ -23,6 +23,13 @@ _BATCH_BYTES = 16 << 20
 _MAX_MEMBER_BYTES = 1 << 30
 
 
+def checked(source: Source, head: str, whole: bool) -> Source:
+    if not source.compressed:  # Opening a compressed one would decompress it all.
+        with open_parquet(source):
+            pass
+    return source
+
+
 @contextmanager
 def open_parquet(source: Source) -> Iterator[tuple[pq.ParquetFile, Any]]:
     """The file, checked to have the text column, and its stream."""

@@ -9,13 +9,24 @@ import numpy as np
 
 from aanspark.corpus import lines
 from aanspark.corpus.formats import foreign
-from aanspark.corpus.formats.raw import RawText, passage_end, tagger_of
-from aanspark.corpus.source import Remarks, Source
+from aanspark.corpus.formats.raw import RawText, passage_end, tag_texts, tagger_of
+from aanspark.corpus.source import Batch, Remarks, Source
 
 _HEAD_BYTES, _HEADS = 1 << 18, 128
 
 
-def plain_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
+def prepared(source: Source, head: str, whole: bool) -> Source:
+    """A file whose start has no end of a passage is read whole."""
+    return (
+        source if passage_end(source).search(head.encode()) else replace(source, splittable=False)
+    )
+
+
+def read_text(source: Source, start: int, end: int | None) -> Iterator[Batch]:
+    return tag_texts(source, _unless_foreign(source, start, end))
+
+
+def _unless_foreign(source: Source, start: int, end: int | None) -> Iterator[RawText]:
     if not source.reading.check_language:
         yield from file_texts(source, start, end)
         return

@@ -110,7 +110,7 @@ def with_layout(source: Source, head: str, whole: bool) -> Source:
         own = ArcColumns(4, 5, 6)
         own = own if "sentence" in table.columns else arcs.restarting(own, rows)
         layout = arcs.checked(source, replace(layout, width=7), own, rows)
-    return replace(source, layout=layout, splittable=False)
+    return replace(source, layout=layout)
 
 
 def _with_arcs(source: Source, table: Table) -> Table:

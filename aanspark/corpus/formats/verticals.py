@@ -1,5 +1,6 @@
 """Files with a token on each line: verticals and CoNLL-U."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -11,17 +12,25 @@ from aanspark.corpus import lines
 from aanspark.corpus.formats import marks, scanning
 from aanspark.corpus.formats.arcs import ID_COLUMN
 from aanspark.corpus.formats.assembling import Assembler, Events
+from aanspark.corpus.formats.columns import conllu_layout, global_columns, vertical_layout
 from aanspark.corpus.formats.fields import lexicon_of_lines
 from aanspark.corpus.formats.ids import IdReader
-from aanspark.corpus.formats.lexicon import FINAL, Lexicon
+from aanspark.corpus.formats.lexicon import FINAL, Lexicon, is_header
 from aanspark.corpus.formats.scanning import BREAK, CLOSE, FIRST_TOKEN, OPEN, TOKEN
+from aanspark.corpus.heads import token_lines
 from aanspark.corpus.source import ArcColumns, Batch, Layout, Source
+from aanspark.errors import InputError
 from aanspark.io.arrays import Bytes, Positions
 from aanspark.kernels.intrinsics import PADDING
 from aanspark.kernels.strings import StringTable
 from aanspark.language.sentences import MAX_SENTENCE_TOKENS
 
 LOOK_BACK_BYTES = 1 << 20
+_CONLLU_WORD = re.compile(r" *\d+(?:\t+[^\t]+){4}")
+_CONLLU_PLUS_WORD = re.compile(r" *\d+\t")
+_TITLE = re.compile(r"((?:[^<\t\n]*+[\t\r]*+\n){1,10})(.*)")
+_DOCUMENT_LINE = re.compile(r"""(?im)^[ "]*+(?=<)(?=.*?</?(?:text|doc)[\s>]).*""")
+_SENTENCE_MARKUP = re.compile(r"(?i)\s*<s(?: [^\t]*)?>\s*")
 
 
 def _events(source: Source, blocks: Iterable[lines.Block]) -> Iterator[Events]:
@@ -171,3 +180,29 @@ def _are_final(source: Source, events: Events) -> np.ndarray:
     # These bytes are unchecked, and any are valid Latin-1.
     lenient = replace(source, reading=source.reading.model_copy(update={"encoding": "latin-1"}))
     return _lexicon(lenient, table.strings()).roles[ids] == FINAL
+
+
+def with_layout(source: Source, head: str, whole: bool) -> Source:
+    is_conllu, tokens = source.format == "conllu", token_lines(head, whole)
+    word = _CONLLU_PLUS_WORD if global_columns(head) else _CONLLU_WORD
+    rows = [t for t in tokens if (word.match(t) if is_conllu else "\t" in t.strip())]
+    if tokens and not rows:
+        raise InputError(
+            f"{source.file.location}: this is not a {source.format} file: no line has its "
+            f"tab-separated columns, and the first is {tokens[0][:60]!r}. If it is raw text, "
+            f"{source.remedy('format', 'text')}."
+        )
+    layout = (conllu_layout if is_conllu else vertical_layout)(source, rows, head)
+    marked = any(map(_SENTENCE_MARKUP.fullmatch, head[:4096].split("\n")))
+    title = _title(head).encode(lines.block_encoding(source))
+    layout = replace(layout, has_sentence_markup=marked, title_bytes=len(title))
+    if layout.arcs and not (is_conllu or marked):  # A full stop may lie inside a parse.
+        source = replace(source, splittable=False)
+    outer = None if is_conllu else marks.outer_element(_DOCUMENT_LINE.findall(head))
+    return replace(source, layout=replace(layout, outer_element=outer))
+
+
+def _title(head: str) -> str:
+    """Lines without columns above a header line. Without a header they may be damaged tokens."""
+    title = _TITLE.match(head)
+    return title[1] if title and is_header(title[2].replace('"', "").split("\t")) else ""

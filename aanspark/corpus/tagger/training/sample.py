@@ -8,7 +8,7 @@ from hashlib import blake2b
 from itertools import pairwise
 from typing import NamedTuple
 
-from aanspark.corpus.reading import RAW_TEXTS
+from aanspark.corpus.reading import FORMATS
 from aanspark.corpus.source import Source
 from aanspark.corpus.tagger.cleaning import clean
 from aanspark.corpus.tagger.repairs import Words
@@ -55,7 +55,9 @@ def _paragraphs(sources: list[Source]) -> Iterator[tuple[int, bytes]]:
     for number, source in enumerate(sorted(sources, key=lambda source: source.file.size)):
         rest = left - left // (len(sources) - number)
         document, ends = document + 1, _LINE if source.reading.sentence_per_line else _PARAGRAPH
-        for text in RAW_TEXTS[source.format](source, 0, None):
+        texts = FORMATS[source.format].texts
+        assert texts
+        for text in texts(source, 0, None):
             if text.malformed and not source.reading.skip_malformed:
                 raise source.malformed(*text.malformed[0])
             starts = text.starts.tolist() if text.fields else [0]
