@@ -1,12 +1,14 @@
 """The record that every reader yields."""
 
 from dataclasses import dataclass, field
+from typing import Literal, get_args
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-WORD_CLASSES = ("noun", "propn", "adj", "verb", "adv", "other")
+WordClass = Literal["noun", "propn", "adj", "verb", "adv", "other"]
+WORD_CLASSES: tuple[str, ...] = get_args(WordClass)
 NOUN, PROPN, ADJ, VERB, ADV, OTHER = range(len(WORD_CLASSES))
 
 MAX_SENTENCE_TOKENS = 10_000

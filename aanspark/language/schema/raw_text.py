@@ -5,8 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from aanspark.language.schema.values import Expression, Part, Words, Written
-
-WordClass = Literal["noun", "propn", "adj", "verb", "adv", "other"]
+from aanspark.language.sentences import WordClass
 
 
 class Qualifier(Part):

@@ -1,11 +1,12 @@
 """The types of the values in a language's files."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
 from aanspark.language.normalising import normalise
+from aanspark.language.sentences import WordClass
 
 
 def _split(words: object) -> object:
@@ -26,9 +27,7 @@ def _checked(expression: str) -> str:
 
 Written = Annotated[tuple[str, ...], BeforeValidator(_split)]
 Words = Annotated[Written, AfterValidator(lambda words: tuple(map(normalise, words)))]
-Classes = Annotated[
-    tuple[Literal["noun", "propn", "adj", "verb", "adv", "other"], ...], BeforeValidator(_split)
-]
+Classes = Annotated[tuple[WordClass, ...], BeforeValidator(_split)]
 Expression = Annotated[str, AfterValidator(_checked)]
 
 
