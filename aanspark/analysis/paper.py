@@ -2,7 +2,7 @@
 
 LANGUAGE = "English"
 TOKENS = 2_800_000_000
-ANS, TRAINING_ANS = 128_000, 74_767
+TRAINING_ANS = 74_767
 KEPT_AANS = {"flexible": 621, "rigid": 817}
 GOLD_AANS = {"flexible": 152, "rigid": 168}
 

@@ -37,7 +37,7 @@ def observations(
     ] = None,
     model: Annotated[
         str | None,
-        Option(metavar="NAME", help="For the paper's cosines: mult, wadd, fadd or dilation."),
+        Option(metavar="NAME", help="For the paper's cosines: a model such as mult or wadd."),
     ] = None,
     force: Force = False,
 ) -> None:

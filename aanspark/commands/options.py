@@ -38,7 +38,7 @@ LanguageCode = Annotated[
     Option(
         "--language",
         metavar="CODE",
-        help="The corpus's language: en, it, es, fr, de, or a TOML file or folder of your own.",
+        help="The corpus's language: a code such as de or it, or a TOML file or folder.",
     ),
 ]
 TaggerFile = Annotated[

@@ -30,6 +30,8 @@ class _Regressed(Nested):
 class FullAdditive(_Regressed):
     """W1 a + W2 n + b."""
 
+    about = "one matrix for the adjective and one for the noun"
+    learns_words = False
     linear: Linear
     """Takes the adjective's and the noun's vector side by side."""
 
@@ -57,6 +59,7 @@ class FullAdditive(_Regressed):
 class LexicalFunction(_Regressed):
     """A n + b, with an A and a b for each adjective that has enough examples."""
 
+    about = "a matrix of its own for each adjective (the lexical function model)"
     arrays: Arrays
     """The lemmas as `adjectives`, and under each one's place in it, its map and its centroid."""
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -88,7 +88,12 @@ class Examples:
 class Model(ABC):
     """A fitted model."""
 
+    about: ClassVar[str]
+    """How the report describes it."""
     learns_matrices = False
+    learns_words = True
+    """Whether it has parameters for single words. Those are learnt from ANs, and so would give a
+    phrase's order away in the observations."""
 
     def compose(self, adjectives: Sequence[Words], nouns: Words) -> np.ndarray:
         """The vectors of phrases, in float64. `adjectives` has the words of each position, in

@@ -95,10 +95,14 @@ class _Corrections:
 class Pooled(Model):
     """Its phrases have unit length."""
 
+    about = (
+        "aanspark's own model, which is not in the paper. Its form was chosen on attested "
+        "phrases, so it gives no independent evidence on order"
+    )
+    learns_matrices = True
     shared: Linear
     by_adjective: _Corrections
     by_noun: _Corrections
-    learns_matrices = True
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:

@@ -11,7 +11,11 @@ from aanspark.composition.regression import Arrays
 
 
 @dataclass(frozen=True)
-class _Scalars(Nested):
+class Scalars(Nested):
+    """A model whose parameters are its fields, each a number."""
+
+    learns_words = False
+
     def facts(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -24,8 +28,10 @@ class _Scalars(Nested):
 
 
 @dataclass(frozen=True)
-class Multiplicative(_Scalars):
+class Multiplicative(Scalars):
     """a * n, by component."""
+
+    about = "the product of the two vectors, component by component"
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:
@@ -47,9 +53,10 @@ class Multiplicative(_Scalars):
 
 
 @dataclass(frozen=True)
-class WeightedAdditive(_Scalars):
+class WeightedAdditive(Scalars):
     """alpha a + beta n."""
 
+    about = "a weighted sum of the two vectors"
     alpha: float
     beta: float
 
@@ -65,9 +72,10 @@ class WeightedAdditive(_Scalars):
 
 
 @dataclass(frozen=True)
-class Dilation(_Scalars):
+class Dilation(Scalars):
     """(a·a) n + (stretch - 1)(a·n) a: the noun, stretched along the adjective."""
 
+    about = "the noun stretched along the adjective"
     stretch: float
 
     @classmethod

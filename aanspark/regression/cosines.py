@@ -4,7 +4,7 @@ that is attested, and an AN's vector holds the sentences in which it is the inne
 import numpy as np
 
 from aanspark.analysis.measures import VECTOR_MEASURES, composed_measures
-from aanspark.composition import Model, Words
+from aanspark.composition import MODELS, Model, Words
 from aanspark.composition.stored import load_model, model_names
 from aanspark.errors import InputError
 from aanspark.regression.uses import Rows, Uses
@@ -13,20 +13,20 @@ from aanspark.space.stored import StoredSpace
 from aanspark.space.weighting import inverse
 from aanspark.study.folder import StudyFolder
 
-NEUTRAL_MODELS = ("mult", "wadd", "fadd", "dilation")
-"""They have no parameters for single adjectives, which would be learnt from those ANs."""
 _CELLS_AT_ONCE = 200_000
 _SLOTS = {"a": "adj", "b": "adj", "noun": "noun"}
 
 
 def neutral_model(study: StudyFolder, name: str | None) -> Model | None:
-    """By default the first that the study has, if any."""
+    """One with no parameters for single words. By default `mult`, which learns nothing at all, or
+    else the first that the study has, if any."""
+    neutral = sorted((n for n in MODELS if not MODELS[n].learns_words), key="mult".__ne__)
     if name is None:
         fitted = model_names(study) if study.has("composition") else []
-        return next((load_model(study, n) for n in NEUTRAL_MODELS if n in fitted), None)
-    if name not in NEUTRAL_MODELS:
+        return next((load_model(study, n) for n in neutral if n in fitted), None)
+    if name not in neutral:
         raise InputError(
-            f"--model {name}: choose from {', '.join(NEUTRAL_MODELS)}. Any other would give the "
+            f"--model {name}: choose from {', '.join(neutral)}. Any other would give the "
             "order away, since it learns from the phrases themselves."
         )
     return load_model(study, name)

@@ -5,6 +5,7 @@ from collections import Counter
 from aanspark import __version__
 from aanspark.analysis import paper
 from aanspark.analysis.tables import NMF_LEEWAY
+from aanspark.composition import MODELS
 from aanspark.report import bracketing, explorer, joint, ordering, others, provenance, wording
 from aanspark.report.findings import examples_per_adjective, findings
 from aanspark.report.page import embedded, language_tag, render
@@ -51,7 +52,7 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         common_share=COMMON_SHARE,
         leeway=NMF_LEEWAY,
         tables=tables,
-        models=[row["model"] for row in rows["similarity"]],
+        models={row["model"]: _about(row["model"]) for row in rows["similarity"]},
         rated_phrases=any(row["total_pairs"] for row in rows["similarity"]),
         ratings=ratings,
         showcase=explorer.showcase(phrases),
@@ -74,3 +75,8 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         skipped=provenance.skipped(study),
         settings_shown=provenance.settings_shown(study),
     )
+
+
+def _about(model: str) -> str:
+    own = "no composition: the phrase's own vector from the corpus"
+    return own if model == "corp" else MODELS[model].about

@@ -7,16 +7,6 @@ from typing import Any
 Row = dict[str, Any]
 MISSING = "–"
 
-MODELS = {
-    "corp": "no composition: the phrase's own vector from the corpus",
-    "wadd": "a weighted sum of the two vectors",
-    "fadd": "one matrix for the adjective and one for the noun",
-    "mult": "the product of the two vectors, component by component",
-    "lfm": "a matrix of its own for each adjective (the lexical function model)",
-    "dilation": "the noun stretched along the adjective",
-    "pooled": "aanspark's own model, which is not in the paper. Its form was chosen on attested "
-    "phrases, so it gives no independent evidence on order",
-}
 MEASURES = {
     "cos_ax": "Closeness to the outer adjective",
     "cos_ay": "Closeness to the inner adjective",

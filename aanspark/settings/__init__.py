@@ -32,9 +32,13 @@ class Settings(Section):
     def modelled_patterns(self) -> list[str]:
         """Those of two adjectives that get shares and a joint model. The study's comes first."""
         names = [self.stack.name, "ana", *STACKS, *["coordinated"] * self.counting.coordinations]
-        recorded = {name for name, pattern in self.counted_patterns.items() if pattern.recorded}
-        return [name for name in dict.fromkeys(names) if name in recorded]
+        return [name for name in dict.fromkeys(names) if name in self.recorded_patterns]
 
     @property
     def counted_patterns(self) -> dict[str, Pattern]:
         return {name: pattern for name, pattern in self.patterns.items() if pattern.enabled}
+
+    @property
+    def recorded_patterns(self) -> dict[str, Pattern]:
+        """Those whose uses are in `occurrences`."""
+        return {name: own for name, own in self.counted_patterns.items() if own.recorded}

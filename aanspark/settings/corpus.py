@@ -1,19 +1,16 @@
 """Settings that say what the corpus is and how it is read."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from aanspark.io.storage import Location
 from aanspark.language.loading import DEFAULT, load_language, resolved, with_tagger
 from aanspark.language.schema import Language
-from aanspark.settings.section import OutsideFile, Section
+from aanspark.language.sentences import WordClass
+from aanspark.settings.section import Names, OutsideFile, Section
 
 COLUMN_NAMES = ("word", "tag", "lemma", "lempos", "index", "head", "relation", "-")
-
-
-def _as_list(value: object) -> object:
-    return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
 def _check_columns(names: list[str]) -> list[str]:
@@ -35,14 +32,11 @@ def _check_encoding(name: str) -> str:
     return name
 
 
-Columns = Annotated[list[str], BeforeValidator(_as_list), AfterValidator(_check_columns)]
+Columns = Annotated[Names, AfterValidator(_check_columns)]
 Encoding = Annotated[str, AfterValidator(_check_encoding)]
 Globs = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 FieldName = Annotated[str, BeforeValidator(lambda v: str(v) if type(v) is int else v)]
-TagMap = dict[
-    Literal["noun", "propn", "adj", "verb", "adv", "other"],
-    Annotated[list[str], BeforeValidator(_as_list)],
-]
+TagMap = dict[WordClass, Names]
 
 
 class Corpus(Section):
@@ -72,14 +66,14 @@ class Reading(Section):
     """How corpus files are read."""
 
     language: Annotated[str, AfterValidator(resolved)] = DEFAULT
-    """The corpus's language: `en`, `it`, `es`, `fr`, `de`, or a TOML file or folder of your own
-    (see [languages.md](languages.md))."""
+    """The corpus's [language](languages.md): a code such as `de` or `it`, or a TOML file or folder
+    of your own."""
     tagger: OutsideFile | None = None
     """The [tagger](tagger.md)'s model for raw text, as `aanspark tagger train` writes it. By
     default it is the language's own."""
     format: str | None = None
-    """`vertical`, `conllu`, `tokens`, `bnc`, `text`, `jsonl`, `json`, `csv`, `parquet` or
-    `wikiextractor`. By default it is told from each file's name and content."""
+    """The name of a [format](formats.md), such as `text`, `jsonl` or `vertical`. By default it is
+    told from each file's name and content."""
     exclude: Globs = Field([])
     """Globs for files and folders to leave out, such as `*.vocab` or `train/unsup`. `--exclude`
     adds to them."""

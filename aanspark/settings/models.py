@@ -1,15 +1,10 @@
 """Settings for the space, the composition models and the analysis."""
 
-from typing import Annotated, Literal, get_args
+from typing import Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from aanspark.settings.section import OutsideFile, Section
-
-ModelName = Literal["wadd", "fadd", "mult", "lfm", "dilation", "pooled"]
-ModelNames = Annotated[
-    list[ModelName], AfterValidator(lambda names: [n for n in get_args(ModelName) if n in names])
-]
+from aanspark.settings.section import Names, OutsideFile, Section
 
 
 class Space(Section):
@@ -34,8 +29,8 @@ class Space(Section):
 
 
 class Composition(Section):
-    models: ModelNames = Field(["wadd", "fadd", "mult", "lfm", "pooled"])
-    """The models to fit and compare. `dilation` may be added."""
+    models: Names = Field(["wadd", "fadd", "mult", "lfm", "pooled"])
+    """The [models](method.md) to fit and compare. Others, such as `dilation`, may be added."""
     solver: Literal["ridge", "least_squares"] = "ridge"
     """How `fadd` and `lfm` are fitted. The paper uses least squares, which needs far more ANs."""
     penalty: float | None = Field(None, gt=0)

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from aanspark.errors import InputError
 from aanspark.language.grammar import BUILT_IN_KINDS, Rule, Steps, parse_choice, parse_steps
 from aanspark.language.schema import Language
-from aanspark.settings.section import Section
+from aanspark.settings.section import Names, Section
 
 STUDIED = {
     "an": ("adjective", "noun"),
@@ -66,10 +66,6 @@ def _check_unless(texts: list[str]) -> list[str]:
     return texts
 
 
-def _split(value: object) -> object:
-    return value.replace(",", " ").split() if isinstance(value, str) else value or []
-
-
 def _check_choice(text: str) -> str:
     parse_choice(text)
     return text
@@ -91,7 +87,7 @@ class Pattern(Section):
     """What may not stand directly before it."""
     not_followed_by: ChoiceText = ""
     """What may not stand directly after it."""
-    agree: Annotated[list[str], BeforeValidator(_split)] = Field([])
+    agree: Names = Field([])
     """The language's features, such as `gender number`, in which its slots must agree."""
     unless: Annotated[Alternatives, AfterValidator(_check_unless)] = Field([])
     """Exceptions: no match counts whose slots are filled as in a match of one of these."""

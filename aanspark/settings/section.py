@@ -3,13 +3,26 @@
 import os
 from typing import Annotated, Any, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationInfo,
+    field_validator,
+)
 
 
 def _absolute(path: str) -> str:
     return path if "://" in path else os.path.abspath(os.path.expanduser(path))
 
 
+def _split(value: object) -> object:
+    return (value or "").replace(",", " ").split() if isinstance(value, str | None) else value
+
+
+Names = Annotated[list[str], BeforeValidator(_split)]
+"""A list that may be typed as `a,b` or `a b`."""
 OutsideFile = Annotated[str, AfterValidator(_absolute)]
 """A file that is read again when a study is refreshed, perhaps from another working folder."""
 

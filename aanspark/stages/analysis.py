@@ -20,7 +20,7 @@ from aanspark.analysis.tables import (
     random_pair_percentile,
 )
 from aanspark.analysis.triples import triples
-from aanspark.composition import Model
+from aanspark.composition import Model, chosen_models
 from aanspark.composition.stored import load_models
 from aanspark.errors import InputError
 from aanspark.settings import Settings
@@ -140,7 +140,7 @@ def _write_comparisons(job: Job, space: StoredSpace, measured: Measured) -> None
     comparison = Comparison(
         measured,
         triples(space, measured, job.settings.counting.evidence, part_min),
-        job.settings.composition.models,
+        chosen_models(job.settings.composition.models),
         job.study.facts("composition")["skipped"],
         settings.significance,
         NMF_LEEWAY * (job.settings.space.reduction == "nmf"),
@@ -191,7 +191,7 @@ def _write_evaluation(job: Job, space: StoredSpace, models: Mapping[str, Model])
         found = evaluation.phrase_similarity(space, models, ratings, settings.measure)
     job.output.write_table("similarity", [
         {"model": name} | found.get(name, {"pairs": 0, "note": skipped.get(name, no_ratings)})
-        for name in ("corp", *job.settings.composition.models)
+        for name in ("corp", *chosen_models(job.settings.composition.models))
     ])  # fmt: skip
     job.output.write_table("word_similarity", [
         {"benchmark": name} | evaluation.word_similarity(space, pairs, settings.measure)

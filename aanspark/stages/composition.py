@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from aanspark.composition import MODELS, Examples, Model
+from aanspark.composition import MODELS, Examples, Model, chosen_models
 from aanspark.composition.model import distinct
 from aanspark.composition.stored import save_model, stored_words
 from aanspark.errors import InputError
@@ -21,21 +21,22 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
             "composition.penalty is set, but least squares has no penalty. "
             "Remove it, or use --set composition.solver=ridge."
         )
-    return settings.composition.model_dump(mode="json")
+    models = chosen_models(settings.composition.models)
+    return settings.composition.model_dump(mode="json") | {"models": models}
 
 
 def run(job: Job) -> dict[str, Any]:
     settings = job.settings.composition
     examples, empty = training_examples(StoredSpace(job.study))
-    fitted, skipped = {}, {}
-    for done, name in enumerate(settings.models, 1):
+    names, fitted, skipped = chosen_models(settings.models), {}, {}
+    for done, name in enumerate(names, 1):
         if reason := MODELS[name].obstacle(examples, settings):
             skipped[name] = job.settings.stack.worded(reason)
         else:
             model = fit_model(name, examples, settings)
             save_model(job.output, name, model)
             fitted[name] = model.facts()
-        job.advance(done / len(settings.models))
+        job.advance(done / len(names))
     return {
         "training_ans": len(examples.phrases),
         "empty_ans": empty,
