@@ -6,7 +6,19 @@ from typing import NoReturn
 
 import typer
 
-from aanspark.commands import compare, export, gold, inspect, mirror, order, query, run, tagger, wow
+from aanspark.commands import (
+    compare,
+    export,
+    gold,
+    inspect,
+    mirror,
+    order,
+    phrases,
+    run,
+    tagger,
+    vectors,
+    wow,
+)
 from aanspark.errors import InputError, RunError
 from aanspark.progress import say
 
@@ -18,7 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They print local variables, which may hold credentials.
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (run, inspect, order, query, compare, mirror, gold, export, tagger, wow):
+for module in (run, inspect, order, phrases, vectors, compare, mirror, gold, export, tagger, wow):
     module.register(app)
 
 

@@ -19,7 +19,8 @@ from aanspark.advice.checking import FLAG_BELOW, check, judge_of
 from aanspark.advice.lexicon import Lexicon, Modifier
 from aanspark.advice.prose import Prose, read_prose
 from aanspark.advice.tokens import Tokens
-from aanspark.commands.models import open_study, predictor_of
+from aanspark.commands.options import open_folder
+from aanspark.commands.predictors import predictor_of
 from aanspark.io.sheets import read_sheet
 from aanspark.ordering.predictor import Predictor
 from aanspark.phrases.matcher import Matcher
@@ -142,7 +143,7 @@ def main() -> None:
     parser.add_argument("--calibration", nargs="+", default=[], metavar="TEXT")
     parser.add_argument("--learners", type=Path, default=LEARNERS, metavar="TABLE")
     arguments = parser.parse_args()
-    predictor = predictor_of(arguments.study and open_study(arguments.study))
+    predictor = predictor_of(arguments.study and open_folder(arguments.study))
     score_learners(predictor, arguments.learners)
     for prose in read_prose(arguments.prose):
         score_prose(predictor, prose, arguments.below)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from itertools import permutations
 
-from aanspark.api.parsing import Word, WordList, as_tabled, kind_of
+from aanspark.api.parsing import Word, as_tabled, kind_of
+from aanspark.api.wordlist import WordList
 from aanspark.settings.shapes import PHRASE_KINDS, written
 
 

@@ -9,9 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from aanspark.api.lookup import in_turn, indexed_rows
-from aanspark.api.parsing import Word, WordList, as_tabled, kind_of
+from aanspark.api.parsing import Word, as_tabled, kind_of
 from aanspark.api.phrases import check_unrecorded
 from aanspark.api.recorded import recorded
+from aanspark.api.wordlist import WordList
 from aanspark.io.arrays import among, flags, numbers
 from aanspark.language.grammar import Rule, Step
 from aanspark.phrases.matcher import Matcher

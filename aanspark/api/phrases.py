@@ -9,9 +9,10 @@ from aanspark.analysis.measures import delta_pmi, delta_pmi_free
 from aanspark.api.arrangements import Arrangement, arrangements
 from aanspark.api.bracketing import Bracketing, stored_bracketing
 from aanspark.api.lookup import Key, rows_with
-from aanspark.api.parsing import Word, WordList, as_tabled, kind_of
+from aanspark.api.parsing import Word, as_tabled, kind_of
 from aanspark.api.recorded import Recorded, distinct, recorded
 from aanspark.api.shares import Share, stored_share
+from aanspark.api.wordlist import WordList
 from aanspark.errors import InputError
 from aanspark.io.arrays import among, flags, taken
 from aanspark.settings.shapes import PHRASE_KINDS, STACKS, written

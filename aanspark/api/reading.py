@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from aanspark.api.lookup import Key
-from aanspark.api.parsing import Text, Word, WordList, as_tabled, kind_of, parse, typed_words
+from aanspark.api.parsing import Text, Word, as_tabled, kind_of, parse, typed_words
 from aanspark.api.recorded import recorded
+from aanspark.api.wordlist import WordList
 from aanspark.errors import InputError
 from aanspark.settings.shapes import PHRASE_KINDS
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from aanspark.commands.options import Folder, Force
+from aanspark.commands.options import Folder, Force, open_folder
 
 File = Annotated[
     str, Option("--out", metavar="FILE", help="The file to write; add .gz to pack it.")
@@ -47,15 +47,14 @@ def observations(
     file = export_observations(
         folder, out, pattern=pattern, pairs=pairs, norms=norms or [], model=model, force=force
     )
-    _name([file])
+    _print_files([file])
 
 
 def vectors(folder: Folder, out: File, force: Force = False) -> None:
     """The vectors: word2vec text (FILE.txt or .vec), or DISSECT's FILE.dm with .rows."""
     from aanspark.interchange.studies import export_vectors
-    from aanspark.study.folder import StudyFolder
 
-    _name(export_vectors(StudyFolder.open(folder), out, force=force))
+    _print_files(export_vectors(open_folder(folder), out, force=force))
 
 
 def counts(
@@ -66,17 +65,15 @@ def counts(
 ) -> None:
     """The co-occurrence counts, as DISSECT's FILE.sm with .rows and .cols."""
     from aanspark.interchange.studies import export_counts
-    from aanspark.study.folder import StudyFolder
 
-    _name(export_counts(StudyFolder.open(folder), out, core=core, force=force))
+    _print_files(export_counts(open_folder(folder), out, core=core, force=force))
 
 
 def model(folder: Folder, out: File, force: Force = False) -> None:
     """The matrices of lfm, as DISSECT's FILE.dm with .rows: one adjective a line."""
     from aanspark.interchange.studies import export_lexical_function
-    from aanspark.study.folder import StudyFolder
 
-    _name(export_lexical_function(StudyFolder.open(folder), out, force=force))
+    _print_files(export_lexical_function(open_folder(folder), out, force=force))
 
 
 def tables(
@@ -90,10 +87,9 @@ def tables(
 ) -> None:
     """Tables as CSV, and those that the report shows as LaTeX too."""
     from aanspark.interchange.tables import export_tables
-    from aanspark.study.folder import StudyFolder
 
-    _name(export_tables(StudyFolder.open(folder), out, names, force=force))
+    _print_files(export_tables(open_folder(folder), out, names, force=force))
 
 
-def _name(files: list) -> None:
+def _print_files(files: list) -> None:
     typer.echo("\n".join(map(str, files)))

@@ -6,10 +6,15 @@ from typer import Argument, Option
 
 if TYPE_CHECKING:
     from aanspark.settings import Settings
+    from aanspark.study.folder import StudyFolder
 
 Folder = Annotated[str, Argument(metavar="DIR", help="The study folder.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
+Words = Annotated[
+    list[str],
+    Argument(metavar="WORD...", help="A word (light, light/adj), or a phrase in written order."),
+]
 
 Corpora = Annotated[
     list[str] | None,
@@ -63,3 +68,14 @@ def settings_from(
     named = named | {"corpora": [{"path": path} for path in corpora] if corpora else None}
     given = {key: value for key, value in named.items() if value is not None}
     return load_settings(config, parse_changes(changes or []) | given, exclude or ())
+
+
+def text_of(words: list[str]) -> str | list[str]:
+    """A phrase may be quoted whole. Among several arguments, each is one lemma."""
+    return words[0] if len(words) == 1 else words
+
+
+def open_folder(folder: str) -> "StudyFolder":
+    from aanspark.study.folder import StudyFolder
+
+    return StudyFolder.open(folder)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from aanspark.commands.models import is_study, open_study, predictor_of, study_before_words
-from aanspark.commands.options import AsJson, Force
+from aanspark.commands.options import AsJson, Force, open_folder
 from aanspark.commands.output import print_json, print_line
+from aanspark.commands.predictors import is_study, predictor_of, study_before_words
 from aanspark.errors import InputError
 from aanspark.progress import say
 
@@ -52,7 +52,7 @@ def order(
     if out is not None and (file is None or as_json):
         raise InputError("--out is for the table that --file gives. Remove it, and use > instead.")
     if file is not None:
-        _order_table(open_study(words[0]) if words else None, file, out, as_json, force)
+        _order_table(open_folder(words[0]) if words else None, file, out, as_json, force)
         return
     from aanspark.advice import answers
 
@@ -115,7 +115,7 @@ def check(
     from aanspark.advice import checking
     from aanspark.advice.prose import read_prose
 
-    study = open_study(arguments[0]) if is_study(arguments[0]) else None
+    study = open_folder(arguments[0]) if is_study(arguments[0]) else None
     if not (names := arguments[study is not None :]):
         raise InputError(f"{arguments[0]} is a study. Name the files to check after it.")
     predictor = predictor_of(study)

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from aanspark import InputError, open_study
-from aanspark.api.parsing import WordList
+from aanspark.api.wordlist import WordList
 from aanspark.pipeline import run_study
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder

@@ -1,4 +1,4 @@
-"""`aanspark neighbours`, `similarity`, `phrase` and `examples`: questions to a finished study."""
+"""`aanspark phrase` and `examples`: what a study has of one phrase."""
 
 import textwrap
 from collections.abc import Iterator
@@ -6,85 +6,26 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 import aanspark
-from aanspark.commands.options import AsJson, Folder
+from aanspark.commands.options import AsJson, Folder, Words, text_of
 from aanspark.commands.output import print_columns, print_json, print_line
 
 if TYPE_CHECKING:
     from aanspark.api.phrases import Phrase
-    from aanspark.api.study import Resolved
     from aanspark.study.folder import StudyFolder
-
-Words = Annotated[
-    list[str],
-    Argument(metavar="WORD...", help="A word (light, light/adj), or a phrase in written order."),
-]
-ModelName = Annotated[
-    str | None,
-    Option(
-        metavar="NAME",
-        help="Compose phrases with this model. By default a phrase has its corpus vector, and is "
-        "composed only if it has none; corp never composes.",
-    ),
-]
-Measure = Annotated[str, Option(metavar="NAME", help="cosine, dot, euclidean or lin.")]
 
 
 def register(app: typer.Typer) -> None:
-    for command in (neighbours, similarity, phrase, examples):
-        app.command()(command)
-    app.command("neighbors", hidden=True)(neighbours)
-
-
-def neighbours(
-    folder: Folder,
-    words: Words,
-    top: Annotated[int, Option("--top", "-n", min=1, metavar="N", help="How many.")] = 10,
-    kind: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="Only noun, adj, an or aan (na or naa). May be repeated."),
-    ] = None,
-    model: ModelName = None,
-    measure: Measure = "cosine",
-    as_json: AsJson = False,
-) -> None:
-    """Show the words and phrases nearest to a word or phrase."""
-    study = aanspark.open_study(folder)
-    query = study.resolve(_text(words), model)
-    found = study.neighbours(query, top, measure=measure, kinds=kind or None)
-    if as_json:
-        listed = [asdict(neighbour) for neighbour in found]
-        print_json({"query": _named(query), "measure": measure.lower(), "neighbours": listed})
-        return
-    print_line(_label(query))
-    print_columns([[near.similarity, near.item, near.kind] for near in found])
-
-
-def similarity(
-    folder: Folder,
-    one: Annotated[str, Argument(metavar="A", help="A word, or a phrase in quotes.")],
-    other: Annotated[str, Argument(metavar="B", help="Another.")],
-    model: ModelName = None,
-    measure: Measure = "cosine",
-    as_json: AsJson = False,
-) -> None:
-    """Show how similar two words or phrases are."""
-    study = aanspark.open_study(folder)
-    items = study.resolve(one, model), study.resolve(other, model)
-    value = study.similarity(*items, measure=measure)
-    if as_json:
-        named = [_named(item) for item in items]
-        print_json({"items": named, "measure": measure.lower(), "similarity": value})
-    else:
-        print_columns([[value, " and ".join(map(_label, items))]])
+    app.command()(phrase)
+    app.command()(examples)
 
 
 def phrase(folder: Folder, words: Words, as_json: AsJson = False) -> None:
     """Show a phrase's counts, documents and share in both orders, its class and its measures."""
     study = aanspark.open_study(folder)
-    found = study.phrase(_text(words))
+    found = study.phrase(text_of(words))
     if as_json:
         print_json(asdict(found))
         return
@@ -118,8 +59,8 @@ def examples(
 ) -> None:
     """Show sentences of the corpus that hold a word or phrase, and where each is from."""
     study = aanspark.open_study(folder)
-    found = study.examples(_text(words), limit)
-    others = [own for own in study.arrangements(_text(words)) if own.count]
+    found = study.examples(text_of(words), limit)
+    others = [own for own in study.arrangements(text_of(words)) if own.count]
     if as_json:
         listed = {"arrangements": [asdict(own) for own in others]} if others else {}
         print_json({"examples": [asdict(example) for example in found]} | listed)
@@ -135,20 +76,6 @@ def examples(
     if others:
         counts = ", ".join(f"{own.phrase} ({own.count:,})" for own in others)
         print_line(f"With the noun elsewhere: {counts}.")
-
-
-def _text(words: list[str]) -> str | list[str]:
-    """A phrase may be quoted whole. Among several arguments, each is one lemma."""
-    return words[0] if len(words) == 1 else words
-
-
-def _named(item: "Resolved") -> dict[str, str]:
-    return {"item": item.item, "kind": item.kind, "model": item.model}
-
-
-def _label(item: "Resolved") -> str:
-    origin = "from the corpus" if item.model == "corp" else f"composed by {item.model}"
-    return f"{item.item} ({item.kind}, {origin}{'' if item.vector.any() else ': an empty vector'})"
 
 
 def _spread(documents: int | None) -> str:

@@ -1,10 +1,11 @@
-"""Which order model a command asks: that of the study named first, or else the built-in one."""
+"""Which predictor a command asks: that of the study named first, or else the built-in one."""
 
 import difflib
 import os
 import re
 from typing import TYPE_CHECKING
 
+from aanspark.commands.options import open_folder
 from aanspark.errors import InputError
 from aanspark.progress import say
 
@@ -15,12 +16,6 @@ if TYPE_CHECKING:
 _MANIFEST = "manifest.json"
 _PATH = re.compile(r"[/\\]|^~|^\.\.?$")
 _FOLDER_NAME = re.compile(r"[_.]\w|[a-z]-?\d+$|stud(y|ies)", re.IGNORECASE)
-
-
-def open_study(folder: str) -> "StudyFolder":
-    from aanspark.study.folder import StudyFolder
-
-    return StudyFolder.open(folder)
 
 
 def predictor_of(study: "StudyFolder | None") -> "Predictor":
@@ -49,7 +44,7 @@ def is_study(argument: str) -> bool:
 def study_before_words(first: str) -> "StudyFolder | None":
     """The study that the first argument names. One that is only like a study's name is refused."""
     if _PATH.search(first) or (os.path.isdir(first) and is_study(first)):
-        return open_study(first)
+        return open_folder(first)
     if (doubt := _doubt(first)) is not None:
         raise InputError(
             f"{first!r} is not a study{doubt}. Check its path. If it is a word of the phrase, put "

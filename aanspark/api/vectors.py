@@ -1,0 +1,145 @@
+"""The vectors of a study's words and phrases: stored or composed, and what lies near them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from aanspark.analysis.measures import aan_cosines
+from aanspark.api.parsing import CLASSES, Text, as_tabled, chosen, kind_of
+from aanspark.api.phrases import Measures
+from aanspark.api.reading import read
+from aanspark.api.wordlist import WordList
+from aanspark.composition import Model
+from aanspark.composition.stored import compose_phrase, load_model, model_names
+from aanspark.errors import InputError
+from aanspark.settings.shapes import PHRASE_KINDS
+from aanspark.space.similarity import MEASURES, similarity
+from aanspark.space.stored import StoredSpace
+from aanspark.study.folder import StudyFolder
+
+CORPUS = "corp"
+_PREFERRED_MODELS = ("pooled", "fadd", "wadd")
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """What a word or phrase was taken to be, and where its vector came from."""
+
+    item: str
+    kind: str
+    """A word class, a pattern such as `an` or `naa`, or `phrase` for a longer one."""
+    model: str
+    """`corp` for a vector from the corpus, else the model that composed it."""
+    id: int | None
+    """Its row in `vocabulary`, if it has one."""
+    vector: np.ndarray
+    space: object = field(default=None, repr=False, compare=False)
+    """Identifies the space that `id` and `vector` belong to."""
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    item: str
+    kind: str
+    similarity: float
+
+
+Query = Text | Resolved | np.ndarray
+
+
+class Vectors:
+    """Reads the space and each composition model once, when it is first needed."""
+
+    def __init__(self, folder: StudyFolder) -> None:
+        self.folder = folder
+        self._models: dict[str, Model] = {}
+
+    @cached_property
+    def space(self) -> StoredSpace:
+        return StoredSpace(self.folder)
+
+    def model(self, name: str) -> Model:
+        if name not in self._models:
+            self._models[name] = load_model(self.folder, name)
+        return self._models[name]
+
+    def default_model(self) -> str:
+        names = model_names(self.folder)
+        if not names:
+            raise InputError(f"{self.folder.root} has no fitted model to compose a phrase with.")
+        return next(name for name in (*_PREFERRED_MODELS, *names) if name in names)
+
+    def resolve(self, text: Text, model: str | None) -> Resolved:
+        space = self.space
+        known = WordList(self.folder, space.vocabulary)
+        words = read(known, text)
+        model = model and model.lower()
+        if model not in (None, CORPUS):
+            self.model(model)
+        origin = self.folder.stage("space").identity
+        ids = [known.vector_row(word) for word in words]
+        item, row = " ".join(word.lemma for word in words), None
+        if len(words) == 1:
+            kind = space.vocabulary["kind"][ids[0]].as_py()
+            return Resolved(item, kind, CORPUS, ids[0], space.vectors(ids)[0], origin)
+        kind = kind_of(words) if kind_of(words) in PHRASE_KINDS else "phrase"
+        if entry := known.vocabulary_row(kind, as_tabled(words)):
+            row = entry["id"]
+        if row is not None and model in (None, CORPUS):
+            vector = space.vectors([row])[0]
+            if model == CORPUS or vector.any():
+                return Resolved(item, kind, CORPUS, row, vector, origin)
+        if model == CORPUS:
+            raise InputError(f"{item!r} has no corpus vector. Name a model to compose it.")
+        model = model or self.default_model()
+        lemmas = space.stack.inwards([word.lemma for word in words], kind_of(words).index("n"))
+        vector = compose_phrase(space, self.model(model), lemmas)
+        return Resolved(item, kind, model, row, vector, origin)
+
+    def similarity(self, one: Query, other: Query, model: str | None, measure: str) -> float:
+        measure = chosen("measure", measure.lower(), MEASURES)
+        return float(similarity(self._query(one, model)[0], self._query(other, model)[0], measure))
+
+    def neighbours(
+        self,
+        query: Query,
+        k: int,
+        model: str | None,
+        measure: str,
+        kinds: str | Collection[str] | None,
+    ) -> list[Neighbour]:
+        measure = chosen("measure", measure.lower(), MEASURES)
+        if kinds is not None:
+            choices = [*CLASSES, self.space.stack.pair, self.space.stack.name]
+            kinds = [kinds] if isinstance(kinds, str) else kinds
+            kinds = [chosen("kind", kind.lower(), choices) for kind in kinds]
+        vector, row = self._query(query, model)
+        if not vector.any():
+            return []
+        own = [-1 if row is None else row]
+        [found] = self.space.neighbours(vector, k, measure, own_ids=own, kinds=kinds)
+        items, classes = self.space.vocabulary["item"], self.space.vocabulary["kind"]
+        return [Neighbour(items[at].as_py(), classes[at].as_py(), value) for at, value in found]
+
+    def cosines(self, first: str, second: str, noun: str) -> Measures:
+        if not self.folder.has("space"):
+            return {}
+        names = model_names(self.folder) if self.folder.has("composition") else []
+        return aan_cosines(self.space, {n: self.model(n) for n in names}, first, second, noun)
+
+    def _query(self, query: Query, model: str | None) -> tuple[np.ndarray, int | None]:
+        if isinstance(query, np.ndarray):
+            if query.shape != (self.space.dimensions,):
+                raise InputError(
+                    f"Expected a vector of shape ({self.space.dimensions},), got {query.shape}."
+                )
+            return query, None
+        resolved = query if isinstance(query, Resolved) else self.resolve(query, model)
+        if resolved.space not in (None, self.folder.stage("space").identity):
+            raise InputError(
+                f"{resolved.item!r} was resolved in another study, or before {self.folder.root} "
+                "was rerun. Resolve it again."
+            )
+        return resolved.vector, resolved.id
