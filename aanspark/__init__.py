@@ -1,4 +1,4 @@
-"""Word and phrase vectors from huge corpora, and the study of English adjective order."""
+"""Adjective order in any corpus and language: count it, compare it, model it and check it."""
 
 import time
 from importlib import import_module
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from aanspark.mirroring.mirror import mirror
     from aanspark.running import run
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "InputError",
     "RunError",

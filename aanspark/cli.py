@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
+import aanspark
 from aanspark.commands import (
     compare,
     export,
@@ -22,8 +24,30 @@ from aanspark.commands import (
 from aanspark.errors import InputError, RunError
 from aanspark.progress import say
 
+JOBS = {
+    "Check your writing (needs no study)": ["order", "check"],
+    "Make a study of a corpus": ["inspect", "run", "tagger", "gold"],
+    "Ask a study": ["phrase", "examples", "neighbours", "similarity"],
+    "Compare, or take results elsewhere": ["compare", "mirror", "export"],
+    "Run the parser experiment": ["wow"],
+}
+
+
+class _ByJob(TyperGroup):
+    """Typer groups commands only in its boxed help, which is slow to load and hard to pipe."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for job, names in JOBS.items():
+            rows = [(f"{name:10}", self.commands[name].get_short_help_str(200)) for name in names]
+            with formatter.section(job):
+                formatter.write_dl(rows)
+
+
 app = typer.Typer(
-    help="Word and phrase vectors from huge corpora, and the study of English adjective order.",
+    cls=_ByJob,
+    help=aanspark.__doc__,
+    epilog="Start with `aanspark order a red big car`, or `aanspark run TEXTS --out STUDY "
+    "--config demo`. Every command has its own --help.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -32,6 +56,21 @@ app = typer.Typer(
 )
 for module in (run, inspect, order, phrases, vectors, compare, mirror, gold, export, tagger, wow):
     module.register(app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"aanspark {aanspark.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Those that stand before the command."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

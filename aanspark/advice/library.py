@@ -21,8 +21,12 @@ def order(*words: str | Sequence[str], noun: str | None = None) -> Answer:
     >>> order("a red old car").phrase
     'an old red car'
     """
+    return ordered(builtin_predictor(), words, noun)
+
+
+def ordered(predictor: Predictor, words: Sequence[str | Sequence[str]], noun: str | None) -> Answer:
     typed = [word for part in words for word in ([part] if isinstance(part, str) else part)]
-    return answer(builtin_predictor(), typed, noun)
+    return answer(predictor, typed, noun)
 
 
 def check(

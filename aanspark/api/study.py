@@ -167,11 +167,11 @@ class Study:
         return arrangements(known, read(known, text))
 
     @_of_one_run
-    def order(self, words: Text, noun: str | None = None) -> "Answer":
-        """The best order of some adjectives before the last word, with the evidence for it."""
-        from aanspark.advice.answers import answer
+    def order(self, *words: Text, noun: str | None = None) -> "Answer":
+        """As `aanspark.order`, with this study's predictor."""
+        from aanspark.advice.library import ordered
 
-        return answer(self._predictor, words, noun)
+        return ordered(self._predictor, words, noun)
 
     @_of_one_run
     def check(
@@ -184,10 +184,15 @@ class Study:
 
     @_of_one_run
     def probabilities(
-        self, firsts: Sequence[str], seconds: Sequence[str], nouns: Sequence[str]
+        self,
+        firsts: Sequence[str],
+        seconds: Sequence[str],
+        nouns: Sequence[str],
+        patterns: Sequence[str | None] | str | None = None,
     ) -> np.ndarray:
-        """For each row, the probability that this order, not the reverse, is the one used."""
-        return self._predictor.probabilities(firsts, seconds, nouns)
+        """For each row, the probability that this order, not the reverse, is the one used.
+        `patterns` says where the noun stands, in all rows or in each, as in `order --file`."""
+        return self._predictor.probabilities(firsts, seconds, nouns, patterns)
 
     @cached_property
     def _predictor(self) -> "Predictor":

@@ -6,9 +6,8 @@ import typer
 from typer import Argument, Option
 
 import aanspark
-from aanspark.commands.options import Force
-from aanspark.commands.output import print_columns, print_line
-from aanspark.progress import say
+from aanspark.commands.options import Force, ReportFolder
+from aanspark.commands.output import name_report, print_columns, print_line
 
 
 def register(app: typer.Typer) -> None:
@@ -17,15 +16,13 @@ def register(app: typer.Typer) -> None:
 
 def compare(
     folders: Annotated[
-        list[str], Argument(metavar="DIR...", help="A study folder, or several side by side.")
+        list[str], Argument(metavar="STUDY...", help="A study, or several side by side.")
     ],
     by: Annotated[
         str | None,
         Option(metavar="FIELD", help="A metadata field, or file, folder or year, to group by."),
     ] = None,
-    out: Annotated[
-        str | None, Option(metavar="FOLDER", help="Where to write the report and the tables.")
-    ] = None,
+    out: ReportFolder = None,
     match: Annotated[
         str | None,
         Option(
@@ -51,23 +48,25 @@ def compare(
         list[str] | None,
         Option(
             metavar="NAME",
-            help="What the words may be: adjective, participle, noun, any... May be repeated.",
+            help="The kind of both modifiers: adjective, participle, noun, any... May be repeated.",
         ),
     ] = None,
     force: Force = False,
 ) -> None:
-    """Compare how often and how freely adjectives are stacked, between groups of documents."""
+    """Compare order between registers, years or studies.
+
+    It shows how often and how freely each group of documents stacks adjectives.
+    """
     options: dict = {"by": by, "match": match, "bin": bin, "where": where or (), "kinds": kind}
     found = aanspark.compare(*folders, **options, pattern=pattern, out=out, force=force)
     names = ["group", "documents", "tokens", "phrases"]
-    rows: list[list[object]] = [[*names, "per million", "flexibility", "95% interval"]]
+    rows: list[list[object]] = [[*names, "stacks/million", "flexibility", "95% interval"]]
     for group in found.groups.to_pylist():
         low, high = group["flexibility_low"], group["flexibility_high"]
-        bounds = "too small to tell" if low is None else f"{low:.3f} to {high:.3f}"
-        rows.append([*map(group.get, names), round(group["rate"]), group["flexibility"], bounds])
+        bounds = "too small to tell" if low is None else f"{low:.1%} to {high:.1%}"
+        flexibility = "" if group["flexibility"] is None else f"{group['flexibility']:11.1%}"
+        rows.append([*map(group.get, names), round(group["rate"]), flexibility, bounds])
     print_columns(rows)
     for note in found.notes:
         print_line(note)
-    say(
-        f"Wrote {out.rstrip('/')}/report.html" if out else "--out FOLDER adds a report, with tests."
-    )
+    name_report(out)

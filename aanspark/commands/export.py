@@ -14,7 +14,7 @@ File = Annotated[
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(
-        help="Write observations, vectors, counts, a model or the result tables for other tools.",
+        help="Write observations, vectors or tables for other tools.",
         no_args_is_help=True,
         rich_markup_mode=None,
     )
@@ -37,7 +37,7 @@ def observations(
     ] = None,
     model: Annotated[
         str | None,
-        Option(metavar="NAME", help="For the paper's cosines: mult, wadd, fadd or dilation."),
+        Option(metavar="NAME", help="The composition model: mult, wadd, fadd or dilation."),
     ] = None,
     force: Force = False,
 ) -> None:

@@ -35,10 +35,13 @@ def inspect(
     tagger: TaggerFile = None,
     sentences: Annotated[int, Option(min=0, metavar="N", help="How many sentences to show.")] = 3,
     every_file: Annotated[
-        bool, Option("--all", help="Check every file, as `run` does, not 100 spread over them.")
+        bool, Option("--all", help="Check every file, as `run` does, not up to 100 of them.")
     ] = False,
 ) -> None:
-    """Show what each file is taken to be, its first sentences as read, and its first ANs."""
+    """Show how a corpus will be read, before you run it.
+
+    For each kind of file: its format, its first sentences as tagged, and its first phrases.
+    """
     from aanspark.corpus.inspecting import inspect_corpora
 
     named = {

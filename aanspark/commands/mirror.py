@@ -6,8 +6,8 @@ import typer
 from typer import Argument, Option
 
 import aanspark
-from aanspark.commands.options import Force
-from aanspark.commands.output import print_columns
+from aanspark.commands.options import Force, ReportFolder
+from aanspark.commands.output import name_report, print_columns
 from aanspark.errors import InputError
 from aanspark.progress import say
 
@@ -18,7 +18,7 @@ def register(app: typer.Typer) -> None:
 
 def mirror(
     folders: Annotated[
-        list[str], Argument(metavar="DIR...", help="Studies, in one language or in several.")
+        list[str], Argument(metavar="STUDY...", help="Studies, in one language or in several.")
     ],
     subjectivity: Annotated[
         list[str] | None,
@@ -28,12 +28,13 @@ def mirror(
             "serve all languages, through their glosses. May be repeated.",
         ),
     ] = None,
-    out: Annotated[
-        str | None, Option(metavar="FOLDER", help="Where to write the report and the tables.")
-    ] = None,
+    out: ReportFolder = None,
     force: Force = False,
 ) -> None:
-    """Ask whether the adjective nearer the noun is the less subjective one, on either side."""
+    """Ask whether order mirrors across the noun, and across languages.
+
+    With norms, also whether the adjective nearer the noun is the less subjective one.
+    """
     files: dict[str, str] = {}
     for given in subjectivity or ():
         code, _, file = given.partition("=")
@@ -54,5 +55,8 @@ def mirror(
             "too few to tell" if row["rho"] is None else "{low:.2f} to {high:.2f}".format(**row)
         )
         rows.append([*map(row.get, names), bounds])
-    print_columns(rows)
-    say(f"Wrote {out.rstrip('/')}/report.html" if out else "--out FOLDER adds a report and tables.")
+    if len(table):
+        print_columns(rows)
+    else:
+        say("There is no second scale to compare with. Name another study, or give norms.")
+    name_report(out)

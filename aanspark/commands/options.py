@@ -8,9 +8,12 @@ if TYPE_CHECKING:
     from aanspark.settings import Settings
     from aanspark.study.folder import StudyFolder
 
-Folder = Annotated[str, Argument(metavar="DIR", help="The study folder.")]
+Folder = Annotated[str, Argument(metavar="STUDY", help="The folder that `aanspark run` wrote.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
+ReportFolder = Annotated[
+    str | None, Option("--out", metavar="FOLDER", help="Where to write the report and the tables.")
+]
 Words = Annotated[
     list[str],
     Argument(metavar="WORD...", help="A word (light, light/adj), or a phrase in written order."),
@@ -24,7 +27,12 @@ Corpora = Annotated[
     ),
 ]
 Config = Annotated[
-    str | None, Option(metavar="FILE", help="A TOML settings file, or paper, demo or best.")
+    str | None,
+    Option(
+        metavar="FILE",
+        help="A TOML settings file, or one of ours: demo for a few million words, paper "
+        "for the paper's own choices, best for word similarity.",
+    ),
 ]
 Changes = Annotated[
     list[str] | None,
@@ -48,7 +56,7 @@ LanguageCode = Annotated[
 ]
 TaggerFile = Annotated[
     str | None,
-    Option("--tagger", metavar="FILE", help="A model for raw text, from `aanspark tagger train`."),
+    Option("--tagger", metavar="FILE", help="A tagger for raw text, from `aanspark tagger train`."),
 ]
 Master = Annotated[
     str | None, Option(metavar="URL", help="The Spark master, if not all cores of this machine.")

@@ -15,7 +15,7 @@ from aanspark.progress import say
 if TYPE_CHECKING:
     from aanspark.study.folder import StudyFolder
 
-_WHICH = "Without a study's folder, the built-in English model answers."
+_WHICH = "Without a STUDY, the built-in English model answers."
 
 
 def register(app: typer.Typer) -> None:
@@ -26,7 +26,9 @@ def register(app: typer.Typer) -> None:
 def order(
     arguments: Annotated[
         list[str] | None,
-        Argument(metavar="[DIR] WORD...", help=f"Modifiers in any order, then the noun. {_WHICH}"),
+        Argument(
+            metavar="[STUDY] WORD...", help=f"Modifiers in any order, then the noun. {_WHICH}"
+        ),
     ] = None,
     noun: Annotated[
         str | None, Option(metavar="WORD", help="The noun, if it is not the last word.")
@@ -45,7 +47,10 @@ def order(
     as_json: AsJson = False,
     force: Force = False,
 ) -> None:
-    """Put adjectives in their best order, or give the probability of each order in a table."""
+    """Put modifiers in their best order, and say why.
+
+    With --file, give the probability of each row's order in a table.
+    """
     words = arguments or []
     if (len(words) > 1 or noun is not None) if file is not None else not words:
         raise InputError("Give either words, as in `aanspark order red big car`, or --file.")
@@ -94,24 +99,24 @@ def check(
     arguments: Annotated[
         list[str],
         Argument(
-            metavar="[DIR] FILE...",
+            metavar="[STUDY] FILE...",
             help=f"UTF-8 text or Markdown: files, folders, or - for standard input. {_WHICH}",
         ),
     ],
     below: Annotated[
         float | None,
-        Option(metavar="P", help="List an order whose probability is below this. [default: 0.025]"),
+        Option(metavar="P", help="Flag an order whose probability is below this. [default: 0.025]"),
     ] = None,
     markdown: Annotated[
         bool | None,
         Option("--markdown/--plain", help="How to read the text, if not by its file's name."),
     ] = None,
     fail: Annotated[
-        bool, Option("--fail", help="Exit with status 1 if anything is listed.")
+        bool, Option("--fail", help="Exit with status 1 if anything is flagged.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """List the phrases of a text whose adjectives are very likely out of order."""
+    """Flag the phrases of a text that are out of order."""
     from aanspark.advice import checking
     from aanspark.advice.prose import read_prose
 

@@ -7,6 +7,8 @@ from typing import Any
 
 import typer
 
+from aanspark.progress import say
+
 
 def print_json(value: Any) -> None:
     typer.echo(json.dumps(value, indent=2))
@@ -27,6 +29,10 @@ def print_columns(rows: Sequence[Sequence[object]]) -> None:
         columns.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in cells])
     for line in zip(*columns, strict=True):
         print_line("  ".join(line))
+
+
+def name_report(out: str | None) -> None:
+    say(f"Wrote {out.rstrip('/')}/report.html" if out else "--out FOLDER adds a report and tables.")
 
 
 def _cell(value: object) -> str:

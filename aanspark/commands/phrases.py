@@ -23,7 +23,10 @@ def register(app: typer.Typer) -> None:
 
 
 def phrase(folder: Folder, words: Words, as_json: AsJson = False) -> None:
-    """Show a phrase's counts, documents and share in both orders, its class and its measures."""
+    """Show a phrase's counts in both orders.
+
+    Also each order's share, the order class or the filter that dropped it, and the measures.
+    """
     study = aanspark.open_study(folder)
     found = study.phrase(text_of(words))
     if as_json:
@@ -57,7 +60,7 @@ def examples(
     limit: Annotated[int, Option("--limit", "-n", min=1, metavar="N", help="How many.")] = 3,
     as_json: AsJson = False,
 ) -> None:
-    """Show sentences of the corpus that hold a word or phrase, and where each is from."""
+    """Show the sentences that hold a word or phrase."""
     study = aanspark.open_study(folder)
     found = study.examples(text_of(words), limit)
     others = [own for own in study.arrangements(text_of(words)) if own.count]

@@ -27,7 +27,7 @@ def register(app: typer.Typer) -> None:
 
 
 def run(
-    out: Annotated[str, Option(metavar="DIR", help="The study folder: new, empty or a study.")],
+    out: Annotated[str, Option(metavar="STUDY", help="The study's folder: new, empty or a study.")],
     corpus: Corpora = None,
     config: Config = None,
     changes: Changes = None,

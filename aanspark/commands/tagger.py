@@ -1,4 +1,4 @@
-"""`aanspark tagger`: making a model for raw text."""
+"""`aanspark tagger`: training a tagger for raw text."""
 
 from typing import Annotated
 
@@ -20,13 +20,17 @@ from aanspark.commands.output import print_line
 
 
 def register(app: typer.Typer) -> None:
-    group = typer.Typer(help="Make a tagger for raw text.", no_args_is_help=True)
+    group = typer.Typer(
+        help="Train a tagger for raw text in any language.",
+        no_args_is_help=True,
+        rich_markup_mode=None,
+    )
     group.command()(train)
     app.add_typer(group, name="tagger")
 
 
 def train(
-    out: Annotated[str, Option(metavar="FILE", help="The model to write, such as it.npz.")],
+    out: Annotated[str, Option(metavar="FILE", help="The tagger to write, such as it.npz.")],
     corpus: Corpora = None,
     language: LanguageCode = None,
     spacy: Annotated[
@@ -49,7 +53,7 @@ def train(
 ) -> None:
     """Train the tagger on tagged files, on raw text that spaCy labels, or on both.
 
-    It prints its accuracy on documents that it held out. Give the model to `run` as --tagger.
+    It prints its accuracy on documents that it held out. Give the file to `run` as --tagger.
     """
     from aanspark.corpus.tagger.training.command import Options, train_tagger
 

@@ -17,8 +17,8 @@ ModelName = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help="Compose phrases with this model. By default a phrase has its corpus vector, and is "
-        "composed only if it has none; corp never composes.",
+        help="The composition model, such as fadd. By default a phrase has its corpus vector, and "
+        "is composed only if it has none; corp never composes.",
     ),
 ]
 Measure = Annotated[str, Option(metavar="NAME", help="cosine, dot, euclidean or lin.")]
@@ -33,7 +33,9 @@ def register(app: typer.Typer) -> None:
 def neighbours(
     folder: Folder,
     words: Words,
-    top: Annotated[int, Option("--top", "-n", min=1, metavar="N", help="How many.")] = 10,
+    limit: Annotated[
+        int, Option("--limit", "--top", "-n", min=1, metavar="N", help="How many.")
+    ] = 10,
     kind: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="Only noun, adj, an or aan (na or naa). May be repeated."),
@@ -42,10 +44,10 @@ def neighbours(
     measure: Measure = "cosine",
     as_json: AsJson = False,
 ) -> None:
-    """Show the words and phrases nearest to a word or phrase."""
+    """Show what lies nearest to a word or phrase."""
     study = aanspark.open_study(folder)
     query = study.resolve(text_of(words), model)
-    found = study.neighbours(query, top, measure=measure, kinds=kind or None)
+    found = study.neighbours(query, limit, measure=measure, kinds=kind or None)
     if as_json:
         listed = [asdict(neighbour) for neighbour in found]
         print_json({"query": _named(query), "measure": measure.lower(), "neighbours": listed})

@@ -60,7 +60,7 @@ def compare(
     """
     folders = [s.folder.current() if isinstance(s, Study) else StudyFolder.open(s) for s in studies]
     if not folders or (by is None and (len(folders) == 1 or (match, bin) != (None, None))):
-        raise InputError("Name a field with --by, such as --by year, or give two studies alone.")
+        raise InputError("Name a field to group by, as in --by year or --by folder.")
     conditions = [where] if isinstance(where, str) else list(where)
     question = Question(by, match, bin, conditions, selection_of(folders, pattern, kinds))
     with deriving(folders, out, SCHEMAS, force) as write:

@@ -180,6 +180,9 @@ def test_a_study_without_its_corpus_still_answers(copy):
 
 def test_the_predictor_is_wrapped(study):
     assert study.order("red big car").phrase == "big red car"
+    assert study.order("red", "big", "car") == study.order(["red", "big", "car"])
+    with pytest.raises(InputError, match="no pattern 'naa'"):
+        study.probabilities(["big"], ["red"], ["car"], "naa")
     assert math.fsum(study.probabilities(["big", "red"], ["red", "big"], ["car"] * 2)) == 1
 
 
