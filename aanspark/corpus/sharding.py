@@ -64,6 +64,7 @@ class ShardWriter:
         self._known = StringTable()
         self._types: list[pa.Table] = []
         self._tokens: list[NDArray[np.int32]] = []
+        self._offsets: list[NDArray[np.int64]] = []
         self._arcs: list[NDArray[np.void]] = []
         self._sentences: list[pa.Table] = []
         self._stretches: list[pa.Table] = []
@@ -127,6 +128,7 @@ class ShardWriter:
         renumbered = np.zeros(len(batch.types), np.int32)
         renumbered[used] = ids
         self._tokens.append(renumbered.take(batch.tokens))
+        self._offsets.append(batch.offsets)
         if batch.arcs is not None:
             self._arcs.append(batch.arcs)
         starts = batch.offsets[:-1] + self.tokens
@@ -139,16 +141,20 @@ class ShardWriter:
         self._write(STRETCHES, pa.concat_tables(self._stretches), use_dictionary=True)
         if not self.tokens:
             return
+        types, sentences = pa.concat_tables(self._types), pa.concat_tables(self._sentences)
+        symbols = digests.of_symbols(types["form"])
+        batches = zip(self._tokens, self._offsets, strict=True)
+        _, high, _, low = np.vstack([digests.composed(symbols, *batch) for batch in batches]).T
+        sentences = sentences.append_column("high", [high]).append_column("low", [low])
         tokens = pa.table([pa.chunked_array(self._tokens)], schema=_TOKEN_SCHEMA)
         names = list(ARC.names or ()) if self._arcs else []
         for name in names:
             tokens = tokens.append_column(name, [np.concatenate([a[name] for a in self._arcs])])
         encodings = {"type": "BYTE_STREAM_SPLIT"}
         self._write(TOKENS, tokens, column_encoding=encodings, use_dictionary=names)
-        self._write(TYPES, pa.concat_tables(self._types), use_dictionary=["tag", "pos"])
-        self._write(
-            SENTENCES, pa.concat_tables(self._sentences), column_encoding="DELTA_BINARY_PACKED"
-        )
+        self._write(TYPES, types, use_dictionary=["tag", "pos"])
+        encodings = dict.fromkeys(["start", "line"], "DELTA_BINARY_PACKED")
+        self._write(SENTENCES, sentences, column_encoding=encodings)
 
     def _write(self, kind: str, table: pa.Table, **encoding: Any) -> None:
         buffer = pa.BufferOutputStream()

@@ -94,7 +94,7 @@ def _count_shards(
             items.append(ids)
             starts.append(uses.start)
             if (kept := lookup.is_kept[ids]).any():
-                seen = first_few(seen + sightings(text, ids[kept], uses.at(kept)))
+                seen = sightings(text, ids[kept], uses.at(kept), seen)
         occurrences.append(
             list_occurrences(
                 text.tokens,

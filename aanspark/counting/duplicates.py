@@ -9,12 +9,11 @@ import pyarrow as pa
 
 from aanspark.cluster.exchange import by_bucket, packed, part_name, repeated, spread, unpacked
 from aanspark.io.storage import Location
-from aanspark.kernels import digests
 from aanspark.progress import Advance
 from aanspark.study.output import write_parquet
 from aanspark.study.schemas import TABLES
-from aanspark.study.shards import Shard
-from aanspark.study.text import ShardText
+from aanspark.study.shards import SENTENCES, Shard, read_file, shard_file
+from aanspark.study.text import documents_of
 
 if TYPE_CHECKING:
     from aanspark.cluster.tasks import Cluster
@@ -36,26 +35,26 @@ def find_duplicates(
     names = [shard.name for shard in shards]
     return cluster.run(
         list(enumerate(shards)),
-        partial(_hash_sentences, buckets),
+        partial(_spread_digests, buckets),
         (buckets, _later_copies),
         (len(shards), partial(_write_rows, folder, names)),
         advance=advance,
     )
 
 
-def _hash_sentences(buckets: int, task: tuple[int, Shard]) -> Iterator[tuple[int, bytes]]:
+def _spread_digests(buckets: int, task: tuple[int, Shard]) -> Iterator[tuple[int, bytes]]:
     number, shard = task
-    text = ShardText.load(shard)
-    _, high, _, low = digests.of_words(text.types["form"], text.tokens, text.offsets).T
+    stored = read_file(shard_file(shard.root, SENTENCES, shard.name), ["start", "high", "low"])
+    rows = np.arange(len(stored))
     columns = {
-        "high": high,
-        "low": low,
-        "order": shard.corpus_order(text.rows),
-        "shard": np.full(len(text.rows), number, np.int32),
-        "row": text.rows.astype(np.int32),
-        "tokens": np.diff(text.offsets).astype(np.int32),
+        "high": stored["high"],
+        "low": stored["low"],
+        "order": shard.corpus_order(rows),
+        "shard": np.full(len(rows), number, np.int32),
+        "row": rows.astype(np.int32),
+        "tokens": np.diff(stored["start"].to_numpy(), append=shard.tokens).astype(np.int32),
     }
-    yield from spread(pa.table(columns), buckets)
+    yield from spread(pa.table(columns).filter(documents_of(shard, rows)[0] >= 0), buckets)
 
 
 def _later_copies(_bucket: int, blobs: list[bytes]) -> Iterator[tuple[int, bytes]]:

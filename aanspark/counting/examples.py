@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from aanspark.phrases.matcher import Matches
@@ -12,17 +11,23 @@ from aanspark.study.text import ShardText
 EXAMPLES = 3
 
 
-def sightings(text: ShardText, items: NDArray[np.int32], found: Matches) -> list[dict[str, Any]]:
-    """Each item's first few uses in this text, in sentences that repeat no earlier one."""
+def sightings(
+    text: ShardText, items: NDArray[np.int32], found: Matches, seen: list[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """Each item's first few uses, of those `seen` and of this text's sentences that repeat none."""
     sentences = text.sentence_of(found.start)
-    uses = pa.table({"id": items, "order": text.shard.corpus_order(text.rows[sentences])})
-    uses = uses.append_column("use", [np.arange(len(items))]).filter(~text.repeats[sentences])
-    uses = uses.group_by(["id", "order"], use_threads=False).aggregate([("use", "min")])
-    rows = first_few(uses.to_pylist())
+    orders = text.shard.corpus_order(text.rows[sentences])
+    uses = np.flatnonzero(~text.repeats[sentences])
+    uses = uses[np.lexsort((orders[uses], items[uses]))]
+    uses = uses[np.diff(np.stack([items[uses], orders[uses]]), prepend=-1).any(axis=0)]
+    uses = uses[np.arange(len(uses)) - np.searchsorted(items[uses], items[uses]) < EXAMPLES]
+    columns = (column.tolist() for column in (items[uses], orders[uses], uses))
+    new = [{"id": a, "order": b, "use": c} for a, b, c in zip(*columns, strict=True)]
+    rows = first_few(seen + new)
     for row in rows:
-        use = row.pop("use_min")
-        start, stop = np.array([found.start[use], found.stop[use]]) - text.offsets[sentences[use]]
-        row |= text.quote(sentences[use], start, stop)
+        if (use := row.pop("use", None)) is not None:
+            before = text.offsets[sentences[use]]
+            row |= text.quote(sentences[use], found.start[use] - before, found.stop[use] - before)
     return rows
 
 

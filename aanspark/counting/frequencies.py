@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from aanspark.cluster.exchange import by_bucket, packed, part_name, unpacked
+from aanspark.cluster.exchange import part_name
+from aanspark.counting.merging import Merged, Packet, packets
 from aanspark.counting.occurrences import occurrences
 from aanspark.counting.order_evidence import OrderEvidence, evidence_rules
-from aanspark.counting.sums import Column, Sums, Uses, lemmas_at, summed
+from aanspark.counting.sums import Column, Ids, Sums, Uses, lemmas_at
 from aanspark.counting.tasks import group_shards
 from aanspark.io.storage import Location
-from aanspark.kernels.strings import StringTable, hashes
+from aanspark.kernels.strings import StringTable
 from aanspark.language.schema import Language
 from aanspark.language.sentences import WORD_CLASSES
 from aanspark.phrases.matcher import Matcher
@@ -22,7 +22,7 @@ from aanspark.progress import Advance
 from aanspark.settings.patterns import STUDIED, Pattern
 from aanspark.study.output import write_parquet
 from aanspark.study.schemas import TABLES
-from aanspark.study.schemas.table import pattern_schema
+from aanspark.study.schemas.table import SUMS, pattern_schema
 from aanspark.study.shards import Shard
 from aanspark.study.text import ShardText
 
@@ -30,7 +30,15 @@ if TYPE_CHECKING:
     from aanspark.cluster.tasks import Cluster
 
 _EVIDENCE = ("stacks", "modifiers", "lone_modifiers", "lone_adjectives")
-_FOR_LOOKING_UP = {"row_group_size": 20_000, "write_statistics": ["phrase"]}
+_FOR_LOOKING_UP = {
+    "row_group_size": 20_000,
+    "write_statistics": ["phrase"],
+    # In so few rows, other columns have too few repeats to pay for a dictionary.
+    "use_dictionary": [
+        "pattern", "first", "first_kind", "second_kind", "modifiers", "between", "inner",
+        "first_form", "position", "length",
+    ],
+}  # fmt: skip
 
 
 class Wanted(NamedTuple):
@@ -90,8 +98,8 @@ def _uses(matcher: Matcher, wanted: Wanted) -> Iterator[tuple[str, Uses]]:
 
 def _count_shards(
     wanted: Wanted, folder: Location, buckets: int, shards: list[Shard]
-) -> Iterator[tuple[int, tuple[str, Any]]]:
-    table, summing, names = StringTable(), {name: Sums() for name in wanted.schemas}, {}
+) -> Iterator[tuple[int, Part | Packet]]:
+    table, summing = StringTable(), {name: Sums() for name in wanted.schemas}
     rules = [rule for p in wanted.patterns.values() for rule in (p.rule, p.wider_rule)]
     rules += evidence_rules(wanted.language.predictor)
     for shard in shards:
@@ -100,40 +108,37 @@ def _count_shards(
         found = occurrences(text, matcher, wanted.patterns)
         written = Part("occurrences", f"{shard.name}.{part_name(0)}", len(found), len(found))
         write_parquet(folder / written.name, found, **_FOR_LOOKING_UP)
-        yield 0, (written.table, written)  # Only the attempt that Spark accepts is heard of.
+        yield 0, written  # Only the attempt that Spark accepts is heard of.
         del found
-        lemmas = table.add(matcher.kinds.lemmas)
+        lemmas = _numbered(table, matcher.kinds.lemmas)
         for name, uses in _uses(matcher, wanted):
-            names[name], keys = list(uses.columns), []
-            for values, rows in uses.columns.values():
-                ids = lemmas if values is matcher.kinds.lemmas else table.add(values)
-                keys.append(np.append(ids, np.int32(-1))[rows])
-            summing[name].add(np.column_stack(keys), uses, text)
-    strings = table.strings().cast(pa.string())
-    string_hashes = np.append(hashes(strings), np.uint64(0))
-    for name, columns in names.items():
-        ids, sums = summing.pop(name).rows(len(columns))
-        spread = np.zeros(len(ids), np.uint64)
-        for column in ids.T:
-            spread = spread * np.uint64(31) + string_hashes[column]
-        numbered = {key: pa.array(at, mask=at < 0) for key, at in zip(columns, ids.T, strict=True)}
-        for bucket, part in by_bucket(pa.table(numbered | sums), spread % np.uint64(buckets)):
-            for place, key in enumerate(columns):
-                part = part.set_column(place, key, strings.take(part[key]))
-            yield bucket, (name, packed(part))
+            keys = [
+                (lemmas if values is matcher.kinds.lemmas else _numbered(table, values)).take(rows)
+                for values, rows in (uses.columns[key] for key in _keys(wanted.schemas[name]))
+            ]
+            summing[name].add(keys, uses, text)
+        del text, matcher, uses, keys
+    rows = {name: summing.pop(name).rows() for name in wanted.schemas}
+    yield from enumerate(packets(table.strings().cast(pa.string()), rows, buckets))
+
+
+def _keys(schema: pa.Schema) -> list[str]:
+    return [name for name in schema.names if name not in SUMS]
+
+
+def _numbered(table: StringTable, values: pa.Array) -> Ids:
+    """The place after the last answers for -1, which is null."""
+    return np.append(table.add(values), np.int32(-1))
 
 
 def _write_sums(
     schemas: dict[str, pa.Schema],
     folders: dict[str, Location],
     bucket: int,
-    values: list[tuple[str, Any]],
+    values: list[Part | Packet],
 ) -> Iterator[Part]:
-    yield from (part for table, part in values if table == "occurrences")
+    yield from (value for value in values if isinstance(value, Part))
+    merged = Merged([value for value in values if isinstance(value, Packet)])
     for name, schema in schemas.items():
-        blobs = [blob for table, blob in values if table == name]
-        sums = summed(unpacked(blobs)) if blobs else schema.empty_table()
-        sums = sums.select(schema.names).cast(schema)
-        part = Part(name, part_name(bucket), len(sums), pc.sum(sums["count"], min_count=0).as_py())
-        write_parquet(folders[name] / part.name, sums.sort_by([("count", "descending")]))
-        yield part
+        part = part_name(bucket)
+        yield Part(name, part, *merged.write(name, schema, folders[name] / part))

@@ -31,6 +31,11 @@ class _Pairs(NamedTuple):
     def keys(self) -> Positions:
         return keys(self.first, self.second, np.where(self.noun < 0, self.first, self.noun))
 
+    def bounds(self) -> tuple[Positions, Positions]:
+        """Where each phrase starts and stops."""
+        start = np.where(self.noun < 0, self.first, np.minimum(self.first, self.noun))
+        return start, np.maximum(self.second, self.noun) + 1
+
     def at(self, rows: np.ndarray) -> "_Pairs":
         return _Pairs(*(column[rows] for column in self))
 
@@ -38,21 +43,26 @@ class _Pairs(NamedTuple):
 def occurrences(text: ShardText, matcher: Matcher, patterns: dict[str, Pattern]) -> pa.Table:
     """In order of `phrase`, so that one can be looked up."""
     words, schema = _Words(text, matcher), TABLES["occurrences"].schema
-    tables = [schema.empty_table()]
-    for name, pattern in patterns.items():
-        if pattern.recorded:
-            pairs = pairs_of(matcher, pattern)
-            labels = {"pattern": name, "inner": pattern.inner}
-            columns = {
-                k: pa.repeat(pa.scalar(v, pa.string()), len(pairs.first)) for k, v in labels.items()
-            }
-            tables.append(
-                pa.table(columns | words.columns(pairs, pattern.rule))
-                .select(schema.names)
-                .cast(schema)
-            )
-    order = ("phrase", "sentence", "position", "between", "pattern")
-    return pa.concat_tables(tables).sort_by([(key, "ascending") for key in order])
+    names = sorted(name for name, pattern in patterns.items() if pattern.recorded)
+    if not names:
+        return schema.empty_table()
+    found = [pairs_of(matcher, patterns[name]) for name in names]
+    phrases = pa.concat_arrays(
+        [words.phrases(own, patterns[name].rule) for name, own in zip(names, found, strict=True)]
+    )
+    pairs = _Pairs(*map(np.concatenate, zip(*found, strict=True)))
+    pattern = np.repeat(np.arange(len(names)), [len(own.first) for own in found])
+    start = pairs.bounds()[0]
+    order = np.lexsort((pairs.between, start))
+    # A shard's runs need not be in the corpus's order.
+    sentences = text.sentence_of(start[order])
+    by_place = np.argsort(text.shard.corpus_order(text.rows[sentences]), kind="stable")
+    by_phrase = by_place[pc.sort_indices(phrases.take(order[by_place])).to_numpy()]
+    order, sentences = order[by_phrase], sentences[by_phrase]
+    labels = {"pattern": names, "inner": [patterns[name].inner for name in names]}
+    columns = {key: pa.array(own, pa.string()).take(pattern[order]) for key, own in labels.items()}
+    columns |= words.columns(pairs.at(order), sentences) | {"phrase": phrases.take(order)}
+    return pa.table(columns).select(schema.names).cast(schema)
 
 
 def pairs_of(matcher: Matcher, pattern: Pattern) -> _Pairs:
@@ -111,20 +121,15 @@ class _Words:
         kinds[tagged & (self._kinds.classes == ADJ)] = _PARTICIPLE
         self._kind_of_type = kinds
 
-    def columns(self, pairs: _Pairs, rule: Rule) -> dict[str, pa.Array | np.ndarray]:
+    def columns(self, pairs: _Pairs, sentences: Positions) -> dict[str, pa.Array | np.ndarray]:
         text, (first, second, noun, *_) = self._text, pairs
-        start, stop = (
-            np.where(noun < 0, first, np.minimum(first, noun)),
-            np.maximum(second, noun) + 1,
-        )
-        sentences, no_noun = text.sentence_of(first), pa.array(noun < 0)
+        (start, stop), no_noun = pairs.bounds(), pa.array(noun < 0)
         columns = {
-            "phrase": self._joined(*self._phrases(pairs, rule, start, stop)),
             "head": self._joined(*_spans(self._head_start(pairs), noun + 1)),
             "noun": self._words(noun),
             "noun_form": self._kinds.written.take(text.tokens[noun]),
         }
-        for name in ("head", "noun", "noun_form"):
+        for name in ("head", "noun", "noun_form") if (noun < 0).any() else ():
             columns[name] = pc.if_else(no_noun, pa.scalar(None, pa.string()), columns[name])
         for name, at in (("first", first), ("second", second)):
             kinds = np.where(
@@ -144,17 +149,15 @@ class _Words:
             "repeat": text.repeats[sentences],
         }
 
-    def _phrases(
-        self, pairs: _Pairs, rule: Rule, start: Positions, stop: Positions
-    ) -> tuple[Positions, Positions]:
+    def phrases(self, pairs: _Pairs, rule: Rule) -> pa.Array:
         """A strict use by arcs goes by the words that its table counts, so that it is found."""
-        offsets, at = _spans(start, stop)
+        offsets, at = _spans(*pairs.bounds())
         if self._text.arcs is None:
-            return offsets, at
-        own = pairs.at(np.repeat(np.arange(len(start)), stop - start))
+            return self._joined(offsets, at)
+        own = pairs.at(np.repeat(np.arange(len(offsets) - 1), np.diff(offsets)))
         between = own.strict & (at != own.first) & (at != own.second) & (at != own.noun)
         kept = ~(between & self._matcher.passed_over(rule, at, own.noun))
-        return np.append(0, np.cumsum(kept))[offsets], at[kept]
+        return self._joined(np.append(0, np.cumsum(kept))[offsets], at[kept])
 
     def _head_start(self, pairs: _Pairs) -> Positions:
         """Of the nouns and names that run up to the noun, after the second modifier."""

@@ -4,19 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from aanspark.io.arrays import Positions
 from aanspark.kernels.compiling import kernel
-from aanspark.kernels.intrinsics import PADDING
+from aanspark.kernels.intrinsics import prefetch
 from aanspark.kernels.strings import StringTable
 from aanspark.language.sentences import Sentences
 from aanspark.phrases.matcher import Matcher
 from aanspark.study.schemas.table import SUMS
 from aanspark.study.text import ShardText
 
+Ids = NDArray[np.int32]
+
 _COUNT, _SENTENCES, _DOCUMENTS, _LAST_SENTENCE = range(4)
+_AHEAD = 16
 
 
 class Column(NamedTuple):
@@ -38,8 +40,9 @@ class Uses(NamedTuple):
     @classmethod
     def at(cls, text: Sentences, positions: Positions, columns: dict[str, Column]) -> "Uses":
         """Where each row is one use, at that position."""
-        order = np.argsort(positions, kind="stable")
-        return cls(columns, order.astype(np.int32), _counts_before(positions[order], text.offsets))
+        order = np.argsort(positions, kind="stable").astype(np.int32)
+        order.flags.writeable = False  # As a text's tokens are, so that one kernel serves both.
+        return cls(columns, order, _counts_before(positions.take(order), text.offsets))
 
 
 @kernel
@@ -55,56 +58,50 @@ def _counts_before(positions: Positions, bounds: Positions) -> Positions:
 
 def lemmas_at(matcher: Matcher, positions: Positions) -> Column:
     """Null where a position is -1."""
-    return Column(matcher.kinds.lemmas, np.where(positions < 0, -1, matcher.text.tokens[positions]))
+    types = matcher.text.tokens.take(positions)
+    types[positions < 0] = -1
+    return Column(matcher.kinds.lemmas, types)
+
+
+class Rows(NamedTuple):
+    """Of one table, in one task. A key is the numbers of its columns' strings."""
+
+    keys: Ids
+    sums: NDArray[np.int32]
+    """A column for each of `SUMS`."""
+    shared: Ids
+    documents: Positions
+    """A document that other tasks may have too is not in the sums. It stands here, once for each
+    of its rows, which are in `shared`."""
 
 
 class Sums:
-    """The sums of one table over some texts. A key is the numbers of its columns' strings."""
+    """The sums of one table over some texts."""
 
     def __init__(self) -> None:
         self._keys = StringTable()
         self._sums = np.zeros((0, 4), np.int32)
-        self._sentences = 0
-        self._shared: list[tuple[NDArray[np.int32], Positions]] = []
+        self._sentences = self._width = 0
+        self._shared: list[tuple[Ids, Positions]] = []
 
-    def add(self, keys: NDArray[np.int32], uses: Uses, text: ShardText) -> None:
-        """`keys` has a row for each row of the columns."""
-        data = np.frombuffer(b"".join([keys.tobytes(), PADDING]), np.uint8)
-        bounds = np.arange(len(keys) + 1) * (4 * keys.shape[1])
-        ids = self._keys.add_spans(data, bounds[:-1], bounds[1:])
-        self._sums = np.pad(self._sums, ((0, len(self._keys) - len(self._sums)), (0, 0)))
+    def add(self, keys: list[Ids], uses: Uses, text: ShardText) -> None:
+        """`keys` stand for the columns of `uses`."""
+        ids, self._width = self._keys.add_rows(keys), len(keys)
+        if len(self._keys) > len(self._sums):
+            self._sums, before = np.zeros((2 * len(self._keys), 4), np.int32), self._sums
+            self._sums[: len(before)] = before
         sentences = text.repeats, text.documents, text.whole
         self._shared.append(
             _add(ids, uses.rows, uses.offsets, *sentences, self._sentences, self._sums)
         )
         self._sentences += len(text)
 
-    def rows(self, width: int) -> tuple[NDArray[np.int32], dict[str, pa.Array]]:
-        """Keys and their sums. A document that other tasks may have too is not counted: it gets a
-        row of its own, in which its number is under `document`."""
-        data = self._keys.strings().buffers()[2]
-        keys = np.frombuffer(data, np.int32, len(self._keys) * width).reshape(-1, width)
-        used = np.flatnonzero(self._sums[:, _COUNT])
+    def rows(self) -> Rows:
+        keys, sums = self._keys.rows(self._width), self._sums[: len(self._keys), : len(SUMS)]
         shared, documents = map(np.concatenate, zip(*self._shared, strict=True))
-        sums = {
-            name: pa.array(np.pad(self._sums[used, place].astype(np.int64), (0, len(shared))))
-            for place, name in enumerate(SUMS)
-        }
-        documents = np.append(np.full(len(used), -1), documents)
-        sums["document"] = pa.array(documents, mask=documents < 0)
-        return keys[np.append(used, shared)], sums
-
-
-def summed(rows: pa.Table) -> pa.Table:
-    """The rows of several tasks, with one for each key."""
-    keys = [name for name in rows.column_names if name not in (*SUMS, "document")]
-    is_shared = rows["document"].is_valid()
-    shared = rows.filter(is_shared).group_by(rows.column_names, use_threads=False).aggregate([])
-    ones = pa.array(np.ones(len(shared), np.int64))
-    shared = shared.set_column(shared.column_names.index("documents"), "documents", ones)
-    rows = pa.concat_tables([rows.filter(pc.invert(is_shared)), shared])
-    sums = rows.group_by(keys, use_threads=False).aggregate([(name, "sum") for name in SUMS])
-    return sums.rename_columns({f"{name}_sum": name for name in SUMS})
+        if not (used := sums[:, _COUNT] > 0).all():  # The types of sentences that are left out.
+            keys, sums, shared = keys[used], sums[used], (used.cumsum(dtype=np.int32) - 1)[shared]
+        return Rows(keys, sums, shared, documents)
 
 
 @kernel
@@ -121,12 +118,14 @@ def _add(
     """Returns each key of a document that is not whole, with that document. A task's tokens are
     far fewer than 2^31, so its sums fit."""
     shared, owners = np.empty(len(rows), np.int32), np.empty(len(rows), np.int64)
-    count = opening = 0
+    count, opening, final = 0, 0, len(rows) - 1
     for sentence in range(len(repeats)):
         number, is_new, is_whole = before + sentence + 1, not repeats[sentence], whole[sentence]
         if sentence == 0 or documents[sentence] != documents[sentence - 1]:
             opening = number
         for use in range(offsets[sentence], offsets[sentence + 1]):
+            prefetch(ids, rows[np.uint64(min(use + 2 * _AHEAD, final))])
+            prefetch(sums, ids[np.uint32(rows[np.uint64(min(use + _AHEAD, final))])])
             key = np.uint32(ids[np.uint32(rows[np.uint64(use)])])
             last, sums[key, _LAST_SENTENCE] = sums[key, _LAST_SENTENCE], number
             sums[key, _COUNT] += 1

@@ -1,5 +1,7 @@
 """Strings to integers, once for each distinct string and with no Python object for any."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -9,7 +11,7 @@ from aanspark.kernels.compiling import inlined, kernel
 from aanspark.kernels.intrinsics import PADDING, common_prefix, copy_bytes, load_word, prefetch
 from aanspark.kernels.splitmix import GAMMA, stirred
 
-_AT_ONCE = 128
+_AT_ONCE, _ROWS_AT_ONCE = 128, 1 << 14
 _LOW_HALF = 0xFFFFFFFF
 # Row n keeps the first n of 32 bytes.
 _MASKS = (255 * np.tri(33, 32, -1, np.uint8)).view(np.uint64)
@@ -57,6 +59,21 @@ class StringTable:
     def add(self, strings: pa.Array | pa.ChunkedArray) -> NDArray[np.int32]:
         return self.add_spans(*padded_spans(strings))
 
+    def add_rows(self, columns: Sequence[NDArray[np.int32]]) -> NDArray[np.int32]:
+        """The id of each row of integers. All the table's rows must be of one width."""
+        size, width = len(columns[0]), 4 * len(columns)
+        ids = np.empty(size, np.int32)
+        for start in range(0, size, _ROWS_AT_ONCE):
+            rows = np.column_stack([column[start : start + _ROWS_AT_ONCE] for column in columns])
+            data = np.frombuffer(b"".join([rows.data, PADDING]), np.uint8)
+            bounds = np.arange(0, (len(rows) + 1) * width, width)
+            ids[start : start + _ROWS_AT_ONCE] = self.add_spans(data, bounds[:-1], bounds[1:])
+        return ids
+
+    def rows(self, width: int) -> NDArray[np.int32]:
+        """Those that `add_rows` was given, by id."""
+        return self._heap[: 4 * width * self._size].view(np.int32).reshape(-1, width)
+
     def add_spans(self, data: Bytes, starts: Positions, ends: Positions) -> NDArray[np.int32]:
         """The id of each `data[start:end]`. No spans overlap, and `data` ends in `PADDING`."""
         used = self._bounds[self._size]
@@ -71,7 +88,9 @@ class StringTable:
             )
             if done == len(ids):
                 return ids
-            self._slots = _grown(self._slots)
+            larger = np.zeros(4 * len(self._slots), np.int64)
+            _move(self._slots, larger)
+            self._slots = larger
             self._bounds = np.pad(self._bounds, (0, len(self._slots) // 4 - len(self._bounds)))
 
     def strings(self) -> pa.Array:
@@ -81,8 +100,7 @@ class StringTable:
 
 
 @kernel
-def _grown(slots: Positions) -> Positions:
-    larger = np.zeros(4 * len(slots), np.int64)
+def _move(slots: Positions, larger: Positions) -> None:
     mask = len(larger) - 1
     for entry in slots:
         if entry:
@@ -90,7 +108,6 @@ def _grown(slots: Positions) -> Positions:
             while larger[slot]:
                 slot = (slot + 1) & mask
             larger[slot] = entry
-    return larger
 
 
 @kernel
@@ -107,7 +124,7 @@ def _intern(
 ) -> tuple[int, int]:
     """Fill `ids` from `first` until done or out of slots. Returns how far it got, and the size."""
     mask = len(slots) - 1
-    marks = np.empty(_AT_ONCE, np.int64)
+    marks, likely = np.empty(_AT_ONCE, np.int64), np.empty(_AT_ONCE, np.int64)
     for block in range(first, len(starts), _AT_ONCE):
         # Unsigned indices spare the test for negative ones.
         base, count = np.uint64(block), np.uint64(min(_AT_ONCE, len(starts) - block))
@@ -130,6 +147,11 @@ def _intern(
                     break
             marks[j] = (value ^ value >> np.uint64(32)) * GAMMA >> np.uint64(33)
             prefetch(slots, marks[j] & mask)
+        for j in range(count):
+            likely[j] = max((slots[np.uint64(marks[j] & mask)] & _LOW_HALF) - 1, 0)
+            prefetch(bounds, likely[j])
+        for j in range(count):
+            prefetch(heap, (bounds[np.uint64(likely[j])], bounds[np.uint64(likely[j])] + 63))
         for j in range(count):
             start, length = starts[base + j], ends[base + j] - starts[base + j]
             slot = marks[j] & mask

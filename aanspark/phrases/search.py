@@ -1,6 +1,6 @@
 """Finding a sequence of steps in a row of tokens.
 
-For each choice of words, one long integer has a bit for each token that fits it. Shifts of those
+For each choice of words, a row of integers has a bit for each token that fits it. Shifts of those
 give the tokens at which matches end. From there all matches are traced leftwards together.
 """
 
@@ -9,10 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from aanspark.io.arrays import Flags, Positions
-from aanspark.language.grammar import Choice, Rule, Steps
+from aanspark.language.grammar import MOST_REPEATS, MOST_STEPS, Choice, Rule, Steps
 
 LAST = 1  # The flag of a sentence's last token.
 AT_ONCE = 1 << 17  # Tokens, in whole bytes. The passes over them stay in the processor's cache.
+_WORDS_AT_ONCE = 1 << 13  # Likewise, of 64 tokens each.
+_BEFORE = MOST_REPEATS * MOST_STEPS // 64 + 1  # The words that a match can reach back over.
+_ONE, _TOP = np.uint64(1), np.uint64(63)
 
 
 class Matches(NamedTuple):
@@ -41,8 +44,8 @@ class Search:
     def __init__(self, flags: np.ndarray, bits: dict[Choice, int]) -> None:
         """A token's flags are `LAST` and the `bits`, from 2 up, of the choices that it fits."""
         self.flags, self._bits = flags, bits
-        self._ending, *fitting = _planes(flags, len(bits) + 1)
-        self._fitting = dict(zip(bits, fitting, strict=True))
+        self._planes = _planes(flags, len(bits) + 1)
+        self._rows = {choice: row for row, choice in enumerate(bits, 1)}
 
     def fitting(self, positions: Positions, choice: Choice) -> Flags:
         return self.flags[positions] & self._bits.get(choice, 0) != 0
@@ -50,29 +53,38 @@ class Search:
     def _fits(self, positions: Positions, choice: Choice) -> np.ndarray:
         """For tokens before a word of the same match. Position -1 is a sentence's last."""
         bit = self._bits.get(choice, 0)
-        return self.flags[positions] & (bit | LAST) == bit
+        return self.flags.take(positions) & (bit | LAST) == bit
 
     def _ends(self, steps: Steps, rule: Rule) -> Positions:
-        size = len(self.flags)
-        inner = (1 << size) - 1 ^ self._ending
+        size = self._planes.shape[1] - _BEFORE - 1
+        reached = np.empty(size, "<u8")
+        for start in range(0, size, _WORDS_AT_ONCE):
+            planes = self._planes[:, start : start + _BEFORE + _WORDS_AT_ONCE + 1]
+            reached[start : start + _WORDS_AT_ONCE] = self._reached(planes, steps, rule)[_BEFORE:-1]
+        packed = reached.view(np.uint8)
+        used = np.flatnonzero(packed != 0)
+        bits = np.flatnonzero(np.unpackbits(packed.take(used), bitorder="little").view(bool))
+        return used.take(bits >> 3) * 8 + (bits & 7)
+
+    def _reached(self, planes: np.ndarray, steps: Steps, rule: Rule) -> np.ndarray:
+        inner, nowhere = ~planes[0], np.zeros_like(planes[0])
         # Where the steps so far can end, and where the next word can therefore stand.
-        reached, ready = 0, (1 << size) - 1
+        reached, ready = nowhere, ~nowhere
         if rule.not_preceded_by:
-            ready ^= (self._fitting[rule.not_preceded_by] & inner) << 1
+            ready = ~_one_on(planes[self._rows[rule.not_preceded_by]] & inner)
         for step in steps:
-            reached, next_word, ready = 0, ready, 0 if step.least else ready
+            reached, next_word, ready = nowhere, ready, nowhere if step.least else ready
             for count in range(1, step.most + 1):
-                if not (words := next_word & self._fitting[step.choice]):
+                words = next_word & planes[self._rows[step.choice]]
+                if count > 2 and not words.any():
                     break
-                next_word = (words & inner) << 1
+                next_word = _one_on(words & inner)
                 if count >= step.least:
                     reached, ready = reached | words, ready | next_word
         if rule.not_followed_by:
-            reached ^= reached & inner & self._fitting[rule.not_followed_by] >> 1
-        packed = np.frombuffer(reached.to_bytes(size // 8 + 1, "little"), np.uint8)
-        used = np.flatnonzero(packed.view(bool))
-        bits = np.flatnonzero(np.unpackbits(packed[used], bitorder="little").view(bool))
-        return used[bits >> 3] * 8 + (bits & 7)
+            barring = planes[self._rows[rule.not_followed_by]]
+            reached = reached & ~(inner & (barring >> _ONE | np.roll(barring, -1) << _TOP))
+        return reached
 
     def find(self, steps: Steps, rule: Rule) -> Matches:
         ends = self._ends(steps, rule)
@@ -113,17 +125,24 @@ class Search:
         return [bound[rows] for bound in reversed(bounds)]
 
 
-def _planes(flags: np.ndarray, count: int) -> list[int]:
-    """For each flag, an integer whose bits are the tokens that have it."""
-    parts: list[list[bytes]] = [[] for _ in range(count)]
+def _planes(flags: np.ndarray, count: int) -> np.ndarray:
+    """For each flag, integers whose bits are the tokens that have it, between some empty ones."""
+    planes = np.zeros((count, _BEFORE + -(-len(flags) // 64) + 1), "<u8")
+    packed = planes[:, _BEFORE:].view(np.uint8)
     for start in range(0, len(flags), AT_ONCE):
         for low in range(0, count, 8):
             eight = (flags[start : start + AT_ONCE] >> low).astype(np.uint8)
             for flag in range(low, min(low + 8, count)):
-                parts[flag].append(
-                    np.packbits(eight & 1 << flag - low, bitorder="little").tobytes()
-                )
-    return [int.from_bytes(b"".join(own), "little") for own in parts]
+                bits = np.packbits(eight & 1 << flag - low, bitorder="little")
+                packed[flag, start // 8 : start // 8 + len(bits)] = bits
+    return planes
+
+
+def _one_on(plane: np.ndarray) -> np.ndarray:
+    """The tokens that follow these."""
+    moved = plane << _ONE
+    moved[1:] |= plane[:-1] >> _TOP
+    return moved
 
 
 def _longest(rows: Positions, ways: Positions, starts: Positions, ends: int) -> Positions:

@@ -3,7 +3,8 @@
 - `types`: each distinct `form`, `lemma`, `tag` and `pos`;
 - `tokens`: each token's `type`, a row of `types`; with `reading.arcs` also its `head`, so many
   rows on, and its `relation`, as `language.sentences` numbers them;
-- `sentences`: each sentence's `start`, a row of `tokens`, and its `line`.
+- `sentences`: each sentence's `start`, a row of `tokens`, its `line`, and a digest of its forms
+  in `high` and `low`.
 
 One flat column of tokens is written and read about ten times as fast as a list for each sentence.
 """

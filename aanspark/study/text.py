@@ -29,8 +29,8 @@ class ShardText(Sentences):
     @classmethod
     def load(cls, shard: Shard) -> "ShardText":
         types, stored, sentences = (
-            read_file(shard_file(shard.root, kind, shard.name))
-            for kind in (TYPES, TOKENS, SENTENCES)
+            read_file(shard_file(shard.root, kind, shard.name), columns)
+            for kind, columns in ((TYPES, None), (TOKENS, None), (SENTENCES, ["start", "line"]))
         )
         classes = pc.index_in(types["pos"], strings(WORD_CLASSES)).cast(pa.int8())
         types = types.set_column(3, "pos", classes).combine_chunks()
@@ -45,7 +45,7 @@ class ShardText(Sentences):
         repeats = np.zeros(len(rows), np.bool_)
         if shard.duplicates:
             repeats[numbers(read_file(shard.duplicates, ["row"])["row"])] = True
-        documents, whole = _documents(shard, rows)
+        documents, whole = documents_of(shard, rows)
         text = Sentences(types, tokens, offsets, lines, arcs=_arcs(stored))
         columns: list[np.ndarray] = [rows, repeats, documents, whole]
         counted = ((documents >= 0) | (shard.documents is None)) & ~(
@@ -79,8 +79,8 @@ def _arcs(stored: pa.Table) -> np.ndarray | None:
     return arcs
 
 
-def _documents(shard: Shard, rows: Positions) -> tuple[Positions, Flags]:
-    """A copy's sentences get -1."""
+def documents_of(shard: Shard, rows: Positions) -> tuple[Positions, Flags]:
+    """The `documents` and `whole` of some rows. A copy's sentences get -1."""
     if shard.documents is None:
         return np.full(len(rows), -1), np.ones(len(rows), np.bool_)
     starts = read_file(shard.documents)
