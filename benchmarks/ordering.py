@@ -17,8 +17,8 @@ from aanspark.ordering.evaluation import baselines, seen_pairs
 from aanspark.ordering.evidence import UNKNOWN, Phrases
 from aanspark.ordering.features import FAMILIES
 from aanspark.ordering.network import logistic
+from aanspark.ordering.norms import Norms
 from aanspark.ordering.predictor import Predictor
-from aanspark.ordering.questions.norms import Norms
 from aanspark.ordering.questions.scale import learned_scale, r_squared
 from aanspark.study.folder import StudyFolder
 

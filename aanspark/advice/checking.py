@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from aanspark.advice import reasons
 from aanspark.advice.answers import DIGITS
-from aanspark.advice.faults import Fault, PatternJudge, RunJudge, within_sentence
+from aanspark.advice.faults import Fault, within_sentence
 from aanspark.advice.lexicon import Lexicon
+from aanspark.advice.pattern_judge import PatternJudge
 from aanspark.advice.prose import Prose
+from aanspark.advice.run_judge import RunJudge
 from aanspark.advice.tokens import Tokens
 from aanspark.errors import InputError
 from aanspark.ordering.predictor import Predictor

@@ -36,7 +36,7 @@ class Member(NamedTuple):
     """To the words before it, so that no other may pass it."""
 
 
-class Words:
+class MemberFinder:
     """Places are those of tokens."""
 
     def __init__(self, tokens: Tokens, lexicon: Lexicon) -> None:

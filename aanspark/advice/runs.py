@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aanspark.advice.members import Member, Role, Words
+from aanspark.advice.members import Member, MemberFinder, Role
 from aanspark.language.schema.advice import MATERIAL, NUMBER, PURPOSE
 from aanspark.language.sentences import ADJ, NOUN, PROPN, VERB
 from aanspark.ordering.records import link_record
@@ -27,7 +27,7 @@ class Run(NamedTuple):
     head: int
 
 
-class RunFinder(Words):
+class RunFinder(MemberFinder):
     def __iter__(self) -> Iterator[Run]:
         """From the end of the text. Only a noun after what may be a modifier is looked at."""
         kinds, rows = self.tokens.kinds, self.tokens.sentences.tokens

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from aanspark.corpus import lines
-from aanspark.corpus.formats import bnc, jsonl, parquet, tables, text, tokens, verticals, wiki
+from aanspark.corpus.formats import bnc, jsonl, parquet, tables, text, token_tables, verticals, wiki
 from aanspark.corpus.formats.assembling import ForeignTags
-from aanspark.corpus.formats.columns import commonest
 from aanspark.corpus.formats.raw import Texts, first_checked, tag_texts
+from aanspark.corpus.formats.tags import commonest
 from aanspark.corpus.source import EMPTY, Batch, Source, no_sentences
 from aanspark.errors import InputError
 from aanspark.phrases.matcher import participles_as_adjectives
@@ -49,7 +49,7 @@ _COLUMNS = Format(
 FORMATS = {
     "vertical": _COLUMNS,
     "conllu": _COLUMNS,
-    "tokens": Format(read=tokens.read_tokens, prepare=tokens.with_layout),
+    "tokens": Format(read=token_tables.read_tokens, prepare=token_tables.with_layout),
     "bnc": Format(read=bnc.read_bnc, prepare=bnc.with_layout),
     "text": Format(
         text.file_texts, text.read_text, prepare=text.prepared, boundary=text.next_passage

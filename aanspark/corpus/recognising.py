@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import replace
 
 from aanspark.corpus import tagsets
-from aanspark.corpus.formats import columns, tables
-from aanspark.corpus.formats import tokens as token_tables
+from aanspark.corpus.formats import columns, tables, token_tables
+from aanspark.corpus.formats.tags import find_tags
 from aanspark.corpus.heads import is_bnc
 from aanspark.corpus.source import Source
 from aanspark.errors import InputError
@@ -112,7 +112,7 @@ def _has_tags(source: Source, tokens: list[str]) -> bool:
         return False
     rows = [line.replace('"', "").split("\t") for line in tokens if "\t" in line.strip()]
     places = list(range(min(max(map(len, rows)), 12)))
-    found = columns.find_tags(rows, places, tagsets.candidates(source.reading))
+    found = find_tags(rows, places, tagsets.candidates(source.reading))
     # A table of texts may have a column that says `pos` or `x` in every row.
     is_prose = 2 * sum(line.strip().count(" ") for line in tokens) >= len(tokens)
     varied = found and len({row[found[0]] for row in rows if len(row) > found[0]}) > 2
@@ -165,7 +165,7 @@ def _has_known_tags(rows: list[list[str]], choices: list[tagsets.Tagset]) -> boo
     width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
     if count < max(5, 0.7 * len(rows)) or width > 11:
         return False
-    found = columns.find_tags(rows, list(range(1, width)), choices)
+    found = find_tags(rows, list(range(1, width)), choices)
     return bool(found and len({row[found[0]] for row in rows if len(row) > found[0]}) > 4)
 
 
@@ -193,9 +193,7 @@ def _refuse_lookalikes(source: Source, head: str, tokens: list[str]) -> None:
     in_any_case = len(tags) >= 0.8 * len(words) and (
         3 * sum(known) >= len(tags) or 1 < len(set(tags)) < len(tags) / 2
     )
-    if len(rows) > 2 and (
-        in_any_case or _has_tag_column(rows) or columns.find_tags(rows, [1], choices)
-    ):
+    if len(rows) > 2 and (in_any_case or _has_tag_column(rows) or find_tags(rows, [1], choices)):
         raise InputError(
             f"{location}: this text has a tag on each word, as in {words[0][:40]!r}. Save it with "
             "a word, a tab and its tag on each line or, to read it as raw text, "

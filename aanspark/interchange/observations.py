@@ -14,7 +14,7 @@ from aanspark.io.arrays import index_of
 from aanspark.io.drafts import drafting
 from aanspark.io.sheets import guarded
 from aanspark.io.storage import Location, Where
-from aanspark.ordering.questions.norms import ratings_of, with_tables
+from aanspark.ordering.norms import ratings_of, with_tables
 from aanspark.regression.cosines import neutral_model
 from aanspark.regression.observations import Observations
 from aanspark.study.folder import StudyFolder

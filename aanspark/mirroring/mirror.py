@@ -15,7 +15,7 @@ from aanspark.language.normalising import normalise
 from aanspark.mirroring.correlations import Row, adjusted, correlation
 from aanspark.mirroring.page import mirror_page
 from aanspark.mirroring.scales import Scale, scales_of
-from aanspark.ordering.questions.norms import read_ratings
+from aanspark.ordering.norms import read_ratings
 from aanspark.report.wording import short_paths
 from aanspark.study.derived import deriving
 from aanspark.study.folder import StudyFolder

@@ -35,7 +35,7 @@ class Association:
         else:
             keys = paired(words, np.tile(phrases["noun"], 2))
             self._tally = Tally.of(keys, np.tile(phrases["uses"], 2))
-        size, (keys, counts) = len(uses.lexicon.numbers), self._tally
+        size, (keys, counts) = len(uses.numbering.numbers), self._tally
         self.word_totals = np.bincount(keys >> 32, counts, size)
         self.noun_totals = np.bincount(keys & _LOW, counts, size)
         self._total = counts.sum()
@@ -130,7 +130,7 @@ def _keeps_out(barred: Choice, neighbour: Steps, barred_outside: Choice) -> bool
 def _lone_ans(uses: Uses, terms: list[Term]) -> Tally:
     keys, counts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
     for rows in _signed_counts(uses.study, terms):
-        keys.append(paired(uses.lexicon.add(rows["word"]), uses.lexicon.add(rows["noun"])))
+        keys.append(paired(uses.numbering.add(rows["word"]), uses.numbering.add(rows["noun"])))
         counts.append(rows["count"].to_numpy())
     tally = Tally.of(np.concatenate(keys), np.concatenate(counts))
     return tally.where(tally.counts > 0)

@@ -34,16 +34,16 @@ def neutral_model(study: StudyFolder, name: str | None) -> Model | None:
 
 class Cosines:
     def __init__(self, uses: Uses, model: Model | None) -> None:
-        space, lexicon = StoredSpace(uses.study), uses.lexicon
+        space, numbering = StoredSpace(uses.study), uses.numbering
         # Neither adjective of an ANA is known to be the inner one.
         self._model = None if uses.name == "ana" else model
         self._stack = STACKS.get(uses.name, space.stack)
         columns = zip(*map(space.column, ("item", "kind", "role")), strict=True)
-        self._rows = {pos: np.full(len(lexicon.numbers), -1) for pos in ("adj", "noun")}
+        self._rows = {pos: np.full(len(numbering.numbers), -1) for pos in ("adj", "noun")}
         ids: list[int] = []
         for number, (item, kind, role) in enumerate(columns):
-            if role == "core" and kind in self._rows and item in lexicon.numbers:
-                self._rows[kind][lexicon.numbers[item]] = len(ids)
+            if role == "core" and kind in self._rows and item in numbering.numbers:
+                self._rows[kind][numbering.numbers[item]] = len(ids)
                 ids.append(number)
         self._vectors = space.vectors(ids)
         self._units = self._vectors * inverse(np.linalg.norm(self._vectors, axis=1))[:, None]

@@ -9,10 +9,10 @@ import pyarrow as pa
 from aanspark.composition import Model
 from aanspark.io.arrays import among, flags
 from aanspark.kernels.tallies import Tally
-from aanspark.ordering.questions.norms import Ratings
+from aanspark.ordering.norms import Ratings
 from aanspark.regression.association import Association
 from aanspark.regression.cosines import Cosines
-from aanspark.regression.uses import Rows, Uses, paired, taken
+from aanspark.regression.uses import Rows, Uses, paired, rows_at
 from aanspark.regression.words import Sounds, base_nouns, frequencies_and_kinds, word_classes
 from aanspark.study.folder import StudyFolder
 
@@ -31,8 +31,8 @@ class Observations:
         self.study, self.uses = study, Uses(study, pattern)
         self.has_noun, language = self.uses.pattern.roles[2] is not None, study.language
         self.association = Association(self.uses) if self.has_noun else None
-        words = list(self.uses.lexicon.numbers)
-        self.words = self.uses.lexicon.strings()
+        words = list(self.uses.numbering.numbers)
+        self.words = self.uses.numbering.strings()
         self._frequencies, self._kinds = frequencies_and_kinds(self.uses, self.words)
         self._sounds, self.bases, self._cosines = Sounds(language), None, None
         self._by_form = language.regression.forms
@@ -67,7 +67,7 @@ class Observations:
         chosen = Tally.of(paired(self.sample["sentence"], self.sample["position"]))
         for shard in self.uses.by_shard():
             for start in range(0, max(len(shard["a"]), 1), _ROWS_AT_ONCE):
-                rows = taken(shard, slice(start, start + _ROWS_AT_ONCE))
+                rows = rows_at(shard, slice(start, start + _ROWS_AT_ONCE))
                 sampled = self._is_sampled(rows, chosen)
                 yield self.table(rows | {"uses": self._uses_of(rows)}, {"in_model": sampled})
 
@@ -79,7 +79,7 @@ class Observations:
         starts = np.append(np.flatnonzero(np.diff(keys[order], prepend=-1)), len(keys))
         for first in range(0, max(len(starts) - 1, 1), _ROWS_AT_ONCE):
             bounds = starts[first : first + _ROWS_AT_ONCE + 1]
-            own = taken(phrases, order[bounds[0] : bounds[-1]])
+            own = rows_at(phrases, order[bounds[0] : bounds[-1]])
             pairs = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
             uses, forward = (np.bincount(pairs, own[n]) for n in ("uses", "alphabetical_uses"))
             columns: Columns = {

@@ -19,7 +19,7 @@ from aanspark.settings.patterns import Pattern
 from aanspark.study.folder import StudyFolder, opened
 
 Rows = dict[str, np.ndarray]
-"""Columns of one length. Words are numbers of a `Lexicon`."""
+"""Columns of one length. Words are numbers of a `Numbering`."""
 
 _ROWS_AT_ONCE = 250_000
 _WORDS = ["first", "second", "noun", "first_form", "second_form", "first_kind", "second_kind"]
@@ -29,7 +29,7 @@ _KEPT = ["a_form", "b_form", "alphabetical", *_PLACE, "draw"]
 _SUMMED = ["uses", "alphabetical_uses"]
 
 
-class Lexicon:
+class Numbering:
     """Numbers for strings, as they come. A missing string is the empty one, number 0."""
 
     def __init__(self) -> None:
@@ -46,7 +46,7 @@ class Lexicon:
         return pa.array([None, *islice(self.numbers, 1, None)], pa.string())
 
 
-def taken(rows: Rows, which: np.ndarray | slice) -> Rows:
+def rows_at(rows: Rows, which: np.ndarray | slice) -> Rows:
     return {name: column[which] for name, column in rows.items()}
 
 
@@ -87,34 +87,34 @@ class Uses:
 
     def __init__(self, study: StudyFolder, name: str) -> None:
         self.study, self.name, self.pattern = study, name, recorded_pattern(study, name)
-        self.lexicon, self.seed = Lexicon(), study.settings.ordering.seed
-        self.noun_forms = Lexicon()
-        """It grows with `by_shard`, which adds nothing to `lexicon`."""
+        self.numbering, self.seed = Numbering(), study.settings.ordering.seed
+        self.noun_forms = Numbering()
+        """It grows with `by_shard`, which adds nothing to `numbering`."""
         self.kinds: dict[str, np.ndarray] = {}
         """How often each word had each kind here, repeated sentences included."""
         self._distinct = study.settings.counting.distinct_sentences
         self.phrases = self._phrases()
         """Each two words and noun, with their `uses`, and the one of these that drew lowest."""
-        self.hashes = np.array([crc32(word.encode()) for word in self.lexicon.numbers], np.int64)
+        self.hashes = np.array([crc32(word.encode()) for word in self.numbering.numbers], np.int64)
 
     @cached_property
     def ranks(self) -> np.ndarray:
         """Each word's place in alphabetical order."""
-        return pc.rank(self.lexicon.strings()).to_numpy().astype(np.int64)
+        return pc.rank(self.numbering.strings()).to_numpy().astype(np.int64)
 
     def by_shard(self) -> Iterator[Rows]:
         """In the order of the text. As stored they are sorted by phrase, which tells its order."""
         for part in self.study.parts("occurrences"):
             rows = joined([self._rows(batch) for batch in self._batches(part, ["noun_form"])])
-            yield taken(rows, np.lexsort((rows["position"], rows["sentence"])))
+            yield rows_at(rows, np.lexsort((rows["position"], rows["sentence"])))
 
     def sample(self, size: int) -> Rows:
         """One use each of at most so many phrases, in order of their `draw`."""
         draws = drawn(self.seed, *(self.hashes[self.phrases[name]] for name in _PHRASE))
-        rows = taken(
+        rows = rows_at(
             self.phrases, np.argpartition(draws, size)[:size] if size < len(draws) else draws < 1
         )
-        return taken(rows, np.argsort(rows["draw"]))
+        return rows_at(rows, np.argsort(rows["draw"]))
 
     def _batches(self, part: Location, more: list[str]) -> Iterator[pa.Table]:
         """The pattern's rows. There is always one batch, which may be empty."""
@@ -133,7 +133,7 @@ class Uses:
             yield pa.concat_tables(waiting).combine_chunks()
 
     def _rows(self, batch: pa.Table, *, count_kinds: bool = False) -> Rows:
-        slots, add = ("first", "second"), self.lexicon.add
+        slots, add = ("first", "second"), self.numbering.add
         lemmas = add(pa.chunked_array([c for s in slots for c in batch[s].chunks], pa.string()))
         lemmas = lemmas.reshape(2, -1)
         forms = lemmas.copy()
@@ -151,7 +151,7 @@ class Uses:
         if "noun_form" in batch.column_names:
             rows["noun_form"] = self.noun_forms.add(batch["noun_form"], normalised=True)
         rows["draw"] = drawn(self.seed, rows["sentence"], rows["position"])
-        return taken(rows, (rows["a"] != rows["b"]) & ~(flags(batch["repeat"]) & self._distinct))
+        return rows_at(rows, (rows["a"] != rows["b"]) & ~(flags(batch["repeat"]) & self._distinct))
 
     def _phrases(self) -> Rows:
         """Memory goes by the number of distinct phrases, however many uses they have."""
@@ -169,7 +169,7 @@ class Uses:
     def _count_kinds(self, words: np.ndarray, kinds: pa.DictionaryArray) -> None:
         codes, names = numbers(kinds.indices), kinds.dictionary.to_pylist()
         for code in np.flatnonzero(np.bincount(codes)):
-            counts = np.bincount(words[codes == code], minlength=len(self.lexicon.numbers))
+            counts = np.bincount(words[codes == code], minlength=len(self.numbering.numbers))
             before = self.kinds.get(names[code], counts[:0])
             counts[: len(before)] += before
             self.kinds[names[code]] = counts

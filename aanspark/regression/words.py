@@ -54,7 +54,7 @@ def base_nouns(
     """For each adjective the noun that its spelling derives it from, or 0. Of several it is the
     commonest, and one far rarer than the adjective is taken for an accident."""
     bases, totals = np.zeros(len(words), np.int32), association.noun_totals
-    known, any_ending, longest = uses.lexicon.numbers, tuple(endings), max(map(len, endings))
+    known, any_ending, longest = uses.numbering.numbers, tuple(endings), max(map(len, endings))
     modifiers = np.append(uses.phrases["a"], uses.phrases["b"])
     for number in np.flatnonzero(np.bincount(modifiers)).tolist():
         if (word := words[number]).endswith(any_ending):

@@ -19,11 +19,11 @@ from aanspark.language.stress import stress_dictionary
 from aanspark.ordering import evaluation, extraction
 from aanspark.ordering.fitting import FEWEST_TO_TEST, Fitted, fit
 from aanspark.ordering.frequencies import Frequencies, read_counts
+from aanspark.ordering.norms import Norms, ratings_of
 from aanspark.ordering.predictor import FILE
 from aanspark.ordering.questions import scale
 from aanspark.ordering.questions.compounds import compound_accuracy_rows, compound_columns
 from aanspark.ordering.questions.coordination import coordination_rows
-from aanspark.ordering.questions.norms import Norms, ratings_of
 from aanspark.settings import Settings
 from aanspark.settings.patterns import STUDIED
 from aanspark.space.stored import StoredSpace

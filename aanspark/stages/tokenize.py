@@ -8,10 +8,10 @@ from typing import Any
 from pydantic import BaseModel, Field, SkipValidation
 
 from aanspark.codehash import digest
-from aanspark.corpus.languages import check_starts, check_whole
 from aanspark.corpus.listing import check_unchanged, list_files
 from aanspark.corpus.numbering import PlacedRun, number_documents
 from aanspark.corpus.probing import Source, probe_all
+from aanspark.corpus.raw_language import check_starts, check_whole
 from aanspark.corpus.refusals import all_readable
 from aanspark.corpus.source import Remarks
 from aanspark.corpus.tagged_language import check_tagged

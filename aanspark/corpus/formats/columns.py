@@ -1,20 +1,16 @@
-"""Which column of a tagged file is which, and in what tagset, told from its first tokens."""
+"""Which column of a tagged file is which, told from its first tokens."""
 
 import re
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
-from aanspark.corpus import tagsets
 from aanspark.corpus.formats import arcs
 from aanspark.corpus.formats.lexicon import PLACEHOLDERS, WORD_HEADINGS, is_header
+from aanspark.corpus.formats.tags import Rows, checked_tags, column_of
 from aanspark.corpus.source import ArcColumns, Ids, Layout, Source
-from aanspark.corpus.tagsets import Tagset
 from aanspark.errors import InputError
-from aanspark.language.sentences import ADJ, OTHER
 from aanspark.settings.corpus import Reading
-
-Rows = list[list[str]]
 
 _LEMPOS = re.compile(r".+-[a-z]")
 _ID = re.compile(r"[\w@#.:-]*\d")
@@ -22,89 +18,6 @@ _TEXT_MARKER = re.compile(r'(?m)^ *(?:"?\d+"?\t)*"?(?:##|@@)\d+"?(?!\S)')
 _GLOBAL_COLUMNS = re.compile(r'(?im)^[ "]*#\s*global\.columns\s*=(.*)')
 _CONLLU_COLUMNS = ["FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL"]
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
-
-
-def commonest(tags: Counter[str]) -> str:
-    return " ".join(repr(tag)[1:-1][:20] for tag, _ in tags.most_common(10))
-
-
-def _column(rows: Rows, number: int) -> list[str]:
-    return [row[number] if number < len(row) else "" for row in rows]
-
-
-def _share(tagset: Tagset, tags: Counter[str]) -> float:
-    return sum(count for tag, count in tags.items() if tagset.knows(tag)) / max(tags.total(), 1)
-
-
-def _fits(tagset: Tagset, share: float, tokens: int) -> bool:
-    if not tagset.inventory:  # A user's map need list only the content words.
-        return share >= 0.1
-    return share > 0.5 and round((1 - share) * tokens) <= max(1, tokens // 10)
-
-
-def find_tags(rows: Rows, columns: list[int], choices: list[Tagset]) -> tuple[int, Tagset] | None:
-    """The first of the columns that some tagset covers about as well as any."""
-    fitting = []
-    for column in columns:
-        tags = Counter(filter(None, _column(rows, column)))
-        if 2 * tags.total() < len(rows) or len(tags) > 200:
-            continue
-        shares = [_share(tagset, tags) for tagset in choices]
-        tagset = choices[shares.index(max(shares))]
-        # A column of dashes or of `X` holds nothing but known tags, and is not the one.
-        has_words = any(tagset.word_class(tag) != OTHER for tag in tags)
-        if (has_words or tags.total() < 4 or 1 < len(tags) <= tags.total() < 20) and _fits(
-            tagset, max(shares), tags.total()
-        ):
-            fitting.append((max(shares), column, tagset))
-            if max(shares) == 1:
-                break
-    best = max((share for share, _, _ in fitting), default=0)
-    return next(((column, tags) for share, column, tags in fitting if share >= best - 0.05), None)
-
-
-def checked_tags(
-    source: Source, rows: Rows, columns: list[int], reading: Reading
-) -> tuple[int, Tagset]:
-    choices = tagsets.candidates(reading)
-    if not rows:
-        return columns[0], choices[0]
-    found = find_tags(rows, columns, choices)
-    if found is None:
-        raise _unknown_tagset(source, rows, columns, choices)
-    column, tagset = found
-    if not tagset.inventory and (
-        usual := find_tags(rows, [column], [*tagsets.built_in().values()])
-    ):
-        adjectives = {tag for tag in _column(rows, column) if usual[1].word_class(tag) == ADJ}
-        if adjectives and not any(map(tagset.knows, adjectives)):
-            raise InputError(
-                f"{source.file.location}: this file has {usual[1].name} tags, and the tag map "
-                f"leaves out their adjectives ({' '.join(sorted(adjectives))}). Give the map only "
-                "in the [[corpora]] entry that needs it."
-            )
-    return found
-
-
-def _unknown_tagset(
-    source: Source, rows: Rows, columns: list[int], choices: list[Tagset]
-) -> InputError:
-    def capitals(column: int) -> int:
-        values = _column(rows, column)
-        known = max(_share(tagset, Counter(values)) for tagset in tagsets.built_in().values())
-        return sum(value[:2].isupper() for value in values) + round(known * len(values))
-
-    tags = Counter(filter(None, _column(rows, max(columns, key=capitals))))
-    nearest = max(choices, key=lambda tagset: _share(tagset, tags))
-    unknown = Counter({tag: count for tag, count in tags.items() if not nearest.knows(tag)})
-    return InputError(
-        f"{source.file.location}: unknown tagset; it is not "
-        f"{' or '.join(tagset.name for tagset in choices)}. "
-        f"The commonest unknown tags are: {commonest(unknown) or 'none, for the column is empty'}. "
-        "Map the tags in the settings file, under [reading.tags], with lines such as "
-        'noun = ["NN"], adj = ["ADJ*"] and the same for propn, verb and adv. '
-        f"If the file is raw text, {source.remedy('format', 'text')}."
-    )
 
 
 def _table(lines: list[str]) -> tuple[Rows, int, bool]:
@@ -149,10 +62,10 @@ def _find_words(lines: list[str], rows: Rows, width: int) -> int:
 
 def _find_lemmas(rows: Rows, word: int, columns: list[int]) -> int | None:
     """A lemma mostly starts as its word does. A column of lower-cased words is the last resort."""
-    words = [value.lower() for value in _column(rows, word)]
+    words = [value.lower() for value in column_of(rows, word)]
     ranked = []
     for column in columns:
-        values = _column(rows, column)
+        values = column_of(rows, column)
         pairs = [
             (w, v.lower()) for w, v in zip(words, values, strict=True) if v not in PLACEHOLDERS
         ]
@@ -168,7 +81,7 @@ def _are_ids(values: list[str]) -> bool:
 
 
 def _refuse_what_is_no_text(source: Source, rows: Rows, layout: Layout) -> None:
-    words, location = _column(rows, layout.word), source.file.location
+    words, location = column_of(rows, layout.word), source.file.location
     if source.reading.format or source.reading.columns:
         return
     if len(rows) >= 8 and _are_ids(words):
@@ -176,7 +89,7 @@ def _refuse_what_is_no_text(source: Source, rows: Rows, layout: Layout) -> None:
             f"{location}: the column taken for the words holds ids, such as {words[0][:40]!r}. "
             "Name the columns in reading.columns."
         )
-    if len(set(zip(words, _column(rows, layout.tag), strict=True))) == len(rows) >= 200:
+    if len(set(zip(words, column_of(rows, layout.tag), strict=True))) == len(rows) >= 200:
         raise InputError(
             f"{location}: this is a lexicon, not running text, for no word comes twice. Leave it "
             f"out with --exclude or, to read it, {source.remedy('format', 'vertical')}."
@@ -187,7 +100,7 @@ def _find_ids(rows: Rows, width: int, names: list[str] | None) -> Ids:
     """A single column that numbers the tokens is no obstacle, and is read as any other is."""
     most = min(width - 2, next(i for i, n in enumerate(names) if n != "-") if names else width)
     rows, count, keys = [row for row in rows if len(row) > most], 0, 0
-    while count < most and len(rows) > 1 and _are_ids(_column(rows, count)):
+    while count < most and len(rows) > 1 and _are_ids(column_of(rows, count)):
         if all(row[count] in row[most + 1 :] for row in rows):
             break  # These are words, and the lemmas repeat them.
         changes = sum(a[count] != b[count] for a, b in pairwise(rows))
@@ -242,7 +155,7 @@ def _columns(
     layout = Layout(tagset, width, word, tag, lemma, quoted=quoted)
     if lemma is None:
         return layout
-    pairs = zip(_column(rows, word), _column(rows, lemma), strict=True)
+    pairs = zip(column_of(rows, word), column_of(rows, lemma), strict=True)
     suffixed = [bool(_LEMPOS.fullmatch(v)) and v != w for w, v in pairs if v not in PLACEHOLDERS]
     return replace(layout, lempos=2 * sum(suffixed) > len(suffixed))
 

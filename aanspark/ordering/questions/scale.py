@@ -8,8 +8,8 @@ import numpy as np
 from aanspark.ordering.evaluation import Row, accuracy, by_phrase
 from aanspark.ordering.evidence import MIRRORED, Evidence
 from aanspark.ordering.extraction import Examples
+from aanspark.ordering.norms import Norms
 from aanspark.ordering.predictor import Predictor
-from aanspark.ordering.questions.norms import Norms
 
 _LISTED, _REFERENCES, _FEWEST_STACKS = 1000, 48, 3
 _OF_THE_PHRASE = ("own_uses", "pair", "noun")

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from aanspark.corpus.formats.fields import lexicon_of_lines
 from aanspark.corpus.formats.lexicon import LEMMA_HEADINGS, SPACE_TAGS, TAG_HEADINGS, WORD_HEADINGS
 from aanspark.corpus.formats.scanning import BAD_LINE, BAD_WIDTH, BREAK, CLOSE, IGNORED, OPEN, TOKEN
 from aanspark.corpus.formats.tables import SEPARATORS, TITLE_ROWS, first_rows, table_rows
+from aanspark.corpus.formats.tags import checked_tags
 from aanspark.corpus.source import ArcColumns, Batch, Layout, Source, Table
 from aanspark.errors import InputError
 from aanspark.io.delimited import BAD_QUOTES
@@ -103,7 +105,7 @@ def with_layout(source: Source, head: str, whole: bool) -> Source:
         if line > table.header_line and len(cells) >= len(table.names) > 1
         if (token := _token(table, cells))[0]
     ]
-    tag, tagset = columns.checked_tags(source, rows, [2, 3], source.reading)
+    tag, tagset = checked_tags(source, rows, [2, 3], source.reading)
     fine = 3 if tag == 2 and tagset.name == "universal" else None
     layout = Layout(tagset, 4, 0, tag, 1, fine)
     if source.reading.arcs:
@@ -196,7 +198,7 @@ def read_tokens(source: Source, _start: int, _end: int | None) -> Iterator[Batch
 
     def stream() -> Iterator[Events]:
         steps, position = _steps(source), 0
-        while some := [step for _, step in zip(range(_EVENTS), steps, strict=False)]:
+        while some := list(islice(steps, _EVENTS)):
             yield _events(some, position)
             position += len(some)
 

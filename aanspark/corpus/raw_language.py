@@ -1,4 +1,4 @@
-"""Refuse a corpus that is mostly not in the study's language."""
+"""Refuse raw text that is mostly not in the study's language."""
 
 from collections import Counter
 from dataclasses import replace
