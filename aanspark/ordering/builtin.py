@@ -5,20 +5,13 @@ from importlib import resources
 
 import numpy as np
 
-from aanspark.errors import InputError
 from aanspark.language.loading import DEFAULT, load_language
 from aanspark.ordering.packing import unpacked
 from aanspark.ordering.predictor import Predictor
 
 
 @cache
-def builtin_predictor(code: str = DEFAULT) -> Predictor:
-    language = load_language(code)
-    file = resources.files(__package__).joinpath("shipped").joinpath(f"{code}.npz")
-    if language.code != code or not file.is_file():
-        raise InputError(
-            f"There is no built-in order model for {language.name}. Make a study of a corpus with "
-            "`aanspark run`, and name its folder."
-        )
+def builtin_predictor() -> Predictor:
+    file = resources.files(__package__).joinpath("shipped").joinpath(f"{DEFAULT}.npz")
     with file.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
-        return Predictor.of(unpacked(stored), language)
+        return Predictor.of(unpacked(stored), load_language())

@@ -48,7 +48,7 @@ def _as_modifier(counted: Frequencies) -> tuple[np.ndarray, np.ndarray]:
 
 
 def kinds(counted: Frequencies) -> np.ndarray:
-    """The columns are `records.USES`."""
+    """The columns are the first six of a `records.WordRecord`."""
     classes, alone = class_counts(counted), _as_modifier(counted)[0]
     as_lemma = classes[counted.lemmas, ADJ]
     rest = classes[:, VERB:].sum(axis=1)

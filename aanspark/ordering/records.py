@@ -7,18 +7,16 @@ import numpy as np
 from aanspark.ordering.evidence import (
     PATTERN_OF,
     PLACEMENT,
-    THE_NOUN,
     UNKNOWN,
     Evidence,
     Phrases,
     outer_first,
 )
 
-USES = ("adjective", "noun", "name", "participle", "number", "other")
-"""The columns of the array `kinds`."""
-
 
 class WordRecord(NamedTuple):
+    """The first six are the columns of the array `kinds`."""
+
     adjective: int
     noun: int
     name: int
@@ -30,9 +28,6 @@ class WordRecord(NamedTuple):
     ahead: int
     """The distinct phrases in which it is the outer of two modifiers on one side."""
     behind: int
-    before_noun: int
-    """Its uses as a noun's only modifier."""
-    after_noun: int
 
 
 class LinkRecord(NamedTuple):
@@ -40,8 +35,6 @@ class LinkRecord(NamedTuple):
     """Uses next to the noun, be that the head or another modifier."""
     apart: int
     """Uses as the outer of two modifiers of the noun."""
-    reversed: int
-    """`adjacent`, with the two words' parts exchanged."""
     alone: int
     """Uses as the noun's only modifier."""
 
@@ -61,25 +54,21 @@ def word_record(evidence: Evidence, word: str) -> WordRecord:
     kinds[1] = max(kinds[1], arrays["kinds"][evidence.noun_id(word), 1])
     sided = [layer for name, layer in evidence.layers.items() if name not in ("ana", PLACEMENT)]
     ahead, behind = (sum(int(layer[part][ids[0]]) for layer in sided) for part in (-2, -1))
-    after = 0
-    if PLACEMENT in evidence.layers:
-        after = int(evidence.layers[PLACEMENT].pair_tokens.get(np.array([THE_NOUN]), ids)[0])
-    alone = int(arrays["attributive"][arrays["lemma"][ids[0]]])
-    return WordRecord._make([*map(round, kinds), ahead, behind, max(alone - after, 0), after])
+    return WordRecord._make([*map(round, kinds), ahead, behind])
 
 
 def link_record(evidence: Evidence, modifier: str, noun: str) -> LinkRecord:
-    ids = evidence.adjective_ids([modifier, noun])
-    nouns = np.array([evidence.noun_id(noun), evidence.noun_id(modifier)])
-    alone = evidence.tallies["lone"].get(evidence.arrays["lemma"][ids], nouns)
-    alone += evidence.tallies["modifiers"].get(ids, nouns)
-    adjacent, apart = alone.copy(), np.zeros(2, np.int64)
+    word, noun_as_modifier = evidence.adjective_ids([modifier, noun])[:, None]
+    head = np.array([evidence.noun_id(noun)])
+    alone = evidence.tallies["lone"].get(evidence.arrays["lemma"][word], head)
+    alone += evidence.tallies["modifiers"].get(word, head)
+    adjacent, apart = alone.copy(), np.zeros(1, np.int64)
     for name, layer in evidence.layers.items():
         if name != PLACEMENT:
-            adjacent += layer.inner.get(ids, nouns) + layer.pair_tokens.get(ids, ids[::-1])
+            adjacent += layer.inner.get(word, head) + layer.pair_tokens.get(word, noun_as_modifier)
             beside = adjacent if name == "ana" else apart
-            beside += layer.outer.get(ids, nouns)
-    return LinkRecord(int(adjacent[0]), int(apart[0]), int(adjacent[1]), int(alone[0]))
+            beside += layer.outer.get(word, head)
+    return LinkRecord(int(adjacent[0]), int(apart[0]), int(alone[0]))
 
 
 def order_record(

@@ -4,7 +4,6 @@ from importlib import resources
 
 import pytest
 
-from aanspark.errors import InputError
 from aanspark.ordering.builtin import builtin_predictor
 
 
@@ -29,8 +28,3 @@ def test_it_is_small_and_holds_no_running_text():
     file = resources.files("aanspark.ordering").joinpath("shipped").joinpath("en.npz")
     assert len(file.read_bytes()) <= 15_000_000
     assert max(len(word.split()) for word in builtin_predictor().evidence.words) == 1
-
-
-def test_another_language_is_refused():
-    with pytest.raises(InputError, match="no built-in order model for Italian"):
-        builtin_predictor("it")

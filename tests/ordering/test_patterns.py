@@ -14,7 +14,7 @@ from aanspark.ordering.evidence import PLACEMENT, THE_NOUN, Phrases
 from aanspark.ordering.features import features
 from aanspark.ordering.network import Inputs
 from aanspark.ordering.predictor import Predictor
-from aanspark.ordering.records import link_record, order_record, word_record
+from aanspark.ordering.records import link_record, order_record
 from aanspark.ordering.spelling import citation_forms, singulars
 from aanspark.report.ordering import section
 from tests.ordering.planted import study_of
@@ -100,9 +100,10 @@ def test_records_are_the_corpus_counts(predictor):
     record = order_record(evidence, "neri", "rossi", noun, "naa")
     assert record[:2] == (counts[noun, "nero", "rosso"], counts[noun, "rosso", "nero"])
     assert record.this + record.others_this == sum(counts[n, "nero", "rosso"] for n in NOUNS) > 9
-    word = word_record(evidence, "lunghe")
-    assert word.before_noun == sum(counts["lungo", n] for n in NOUNS)
-    assert word.after_noun == sum(counts[n, "lungo"] for n in NOUNS)
+    word = evidence.adjective_ids(["lunghe"])
+    after = evidence.layers[PLACEMENT].pair_tokens.get(np.array([THE_NOUN]), word)
+    assert after == sum(counts[n, "lungo"] for n in NOUNS)
+    assert evidence.arrays["attributive"][word] - after == sum(counts["lungo", n] for n in NOUNS)
     own = {words: n for words, n in counts.items() if {"lungo", noun} <= set(words)}
     near = sum(n for words, n in own.items() if abs(words.index("lungo") - words.index(noun)) == 1)
     assert link_record(evidence, "lungo", noun)[:2] == (near, sum(own.values()) - near)
