@@ -155,10 +155,12 @@ class Question:
                 f"There are {len(self.words)} different adjectives. Give at most {MAX_AROUND}."
             )
         size = len(self.words)
-        chances = self.predictor.arrangements(*self._rows)[..., 0].T.reshape(-1, size, size)
-        return best_arrangement(
-            dict(zip(self.predictor.patterns, chances, strict=True)), self._sides
-        )
+        patterns = self.predictor.pattern_probabilities(*self._rows).T.reshape(-1, size, size)
+        chances = {
+            name: own * logistic(odds)
+            for own, (name, odds) in zip(patterns, self.log_odds.items(), strict=True)
+        }
+        return best_arrangement(chances, self._sides)
 
     @cached_property
     def _sides(self) -> np.ndarray:

@@ -36,7 +36,7 @@ def scored(predictor: Predictor, sheet: Sheet) -> tuple[list[str], list[list[obj
     rows = []
     for row, probability in zip(sheet.rows, probabilities, strict=True):
         given = "".join(row.cells[place : place + 1])
-        if given and not _agrees(given, probability, 10**-DIGITS):
+        if given and not _agrees(given, probability):
             raise row.error(
                 f"the result goes in the column `{_RESULT}`, which holds {given!r} where this "
                 f"model gives {probability}. Rename that column to keep it, or remove it."
@@ -45,10 +45,10 @@ def scored(predictor: Predictor, sheet: Sheet) -> tuple[list[str], list[list[obj
     return header, rows
 
 
-def _agrees(cell: str, probability: float, step: float) -> bool:
+def _agrees(cell: str, probability: float) -> bool:
     """Whether the cell is our own result, perhaps saved again by a spreadsheet."""
     try:
-        return abs(float(cell.replace(",", ".")) - probability) < 1.5 * step
+        return abs(float(cell.replace(",", ".")) - probability) < 1.5 * 10**-DIGITS
     except ValueError:
         return False
 

@@ -35,15 +35,8 @@ def word_similarity(
             f"The original is of English words: give a version in {language}."
         )
         return covered | {"note": note}
-    return (
-        spearman(similarities, ratings, words)
-        | covered
-        | {
-            "core_rho": spearman(similarities[core], ratings[core], list(compress(words, core)))[
-                "rho"
-            ],
-        }
-    )
+    of_core = spearman(similarities[core], ratings[core], list(compress(words, core)))
+    return spearman(similarities, ratings, words) | covered | {"core_rho": of_core["rho"]}
 
 
 def phrase_similarity(

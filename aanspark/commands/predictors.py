@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from aanspark.ordering.predictor import Predictor
     from aanspark.study.folder import StudyFolder
 
-_MANIFEST = "manifest.json"
 _PATH = re.compile(r"[/\\]|^~|^\.\.?$")
 _FOLDER_NAME = re.compile(r"[_.]\w|[a-z]-?\d+$|stud(y|ies)", re.IGNORECASE)
 
@@ -34,11 +33,12 @@ def predictor_of(study: "StudyFolder | None") -> "Predictor":
 def is_study(argument: str) -> bool:
     """Other programs' folders have manifests too, but none beside a corpus or of our format."""
     from aanspark.io.storage import Location
+    from aanspark.study.manifest import MANIFEST
 
     folder = Location.of(argument)
-    if not (folder.is_folder() and (folder / _MANIFEST).exists()):
+    if not (folder.is_folder() and (folder / MANIFEST).exists()):
         return False
-    return b'"format_version"' in (folder / _MANIFEST).read_bytes() or (folder / "corpus").exists()
+    return b'"format_version"' in (folder / MANIFEST).read_bytes() or (folder / "corpus").exists()
 
 
 def study_before_words(first: str) -> "StudyFolder | None":
@@ -56,6 +56,7 @@ def study_before_words(first: str) -> "StudyFolder | None":
 def _doubt(first: str) -> str | None:
     from aanspark.advice.lexicon import Lexicon
     from aanspark.language.normalising import normalise
+    from aanspark.study.manifest import MANIFEST
 
     lexicon, word = Lexicon(predictor_of(None)), normalise(first)
     uses = lexicon.record(word)
@@ -64,7 +65,7 @@ def _doubt(first: str) -> str | None:
     if uses.adjective + uses.participle > max(uses.noun + uses.other, 10) / 2:
         return None
     here = os.listdir() if os.access(".", os.R_OK) else []
-    studies = [name for name in here if os.path.isfile(os.path.join(name, _MANIFEST))]
+    studies = [name for name in here if os.path.isfile(os.path.join(name, MANIFEST))]
     if near := difflib.get_close_matches(first, studies, 1, 0.7):
         return f", though {near[0]!r} may be" if near[0] != first else ""
     is_unknown = bool(lexicon.predictor.unknown_adjectives([word])) and " " not in first

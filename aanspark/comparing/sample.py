@@ -11,7 +11,15 @@ import pyarrow as pa
 from aanspark.comparing.fields import Documents
 from aanspark.comparing.groups import MISSING, Bin, binned
 from aanspark.errors import InputError
-from aanspark.flexibility.uses import RUN, Selection, Texts, in_corpus_order, read_uses, unmarked
+from aanspark.flexibility.uses import (
+    RUN,
+    Selection,
+    Texts,
+    in_corpus_order,
+    read_uses,
+    recorded_pattern,
+    unmarked,
+)
 from aanspark.io.arrays import Flags, Positions, flags, numbers, taken
 from aanspark.report.wording import counted, short_paths
 from aanspark.settings.patterns import STUDIED
@@ -73,20 +81,8 @@ def selection_of(
                 "that all of them have, with --pattern."
             )
     for study in studies:
-        study.stage("frequencies")
-        if not study.has_table("occurrences"):
-            raise InputError(
-                f"{study.root} was made by an earlier aanspark, which kept no record of documents. "
-                f"A comparison needs the table occurrences; {study.how_to_rerun()}."
-            )
-        patterns = {n: p for n, p in study.settings.counted_patterns.items() if p.recorded}
-        if pattern not in patterns:
-            raise InputError(
-                f"{study.root} has no record of the pattern {pattern!r}. Choose from: "
-                f"{', '.join(patterns)}; or declare it and run the study again."
-            )
+        own = recorded_pattern(study, pattern)
     if not kinds:
-        own = patterns[pattern]
         steps = [step for step in own.rule.alternatives[0] if step.slot in own.roles[:2]]
         # In the study's own patterns a language may ask for a narrower kind than `adj`.
         is_ours = pattern in STUDIED and own.roles[2] is not None
@@ -186,7 +182,6 @@ def _cautions(studies: list[StudyFolder]) -> list[str]:
     if len(readings) > 1 or len({repr(s.counting) for s in settings}) > 1:
         notes.append(
             "The studies differ in their language, reading.participles, reading.arcs or settings "
-            "for counting, "
-            "and each is counted in its own way."
+            "for counting, and each is counted in its own way."
         )
     return notes

@@ -9,14 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from aanspark.errors import InputError
 from aanspark.io.arrays import Flags, Positions, among, flags, numbers, taken
 from aanspark.io.storage import Location
-from aanspark.study.folder import opened
+from aanspark.settings.patterns import Pattern
+from aanspark.study.folder import StudyFolder, opened
 from aanspark.study.schemas import TABLES
 
 RUN = 200
 """Sentences that stand for a text, in a file that does not mark its texts."""
 LONG_FILE, HUGE_FILE, FEW_DOCUMENTS = 1_000, 50_000, 10
+_SWITCHES = ("enabled", "recorded")
 _CHOOSING = ["pattern", "first_kind", "second_kind", "between"]
 _COLUMNS = ["first", "second", "noun", "document", "sentence", "position", "length", "repeat"]
 
@@ -26,6 +29,29 @@ class Selection(NamedTuple):
 
     pattern: str
     kinds: tuple[str, ...] = ("adjective",)
+
+
+def recorded_pattern(study: StudyFolder, name: str) -> Pattern:
+    """Refuses one whose uses are not in the study's `occurrences`."""
+    study.stage("frequencies")
+    if not study.has_table("occurrences"):
+        raise InputError(
+            f"{study.root} was made by an earlier aanspark, which kept no record of uses. "
+            f"This needs the table occurrences; {study.how_to_rerun()}."
+        )
+    settings = study.settings
+    if name in settings.recorded_patterns:
+        return settings.patterns[name]
+    remedy = "declare it and run the study again"
+    if own := settings.patterns.get(name):
+        changes = (
+            f"--set patterns.{name}.{key}=true" for key in _SWITCHES if not getattr(own, key)
+        )
+        remedy = f"run the study again with {' '.join(changes)}"
+    raise InputError(
+        f"{study.root} has no record of the pattern {name!r}. Choose from: "
+        f"{', '.join(settings.recorded_patterns)}; or {remedy}."
+    )
 
 
 def read_uses(parts: Sequence[Location], selection: Selection) -> pa.Table:

@@ -156,12 +156,17 @@ class Predictor:
         """For each row and each of `patterns`, the probabilities of that pattern with this order
         and with the reverse. A row's sum to 1."""
         orders = [self.probabilities(firsts, seconds, nouns, name) for name in self.patterns]
-        asked = Asked.of(self.evidence, firsts, seconds, nouns)
-        before = np.stack([self.before_noun(words, nouns) for words in (firsts, seconds)])
-        phrases = asked.phrases
-        chances = pattern_chances(self.pattern_cues(phrases, before), self.choice)
         ahead = np.stack(orders, axis=1)
+        chances = self.pattern_probabilities(firsts, seconds, nouns)
         return chances[..., None] * np.stack([ahead, 1 - ahead], axis=2)
+
+    def pattern_probabilities(
+        self, firsts: Sequence[str], seconds: Sequence[str], nouns: Sequence[str]
+    ) -> np.ndarray:
+        """For each row, that of each of `patterns`, in either order."""
+        phrases = Asked.of(self.evidence, firsts, seconds, nouns).phrases
+        before = np.stack([self.before_noun(words, nouns) for words in (firsts, seconds)])
+        return pattern_chances(self.pattern_cues(phrases, before), self.choice)
 
     def pattern_cues(self, phrases: Phrases, before: np.ndarray, own: bool = True) -> np.ndarray:
         """For each phrase and pattern: its log probability if each adjective took its side alone,

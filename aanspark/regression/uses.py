@@ -10,12 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from aanspark.errors import InputError
+from aanspark.flexibility.uses import recorded_pattern
 from aanspark.io.arrays import Column, flags, numbers
 from aanspark.io.storage import Location
 from aanspark.kernels.tallies import scrambled
 from aanspark.language.normalising import normalise_all
-from aanspark.settings.patterns import Pattern
 from aanspark.study.folder import StudyFolder, opened
 
 Rows = dict[str, np.ndarray]
@@ -64,21 +63,6 @@ def drawn(seed: int, *columns: np.ndarray) -> np.ndarray:
     for column in columns:
         draws = scrambled((draws * 2**53).astype(np.int64) + column)
     return draws
-
-
-def recorded_pattern(study: StudyFolder, name: str) -> Pattern:
-    patterns = study.settings.patterns
-    study.parts("occurrences")  # Refuses a study that has none.
-    if name not in patterns:
-        usable = ", ".join(n for n, p in patterns.items() if p.enabled and p.recorded)
-        raise InputError(f"{study.root} has no pattern {name!r}. Choose from: {usable}.")
-    for switch in ("enabled", "recorded"):
-        if not getattr(patterns[name], switch):
-            raise InputError(
-                f"{study.root} has no record of the uses of {name}. Run the study again with "
-                f"--set patterns.{name}.{switch}=true."
-            )
-    return patterns[name]
 
 
 class Uses:

@@ -9,12 +9,13 @@ import pyarrow.compute as pc
 
 from aanspark.io.arrays import among, index_of
 from aanspark.language.schema import Language
+from aanspark.language.sentences import WORD_CLASSES
 from aanspark.language.stress import stress_dictionary
 from aanspark.regression.association import Association
 from aanspark.regression.uses import Uses
+from aanspark.study.schemas.counts import KINDS
 
-_KINDS = {"adj": "adjective", "noun": "noun", "propn": "name", "verb": "verb", "adv": "adverb"}
-_KINDS |= {"other": "other"}
+_KINDS = dict(zip(WORD_CLASSES, KINDS, strict=False))
 _CLASSES = {kind: pos for pos, kind in _KINDS.items()} | {"quantifier": "adj", "participle": "adj"}
 _SHORTEST_STEM, _FEWEST_BASE_USES, _RAREST_BASE = 4, 5, 0.05
 _SOUNDS = pa.schema(

@@ -10,10 +10,8 @@ from aanspark.stages.stage import Job
 
 def write_joint_models(job: Job) -> dict[str, Any]:
     facts, coefficients, accuracy, affinity = {}, [], [], []
-    binomial = job.settings.counted_patterns.get("binomial")
-    for name in job.settings.modelled_patterns + ["binomial"] * bool(
-        binomial and binomial.recorded
-    ):
+    binomial = ["binomial"] * ("binomial" in job.settings.recorded_patterns)
+    for name in job.settings.modelled_patterns + binomial:
         observations = Observations(job.study, name, job.inputs["ratings"])
         model = joint_model(observations, observations.table(observations.sample))
         facts[name] = model.facts
