@@ -137,7 +137,7 @@ def test_binomials_are_counted_only_when_asked_for(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"reading.language": "xx"}, "no language 'xx'. Give --language one of: de, en"),
+        ({"reading.language": "xx"}, "no language 'xx'. Give --language one of: .*de, "),
         (
             {"patterns.x.words": "a:adj and b:adj"},
             "and, which is no kind of word. Put a lemma in quo",

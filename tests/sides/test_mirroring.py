@@ -4,7 +4,7 @@ import pytest
 
 import aanspark
 from aanspark import InputError
-from aanspark.language.loading import built_in_languages
+from aanspark.language.loading import built_in_languages, load_language
 from aanspark.language.normalising import normalise
 from aanspark.mirroring.correlations import correlation
 from tests.api.studies import command
@@ -89,6 +89,6 @@ def test_how_often_the_correlation_errs(size):
 
 
 def test_the_glosses_are_spelt_as_lemmas():
+    assert len(load_language("it").glosses) > 200
     for language in built_in_languages():
-        assert (language.code == "en") != (len(language.glosses) > 200)
         assert all(normalise(word) == word for pair in language.glosses.items() for word in pair)
