@@ -1,6 +1,7 @@
 """A language's pronouncing dictionary: which syllables of a word are stressed."""
 
 import re
+from functools import lru_cache
 from importlib.resources.abc import Traversable
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,8 +24,14 @@ def stress_dictionary(language: Language) -> dict[str, str]:
     file = _located(language)
     if not file.is_file():
         raise InputError(f"{file}: there is no such file. Correct regression.stress.")
+    return _parsed(file.read_bytes(), str(file))
+
+
+@lru_cache(1)
+def _parsed(data: bytes, file: str) -> dict[str, str]:
+    """Kept, since the observations of each pattern need it."""
     found: dict[str, str] = {}
-    text = re.sub(r"(?m)^;;;.*| #.*", "", as_text(file.read_bytes(), file))
+    text = re.sub(r"(?m)^;;;.*| #.*", "", as_text(data, file))
     for number, line in enumerate(text.splitlines(), 1):
         if len(parts := line.split(maxsplit=1)) == 1:
             raise InputError(
