@@ -6,20 +6,23 @@ import os
 import time
 import uuid
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
+from threadpoolctl import threadpool_limits
 
 from aanspark.cluster.lazy import Spark
 from aanspark.codehash import digest
 from aanspark.errors import InputError
 from aanspark.io.addresses import shown
 from aanspark.io.storage import Location
-from aanspark.progress import progress, say
+from aanspark.progress import Advance, bar, say, say_done
 from aanspark.settings import Settings
 from aanspark.stages import STAGES
+from aanspark.stages.background import Background
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
 from aanspark.study.manifest import FinishedStage
@@ -172,21 +175,36 @@ def _run(
 ) -> None:
     resolved = _without_credentials(settings.model_dump(mode="json"))
     outdated = writer.manifest.stages.keys() - done
-    for name in names:
+    wanted = [n for n in names if n not in done]
+    wanted = [n for n in wanted if n in forced or not writer.can_resume(n, plans[n].fingerprint)]
+
+    def attempt(name: str, study: StudyFolder, advance: Advance) -> FinishedStage:
         plan, afresh = plans[name], name in forced
-        if name in done or (not afresh and writer.resume(name, plan.fingerprint)):
-            say(f"{name:<14} is up to date")
-        else:
-            study = writer.view(resolved, done)
-            with progress(name) as advance, writer.output(name, plan.fingerprint) as output:
-                job = Job(settings, plan.inputs, study, output, advance, spark.cluster, afresh)
-                writer.finish(name, _run_stage(name, plan, job))
-        done.append(name)
-        # Finished results make way only when all that replaces them is finished too.
-        if not outdated:
-            writer.publish(resolved, outdated)
-        if name == _LAST_ON_SPARK:
-            spark.stop()
+        with writer.output(name, plan.fingerprint) as output:
+            job = Job(settings, plan.inputs, study, output, advance, spark.cluster, afresh, names)
+            return _run_stage(name, plan, job)
+
+    with threadpool_limits(1), Background[FinishedStage]() as background:
+        for name in names:
+            if name not in wanted:
+                if name not in done:
+                    writer.resume(name, plans[name].fingerprint)
+                say(f"{name:<14} is up to date")
+            else:
+                study = writer.view(resolved, done)
+                for later in wanted[wanted.index(name) + 1 :]:
+                    if set(STAGES[later]) <= set(done):
+                        background.start(later, partial(attempt, later, study))
+                with bar(name) as advance:
+                    finished = background.result(name, partial(attempt, name, study), advance)
+                writer.finish(name, finished)
+                say_done(name, finished.seconds)
+            done.append(name)
+            # Finished results make way only when all that replaces them is finished too.
+            if not outdated:
+                writer.publish(resolved, outdated)
+            if name == _LAST_ON_SPARK:
+                spark.stop()
     writer.publish(resolved, outdated)
     writer.tidy()
     remove_unused_shards(StudyFolder(writer.root, writer.manifest))

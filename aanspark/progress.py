@@ -19,13 +19,24 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Advance]:
-    """A bar while the work runs, on a terminal, and one line when it has ended well."""
+def bar(label: str) -> Iterator[Advance]:
+    """Shown on a terminal, while the work runs."""
     columns = (TextColumn(f"{label:<14}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
-    started = time.monotonic()
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda share: bar.update(task, total=1.0, completed=share)
-    say(f"{label:<14} done in {time.monotonic() - started:.1f} s")
+    ) as shown:
+        task = shown.add_task(label, total=None)
+        yield lambda share: shown.update(task, total=1.0, completed=share)
+
+
+def say_done(label: str, seconds: float) -> None:
+    say(f"{label:<14} done in {seconds:.1f} s")
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Advance]:
+    """A bar while the work runs, and one line when it has ended well."""
+    started = time.monotonic()
+    with bar(label) as advance:
+        yield advance
+    say_done(label, time.monotonic() - started)

@@ -72,10 +72,14 @@ class Sharing:
         blocks = []
         for start in range(0, len(signs), _LABELLINGS_AT_ONCE):
             block = (a[start : start + _LABELLINGS_AT_ONCE] for a in (signs, classes, means))
-            own_signs, own_classes, own_means = (np.moveaxis(a, 0, -1).copy() for a in block)
-            sums = np.zeros((len(self.terms), values.shape[1] + 4, own_signs.shape[1]))
-            groups = self.members, self.starts, self.levels
-            _leave_out(values, own_signs, own_classes, own_means, *groups, sums)
+            # Of one type and layout, so that the kernel is compiled once.
+            own_signs, second, own_means = (np.moveaxis(a, 0, -1).astype(float, "C") for a in block)
+            sums = np.zeros((len(self.terms), values.shape[1] + 4, second.shape[1]))
+            room = np.zeros((6 + np.diff(self.starts).max(initial=0), second.shape[1]))
+            _leave_out(
+                values.astype(float, "C"), own_signs, own_means, second, second.sum(axis=0),
+                self.members, self.starts, self.levels, room, sums,
+            )  # fmt: skip
             blocks.append(np.moveaxis(sums, -1, 0))
         weights, counts, squares = np.split(np.vstack(blocks), [2, 4], axis=2)
         # Sharing a word never makes an estimate surer, whatever a small sample suggests.
@@ -97,11 +101,13 @@ class Sharing:
 def _leave_out(
     values: np.ndarray,
     signs: np.ndarray,
-    classes: np.ndarray,
     means: np.ndarray,
+    classes: np.ndarray,
+    all_second: np.ndarray,
     members: np.ndarray,
     starts: np.ndarray,
     levels: np.ndarray,
+    room: np.ndarray,
     sums: np.ndarray,
 ) -> None:
     """Sums over each level's groups: the group's weight and its square, whether it has items of
@@ -111,12 +117,10 @@ def _leave_out(
     A group that holds a whole class divides by zero, which makes the error NaN.
     """
     draws = signs.shape[1]
-    all_second = classes.sum(axis=0)
-    second, of_first, of_second, a, b, shift = [np.zeros(draws) for _ in range(6)]
-    scales = np.zeros((np.diff(starts).max() if len(levels) else 0, draws))
+    second, of_first, of_second = room[0], room[1], room[2]
+    a, b, shift, scales = room[3], room[4], room[5], room[6:]
     for group in range(len(levels)):
         rows, own = members[starts[group] : starts[group + 1]], sums[levels[group]]
-        second[:] = 0
         for row in rows:
             for d in range(draws):
                 second[d] += classes[row, d]
@@ -124,7 +128,7 @@ def _leave_out(
             first, rest = len(rows) - second[d], all_second[d] - second[d]
             of_first[d] = 1 / (len(values) - len(rows) - rest) if first else 0.0
             of_second[d] = 1 / rest if second[d] else 0.0
-            a[d], b[d] = first * of_first[d], second[d] * of_second[d]
+            a[d], b[d], second[d] = first * of_first[d], second[d] * of_second[d], 0.0
         for d in range(draws):
             weight = a[d] * a[d] + b[d] * b[d]
             own[0, d] += weight

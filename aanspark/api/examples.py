@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from aanspark.api.lookup import in_turn, indexed_rows
+from aanspark.api.lookup import indexed_rows
 from aanspark.api.parsing import Word, as_tabled, kind_of
 from aanspark.api.phrases import check_unrecorded
 from aanspark.api.recorded import recorded
@@ -19,6 +19,7 @@ from aanspark.phrases.matcher import Matcher
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import CORPUS, TYPES, Shard, read_file, shard_file, shards
 from aanspark.study.text import ShardText
+from aanspark.threads import in_turn
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,8 @@
 """Finding a few rows in tables of millions, in a process that has only just started."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Iterator
 from contextlib import closing
-from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,20 +11,9 @@ import pyarrow.parquet as pq
 from aanspark.io.arrays import among, flags, numbers, taken
 from aanspark.io.storage import Location
 from aanspark.study.folder import StudyFolder, opened
+from aanspark.threads import in_turn
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Key = tuple[str, ...]
-_THREADS = 8
-
-
-def in_turn(work: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
-    """The results in order. Only a few are worked out ahead, so a search can stop early."""
-    waiting = iter(items)
-    threads = min(_THREADS, pa.cpu_count())
-    with ThreadPoolExecutor(threads) as pool:
-        while batch := list(islice(waiting, threads)):
-            yield from pool.map(work, batch)
 
 
 def rows_with(study: StudyFolder, table: str, keys: Collection[Key]) -> dict[Key, dict]:

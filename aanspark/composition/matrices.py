@@ -8,6 +8,7 @@ import numpy as np
 
 from aanspark.composition.model import Examples, Nested, Words, distinct, groups
 from aanspark.composition.regression import Arrays, Linear, Regression
+from aanspark.threads import each
 
 if TYPE_CHECKING:
     from aanspark.settings.models import Composition
@@ -67,14 +68,16 @@ class LexicalFunction(_Regressed):
     def fit(
         cls, examples: Examples, regression: Regression = _RIDGE, min_examples: int = 3
     ) -> Self:
-        lemmas: list[str] = []
-        arrays: dict[str, np.ndarray] = {}
-        for adjective, rows in groups(examples.adjective_rows):
-            if len(rows) >= min_examples:
-                nouns = examples.nouns.vectors[examples.noun_rows[rows]]
-                arrays |= regression.fit(nouns, examples.phrases[rows]).to_arrays(str(len(lemmas)))
-                arrays[f"{len(lemmas)}.centroid"] = examples.phrases[rows].mean(axis=0)
-                lemmas.append(examples.adjectives.lemmas[adjective])
+        known = [own for own in groups(examples.adjective_rows) if len(own[1]) >= min_examples]
+
+        def fitted(place: int) -> dict[str, np.ndarray]:
+            rows = known[place][1]
+            nouns = examples.nouns.vectors[examples.noun_rows[rows]]
+            centroid = {f"{place}.centroid": examples.phrases[rows].mean(axis=0)}
+            return regression.fit(nouns, examples.phrases[rows]).to_arrays(str(place)) | centroid
+
+        arrays = {name: a for own in each(fitted, range(len(known))) for name, a in own.items()}
+        lemmas = [examples.adjectives.lemmas[adjective] for adjective, _ in known]
         return cls(arrays | {"adjectives": np.array(lemmas, str)})
 
     @classmethod

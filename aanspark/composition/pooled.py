@@ -24,12 +24,13 @@ import numpy as np
 from aanspark.composition.model import Examples, Model, Words, distinct, groups
 from aanspark.composition.regression import Arrays, Linear, Regression
 from aanspark.space.weighting import normalise as unit
+from aanspark.threads import each, pieces
 
 _ON_PHRASE, _ON_NOUN = 0.75, 0.25
 _PENALTY = 4.0
 _CONSTANT = 0.5
 """An extra input, which gives each correction an intercept that shrinks like the rest of it."""
-_ROWS_AT_ONCE = 8192
+_ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -54,14 +55,16 @@ class _Corrections:
     ) -> Self:
         """Also takes what the maps explain out of `residuals`."""
         inputs, ridge = _with_constant(unit(partners.vectors)), Regression([_PENALTY], False)
-        arrays, seen = {}, []
-        lemmas: list[str] = []
-        for word, rows in groups(word_rows):
-            own = inputs[partner_rows[rows]]
+        found = list(groups(word_rows))
+        lemmas, seen = [words.lemmas[w] for w, _ in found], [partner_rows[r] for _, r in found]
+
+        def weights(place: int) -> np.ndarray:
+            rows, own = found[place][1], inputs[seen[place]]
             residuals[rows] -= ridge.fit(own, residuals[rows])(own)
-            arrays[f"{name}.{len(lemmas)}"] = residuals[rows] / _PENALTY
-            lemmas.append(words.lemmas[word])
-            seen.append(partner_rows[rows])
+            return residuals[rows] / _PENALTY
+
+        fitted = each(weights, range(len(found)))
+        arrays = {f"{name}.{place}": own for place, own in enumerate(fitted)}
         arrays[f"{name}.lemmas"] = np.array(lemmas, str)
         arrays[f"{name}.inputs"] = inputs
         arrays[f"{name}.partners"] = np.concatenate(seen)
@@ -108,12 +111,20 @@ class Pooled(Model):
     def fit(cls, examples: Examples) -> Self:
         residuals = unit(examples.phrases)
         features = np.empty((len(residuals), 3 * residuals.shape[1]), residuals.dtype)
-        for batch, (adjectives, nouns, _) in enumerate(examples.batches(_ROWS_AT_ONCE)):
-            rows = slice(batch * _ROWS_AT_ONCE, (batch + 1) * _ROWS_AT_ONCE)
-            features[rows] = _features(unit(adjectives), unit(nouns))
+        adjectives = unit(examples.adjectives.vectors.astype(np.float64))
+        nouns = unit(examples.nouns.vectors.astype(np.float64))
+
+        def fill(rows: slice) -> None:
+            own = adjectives[examples.adjective_rows[rows]], nouns[examples.noun_rows[rows]]
+            features[rows] = _features(*own)
+
+        def take_out(rows: slice) -> None:
+            residuals[rows] -= shared(features[rows])
+
+        each(fill, pieces(len(features), _ROWS_AT_ONCE))
         shared = Regression().fit(features, residuals)
-        residuals -= shared(features)
-        del features
+        each(take_out, pieces(len(features), _ROWS_AT_ONCE))
+        features = features[:0].copy()
         adjective_side = (examples.adjectives, examples.adjective_rows)
         noun_side = (examples.nouns, examples.noun_rows)
         by_adjective = _Corrections.fit("adjective", *adjective_side, *noun_side, residuals)

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from aanspark.threads import in_turn, pieces
+
 Arrays = Mapping[str, np.ndarray]
 
 _GRID = np.logspace(-4, 4, 33)
-_ROWS_AT_ONCE = 8192
+_ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -113,12 +115,13 @@ class Spectrum:
             loadings, total = (vectors * np.sqrt(values)).T @ y, np.vdot(y, y)
         else:
             gram, cross, total = np.zeros((width, width)), np.zeros((width, targets.shape[1])), 0.0
-            for start in range(0, rows, _ROWS_AT_ONCE):
-                part = slice(start, start + _ROWS_AT_ONCE)
+
+            def products(part: slice) -> tuple[np.ndarray, np.ndarray, float]:
                 x, y = inputs[part] - x_mean, targets[part] - y_mean
-                gram += x.T @ x
-                cross += x.T @ y
-                total += np.vdot(y, y)
+                return x.T @ x, x.T @ y, np.vdot(y, y)
+
+            for own in in_turn(products, pieces(rows, _ROWS_AT_ONCE)):
+                gram, cross, total = gram + own[0], cross + own[1], total + own[2]
             values, basis = _eigen(gram, x_mean)
             loadings = basis.T @ cross
         exact = len(values) + centred >= rows

@@ -14,6 +14,7 @@ from aanspark.ordering.features import features
 from aanspark.ordering.network import Inputs, logistic
 from aanspark.ordering.predictor import Calibration, Predictor, own_lean, pattern_chances
 from aanspark.ordering.training import Plan, train
+from aanspark.threads import in_turn
 
 FEWEST_TO_TEST = 500
 _HELD_OUT, _HELD_OUT_SHARE = 24_000, 0.2
@@ -101,17 +102,22 @@ def fit(
 
 def _inputs(evidence: Evidence, lessons: Mapping[str, Lessons]) -> Inputs:
     """Made piece by piece, so that only the result is large."""
+
+    def made(piece: tuple[str, int]) -> Inputs:
+        name, start = piece
+        phrases = lessons[name].phrases.at(slice(start, start + _AT_ONCE))
+        uses = evidence.uses(phrases, PATTERN_OF[name])
+        return Inputs.of(features(evidence, phrases, PATTERN_OF[name], uses))
+
     size, done, whole = sum(len(own.shares) for own in lessons.values()), 0, None
-    for name, own in lessons.items():
-        for start in range(0, len(own.shares), _AT_ONCE):
-            phrases, pattern = own.phrases.at(slice(start, start + _AT_ONCE)), PATTERN_OF[name]
-            part = Inputs.of(features(evidence, phrases, pattern, evidence.uses(phrases, pattern)))
-            if whole is None:
-                room = [np.empty((size, *matrix.shape[1:]), matrix.dtype) for matrix in part[:3]]
-                whole = Inputs._make([*room, *part[3:]])
-            for matrix, values in zip(whole[:3], part[:3], strict=True):
-                matrix[done : done + len(values)] = values
-            done += len(phrases.noun)
+    starts = [(n, at) for n, own in lessons.items() for at in range(0, len(own.shares), _AT_ONCE)]
+    for part in in_turn(made, starts):
+        if whole is None:
+            room = [np.empty((size, *matrix.shape[1:]), matrix.dtype) for matrix in part[:3]]
+            whole = Inputs._make([*room, *part[3:]])
+        for matrix, values in zip(whole[:3], part[:3], strict=True):
+            matrix[done : done + len(values)] = values
+        done += len(part.sides)
     assert whole is not None
     return whole
 

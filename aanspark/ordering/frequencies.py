@@ -14,6 +14,7 @@ from aanspark.language.schema import Language
 from aanspark.language.sentences import WORD_CLASSES
 from aanspark.ordering.lemmas import Columns, lemma_ids, pool
 from aanspark.study.schemas.ordering import KINDS
+from aanspark.threads import each
 
 Pieces = Callable[[str, list[str] | None], Iterator[pa.Table]]
 """As `StudyFolder.row_groups`, with at least one piece."""
@@ -85,11 +86,13 @@ def read_counts(
         return _with_forms(pa.concat_tables(_kept(part, cuts[name]) for part in pieces(name, None)))
 
     pairs = [n for n in names if n in ("aan", "ana", "naa")] if data.by_lemma else ["stacks"]
-    tables = {name: read(name) for name in ("words", "lone_adjectives", "modifiers", *pairs)}
+    early = ("words", "lone_adjectives", "modifiers", *pairs)
+    tables = dict(zip(early, each(read, early), strict=True))
     words = _vocabulary(tables, pairs, data.by_lemma, limits)
     labels: dict[str, Sequence[str]] = dict.fromkeys(("kind", "first_kind", "second_kind"), KINDS)
     labels |= {"pos": WORD_CLASSES, "before": data.labels_before, "after": data.labels_after}
-    columns = {n: _as_ids(tables.pop(n) if n in tables else read(n), words, labels) for n in names}
+    found = each(lambda n: _as_ids(tables.pop(n) if n in early else read(n), words, labels), names)
+    columns = dict(zip(names, found, strict=True))
     listed = [*_RESERVED, *words.to_pylist()]
     lemmas = lemma_ids(columns["lone_adjectives"], listed, data)
     if data.by_lemma:

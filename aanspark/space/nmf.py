@@ -12,11 +12,12 @@ from itertools import islice
 
 import numpy as np
 
-from aanspark.space.products import LowRank, Operand, operands
+from aanspark.space.products import LowRank, Operand, operands, times
 from aanspark.space.svd import truncated_svd
 from aanspark.space.weighting import floating, inverse
+from aanspark.threads import each, pieces
 
-_BLOCK = 20
+_BLOCK, _COLUMNS = 20, 3000
 _FIRST_PUSH = 0.45
 _PATIENCE = 5
 _ROUGH_SHARE = 0.7
@@ -78,20 +79,37 @@ def _rounds(
     straight: Operand, transposed: Operand, w: np.ndarray, h: np.ndarray, total: float
 ) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
     """W', H and the error after each round. `total` is the squared norm of the matrix."""
-    w_ahead, h_ahead = w, h
+    w_ahead, h_ahead, w_gram = w, h, times(w, w.T)
     push, last_error = _FIRST_PUSH, np.inf
     while True:
-        new_h = _sweep(h_ahead, w_ahead @ w_ahead.T, (transposed @ w_ahead.T).T)
-        h_ahead = np.maximum(new_h + push * (new_h - h), 0)
-        gram, product = h_ahead @ h_ahead.T, np.ascontiguousarray((straight @ h_ahead.T).T)
-        new_w = _sweep(w_ahead, gram, product)
-        w_ahead = np.maximum(new_w + push * (new_w - w), 0)
-        fit = 2 * _inner(new_w, product) - _inner(gram, new_w @ new_w.T)
+        new_h, h_ahead, h_gram = _step(h, h_ahead, w_gram, transposed @ w_ahead.T, push)
+        product = straight @ h_ahead.T
+        new_w, w_ahead, w_gram = _step(w, w_ahead, h_gram, product, push)
+        plain_gram = times(new_w, new_w.T)
+        shared = float(np.einsum("kn,nk->k", new_w, product).sum(dtype=np.float64))
+        fit = 2 * shared - _inner(h_gram, plain_gram)
         error = max(1 - fit / total, 0) ** 0.5 if total else 0.0
         yield new_w, h_ahead, error
         if error > last_error:  # The push overshot: go on from the plain step, more gently.
-            w_ahead, h_ahead, push = new_w, new_h, push / 1.5
+            w_ahead, h_ahead, w_gram, push = new_w, new_h, plain_gram, push / 1.5
         w, h, last_error = new_w, new_h, error
+
+
+def _step(
+    last: np.ndarray, ahead: np.ndarray, gram: np.ndarray, product: np.ndarray, push: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A factor after a sweep, then that pushed further along, and the Gram matrix of that."""
+    new, pushed = np.empty((2, *last.shape), last.dtype)
+
+    def solve(columns: slice) -> np.ndarray:
+        new[:, columns] = own = _sweep(ahead[:, columns], gram, product[columns].T)
+        further = own - last[:, columns]
+        further *= push
+        further += own
+        pushed[:, columns] = np.maximum(further, 0, out=further)
+        return further @ further.T
+
+    return new, pushed, np.sum(each(solve, pieces(last.shape[1], _COLUMNS)), axis=0)
 
 
 def squared_norm(matrix: np.ndarray) -> float:

@@ -1,15 +1,13 @@
 """Products of the core with thin matrices, where a reduction spends nearly all its time."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
-from threadpoolctl import threadpool_info
 
 from aanspark.kernels.compiling import kernel
+from aanspark.threads import each, pieces
 
-_TILE = 512
+_TILE, _ROWS = 512, 1500
 _SMALLEST = 4_000_000
 _FULLEST = 0.5
 _MOST_CELLS = 200_000_000  # Each takes 12 bytes.
@@ -24,15 +22,8 @@ class Tiled:
 
     def __init__(self, matrix: np.ndarray) -> None:
         self.shape = matrix.shape
-        self._strips = []
-        for start in range(0, matrix.shape[1], _TILE):
-            strip = np.ascontiguousarray(matrix[:, start : start + _TILE])
-            cells, width = np.flatnonzero(strip != 0), strip.shape[1]
-            offsets = np.searchsorted(cells, np.arange(len(strip) + 1) * width)
-            self._strips.append((offsets, (cells % width).astype(np.uint16), strip.ravel()[cells]))
-        # One setting, such as OMP_NUM_THREADS, then governs these threads and NumPy's alike.
-        pools = [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
-        self._threads = min(pools, default=1)
+        tiles = (matrix[:, start : start + _TILE] for start in range(0, matrix.shape[1], _TILE))
+        self._strips = each(_strip, tiles)
 
     def __matmul__(self, thin: np.ndarray) -> np.ndarray:
         if thin.ndim != 2 or len(thin) != self.shape[1]:
@@ -40,15 +31,44 @@ class Tiled:
         thin = np.ascontiguousarray(thin, np.float32)
         product = np.zeros((self.shape[0], thin.shape[1]), np.float32)
 
-        def fill(rows: tuple[int, int]) -> None:
+        def fill(rows: slice) -> None:
             for place, strip in enumerate(self._strips):
-                _add_strip(*strip, thin[place * _TILE :], product, *rows)
+                _add_strip(*strip, thin[place * _TILE :], product, rows.start, rows.stop)
 
-        # Each row is summed by one thread, in one order, so the result is the same for any number.
-        bounds = np.linspace(0, len(product), 2 * self._threads + 1).astype(int).tolist()
-        with ThreadPoolExecutor(self._threads) as pool:
-            list(pool.map(fill, pairwise(bounds)))
+        each(fill, pieces(len(product), _ROWS))
         return product
+
+
+def _strip(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    strip = np.ascontiguousarray(columns)
+    cells, width = np.flatnonzero(strip != 0), strip.shape[1]
+    offsets = np.searchsorted(cells, np.arange(len(strip) + 1) * width)
+    return offsets, (cells % width).astype(np.uint16), strip.ravel()[cells]
+
+
+def times(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`left @ right`, shared out along whichever of its three dimensions is the longest."""
+    (height, inner), width = left.shape, right.shape[1]
+    if inner > max(height, width):
+        return np.sum(each(lambda at: left[:, at] @ right[at], pieces(inner, _ROWS)), axis=0)
+    product = np.empty((height, width), np.result_type(left, right))
+    if height >= width:
+        each(lambda at: np.matmul(left[at], right, out=product[at]), pieces(height, _ROWS))
+    else:
+        each(lambda at: np.matmul(left, right[:, at], out=product[:, at]), pieces(width, _ROWS))
+    return product
+
+
+@dataclass(frozen=True)
+class Dense:
+    matrix: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.matrix.shape
+
+    def __matmul__(self, thin: np.ndarray) -> np.ndarray:
+        return times(self.matrix, thin)
 
 
 @dataclass(frozen=True)
@@ -59,10 +79,10 @@ class LowRank:
     right: np.ndarray
 
     def __matmul__(self, thin: np.ndarray) -> np.ndarray:
-        return self.left @ (self.right @ thin)
+        return times(self.left, times(self.right, thin))
 
 
-Operand = np.ndarray | Tiled | LowRank
+Operand = Dense | Tiled | LowRank
 
 
 def operands(matrix: np.ndarray, rank: int) -> tuple[Operand, Operand]:
@@ -72,7 +92,7 @@ def operands(matrix: np.ndarray, rank: int) -> tuple[Operand, Operand]:
     large = matrix.size >= _SMALLEST and matrix.dtype == np.float32
     if large and np.count_nonzero(matrix != 0) <= min(_FULLEST * matrix.size, _MOST_CELLS):
         return Tiled(matrix), Tiled(matrix.T)
-    return matrix, matrix.T
+    return Dense(matrix), Dense(matrix.T)
 
 
 @kernel

@@ -1,7 +1,6 @@
 """The vectors of a study, read only as far as they are needed."""
 
 from collections.abc import Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
@@ -11,8 +10,7 @@ import pyarrow.parquet as pq
 from aanspark.settings.shapes import PHRASE_KINDS
 from aanspark.space.similarity import nearest
 from aanspark.study.folder import StudyFolder, opened
-
-_READERS = 4
+from aanspark.threads import each
 
 
 class StoredSpace:
@@ -105,8 +103,7 @@ class StoredSpace:
                 column = file.read_row_group(group, ["vector"], use_threads=False)["vector"]
                 vectors[wanted] = _as_matrix(column)[ids[wanted] - starts[group]]
 
-            with ThreadPoolExecutor(_READERS) as pool:
-                list(pool.map(read, np.unique(groups).tolist()))
+            each(read, np.unique(groups).tolist())
         return vectors
 
 

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import scipy.linalg
 
+from aanspark.space.products import times
+
 _BLOCK = 64
 _FIRST_CHECK = 4
 _TOLERANCE = 1e-4
@@ -54,22 +56,23 @@ def _lanczos(matrix: Any, transposed: Any, block: np.ndarray, rank: int, size: i
         block += (rounding * scale or 1) * random.standard_normal(shape, np.float32)
         basis[start:end] = _orthonormal(block, basis[:start]).T
         block = transposed @ (matrix @ basis[start:end].T)
-        scale, overlap = np.abs(block).max(), basis[:end] @ block
+        scale, overlap = np.abs(block).max(), times(basis[:end], block)
         gram[:end, start:end] = overlap
-        block -= basis[:end].T @ overlap
+        block -= times(basis[:end].T, overlap)
         if end == size or (step >= _FIRST_CHECK * blocks and step % -(-blocks // 2) == 0):
             squares, mixes = _leading(gram[:end, :end], rank)
             residuals = np.linalg.norm(block @ mixes[start:].astype(block.dtype), axis=0)
             if (residuals <= _TOLERANCE * squares + rounding * squares.max()).all():
                 break
-    return basis[:end].T @ mixes.astype(basis.dtype)
+    return times(basis[:end].T, mixes.astype(basis.dtype))
 
 
 def _orthonormal(block: np.ndarray, basis: np.ndarray) -> np.ndarray:
     """Columns at right angles to each other and to the rows of `basis`."""
     for _ in range(3):
         length = np.linalg.norm(block, axis=0).max()
-        block, triangle = scipy.linalg.qr(block - basis.T @ (basis @ block), mode="economic")
+        block = block - times(basis.T, times(basis, block))
+        block, triangle = scipy.linalg.qr(block, mode="economic")
         if np.abs(np.diag(triangle)).min() > length / 100:  # Else rounding was magnified.
             break
     return block

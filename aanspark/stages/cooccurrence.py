@@ -10,6 +10,7 @@ from aanspark.counting.cooccurrence import count_cooccurrences
 from aanspark.counting.frequencies import Wanted
 from aanspark.errors import RunError
 from aanspark.settings import Settings
+from aanspark.space.limits import check_size
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import shards
@@ -28,6 +29,9 @@ def run(job: Job) -> dict[str, Any]:
     choice = choose(
         job.study, job.settings.vocabulary, job.settings.stack, job.inputs["evidence"], *wanted
     )
+    if "space" in job.planned:
+        core = choice.items["role"].to_pylist().count("core")
+        check_size(job.settings.space, len(choice.items), core, len(choice.contexts))
     parts = count_cooccurrences(
         job.cluster(),
         shards(job.study),

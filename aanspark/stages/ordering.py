@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from threadpoolctl import threadpool_limits
 
 from aanspark.analysis.measures import composed_measures
 from aanspark.bracketing.tables import bracketing_tables
@@ -32,6 +32,7 @@ from aanspark.stages.stage import Job, content_hash
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.table import SUMS
+from aanspark.threads import in_turn
 
 _COMPOSED_CELLS = 1_000_000
 _NO_STACKS = "The corpus never has two different adjectives with one noun. Use more text."
@@ -54,17 +55,22 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
 
 
 def run(job: Job) -> dict[str, Any]:
-    with threadpool_limits(1):
-        joint = write_joint_models(job)
-        bracketing = _write_bracketing(job) if job.study.has_table("ana") else {}
-    return _write_predictor(job) | {"joint": joint} | bracketing
+    with ThreadPoolExecutor(1) as meanwhile:  # Training the network takes only one core.
+        rest = meanwhile.submit(_write_the_rest, job)
+        facts = _write_predictor(job) | rest.result()
+    for name, table in TABLES.items():
+        if table.stage == "ordering" and f"{name}.parquet" not in job.output.outputs:
+            job.output.write_table(name, [])
+    return facts
 
 
-def _write_bracketing(job: Job) -> dict[str, Any]:
-    tables, facts = bracketing_tables(job.study)
-    for name, rows in tables.items():
-        job.output.write_table(name, rows)
-    return {"bracketing": facts}
+def _write_the_rest(job: Job) -> dict[str, Any]:
+    facts: dict[str, Any] = {"joint": write_joint_models(job)}
+    if job.study.has_table("ana"):
+        tables, facts["bracketing"] = bracketing_tables(job.study)
+        for name, rows in tables.items():
+            job.output.write_table(name, rows)
+    return facts
 
 
 def _write_predictor(job: Job) -> dict[str, Any]:
@@ -79,18 +85,15 @@ def _write_predictor(job: Job) -> dict[str, Any]:
     sources = extraction.sources(counted)
     size = sum(len(s.examples.phrases.noun) for name, s in sources.items() if name in STUDIED)
     if not size:
-        _write_the_rest_empty(job)
         return {"reason": _NO_STACKS, "phrases": 0}
     job.advance(0.15)
-    # The matrices are too small to gain from threads, and one thread always sums in one order.
-    with threadpool_limits(1):
-        words = extraction.word_evidence(counted, settings.seed)
-        fitted = fit(
-            words, sources, settings.training_phrases, settings.seed,
-            lambda share: job.advance(0.25 + 0.55 * share),
-        )  # fmt: skip
-        fitted.predictor.save(job.output.file(FILE))
-        _write_tables(job, counted, fitted)
+    words = extraction.word_evidence(counted, settings.seed)
+    fitted = fit(
+        words, sources, settings.training_phrases, settings.seed,
+        lambda share: job.advance(0.25 + 0.55 * share),
+    )  # fmt: skip
+    fitted.predictor.save(job.output.file(FILE))
+    _write_tables(job, counted, fitted)
     main = fitted.patterns[0]
     testing, few = fitted.testing[main], len(sources[main].examples.phrases.noun)
     unseen = ~evaluation.seen_pairs(fitted.blind.evidence, testing.phrases, main)
@@ -116,12 +119,6 @@ def _evidence(job: Job, name: str, columns: list[str] | None) -> Iterator[pa.Tab
         yield piece.rename_columns({column: "count"})
 
 
-def _write_the_rest_empty(job: Job) -> None:
-    for name, table in TABLES.items():
-        if table.stage == "ordering" and f"{name}.parquet" not in job.output.outputs:
-            job.output.write_table(name, [])
-
-
 def _write_tables(job: Job, counted: Frequencies, fitted: Fitted) -> None:
     write, accuracy, bands = job.output.write_table, [], []
     for name in fitted.patterns:
@@ -145,7 +142,6 @@ def _write_tables(job: Job, counted: Frequencies, fitted: Fitted) -> None:
         compounds = compound_columns(counted, fitted.predictor.evidence)
         write("compounds", compounds)
         write("compound_accuracy", compound_accuracy_rows(compounds))
-    _write_the_rest_empty(job)
 
 
 def _cosine_rows(study: StudyFolder, fitted: Fitted, stack: str) -> Iterator[evaluation.Row]:
@@ -167,7 +163,8 @@ def _cosine_rows(study: StudyFolder, fitted: Fitted, stack: str) -> Iterator[eva
     both += [[second, first, noun] for first, second, noun in both]
     parts = [stored_words(space, [t[at] for t in both], pos) for at, pos in enumerate(classes)]
     examples = testing.at(np.array(usable))
-    for name, model in models.items():
-        cosines = np.column_stack(list(composed_measures(model, *parts)[1].values()))
+    measured = in_turn(lambda model: composed_measures(model, *parts)[1], models.values())
+    for name, measures in zip(models, measured, strict=True):
+        cosines = np.column_stack(list(measures.values()))
         differences = cosines[: len(usable)] - cosines[len(usable) :]
         yield {"model": name} | evaluation.added_value(fitted, examples, stack, differences)

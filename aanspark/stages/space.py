@@ -1,23 +1,21 @@
 """The `space` stage: from co-occurrence counts to a vector for every item."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aanspark.errors import InputError
 from aanspark.settings import Settings
-from aanspark.settings.models import Space
+from aanspark.space.limits import check_size
 from aanspark.space.reduction import Reduction, by_nmf, by_svd
 from aanspark.space.weighting import normalise, weigh
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
+from aanspark.threads import each, in_turn, pieces
 
-MAX_CELLS = 800_000_000
-"""The largest core, and the largest table of vectors: 3.2 GB each."""
 _BLOCK_CELLS = 4_000_000
 _GROUP_CELLS = 1_200_000
 _REDUCTION_SHARE = 0.75
@@ -32,24 +30,33 @@ def run(job: Job) -> dict[str, Any]:
     vocabulary = job.study.table("vocabulary", ["id", "item", "kind", "role"])
     items, words = vocabulary.num_rows, vocabulary["role"].to_pylist().count("core")
     contexts = job.study.table("contexts", ["id"]).num_rows
-    _check_size(settings, items, words, contexts)
+    check_size(settings, items, words, contexts)
 
     core = dense_counts(job.study, words, contexts)
     totals = core.sum(axis=0, dtype=np.float64)
-    cells = int(np.count_nonzero(core > 0))
-    step = max(1, _BLOCK_CELLS // contexts)
-    for rows in (slice(start, start + step) for start in range(0, words, step)):
-        core[rows] = weigh(core[rows], settings.weighting, totals, settings.context_smoothing)
-    weighted_cells = int(np.count_nonzero(core > 0))
+
+    def weighted(counts: np.ndarray) -> np.ndarray:
+        return weigh(counts, settings.weighting, totals, settings.context_smoothing)
+
+    def weigh_in_place(rows: slice) -> tuple[np.intp, np.intp]:
+        before, core[rows] = np.count_nonzero(core[rows] > 0), weighted(core[rows])
+        return before, np.count_nonzero(core[rows] > 0)
+
+    blocks = pieces(words, max(1, _BLOCK_CELLS // contexts))
+    cells, weighted_cells = np.sum(each(weigh_in_place, blocks), axis=0).tolist()
     reduction = _reduce(job, core)
-    del core
+    core = core[:0].copy()
 
     vectors = np.zeros((items, reduction.core.shape[1]), np.float32)
     vectors[:words] = normalise(reduction.core, settings.normalisation)
-    for rows, counts in _count_blocks(job.study, words, items, contexts):
-        weights = weigh(counts, settings.weighting, totals, settings.context_smoothing)
-        vectors[rows] = normalise(reduction.project(weights), settings.normalisation)
-        job.advance(_REDUCTION_SHARE + (1 - _REDUCTION_SHARE) * rows.stop / items)
+
+    def project(block: _Block) -> int:
+        found = reduction.project(weighted(block.dense(contexts)))
+        vectors[block.rows] = normalise(found, settings.normalisation)
+        return block.rows.stop
+
+    for done in in_turn(project, _count_blocks(job.study, words, items, contexts)):
+        job.advance(_REDUCTION_SHARE + (1 - _REDUCTION_SHARE) * done / items)
     _write_vectors(job, vocabulary, vectors)
     return {
         "items": items,
@@ -66,49 +73,31 @@ def run(job: Job) -> dict[str, Any]:
 def dense_counts(study: StudyFolder, items: int, contexts: int) -> np.ndarray:
     """The counts of the first `items`, with all of the study's `contexts`."""
     matrix = np.zeros((items, contexts), np.float32)
-    for rows, counts in _count_blocks(study, 0, items, contexts):
-        matrix[rows] = counts
+    for block, counts in in_turn(
+        lambda block: (block, block.dense(contexts)), _count_blocks(study, 0, items, contexts)
+    ):
+        matrix[block.rows] = counts
     return matrix
 
 
-def _check_size(settings: Space, items: int, words: int, contexts: int) -> None:
-    if not words:
-        raise InputError(
-            "No noun or adjective is common enough for the core. Use more text, lower "
-            "vocabulary.min_word_count, or check that the corpus's tags were understood."
-        )
-    if not contexts:
-        raise InputError(
-            "The corpus is too small to leave any context word. Use more text, or try "
-            "--set vocabulary.stop_words=0 and a lower vocabulary.min_word_count."
-        )
-    if words * contexts > MAX_CELLS:
-        raise InputError(
-            f"A core of {words:,} words by {contexts:,} contexts is over the limit of "
-            f"{MAX_CELLS:,} cells. Use --set vocabulary.contexts={MAX_CELLS // words} or less."
-        )
-    reduced = settings.reduction != "none"
-    if reduced and settings.dimensions > min(words, contexts):
-        raise InputError(
-            f"space.dimensions is {settings.dimensions}, but the core has only {words:,} words and "
-            f"{contexts:,} contexts. Use --set space.dimensions={min(words, contexts)} or less."
-        )
-    length = settings.dimensions if reduced else contexts
-    if items * length > MAX_CELLS:
-        setting = "space.dimensions" if reduced else "vocabulary.contexts"
-        raise InputError(
-            f"{items:,} vectors of {length:,} components are over the limit of {MAX_CELLS:,} "
-            f"cells. Use --set {setting}={MAX_CELLS // items} or less."
-        )
+class _Block(NamedTuple):
+    """The cells of some neighbouring items."""
+
+    rows: slice
+    items: np.ndarray
+    columns: np.ndarray
+    counts: np.ndarray
+
+    def dense(self, contexts: int) -> np.ndarray:
+        """Even at 3% full, a dense product is faster than a sparse one."""
+        block = np.zeros((self.rows.stop - self.rows.start, contexts), np.float32)
+        places = (self.items - self.rows.start) * np.int64(contexts) + self.columns
+        block.ravel()[places] = self.counts
+        return block
 
 
-def _count_blocks(
-    study: StudyFolder, first: int, end: int, contexts: int
-) -> Iterator[tuple[slice, np.ndarray]]:
-    """Dense counts of the items from `first` to `end`; those of empty items may be left out.
-
-    Even at 3% full, a dense product is faster than a sparse one.
-    """
+def _count_blocks(study: StudyFolder, first: int, end: int, contexts: int) -> Iterator[_Block]:
+    """The items from `first` to `end`. Empty ones may be left out."""
     step = max(1, _BLOCK_CELLS // contexts)
     for group in study.row_groups("cooccurrence"):
         items, columns, counts = (group[c].to_numpy() for c in ("item_id", "context_id", "count"))
@@ -120,11 +109,7 @@ def _count_blocks(
         for start in range(max(first, int(items[0])), stop, step):
             rows = slice(start, min(start + step, stop))
             cells = slice(*np.searchsorted(items, np.array([rows.start, rows.stop], items.dtype)))
-            block = np.zeros((rows.stop - start, contexts), np.float32)
-            block.ravel()[(items[cells] - start) * np.int64(contexts) + columns[cells]] = counts[
-                cells
-            ]
-            yield rows, block
+            yield _Block(rows, items[cells], columns[cells], counts[cells])
 
 
 def _reduce(job: Job, core: np.ndarray) -> Reduction:

@@ -8,7 +8,7 @@ work starts, so it is also the place to refuse a bad file.
 """
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +36,8 @@ class Job:
     """Starts Spark on its first call."""
     afresh: bool = False
     """Whether to take up nothing from an earlier attempt."""
+    planned: Collection[str] = ()
+    """The stages of this run."""
 
 
 def content_hash(path: str | None) -> str | None:

@@ -69,10 +69,13 @@ class StudyWriter:
                 return True
         return False
 
+    def can_resume(self, name: str, fingerprint: str) -> bool:
+        return (self._work(name, fingerprint) / _MARKER).exists()
+
     def resume(self, name: str, fingerprint: str) -> bool:
         """Take up a stage that an earlier run finished and did not publish, if there is one."""
-        marker = self._work(name, fingerprint) / _MARKER
-        if marker.exists():
+        if self.can_resume(name, fingerprint):
+            marker = self._work(name, fingerprint) / _MARKER
             self._waiting[name] = FinishedStage.model_validate_json(marker.read_bytes())
         return name in self._waiting
 
