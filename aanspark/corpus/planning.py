@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from aanspark.corpus.probing import Source
+from aanspark.corpus.source import Source
 from aanspark.io.archives import Archive, stream_of
 
 Item = TypeVar("Item")

@@ -21,8 +21,6 @@ from aanspark.language.loading import no_tagger
 from aanspark.language.schema import Language
 from aanspark.settings.corpus import Reading
 
-__all__ = ["Source", "probe"]
-
 
 def probe_all(
     files: list[CorpusFile], reading: Reading, language: Language | None = None

@@ -8,10 +8,9 @@ from pydantic import BaseModel, ValidationError
 
 from aanspark.corpus.formats.raw import tagger_of
 from aanspark.corpus.planning import Piece, plan_tasks
-from aanspark.corpus.probing import Source
 from aanspark.corpus.reading import read
 from aanspark.corpus.sharding import Run, ShardWriter
-from aanspark.corpus.source import Remarks
+from aanspark.corpus.source import Remarks, Source
 from aanspark.errors import InputError
 from aanspark.io.storage import Location
 from aanspark.language.loading import tagger_model

@@ -10,10 +10,10 @@ from pydantic import BaseModel, Field, SkipValidation
 from aanspark.codehash import digest
 from aanspark.corpus.listing import check_unchanged, list_files
 from aanspark.corpus.numbering import PlacedRun, number_documents
-from aanspark.corpus.probing import Source, probe_all
+from aanspark.corpus.probing import probe_all
 from aanspark.corpus.raw_language import check_starts, check_whole
 from aanspark.corpus.refusals import all_readable
-from aanspark.corpus.source import Remarks
+from aanspark.corpus.source import Remarks, Source
 from aanspark.corpus.tagged_language import check_tagged
 from aanspark.corpus.tokenizing import earlier_results, tokenize
 from aanspark.errors import InputError

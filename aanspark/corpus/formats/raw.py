@@ -13,7 +13,6 @@ from aanspark.corpus import sampling
 from aanspark.corpus.documents import Documents, Opening
 from aanspark.corpus.formats import foreign
 from aanspark.corpus.source import Batch, Remarks, Source, no_sentences
-from aanspark.errors import InputError
 from aanspark.kernels import digests
 from aanspark.language.sentences import Sentences
 
@@ -85,17 +84,6 @@ class RawText:
 
 
 Texts = Callable[[Source, int, int | None], Iterator[RawText]]
-
-
-def first_checked(texts: Texts, source: Source, head: str, whole: bool) -> Source:
-    """Refuses a file of records if its first ones cannot be read."""
-    first = next(texts(replace(source, batch_bytes=1 << 14), 0, None))
-    if first.malformed and not source.reading.skip_malformed:
-        raise source.malformed(*first.malformed[0])
-    if len(first.malformed) > 10 and not first.fields:
-        line, reason = first.malformed[0]
-        raise InputError(f"{source.file.location}: no record can be read; line {line}: {reason}.")
-    return source
 
 
 def tagger_of(source: Source, model: bytes | None = None) -> "Tagger":

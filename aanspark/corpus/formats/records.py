@@ -1,9 +1,14 @@
-"""Finding the text among a record's fields."""
+"""What the formats of records share: finding the text among the fields, and a first check."""
 
 import re
 import shlex
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
+
+from aanspark.corpus.formats.raw import Texts
+from aanspark.corpus.source import Source
+from aanspark.errors import InputError
 
 TEXT_NAME = re.compile(
     r"(?i)(\w+[ ._-]?)?(text|review|content|body|comment|sentence|tweet|message|article)s?"
@@ -75,3 +80,14 @@ def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, int]]:
             yield from _leaves(item, path, depth - 1)
     elif path:
         yield path[:-1], len(value.split()) if type(value) is str else 0
+
+
+def first_checked(texts: Texts, source: Source, head: str, whole: bool) -> Source:
+    """Refuses a file of records if its first ones cannot be read."""
+    first = next(texts(replace(source, batch_bytes=1 << 14), 0, None))
+    if first.malformed and not source.reading.skip_malformed:
+        raise source.malformed(*first.malformed[0])
+    if len(first.malformed) > 10 and not first.fields:
+        line, reason = first.malformed[0]
+        raise InputError(f"{source.file.location}: no record can be read; line {line}: {reason}.")
+    return source
