@@ -1,6 +1,7 @@
 """Write docs/settings.md and docs/tables.md from the code: python -m docs.generate"""
 
 import json
+from itertools import groupby
 from pathlib import Path
 
 import pyarrow as pa
@@ -48,13 +49,6 @@ finished stage's `seconds`, `fingerprint`, `attempt`, `outputs` and `facts` |
 Any Parquet reader opens a table by its path. Counts are 64-bit. Rows come in no fixed order
 unless the table says so.
 
-```python
-import duckdb, pandas
-
-pandas.read_parquet("out/demo/flexible_vs_rigid.parquet")
-duckdb.sql("select * from 'out/demo/aan.parquet' order by count desc limit 10").show()
-```
-
 The format version is 2. Later releases will open it; a folder from a later release is refused.
 A folder of format 1 opens with all that it stored. It has no `documents` or `occurrences`, its
 newer columns read as null, and its tests are marked as uncorrected. `aanspark run` on it adds the
@@ -71,6 +65,8 @@ Shards also hold the sentences of copies, which are not counted.
 | `corpus/types/` | distinct token of the shard | `form`, `lemma`, `tag` (the fine tag), `pos` |
 | `corpus/tokens/` | token | `type`: its row in `types` |
 | `corpus/sentences/` | sentence | `start`: its first row in `tokens`; `line` |
+
+## The tables, by stage
 """
 
 
@@ -108,14 +104,20 @@ def _kind(kind: pa.DataType) -> str:
     return {"float": "float32", "double": "float64"}.get(str(kind), str(kind))
 
 
+def _columns(schema: pa.Schema) -> str:
+    runs = groupby(schema, key=lambda field: _kind(field.type))
+    return "; ".join(", ".join(f"`{f.name}`" for f in run) + f" {kind}" for kind, run in runs)
+
+
 def tables_page() -> str:
     lines = [FOLDER]
     for stage in STAGES:
-        tables = {name: table for name, table in TABLES.items() if table.stage == stage}
-        lines += [f"## Tables of the stage {stage}\n"] if tables else []
-        for name, table in tables.items():
-            columns = ", ".join(f"`{field.name}` {_kind(field.type)}" for field in table.schema)
-            lines.append(f"### {name}\n\n{_prose(table.about)}\n\nColumns: {columns}.\n")
+        entries = [
+            f"- **`{name}`**: {_prose(table.about)}<br>Columns: {_columns(table.schema)}."
+            for name, table in TABLES.items()
+            if table.stage == stage
+        ]
+        lines += [f"### {stage}\n", *entries, ""] if entries else []
     return "\n".join(lines)
 
 

@@ -36,7 +36,7 @@ _COLUMNS = {
 
 @dataclass(frozen=True)
 class Mirror:
-    """docs/other-languages.md lists the columns."""
+    """docs/languages.md lists the columns."""
 
     scales: pa.Table
     subjectivity: pa.Table

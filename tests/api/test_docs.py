@@ -1,31 +1,12 @@
 """The examples of the manual's pages on a finished study, run in order."""
 
-import re
-import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
-from aanspark import cli
+from tests.api.examples import blocks, run_commands
 from tests.gold.synthetic import synthetic_ratings
-
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def blocks(page, language):
-    found = re.findall(rf"^```{language}\n(.*?)^```", (DOCS / page).read_text(), re.M | re.S)
-    assert found
-    return found
-
-
-def run_commands(block):
-    for line in block.splitlines():
-        program, *arguments = shlex.split(line, comments=True)
-        assert program == "aanspark"
-        with pytest.raises(SystemExit) as ended:
-            cli.main(arguments)
-        assert ended.value.code == 0, line
 
 
 @pytest.fixture(autouse=True)
@@ -52,7 +33,7 @@ def test_gold():
 
 def test_python(cluster):
     names = {}
-    for block in blocks("python.md", "python"):
+    for block in blocks("commands.md", "python"):
         exec(block, names)
     assert names["counted"].tokens == names["study"].tokens
     assert names["spark"].sparkContext.parallelize([1, 2]).sum() == 3  # Still running.

@@ -13,8 +13,8 @@ import pytest
 import aanspark
 from aanspark import InputError
 from aanspark.pipeline import run_study
+from tests.api.examples import blocks, run_commands
 from tests.api.studies import SCRIPT, answer, command
-from tests.api.test_docs import blocks, run_commands
 from tests.corpora import PENN, UPOS, InProcess, small_settings
 from tests.report.browser import browser, page  # noqa: F401
 

@@ -9,7 +9,7 @@ import pytest
 
 import aanspark
 from tests.advice.conftest import command  # noqa: F401
-from tests.api.test_docs import DOCS, blocks
+from tests.api.examples import DOCS, blocks
 
 PAGE = "ordering.md"
 

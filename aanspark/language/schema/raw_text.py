@@ -1,4 +1,4 @@
-"""The part `[raw_text]` of a language. docs/tagger.md explains each key."""
+"""The part `[raw_text]` of a language. docs/languages.md explains each key."""
 
 from typing import Literal
 

@@ -17,7 +17,7 @@ TABLES = {
         "Each ANA, in languages that have them. `inner` is `second` for A[NA] and `first` for "
         "[AN]A, and `probability` is that of this answer: 0.5 where no cue speaks. The four cues "
         "are positive for `second`, and null where they have nothing to go on. There is no gold "
-        "standard: see [bracketing](other-languages.md#bracketing).",
+        "standard: see [bracketing](method.md#bracketing).",
         first=TEXT, noun=TEXT, second=TEXT, inner=TEXT, probability=REAL, count=COUNT,
         meaning=REAL, association=REAL, pair=REAL, scale=REAL,
     ),
