@@ -1,44 +1,24 @@
-"""Running the stages that are not up to date, in order."""
+"""Finding out which stages of a study are out of date, and having them run."""
 
 import hashlib
 import json
 import os
-import time
-import uuid
-from dataclasses import dataclass
-from functools import partial
-from importlib import import_module
-from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pydantic_core import to_jsonable_python
-from threadpoolctl import threadpool_limits
 
 from aanspark.cluster.lazy import Spark
 from aanspark.codehash import digest
 from aanspark.errors import InputError
-from aanspark.io.addresses import shown
 from aanspark.io.storage import Location
-from aanspark.progress import Advance, bar, say, say_done
 from aanspark.settings import Settings
-from aanspark.stages import STAGES
-from aanspark.stages.background import Background
-from aanspark.stages.stage import Job
+from aanspark.stages import STAGES, stage_module
+from aanspark.stages.runner import Plan, run_stages
 from aanspark.study.folder import StudyFolder
-from aanspark.study.manifest import FinishedStage
-from aanspark.study.shards import remove_unused_shards
 from aanspark.study.writer import StudyWriter, existing_manifest, writing
 
 if TYPE_CHECKING:
     from aanspark.cluster.tasks import Cluster
-
-_LAST_ON_SPARK = "cooccurrence"
-
-
-@dataclass(frozen=True)
-class _Plan:
-    inputs: Any
-    fingerprint: str
 
 
 def run_study(
@@ -67,7 +47,7 @@ def run_study(
             done = _still_valid(writer, plans, names, forced)
             if not force:
                 _refuse_losses(StudyFolder(root, writer.manifest), settings, names, done)
-            _run(writer, settings, plans, names, forced, done, spark)
+            run_stages(writer, settings, plans, names, forced, done, spark)
     return StudyFolder(root, writer.manifest, watched=True)
 
 
@@ -80,10 +60,10 @@ def refresh(out: str | os.PathLike[str], stage: str) -> StudyFolder:
     with writing(root) as writer, Spark(None) as spark:
         study = StudyFolder(root, writer.manifest)
         names = [name for name in STAGES if name in _built_on(stage)]
-        trusted = {n: _Plan(None, study.stage(n).fingerprint) for n in STAGES if n not in names}
+        trusted = {n: Plan(None, study.stage(n).fingerprint) for n in STAGES if n not in names}
         plans = _plan(study.settings, study, names, trusted)
         done = _still_valid(writer, plans, names, set())
-        _run(writer, study.settings, plans, names, set(), done, spark)
+        run_stages(writer, study.settings, plans, names, set(), done, spark)
     return StudyFolder(root, writer.manifest, watched=True)
 
 
@@ -93,10 +73,6 @@ def _stage_name(given: str | None, option: str) -> str | None:
             f"{option} {given}: there is no such stage. Use one of: {', '.join(STAGES)}."
         )
     return given and given.lower()
-
-
-def _module(stage: str) -> ModuleType:
-    return import_module(f"aanspark.stages.{stage}")
 
 
 def _built_on(stage: str | None) -> set[str]:
@@ -109,20 +85,20 @@ def _built_on(stage: str | None) -> set[str]:
 
 
 def _plan(
-    settings: Settings, study: StudyFolder, names: list[str], trusted: dict[str, _Plan]
-) -> dict[str, _Plan]:
+    settings: Settings, study: StudyFolder, names: list[str], trusted: dict[str, Plan]
+) -> dict[str, Plan]:
     plans = dict(trusted)
     for name in names:
-        inputs = _module(name).inputs(settings, study)
+        inputs = stage_module(name).inputs(settings, study)
         earlier = [plans[need].fingerprint for need in STAGES[name]]
-        covered = to_jsonable_python([digest(_module(name).__name__), name, inputs, earlier])
+        covered = to_jsonable_python([digest(stage_module(name).__name__), name, inputs, earlier])
         fingerprint = hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()
-        plans[name] = _Plan(inputs, fingerprint)
+        plans[name] = Plan(inputs, fingerprint)
     return plans
 
 
 def _still_valid(
-    writer: StudyWriter, plans: dict[str, _Plan], names: list[str], forced: set[str]
+    writer: StudyWriter, plans: dict[str, Plan], names: list[str], forced: set[str]
 ) -> list[str]:
     """The finished stages that a run of `names` leaves as they are."""
     lost = set().union(*(_built_on(name) for name in names if writer.has_lost_files(name)))
@@ -162,69 +138,3 @@ def _refuse_losses(
 
 def _some(files: list[str]) -> str:
     return ", ".join(files[:3]) + (f" and {len(files) - 3} more" if len(files) > 3 else "")
-
-
-def _run(
-    writer: StudyWriter,
-    settings: Settings,
-    plans: dict[str, _Plan],
-    names: list[str],
-    forced: set[str],
-    done: list[str],
-    spark: Spark,
-) -> None:
-    resolved = _without_credentials(settings.model_dump(mode="json"))
-    outdated = writer.manifest.stages.keys() - done
-    wanted = [n for n in names if n not in done]
-    wanted = [n for n in wanted if n in forced or not writer.can_resume(n, plans[n].fingerprint)]
-
-    def attempt(name: str, study: StudyFolder, advance: Advance) -> FinishedStage:
-        plan, afresh = plans[name], name in forced
-        with writer.output(name, plan.fingerprint) as output:
-            job = Job(settings, plan.inputs, study, output, advance, spark.cluster, afresh, names)
-            return _run_stage(name, plan, job)
-
-    with threadpool_limits(1), Background[FinishedStage]() as background:
-        for name in names:
-            if name not in wanted:
-                if name not in done:
-                    writer.resume(name, plans[name].fingerprint)
-                say(f"{name:<14} is up to date")
-            else:
-                study = writer.view(resolved, done)
-                for later in wanted[wanted.index(name) + 1 :]:
-                    if set(STAGES[later]) <= set(done):
-                        background.start(later, partial(attempt, later, study))
-                with bar(name) as advance:
-                    finished = background.result(name, partial(attempt, name, study), advance)
-                writer.finish(name, finished)
-                say_done(name, finished.seconds)
-            done.append(name)
-            # Finished results make way only when all that replaces them is finished too.
-            if not outdated:
-                writer.publish(resolved, outdated)
-            if name == _LAST_ON_SPARK:
-                spark.stop()
-    writer.publish(resolved, outdated)
-    writer.tidy()
-    remove_unused_shards(StudyFolder(writer.root, writer.manifest))
-
-
-def _run_stage(name: str, plan: _Plan, job: Job) -> FinishedStage:
-    started = time.monotonic()
-    facts = _module(name).run(job)
-    return FinishedStage(
-        fingerprint=plan.fingerprint,
-        attempt=uuid.uuid4().hex,
-        seconds=round(time.monotonic() - started, 3),
-        outputs=job.output.outputs,
-        facts=_without_credentials(to_jsonable_python(facts, inf_nan_mode="null")),
-    )
-
-
-def _without_credentials(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_credentials(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_without_credentials(inner) for inner in value]
-    return shown(value) if isinstance(value, str) else value

@@ -27,6 +27,12 @@ def module_folder(module: str, checked: bool) -> str:
     return f"{cache_folder()}/{module}{'+checked' if checked else ''}-{digest(module)[:32]}"
 
 
+def is_cached(module: str, kernel: str = "*") -> bool:
+    """Whether it has been compiled for any types. This does without numba."""
+    folder = Path(module_folder(module, os.environ.get("NUMBA_BOUNDSCHECK", "0") != "0"))
+    return any(folder.glob(f"*.{kernel}-*.nbi"))
+
+
 @cache
 def cache_folder() -> Path | None:
     """The first place that we can write to and no other user can. numba unpickles what is there."""

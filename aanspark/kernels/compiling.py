@@ -3,7 +3,6 @@
 numba is imported only when a kernel is first compiled or taken from the cache.
 """
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,7 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from aanspark.kernels.cache import module_folder
+from aanspark.kernels.cache import is_cached
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -54,15 +53,13 @@ class Allowance:
     @contextmanager
     def spending(self, work: int) -> Iterator[None]:
         self.spent += work
-        if self.spent <= self.if_cached or (self.spent <= self.if_not and not self._is_cached()):
+        if self.spent <= self.if_cached or (
+            self.spent <= self.if_not and not is_cached(self.module)
+        ):
             with uncompiled():
                 yield
         else:
             yield
-
-    def _is_cached(self) -> bool:
-        checked = os.environ.get("NUMBA_BOUNDSCHECK", "0") != "0"
-        return os.path.isdir(module_folder(self.module, checked))
 
 
 class _Kernel:

@@ -1,5 +1,8 @@
 """One module for each stage: what it reads from the study, calls and writes back."""
 
+from importlib import import_module
+from types import ModuleType
+
 STAGES: dict[str, tuple[str, ...]] = {
     "tokenize": (),
     "frequencies": ("tokenize",),
@@ -11,3 +14,8 @@ STAGES: dict[str, tuple[str, ...]] = {
     "report": ("analysis", "ordering"),
 }
 """The stages in running order, each with those that it builds on."""
+ON_SPARK = ("tokenize", "frequencies", "cooccurrence")
+
+
+def stage_module(stage: str) -> ModuleType:
+    return import_module(f"{__name__}.{stage}")

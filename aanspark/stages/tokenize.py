@@ -34,6 +34,13 @@ class Inputs(BaseModel):
     sources: SkipValidation[list[Any]] = Field(exclude=True)
     left_out: list[tuple[str, str]] = Field(exclude=True)
 
+    @property
+    def unused_code(self) -> list[str]:
+        """The packages whose kernels this corpus has no need of."""
+        kinds = {source.is_raw for source in self.sources}
+        readers = {True: "aanspark.corpus.tagger", False: "aanspark.corpus.formats"}
+        return [package for is_raw, package in readers.items() if is_raw not in kinds]
+
 
 def inputs(settings: Settings, study: StudyFolder) -> Inputs:
     if not settings.corpora:
