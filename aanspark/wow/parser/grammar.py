@@ -8,6 +8,7 @@ import numpy as np
 
 from aanspark.wow.parser import model
 from aanspark.wow.parser.encoding import BASE_NP, Encoded
+from aanspark.wow.parser.events import list_events
 from aanspark.wow.parser.heads import MARKS
 
 KNOWN_FROM = 3
@@ -48,7 +49,7 @@ def train_grammar(trees: Encoded) -> Grammar:
         model.LABEL,
     )
     words = _word_ids(vocabulary, tokens)
-    events, frames = model.list_events(trees.nodes, trees.tags.astype(np.int64), words, labels)
+    events, frames = list_events(trees.nodes, trees.tags.astype(np.int64), words, labels)
     counts = np.zeros(1 << max(len(events).bit_length(), 8), model.COUNT)
     while not model.count_events(counts, events):
         counts = np.zeros(2 * len(counts), model.COUNT)
