@@ -65,7 +65,8 @@ def import_(
 ) -> None:
     """Add ratings to the study, report agreement, and redo the analysis on the gold standard."""
     from aanspark.errors import InputError
-    from aanspark.gold.standard import import_ratings, summary
+    from aanspark.gold.importing import import_ratings
+    from aanspark.gold.standard import summary
     from aanspark.io.storage import Location
     from aanspark.pipeline import refresh
     from aanspark.study.folder import StudyFolder

@@ -21,12 +21,14 @@ _TWO_PEOPLE = (
 
 
 def stored_entries(root: Location, pairs: Mapping[str, dict]) -> list[Entry]:
-    """A study that has only `ratings.parquet` keeps those ratings, and its archive tells which
-    files they came from and which they overruled."""
     if not files.place(root, "ratings").exists():
         return []
-    if rows := files.read(root, "entries"):
-        return [Entry(**row) for row in rows]
+    return [Entry(**row) for row in files.read(root, "entries")] or _rebuilt(root, pairs)
+
+
+def _rebuilt(root: Location, pairs: Mapping[str, dict]) -> list[Entry]:
+    """The ledger of a study that has only `ratings.parquet`, as 0.1.0 wrote it. Those ratings
+    stay, and the archive tells which files they came from and which they overruled."""
     ratings = {(row["rater"], row["id"]): Entry(**row) for row in files.read(root, "ratings")}
     entries, raters = [], {rater for rater, _ in ratings}
     for file in [file for folder in files.archive(root).children() for file in folder.children()]:

@@ -1,5 +1,6 @@
 from aanspark.gold import files
-from aanspark.gold.standard import import_ratings, summary
+from aanspark.gold.importing import import_ratings
+from aanspark.gold.standard import summary
 from aanspark.io.storage import Location
 from aanspark.study.folder import StudyFolder
 
