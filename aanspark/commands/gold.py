@@ -29,6 +29,14 @@ def export(
         int, Option(min=1, metavar="N", help="Flexible phrases to draw, and as many rigid ones.")
     ] = 300,
     seed: Annotated[int, Option(metavar="N", help="Seeds the sample.")] = 0,
+    name: Annotated[
+        str,
+        Option(
+            metavar="TEXT",
+            help="What the page and the raters' files call the study. By default DIR's last part.",
+            show_default=False,
+        ),
+    ] = "",
     force: Force = False,
 ) -> None:
     """Draw the sample, and write a CSV for a crowdsourcing platform and an offline rating page."""
@@ -40,8 +48,8 @@ def export(
 
     study = StudyFolder.open(folder)
     place = Location.of(out) if out else study.root / FOLDER
-    made = export_sample(study, place, per_class, seed, force=force)
-    drawn = [f"{'all ' * (count < per_class)}{count:,} {name}" for name, count in made.aans.items()]
+    made = export_sample(study, place, per_class, seed, name=name, force=force)
+    drawn = [f"{'all ' * (count < per_class)}{count:,} {kind}" for kind, count in made.aans.items()]
     say(f"Drew {' and '.join(drawn)} phrases: {made.pairs:,} pairs to rate.")
     typer.echo(f"{made.sheet}\n{made.page}")
 

@@ -10,6 +10,7 @@ from aanspark.gold import files
 from aanspark.io.drafts import drafting
 from aanspark.io.sheets import format_sheet
 from aanspark.io.storage import Location
+from aanspark.language.schema import Language
 from aanspark.report.page import embedded, language_tag, render
 from aanspark.settings.shapes import PHRASE_KINDS
 from aanspark.study.folder import StudyFolder
@@ -29,8 +30,46 @@ class Exported:
 
 
 def export_sample(
-    study: StudyFolder, out: Location, per_class: int, seed: int, *, force: bool = False
+    study: StudyFolder,
+    out: Location,
+    per_class: int,
+    seed: int,
+    *,
+    name: str = "",
+    force: bool = False,
 ) -> Exported:
+    """`name` is what the page calls the study, if not by its folder's name."""
+    sample, drawn = _draw(study, per_class, seed)
+    rows = [[pair["id"], pair["phrase"], pair["neighbour"]] for pair in sample]
+    sheet, page = out / "pairs.csv", out / "rate.html"
+    text = format_sheet(["id", "phrase", "neighbour", "rating"], [[*row, None] for row in rows])
+    html = rating_page(name.strip() or study.root.name, rows, study.language, language_tag(study))
+    contents = {
+        file.name: content
+        for file, content in ((sheet, text.encode()), (page, html.encode()))
+        if not (file.info().is_file and file.read_bytes() == content)
+    }
+    caution = "It may hold ratings or another sample. "
+    with drafting(out, list(contents), force=force, caution=caution) as draft:
+        for file_name, content in contents.items():
+            (draft / file_name).write_bytes(content)
+        with writing(study.root):
+            known = {pair["id"]: pair for pair in [*files.read(study.root, "pairs"), *sample]}
+            files.write(study.root, "pairs", list(known.values()))
+    return Exported(sheet, page, drawn, len(sample))
+
+
+def rating_page(name: str, rows: list[list[str]], language: Language, lang: str) -> str:
+    """Browsers keep raters' progress under the digest of the rows. Its start, the sample's code,
+    tells apart the files of studies that have one name."""
+    sample = _digest(rows)
+    about = {"study": name, "code": sample[:6]}
+    data = embedded(about | {"sample": sample, "pairs": rows})
+    return render("aanspark.gold", "rate.html", data=data, language=language, lang=lang, **about)
+
+
+def _draw(study: StudyFolder, per_class: int, seed: int) -> tuple[list[dict], dict[str, int]]:
+    """The pairs to rate, and how many AANs of each class they are of."""
     pairs = current_pairs(study)
     # A hash, unlike a random generator, draws the same AANs in every version of numpy and
     # Python, and a larger sample with the same seed holds the smaller one.
@@ -47,27 +86,7 @@ def export_sample(
         raise InputError(f"{study.root} has no kept {kept} with a neighbour, so nothing to rate.")
     # In the order of the draw, the end of the file would hold the rarer class alone.
     chosen.sort(key=lambda row: _digest("order", seed, row["item"]))
-    sample = [pair for row in chosen for pair in pairs[row["id"]]]
-
-    rows = [[pair["id"], pair["phrase"], pair["neighbour"]] for pair in sample]
-    sheet, page = out / "pairs.csv", out / "rate.html"
-    text = format_sheet(["id", "phrase", "neighbour", "rating"], [[*row, None] for row in rows])
-    data = embedded({"sample": _digest(rows), "pairs": rows})
-    language = {"language": study.language, "lang": language_tag(study)}
-    html = render("aanspark.gold", "rate.html", data=data, **language)
-    contents = {
-        file.name: content
-        for file, content in ((sheet, text.encode()), (page, html.encode()))
-        if not (file.info().is_file and file.read_bytes() == content)
-    }
-    caution = "It may hold ratings or another sample. "
-    with drafting(out, list(contents), force=force, caution=caution) as draft:
-        for name, content in contents.items():
-            (draft / name).write_bytes(content)
-        with writing(study.root):
-            known = {pair["id"]: pair for pair in [*files.read(study.root, "pairs"), *sample]}
-            files.write(study.root, "pairs", list(known.values()))
-    return Exported(sheet, page, dict(drawn), len(sample))
+    return [pair for row in chosen for pair in pairs[row["id"]]], dict(drawn)
 
 
 def current_pairs(study: StudyFolder) -> dict[int, list[dict]]:
