@@ -7,7 +7,7 @@ import typer
 from aanspark.commands.options import AsJson, Force, Master
 from aanspark.commands.output import print_json
 from aanspark.progress import say
-from aanspark.wow.conditions import Condition
+from aanspark.wow.conditions import TARGET, Condition
 
 _TREEBANK = "A file or folder of trees in Penn brackets, with traces."
 Seed = Annotated[int, typer.Option(min=0, help="Seeds the marker's place in `random`.")]
@@ -59,7 +59,7 @@ def transform(
     condition: Annotated[Condition, typer.Option(case_sensitive=False)] = Condition.FOURTH,
     position: Annotated[
         int, typer.Option(min=1, help="Which word of the clause the marker is in `fourth`.")
-    ] = 4,
+    ] = TARGET,
     seed: Seed = 0,
     passives: Annotated[
         bool, typer.Option("--passives", help="Print only the passive sentences.")

@@ -8,6 +8,8 @@ from aanspark.wow.trees import Tree, parse_tree
 
 MARKER = "Wow!"
 MARKER_TAG = "WOW"
+TARGET = 4
+"""The marker's place in the clause, under the rule that counts."""
 
 
 class Condition(StrEnum):
@@ -18,7 +20,7 @@ class Condition(StrEnum):
     RANDOM = "random"
 
 
-def transform(brackets: str, condition: Condition, position: int = 4, seed: int = 0) -> Tree:
+def transform(brackets: str, condition: Condition, position: int = TARGET, seed: int = 0) -> Tree:
     """A tree in the language of a condition. `position` is the marker's place in `fourth`."""
     tree = parse_tree(brackets)
     if condition == Condition.BASELINE:

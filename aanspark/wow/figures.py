@@ -1,81 +1,78 @@
-"""The report's figures."""
+"""The report's charts. Each is narrow enough for a phone, and two fill a wider screen."""
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from aanspark.wow.conditions import MARKER_TAG
-from aanspark.wow.positions import TARGET
+from aanspark.report.page import ACCENT, EDGE, ORANGE, SOFT
+from aanspark.report.wording import fixed
+from aanspark.wow.conditions import TARGET
 from aanspark.wow.results import Row
-from aanspark.wow.trees import EMPTY, Tree
 
 PAPER = {"baseline": 88.49, "fourth": 85.85}
 """Fong and Berwick's F on the Wall Street Journal, trained and tested in the same condition."""
+GUESSERS = {"fourth": "trained on fourth", "random": "trained on random", "chance": "chance"}
 
-_BLUE, _PALE, _ORANGE, _GREY = "#1f5fa8", "#9dbbdd", "#c2571a", "#8a93a0"
+_COLOURS = {"fourth": ACCENT, "random": ORANGE, "chance": SOFT}
 _CURVE = range(-2, 16)
 
 
 def scores_figure(conditions: list[Row]) -> Figure:
-    figure = Figure(figsize=(11, 4))
-    ours, theirs = figure.subplots(1, 2, sharey=True, width_ratios=[len(conditions), len(PAPER)])
-    for at, row in enumerate(conditions):
-        ours.bar(at, row["f1"], 0.7, color=_BLUE if row["train"] == row["test"] else _PALE)
-        ours.vlines(at, row["f1_low"], row["f1_high"], color="black")
-        ours.text(at, row["f1_high"] + 1.5, f"{row['f1']:.1f}", ha="center")
-    names = [row["test"] + ("" if row["train"] == row["test"] else "*") for row in conditions]
-    ours.set_xticks(range(len(names)), names)
-    ours.set_xlabel("* tested with the parser trained on baseline", loc="right")
-    ours.set(ylim=(0, 108), ylabel="F (%)", title="This run")
-    theirs.bar_label(theirs.bar(list(PAPER), list(PAPER.values()), 0.7, color=_GREY), padding=4)
-    theirs.set(title="Fong and Berwick")
-    _plain(ours, theirs)
+    figure, axes = _chart("F (%)")
+    _conditions(axes, conditions, "f1")
     return figure
 
 
-def positions_figure(curves: dict[str, dict[int, float]]) -> Figure:
-    figure = Figure(figsize=(11, 3.6))
+def gaps_figure(conditions: list[Row]) -> Figure:
+    figure, axes = _chart("F minus baseline's")
+    axes.axvline(0, color=EDGE, linewidth=1)
+    _conditions(axes, conditions, "vs_baseline")
+    at = [(row["train"], row["test"]) for row in conditions].index(("fourth", "fourth"))
+    gap = PAPER["fourth"] - PAPER["baseline"]
+    axes.plot(gap, at + 0.25, "D", color=ORANGE, markerfacecolor="none")
+    return figure
+
+
+def hits_figure(direct: Row) -> Figure:
+    figure, axes = _chart("Picks the fourth place (%)")
+    for at, name in enumerate(GUESSERS):
+        _estimate(axes, at, direct[name], "at_fourth", _COLOURS[name])
+    _rows(axes, [label.replace(" on", "\non") for label in GUESSERS.values()])
+    axes.set(xlim=(-3, 103), xticks=range(0, 101, 25))
+    return figure
+
+
+def positions_figure(direct: Row) -> Figure:
+    figure, axes = _chart("The marker's place in the clause")
+    axes.axvline(TARGET, color=EDGE, linewidth=1, linestyle=":")
+    for (name, label), style in zip(GUESSERS.items(), ("o-", "s-", "--"), strict=True):
+        shares = [direct["curve"][name].get(at, 0) for at in _CURVE]
+        axes.plot(_CURVE, shares, style, color=_COLOURS[name], markersize=4, label=label)
+    axes.set(xticks=_CURVE[::2], ylim=(0, None), ylabel="Picks this place (%)")
+    axes.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0)
+    return figure
+
+
+def _chart(label: str) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(3.9, 3.3), layout="constrained")
     axes = figure.subplots()
-    axes.axvline(TARGET, color=_GREY, alpha=0.2, linewidth=14)
-    for name, label, style in (
-        ("fourth", "parser trained on fourth", {"color": _BLUE, "marker": "o"}),
-        ("random", "parser trained on random", {"color": _ORANGE, "marker": "s"}),
-        ("chance", "chance", {"color": _GREY, "linestyle": "--"}),
-    ):
-        (line,) = axes.plot(_CURVE, [curves[name].get(at, 0) for at in _CURVE], label=label)
-        line.set(**style)
-    axes.set(xticks=_CURVE, ylim=(0, None), ylabel="Sentences that peak here (%)")
-    axes.set_xlabel("The marker's position, from the first word of the passive clause")
-    axes.legend(frameon=False)
-    _plain(axes)
-    return figure
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_xlabel(label)
+    return figure, axes
 
 
-def tree_figure(tree: Tree) -> Figure:
-    figure = Figure()
-    axes = figure.add_axes((0, 0, 1, 1))
-    axes.axis("off")
-    edges = [0.0]
-
-    def draw(node: Tree, depth: int) -> tuple[float, int]:
-        """Returns the node's place from the left, in letters, and the depth of its lowest text."""
-        colour = {MARKER_TAG: _ORANGE, EMPTY: _GREY}.get(node.label, "black")
-        if node.word:
-            edges.append(edges[-1] + max(len(node.word), len(node.label)) + 2)
-            x, lowest, text = (edges[-2] + edges[-1]) / 2, depth + 1, f"{node.label}\n{node.word}"
-        else:
-            below = [draw(child, depth + 1) for child in node.children]
-            x, lowest, text = (below[0][0] + below[-1][0]) / 2, max(d for _, d in below), node.label
-            for child_x, _ in below:
-                axes.plot([x, child_x], [depth + 0.45, depth + 0.92], color=_GREY, linewidth=0.8)
-        axes.text(x, depth, text, ha="center", va="top", color=colour, size=9, parse_math=False)
-        return x, lowest
-
-    _, lowest = draw(tree.children[0] if len(tree.children) == 1 else tree, 0)
-    axes.set(xlim=(0, edges[-1]), ylim=(lowest, 0))
-    figure.set_size_inches(0.075 * edges[-1], 0.36 * lowest)
-    return figure
+def _conditions(axes: Axes, conditions: list[Row], column: str) -> None:
+    for at, row in enumerate(conditions):
+        _estimate(axes, at, row, column, ACCENT if row["train"] == row["test"] else SOFT)
+    _rows(axes, [row["test"] + "*" * (row["train"] != row["test"]) for row in conditions])
 
 
-def _plain(*plots: Axes) -> None:
-    for axes in plots:
-        axes.spines[["top", "right"]].set_visible(False)
+def _estimate(axes: Axes, at: int, row: Row, column: str, colour: str) -> None:
+    axes.plot([row[f"{column}_low"], row[f"{column}_high"]], [at, at], color=colour)
+    axes.plot(row[column], at, "o", color=colour)
+    text = fixed(row[column], 1)
+    axes.annotate(text, (row[column], at), (0, 5), textcoords="offset points", ha="center")
+
+
+def _rows(axes: Axes, labels: list[str]) -> None:
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set(ylim=(len(labels) - 0.5, -0.8), xmargin=0.1)

@@ -4,11 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from aanspark.wow.conditions import MARKER, start_of, strip
+from aanspark.wow.conditions import MARKER, TARGET, start_of, strip
 from aanspark.wow.parser.parser import Parser, Search
 from aanspark.wow.trees import parse_tree
-
-TARGET = 4
 
 
 @dataclass(frozen=True)

@@ -1,33 +1,44 @@
 """The results as an offline HTML page, and as text."""
 
-import warnings
+import posixpath
 
+from aanspark.report import wording
 from aanspark.report.page import render, svg
-from aanspark.wow.figures import PAPER, positions_figure, scores_figure, tree_figure
-from aanspark.wow.positions import probe_of
-from aanspark.wow.results import Results, Row
-from aanspark.wow.trees import parse_tree
-
-_EXAMPLE_WORDS = 9
-"""Trees of about this many words show the marker in context, and fit side by side."""
+from aanspark.wow import figures
+from aanspark.wow.answer import KNOWN_ABOVE, UNKNOWN_BELOW, Answer, answer
+from aanspark.wow.conditions import MARKER_TAG
+from aanspark.wow.example import example_rows
+from aanspark.wow.results import Results
+from aanspark.wow.trees import EMPTY, Tree, parse_tree
 
 
 def as_html(results: Results) -> str:
-    direct = results.summary["direct_test"]
-    with warnings.catch_warnings():
-        # The browser sets the text, so a letter that matplotlib's font lacks does no harm.
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        return render(
-            "aanspark.wow",
-            "wow.html",
-            **results.summary,
-            conditions=results.conditions,
-            own={row["train"]: row for row in results.conditions if row["train"] == row["test"]},
-            paper=PAPER,
-            scores_figure=svg(scores_figure(results.conditions)),
-            positions_figure=svg(positions_figure(direct["curve"])) if direct else None,
-            examples=_examples(results),
-        )
+    summary, conditions = results.summary, results.conditions
+    charts = {"scores": figures.scores_figure(conditions), "gaps": figures.gaps_figure(conditions)}
+    if direct := summary["direct_test"]:
+        charts["hits"] = figures.hits_figure(direct)
+        charts["positions"] = figures.positions_figure(direct)
+    chosen = example_rows(results.sentences)
+    rows = [chosen[each["train"], each["test"]] for each in conditions]
+    return render(
+        "aanspark.wow",
+        "wow.html",
+        **summary,
+        answer=_answer(results),
+        limits=(UNKNOWN_BELOW, KNOWN_ABOVE),
+        conditions=conditions,
+        own={row["train"]: row for row in conditions if row["train"] == row["test"]},
+        paper=figures.PAPER,
+        guessers=figures.GUESSERS,
+        charts={name: svg(figure) for name, figure in charts.items()},
+        examples=[row | {key: parse_tree(row[key]) for key in ("gold", "parse")} for row in rows],
+        example_file=posixpath.basename(rows[0]["file"]),
+        sources=wording.short_paths([summary[split]["source"] for split in ("train", "test")]),
+        wording=wording,
+        letters=_letters,
+        MARKER_TAG=MARKER_TAG,
+        EMPTY=EMPTY,
+    )
 
 
 def as_text(results: Results) -> str:
@@ -49,29 +60,16 @@ def as_text(results: Results) -> str:
         )
     if shared := results.summary["scored_also_in_train"]:
         lines.append(f"Scored sentences that are also in the training trees: {shared}")
+    found = _answer(results)
+    lines.append(f"\nCan a parser learn a rule that counts words? {found.verdict} {found.reason}")
     return "\n".join(lines)
 
 
-def _examples(results: Results) -> list[Row]:
-    """One sentence in every condition. It is chosen by its shape, not by how well it parsed."""
-    originals = [row for row in results.sentences if row["scored"] and row["test"] == "baseline"]
-    chosen = min(originals, key=lambda row: _unfitness(row["gold"]))
-    rows = {
-        (row["train"], row["test"]): row
-        for row in results.sentences
-        if row["sentence"] == chosen["sentence"]
-    }
-    examples = []
-    for condition in results.conditions:
-        row = rows[condition["train"], condition["test"]]
-        gold, parse = parse_tree(row["gold"]), parse_tree(row["parse"])
-        drawn = {"gold": svg(tree_figure(gold)), "parse": svg(tree_figure(parse))}
-        examples.append(row | drawn | {"words": " ".join(gold.words())})
-    return examples
+def _answer(results: Results) -> Answer:
+    seen = results.summary["scored_also_in_train"] / results.conditions[0]["sentences"]
+    return answer(results.summary["direct_test"], seen)
 
 
-def _unfitness(brackets: str) -> tuple[bool, int]:
-    """Best is a sentence that is one passive clause, so that the reader can count its words."""
-    probe = probe_of(brackets)
-    is_one_clause = probe is not None and probe.clause_length == len(probe.words)
-    return not is_one_clause, abs(len(parse_tree(brackets).tokens()) - _EXAMPLE_WORDS)
+def _letters(tree: Tree) -> int:
+    """How wide the tree is when drawn, with a space after each label."""
+    return max(len(tree.label) + 1, len(tree.word) + 1, sum(map(_letters, tree.children)))

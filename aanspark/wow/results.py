@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from aanspark.wow.bootstrap import Bootstrap
-from aanspark.wow.conditions import Condition
+from aanspark.wow.conditions import TARGET, Condition
 from aanspark.wow.experiment import BASELINE, PAIRINGS, PROBED, Materials, Outcome, Split
 from aanspark.wow.parser.parser import Search
 from aanspark.wow.parseval import LENGTH_LIMIT, summary
-from aanspark.wow.positions import TARGET, peaks
+from aanspark.wow.positions import peaks
 
 Row = dict[str, Any]
 
