@@ -6,10 +6,18 @@ from typer import Argument, Option
 
 if TYPE_CHECKING:
     from aanspark.settings import Settings
+    from aanspark.study.folder import StudyFolder
 
-Folder = Annotated[str, Argument(metavar="DIR", help="The study folder.")]
+Folder = Annotated[str, Argument(metavar="STUDY", help="The folder that `aanspark run` wrote.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
+ReportFolder = Annotated[
+    str | None, Option("--out", metavar="FOLDER", help="Where to write the report and the tables.")
+]
+Words = Annotated[
+    list[str],
+    Argument(metavar="WORD...", help="A word (light, light/adj), or a phrase in written order."),
+]
 
 Corpora = Annotated[
     list[str] | None,
@@ -19,7 +27,12 @@ Corpora = Annotated[
     ),
 ]
 Config = Annotated[
-    str | None, Option(metavar="FILE", help="A TOML settings file, or paper, demo or best.")
+    str | None,
+    Option(
+        metavar="FILE",
+        help="A TOML settings file, or one of ours: demo for a few million words, paper "
+        "for the paper's own choices, best for word similarity.",
+    ),
 ]
 Changes = Annotated[
     list[str] | None,
@@ -38,12 +51,12 @@ LanguageCode = Annotated[
     Option(
         "--language",
         metavar="CODE",
-        help="The corpus's language: en, it, es, fr, de, or a TOML file or folder of your own.",
+        help="The corpus's language: a code such as de or it, or a TOML file or folder.",
     ),
 ]
 TaggerFile = Annotated[
     str | None,
-    Option("--tagger", metavar="FILE", help="A model for raw text, from `aanspark tagger train`."),
+    Option("--tagger", metavar="FILE", help="A tagger for raw text, from `aanspark tagger train`."),
 ]
 Master = Annotated[
     str | None, Option(metavar="URL", help="The Spark master, if not all cores of this machine.")
@@ -63,3 +76,14 @@ def settings_from(
     named = named | {"corpora": [{"path": path} for path in corpora] if corpora else None}
     given = {key: value for key, value in named.items() if value is not None}
     return load_settings(config, parse_changes(changes or []) | given, exclude or ())
+
+
+def text_of(words: list[str]) -> str | list[str]:
+    """A phrase may be quoted whole. Among several arguments, each is one lemma."""
+    return words[0] if len(words) == 1 else words
+
+
+def open_folder(folder: str) -> "StudyFolder":
+    from aanspark.study.folder import StudyFolder
+
+    return StudyFolder.open(folder)
