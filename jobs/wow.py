@@ -1,4 +1,4 @@
-"""The Wow! experiment: spark-submit jobs/wow.py --train PATH --test PATH --out DIR"""
+"""The Wow! experiment: spark-submit jobs/wow.py --train PATH --test PATH --out FOLDER"""
 
 import sys
 

@@ -1,17 +1,17 @@
-"""`aanspark gold`: people's ratings of the AANs' vectors."""
+"""`aanspark gold`: people's ratings of the phrases' vectors."""
 
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from aanspark.commands.options import AsJson, Folder, Force
+from aanspark.commands.options import AsJson, Folder, Force, open_folder
 from aanspark.commands.output import print_columns, print_json, print_line
 
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(
-        help="Have people rate a sample of the phrases, and test only the best rated.",
+        help="Have people rate phrases, and test only the best rated.",
         no_args_is_help=True,
         rich_markup_mode=None,
     )
@@ -23,7 +23,7 @@ def register(app: typer.Typer) -> None:
 def export(
     folder: Folder,
     out: Annotated[
-        str | None, Option(metavar="FOLDER", help="Where to write. By default DIR/gold.")
+        str | None, Option(metavar="FOLDER", help="Where to write. By default STUDY/gold.")
     ] = None,
     per_class: Annotated[
         int, Option(min=1, metavar="N", help="Flexible phrases to draw, and as many rigid ones.")
@@ -33,20 +33,19 @@ def export(
         str,
         Option(
             metavar="TEXT",
-            help="What the page and the raters' files call the study. By default DIR's last part.",
+            help="The study's name on the page and in raters' files. By default its folder's.",
             show_default=False,
         ),
     ] = "",
     force: Force = False,
 ) -> None:
-    """Draw the sample, and write a CSV for a crowdsourcing platform and an offline rating page."""
+    """Draw a sample, and write it as a CSV and as a rating page."""
     from aanspark.gold.files import FOLDER
     from aanspark.gold.sample import export_sample
     from aanspark.io.storage import Location
     from aanspark.progress import say
-    from aanspark.study.folder import StudyFolder
 
-    study = StudyFolder.open(folder)
+    study = open_folder(folder)
     place = Location.of(out) if out else study.root / FOLDER
     made = export_sample(study, place, per_class, seed, name=name, force=force)
     drawn = [f"{'all ' * (count < per_class)}{count:,} {kind}" for kind, count in made.aans.items()]
@@ -71,15 +70,14 @@ def import_(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add ratings to the study, report agreement, and redo the analysis on the gold standard."""
+    """Add ratings, report agreement, and redo the tables and the report."""
     from aanspark.errors import InputError
     from aanspark.gold.importing import import_ratings
     from aanspark.gold.standard import summary
     from aanspark.io.storage import Location
     from aanspark.pipeline import refresh
-    from aanspark.study.folder import StudyFolder
 
-    study = StudyFolder.open(folder)
+    study = open_folder(folder)
     places = [Location.of(file) for file in files or []]
     import_ratings(study, places, replace=replace, exclude=exclude or [], include=include or [])
     try:

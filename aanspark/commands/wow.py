@@ -23,7 +23,9 @@ def register(app: typer.Typer) -> None:
 def run(
     train: Annotated[str, typer.Option(metavar="PATH", help=_TREEBANK)],
     test: Annotated[str, typer.Option(metavar="PATH", help=_TREEBANK)],
-    out: Annotated[str, typer.Option(metavar="DIR", help="Where the report and tables go.")],
+    out: Annotated[
+        str, typer.Option(metavar="FOLDER", help="A new folder for the report and tables.")
+    ],
     master: Master = None,
     seed: Seed = 0,
     guide_weight: Annotated[
@@ -51,12 +53,14 @@ def run(
         results = summarise(materials, outcome, search)
         folder.write(draft, results, report.as_html(results))
     print(report.as_text(results))
-    say(f"The report is {Location.of(out) / folder.REPORT}")
+    say(f"Wrote {Location.of(out) / folder.REPORT}")
 
 
 def transform(
     treebank: Annotated[list[str], typer.Argument(metavar="PATH...", help=_TREEBANK)],
-    condition: Annotated[Condition, typer.Option(case_sensitive=False)] = Condition.FOURTH,
+    condition: Annotated[
+        Condition, typer.Option(case_sensitive=False, help="How passives are written.")
+    ] = Condition.FOURTH,
     position: Annotated[
         int, typer.Option(min=1, help="Which word of the clause the marker is in `fourth`.")
     ] = TARGET,
@@ -66,7 +70,7 @@ def transform(
     ] = False,
     words: Annotated[bool, typer.Option("--words", help="Print words instead of trees.")] = False,
 ) -> None:
-    """Print a treebank in the language of a condition, one tree a line."""
+    """Print a treebank with a condition's passives, one tree a line."""
     from aanspark.io.storage import Location
     from aanspark.wow import conditions
     from aanspark.wow.passives import is_passive

@@ -24,11 +24,11 @@ def scores_figure(conditions: list[Row]) -> Figure:
 
 def gaps_figure(conditions: list[Row]) -> Figure:
     figure, axes = _chart("F minus baseline's")
-    axes.axvline(0, color=EDGE, linewidth=1)
+    axes.plot([0, 0], [0, len(conditions)], color=EDGE, linewidth=1)
     _conditions(axes, conditions, "vs_baseline")
     at = [(row["train"], row["test"]) for row in conditions].index(("fourth", "fourth"))
     gap = PAPER["fourth"] - PAPER["baseline"]
-    axes.plot(gap, at + 0.25, "D", color=ORANGE, markerfacecolor="none")
+    axes.plot(gap, at, "D", color=ORANGE, markerfacecolor="none")
     return figure
 
 

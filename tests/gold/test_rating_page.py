@@ -1,15 +1,18 @@
 """rate.html in Chromium, with touch events. Its clock stands still unless a test moves it."""
 
 import csv
+import re
 
 import pytest
 
 from aanspark.gold import files
+from aanspark.gold.sample import rating_page
 from aanspark.io.storage import Location
 from aanspark.language.loading import load_language
-from aanspark.report.page import embedded, render
 from tests.api.studies import FORMULA, SCRIPT, command
+from tests.frame.test_stored_studies import unpacked
 from tests.gold.importing import add, stored
+from tests.report.browser import assert_legible
 
 PAIRS = [
     ["p1", "big red car", "bus"],
@@ -27,9 +30,14 @@ class Rater:
 
     def start(self, name="Anna"):
         self.page.goto(self.file.as_uri())
+        self.enter(name)
+        if self.page.is_visible("#known"):
+            self.tap("#mine")
+        return self
+
+    def enter(self, name):
         self.page.fill("#rater", name)
         self.tap("#start button")
-        return self
 
     def tap(self, selector, *gaps):
         """One tap, and another on the same spot after each gap. Then time to read."""
@@ -45,23 +53,21 @@ class Rater:
     def shown(self):
         return tuple(self.page.locator("#phrase, #neighbour").all_text_contents())
 
-    def save(self):
+    def save(self, button="#save"):
         with self.page.expect_download() as download:
-            self.tap("#save")
+            self.tap(button)
         download.value.save_as(saved := self.file.parent / download.value.suggested_filename)
         return saved
 
-    def ratings(self):
-        rows = csv.DictReader(self.save().read_text("utf-8-sig").splitlines())
+    def ratings(self, button="#save"):
+        rows = csv.DictReader(self.save(button).read_text("utf-8-sig").splitlines())
         return {(row["phrase"], row["neighbour"]): int(row["rating"]) for row in rows}
 
 
 @pytest.fixture
 def rater(browser, tmp_path):
     file = tmp_path / "rate.html"
-    data = embedded({"sample": "s", "pairs": PAIRS})
-    page = render("aanspark.gold", "rate.html", data=data, language=load_language(), lang="en")
-    file.write_text(page, "utf-8")
+    file.write_text(rating_page("demo", PAIRS, load_language(), "en"), "utf-8")
     context = browser.new_context(
         offline=True, has_touch=True, viewport={"width": 375, "height": 667}
     )
@@ -193,6 +199,82 @@ def test_the_list_reaches_skipped_and_earlier_pairs(rater, storage):
     assert not page.evaluate(leaving)
 
 
-def test_progress_kept_by_an_earlier_page_goes_on(rater):
-    rater.page.add_init_script("""localStorage['["aanspark","s","anna","p1"]'] = 6""")
-    assert rater.start().ratings() == {("big red car", "bus"): 6}
+def test_progress_kept_by_the_first_releases_page_goes_on(rater, tmp_path):
+    study = unpacked(1, tmp_path)
+    rater.file, given = study / "gold" / "rate.html", {}
+    rater.start()
+    for value in (6, 2):
+        given[rater.shown()] = value
+        rater.rate(value)
+    old = rater.save()
+    command("gold", "export", study, "--force")
+    assert rater.start("ANNA").ratings() == given
+    assert rater.shown() not in given
+    given[rater.shown()] = 4
+    rater.rate(4)
+    add(study, old, rater.save())
+    assert sorted(v for (name, _), v in stored(study).items() if name == "anna") == [2, 4, 6]
+
+
+@pytest.mark.parametrize("storage", ["", BLOCKED], ids=["kept", "blocked"])
+def test_a_second_rater_takes_over(rater, storage):
+    page = rater.page
+    page.add_init_script(storage)
+    first = rater.start("Anna Weiß").shown()
+    rater.rate(7)
+    rater.tap("summary")
+    rater.tap("#unrated")
+    assert rater.ratings("#change") == {first: 7}
+    assert page.input_value("#rater") == ""
+    for name in ("anna weiß", "Anna  WEISS"):  # The import would take these for hers.
+        rater.enter(name)
+        assert "has 1 rating under that name" in page.inner_text("#known")
+        assert not page.is_visible("#work")
+        rater.tap("#not-mine")
+    page.keyboard.type("Ben 2")
+    rater.tap("#start button")
+    assert page.text_content("#status") == "Pair 1 · 0 of 4 rated by Ben 2"
+    assert page.text_content("#last") == ""
+    rater.tap("summary")
+    assert page.locator("#list b:not(:empty), [aria-pressed=true]").count() == 0
+    assert page.locator("#list button").count() == 4
+    second = rater.shown()
+    rater.rate(1)
+    assert rater.ratings("#change") == {second: 1}
+    rater.enter("Anna Weiß")
+    rater.tap("#mine")
+    assert rater.ratings() == {first: 7}
+
+
+def test_each_study_and_rater_has_a_file_name_of_its_own(copy, rater):
+    def saved(name, *options):
+        if options:
+            command("gold", "export", copy, "--force", *options)
+        rater.start(name).rate(1)
+        return rater.save().name
+
+    rater.file = copy / "gold" / "rate.html"
+    names = [saved("Anna", "--per-class", 2)]
+    assert re.fullmatch(r"ratings-study-[0-9a-f]{6}-Anna\.csv", names[0])
+    assert rater.page.inner_text("#study") == f"Study study · sample {names[0].split('-')[2]}"
+    names += [saved("Anna", "--per-class", 3), saved("Anna", "--per-class", 3, "--name", SCRIPT)]
+    assert rater.page.title().startswith(SCRIPT)
+    assert SCRIPT in rater.page.inner_text("#study")
+    names += map(saved, ["A B", "A/B", "रीता", "रिता", "語" * 99, "語" * 100])
+    assert len(set(names)) == len(names)
+
+
+def test_it_follows_dark_mode_and_prints_as_a_list(rater):
+    page = rater.start().page
+    rater.rate(5)
+    rater.tap("#back")
+    assert_legible(page)
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
+    assert page.locator("#list b").all_text_contents() == ["5", "", "", ""]
+    assert page.locator("#list").evaluate("e => e.scrollHeight <= e.clientHeight")
+    assert page.locator("button:visible").count() == page.locator("#list button").count()
+    page.emulate_media(media="screen")
+    rater.save("#change")
+    rater.enter("Anna")
+    assert_legible(page)

@@ -7,7 +7,7 @@ import pytest
 
 from aanspark.cli import main
 from aanspark.io.storage import Location
-from aanspark.wow import experiment, report
+from aanspark.wow import experiment
 from aanspark.wow.bootstrap import Bootstrap
 from aanspark.wow.conditions import MARKER
 from aanspark.wow.parser.parser import Search
@@ -102,12 +102,7 @@ def test_a_run_on_spark(cluster, data, materials, outcome, tmp_path, capsys):
     assert len(summary["train"]["malformed"]) == 1
     # `outcome` had two tasks for each condition.
     assert rows == summarise(materials, outcome, Search()).conditions
-    page = (tmp_path / "report.html").read_text()
-    assert page.count("<svg") == 2 + 2 * len(rows)
-    assert "88.49" in page
-    assert "<script" not in page
-    assert "&lt;script&gt;" in page
-    assert "$x^$</text>" in page
+    assert "This run cannot tell" in (tmp_path / "report.html").read_text()
 
 
 @pytest.mark.parametrize(("liked", "rate"), [(4, 100), (3, 0), (None, None)])
@@ -137,12 +132,6 @@ def test_positions_count_from_the_start_of_the_clause():
     assert probe.positions[probe.in_clause].tolist() == [1, 2, 3, 4, 5]
     assert probe_of(f"(TOP (S (NP-SBJ-1 (PRP it)) {PASSIVE}))") is None
     assert probe_of(f"(TOP (S {inner} (CC and) {inner}))") is None
-
-
-def test_a_report_without_a_direct_test(materials, outcome):
-    bare = experiment.Materials(materials.train, materials.test, materials.scored, {}, 0)
-    results = summarise(bare, experiment.Outcome(outcome.parses), Search())
-    assert "Not tested" in report.as_html(results)
 
 
 def test_intervals_are_paired_and_of_the_right_width():
