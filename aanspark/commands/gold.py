@@ -29,7 +29,7 @@ def export(
         int, Option(min=1, metavar="N", help="Flexible phrases to draw, and as many rigid ones.")
     ] = 300,
     seed: Annotated[int, Option(metavar="N", help="Seeds the sample.")] = 0,
-    name: Annotated[
+    title: Annotated[
         str,
         Option(
             metavar="TEXT",
@@ -47,8 +47,11 @@ def export(
 
     study = open_folder(folder)
     place = Location.of(out) if out else study.root / FOLDER
-    made = export_sample(study, place, per_class, seed, name=name, force=force)
-    drawn = [f"{'all ' * (count < per_class)}{count:,} {kind}" for kind, count in made.aans.items()]
+    made = export_sample(study, place, per_class, seed, title=title, force=force)
+    drawn = [
+        f"{'all ' * (count < per_class)}{count:,} {name}" if count else f"no {name}"
+        for name, count in made.aans.items()
+    ]
     say(f"Drew {' and '.join(drawn)} phrases: {made.pairs:,} pairs to rate.")
     typer.echo(f"{made.sheet}\n{made.page}")
 

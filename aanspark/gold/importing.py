@@ -33,6 +33,8 @@ def import_ratings(
         if not pairs:
             raise InputError(f"{root} has exported no sample. Run `aanspark gold export` first.")
         stored = stored_entries(root, pairs)
+        if not (stored or places):
+            raise InputError(f"{root} has no ratings yet. Name the raters' files, or their folder.")
         raters = {entry.rater for entry in stored}
         named = {str(file): file for place in places for file in _files_at(place)}
         read = [(file, read_ratings(file, pairs, raters)) for file in named.values()]

@@ -35,15 +35,15 @@ def export_sample(
     per_class: int,
     seed: int,
     *,
-    name: str = "",
+    title: str = "",
     force: bool = False,
 ) -> Exported:
-    """`name` is what the page calls the study, if not by its folder's name."""
+    """`title` is what the page calls the study, if not by its folder's name."""
     sample, drawn = _draw(study, per_class, seed)
     rows = [[pair["id"], pair["phrase"], pair["neighbour"]] for pair in sample]
     sheet, page = out / "pairs.csv", out / "rate.html"
     text = format_sheet(["id", "phrase", "neighbour", "rating"], [[*row, None] for row in rows])
-    html = rating_page(name.strip() or study.root.name, rows, study.language, language_tag(study))
+    html = rating_page(title.strip() or study.root.name, rows, study.language, language_tag(study))
     contents = {
         file.name: content
         for file, content in ((sheet, text.encode()), (page, html.encode()))
@@ -51,8 +51,8 @@ def export_sample(
     }
     caution = "It may hold ratings or another sample. "
     with drafting(out, list(contents), force=force, caution=caution) as draft:
-        for file_name, content in contents.items():
-            (draft / file_name).write_bytes(content)
+        for name, content in contents.items():
+            (draft / name).write_bytes(content)
         with writing(study.root):
             known = {pair["id"]: pair for pair in [*files.read(study.root, "pairs"), *sample]}
             files.write(study.root, "pairs", list(known.values()))

@@ -14,6 +14,12 @@ _COLUMNS = ("length", "status", "matched", "gold", "test", "crossing", "words", 
 
 def score_files(gold: Location, test: Location) -> list[Score]:
     """A score for each gold tree. Sentences that do not count are named on standard error."""
+    for file in (gold, test):
+        if file.is_folder():
+            raise InputError(
+                f"{file} is a folder. Give a file of trees, such as the output of "
+                "`aanspark wow transform FOLDER --condition baseline`."
+            )
     scores = []
     for ours, theirs in _pairs(gold, test):
         if ours.tree is None or theirs.fault:

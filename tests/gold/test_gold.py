@@ -86,6 +86,8 @@ def test_files_add_up_and_nothing_counts_twice(copy, sheet, tmp_path):
     folder = synthetic_ratings(sheet, tmp_path / "in", RATERS)
     first, twin = folder / "synthetic-1.csv", tmp_path / "synthetic-1 (1).csv"
     twin.write_bytes(first.read_bytes())
+    with pytest.raises(InputError, match="no ratings yet"):
+        add(copy)
     assert add(copy, first, twin)["ratings"] == 180
     assert add(copy, twin)["ratings"] == 180
     assert add(copy, folder)["ratings"] == 540

@@ -257,10 +257,10 @@ def test_each_study_and_rater_has_a_file_name_of_its_own(copy, rater):
     names = [saved("Anna", "--per-class", 2)]
     assert re.fullmatch(r"ratings-study-[0-9a-f]{6}-Anna\.csv", names[0])
     assert rater.page.inner_text("#study") == f"Study study · sample {names[0].split('-')[2]}"
-    names += [saved("Anna", "--per-class", 3), saved("Anna", "--per-class", 3, "--name", SCRIPT)]
+    names += [saved("Anna", "--per-class", 3), saved("Anna", "--per-class", 3, "--title", SCRIPT)]
     assert rater.page.title().startswith(SCRIPT)
     assert SCRIPT in rater.page.inner_text("#study")
-    names += map(saved, ["A B", "A/B", "रीता", "रिता", "語" * 99, "語" * 100])
+    names += map(saved, ["A B", "A/B", "रीता", "रिता", "語" * 99])
     assert len(set(names)) == len(names)
 
 

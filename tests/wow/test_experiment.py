@@ -176,3 +176,5 @@ def test_transform_prints_trees_that_score_reads(data, tmp_path, capsys):
     figures = json.loads(capsys.readouterr().out)
     assert [figures[name] for name in ("recall", "precision", "f1")] == [100] * 3
     assert figures["valid"] == len(TEST)
+    assert wow("score", data, tmp_path / "trace.txt") == 2
+    assert "is a folder" in capsys.readouterr().err
