@@ -36,7 +36,6 @@ _NO_RATINGS = "No ratings were given. Set evaluation.similarity to Mitchell and 
 def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
     names = ("similarity", *benchmarks.WORD_BENCHMARKS)
     files = {name: content_hash(getattr(settings.evaluation, name)) for name in names}
-    benchmarks.check_language(settings)
     benchmarks.wanted_items(settings.evaluation)  # Refuses a bad file before any work is done.
     return {
         "analysis": settings.analysis.model_dump(mode="json"),

@@ -1,4 +1,5 @@
 import csv
+import shutil
 from collections import Counter, defaultdict
 from itertools import permutations
 from statistics import mean, median
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from aanspark import InputError, open_study
 from aanspark.gold.agreement import interval_alpha, median_split
 from aanspark.io.sheets import read_sheet
+from aanspark.language.loading import language_file, load_language
 from tests.api.studies import FORMULA, answer, command, run
 from tests.gold.importing import add, stored
 from tests.gold.synthetic import COLUMNS, synthetic_ratings, synthetic_rows, write_ratings
@@ -174,3 +176,17 @@ def test_alpha_follows_its_definition(units):
 def test_equal_means_fall_on_the_same_side_of_the_median():
     means, middle = median_split({"a": [[1, 1, 2], [2, 3, 3]], "b": [[2], [2]], "c": [[1], [3, 3]]})
     assert set(means.values()) == {middle}
+
+
+def test_an_import_needs_no_language_file(corpus, tmp_path):
+    own = shutil.copytree(language_file(load_language(), ""), tmp_path / "english")
+    (file := tmp_path / "similarity.csv").write_text(
+        "type,s1lemma1,s1lemma2,s2lemma1,s2lemma2,rating\nadjectivenouns,old,car,big,boat,3\n"
+    )
+    study = tmp_path / "study"
+    run(corpus, study, reading__language=str(own), evaluation__similarity=str(file))
+    own.rename(tmp_path / "moved")
+    command("gold", "export", study, "--per-class", 5)
+    ratings = synthetic_ratings(study / "gold" / "pairs.csv", tmp_path / "in", RATERS)
+    command("gold", "import", study, ratings)
+    assert "3 raters gave 90 ratings" in (study / "report.html").read_text()
