@@ -6,14 +6,18 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 
+import numpy as np
 import pyarrow as pa
 
 from aanspark.corpus.source import Source
 from aanspark.errors import InputError
 from aanspark.io.compression import chunks
+from aanspark.io.unpacking import Unpacking
 
 BLOCK_BYTES = 1 << 20  # Small enough to stay in the processor's cache from inflating to interning.
 MAX_LINE_BYTES = 256 << 20
+END = 1 << 62
+"""A position beyond the end of any file."""
 LINE_TOO_LONG = "the line is longer than 256 MB"
 
 
@@ -58,7 +62,12 @@ def content(
     source: Source, start: int = 0, end: int | None = None, size: int | None = None
 ) -> Iterator[bytes]:
     """The file's text in `block_encoding`, unchecked and cut anywhere."""
-    stream = chunks(source.file.location, source.compression, size or BLOCK_BYTES, start, end)
+    location, size = source.file.location, size or BLOCK_BYTES
+    if source.compressed and (start or end is not None):
+        unpacking = source.unpacking or Unpacking(location, source.compression)
+        stream = unpacking.chunks(size, start, end)
+    else:
+        stream = chunks(location, source.compression, size, start, end)
     if not is_bytewise(source.reading.encoding):
         stream = _transcoded(stream, source)
     if source.carriage_returns:
@@ -116,7 +125,8 @@ def check_encoding(source: Source, data: bytes, position: int) -> None:
     if encoding == "utf-8":
         try:
             # Several times as fast as decoding, which is left to find the place.
-            pa.array([data], pa.large_binary()).cast(pa.large_string())
+            buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int64)), pa.py_buffer(data)]
+            pa.Array.from_buffers(pa.large_string(), 1, buffers).validate(full=True)
             return
         except pa.ArrowInvalid:
             pass
@@ -191,7 +201,7 @@ def without_nul(block: Block) -> Iterator[Block]:
 
 
 def blocks_after(source: Source, position: int) -> Iterator[Block]:
-    """Unchecked blocks from the first line that starts at or after a byte of a plain file."""
+    """Unchecked blocks from the first line that starts at or after a byte."""
     if position > 0:
         position -= 1
         for chunk in content(source, position, size=1 << 16):
@@ -205,4 +215,4 @@ def blocks_after(source: Source, position: int) -> Iterator[Block]:
 
 
 def next_line(source: Source, position: int) -> int:
-    return next((block.position for block in blocks_after(source, position)), source.file.size)
+    return next((block.position for block in blocks_after(source, position)), END)

@@ -77,10 +77,13 @@ def check_unchanged(files: list[CorpusFile]) -> None:
                 listed |= {str(location.at(e.path)): e for e in location.parent.entries()}
             info = listed.get(str(location))
         if not (_is(version, location, info) or _is(version, location, location.info())):
-            raise InputError(
-                f"{location} changed while it was being read. "
-                "Run again when it has been fully written."
-            )
+            raise changed(location)
+
+
+def changed(location: Location) -> InputError:
+    return InputError(
+        f"{location} changed while it was being read. Run again when it has been fully written."
+    )
 
 
 def _is(version: tuple[int, ...], location: Location, info: FileInfo | None) -> bool:

@@ -1,8 +1,11 @@
 """The check that every file gets before it is read: what it is, or why it cannot be read."""
 
 import shlex
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 from aanspark.corpus import lines
 from aanspark.corpus.formats import arcs
@@ -21,13 +24,27 @@ from aanspark.language.loading import no_tagger
 from aanspark.language.schema import Language
 from aanspark.settings.corpus import Reading
 
+Found = list[Source | InputError]
+Group = list[CorpusFile]
+Spread = Callable[[Callable[[Group], Found], list[Group]], list[Found]]
+"""Does some work on each group of files, and gives the results in order."""
+
+
+def in_threads(work: Callable[[Group], Found], groups: list[Group]) -> list[Found]:
+    """They overlap only in waiting for a store."""
+    with ThreadPoolExecutor(1 if all(g[0].location.is_local for g in groups) else 8) as threads:
+        return list(threads.map(work, groups))
+
 
 def probe_all(
-    files: list[CorpusFile], reading: Reading, language: Language | None = None
-) -> list[Source | InputError]:
+    files: list[CorpusFile],
+    reading: Reading,
+    language: Language | None = None,
+    spread: Spread = in_threads,
+) -> Found:
     """Each file's source, or why it is refused. Raises if they need a tagger and have none."""
     language = language or reading.load_language()
-    found = probe_each(files, reading, language)
+    found = probe_each(files, reading, language, spread)
     sources = [source for source in found if isinstance(source, Source)]
     if sources and language.tagger_file:
         tagger_of(sources[0])  # A file that is no model for this language is refused now.
@@ -40,30 +57,32 @@ def probe_all(
 
 
 def probe_each(
-    files: list[CorpusFile], reading: Reading, language: Language
-) -> list[Source | InputError]:
-    def attempt(file: CorpusFile, among_others: bool) -> Source | InputError:
-        try:
-            return probe(file, reading, language, among_others)
-        except InputError as error:
-            return error
-
-    # The members of a compressed tar go to one thread, in their order.
-    groups: dict[object, list[int]] = {}
+    files: list[CorpusFile], reading: Reading, language: Language, spread: Spread = in_threads
+) -> Found:
+    # The members of a compressed tar stay together, in their order.
+    places: dict[object, list[int]] = {}
     for number, file in enumerate(files):
-        groups.setdefault(stream_of(file.location) or number, []).append(number)
+        places.setdefault(stream_of(file.location) or number, []).append(number)
+    groups = [[files[number] for number in numbers] for numbers in places.values()]
 
-    def attempt_all(among_others: bool) -> list[Source | InputError]:
-        with ThreadPoolExecutor(8) as threads:
-            found = threads.map(
-                lambda group: [(n, attempt(files[n], among_others)) for n in group], groups.values()
-            )
-            by_number = dict(pair for pairs in found for pair in pairs)
+    def attempt_all(among_others: bool) -> Found:
+        found = spread(partial(_attempt, reading, language, among_others), groups)
+        by_number = dict(zip(chain(*places.values()), chain(*found), strict=True))
         return [by_number[number] for number in range(len(files))]
 
     found = attempt_all(len(files) > 1)
     if len(files) > 1 and all(isinstance(source, InputError) for source in found):
         return attempt_all(False)
+    return found
+
+
+def _attempt(reading: Reading, language: Language, among_others: bool, files: Group) -> Found:
+    found: Found = []
+    for file in files:
+        try:
+            found.append(probe(file, reading, language, among_others))
+        except InputError as error:
+            found.append(error)
     return found
 
 
@@ -85,15 +104,16 @@ def probe(
     if not start:
         return source
     wanted = wanted or _evident_format(source, start)
-    seekable = not (source.compressed or isinstance(file.location, Member))
+    alone = not isinstance(file.location, Member)
     if wanted and FORMATS[wanted].signature:
+        seekable = alone and not source.compressed
         return FORMATS[wanted].prepare(_as_format(source, wanted, seekable), "", False)
     refuse_binary(source, start)
     source, head, whole = head_of(source)
     if whole and not head.strip():
         return source
     source = recognised(source, head, whole, token_lines(head, whole), wanted)
-    plain = seekable and not source.carriage_returns and lines.is_bytewise(reading.encoding)
+    plain = alone and not source.carriage_returns and lines.is_bytewise(reading.encoding)
     source = FORMATS[source.format].prepare(_as_format(source, source.format, plain), head, whole)
     if source.layout and reading.check_language:
         return replace(source, in_doubt=is_in_doubt(language, source.layout.tagset, head))

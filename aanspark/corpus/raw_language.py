@@ -25,8 +25,8 @@ def check_starts(sources: list[Source]) -> None:
     if not all(source.is_raw and source.reading.check_language for source in tried):
         return
     for source in tried:
-        size = source.file.size
-        for start in (0, size // 2) if source.splittable and size > _BYTES_TRIED else (0,):
+        size, can_seek = source.file.size, source.splittable and not source.compressed
+        for start in (0, size // 2) if can_seek and size > _BYTES_TRIED else (0,):
             own = Counter[str]()
             for batch in read(replace(source, batch_bytes=_BATCH_BYTES), start):
                 own.update(batch.remarks.language)

@@ -77,13 +77,13 @@ _EMPTY = Format(read=lambda *_: iter([Batch(no_sentences())]))
 
 
 def read(source: Source, start: int = 0, end: int | None = None) -> Iterator[Batch]:
-    """The sentences of a file or, if it is splittable, of any range of its bytes.
+    """The sentences of a file or, if it is splittable, of any range of its content's bytes.
 
     Adjacent ranges give exactly the sentences of the whole. Lines are numbered from the range's
     start in batches, and from the file's in errors. There is always at least one batch.
     """
     reader = _EMPTY if source.format == EMPTY else FORMATS[source.format]
-    if end is not None and end >= source.file.size:
+    if end is not None and end >= source.extent:
         end = None
     if not source.splittable and (start > 0 or end is not None):
         raise ValueError(f"{source.file.location} can only be read whole")

@@ -12,11 +12,14 @@ from aanspark.corpus.searching import CorpusFile
 from aanspark.corpus.tagsets import Tagset
 from aanspark.errors import InputError
 from aanspark.io.compression import bare_name
+from aanspark.io.unpacking import Unpacking
 from aanspark.language.schema import Language
 from aanspark.language.sentences import TYPE_SCHEMA, Sentences
 from aanspark.settings.corpus import Reading
 
 EMPTY = "empty"
+MOST_USUAL_RATIO = 20
+"""Of a text's size to its compressed size. What lies beyond is read too, but by one task."""
 
 
 @dataclass(frozen=True)
@@ -120,10 +123,18 @@ class Source:
     """Other files are read well as the settings stand, so a remedy must not change those."""
     in_doubt: bool = False
     """It is tagged, and at a glance its start is in another language."""
+    unpacking: Unpacking | None = None
+    """Spares a task that reads several ranges of a compressed file from unpacking it for each."""
 
     @property
     def compressed(self) -> bool:
         return self.compression is not None
+
+    @property
+    def extent(self) -> int:
+        """Ranges of its content lie within this, and one that reaches it goes on to the end. How
+        long a compressed file's content is, nobody knows beforehand."""
+        return self.file.size * (MOST_USUAL_RATIO if self.compressed and self.splittable else 1)
 
     @property
     def sample_key(self) -> str:

@@ -1,18 +1,24 @@
 """The Spark job that reads corpus files into shards, and never reads a finished piece again."""
 
 import uuid
+from bisect import bisect_left, insort
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ValidationError
 
 from aanspark.corpus.formats.raw import tagger_of
+from aanspark.corpus.listing import changed
 from aanspark.corpus.planning import Piece, plan_tasks
 from aanspark.corpus.reading import read
 from aanspark.corpus.sharding import Run, ShardWriter
 from aanspark.corpus.source import Remarks, Source
 from aanspark.errors import InputError
 from aanspark.io.storage import Location
+from aanspark.io.unpacking import Unpacking
 from aanspark.language.loading import tagger_model
 from aanspark.progress import Advance
 from aanspark.study.shards import CORPUS, RECEIPTS, STRETCHES, stored_shards
@@ -61,7 +67,7 @@ def tokenize(
 def earlier_results(sources: dict[str, Source], root: Location) -> list[PieceRead]:
     """From receipts whose files are all unchanged. A task that ran twice has left two."""
     results: list[PieceRead] = []
-    taken: dict[str, list[Piece]] = {key: [] for key in sources}
+    taken: dict[str, list[tuple[int, int]]] = {key: [] for key in sources}
 
     stored, described = stored_shards(root), stored_shards(root, [STRETCHES])
 
@@ -72,9 +78,11 @@ def earlier_results(sources: dict[str, Source], root: Location) -> list[PieceRea
         piece = result.piece
         if piece.key not in taken or not all(map(is_stored, result.runs)):
             return False
+        own = taken[piece.key]
+        at = bisect_left(own, (piece.start, piece.end))
         return not any(
-            other == piece or (other.start < piece.end and piece.start < other.end)
-            for other in taken[piece.key]
+            (start, end) == (piece.start, piece.end) or (start < piece.end and piece.start < end)
+            for start, end in own[max(at - 1, 0) : at + 1]
         )
 
     for file in (root / CORPUS / RECEIPTS).children():
@@ -86,7 +94,7 @@ def earlier_results(sources: dict[str, Source], root: Location) -> list[PieceRea
             if all(map(is_wanted, receipt.results)):
                 results += receipt.results
                 for result in receipt.results:
-                    taken[result.piece.key].append(result.piece)
+                    insort(taken[result.piece.key], (result.piece.start, result.piece.end))
     return results
 
 
@@ -102,10 +110,9 @@ def _read_pieces(root: Location, model: Any, pieces: list[tuple[Piece, Source]])
     attempt = uuid.uuid4().hex[:16]
     shard, closed = ShardWriter(root, f"{attempt}-0"), 0
     results = []
-    for piece, source in pieces:
+    for piece, source in _with_unpacking(pieces):
         result = PieceRead(piece=piece)
-        end = piece.end if piece.end < source.file.size else None
-        for batch in read(source, piece.start, end):
+        for batch in read(source, piece.start, piece.end):
             result.malformed += batch.malformed
             result.remarks.add(batch.remarks)
             result.lines = batch.lines_read
@@ -116,7 +123,6 @@ def _read_pieces(root: Location, model: Any, pieces: list[tuple[Piece, Source]])
             if not result.runs or result.runs[-1].shard != shard.name:
                 result.runs.append(shard.new_run())
             shard.add(batch, result.runs[-1])
-        _check_unchanged(source)
         results.append(result)
     shard.close()
     receipt = Receipt(results=results)
@@ -124,9 +130,13 @@ def _read_pieces(root: Location, model: Any, pieces: list[tuple[Piece, Source]])
     return receipt
 
 
-def _check_unchanged(source: Source) -> None:
-    if source.file.location.info().size != source.file.size:
-        raise InputError(
-            f"{source.file.location} changed while it was being read. "
-            "Run again when it has been fully written."
-        )
+def _with_unpacking(pieces: list[tuple[Piece, Source]]) -> Iterator[tuple[Piece, Source]]:
+    """The pieces of one file share the work of unpacking it, and a check that it is as it was."""
+    for _, own in groupby(pieces, lambda pair: pair[0].key):
+        ranges, (source, *_) = zip(*own, strict=True)
+        location = source.file.location
+        if source.compressed:
+            source = replace(source, unpacking=Unpacking(location, source.compression))
+        yield from ((piece, source) for piece in ranges)
+        if location.info().size != source.file.size:
+            raise changed(location)

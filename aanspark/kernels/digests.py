@@ -5,6 +5,7 @@ the composition of theirs, so it does not matter where a text is cut.
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -29,6 +30,7 @@ def of_symbols(names: pa.Array | pa.ChunkedArray) -> Digests:
     return maps
 
 
+@cache
 def _of_bytes() -> Digests:
     maps = of_symbols(pa.array([bytes([byte]) for byte in range(256)]))
     maps[: ord(" ") + 1] = NOTHING

@@ -18,18 +18,23 @@ def check_size(settings: Space, items: int, words: int, contexts: int) -> None:
             "The corpus is too small to leave any context word. Use more text, or try "
             "--set vocabulary.stop_words=0 and a lower vocabulary.min_word_count."
         )
-    if words * contexts > MAX_CELLS:
-        raise InputError(
-            f"A core of {words:,} words by {contexts:,} contexts is over the limit of "
-            f"{MAX_CELLS:,} cells. Use --set vocabulary.contexts={MAX_CELLS // words} or less."
-        )
+    check_limits(settings, items, words, contexts)
     reduced = settings.reduction != "none"
     if reduced and settings.dimensions > min(words, contexts):
         raise InputError(
             f"space.dimensions is {settings.dimensions}, but the core has only {words:,} words and "
             f"{contexts:,} contexts. Use --set space.dimensions={min(words, contexts)} or less."
         )
-    length = settings.dimensions if reduced else contexts
+
+
+def check_limits(settings: Space, items: int, words: int, contexts: int) -> None:
+    if words * contexts > MAX_CELLS:
+        raise InputError(
+            f"A core of {words:,} words by {contexts:,} contexts is over the limit of "
+            f"{MAX_CELLS:,} cells. Use --set vocabulary.contexts={MAX_CELLS // words} or less."
+        )
+    reduced = settings.reduction != "none"
+    length = min(settings.dimensions, words, contexts) if reduced else contexts
     if items * length > MAX_CELLS:
         setting = "space.dimensions" if reduced else "vocabulary.contexts"
         raise InputError(

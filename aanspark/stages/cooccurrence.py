@@ -10,7 +10,7 @@ from aanspark.counting.cooccurrence import count_cooccurrences
 from aanspark.counting.frequencies import Wanted
 from aanspark.errors import RunError
 from aanspark.settings import Settings
-from aanspark.space.limits import check_size
+from aanspark.space.limits import check_limits
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import shards
@@ -31,7 +31,7 @@ def run(job: Job) -> dict[str, Any]:
     )
     if "space" in job.planned:
         core = choice.items["role"].to_pylist().count("core")
-        check_size(job.settings.space, len(choice.items), core, len(choice.contexts))
+        check_limits(job.settings.space, len(choice.items), core, len(choice.contexts))
     parts = count_cooccurrences(
         job.cluster(),
         shards(job.study),

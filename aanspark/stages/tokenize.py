@@ -1,23 +1,20 @@
 """Corpus files to shards of tagged sentences."""
 
-import hashlib
-import json
 from collections import Counter
 from typing import Any
 
 from pydantic import BaseModel, Field, SkipValidation
 
-from aanspark.codehash import digest
+from aanspark.corpus.keys import MANY_FILES, probed, unprobed_keys
 from aanspark.corpus.listing import check_unchanged, list_files
 from aanspark.corpus.numbering import PlacedRun, number_documents
-from aanspark.corpus.probing import probe_all
 from aanspark.corpus.raw_language import check_starts, check_whole
-from aanspark.corpus.refusals import all_readable
-from aanspark.corpus.source import Remarks, Source
+from aanspark.corpus.source import Remarks
 from aanspark.corpus.tagged_language import check_tagged
 from aanspark.corpus.tokenizing import earlier_results, tokenize
 from aanspark.errors import InputError
 from aanspark.io.addresses import shown
+from aanspark.language.schema import Language
 from aanspark.progress import say
 from aanspark.settings import Settings
 from aanspark.stages.stage import Job
@@ -29,17 +26,20 @@ _NAMED = 20
 
 class Inputs(BaseModel):
     keys: list[str]
-    """One for each source, which stands for it in the fingerprint."""
+    """Each stands for a file, and how it is read, in the fingerprint."""
     skip_copies: bool
-    sources: SkipValidation[list[Any]] = Field(exclude=True)
+    files: SkipValidation[list[Any]] = Field(exclude=True)
+    language: SkipValidation[Language] = Field(exclude=True)
+    sources: SkipValidation[dict[str, Any] | None] = Field(exclude=True)
+    """By key. None if there are so many files that Spark is to probe them."""
     left_out: list[tuple[str, str]] = Field(exclude=True)
 
     @property
     def unused_code(self) -> list[str]:
         """The packages whose kernels this corpus has no need of."""
-        kinds = {source.is_raw for source in self.sources}
+        kinds = {source.is_raw for source in (self.sources or {}).values()}
         readers = {True: "aanspark.corpus.tagger", False: "aanspark.corpus.formats"}
-        return [package for is_raw, package in readers.items() if is_raw not in kinds]
+        return [package for is_raw, package in readers.items() if kinds and is_raw not in kinds]
 
 
 def inputs(settings: Settings, study: StudyFolder) -> Inputs:
@@ -56,26 +56,24 @@ def inputs(settings: Settings, study: StudyFolder) -> Inputs:
     for glob in listing.unused:
         say(f"--exclude {glob} matches nothing.")
     language = language_of_run(settings.reading, study.root, study.manifest)
-    sources = all_readable(listing.files, probe_all(listing.files, settings.reading, language))
-    code = digest(__name__) + language.model_dump_json(exclude={"code"})
-    code = hashlib.sha256(code.encode()).hexdigest()
-    keys = [_key(source, code) for source in sources]
+    files, reading, sources = listing.files, settings.reading, None
+    if len(files) <= MANY_FILES:
+        keys = [*(sources := probed(files, reading, language))]
+    else:
+        keys = unprobed_keys(files, reading, language)
     return Inputs(
         keys=keys,
         skip_copies=settings.counting.skip_copies,
+        files=files,
+        language=language,
         sources=sources,
         left_out=listing.left_out,
     )
 
 
-def _key(source: Source, code: str) -> str:
-    file = source.file
-    covered = [code, str(file.location), file.version, source.describe()]
-    return hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()[:32]
-
-
 def run(job: Job) -> dict[str, Any]:
-    sources: dict[str, Source] = dict(zip(job.inputs.keys, job.inputs.sources, strict=True))
+    language, reading = job.inputs.language, job.settings.reading
+    sources = job.inputs.sources or probed(job.inputs.files, reading, language, job.cluster())
     root, partitions = job.study.root, job.settings.spark.partitions
     earlier = [] if job.afresh else earlier_results(sources, root)
     if not earlier:
@@ -104,7 +102,6 @@ def run(job: Job) -> dict[str, Any]:
         tagged_tokens += 0 if source.is_raw else sum(run.tokens for run in result.runs)
         lines[result.piece.key] += result.lines
     check_unchanged([source.file for source in sources.values()])
-    language = job.inputs.sources[0].language
     check_whole(language, remarks.language, tagged_tokens, foreign)
     if not rows:
         raise InputError(_why_empty(job.settings, len(malformed)))

@@ -1,7 +1,9 @@
 """Any cutting of a file gives the sentences of the whole, as a plain line loop finds them."""
 
+import gzip
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -11,6 +13,8 @@ from aanspark.corpus import lines
 from aanspark.corpus.formats import verticals
 from aanspark.corpus.reading import read
 from aanspark.errors import InputError
+from aanspark.io import unpacking
+from aanspark.io.storage import Location
 from tests.corpus.samples import SENTENCES, conllu, gather, source_of, vertical, write
 
 CLASSES = {"JJ": "adj", "NN": "noun", "SENT": "other", "SYM": "other"}
@@ -104,6 +108,26 @@ def test_a_file_can_be_cut_anywhere(tmp_path, monkeypatch, text, settings):
     step = source.file.size // 40
     assert gather(source, range(0, source.file.size + step, step)) == whole
     assert gather(source, batch_bytes=110) == whole
+
+
+@pytest.mark.parametrize("text", FILES.values(), ids=FILES)
+def test_a_compressed_file_can_be_cut_anywhere_too(tmp_path, monkeypatch, text):
+    monkeypatch.setattr(verticals, "LOOK_BACK_BYTES", 200)
+    whole = gather(source_of(write(tmp_path, text), sample=0.6))
+    source = source_of(write(tmp_path, gzip.compress(text.encode()), "corpus.gz"), sample=0.6)
+    source = replace(source, unpacking=unpacking.Unpacking(source.file.location, "gzip"))
+    assert source.splittable
+    assert gather(source, range(0, min(2 * len(text), source.extent), len(text) // 9)) == whole
+
+
+@given(st.lists(st.tuples(st.integers(0, 300), st.none() | st.integers(0, 300)), max_size=6))
+def test_any_ranges_of_a_compressed_file_are_those_of_its_content(tmp_path, monkeypatch, ranges):
+    monkeypatch.setattr(unpacking, "_CHUNK_BYTES", 16)
+    monkeypatch.setattr(unpacking, "_KEPT_BYTES", 40)
+    content = bytes(range(256))
+    shared = unpacking.Unpacking(Location.of(write(tmp_path, gzip.compress(content))), "gzip")
+    for start, end in ranges:
+        assert b"".join(shared.chunks(7, start, end)) == content[start:end]
 
 
 def test_ranges_share_the_work(tmp_path):

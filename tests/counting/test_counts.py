@@ -8,8 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aanspark.corpus import sharding
-from aanspark.counting import cooccurrence, row_sums
+from aanspark.corpus import planning, probing, sharding, source
+from aanspark.errors import InputError
+from aanspark.space import limits
+from aanspark.study.folder import StudyFolder
+from aanspark.io import unpacking
+from aanspark.stages import tokenize
+from aanspark.counting import cooccurrence, merging, row_sums
 from aanspark.pipeline import run_study
 from aanspark.settings.counting import Vocabulary
 from aanspark.settings.loading import load_settings
@@ -196,3 +201,60 @@ def test_the_english_web_treebank_is_counted_exactly(tmp_path, cluster, referenc
     study = run_study(settings, tmp_path / "out", until="cooccurrence", cluster=cluster)
     assert study.manifest.tokens == 25_094
     assert naive.stored(study) == naive.expected(sentences, settings)
+
+
+@pytest.mark.parametrize("ratio", [1, 20])
+def test_tasks_share_a_compressed_file_and_each_unpacks_it_once(tmp_path, monkeypatch, ratio):
+    """With a ratio of 1, most of the content lies beyond where it is expected to end."""
+    monkeypatch.setattr(source, "MOST_USUAL_RATIO", ratio)
+    monkeypatch.setattr(planning, "_ROUNDS", 8)
+    starts, real = [], unpacking.chunks
+    monkeypatch.setattr(unpacking, "chunks", lambda *a: starts.append(a) or real(*a))
+    sentences, packed = generate(400), tmp_path / "one.conllu.gz"
+    packed.write_bytes(gzip.compress(write_conllu(tmp_path / "plain", sentences).read_bytes()))
+    settings = small_settings(packed, spark__partitions=3)
+    study = run_study(settings, tmp_path / "out", until="cooccurrence", cluster=InProcess())
+    assert naive.stored(study) == naive.expected(sentences, settings)
+    assert len(set(study.table("sources")["shard"].to_pylist())) == len(starts) == 3
+    assert study.facts("tokenize")["documents"] == 1
+
+
+def test_many_files_are_probed_by_tasks_and_only_to_be_read(tmp_path, monkeypatch, cluster):
+    monkeypatch.setattr(tokenize, "MANY_FILES", 3)
+    monkeypatch.setattr(probing, "probe", None)  # In this process.
+    (folder := tmp_path / "corpus").mkdir()
+    parts = [generate(60, seed) for seed in range(5)]
+    for number, part in enumerate(parts):
+        write_conllu(folder / f"{number}.conllu", part)
+    settings, out = small_settings(folder), tmp_path / "out"
+    study = run_study(settings, out, until="cooccurrence", cluster=cluster)
+    assert naive.stored(study) == naive.expected([s for part in parts for s in part], settings)
+    again = run_study(settings, out, until="cooccurrence", cluster=InProcess())
+    assert again.manifest == study.manifest
+    before = tokenize.inputs(settings, study).keys
+    assert tokenize.inputs(small_settings(folder, reading__sample=0.5), study).keys != before
+    (folder / "3.conllu").write_bytes(b"%PDF-1.4")
+    with pytest.raises(InputError, match=r"3\.conllu: this is a PDF"):
+        run_study(settings, out, until="cooccurrence", cluster=cluster)
+
+
+def test_frequency_tables_have_plain_columns_and_the_commonest_rows_first(tmp_path, monkeypatch):
+    monkeypatch.setattr(merging, "_ROW_GROUP", 7)
+    monkeypatch.setattr(merging, "_USUAL_COUNT", 5)
+    study, expected = count(tmp_path, generate(300), spark__partitions=2)
+    assert naive.stored(study) == expected
+    for name in ("words", "an", "stacks", "lone_adjectives"):
+        for part in study.parts(name):
+            rows = pq.read_table(part.path)
+            assert rows.schema == study.schema(name)
+            assert rows["count"].to_pylist() == sorted(rows["count"].to_pylist(), reverse=True)
+
+
+def test_too_large_a_core_is_refused_before_it_is_counted(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CELLS", 100)
+    settings = small_settings(write_conllu(tmp_path / "c.conllu", generate(300)))
+    with pytest.raises(InputError, match=r"over the limit.*vocabulary\.contexts=3 "):
+        run_study(settings, tmp_path / "out", cluster=InProcess())
+    assert list(StudyFolder.open(tmp_path / "out").manifest.stages) == ["tokenize", "frequencies"]
+    counted = run_study(settings, tmp_path / "out", until="cooccurrence", cluster=InProcess())
+    assert counted.has("cooccurrence")  # The limit is the space's alone.

@@ -12,6 +12,7 @@ import pytest
 import aanspark
 from aanspark import codehash, pipeline
 from aanspark.cluster import tasks
+from aanspark.corpus import keys
 from aanspark.errors import InputError
 from aanspark.kernels import cache
 from aanspark.stages import STAGES, tokenize
@@ -115,7 +116,7 @@ def test_new_code_redoes_its_stage_and_takes_up_no_receipt(corpus, clean, tmp_pa
     stages = pipeline.run_study(settings, out, cluster=InProcess()).manifest.stages
     assert [n for n in STAGES if stages[n].identity != clean.stage(n).identity] == ["report"]
     before = tokenize.inputs(settings, StudyFolder.open(out)).keys
-    monkeypatch.setattr(tokenize, "digest", lambda name: "new")
+    monkeypatch.setattr(keys, "digest", lambda name: "new")
     assert not set(before) & set(tokenize.inputs(settings, StudyFolder.open(out)).keys)
 
 

@@ -1,5 +1,6 @@
 """spark-submit against a Spark master and two workers, whose Python has none of our libraries."""
 
+import gzip
 import json
 import os
 import socket
@@ -16,6 +17,8 @@ import pyspark
 import pytest
 
 from aanspark.cluster.session import LIGHT_JAVA
+from aanspark.pipeline import run_study
+from tests.corpora import InProcess, small_settings
 from aanspark.study.folder import StudyFolder
 from tests.frame.commands import SMALL_OPTIONS, tables
 
@@ -110,7 +113,7 @@ def test_executors_without_the_archive_get_a_clear_message(standalone, corpus, t
 
 @pytest.mark.skipif(not ARCHIVE.exists(), reason="needs `make dist`")
 def test_counts_equal_local_ones_despite_speculation_and_a_killed_executor(
-    standalone, corpus, clean, tmp_path
+    standalone, corpus, tmp_path
 ):
     options = ["--archives", f"{ARCHIVE}#libraries"]
     for setting in (
@@ -122,12 +125,17 @@ def test_counts_equal_local_ones_despite_speculation_and_a_killed_executor(
         "speculation.efficiency.enabled=false",
     ):
         options += ["--conf", f"spark.{setting}"]
-    run = submitted(standalone, options, corpus, "--out", tmp_path, "--set", "spark.partitions=7")
+    texts = b"".join(file.read_bytes() for file in sorted(corpus.iterdir()))
+    corpus, out = tmp_path / "one.conllu.gz", tmp_path / "out"
+    corpus.write_bytes(gzip.compress(texts))
+    clean = run_study(small_settings(corpus), tmp_path / "clean", cluster=InProcess())
+    run = submitted(standalone, options, corpus, "--out", out, "--set", "spark.partitions=7")
     # The first part of a table shows that a shuffle is under way, whose files the executor holds.
-    wait_for(lambda: run.poll() is not None or any(tmp_path.glob("_work/freq*/words.parquet/*")))
+    wait_for(lambda: run.poll() is not None or any(out.glob("_work/freq*/words.parquet/*")))
     for executor in standalone[2][0].children():
         executor.kill()
     said, _ = run.communicate(timeout=600)
     assert run.returncode == 0, said
     assert "Lost executor" in said
-    assert tables(StudyFolder.open(tmp_path)) == tables(clean)
+    assert tables(study := StudyFolder.open(out)) == tables(clean)
+    assert len(set(study.table("sources")["shard"].to_pylist())) == 7  # They shared the one file.

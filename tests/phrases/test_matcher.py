@@ -69,6 +69,8 @@ def test_it_finds_the_longest_match_at_each_word(
 ):
     for module in (matcher, search):
         monkeypatch.setattr(module, "AT_ONCE", 8)
+    monkeypatch.setattr(search, "_WORDS_AT_ONCE", 1)
+    sentences = sentences * 7  # So that matches span the integers that hold 64 tokens each.
     tokens = np.array([LETTERS.index(letter) for letter in "".join(sentences)], np.int32)
     offsets = np.cumsum([0, *map(len, sentences)])
     texts = [" ".join("all:" + "|".join(c) + count for c, count in own) for own in alternatives]

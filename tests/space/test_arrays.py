@@ -64,13 +64,13 @@ def test_nearest_is_a_stable_sort(counts, measure, k, dtype):
 
 
 @given(COUNTS, st.integers(1, 8), st.integers(1, 40), st.integers(1, 3))
-def test_a_tiled_product_is_the_dense_one(monkeypatch, counts, tile, width, threads):
+def test_a_tiled_product_is_the_dense_one(monkeypatch, counts, tile, width, rows):
     monkeypatch.setattr(products, "_TILE", tile)
-    pools = [{"user_api": "blas", "num_threads": threads}]
-    monkeypatch.setattr(products, "threadpool_info", lambda: pools)
+    monkeypatch.setattr(products, "_ROWS", rows)
     for matrix in (counts.astype(np.float32), counts.astype(np.float32).T):
         thin = np.random.default_rng(0).integers(-9, 9, (matrix.shape[1], width))
         np.testing.assert_array_equal(Tiled(matrix) @ thin, matrix @ thin)
+        np.testing.assert_array_equal(products.times(matrix, thin), matrix @ thin)
 
 
 def test_a_large_core_is_reduced_like_a_small_one(monkeypatch, weights):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from aanspark.errors import InputError
+from aanspark.space import limits
 from aanspark.space.nmf import nmf
 from aanspark.space.stored import StoredSpace
 from aanspark.space.weighting import weigh
@@ -64,6 +65,6 @@ def test_too_small_a_core_names_a_setting_that_works(tmp_path, items, contexts, 
 
 @pytest.mark.parametrize("limit", [500, 700])
 def test_too_large_a_space_is_refused(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(stage, "MAX_CELLS", limit)
+    monkeypatch.setattr(limits, "MAX_CELLS", limit)
     with pytest.raises(InputError, match=r"over the limit.*vocabulary\.contexts"):
         run(counted(tmp_path, ITEMS, COUNTS), space={"reduction": "none"})

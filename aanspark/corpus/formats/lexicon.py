@@ -36,8 +36,10 @@ class Lexicon:
 
 def is_header(fields: list[str]) -> bool:
     """`POS` is a tag and `word` a word, but no token has two of the three kinds of heading."""
-    names = set("\t".join(fields).lower().replace(" ", "").rstrip("\r").split("\t"))
-    return bool(names & TAG_HEADINGS and names & (WORD_HEADINGS | LEMMA_HEADINGS))
+    names = "\t".join(fields).lower().replace(" ", "").rstrip("\r").split("\t")
+    if TAG_HEADINGS.isdisjoint(names):
+        return False
+    return not (WORD_HEADINGS | LEMMA_HEADINGS).isdisjoint(names)
 
 
 def _lemmas(forms: pa.Array, lemmas: pa.Array) -> pa.Array:

@@ -37,7 +37,9 @@ def find_tags(rows: Rows, columns: list[int], choices: list[Tagset]) -> tuple[in
         tags = Counter(filter(None, column_of(rows, column)))
         if 2 * tags.total() < len(rows) or len(tags) > 200:
             continue
-        shares = [_share(tagset, tags) for tagset in choices]
+        shares: list[float] = []
+        for tagset in choices:
+            shares.append(0 if 1 in shares else _share(tagset, tags))
         tagset = choices[shares.index(max(shares))]
         # A column of dashes or of `X` holds nothing but known tags, and is not the one.
         has_words = any(tagset.word_class(tag) != OTHER for tag in tags)

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 from itertools import islice
 
 import numpy as np
@@ -30,8 +31,9 @@ def _unless_foreign(source: Source, start: int, end: int | None) -> Iterator[Raw
     if not source.reading.check_language:
         yield from file_texts(source, start, end)
         return
-    score = _foreignness(source)
+    judged = cache(partial(_foreignness, source))  # A range may be empty.
     for text in file_texts(source, start, end):
+        score = judged()
         remarks = Remarks(language=foreign.weighed(np.array([score]), np.array([len(text.data)])))
         opens = not text.positions[0]  # What counts once is told by the task that has the start.
         remarks.language["evidence"] *= opens
@@ -93,4 +95,4 @@ def next_passage(source: Source, position: int) -> int:
                 return block.position + match.end() - len(before)
         # The last two lines, since a blank one is known by the line end before it.
         before = data[data.rfind(b"\n", 0, max(data.rfind(b"\n", 0, -1), 0)) + 1 :]
-    return source.file.size
+    return lines.END

@@ -145,7 +145,7 @@ def next_boundary(source: Source, position: int) -> int:
         if tokens > 2 * MAX_SENTENCE_TOKENS and not source.reading.skip_malformed:
             return int(places[-1])  # The part before holds too long a sentence, and will say so.
         opened, after_final = inside[-1], final[-1]
-    return source.file.size
+    return lines.END
 
 
 def _next_outer_element(source: Source, position: int) -> int:
@@ -156,7 +156,7 @@ def _next_outer_element(source: Source, position: int) -> int:
             place = int(events.positions[line]) + events.block_position
             if place >= position and source.layout.outer_element in dict(marks.elements(text)):
                 return place
-    return source.file.size
+    return lines.END
 
 
 def _next_id(source: Source, position: int) -> int:
@@ -171,7 +171,7 @@ def _next_id(source: Source, position: int) -> int:
         if len(changes) > first:  # The first line read seems to change, whatever stood before.
             return int(events.positions[changes[int(first)]]) + events.block_position
         first &= not len(changes)
-    return source.file.size
+    return lines.END
 
 
 def _are_final(source: Source, events: Events) -> np.ndarray:

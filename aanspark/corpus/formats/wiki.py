@@ -42,4 +42,4 @@ def next_document(source: Source, position: int) -> int:
         for mark in _MARK.finditer(block.data):
             if not mark[1]:
                 return block.position + mark.start()
-    return source.file.size
+    return lines.END

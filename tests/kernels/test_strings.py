@@ -1,7 +1,9 @@
+import numpy as np
 import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aanspark.kernels import strings
 from aanspark.kernels.strings import StringTable, hashes
 
 # Strings that agree for a long way, with lengths around those at which the kernel changes step.
@@ -35,3 +37,14 @@ def test_a_hash_depends_on_the_string_and_not_on_its_place():
     assert values[:2] == values[4:] == hashes(words.slice(4)).tolist()
     assert len(set(values)) == 4
     assert not set(values) & set(hashes(words, seed=1).tolist())
+
+
+@given(st.integers(1, 9), st.lists(st.lists(st.integers(-1, 2), max_size=90), max_size=3))
+def test_rows_of_integers_are_numbered_as_a_dictionary_would(monkeypatch, width, batches):
+    monkeypatch.setattr(strings, "_ROWS_AT_ONCE", 4)
+    table, known = StringTable(), {}
+    for batch in batches:
+        rows = np.array(batch[: len(batch) // width * width], np.int32).reshape(-1, width)
+        expected = [known.setdefault(tuple(row), len(known)) for row in rows.tolist()]
+        assert table.add_rows(list(rows.T)).tolist() == expected
+    assert list(map(tuple, table.rows(width).tolist())) == list(known)
