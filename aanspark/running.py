@@ -12,14 +12,14 @@ from aanspark.settings.loading import load_settings
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-Path = str | os.PathLike[str]
+PathName = str | os.PathLike[str]
 
 
 def run(
-    corpus: Path | Sequence[Path] | None = None,
+    corpus: PathName | Sequence[PathName] | None = None,
     *,
-    out: Path,
-    config: Path | None = None,
+    out: PathName,
+    config: PathName | None = None,
     settings: Mapping[str, Any] | None = None,
     exclude: str | Sequence[str] = (),
     until: str | None = None,

@@ -13,6 +13,8 @@ Text = str | Sequence[str]
 
 CLASSES = {"noun": "a noun", "adj": "an adjective", "verb": "a verb", "adv": "an adverb"}
 CLASSES |= {"propn": "a proper noun", "other": "another kind of word"}
+KIND_OF_CLASS = {"adj": "adjective", "adv": "adverb", "propn": "name"}
+"""Where `occurrences` spells a class otherwise. Every `--kind` takes both spellings."""
 
 
 @dataclass(frozen=True)

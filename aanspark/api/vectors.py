@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from aanspark.analysis.measures import aan_cosines
-from aanspark.api.parsing import CLASSES, Text, as_tabled, chosen, kind_of
+from aanspark.api.parsing import CLASSES, KIND_OF_CLASS, Text, as_tabled, chosen, kind_of
 from aanspark.api.phrases import Measures
 from aanspark.api.reading import read
 from aanspark.api.wordlist import WordList
@@ -114,14 +114,15 @@ class Vectors:
         if kinds is not None:
             choices = [*CLASSES, self.space.stack.pair, self.space.stack.name]
             kinds = [kinds] if isinstance(kinds, str) else kinds
-            kinds = [chosen("kind", kind.lower(), choices) for kind in kinds]
+            classes = {kind: name for name, kind in KIND_OF_CLASS.items()}
+            kinds = [chosen("kind", classes.get(k, k), choices) for k in map(str.lower, kinds)]
         vector, row = self._query(query, model)
         if not vector.any():
             return []
         own = [-1 if row is None else row]
         [found] = self.space.neighbours(vector, k, measure, own_ids=own, kinds=kinds)
-        items, classes = self.space.vocabulary["item"], self.space.vocabulary["kind"]
-        return [Neighbour(items[at].as_py(), classes[at].as_py(), value) for at, value in found]
+        items, own_kinds = self.space.vocabulary["item"], self.space.vocabulary["kind"]
+        return [Neighbour(items[at].as_py(), own_kinds[at].as_py(), value) for at, value in found]
 
     def cosines(self, first: str, second: str, noun: str) -> Measures:
         if not self.folder.has("space"):

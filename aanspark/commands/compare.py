@@ -16,7 +16,7 @@ def register(app: typer.Typer) -> None:
 
 def compare(
     folders: Annotated[
-        list[str], Argument(metavar="STUDY...", help="A study, or several side by side.")
+        list[str], Argument(metavar="STUDY", help="A study, or several side by side.")
     ],
     by: Annotated[
         str | None,

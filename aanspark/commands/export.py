@@ -81,7 +81,7 @@ def tables(
     out: Annotated[str, Option(metavar="FOLDER", help="Where to write.")],
     names: Annotated[
         list[str] | None,
-        Argument(metavar="TABLE...", help="Any of the study's tables. By default, the results."),
+        Argument(metavar="TABLE", help="Any of the study's tables. By default, the results."),
     ] = None,
     force: Force = False,
 ) -> None:

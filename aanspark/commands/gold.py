@@ -59,7 +59,7 @@ def export(
 def import_(
     folder: Folder,
     files: Annotated[
-        list[str] | None, Argument(metavar="FILE...", help="Raters' files, or folders of them.")
+        list[str] | None, Argument(metavar="FILE", help="Raters' files, or folders of them.")
     ] = None,
     replace: Annotated[
         bool, Option("--replace", help="Let these files correct or withdraw earlier ratings.")

@@ -18,7 +18,7 @@ def register(app: typer.Typer) -> None:
 
 def mirror(
     folders: Annotated[
-        list[str], Argument(metavar="STUDY...", help="Studies, in one language or in several.")
+        list[str], Argument(metavar="STUDY", help="Studies, in one language or in several.")
     ],
     subjectivity: Annotated[
         list[str] | None,

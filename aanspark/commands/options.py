@@ -16,13 +16,13 @@ ReportFolder = Annotated[
 ]
 Words = Annotated[
     list[str],
-    Argument(metavar="WORD...", help="A word (light, light/adj), or a phrase in written order."),
+    Argument(metavar="WORD", help="A word (light, light/adj), or a phrase in written order."),
 ]
 
 Corpora = Annotated[
     list[str] | None,
     Argument(
-        metavar="CORPUS...",
+        metavar="CORPUS",
         help="Files, folders, globs or URIs. They replace any corpora in the settings file.",
     ),
 ]

@@ -26,9 +26,7 @@ def register(app: typer.Typer) -> None:
 def order(
     arguments: Annotated[
         list[str] | None,
-        Argument(
-            metavar="[STUDY] WORD...", help=f"Modifiers in any order, then the noun. {_WHICH}"
-        ),
+        Argument(metavar="[STUDY] WORD", help=f"Modifiers in any order, then the noun. {_WHICH}"),
     ] = None,
     noun: Annotated[
         str | None, Option(metavar="WORD", help="The noun, if it is not the last word.")
@@ -99,7 +97,7 @@ def check(
     arguments: Annotated[
         list[str],
         Argument(
-            metavar="[STUDY] FILE...",
+            metavar="[STUDY] FILE",
             help=f"UTF-8 text or Markdown: files, folders, or - for standard input. {_WHICH}",
         ),
     ],

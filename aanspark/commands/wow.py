@@ -57,7 +57,7 @@ def run(
 
 
 def transform(
-    treebank: Annotated[list[str], typer.Argument(metavar="PATH...", help=_TREEBANK)],
+    treebank: Annotated[list[str], typer.Argument(metavar="PATH", help=_TREEBANK)],
     condition: Annotated[
         Condition, typer.Option(case_sensitive=False, help="How passives are written.")
     ] = Condition.FOURTH,

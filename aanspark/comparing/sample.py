@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from aanspark.api.parsing import KIND_OF_CLASS
 from aanspark.comparing.fields import Documents
 from aanspark.comparing.groups import MISSING, Bin, binned
 from aanspark.errors import InputError
@@ -89,7 +90,7 @@ def selection_of(
         of_adjectives = is_ours or all("adj" in step.choice for step in steps)
         return Selection(pattern, ("adjective",) * of_adjectives)
     names = (kinds if isinstance(kinds, str) else ",".join(kinds)).lower().split(",")
-    chosen = tuple(dict.fromkeys(name.strip() for name in names))
+    chosen = tuple(dict.fromkeys(KIND_OF_CLASS.get(name, name) for name in map(str.strip, names)))
     if unknown := set(chosen) - {*KINDS, "any"}:
         raise InputError(f"--kind {min(unknown)!r}: choose from {', '.join(KINDS)} and any.")
     return Selection(pattern, () if "any" in chosen else chosen)

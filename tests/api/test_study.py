@@ -72,6 +72,7 @@ def test_neighbours_agree_with_the_table_and_with_similarity(study):
     found = study.neighbours(rows[0]["item"], 3)
     assert [near.item for near in found] == [row["neighbour"] for row in rows]
     [near] = study.neighbours("car", 1, kinds="adj", measure="dot")
+    assert study.neighbours("car", 1, kinds="Adjective", measure="dot") == [near]
     assert near.kind == "adj"
     expected = float(study.vector("car") @ study.vector(f"{near.item}/adj"))
     assert near.similarity == pytest.approx(expected, rel=1e-5)

@@ -112,7 +112,7 @@ def test_other_uses_can_be_chosen(study):
     def phrases(**options):
         return sum(aanspark.compare(study, by="folder", **options).groups["phrases"].to_pylist())
 
-    assert phrases(kinds="adjective, quantifier") == phrases(kinds=["any"]) == phrases() + 84
+    assert phrases(kinds="adj, quantifier") == phrases(kinds=["any"]) == phrases() + 84
     assert (phrases(pattern="coordinated"), phrases(kinds="noun")) == (84, 0)
     assert phrases(where="genre=review") == 320
 
@@ -176,7 +176,7 @@ def test_refusals(study, tmp_path, monkeypatch):
         ({"match": "("}, "no regular expression"),
         ({"match": "x"}, "finds nothing"),
         ({"pattern": "an"}, "Choose from: aan"),
-        ({"kinds": "adj"}, "choose from noun"),
+        ({"kinds": "adjs"}, "choose from noun"),
     ]:
         with pytest.raises(InputError, match=message):
             aanspark.compare(study, **{"by": "genre"} | options)
