@@ -9,15 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aanspark.corpus import planning, probing, sharding, source
-from aanspark.errors import InputError
-from aanspark.space import limits
-from aanspark.study.folder import StudyFolder
-from aanspark.io import unpacking
-from aanspark.stages import tokenize
 from aanspark.counting import cooccurrence, merging, row_sums
+from aanspark.errors import InputError
+from aanspark.io import unpacking
 from aanspark.pipeline import run_study
 from aanspark.settings.counting import Vocabulary
 from aanspark.settings.loading import load_settings
+from aanspark.space import limits
+from aanspark.stages import tokenize
+from aanspark.study.folder import StudyFolder
 from aanspark.vocabulary.classes import Thresholds
 from tests import naive
 from tests.corpora import UPOS, InProcess, generate, small_settings, write_conllu

@@ -18,8 +18,8 @@ import pytest
 
 from aanspark.cluster.session import LIGHT_JAVA
 from aanspark.pipeline import run_study
-from tests.corpora import InProcess, small_settings
 from aanspark.study.folder import StudyFolder
+from tests.corpora import InProcess, small_settings
 from tests.frame.commands import SMALL_OPTIONS, tables
 
 PROJECT = Path(__file__).parents[2]
