@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 
 from aanspark.analysis.tables import NMF_LEEWAY
 from aanspark.report.findings import Tables, examples_per_adjective, findings
-from aanspark.report.tables import result_rows
+from aanspark.report.results import result_rows
 from aanspark.settings import Settings
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder

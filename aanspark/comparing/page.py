@@ -1,27 +1,27 @@
 """The report of a comparison."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from aanspark.comparing.pairs import MOST_QUOTED
 from aanspark.comparing.sample import Question, Sample
-from aanspark.report import wording
-from aanspark.report.display import Display, Line, Mark
-from aanspark.report.page import ACCENT, EDGE, GREEN, ORANGE, PURPLE, SOFT, render, svg
-from aanspark.report.wording import MISSING, Row, fixed, interval, p_value, whole
+from aanspark.report.display import Display, Line, estimate, is_significant
+from aanspark.report.page import ACCENT, EDGE, GREEN, ORANGE, PURPLE, SOFT, render, small_plot, svg
+from aanspark.report.quoting import quotations
+from aanspark.report.wording import MISSING, Row, fixed, p_value, whole
 
 if TYPE_CHECKING:
     from aanspark.comparing.comparison import Comparison
 
-SIGNIFICANCE = 0.05
 _COLOURS = [ACCENT, ORANGE, GREEN, PURPLE, SOFT]
 
 
 def comparison_page(found: "Comparison", question: Question, sample: Sample, lang: str) -> str:
     groups = found.groups.to_pylist()
-    differing = [g for g in groups if g["p"] is not None and g["p_adjusted"] < SIGNIFICANCE]
+    differing = list(filter(is_significant, groups))
     pairs: dict[frozenset, Row] = defaultdict(lambda: {"rows": [], "sentences": []})
     for key, table in (("rows", found.pairs), ("sentences", found.sentences)):
         for row in table.to_pylist():
@@ -32,7 +32,6 @@ def comparison_page(found: "Comparison", question: Question, sample: Sample, lan
     return render(
         "aanspark.comparing",
         "comparison.html",
-        words=wording,
         question=question,
         lang=lang,
         found=found,
@@ -44,25 +43,25 @@ def comparison_page(found: "Comparison", question: Question, sample: Sample, lan
         noted={note: labels for note, labels in noted.items() if note},
         tables=_displays(groups),
         plots=_plots(groups, question.by or "", sample.scale),
-        pairs=list(pairs.values())[:MOST_QUOTED],
+        pairs=[*map(quoted_pair, list(pairs.values())[:MOST_QUOTED])],
         differing=len(pairs),
         reversals=sum(pair["rows"][0]["reversed"] for pair in pairs.values()),
     )
 
 
-def _figures(group: Row, name: str, times: float) -> list[float | None]:
-    values = (group[name + end] for end in ("", "_low", "_high"))
-    return [None if value is None else times * value for value in values]
+def quoted_pair(pair: Row) -> Row:
+    """A sentence is left out only if it is like another of its group."""
+    groups = defaultdict(list)
+    for row in pair["sentences"]:
+        groups[row["group"]].append(row)
+    shown = [row for own in groups.values() for row in quotations(own)]
+    return pair | {"sentences": shown, "alike": len(pair["sentences"]) - len(shown)}
 
 
 def _line(group: Row, name: str, times: float, places: int, *more: str, solid: bool = True) -> Line:
-    value, low, high = _figures(group, name, times)
-    mark = Mark(None if low is None else value, low, high, solid=solid)
-    figures = [MISSING, "too small to tell"]
-    if low is not None:
-        figures = [fixed(value, places), interval(low, high, places)]
+    figures, mark = estimate(group, name, times, places, "too small to tell")
     label = group["group"] if len(group["group"]) <= 40 else group["group"][:39] + "…"
-    return Line(label, [*figures, *more], mark)
+    return Line(label, [*figures, *more], replace(mark, solid=solid))
 
 
 def _displays(groups: list[Row]) -> dict[str, Display]:
@@ -70,10 +69,10 @@ def _displays(groups: list[Row]) -> dict[str, Display]:
     for g in groups:
         heaviest = g["heaviest_pair"] and f"{g['heaviest_pair']} ({g['heaviest_weight']:.0%})"
         plain.append(_line(g, "flexibility", 100, 2, whole(g["phrases"]), heaviest or MISSING))
-        sides = [fixed(_figures(g, f"{s}_flexibility", 100)[0]) for s in ("shared", "others")]
-        cells = [*sides, whole(g["shared_pairs"]), p_value(g["p_adjusted"])]
-        differs = g["p"] is not None and g["p_adjusted"] < SIGNIFICANCE
-        shared.append(_line(g, "difference", 100, 2, *cells, solid=differs))
+        sides = (g["shared_flexibility"], g["others_flexibility"])
+        cells = [fixed(side and 100 * side) for side in sides]
+        cells += [whole(g["shared_pairs"]), p_value(g["p_adjusted"])]
+        shared.append(_line(g, "difference", 100, 2, *cells, solid=is_significant(g)))
         rates.append(_line(g, "rate", 1, 0, whole(g["documents"]), whole(g["tokens"])))
     bounds = "95% interval"
     return {
@@ -103,7 +102,6 @@ def _plots(groups: list[Row], by: str, scale: str) -> list[Markup]:
     placed = [group for group in groups if group["start"] is not None]
     if len({group["start"] for group in placed}) < 2:
         return []
-    from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
     studies, plots = list(dict.fromkeys(group["study"] for group in placed)), []
@@ -114,23 +112,20 @@ def _plots(groups: list[Row], by: str, scale: str) -> list[Markup]:
     ):
         if all(group[f"{name}_low"] is None for group in placed):
             continue
-        figure = Figure((4.2, 2.8))
-        axes, lines = figure.subplots(), []
+        (figure, axes), lines = small_plot(title, 2.8), []
         for number, study in enumerate(studies):
             own = [g for g in placed if g["study"] == study and g[f"{name}_low"] is not None]
-            x, colour = (
-                [g["mean"] for g in own],
-                _COLOURS[number % len(_COLOURS)],
-            )
+            x, colour = [g["mean"] for g in own], _COLOURS[number % len(_COLOURS)]
             y, low, high = ([times * g[name + end] for g in own] for end in ("", "_low", "_high"))
             lines += axes.plot(x, y, "o-", color=colour, markersize=4, linewidth=1)
-            axes.vlines(x, low, high, color=colour, alpha=0.55)
+            axes.vlines(x, low, high, color=colour, linewidth=1)
+        # All the plots span the same groups, whichever each leaves out.
+        axes.update_datalim([(group["mean"], 0) for group in placed])
+        axes.autoscale_view()
         axes.axhline(0, color=EDGE, linewidth=0.8)
-        axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
         axes.set_xlabel("year" if scale == "date" else by, parse_math=False)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=scale == "date", steps=[1, 2, 5, 10]))
         axes.ticklabel_format(useOffset=False, style="plain")
-        axes.spines[["top", "right"]].set_visible(False)
         if len(studies) > 1:
             for label in axes.legend(lines, studies, frameon=False).get_texts():
                 label.set_parse_math(False)

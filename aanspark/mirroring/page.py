@@ -8,9 +8,8 @@ from markupsafe import Markup
 
 from aanspark.mirroring.correlations import FEWEST_ADJECTIVES
 from aanspark.mirroring.scales import FEWEST_PHRASES
-from aanspark.report import wording
-from aanspark.report.display import Display, Line, Mark
-from aanspark.report.page import PALE, render, svg
+from aanspark.report.display import Display, Line, Mark, is_significant
+from aanspark.report.page import ORANGE, PALE, render, small_plot, svg
 from aanspark.report.wording import Row, fixed, interval, p_value, whole
 
 if TYPE_CHECKING:
@@ -53,11 +52,10 @@ def mirror_page(found: "Mirror") -> str:
     return render(
         "aanspark.mirroring",
         "mirror.html",
-        words=wording,
         answers={pattern: _answers(tests, pattern, label) for pattern in _GROUPS},
         opposite=len(opposite),
-        mirrored=sorted(row["rho"] for row in opposite if _is_shown(row) and row["rho"] > 0),
-        unmirrored=sum(_is_shown(row) and row["rho"] < 0 for row in opposite),
+        mirrored=sorted(row["rho"] for row in opposite if is_significant(row) and row["rho"] > 0),
+        unmirrored=sum(is_significant(row) and row["rho"] < 0 for row in opposite),
         against=Display("Position against subjectivity", ["Scale", *_HEADINGS], against, "rho"),
         between=Display("The scales against each other", ["Scales", *_HEADINGS], between, "rho"),
         plots=[plot for name, rows in by_scale.items() if (plot := _plot(name, rows))],
@@ -68,15 +66,11 @@ def mirror_page(found: "Mirror") -> str:
     )
 
 
-def _is_shown(row: Row) -> bool:
-    return row["p"] is not None and row["p_adjusted"] < 0.05
-
-
 def _line(label: str, row: Row, group: str) -> Line:
     bounds = "too few to tell" if row["rho"] is None else interval(row["low"], row["high"])
     cells = [fixed(row["rho"]), bounds, p_value(row["p_adjusted"]), whole(row["adjectives"])]
     return Line(
-        label, cells, Mark(row["rho"], row["low"], row["high"], solid=_is_shown(row)), group
+        label, cells, Mark(row["rho"], row["low"], row["high"], solid=is_significant(row)), group
     )
 
 
@@ -86,7 +80,7 @@ def _answers(tests: list[Row], pattern: str, label: Callable[[Row], str]) -> dic
     for row in tests:
         if row["pattern"] == pattern:
             own = signs.setdefault(label(row).rpartition(" ")[0], set())
-            own |= {row["rho"] > 0} if _is_shown(row) else set()
+            own |= {row["rho"] > 0} if is_significant(row) else set()
     answers: dict[str, list[str]] = {"yes": [], "the reverse": [], "not shown": []}
     for name, own in signs.items():
         answers["not shown" if len(own) != 1 else "yes" if True in own else "the reverse"] += [name]
@@ -117,16 +111,14 @@ def _side_by_side(by_scale: dict[str, list[Row]]) -> list[tuple[str, float | Non
 
 def _plot(title: str, rows: list[Row]) -> Markup | None:
     """With whichever norms cover more of the scale."""
-    from matplotlib.figure import Figure
-
     column = max(
         ("subjectivity", "gloss_subjectivity"), key=lambda c: sum(r[c] is not None for r in rows)
     )
     rated = sorted((r for r in rows if r[column] is not None), key=lambda row: -row["phrases"])
     if len(rated) < FEWEST_ADJECTIVES:
         return None
-    figure = Figure((4.2, 3.2))
-    axes = figure.subplots()
+    figure, axes = small_plot(title, 3.2)
+    axes.margins(0.15, 0.08)  # For the names.
     x, y = ([row[name] for row in rated] for name in (column, "position"))
     axes.scatter(x, y, s=14, color=PALE, linewidths=0)
     named: list[tuple[float, float]] = []
@@ -136,10 +128,10 @@ def _plot(title: str, rows: list[Row]) -> Markup | None:
             for a, b in named
         )
         if len(named) < _MOST_NAMED and all(clear):
-            axes.annotate(row["adjective"], at, ha="center", va="bottom", parse_math=False)
+            above: Row = {"xytext": (0, 5), "textcoords": "offset points", "ha": "center"}
+            axes.annotate(row["adjective"], at, parse_math=False, **above)
             named.append(at)
-    axes.set_title(title, loc="left", fontsize=10, fontweight="bold", parse_math=False)
+    axes.scatter(*zip(*named, strict=True), s=18, color=ORANGE, linewidths=0)
     axes.set_xlabel("Subjectivity" + " of the gloss" * (column != "subjectivity"))
     axes.set_ylabel("More often before the noun" if rows[0]["pattern"] == "ana" else "Further out")
-    axes.spines[["top", "right"]].set_visible(False)
     return svg(figure)

@@ -3,9 +3,8 @@
 import pyarrow.compute as pc
 from markupsafe import Markup
 
-from aanspark.report import wording
 from aanspark.report.display import Display, Line, Mark
-from aanspark.report.page import language_tag, render
+from aanspark.report.page import fragment, language_tag
 from aanspark.report.subject import PATTERNS
 from aanspark.report.wording import Row, fixed, interval, percent, whole
 from aanspark.settings.shapes import bracketed
@@ -20,10 +19,8 @@ def section(study: StudyFolder) -> Markup:
         return Markup()
     checks = study.table("bracketing_checks").to_pylist()
     agreement = study.table("bracketing_agreement").to_pylist()
-    page = render(
-        "aanspark.report",
+    return fragment(
         "bracketing.html",
-        words=wording,
         lang=language_tag(study),
         facts=study.facts("ordering")["bracketing"],
         anas=study.facts("frequencies")["distinct"]["ana"],
@@ -34,7 +31,6 @@ def section(study: StudyFolder) -> Markup:
         baseline={row["cue"]: row for row in agreement if row["other"] == ALWAYS_SECOND},
         agreement=_agreement(agreement),
     )
-    return Markup(page)
 
 
 def _examples(study: StudyFolder, inner: str) -> list[str]:

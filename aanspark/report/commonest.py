@@ -1,17 +1,19 @@
 """The commonest phrases of `occurrences` and their exact figures, in two passes over its parts.
 
-The first pass estimates in a table of bounded size which phrases are in many documents. It only
-chooses: the second counts the chosen ones by their text.
+The first pass estimates in a table of bounded size which phrases are common, and never too low. It
+only chooses: the second counts the chosen ones by their text.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from aanspark.io.arrays import Bytes, Positions, flags, numbers, spans, taken
+from aanspark.io.arrays import Bytes, Flags, Positions, flags, numbers, spans, taken
 from aanspark.kernels.compiling import kernel
 from aanspark.kernels.strings import StringTable
 from aanspark.report.wording import Row
@@ -20,23 +22,39 @@ from aanspark.study.folder import StudyFolder, opened
 _MOST_CELLS = 1 << 24
 _NAMES = ["pattern", "phrase", "first", "second", "noun"]
 _KINDS = ["first_kind", "second_kind"]
+_FORMS = {name: f"{name}_form" for name in ("first", "second", "noun")}
+_CODED = {*_NAMES, *_KINDS, *_FORMS.values(), "filter"} - {"phrase"}
 _SUMS = ["count", "strict", "sentences", "documents"]
 _MOST_KINDS = 8
 _SHIFT = 40
 """Bits for the number of a sentence or document, below that of a phrase."""
 
 
-def commonest(study: StudyFolder, about: int) -> list[Row]:
-    """The phrases of `about` sets of words, in all their orders, with neighbouring modifiers.
+class Commonest(NamedTuple):
+    rows: list[Row]
+    """With `_NAMES`, `_SUMS`, and the commonest kind of each modifier as `kinds`."""
+    least: int
+    """Every phrase with so many uses has a row, in all its orders. So have some rarer ones."""
+    least_strict: int
+    """The same for the phrases that have a strict use of the favoured pattern."""
+    forms: dict[str, list[str]]
+    """The other ways in which those uses write a word, in small letters."""
 
-    A row has `_NAMES`, `_SUMS`, and the commonest kind of each modifier as `kinds`.
-    """
-    wanted, tally = _busiest_cells(study, about), _Tally(_split_documents(study))
-    columns = [*_NAMES, *_KINDS, "between", "strict", "repeat", "sentence", "document"]
-    for part in _parts(study, columns):
+
+def commonest(study: StudyFolder, most: int, favoured: str, most_strict: int) -> Commonest:
+    """The phrases with neighbouring modifiers of at `most` so many sets of words, and of
+    `most_strict` sets that have a strict use of the pattern `favoured`."""
+    counts, is_strict = _estimates(study, favoured)
+    least = _least(counts, most)
+    least_strict = min(least, _least(counts[is_strict], most_strict))
+    wanted = (counts >= least) | (is_strict & (counts >= least_strict))
+    tally = _Tally(_split_documents(study))
+    columns = [*_NAMES, *_KINDS, *_FORMS.values()]
+    columns += ["between", "strict", "repeat", "sentence", "document"]
+    for part in coded_parts(study, "occurrences", columns):
         cells = _word_hashes(*spans(part["phrase"])) & len(wanted) - 1
         tally.add(part, np.flatnonzero(wanted[cells] & (numbers(part["between"]) == 0)))
-    return tally.rows()
+    return Commonest(tally.rows(), least, least_strict, tally.forms())
 
 
 @kernel
@@ -56,36 +74,36 @@ def _word_hashes(data: Bytes, starts: Positions, ends: Positions) -> Positions:
     return found
 
 
-def _parts(study: StudyFolder, columns: list[str]) -> Iterator[pa.Table]:
-    coded = [name for name in columns if name != "phrase" and name in _NAMES + _KINDS]
+def coded_parts(study: StudyFolder, table: str, columns: list[str]) -> Iterator[pa.Table]:
+    """Columns of words stay as Parquet has them: a dictionary in each chunk, and indices."""
     with study.unchanged():
-        for part in study.parts("occurrences"):
+        for part in study.parts(table):
             with opened(part) as stream:
-                rows = pq.ParquetFile(stream, read_dictionary=coded).read(columns)
+                file = pq.ParquetFile(stream, read_dictionary=[*_CODED.intersection(columns)])
+                rows = file.read(columns)
             if len(rows):
                 yield rows
 
 
-def _busiest_cells(study: StudyFolder, most: int) -> np.ndarray:
+def _estimates(study: StudyFolder, favoured: str) -> tuple[np.ndarray, Flags]:
+    """For each hash of words, its uses, and whether one is a strict use of `favoured`."""
     size = 0
     for file in study.parts("occurrences"):
         with opened(file) as stream:
             size += pq.read_metadata(stream).num_rows
     counts = np.zeros(min(_MOST_CELLS, 4 << max(size.bit_length(), 14)), np.int32)
-    for part in _parts(study, ["phrase", "between", "document"]):
-        phrases, documents = part["phrase"], numbers(part["document"])
-        # A phrase's rows are in corpus order, so this counts each of its documents once.
-        fresh = flags(pc.not_equal(phrases[1:], phrases[:-1])) | (documents[1:] != documents[:-1])
-        fresh = np.append(True, fresh) & (numbers(part["between"]) == 0)
-        np.add.at(counts, _word_hashes(*spans(phrases))[fresh] & len(counts) - 1, np.int32(1))
-    used = np.flatnonzero(counts > 0)
-    if len(used) > most:
-        least = np.sort(counts[used])[-most]
-        used = used[counts[used] >= least]
-        used = used[np.argsort(-counts[used], kind="stable")[:most]]
-    wanted = np.zeros(len(counts), bool)
-    wanted[used] = True
-    return wanted
+    is_strict = np.zeros(len(counts), bool)
+    for part in coded_parts(study, "occurrences", ["phrase", "between", "pattern", "strict"]):
+        cells = _word_hashes(*spans(part["phrase"])) & len(counts) - 1
+        np.add.at(counts, cells[numbers(part["between"]) == 0], np.int32(1))
+        is_strict[cells[flags(pc.equal(part["pattern"], favoured)) & flags(part["strict"])]] = True
+    return counts, is_strict
+
+
+def _least(counts: np.ndarray, most: int) -> int:
+    """The lowest count that at `most` so many reach."""
+    used = counts[counts > 0]
+    return 1 if len(used) <= most else int(np.partition(used, -most - 1)[-most - 1]) + 1
 
 
 def _split_documents(study: StudyFolder) -> Positions:
@@ -109,10 +127,17 @@ def _text(column: pa.ChunkedArray, rows: Positions) -> pa.Array:
     return pa.concat_arrays([taken(c, at - start).cast(pa.string()) for c, at, start in places])
 
 
+def _codes(column: pa.ChunkedArray) -> Positions:
+    """Equal numbers stand for equal texts, though not the other way round. Null has its own."""
+    chunks = enumerate(chunk.indices.fill_null(-1) for chunk in column.chunks)
+    return np.concatenate([numbers(own) + np.int64(at << 32) for at, own in chunks])
+
+
 class _Tally:
     def __init__(self, split: Positions) -> None:
         self._split, self._split_uses = split, np.empty(0, np.int64)
         self._phrases, self._kinds = StringTable(), StringTable()
+        self._forms: set[str] = set()
         self._names: list[Row] = []
         self._sums = np.zeros((0, len(_SUMS)), np.int64)
         self._kind_counts = np.zeros((0, len(_KINDS), _MOST_KINDS), np.int64)
@@ -133,6 +158,7 @@ class _Tally:
                 _text(part[name], rows)
             )
             np.add.at(self._kind_counts.reshape(-1), cells, 1)
+        self._add_forms(part, rows, ids)
 
         documents = numbers(part["document"])[rows]
         in_document, is_split = ids << _SHIFT | documents, np.isin(documents, self._split)
@@ -147,11 +173,26 @@ class _Tally:
         for place, some in enumerate(counted):
             self._sums[:, place] += np.bincount(some, minlength=len(self._names))
 
+    def _add_forms(self, part: pa.Table, rows: Positions, ids: Positions) -> None:
+        for lemma, form in _FORMS.items():
+            changed = np.diff(ids, prepend=-1) | np.diff(_codes(part[form])[rows], prepend=-1)
+            lemmas, forms = (_text(part[name], rows[changed != 0]) for name in (lemma, form))
+            pairs = pc.binary_join_element_wise(lemmas, pc.utf8_lower(forms), "\0")
+            self._forms.update(pc.unique(pairs.filter(pc.not_equal(lemmas, forms))).to_pylist())
+
+    def forms(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for pair in sorted(self._forms):
+            lemma, _, form = pair.partition("\0")
+            for word, written in zip(lemma.split(" "), form.split(" "), strict=False):
+                if written != word.lower():
+                    found[word].append(written)
+        return dict(found)
+
     def rows(self) -> list[Row]:
         sums, kinds = self._sums.copy(), self._kinds.strings().cast(pa.string()).to_pylist()
         sums[:, -1] += np.bincount(self._split_uses >> _SHIFT, minlength=len(sums))
         usual = self._kind_counts.argmax(axis=2).tolist()
-        return [
-            names | dict(zip(_SUMS, own, strict=True)) | {"kinds": [kinds[k] for k in pair]}
-            for names, own, pair in zip(self._names, sums.tolist(), usual, strict=True)
-        ]
+        for row, own, (first, second) in zip(self._names, sums.tolist(), usual, strict=True):
+            row.update(zip(_SUMS, own, strict=True), kinds=(kinds[first], kinds[second]))
+        return self._names

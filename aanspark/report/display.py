@@ -4,6 +4,11 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from aanspark.report.wording import MISSING, Row, fixed, interval
+
+SIGNIFICANCE = 0.05
+"""Of the tests of `compare` and `mirror`. A study has a setting for its own."""
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -60,3 +65,17 @@ class Display:
         marks = [line.mark for line in self.lines if line.mark]
         values = [value for m in marks for value in (m.value, m.low, m.high, m.paper)]
         return Axis.covering([self.baseline, *values])
+
+
+def estimate(
+    row: Row, name: str, times: float, places: int, lack: str = "too few to tell"
+) -> tuple[list[str], Mark]:
+    """The column `name` with its `_low` and `_high`. A figure with no interval is not shown."""
+    if row[f"{name}_low"] is None:
+        return [MISSING, lack], Mark(None)
+    value, low, high = (times * row[name + end] for end in ("", "_low", "_high"))
+    return [fixed(value, places), interval(low, high, places)], Mark(value, low, high)
+
+
+def is_significant(row: Row) -> bool:
+    return row["p_adjusted"] is not None and row["p_adjusted"] < SIGNIFICANCE

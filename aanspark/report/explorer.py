@@ -1,65 +1,59 @@
-"""The data of the report's explorer, and its list of example phrases."""
+"""The report's explorer. Its data are arrays, which `explorer/phrases.js` names."""
 
+import math
 from collections import defaultdict
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from markupsafe import Markup
 
 from aanspark.report.metadata import metadata_lines
-from aanspark.report.page import language_tag
+from aanspark.report.others import other_phrases
+from aanspark.report.page import embedded, fragment, language_tag
+from aanspark.report.quoting import quotations
 from aanspark.report.shares import explorer_shares
-from aanspark.report.wording import Row, short_paths
+from aanspark.report.thresholds import why_dropped
+from aanspark.report.wording import MEASURES, Row, short_paths
 from aanspark.study.folder import StudyFolder
 
 MAX_LISTED = 20_000
 MAX_DETAILED = 5_000
-"""With these the page stays small enough to mail."""
-_NEIGHBOURS = 5
-_CONTEXT = 70
-"""Characters of a sentence on each side of its phrase."""
+"""Of the kept AANs. With these the page stays small enough to mail."""
 _JOINT = "\x00"
 
 
-def kept_phrases(study: StudyFolder) -> list[Row]:
-    """The rows of `kept_aans`, with `sentences`, `documents` and `neighbours`; commonest first."""
-    sums = study.table("vocabulary", ["sentences", "documents"]).to_pydict()
-    neighbours = defaultdict(list)
-    found = study.table("neighbours", ["item_id", "rank", "neighbour", "cosine"])
-    for row in found.filter(pc.less_equal(found["rank"], _NEIGHBOURS)).to_pylist():
-        neighbours[row["item_id"]].append((row["neighbour"], round(row["cosine"], 2)))
-    phrases = [
-        row
-        | {name: values[row["id"]] for name, values in sums.items()}
-        | {"neighbours": neighbours[row["id"]]}
-        for row in study.table("kept_aans").to_pylist()
-    ]
-    return sorted(phrases, key=lambda row: (-row["sentences"], row["item"]))
+def section(study: StudyFolder, kept: list[Row]) -> Markup:
+    """`kept` has the rows of `kept_phrases`. Flexible AANs, being few, are cut last."""
+    listed = sorted(kept, key=lambda row: row["order_class"] != "flexible")[:MAX_LISTED]
+    others, stack = other_phrases(study, kept), study.settings.stack
+    data = _kept_data(study, listed) | _others_data(others.rows)
+    data |= explorer_shares(study, listed + others.rows)
+    data |= {
+        "forms": list(others.forms.items()),
+        "filters": why_dropped(study),
+        "meanings": MEASURES,
+    }
+    below = study.facts("cooccurrence")["thresholds"]["rigid_below"]
+    data["rigid_below"] = below if math.isfinite(below) else None
+    data["evidence"] = study.settings.counting.evidence
+    data |= {"stack": stack.name, "side": stack.side, "lang": language_tag(study)}
+    return fragment(
+        "explorer.html",
+        data=embedded(data),
+        stack=stack,
+        kept=len(kept),
+        others=others,
+        most_listed=MAX_LISTED,
+        most_detailed=MAX_DETAILED,
+        has_documents=study.has_table("documents"),
+        has_shares="shares" in data,
+        has_measures=bool(data["columns"]),
+    )
 
 
-def showcase(phrases: list[Row], each: int = 6) -> list[Row]:
-    """Well-attested AANs of both classes, no two of a class with an adjective in common."""
-    chosen: list[Row] = []
-    for order_class in ("flexible", "rigid"):
-        used: set[str] = set()
-        for row in phrases:
-            fresh = used.isdisjoint((row["first"], row["second"]))
-            if row["order_class"] == order_class and fresh and len(used) < 2 * each:
-                used |= {row["first"], row["second"]}
-                chosen.append(row)
-    return chosen
-
-
-def as_written(study: StudyFolder) -> dict[str, str]:
-    """Each kept phrase's words in its first sentence."""
-    rows = study.table("examples", ["item", "text", "start", "end"]).to_pylist()
-    return {row["item"]: row["text"][row["start"] : row["end"]] for row in reversed(rows)}
-
-
-def explorer_data(study: StudyFolder, phrases: list[Row], others: list[Row]) -> dict[str, Any]:
-    """Rows are arrays, which `explorer.js` names. Flexible AANs, being few, are cut last."""
-    listed = sorted(phrases, key=lambda row: row["order_class"] != "flexible")[:MAX_LISTED]
+def _kept_data(study: StudyFolder, listed: list[Row]) -> dict[str, Any]:
     detailed = listed[:MAX_DETAILED]
     columns, attested, reverse = _measures(study, detailed)
     sources, metadata, examples = _examples(study, detailed)
@@ -70,29 +64,23 @@ def explorer_data(study: StudyFolder, phrases: list[Row], others: list[Row]) -> 
         cells += [row["count"], row["reverse_count"], row["sentences"], row["documents"]]
         cells.append(reasons.index(row["dropped"]))
         if place < MAX_DETAILED:
-            cells += [attested[place], reverse[place], row["neighbours"], examples[row["item"]]]
+            neighbours = [(name, round(100 * cosine)) for name, cosine in row["neighbours"]]
+            cells += [attested[place], reverse[place], neighbours, *examples[place]]
         rows.append(cells)
-    data: dict[str, Any] = {
-        "columns": columns,
-        "sources": sources,
-        "metadata": metadata,
-        "reasons": reasons,
-    }
-    data |= {"stack": study.settings.stack.name, "lang": language_tag(study)}
-    return data | {"rows": rows} | _others(study, others) | explorer_shares(study, listed + others)
+    shared = {"columns": columns, "sources": sources, "metadata": metadata, "reasons": reasons}
+    return shared | {"rows": rows}
 
 
-def _others(study: StudyFolder, others: list[Row]) -> dict[str, Any]:
+def _others_data(others: list[Row]) -> dict[str, Any]:
     """Each row ends with its place in `sorts`, which holds what many rows share."""
     sorts: dict[tuple, int] = {}
     rows = []
     for row in others:
-        sort = sorts.setdefault((row["pattern"], row["filter"], *row["kinds"]), len(sorts))
-        names = ("phrase", "reverse", "count", "reverse_count", "sentences", "documents", "strict")
-        rows.append([*(row[name] for name in names), sort])
-    filters, stack = study.table("filters").to_pylist(), study.settings.stack.name
-    asked = {row["filter"]: row["description"] for row in filters if row["kind"] == stack}
-    return {"others": rows, "sorts": list(sorts), "filters": asked}
+        reordering = tuple(map(row["phrase"].split(" ").index, row["reverse"].split(" ")))
+        sort = (row["pattern"], row["filter"], row["kinds"], reordering)
+        counts = row["count"], row["reverse_count"], row["sentences"], row["documents"]
+        rows.append((row["phrase"], *counts, row["strict"], sorts.setdefault(sort, len(sorts))))
+    return {"others": rows, "sorts": list(sorts)}
 
 
 def _measures(study: StudyFolder, phrases: list[Row]) -> tuple[list[list[str]], list, list]:
@@ -117,26 +105,25 @@ def _measures(study: StudyFolder, phrases: list[Row]) -> tuple[list[list[str]], 
     return [key.split(_JOINT) for key in columns.to_pylist()], orders[0], orders[1]
 
 
-def _examples(
-    study: StudyFolder, phrases: list[Row]
-) -> tuple[list[str], list[str], dict[str, list]]:
-    """The files, the lines of metadata, and each phrase's examples, which point into both."""
+def _examples(study: StudyFolder, phrases: list[Row]) -> tuple[list[str], list[str], list[tuple]]:
+    """The files and the lines of metadata. And for each phrase its examples, which point into
+    both, and how many more were too like them."""
     table = study.table("examples")
-    items = pa.array([row["item"] for row in phrases], pa.string())
-    table = table.filter(pc.is_in(table["item"], items))
+    items = [row["item"] for row in phrases]
+    table = table.filter(pc.is_in(table["item"], pa.array(items, pa.string())))
     names = short_paths(pc.unique(table["source"]).to_pylist())
     places = {path: place for place, path in enumerate(names)}
     lines = metadata_lines(study, pc.unique(table["document"]))
     metadata: dict[str, int] = {}
-    examples = defaultdict(list)
+
+    def cells(row: Row) -> tuple:
+        about = metadata.setdefault(lines.get(row["document"], ""), len(metadata))
+        return row["before"], row["words"], row["after"], places[row["source"]], row["line"], about
+
+    stored, examples = defaultdict(list), []
     for row in table.to_pylist():
-        text, start, end = row["text"], row["start"], row["end"]
-        before, after = text[:start], text[end:]
-        if len(before) > _CONTEXT:
-            before = "… " + before[-_CONTEXT:].partition(" ")[2]
-        if len(after) > _CONTEXT:
-            after = after[:_CONTEXT].rpartition(" ")[0] + " …"
-        cells = [before, text[start:end], after, places[row["source"]], row["line"]]
-        cells.append(metadata.setdefault(lines.get(row["document"], ""), len(metadata)))
-        examples[row["item"]].append(cells)
+        stored[row["item"]].append(row)
+    for item in items:
+        shown = quotations(stored[item])
+        examples.append(([*map(cells, shown)], len(stored[item]) - len(shown)))
     return list(names.values()), list(metadata), examples

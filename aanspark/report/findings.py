@@ -1,9 +1,9 @@
 """Each of the paper's claims, and what this study's numbers say about it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from aanspark.report.tables import CONTROLLED
+from aanspark.report.results import CONTROLLED
 from aanspark.report.verdicts import (
     Verdict,
     above_chance,
@@ -17,6 +17,9 @@ from aanspark.report.verdicts import (
 from aanspark.report.wording import Row
 
 Tables = Mapping[str, list[Row]]
+_Judged = tuple[Verdict, str, str]
+"""The last three fields of a `Finding`."""
+_ORDERS = "attested_vs_unattested"
 _NO_TABLE = "The study lacks the table that judges this. Run `aanspark run` on it again."
 
 
@@ -37,71 +40,87 @@ def examples_per_adjective(composition: Row) -> float:
 
 def findings(tables: Tables, examples: float, as_claims: bool = True) -> list[Finding]:
     """`tables` has the rows of the result tables, and `examples` is `examples_per_adjective`."""
-    classes, orders = tables.get(CONTROLLED), tables["attested_vs_unattested"]
+    return [
+        Finding(claim if as_claims else question, *judged)
+        for claim, question, judged in _claims(tables, examples, as_claims)
+    ]
 
-    def of_classes(claim: str, measure: str, sign: int) -> Finding:
-        if classes is None:
-            return Finding(claim, Verdict.UNTESTED, _NO_TABLE, "flexible_vs_rigid")
-        if measure == "delta_pmi_free":
-            return Finding(claim, *binding(classes), CONTROLLED)
-        return Finding(claim, *by_model(of_measure(classes, measure), sign), CONTROLLED)
 
-    def of_orders(claim: str, measure: str, sign: int) -> Finding:
-        return Finding(
-            claim, *by_model(of_measure(orders, measure), sign), "attested_vs_unattested"
-        )
-
-    found = [
-        Finding(
+def _claims(tables: Tables, examples: float, beside: bool) -> list[tuple[str, str, _Judged]]:
+    """Each as the paper makes it, and as a question."""
+    predicted, orders = tables["approximation"], tables[_ORDERS]
+    share = judge_share(tables["growth"], tables.get("flexible_share", []), beside)
+    return [
+        (
             "Flexible order is nearly as common as rigid.",
-            *judge_share(tables["growth"], tables.get("flexible_share", []), as_claims),
-            "growth",
+            "Is flexible order nearly as common as rigid?",
+            (*share, "growth"),
         ),
-        Finding(
+        (
             "Models trained on two-word phrases predict the vectors of three-word ones.",
-            *above_chance(tables["approximation"]),
-            "approximation",
+            "Do models trained on two-word phrases predict the vectors of three-word ones?",
+            (*above_chance(predicted), "approximation"),
         ),
-        Finding(
+        (
             "Of the paper's models, lfm predicts them best.",
-            *best_model(tables["approximation"], tables["model_comparisons"], examples),
-            "approximation",
+            "Does lfm predict them better than wadd, fadd and mult?",
+            (*best_model(predicted, tables["model_comparisons"], examples), "approximation"),
         ),
-        of_classes("Flexible phrases are predicted better than rigid ones.", "approximation", +1),
-        of_classes("Flexible phrases stay closer to the noun.", "cos_n", +1),
-        of_classes("Flexible phrases stay closer to outer adjective + noun.", "cos_axn", +1),
-        of_classes("Rigid phrases lie closer to the inner adjective.", "cos_ay", -1),
-        of_classes(
+        (
+            "Flexible phrases are predicted better than rigid ones.",
+            "Are flexible phrases predicted better than rigid ones?",
+            _of_classes(tables, "approximation", +1),
+        ),
+        (
+            "Flexible phrases stay closer to the noun.",
+            "Do flexible phrases stay closer to the noun?",
+            _of_classes(tables, "cos_n", +1),
+        ),
+        (
+            "Flexible phrases stay closer to outer adjective + noun.",
+            "Do flexible phrases stay closer to the noun with the outer adjective?",
+            _of_classes(tables, "cos_axn", +1),
+        ),
+        (
+            "Rigid phrases lie closer to the inner adjective.",
+            "Do rigid phrases lie closer to the inner adjective?",
+            _of_classes(tables, "cos_ay", -1),
+        ),
+        (
             "In rigid phrases the inner adjective is more tightly bound to the noun.",
-            "delta_pmi_free",
-            +1,
+            "Is the inner adjective more tightly bound to the noun in rigid phrases?",
+            _of_classes(tables, "delta_pmi_free", +1),
         ),
-        of_orders("The attested order is closer to its inner adjective.", "cos_ay", +1),
-        of_orders("The attested order is further from its outer adjective.", "cos_ax", -1),
-        of_orders("The attested order is further from outer adjective + noun.", "cos_axn", -1),
-        Finding(
+        (
+            "The attested order is closer to its inner adjective.",
+            "Is the attested order closer to its inner adjective?",
+            _of_orders(tables, "cos_ay", +1),
+        ),
+        (
+            "The attested order is further from its outer adjective.",
+            "Is the attested order further from its outer adjective?",
+            _of_orders(tables, "cos_ax", -1),
+        ),
+        (
+            "The attested order is further from outer adjective + noun.",
+            "Is the attested order further from the noun with the outer adjective?",
+            _of_orders(tables, "cos_axn", -1),
+        ),
+        (
             "Association with the noun is the strongest cue to the attested order.",
-            *strongest_cue(orders),
-            "attested_vs_unattested",
+            "Is association with the noun the strongest cue to the attested order?",
+            (*strongest_cue(orders), _ORDERS),
         ),
     ]
-    if as_claims:
-        return found
-    return [replace(own, claim=asked) for own, asked in zip(found, _QUESTIONS, strict=True)]
 
 
-_QUESTIONS = (
-    "Is flexible order nearly as common as rigid?",
-    "Do models trained on two-word phrases predict the vectors of three-word ones?",
-    "Does lfm predict them better than wadd, fadd and mult?",
-    "Are flexible phrases predicted better than rigid ones?",
-    "Do flexible phrases stay closer to the noun?",
-    "Do flexible phrases stay closer to the noun with the outer adjective?",
-    "Do rigid phrases lie closer to the inner adjective?",
-    "Is the inner adjective more tightly bound to the noun in rigid phrases?",
-    "Is the attested order closer to its inner adjective?",
-    "Is the attested order further from its outer adjective?",
-    "Is the attested order further from the noun with the outer adjective?",
-    "Is association with the noun the strongest cue to the attested order?",
-)
-"""In the order of `findings`."""
+def _of_classes(tables: Tables, measure: str, sign: int) -> _Judged:
+    if CONTROLLED not in tables:
+        return Verdict.UNTESTED, _NO_TABLE, "flexible_vs_rigid"
+    if measure == "delta_pmi_free":
+        return *binding(tables[CONTROLLED]), CONTROLLED
+    return *by_model(of_measure(tables[CONTROLLED], measure), sign), CONTROLLED
+
+
+def _of_orders(tables: Tables, measure: str, sign: int) -> _Judged:
+    return *by_model(of_measure(tables[_ORDERS], measure), sign), _ORDERS

@@ -5,7 +5,7 @@ from markupsafe import Markup
 from aanspark.regression.joint import PREDICTORS
 from aanspark.report import wording
 from aanspark.report.display import Display, Line, Mark
-from aanspark.report.page import language_tag, render
+from aanspark.report.page import fragment, language_tag
 from aanspark.report.subject import PATTERNS, Subject
 from aanspark.report.wording import Row, fixed, percent
 from aanspark.study.folder import StudyFolder
@@ -28,10 +28,8 @@ def section(study: StudyFolder) -> Markup:
             "accuracy": _accuracy(scores, own, PATTERNS[pattern]) if own else None,
             "left_out": _by_reason(facts["left_out"]),
         }
-    page = render(
-        "aanspark.report",
+    return fragment(
         "joint.html",
-        words=wording,
         models=models,
         titles=PATTERNS,
         subject=Subject.of(study),
@@ -40,7 +38,6 @@ def section(study: StudyFolder) -> Markup:
         has_norms=bool(study.settings.ordering.rated),
         affinity={row["adjective"]: row for row in study.table("adjective_affinity").to_pylist()},
     )
-    return Markup(page)
 
 
 def _by_reason(left_out: dict[str, str]) -> dict[str, str]:

@@ -4,8 +4,7 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from aanspark.report import wording
-from aanspark.report.page import language_tag, render
+from aanspark.report.page import fragment, language_tag
 from aanspark.report.wording import Row
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas.ordering import TABLES
@@ -18,10 +17,8 @@ def section(study: StudyFolder) -> Markup:
     names = [name for name in names if name != "compounds" and study.has_table(name)]
     tables = {name: study.table(name).to_pylist() for name in names}
     facts = study.facts("ordering")
-    page = render(
-        "aanspark.report",
+    return fragment(
         "ordering.html",
-        words=wording,
         facts=facts,
         tables=tables,
         accuracy=_by_pattern(tables["order_accuracy"]),
@@ -32,7 +29,6 @@ def section(study: StudyFolder) -> Markup:
         clusters=_clusters(tables["adjective_scale"]),
         attachments=_attachments(study),
     )
-    return Markup(page)
 
 
 def _by_pattern(rows: list[Row]) -> dict[str, list[Row]]:

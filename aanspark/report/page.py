@@ -2,13 +2,17 @@
 
 import io
 import re
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
+from aanspark.report import wording
+
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from aanspark.study.folder import StudyFolder
@@ -25,12 +29,22 @@ _PAINT = re.compile(r"(?:(?<=fill: )|(?<=stroke: ))#[0-9a-f]{6}(?=[^<>]*>)")
 
 
 def render(package: str, template: str, **values: Any) -> str:
-    """Fill in a template from the package's `templates` folder. All text is escaped."""
+    """Fill in a template from the package's `templates` folder. All text is escaped.
+
+    Every template knows the module `wording` as `words`.
+    """
+    return _environment(package).get_template(template).render({"words": wording} | values)
+
+
+def fragment(template: str, **values: Any) -> Markup:
+    """A section of a study's report."""
+    return Markup(render("aanspark.report", template, **values))
+
+
+@cache
+def _environment(package: str) -> Environment:
     loader = ChoiceLoader([PackageLoader(package), PackageLoader("aanspark.report")])
-    environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
-    return environment.get_template(template).render(**values)
+    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
 
 
 def language_tag(*studies: "StudyFolder") -> str:
@@ -42,6 +56,17 @@ def language_tag(*studies: "StudyFolder") -> str:
 def embedded(data: Any) -> Markup:
     """JSON that is safe inside a `script` element, whatever text it holds."""
     return htmlsafe_json_dumps(data, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+
+
+def small_plot(title: str, height: float) -> tuple["Figure", "Axes"]:
+    """So narrow that a phone does not shrink its text. The height is in inches."""
+    from matplotlib.figure import Figure
+
+    figure = Figure((4.2, height))
+    axes = figure.subplots()
+    axes.set_title(title, loc="left", fontsize=10, fontweight="bold", parse_math=False)
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure, axes
 
 
 def svg(figure: "Figure") -> Markup:

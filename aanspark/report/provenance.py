@@ -1,12 +1,11 @@
-"""How the study was made: what was read and skipped, the thresholds, and the settings."""
+"""How the study was made: what was skipped, and the settings."""
 
 import json
-import math
 import posixpath
 import re
 from typing import Any
 
-from aanspark.report.wording import Row, counted, short_paths
+from aanspark.report.wording import Row, short_paths
 from aanspark.settings import Settings
 from aanspark.settings.loading import defaults_of
 from aanspark.study.folder import StudyFolder
@@ -29,34 +28,6 @@ def skipped(study: StudyFolder) -> dict[str, list[Row]]:
             {"source": names[path], "reason": _FOLDERS.sub("", reason)} for path, reason in files
         ],
     }
-
-
-def thresholds(study: StudyFolder) -> list[Row]:
-    """Each threshold in force, and the whole count that it comes to."""
-    values, given = study.facts("cooccurrence")["thresholds"], study.settings.vocabulary
-    unit = "distinct sentence" if study.settings.counting.distinct_sentences else "use"
-    units = {"an_min": "use", "min_documents": "document"}
-    rules = {
-        "an_min": ("An AN trains the models", "at least", math.ceil),
-        "part_min": ("Each of an AAN's two ANs", "at least", math.ceil),
-        "flexible_above": ("Each order of a flexible AAN", "at least", lambda v: math.floor(v) + 1),
-        "rigid_above": ("A rigid AAN", "at least", lambda v: math.floor(v) + 1),
-        "rigid_below": ("A rigid AAN", "at most", lambda v: math.ceil(v) - 1),
-        "min_documents": ("Each order of an AAN", "at least", int),
-    }
-    return [
-        {
-            "what": study.settings.stack.worded(what),
-            "count": f"{bound} {counted(rounded(values[name]), units.get(name, unit))}"
-            if math.isfinite(values[name])
-            else "no limit",
-            "setting": f"vocabulary.{name}",
-            "value": f"{values[name]:.4g}",
-            "scaled": getattr(given, name) is None,
-        }
-        for name, (what, bound, rounded) in rules.items()
-        if name in values
-    ]
 
 
 def settings_shown(study: StudyFolder) -> list[Row]:

@@ -1,5 +1,6 @@
 """The share of each listed phrase's order, for the explorer."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.flexibility.verdicts import VERDICTS, verdict
+from aanspark.io.arrays import index_of
 from aanspark.report.wording import Row
 from aanspark.study.folder import StudyFolder
 
 _KEY = ("pattern", "first", "second", "noun")
+_GRADED = ("adjective", "adjective")
 
 
 def explorer_shares(study: StudyFolder, phrases: list[Row]) -> dict[str, Any]:
@@ -19,27 +22,33 @@ def explorer_shares(study: StudyFolder, phrases: list[Row]) -> dict[str, Any]:
         return {}
     grades: dict[tuple, int] = {}
     places = np.full((len(phrases), 2), -1)
-    graded = [at for at, row in enumerate(phrases) if {*row.get("kinds", ())} <= {"adjective"}]
-    stack = {"pattern": study.settings.stack.name}  # A kept phrase has no pattern and no kinds.
-    keys = [tuple((stack | phrases[at])[name] or "" for name in _KEY) for at in graded]
-    for side, (table, width) in enumerate((("triple_shares", 4), ("pair_shares", 3))):
-        known = _grades(study, table, [key[:width] for key in keys], width)
-        for at, key in zip(graded, keys, strict=True):
-            if grade := known.get(key[:width]):
-                places[at, side] = grades.setdefault(grade, len(grades))
+    # A kept phrase has no pattern and no kinds.
+    graded = [at for at, row in enumerate(phrases) if row.get("kinds", _GRADED) == _GRADED]
+    rows, stack = [phrases[at] for at in graded], study.settings.stack.name
+    keys = {name: pa.array([row.get(name, stack) for row in rows], pa.string()) for name in _KEY}
+    for side, (table, names) in enumerate((("triple_shares", _KEY), ("pair_shares", _KEY[:3]))):
+        known, found = _grades(study.table(table), {name: keys[name] for name in names})
+        numbered = [grades.setdefault(grade, len(grades)) for grade in found]
+        places[np.array(graded, int)[known], side] = numbered
     return {"shares": places.tolist(), "grades": list(grades), "verdicts": VERDICTS}
 
 
-def _grades(study: StudyFolder, table: str, keys: list[tuple], width: int) -> dict[tuple, tuple]:
-    """In both orders: the share and its bounds in percent, the texts, and the verdict's number."""
-    names = _KEY[:width]
-    orders = [(pattern, a, b, *noun) for pattern, x, y, *noun in keys for a, b in ((x, y), (y, x))]
-    wanted, rows = pa.array(map("\0".join, orders), pa.string()), study.table(table)
-    joined = pc.binary_join_element_wise(*(rows[name] for name in names), "\0")
-    rows, found = rows.filter(pc.is_in(joined, wanted)), {}
-    columns = (rows[name].to_pylist() for name in (*names, "share", "low", "high", "texts"))
-    for pattern, a, b, *noun, share, low, high, texts in zip(*columns, strict=True):
-        for key, own in (((a, b), (share, low, high)), ((b, a), (1 - share, 1 - high, 1 - low))):
-            percents = (round(100 * value) for value in own)
-            found[pattern, *key, *noun] = (*percents, texts, VERDICTS.index(verdict(*own[1:])))
-    return found
+def _grades(table: pa.Table, keys: dict[str, pa.Array]) -> tuple[np.ndarray, Iterator[tuple]]:
+    """Which keys the table has, in either order. For those: the share and its bounds in percent,
+    the texts, and the verdict's number."""
+
+    def joined(columns: Any) -> pa.Array:
+        texts = (columns[name] for name in keys)
+        return pc.binary_join_element_wise(*texts, "\0", null_handling="replace")
+
+    orders = [joined(keys), joined(keys | {"first": keys["second"], "second": keys["first"]})]
+    table = table.filter(pc.is_in(joined(table), pa.chunked_array(orders)))
+    stored = joined(table).combine_chunks()
+    ahead, behind = (index_of(order, stored) for order in orders)
+    rows = np.where(ahead >= 0, ahead, behind)
+    known = rows >= 0
+    figures = np.array([table[name].to_numpy()[rows[known]] for name in ("share", "low", "high")])
+    figures = np.where(ahead[known] >= 0, figures, 1 - figures[[0, 2, 1]])
+    verdicts = map(VERDICTS.index, map(verdict, *figures[1:].tolist()))
+    texts = table["texts"].to_numpy()[rows[known]].tolist()
+    return known, zip(*np.rint(100 * figures).astype(int).tolist(), texts, verdicts, strict=True)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from aanspark.analysis import paper
 from aanspark.language.schema import Language
-from aanspark.report.display import Display, Line, Mark
-from aanspark.report.wording import MISSING, Row, fixed, interval, whole
+from aanspark.report.wording import Row
 from aanspark.settings.patterns import STUDIED
 from aanspark.settings.shapes import Stack, noun_last
 from aanspark.study.folder import StudyFolder
@@ -66,18 +65,3 @@ def dominant_adjective(phrases: list[Row]) -> Row | None:
         if count >= max(_DOMINANT * len(compared), _FEWEST):
             return {"word": word, "share": count / len(compared)}
     return None
-
-
-def flexibilities(rows: list[Row]) -> Display:
-    """From the table `flexibility`."""
-    lines = []
-    for row in rows:
-        figures = (row[f"flexibility{end}"] for end in ("", "_low", "_high"))
-        value, low, high = (None if own is None else 100 * own for own in figures)
-        cells = [fixed(value), interval(low, high)]
-        if low is None:
-            value, cells = None, [MISSING, "too few to tell"]
-        cells += [whole(row[name]) for name in ("phrases", "pairs", "effective_pairs")]
-        lines.append(Line(PATTERNS[row["pattern"]].capitalize(), cells, Mark(value, low, high)))
-    headings = ["Pattern", "%", "95% interval", "Uses", "Pairs", "As if equal pairs"]
-    return Display("Flexibility of each pattern", headings, lines, "Flexibility, %")

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from aanspark.analysis import paper
 from aanspark.report.display import Display, Line, Mark
+from aanspark.report.results import CONTROLLED, PAPER_SHARE, TESTS, flexible_share, result_rows
 from aanspark.report.subject import Subject
+from aanspark.report.thresholds import whole_counts
 from aanspark.report.wording import (
     BENCHMARKS,
     MEASURES,
@@ -20,48 +22,10 @@ from aanspark.report.wording import (
     whole,
 )
 from aanspark.settings import Settings
+from aanspark.settings.counting import Vocabulary
 from aanspark.settings.shapes import Stack
 from aanspark.study.folder import StudyFolder
-from aanspark.study.migrations import UNCORRECTED
 from aanspark.vocabulary.classes import Thresholds
-
-PAPER_SHARE = paper.KEPT_AANS["flexible"] / sum(paper.KEPT_AANS.values())
-CONTROLLED = "flexible_vs_rigid_controlled"
-_TESTS = {
-    "approximation": "Prediction of flexible and rigid AANs",
-    "model_comparisons": "Differences between the models",
-    "flexible_vs_rigid": "Flexible minus rigid AANs",
-    CONTROLLED: "The same, each triple once and at equal frequency",
-    "attested_vs_unattested": "The attested order minus its reverse",
-}
-
-
-def _sound_rows(study: StudyFolder, name: str) -> list[Row]:
-    """A table's rows, without the tests of an old study that overstate their significance."""
-    overstated = (
-        "p",
-        "p_adjusted",
-        "significant",
-        "effect_low",
-        "effect_high",
-        "all_low",
-        "all_high",
-    )
-    return [
-        row | dict.fromkeys(overstated) if row.get("note") == UNCORRECTED else row
-        for row in study.table(name).to_pylist()
-    ]
-
-
-def result_rows(study: StudyFolder) -> dict[str, list[Row]]:
-    """By table. An old study lacks some."""
-    names = ["growth", "similarity", "word_similarity", *_TESTS, "flexible_share", "placebo"]
-    later = (CONTROLLED, "flexible_share", "placebo")
-    return {
-        name: _sound_rows(study, name)
-        for name in names
-        if name not in later or study.has_table(name)
-    }
 
 
 def result_tables(study: StudyFolder) -> dict[str, Display]:
@@ -92,28 +56,26 @@ def _worded(table: Display, stack: Stack) -> Display:
     return replace(table, title=stack.worded(table.title), lines=lines)
 
 
-def flexible_share(counts: Mapping[str, int]) -> float | None:
-    kept = counts["flexible"] + counts["rigid"]
-    return counts["flexible"] / kept if kept else None
-
-
 def _growth(study: StudyFolder, rows: list[Row], beside: bool) -> Display:
     lines, settings = [], study.settings.vocabulary
     for row in rows:
-        limits, share = Thresholds.in_force(settings, row["tokens"]), flexible_share(row)
-        least = [math.floor(limit) + 1 for limit in (limits.flexible_above, limits.rigid_above)]
+        least, share = _least_counts(settings, row["tokens"]), flexible_share(row)
         cells = [percent(share), *map(whole, (row["flexible"], row["rigid"], *least))]
         group = "The whole corpus" if row is rows[-1] else "Estimated for smaller corpora"
         mark = Mark(None if share is None else 100 * share, solid=row is rows[-1])
         lines.append(Line(whole(row["tokens"]), cells, mark, group))
-    published = Thresholds.in_force(Settings().vocabulary, paper.TOKENS)
-    counts = (*paper.KEPT_AANS.values(), published.flexible_above + 1, published.rigid_above + 1)
+    counts = (*paper.KEPT_AANS.values(), *_least_counts(Settings().vocabulary, paper.TOKENS))
     cells = [percent(PAPER_SHARE), *map(whole, counts)]
     mark = Mark(None, paper=100 * PAPER_SHARE)
     lines += [Line(whole(paper.TOKENS), cells, mark, "The paper")] * beside
     headings = ["Tokens", "Flexible share", "Flexible", "Rigid"]
     headings += ["Least count, flexible", "Least count, rigid"]
     return Display("Flexible and rigid AANs by corpus size", headings, lines, "Flexible share (%)")
+
+
+def _least_counts(settings: Vocabulary, tokens: int) -> list[int | None]:
+    counts = whole_counts(vars(Thresholds.in_force(settings, tokens)))
+    return [counts.get(name) for name in ("flexible_above", "rigid_above")]
 
 
 def _similarity(rows: list[Row]) -> Display:
@@ -225,7 +187,7 @@ def _placebo(rows: list[Row]) -> Display:
         Line(
             f"By {row['relabelling']}",
             [percent(row["rate"]), percent(row["rate_plain"]), whole(row["draws"])],
-            group=_TESTS[row["table"]],
+            group=TESTS[row["table"]],
         )
         for row in rows
     ]

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from aanspark.analysis import paper
-from aanspark.report.tables import PAPER_SHARE, flexible_share
+from aanspark.report.results import PAPER_SHARE, flexible_share
 from aanspark.report.wording import Row, fixed, interval, large, listed, percent, whole
 from aanspark.study.migrations import UNCORRECTED
 

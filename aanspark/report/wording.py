@@ -14,7 +14,7 @@ MEASURES = {
     "cos_axn": "Closeness to outer adjective + noun",
     "cos_ayn": "Closeness to inner adjective + noun",
     "delta_pmi": "Outer minus inner adjective's association with the noun",
-    "delta_pmi_free": "The same, without the phrase's own occurrences",
+    "delta_pmi_free": "Outer minus inner association, without the phrase's own uses",
     "pmi_gap": "The size of that difference, whichever adjective has more",
     "approximation": "Closeness of the composed to the corpus vector",
 }
@@ -55,6 +55,12 @@ def counted(count: int, noun: str) -> str:
 def listed(words: Iterable[str]) -> str:
     *others, last = words
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def with_class(item: str, kind: str) -> str:
+    """An item of the vocabulary that stands there twice, such as the adjective and noun *epic*."""
+    name = {"adj": "adjective", "noun": "noun"}.get(kind) or kind.upper()
+    return f"{item} ({name})"
 
 
 def duration(seconds: float) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from aanspark.gold import files
 from aanspark.gold.standard import summary
-from aanspark.report.document import report_page
+from aanspark.report.study_page import report_page
 from aanspark.settings import Settings
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder

@@ -16,7 +16,7 @@ from aanspark.pipeline import run_study
 from tests.api.examples import blocks, run_commands
 from tests.api.studies import SCRIPT, answer, command
 from tests.corpora import PENN, UPOS, InProcess, small_settings
-from tests.report.browser import browser, page  # noqa: F401
+from tests.report.browser import assert_legible, assert_printable, browser, page  # noqa: F401
 
 PAIRS = [("big", "old"), ("new", "red"), ("calm", "young"), ("odd", "tall")]
 
@@ -211,8 +211,10 @@ def test_the_manual_and_the_page(study, tmp_path, monkeypatch, page):  # noqa: F
     page.goto((tmp_path / "out/periods/report.html").as_uri())
     assert page.locator(".plots > svg").count() == 3
     assert page.evaluate("document.documentElement.scrollWidth") == 375
+    assert_legible(page)
     command("compare", study, "--by", "id", "--out", "ids")
     page.goto((tmp_path / "ids/report.html").as_uri())
     assert f"freer in {SCRIPT}1" in page.text_content("#answer")
     assert page.locator("img").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == 375
+    assert_printable(page)

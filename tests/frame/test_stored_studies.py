@@ -12,7 +12,7 @@ import pytest
 
 import aanspark
 from aanspark.pipeline import refresh, run_study
-from aanspark.report.document import report_page
+from aanspark.report.study_page import report_page
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 from tests import naive

@@ -122,7 +122,7 @@ def test_the_tables_and_the_report(study):
     assert further["arrangement"]["accuracy"] > further["arrangement"]["baseline"] + 0.1
     assert len(study.table("compounds")) == len(study.table("compound_accuracy")) == 0
     page = section(study)
-    for text in ("held-out tokens, NAA", "Which adjectives go last", "Italian is not declared"):
+    for text in ("held-out uses, NAA", "Which adjectives go last", "Italian is not declared"):
         assert text in page
     assert "None" not in page
 

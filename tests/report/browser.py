@@ -58,4 +58,40 @@ def assert_legible(page):
         page.emulate_media(color_scheme=scheme)
         red = page.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
         assert (int(red) < 128) == (scheme == "dark")
-        assert page.evaluate(_FAINT) == [], scheme
+        assert not (faint := page.evaluate(_FAINT)), (scheme, faint)
+
+
+_STRANDED = """(height) => {
+  const main = document.querySelector("main");
+  main.style.cssText = `width: 700px; height: ${height}px; columns: 1; column-fill: auto`;
+  main.style.margin = 0;
+  const sheet = (box) => Math.floor(box.left / (700 + parseFloat(getComputedStyle(main).fontSize)));
+  const lines = [], walker = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const range = document.createRange(), text = walker.currentNode;
+    range.selectNode(text);
+    const heading = text.parentElement.closest("h2, h3, summary, caption, .title, .group, thead");
+    const [box] = text.data.trim() ? range.getClientRects() : [];
+    if (box) lines.push({ heading, sheet: sheet(box) });
+  }
+  return lines.filter((line, at) => line.heading && lines[at + 1]?.sheet > line.sheet)
+    .map((line) => line.heading.textContent);
+}"""
+
+
+def assert_printable(page):
+    """Folded parts are open, the page is light, and no heading ends a sheet, of whatever height.
+
+    Columns stand in for sheets: they break by the same rules, and a script can measure them.
+    """
+    page.emulate_media(media="print", color_scheme="dark")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
+    folded = (
+        "[...document.querySelectorAll('details > *')].filter(e => !e.checkVisibility()).length"
+    )
+    assert page.evaluate(folded) == 0
+    for height in range(900, 1100, 25):
+        stranded = page.evaluate(_STRANDED, height)
+        assert not stranded, (height, stranded)
+    cut = "all => all.filter(t => t.getClientRects()[0].width > 701).map(t => t.innerText)"
+    assert not (wide := page.locator("table").evaluate_all(cut)), wide

@@ -29,7 +29,8 @@ def random_uses(rng, part):
             "first": first, "second": second, "noun": noun, "first_kind": "noun",
             "second_kind": "adjective", "between": rng.choice([0, 0, 1]), "sentence": sentence,
             "strict": rng.random() < 0.5, "repeat": sentence % 7 == 0,
-            "document": (sentence + 5) // 10,
+            "document": (sentence + 5) // 10, "first_form": first.upper(), "second_form": second,
+            "noun_form": noun + rng.choice(["", "", "", f"S{rng.randrange(40)}"]),
         }  # fmt: skip
 
 
@@ -48,21 +49,38 @@ def test_the_figures_are_those_of_a_naive_count(tmp_path, about):
     study = SimpleNamespace(
         parts=lambda _: files, unchanged=nullcontext, row_groups=lambda *_: [starts]
     )
-    found = {(row["pattern"], row["phrase"]): row for row in commonest(study, about)}
-    assert found.keys() == uses.keys() if about == 1000 else 4 <= len(found) <= 16
+    chosen = commonest(study, about, "aan", 2 * about)
+    found = {(row["pattern"], row["phrase"]): row for row in chosen.rows}
+    assert found.keys() == uses.keys() if about == 1000 else 4 <= len(found) <= 32
+    both = {
+        key: len(own) + len(uses.get((key[0], reversed_phrase(own[0])), ()))
+        for key, own in uses.items()
+        if own[0]["first"] != own[0]["second"]
+    }
+    assert all(key in found for key, count in both.items() if count >= chosen.least)
+    written = {(use["noun"], use["noun_form"].lower()) for key in found for use in uses[key]} - {
+        ("x", "x"),
+        ("y", "y"),
+    }
+    assert {(word, form) for word, own in chosen.forms.items() for form in own} == written
     for key, row in found.items():
         own, reverse = uses[key], (key[0], reversed_phrase(row))
         assert (row["count"], row["strict"]) == (len(own), sum(use["strict"] for use in own))
         assert row["sentences"] == len({use["sentence"] for use in own if not use["repeat"]})
         assert row["documents"] == len({use["document"] for use in own})
-        assert row["kinds"] == ["noun", "adjective"]
+        assert row["kinds"] == ("noun", "adjective")
         assert reverse[1] == f"{row['second']} {row['first']} {row['noun']}"
         assert (reverse in found) == (reverse in uses)
 
 
 @pytest.mark.parametrize(
     ("phrase", "noun", "reverse"),
-    [("a and b", None, "b and a"), ("n a b", "n", "n b a"), ("a b ab b", "b", "b a ab b")],
+    [
+        ("a and b", None, "b and a"),
+        ("n a b", "n", "n b a"),
+        ("a b ab b", "b", "b a ab b"),
+        ("a a b", "a", "a b a"),
+    ],
 )
 def test_a_reverse_swaps_the_modifiers(phrase, noun, reverse):
     assert reversed_phrase({"phrase": phrase, "first": "a", "second": "b", "noun": noun}) == reverse
@@ -115,7 +133,7 @@ def test_a_search_finds_phrases_that_were_not_kept(tmp_path, page, adjectives):
     assert "from 1 text: the counts cannot tell" in page.text_content(".share")
     assert page.locator("h2#flexibility").count() == 1
     failed = {row["noun"]: row["filter"] for row in study.table("dropped").to_pylist()}
-    assert f"filter {failed.get('mug', 'phrase_words')}:" in page.text_content(".details")
+    assert f"filter “{failed.get('mug', 'phrase_words')}”:" in page.text_content(".details")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 

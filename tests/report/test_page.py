@@ -4,12 +4,12 @@ import re
 import pytest
 
 from aanspark.report import explorer
-from aanspark.report.document import report_page
+from aanspark.report.study_page import report_page
 from aanspark.report.wording import fixed, short_paths
 from aanspark.study.folder import StudyFolder
 from tests.api.studies import FORMULA, SCRIPT, run
 from tests.corpora import generate, write_conllu
-from tests.report.browser import assert_legible
+from tests.report.browser import assert_legible, assert_printable
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +75,7 @@ def test_the_explorer_states_its_cap(study, monkeypatch):
     html = report_page(study, None)
     rows = json.loads(re.search(r'id="explorer-data">(.*?)</script>', html)[1])["rows"]
     assert [len(row) > 9 for row in rows] == [True] * 5 + [False] * 4
-    assert re.search(r"details for 5 of the \d+ AANs and lists 9", html)
+    assert re.search(r"lists 9 of the (\d+) kept AANs.*details for 5 of the \1 kept", html, re.S)
 
 
 def test_paths_are_cut_as_far_as_they_stay_distinct():
@@ -138,3 +138,15 @@ def test_it_follows_the_readers_dark_mode(folder, page):
     page.goto((folder / "report.html").as_uri())
     page.locator("tr.phrase button").first.click()
     assert_legible(page)
+
+
+def test_print_hides_nothing_and_strands_no_heading(study, folder, page):
+    page.goto((folder / "report.html").as_uri())
+    page.select_option("#class", "rigid")
+    assert page.is_hidden("#printed")
+    assert_printable(page)
+    rigid = study.facts("analysis")["kept"]["rigid"]
+    assert page.inner_text("#printed").startswith(f"Rows 1 to 20 of {rigid}. Class: rigid. Sorted")
+    assert page.is_hidden("#search")
+    name, value = (cell.bounding_box() for cell in page.locator(".settings td").all()[:2])
+    assert name["width"] > value["width"] / 2

@@ -8,6 +8,7 @@ from aanspark.language.loading import built_in_languages, load_language
 from aanspark.language.normalising import normalise
 from aanspark.mirroring.correlations import correlation
 from tests.api.studies import command
+from tests.report.browser import assert_legible, assert_printable, browser, page  # noqa: F401
 from tests.sides.conftest import LANGUAGE
 from tests.sides.planted import RANKS, sentences
 
@@ -35,6 +36,18 @@ def by_scale(table, *keys):
     return {tuple(map(row.get, keys)): row for row in table.to_pylist()}
 
 
+def test_the_page_in_the_dark_on_a_phone_and_in_print(planted, norms, tmp_path, page):  # noqa: F811
+    aanspark.mirror(str(planted.root), subjectivity={"hsilgne": norms / "own.tsv"}, out=tmp_path)
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.locator(".plots > svg").count()
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    for plot in page.locator("td.plot").all():
+        assert plot.bounding_box()["x"] + plot.bounding_box()["width"] <= 375
+    assert_legible(page)
+    assert_printable(page)
+
+
 def test_a_mirror_is_found_only_where_it_was_planted(planted, unmirrored, norms, tmp_path):
     files = {"hsilgne": norms / "own.tsv", "EN": norms / "en.tsv"}
     found = aanspark.mirror(
@@ -51,11 +64,11 @@ def test_a_mirror_is_found_only_where_it_was_planted(planted, unmirrored, norms,
     assert sides["Hsilgne", "aan", "Hsilgne", "naa"]["low"] > 0.7
     assert sides["<b>Flat", "aan", "<b>Flat", "naa"]["high"] < -0.7
     assert pq.read_table(tmp_path / "scales.parquet").equals(found.scales)
-    page = (tmp_path / "report.html").read_text()
-    assert "After the noun: <b>yes</b> in Hsilgne; <b>the reverse</b> in &lt;b&gt;Flat." in page
-    assert "<b>Flat" not in page
-    assert "close to it in <b>1</b>" in page
-    assert "left to right in <b>1</b>" in page
+    html = (tmp_path / "report.html").read_text()
+    assert "After the noun: <b>yes</b> in Hsilgne; <b>the reverse</b> in &lt;b&gt;Flat." in html
+    assert "<b>Flat" not in html
+    assert "close to it in <b>1</b>" in html
+    assert "left to right in <b>1</b>" in html
     with pytest.raises(InputError, match="--force"):
         aanspark.mirror(str(planted.root), out=tmp_path)
 

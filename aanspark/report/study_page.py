@@ -6,11 +6,13 @@ from aanspark import __version__
 from aanspark.analysis import paper
 from aanspark.analysis.tables import NMF_LEEWAY
 from aanspark.composition import MODELS
-from aanspark.report import bracketing, explorer, joint, ordering, others, provenance, wording
+from aanspark.report import bracketing, explorer, flexibility, joint, kept, ordering, provenance
 from aanspark.report.findings import examples_per_adjective, findings
-from aanspark.report.page import embedded, language_tag, render
-from aanspark.report.subject import Subject, dominant_adjective, flexibilities, pattern_counts
-from aanspark.report.tables import result_rows, result_tables
+from aanspark.report.page import language_tag, render
+from aanspark.report.results import result_rows
+from aanspark.report.subject import Subject, dominant_adjective, pattern_counts
+from aanspark.report.tables import result_tables
+from aanspark.report.thresholds import thresholds
 from aanspark.report.verdicts import ANSWERS, COMMON_SHARE, Verdict
 from aanspark.report.wording import Row
 from aanspark.study.folder import StudyFolder
@@ -23,10 +25,8 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
     subject = Subject.of(study)
     examples = examples_per_adjective(study.facts("composition"))
     found = findings(rows, examples, subject.is_the_papers)
-    flexibility = study.table("flexibility").to_pylist() if study.has_table("flexibility") else []
     verdicts = Counter(finding.verdict for finding in found)
-    phrases = explorer.kept_phrases(study)
-    recorded = others.other_phrases(study, phrases)
+    phrases = kept.kept_phrases(study)
     stages = {name: stage for name, stage in study.manifest.stages.items() if name != "report"}
     limits = study.facts("cooccurrence")["thresholds"]
     rigid = [row for row in phrases if row["order_class"] == "rigid"]
@@ -34,7 +34,6 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         "aanspark.report",
         "report.html",
         version=__version__,
-        words=wording,
         paper=paper,
         subject=subject,
         beside=subject.is_the_papers,
@@ -55,23 +54,17 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         models={row["model"]: _about(row["model"]) for row in rows["similarity"]},
         rated_phrases=any(row["total_pairs"] for row in rows["similarity"]),
         ratings=ratings,
-        showcase=explorer.showcase(phrases),
-        as_written=explorer.as_written(study) if subject.language.agreement else {},
+        showcase=kept.showcase(phrases),
+        as_written=kept.as_written(study) if subject.language.agreement else {},
         repeated=[row for row in rigid if row["sentences"] <= limits["rigid_above"]],
         ordering=ordering.section(study),
         joint=joint.section(study),
         bracketing=bracketing.section(study),
-        explorer=embedded(explorer.explorer_data(study, phrases, recorded)),
-        flexibility=flexibility[0] if flexibility else None,
-        flexibilities=flexibilities(flexibility) if flexibility[1:] else None,
-        others=len(recorded),
-        most_others=others.MAX_OTHERS,
+        explorer=explorer.section(study, phrases),
+        flexibility=flexibility.section(study),
         has_documents=study.has_table("documents"),
-        has_occurrences=study.has_table("occurrences"),
-        most_listed=explorer.MAX_LISTED,
-        most_detailed=explorer.MAX_DETAILED,
         filters=study.table("filters").to_pylist(),
-        thresholds=provenance.thresholds(study),
+        thresholds=thresholds(study),
         skipped=provenance.skipped(study),
         settings_shown=provenance.settings_shown(study),
     )

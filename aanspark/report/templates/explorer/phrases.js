@@ -1,0 +1,39 @@
+// The arrays of `report/explorer.py`, with their names.
+const data = JSON.parse(document.getElementById("explorer-data").textContent);
+const STACK = data.stack.toUpperCase();
+const DROPPED = `dropped ${STACK}`;
+
+const kept = data.rows.map((row) => {
+  const [first, second, noun, flexible, count, reverseCount, sentences, documents, reason] = row;
+  const [values, reverseValues, neighbours, examples, alike] = row.slice(9);
+  const written = (...adjectives) => (data.stack === "naa" ? [noun, ...adjectives] : [...adjectives, noun]).join(" ");
+  return {
+    count, reverseCount, sentences, documents, values, reverseValues, neighbours, examples, alike,
+    text: written(first, second),
+    reverse: written(second, first),
+    orderClass: flexible ? "flexible" : "rigid",
+    kept: true,
+    pattern: data.stack,
+    kinds: ["adjective", "adjective"],
+    untested: data.reasons[reason],
+  };
+});
+
+// No pattern's name has a space, so none can pass for one of our classes.
+const CLASSES = new Map(Object.entries(
+  { aan: "AAN", ana: "ANA", naa: "NAA", coordinated: "coordination", [data.stack]: "other stack" }));
+const others = data.others.map(([text, count, reverseCount, sentences, documents, strict, sort]) => {
+  const [pattern, filter, kinds, reordering] = data.sorts[sort];
+  const words = text.split(" ");
+  return {
+    text, count, reverseCount, sentences, documents, strict, filter, kinds, pattern,
+    reverse: reordering.map((at) => words[at]).join(" "),
+    orderClass: filter ? DROPPED : CLASSES.get(pattern) ?? `pattern ${pattern}`,
+  };
+});
+
+const phrases = [...kept, ...others];
+data.shares?.forEach((places, at) => {
+  phrases[at].shares = places.map((place) => data.grades[place]);
+  phrases[at].share = phrases[at].shares[0]?.[0];
+});
