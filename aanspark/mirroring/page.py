@@ -131,7 +131,7 @@ def _plot(title: str, rows: list[Row]) -> Markup | None:
             above: Row = {"xytext": (0, 5), "textcoords": "offset points", "ha": "center"}
             axes.annotate(row["adjective"], at, parse_math=False, **above)
             named.append(at)
-    axes.scatter(*zip(*named, strict=True), s=18, color=ORANGE, linewidths=0)
+    axes.scatter([a for a, _ in named], [b for _, b in named], s=18, color=ORANGE, linewidths=0)
     axes.set_xlabel("Subjectivity" + " of the gloss" * (column != "subjectivity"))
     axes.set_ylabel("More often before the noun" if rows[0]["pattern"] == "ana" else "Further out")
     return svg(figure)
