@@ -1,4 +1,4 @@
-"""Time the `tokenize` stage on gzipped verticals against `gzip -dc`, on as many cores.
+"""Time the three Spark stages on gzipped verticals against `gzip -dc`, on as many cores.
 
 python -m benchmarks.gzipped FILE.gz...
 """
@@ -10,8 +10,9 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from aanspark.pipeline import run_study
-from aanspark.settings.loading import load_settings
+from aanspark.stages import ON_SPARK
+from aanspark.study.folder import StudyFolder
+from benchmarks.stages import timed
 
 
 def decompress(file: str) -> None:
@@ -19,7 +20,7 @@ def decompress(file: str) -> None:
 
 
 def token_lines(file: str) -> int:
-    """Frequencies by other programs than ours: the lines that hold a tab."""
+    """Counted by other programs than ours: the lines that hold a tab."""
     with subprocess.Popen(["gzip", "-dc", file], stdout=subprocess.PIPE) as text:
         command = ["grep", "--count", "--text", "--fixed-strings", "\t"]
         return int(
@@ -32,20 +33,19 @@ def main() -> None:
     parser.add_argument("files", nargs="+")
     parser.add_argument("--encoding", default="utf-8")
     options = parser.parse_args()
-    corpora = [{"path": file, "encoding": options.encoding} for file in options.files]
     with ThreadPoolExecutor(os.cpu_count()) as threads, tempfile.TemporaryDirectory() as out:
         expected = sum(threads.map(token_lines, options.files))  # This also warms the disk cache.
         started = time.perf_counter()
         list(threads.map(decompress, options.files))
         theirs = time.perf_counter() - started
-        study = run_study(load_settings(None, {"corpora": corpora}), out, until="tokenize")
-    if study.manifest.tokens != expected:
-        raise SystemExit(f"{study.manifest.tokens:,} tokens were read from {expected:,} lines")
-    ours = study.stage("tokenize").seconds
-    print(
-        f"{expected:,} tokens. gzip -dc: {theirs:.1f} s. tokenize, with Spark's start: {ours:.1f} s"
-    )
-    print(f"tokenize takes {ours / theirs:.2f} times as long as gzip -dc")
+        settings = ["--encoding", options.encoding, "--set", "counting.skip_copies=false"]
+        seconds = timed([*options.files, *settings, "--out", out, "--until", ON_SPARK[-1]])
+        tokens = StudyFolder.open(out).manifest.tokens
+    if tokens != expected:
+        raise SystemExit(f"{tokens:,} tokens were counted in {expected:,} lines")
+    ours = sum(seconds[name] for name in ON_SPARK)
+    print(f"{expected:,} tokens. gzip -dc: {theirs:.1f} s. With Spark's start: {ours:.1f} s")
+    print(f"RATIO {ours / theirs:.2f}: the three Spark stages, over gzip -dc")
 
 
 if __name__ == "__main__":

@@ -2,14 +2,16 @@
 
     python -m benchmarks.stages CORPUS... --out DIR [the options of aanspark run]
 
-Memory is the resident size of each process, sampled five times a second.
+Memory is the resident size of each process, sampled twice a second.
 """
 
+import os
 import subprocess
 import sys
 import threading
 import time
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import psutil
@@ -17,6 +19,7 @@ import psutil
 from aanspark.stages import STAGES
 
 ROLES = ("driver", "worker", "java")
+WHOLE = "whole command"
 
 
 def sample(driver: psutil.Process, peaks: Counter) -> None:
@@ -28,30 +31,38 @@ def sample(driver: psutil.Process, peaks: Counter) -> None:
             peaks[role] = max(peaks[role], process.memory_info().rss)
 
 
-def main() -> None:
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "aanspark", "run", *sys.argv[1:]]
-    run = psutil.Popen(command, stderr=subprocess.PIPE, text=True)
+def timed(
+    arguments: Sequence[str], environment: Mapping[str, str] | None = None
+) -> dict[str, float]:
+    """Show a run of `aanspark run`. Returns the seconds of each stage, and of the `WHOLE`."""
+    started, seconds = time.perf_counter(), {}
+    command = [sys.executable, "-m", "aanspark", "run", *arguments]
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    run = psutil.Popen(command, env=os.environ | dict(environment or {}), text=True, **pipes)
     peaks: Counter[str] = Counter()
 
     def watch() -> None:
         while run.poll() is None:
             sample(run, peaks)
-            time.sleep(0.2)
+            time.sleep(0.5)
 
     threading.Thread(target=watch, daemon=True).start()
     print(f"{'stage':<14}{'seconds':>9}" + "".join(f"{role + ' GiB':>12}" for role in ROLES))
     for line in run.stderr:
         words = line.split()
         if words[1:3] == ["done", "in"] and words[0] in STAGES:
+            seconds[words[0]] = float(words[3])
             memory = "".join(f"{peaks[role] / 2**30:>12.2f}" for role in ROLES)
             print(f"{words[0]:<14}{words[3]:>9}{memory}", flush=True)
             peaks.clear()
         else:
             print(line, end="", file=sys.stderr)
-    print(f"{'whole command':<14}{time.perf_counter() - started:>9.1f}")
-    sys.exit(run.wait())
+    if status := run.wait():
+        sys.exit(status)
+    seconds[WHOLE] = time.perf_counter() - started
+    print(f"{WHOLE:<14}{seconds[WHOLE]:>9.1f}", flush=True)
+    return seconds
 
 
 if __name__ == "__main__":
-    main()
+    timed(sys.argv[1:])
