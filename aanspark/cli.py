@@ -22,6 +22,7 @@ from aanspark.commands import (
     wow,
 )
 from aanspark.errors import InputError, RunError
+from aanspark.memory import collect_seldom
 from aanspark.progress import say
 
 JOBS = {
@@ -74,6 +75,7 @@ def _options(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    collect_seldom()
     try:
         app(arguments, prog_name="aanspark")
     except InputError as error:

@@ -18,6 +18,7 @@ class Spark:
         """A `cluster` that is given is used as it is, and left running."""
         self._master, self._cluster, self._started = master, cluster, ExitStack()
         self._starting: Future[Cluster] | None = None
+        self._stopping: threading.Thread | None = None
 
     def __enter__(self) -> Self:
         # YARN fails a driver in one of its containers unless that starts Spark, and soon.
@@ -26,7 +27,12 @@ class Spark:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self.stop()
+        if self._stopping:
+            self._stopping.join()
+        if self._starting and not wait([self._starting], _PATIENCE).done:
+            self._starting.add_done_callback(lambda _: self._started.close())
+        else:
+            self._started.close()
 
     def start(self) -> bool:
         """In another thread, so that this one can get on meanwhile. False if Spark is running."""
@@ -54,7 +60,6 @@ class Spark:
         return self._started.enter_context(connect(self._master))
 
     def stop(self) -> None:
-        if self._starting and not wait([self._starting], _PATIENCE).done:
-            self._starting.add_done_callback(lambda _: self._started.close())
-        else:
-            self._started.close()
+        """In another thread too."""
+        self._stopping = threading.Thread(target=self._started.close)
+        self._stopping.start()

@@ -13,6 +13,7 @@ from pyspark import RDD, Broadcast, SparkContext
 
 from aanspark.codehash import digest, is_ours
 from aanspark.errors import InputError, RunError
+from aanspark.memory import collect_seldom
 from aanspark.progress import Advance
 
 Item = TypeVar("Item")
@@ -119,6 +120,7 @@ def _carrying(
     code: dict[str, str], function: Callable[..., Iterable[Any]], *arguments: Any
 ) -> Iterator[Any]:
     """Only a traceback's text comes back from a failed task, so put the message in it, encoded."""
+    collect_seldom()
     try:
         # The results are stored under the fingerprint of the driver's code.
         if any(digest(module) != expected for module, expected in code.items()):

@@ -79,7 +79,7 @@ def number_documents(
     """Write `documents`, `copies` and `document_starts`. `runs` are in corpus order."""
     runs = _placed(runs)
     tasks, copies = _tasks(root, runs), output.parts_folder("copies")
-    buckets = max(cluster.cores, runs[-1].first_place // _BUCKET_DOCUMENTS)
+    buckets = max(min(cluster.cores, len(tasks)), runs[-1].first_place // _BUCKET_DOCUMENTS)
     surveys: list[_Survey] = cluster.run(
         list(enumerate(tasks)) if skip_copies else [(0, None)],
         partial(_hash_documents, buckets),

@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 
 # Work is measured in bytes of plain tagged text. The factors need only be roughly right.
 _TASK_WORK = 512 << 20
-_LEAST_TASK_WORK = 16 << 20
+_LEAST_TASK_WORK = 64 << 20
 _LEAST_RANGE = 4 << 20
 _COMPRESSION = 4
 _TAGGING = 8

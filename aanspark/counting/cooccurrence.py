@@ -15,7 +15,7 @@ from aanspark.counting.examples import first_few, sightings
 from aanspark.counting.frequencies import Wanted
 from aanspark.counting.lookup import Lookup
 from aanspark.counting.row_sums import Block, Index, Int64s, list_occurrences, merge_blocks
-from aanspark.counting.tasks import group_shards
+from aanspark.counting.tasks import cores_for, group_shards
 from aanspark.io.storage import Location
 from aanspark.phrases.matcher import Matcher
 from aanspark.progress import Advance
@@ -51,9 +51,8 @@ def count_cooccurrences(
 ) -> list[Part]:
     """Write the table's parts into `folder`. Each holds a range of items; they come in order."""
     tasks = group_shards(shards, cluster.cores, partitions)
-    bounds = _item_ranges(
-        items["count"].to_numpy(), len(contexts), len(tasks), cluster.cores, partitions
-    )
+    cores = cores_for(shards, cluster.cores)
+    bounds = _item_ranges(items["count"].to_numpy(), len(contexts), len(tasks), cores, partitions)
     lookup = cluster.broadcast(Lookup(items, contexts))
     write = (len(bounds) - 1, partial(_write_part, folder, bounds, len(contexts)))
     try:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from aanspark.cluster.exchange import by_bucket, packed, part_name, repeated, spread, unpacked
+from aanspark.counting.tasks import cores_for
 from aanspark.io.storage import Location
 from aanspark.progress import Advance
 from aanspark.study.output import write_parquet
@@ -31,7 +32,9 @@ def find_duplicates(
     cluster: "Cluster", shards: list[Shard], folder: Location, advance: Advance
 ) -> list[Part]:
     """Write one part for each shard."""
-    buckets = max(cluster.cores, sum(shard.tokens for shard in shards) // _BUCKET_TOKENS)
+    buckets = max(
+        cores_for(shards, cluster.cores), sum(shard.tokens for shard in shards) // _BUCKET_TOKENS
+    )
     names = [shard.name for shard in shards]
     return cluster.run(
         list(enumerate(shards)),

@@ -7,6 +7,12 @@ from aanspark.study.shards import Shard
 
 # Memory in a counting task grows with this, and the shuffle shrinks.
 _TASK_TOKENS = 120_000_000
+_CORE_TOKENS = 2_000_000
+
+
+def cores_for(shards: list[Shard], cores: int) -> int:
+    """Each further core starts a Python of its own, which a small corpus does not repay."""
+    return min(cores, math.ceil(sum(shard.tokens for shard in shards) / _CORE_TOKENS))
 
 
 def group_shards(shards: list[Shard], cores: int, partitions: int | None) -> list[list[Shard]]:

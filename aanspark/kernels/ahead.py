@@ -29,7 +29,7 @@ def compiling_ahead(modules: Collection[str]) -> Iterator[None]:
         named = [(line, *line.split()[0].rsplit(".", 1)) for line in usual()]
         lines = [line for line, *kernel in named if kernel[0] in modules and not is_cached(*kernel)]
     try:
-        for _ in range(min(max((os.cpu_count() or 1) - 1, 1), _MOST_PROCESSES, len(lines))):
+        for _ in range(min(os.cpu_count() or 1, _MOST_PROCESSES, len(lines))):
             processes.append(
                 subprocess.Popen(
                     [sys.executable, "-P", "-m", __name__, *lines],

@@ -12,6 +12,7 @@ from aanspark.language.loading import language_file
 from aanspark.language.schema import Language
 
 _MARKS = str.maketrans("102", "Sws")
+_UNMARKED = re.compile("[^012]+")
 
 
 def stress_dictionary(language: Language) -> dict[str, str]:
@@ -38,7 +39,7 @@ def _parsed(data: bytes, file: str) -> dict[str, str]:
                 f"{file}, line {number}: expected a word and its sounds, as in `kat K AE1 T`. "
                 "Correct it."
             )
-        if parts and (stress := re.sub("[^012]+", "", parts[1])):
+        if parts and (stress := _UNMARKED.sub("", parts[1])):
             found.setdefault(parts[0].lower(), stress.translate(_MARKS))
     return found
 
