@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+_SIEVE = 1 << 23
 
 
 def part_name(bucket: int) -> str:
@@ -49,7 +50,9 @@ def repeated(rows: pa.Table, order: str) -> tuple[pa.Table, pa.Table]:
     """The rows whose digest an earlier one has, by the column `order`, and for each the first."""
     # Sorting one plain column first leaves few rows for the sort by three.
     high = np.sort(rows["high"].to_numpy())
-    rows = rows.filter(pc.is_in(rows["high"], pa.array(high[1:][high[1:] == high[:-1]])))
+    suspects = np.zeros(_SIEVE, bool)
+    suspects[high[1:][high[1:] == high[:-1]] % _SIEVE] = True
+    rows = rows.filter(suspects[(rows["high"].to_numpy() % _SIEVE).view(np.int64)])
     rows = rows.sort_by([(key, "ascending") for key in ("high", "low", order)])
     high, low = rows["high"].to_numpy(), rows["low"].to_numpy()
     again = np.zeros(len(rows), bool)

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from aanspark.corpus import metadata
 from aanspark.corpus.source import Batch
+from aanspark.io.arrays import looked_up
 from aanspark.io.storage import Location
 from aanspark.kernels import digests
 from aanspark.kernels.compiling import kernel
@@ -127,7 +128,7 @@ class ShardWriter:
         self._types.append(types.filter(ids > highest[:-1]))
         renumbered = np.zeros(len(batch.types), np.int32)
         renumbered[used] = ids
-        self._tokens.append(renumbered.take(batch.tokens))
+        self._tokens.append(looked_up(renumbered, batch.tokens))
         self._offsets.append(batch.offsets)
         if batch.arcs is not None:
             self._arcs.append(batch.arcs)

@@ -57,7 +57,7 @@ def _spread_digests(buckets: int, task: tuple[int, Shard]) -> Iterator[tuple[int
         "row": rows.astype(np.int32),
         "tokens": np.diff(stored["start"].to_numpy(), append=shard.tokens).astype(np.int32),
     }
-    yield from spread(pa.table(columns).filter(documents_of(shard, rows)[0] >= 0), buckets)
+    yield from spread(pa.table(columns).filter(documents_of(shard, len(rows))[0] >= 0), buckets)
 
 
 def _later_copies(_bucket: int, blobs: list[bytes]) -> Iterator[tuple[int, bytes]]:

@@ -13,6 +13,7 @@ from aanspark.counting.occurrences import occurrences
 from aanspark.counting.order_evidence import OrderEvidence, evidence_rules
 from aanspark.counting.sums import Column, Ids, Sums, Uses, lemmas_at
 from aanspark.counting.tasks import group_shards
+from aanspark.io.arrays import looked_up
 from aanspark.io.storage import Location
 from aanspark.kernels.strings import StringTable
 from aanspark.language.schema import Language
@@ -33,6 +34,7 @@ _EVIDENCE = ("stacks", "modifiers", "lone_modifiers", "lone_adjectives")
 _FOR_LOOKING_UP = {
     "row_group_size": 20_000,
     "write_statistics": ["phrase"],
+    "column_encoding": dict.fromkeys(["document", "sentence", "line"], "DELTA_BINARY_PACKED"),
     # In so few rows, other columns have too few repeats to pay for a dictionary.
     "use_dictionary": [
         "pattern", "first", "first_kind", "second_kind", "modifiers", "between", "inner",
@@ -110,14 +112,14 @@ def _count_shards(
         write_parquet(folder / written.name, found, **_FOR_LOOKING_UP)
         yield 0, written  # Only the attempt that Spark accepts is heard of.
         del found
-        lemmas = _numbered(table, matcher.kinds.lemmas)
+        lemmas = _numbered(table, own := matcher.kinds.lemmas)
         for name, uses in _uses(matcher, wanted):
             keys = [
-                (lemmas if values is matcher.kinds.lemmas else _numbered(table, values)).take(rows)
+                looked_up(lemmas if values is own else _numbered(table, values), rows)
                 for values, rows in (uses.columns[key] for key in _keys(wanted.schemas[name]))
             ]
             summing[name].add(keys, uses, text)
-        del text, matcher, uses, keys
+        del text, matcher, uses, keys, own
     rows = {name: summing.pop(name).rows() for name in wanted.schemas}
     yield from enumerate(packets(table.strings().cast(pa.string()), rows, buckets))
 

@@ -6,7 +6,7 @@ from aanspark.corpus.planning import pack
 from aanspark.study.shards import Shard
 
 # Memory in a counting task grows with this, and the shuffle shrinks.
-_TASK_TOKENS = 120_000_000
+_TASK_TOKENS = 80_000_000
 _CORE_TOKENS = 2_000_000
 
 

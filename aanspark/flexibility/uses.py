@@ -15,6 +15,7 @@ from aanspark.io.storage import Location
 from aanspark.settings.patterns import Pattern
 from aanspark.study.folder import StudyFolder, opened
 from aanspark.study.schemas import TABLES
+from aanspark.threads import each
 
 RUN = 200
 """Sentences that stand for a text, in a file that does not mark its texts."""
@@ -56,18 +57,20 @@ def recorded_pattern(study: StudyFolder, name: str) -> Pattern:
 
 def read_uses(parts: Sequence[Location], selection: Selection) -> pa.Table:
     """From the parts of `occurrences`. Those in repeated sentences are among them."""
-    found = [pa.Table.from_batches([], TABLES["occurrences"].schema).select(_COLUMNS)]
-    for part in parts:
+    none = pa.Table.from_batches([], TABLES["occurrences"].schema).select(_COLUMNS)
+
+    def read(part: Location) -> pa.Table:
         with opened(part) as stream:
             rows = pq.ParquetFile(stream, read_dictionary=_CHOOSING[:3]).read(_CHOOSING + _COLUMNS)
         if not len(rows):
-            continue
+            return none
         keep = flags(among(rows["pattern"], [selection.pattern])) & (numbers(rows["between"]) == 0)
         keep &= flags(pc.not_equal(rows["first"], rows["second"]))
         for name in ("first_kind", "second_kind") if selection.kinds else ():
             keep &= flags(among(rows[name], selection.kinds))
-        found.append(taken(rows.select(_COLUMNS), np.flatnonzero(keep)))
-    return pa.concat_tables(found)
+        return taken(rows.select(_COLUMNS), np.flatnonzero(keep))
+
+    return pa.concat_tables([none, *each(read, parts)])
 
 
 def unmarked(documents: pa.Table) -> Flags:

@@ -17,6 +17,8 @@ Positions = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 
+_AT_ONCE = 1 << 16
+
 
 def numbers(column: Column) -> np.ndarray:
     chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
@@ -31,6 +33,15 @@ def flags(mask: Column) -> Flags:
 def taken(values: pa.Table | Column, rows: np.ndarray) -> pa.Table | Column:
     buffer = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
     return values.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, buffer]))
+
+
+def looked_up(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """`values[places]`, where -1 is the last. numpy would first copy all places to 64 bits."""
+    found = np.empty(len(places), values.dtype)
+    for start in range(0, len(places), _AT_ONCE):
+        part = slice(start, start + _AT_ONCE)
+        values.take(places[part], out=found[part], mode="wrap")
+    return found
 
 
 def strings(values: Collection[str]) -> pa.Array:

@@ -12,6 +12,7 @@ from aanspark.kernels.intrinsics import PADDING, common_prefix, copy_bytes, load
 from aanspark.kernels.splitmix import GAMMA, stirred
 
 _AT_ONCE, _ROWS_AT_ONCE = 128, 1 << 14
+_SMALL_SLOTS = 1 << 20
 _LOW_HALF = 0xFFFFFFFF
 # Row n keeps the first n of 32 bytes.
 _MASKS = (255 * np.tri(33, 32, -1, np.uint8)).view(np.uint64)
@@ -88,10 +89,14 @@ class StringTable:
             )
             if done == len(ids):
                 return ids
-            larger = np.zeros(4 * len(self._slots), np.int64)
+            # While it fits the cache, empty slots save comparisons. Then they only cost memory.
+            is_small = len(self._slots) < _SMALL_SLOTS
+            larger = np.zeros(len(self._slots) * (4 if is_small else 2), np.int64)
             _move(self._slots, larger)
             self._slots = larger
-            self._bounds = np.pad(self._bounds, (0, len(self._slots) // 4 - len(self._bounds)))
+            bounds = np.zeros(len(larger) // (4 if is_small else 2), np.int64)
+            bounds[: len(self._bounds)] = self._bounds
+            self._bounds = bounds
 
     def strings(self) -> pa.Array:
         """As large binary. Cast them to check them and get text."""

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 import numpy as np
 import pyarrow as pa
 
 from aanspark.errors import InputError
-from aanspark.io.arrays import Flags, Positions
+from aanspark.io.arrays import Flags, Positions, looked_up
 from aanspark.language.grammar import PARTICIPLE, Choice, Rule
 from aanspark.language.schema import Language
 from aanspark.language.sentences import ADJ, Sentences
 from aanspark.phrases.frames import Frames, has_a_noun
 from aanspark.phrases.kinds import Kinds
-from aanspark.phrases.search import AT_ONCE, LAST, Matches, Search, keys
+from aanspark.phrases.search import LAST, Matches, Search, keys
 
 __all__ = ["Matcher", "Matches", "participles_as_adjectives"]
 
@@ -33,11 +34,8 @@ class Matcher:
         text = self.text
         of_type: np.ndarray = np.zeros(len(text.types), np.min_scalar_type(1 << len(bits)))
         for choice, bit in bits.items():
-            of_type[np.any([self.kinds[option] for option in choice], axis=0)] |= bit
-        flags: np.ndarray = np.empty(len(text.tokens), of_type.dtype)
-        for start in range(0, len(text.tokens), AT_ONCE):
-            part = slice(start, start + AT_ONCE)
-            of_type.take(text.tokens[part], out=flags[part], mode="clip")
+            of_type |= reduce(or_, map(self.kinds.__getitem__, choice)) * of_type.dtype.type(bit)
+        flags = looked_up(of_type, text.tokens)
         flags[text.offsets[1:] - 1] |= LAST
         if participles and (own := sum(b for choice, b in bits.items() if PARTICIPLE in choice)):
             flags[self.participles] |= own

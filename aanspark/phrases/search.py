@@ -12,7 +12,7 @@ from aanspark.io.arrays import Flags, Positions
 from aanspark.language.grammar import MOST_REPEATS, MOST_STEPS, Choice, Rule, Steps
 
 LAST = 1  # The flag of a sentence's last token.
-AT_ONCE = 1 << 17  # Tokens, in whole bytes. The passes over them stay in the processor's cache.
+_AT_ONCE = 1 << 17  # Tokens, in whole bytes. Passes over them stay in the processor's cache.
 _WORDS_AT_ONCE = 1 << 13  # Likewise, of 64 tokens each.
 _BEFORE = MOST_REPEATS * MOST_STEPS // 64 + 1  # The words that a match can reach back over.
 _ONE, _TOP = np.uint64(1), np.uint64(63)
@@ -80,10 +80,13 @@ class Search:
                     break
                 next_word = _one_on(words & inner)
                 if count >= step.least:
-                    reached, ready = reached | words, ready | next_word
+                    reached = words if reached is nowhere else reached | words
+                    ready = next_word if ready is nowhere else ready | next_word
         if rule.not_followed_by:
             barring = planes[self._rows[rule.not_followed_by]]
-            reached = reached & ~(inner & (barring >> _ONE | np.roll(barring, -1) << _TOP))
+            following = barring >> _ONE
+            following[:-1] |= barring[1:] << _TOP
+            reached = reached & ~(inner & following)
         return reached
 
     def find(self, steps: Steps, rule: Rule) -> Matches:
@@ -129,9 +132,9 @@ def _planes(flags: np.ndarray, count: int) -> np.ndarray:
     """For each flag, integers whose bits are the tokens that have it, between some empty ones."""
     planes = np.zeros((count, _BEFORE + -(-len(flags) // 64) + 1), "<u8")
     packed = planes[:, _BEFORE:].view(np.uint8)
-    for start in range(0, len(flags), AT_ONCE):
+    for start in range(0, len(flags), _AT_ONCE):
         for low in range(0, count, 8):
-            eight = (flags[start : start + AT_ONCE] >> low).astype(np.uint8)
+            eight = (flags[start : start + _AT_ONCE] >> low).astype(np.uint8)
             for flag in range(low, min(low + 8, count)):
                 bits = np.packbits(eight & 1 << flag - low, bitorder="little")
                 packed[flag, start // 8 : start // 8 + len(bits)] = bits

@@ -45,7 +45,7 @@ class ShardText(Sentences):
         repeats = np.zeros(len(rows), np.bool_)
         if shard.duplicates:
             repeats[numbers(read_file(shard.duplicates, ["row"])["row"])] = True
-        documents, whole = documents_of(shard, rows)
+        documents, whole = documents_of(shard, len(rows))
         text = Sentences(types, tokens, offsets, lines, arcs=_arcs(stored))
         columns: list[np.ndarray] = [rows, repeats, documents, whole]
         counted = ((documents >= 0) | (shard.documents is None)) & ~(
@@ -79,13 +79,13 @@ def _arcs(stored: pa.Table) -> np.ndarray | None:
     return arcs
 
 
-def documents_of(shard: Shard, rows: Positions) -> tuple[Positions, Flags]:
-    """The `documents` and `whole` of some rows. A copy's sentences get -1."""
+def documents_of(shard: Shard, sentences: int) -> tuple[Positions, Flags]:
+    """The `documents` and `whole` of all its rows. A copy's sentences get -1."""
     if shard.documents is None:
-        return np.full(len(rows), -1), np.ones(len(rows), np.bool_)
+        return np.full(sentences, -1), np.ones(sentences, np.bool_)
     starts = read_file(shard.documents)
     known = flags(starts["document"].is_valid())
     documents = np.full(len(starts), -1)
     documents[known] = numbers(starts["document"].drop_null())
-    places = np.searchsorted(numbers(starts["start"]), rows, side="right") - 1
-    return documents[places], flags(starts["whole"])[places]
+    sizes = np.diff(numbers(starts["start"]), append=sentences)
+    return np.repeat(documents, sizes), np.repeat(flags(starts["whole"]), sizes)

@@ -12,6 +12,7 @@ from aanspark.settings.shapes import Stack
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.table import SUMS
+from aanspark.threads import in_turn
 
 
 class Candidates:
@@ -49,7 +50,7 @@ class Candidates:
 
     def _read(self, study: StudyFolder, name: str) -> pa.Table:
         groups = chain([TABLES[name].schema.empty_table()], study.row_groups(name))
-        table = pa.concat_tables(map(self._keyed, groups))
+        table = pa.concat_tables(in_turn(self._keyed, groups))
         # So that nothing depends on how the table was cut into parts.
         return table.take(np.argsort(table["key"].to_numpy()))
 

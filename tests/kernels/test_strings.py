@@ -24,7 +24,8 @@ def test_ids_equal_those_of_a_dictionary(batches):
     assert table.strings().to_pylist() == list(known)
 
 
-def test_a_table_grows():
+def test_a_table_grows(monkeypatch):
+    monkeypatch.setattr(strings, "_SMALL_SLOTS", 1 << 15)
     words = [f"word number {n}" for n in range(20_000)] + ["x" * 1_000_000]
     table = StringTable()
     assert table.add(pa.array(words + words)).tolist() == list(range(len(words))) * 2

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from aanspark.io import arrays
 from aanspark.language.grammar import Rule
 from aanspark.language.loading import load_language
 from aanspark.language.sentences import TYPE_SCHEMA, Sentences
@@ -67,8 +68,8 @@ def slow(sentence, alternatives, before, after):
 def test_it_finds_the_longest_match_at_each_word(
     monkeypatch, sentences, alternatives, before, after
 ):
-    for module in (matcher, search):
-        monkeypatch.setattr(module, "AT_ONCE", 8)
+    monkeypatch.setattr(arrays, "_AT_ONCE", 8)
+    monkeypatch.setattr(search, "_AT_ONCE", 8)
     monkeypatch.setattr(search, "_WORDS_AT_ONCE", 1)
     sentences = sentences * 7  # So that matches span the integers that hold 64 tokens each.
     tokens = np.array([LETTERS.index(letter) for letter in "".join(sentences)], np.int32)
