@@ -130,8 +130,7 @@ def _measure_batch(space: StoredSpace, models: Mapping[str, Model], aans: list[A
     outer, inner = space.stack.turned(first, second)
     noun = stored_words(space, [aan.noun for aan in aans], "noun")
     for name, model in models.items():
-        composed, cosines = composed_measures(model, outer, inner, noun)
-        _, reverse_cosines = composed_measures(model, inner, outer, noun)
+        composed, cosines, reverse_cosines = composed_measures(model, outer, inner, noun)
         found.approximation[name] = similarity(composed, corpus)
         found.attested.update({(name, key): values for key, values in cosines.items()})
         found.reversed.update({(name, key): values for key, values in reverse_cosines.items()})

@@ -42,17 +42,13 @@ def vector_measures(parts: Parts) -> dict[str, np.ndarray]:
 
 def composed_measures(
     model: Model, outer: Words, inner: Words, noun: Words
-) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The composed vectors of some AANs, and their measures."""
-    parts = Parts(
-        aan=model.compose([outer, inner], noun),
-        ax=model.adjective_vectors(outer),
-        ay=model.adjective_vectors(inner),
-        n=noun.vectors,
-        axn=model.compose([outer], noun),
-        ayn=model.compose([inner], noun),
-    )
-    return parts.aan, vector_measures(parts)
+) -> tuple[np.ndarray, dict[str, np.ndarray], dict[str, np.ndarray]]:
+    """The composed vectors of some AANs, their measures, and those of the reverse order."""
+    ax, ay = model.adjective_vectors(outer), model.adjective_vectors(inner)
+    axn, ayn = model.compose([outer], noun), model.compose([inner], noun)
+    own = Parts(model.compose([outer, inner], noun), ax, ay, noun.vectors, axn, ayn)
+    reverse = Parts(model.compose([inner, outer], noun), ay, ax, noun.vectors, ayn, axn)
+    return own.aan, vector_measures(own), vector_measures(reverse)
 
 
 def delta_pmi(*, axn: ArrayLike, ayn: ArrayLike, ax: ArrayLike, ay: ArrayLike) -> np.ndarray:
@@ -101,6 +97,6 @@ def aan_cosines(
     n = stored_words(space, [noun], "noun")
     for name, model in models.items():
         if model.knows(first) and model.knows(second):
-            _, cosines = composed_measures(model, ax, ay, n)
+            cosines = composed_measures(model, ax, ay, n)[1]
             found[name] = {measure: float(values[0]) for measure, values in cosines.items()}
     return found

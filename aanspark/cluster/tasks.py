@@ -1,5 +1,6 @@
 """Running plain Python functions as Spark tasks, with progress and readable failures."""
 
+import gc
 import re
 import threading
 import uuid
@@ -121,6 +122,7 @@ def _carrying(
 ) -> Iterator[Any]:
     """Only a traceback's text comes back from a failed task, so put the message in it, encoded."""
     collect_seldom()
+    gc.freeze()  # Spark has a worker collect after each task, which would go through all modules.
     try:
         # The results are stored under the fingerprint of the driver's code.
         if any(digest(module) != expected for module, expected in code.items()):

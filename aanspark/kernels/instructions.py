@@ -13,6 +13,7 @@ from aanspark.kernels.intrinsics import WIDTH
 
 _WORD = ir.IntType(64)
 _BYTES, _SHORTS, _INTS = (ir.VectorType(ir.IntType(bits), WIDTH) for bits in (8, 16, 32))
+_FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 
 
 class _Code:
@@ -34,6 +35,10 @@ class _Code:
 
     def load(self, array: Any, row: Any, kind: ir.Type = _BYTES, rows: int = WIDTH) -> Any:
         return self.ir.load(self.address(array, row, kind, rows), align=1)
+
+    def repeated(self, value: Any) -> Any:
+        first = self.ir.insert_element(ir.VectorType(value.type, WIDTH)(None), value, _WORD(0))
+        return self.ir.shuffle_vector(first, first, _INTS(None))
 
     def bits(self, left: Any, comparison: str, right: Any) -> Any:
         return self.ir.bitcast(self.ir.icmp_unsigned(comparison, left, right), _WORD)
@@ -61,8 +66,7 @@ def _compile_as(plain: Callable[..., Any], result: Any, write: Callable[..., Any
 
 
 def _places_of(code: _Code, data: Any, position: Any, byte: Any) -> Any:
-    first = code.ir.insert_element(_BYTES(None), code.ir.trunc(byte, _BYTES.element), _WORD(0))
-    repeated = code.ir.shuffle_vector(first, first, _INTS(None))
+    repeated = code.repeated(code.ir.trunc(byte, _BYTES.element))
     return code.bits(code.load(data, position), "==", repeated)
 
 
@@ -85,6 +89,19 @@ def _best_column(code: _Code, weights: Any, rows: Any) -> Any:
     ranked = code.ir.or_(shifted, _INTS([63 - column for column in range(WIDTH)]))
     best = code.ir.not_(code.call(f"llvm.vector.reduce.smax.v{WIDTH}i32", _INTS.element, ranked))
     return code.ir.zext(code.ir.and_(best, best.type(63)), _WORD)
+
+
+def _add_multiples(code: _Code, sums: Any, row: Any, matrix: Any, *cells: Any) -> None:
+    """The sum stays in registers, where numba's own loop would load and store it for each row."""
+    (rows, factors, start, stop), builder = cells, code.ir
+    total = cgutils.alloca_once_value(builder, code.load(sums, row, _FLOATS, 1))
+    with cgutils.for_range_slice(builder, start, stop, _WORD(1)) as (at, _):
+        place = builder.zext(code.load(rows, at, _BYTES.element, 1), _WORD)
+        own = code.load(matrix, place, _FLOATS, 1)
+        factor = code.repeated(code.load(factors, at, _FLOATS.element, 1))
+        added = code.call(f"llvm.fmuladd.v{WIDTH}f32", _FLOATS, factor, own, builder.load(total))
+        builder.store(added, total)
+    builder.store(builder.load(total), code.address(sums, row, _FLOATS), align=1)
 
 
 def _prefetch(code: _Code, array: Any, rows: Any) -> None:
@@ -113,5 +130,6 @@ _compile_as(intrinsics.places_of, types.int64, _places_of)
 _compile_as(intrinsics.common_prefix, types.int64, _common_prefix)
 _compile_as(intrinsics.copy_bytes, types.void, _copy_bytes)
 _compile_as(intrinsics.best_column, types.int64, _best_column)
+_compile_as(intrinsics.add_multiples, types.void, _add_multiples)
 _compile_as(intrinsics.prefetch, types.void, _prefetch)
 _compile_as(intrinsics.borrowed, None, _borrowed)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 PADDING = b"\n" * 64
 WIDTH = 64
-"""Bytes in a cache line, and so columns in a row of `best_column`'s weights."""
+"""Bytes in a cache line, and the columns of the matrices here."""
 
 Index = int | np.int64
 
@@ -49,6 +49,19 @@ def copy_bytes(source: NDArray, start: Index, target: NDArray, target_start: Ind
 def best_column(weights: NDArray[np.int8], rows: tuple[int, ...]) -> int:
     """The first of the `WIDTH` columns with the greatest sum over these rows."""
     return weights[list(rows)].sum(axis=0).argmax()
+
+
+def add_multiples(
+    sums: NDArray[np.float32],
+    row: Index,
+    matrix: NDArray[np.float32],
+    rows: NDArray[np.uint8],
+    factors: NDArray[np.float32],
+    start: Index,
+    stop: Index,
+) -> None:
+    """Add some of the `rows` of a matrix, times their `factors`, to a row. All are `WIDTH` wide."""
+    sums[row] += factors[start:stop] @ matrix[rows[start:stop]]
 
 
 def prefetch(array: NDArray, rows: int | tuple[int, ...]) -> None:

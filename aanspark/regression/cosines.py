@@ -67,11 +67,9 @@ class Cosines:
         found = {name: np.full(len(distinct), np.nan) for name in names}
         for rows in self._blocks(distinct.min(axis=1) >= 0):
             a, b, noun = (Words([""] * len(at), self._vectors[at]) for at in distinct[rows].T)
-            for order, words in (
-                ("ab", self._stack.turned(a, b)),
-                ("ba", self._stack.turned(b, a)),
-            ):
-                for measure, values in composed_measures(self._model, *words, noun)[1].items():
+            _, *both = composed_measures(self._model, *self._stack.turned(a, b), noun)
+            for order, measures in zip(("ab", "ba"), both, strict=True):
+                for measure, values in measures.items():
                     found[f"{order}_{measure}"][rows] = values
         return {name: values[places.ravel()] for name, values in found.items()}
 

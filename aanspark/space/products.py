@@ -1,49 +1,64 @@
 """Products of the core with thin matrices, where a reduction spends nearly all its time."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from aanspark.kernels.compiling import kernel
+from aanspark.kernels.intrinsics import WIDTH, add_multiples
 from aanspark.threads import each, pieces
 
-_TILE, _ROWS = 512, 1500
+_BAND, _TILE, _ROWS = 800, 128, 1500
 _SMALLEST = 4_000_000
 _FULLEST = 0.5
-_MOST_CELLS = 200_000_000  # Each takes 12 bytes.
+_MOST_CELLS = 200_000_000  # Each takes 10 bytes.
 
 
 class Tiled:
-    """A sparse float32 matrix, cut into strips of columns.
+    """A sparse float32 matrix, cut into bands of rows, and those into tiles.
 
-    The rows of a thin matrix that one strip meets stay in the processor's cache, which makes the
+    What one tile meets of a thin matrix stays in the processor's nearest cache, which makes the
     product several times as fast as a dense one, or as SciPy's sparse one.
     """
 
     def __init__(self, matrix: np.ndarray) -> None:
-        self.shape = matrix.shape
-        tiles = (matrix[:, start : start + _TILE] for start in range(0, matrix.shape[1], _TILE))
-        self._strips = each(_strip, tiles)
+        self.shape, self._rows = matrix.shape, pieces(len(matrix), _BAND)
+        self._bands = each(lambda rows: _band(matrix[rows]), self._rows)
 
     def __matmul__(self, thin: np.ndarray) -> np.ndarray:
         if thin.ndim != 2 or len(thin) != self.shape[1]:
             raise ValueError(f"expected {self.shape[1]} rows, got shape {thin.shape}")
-        thin = np.ascontiguousarray(thin, np.float32)
-        product = np.zeros((self.shape[0], thin.shape[1]), np.float32)
+        columns = [slice(start, start + WIDTH) for start in range(0, thin.shape[1], WIDTH)]
+        panels = _aligned((len(columns), len(thin), WIDTH))
+        for panel, own in zip(panels, columns, strict=True):
+            panel[:, : thin[:, own].shape[1]] = thin[:, own]
+        product = np.empty((self.shape[0], thin.shape[1]), np.float32)
 
-        def fill(rows: slice) -> None:
-            for place, strip in enumerate(self._strips):
-                _add_strip(*strip, thin[place * _TILE :], product, rows.start, rows.stop)
+        def fill(band: int) -> None:
+            into = product[self._rows[band]]
+            sums = _aligned((len(columns), len(into), WIDTH))
+            _add_tiles(*self._bands[band], _TILE, panels, sums)
+            for panel, own in zip(sums, columns, strict=True):
+                into[:, own] = panel[:, : into[:, own].shape[1]]
 
-        each(fill, pieces(len(product), _ROWS))
+        each(fill, range(len(self._bands)))
         return product
 
 
-def _strip(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    strip = np.ascontiguousarray(columns)
-    cells, width = np.flatnonzero(strip != 0), strip.shape[1]
-    offsets = np.searchsorted(cells, np.arange(len(strip) + 1) * width)
-    return offsets, (cells % width).astype(np.uint16), strip.ravel()[cells]
+def _band(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Tile by tile: where each row's cells start, their columns in the tile, and their values."""
+    whole = np.pad(rows, ((0, 0), (0, -rows.shape[1] % _TILE)))
+    tiles = np.ascontiguousarray(whole.reshape(len(rows), -1, _TILE).swapaxes(0, 1)).ravel()
+    cells = np.flatnonzero(tiles != 0)
+    offsets = np.searchsorted(cells, np.arange(0, len(tiles) + 1, _TILE))
+    return offsets, (cells % _TILE).astype(np.uint8), tiles[cells]
+
+
+def _aligned(shape: tuple[int, ...]) -> np.ndarray:
+    """Zeros that start on a cache line, so that no load spans two."""
+    room = np.zeros(math.prod(shape) + 16, np.float32)
+    return room[-room.ctypes.data // 4 % 16 :][: math.prod(shape)].reshape(shape)
 
 
 def times(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -96,25 +111,18 @@ def operands(matrix: np.ndarray, rank: int) -> tuple[Operand, Operand]:
 
 
 @kernel
-def _add_strip(
+def _add_tiles(
     offsets: np.ndarray,
     columns: np.ndarray,
     values: np.ndarray,
-    thin: np.ndarray,
-    product: np.ndarray,
-    first: int,
-    end: int,
+    width: int,
+    panels: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
-    for row in range(first, end):
-        sums, cell, stop = product[row], offsets[row], offsets[row + 1]
-        # Four cells a pass, so that the sums are loaded and stored a quarter as often.
-        while cell + 4 <= stop:
-            a, b, c, d = values[cell], values[cell + 1], values[cell + 2], values[cell + 3]
-            i, j, k, m = columns[cell], columns[cell + 1], columns[cell + 2], columns[cell + 3]
-            for x in range(len(sums)):
-                sums[x] += (a * thin[i, x] + b * thin[j, x]) + (c * thin[k, x] + d * thin[m, x])
-            cell += 4
-        for last in range(cell, stop):
-            a, i = values[last], columns[last]
-            for x in range(len(sums)):
-                sums[x] += a * thin[i, x]
+    height = sums.shape[1]
+    for tile in range((len(offsets) - 1) // height):
+        for panel in range(len(panels)):
+            met, into = panels[panel, tile * width :], sums[panel]
+            for row in range(height):
+                at = tile * height + row
+                add_multiples(into, row, met, columns, values, offsets[at], offsets[at + 1])

@@ -14,6 +14,8 @@ STAGES: dict[str, tuple[str, ...]] = {
     "report": ("analysis", "ordering"),
 }
 """The stages in running order, each with those that it builds on."""
+HEAD_STARTS = {"ordering": "frequencies"}
+"""Stages that can begin their work as soon as an earlier one has finished."""
 ON_SPARK = ("tokenize", "frequencies", "cooccurrence")
 
 

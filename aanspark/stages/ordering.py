@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +24,7 @@ from aanspark.ordering.predictor import FILE
 from aanspark.ordering.questions import scale
 from aanspark.ordering.questions.compounds import compound_accuracy_rows, compound_columns
 from aanspark.ordering.questions.coordination import coordination_rows
+from aanspark.progress import Advance
 from aanspark.settings import Settings
 from aanspark.settings.patterns import STUDIED
 from aanspark.space.stored import StoredSpace
@@ -54,10 +55,20 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
     return settings.ordering.model_dump(mode="json") | files | outside
 
 
+class _Learned(NamedTuple):
+    facts: dict[str, Any]
+    counted: Frequencies | None = None
+    fitted: Fitted | None = None
+
+
 def run(job: Job) -> dict[str, Any]:
-    with ThreadPoolExecutor(1) as meanwhile:  # Training the network takes only one core.
+    with ThreadPoolExecutor(1) as meanwhile:
         rest = meanwhile.submit(_write_the_rest, job)
-        facts = _write_predictor(job) | rest.result()
+        learned = job.begun() if job.begun else begin(job.settings, job.study, job.advance)
+        if learned.counted and learned.fitted:
+            learned.fitted.predictor.save(job.output.file(FILE))
+            _write_tables(job, learned.counted, learned.fitted)
+        facts = learned.facts | rest.result()
     for name, table in TABLES.items():
         if table.stage == "ordering" and f"{name}.parquet" not in job.output.outputs:
             job.output.write_table(name, [])
@@ -73,31 +84,23 @@ def _write_the_rest(job: Job) -> dict[str, Any]:
     return facts
 
 
-def _write_predictor(job: Job) -> dict[str, Any]:
-    settings = job.settings.ordering
+def begin(settings: Settings, study: StudyFolder, advance: Advance) -> _Learned:
+    """Fit the predictor. That needs only the frequencies, and mostly takes only one core."""
+    most, seed = settings.ordering.training_phrases, settings.ordering.seed
     # Some rows are of longer runs or of a reversed order, and some phrases are held out.
-    counted = read_counts(
-        partial(_evidence, job),
-        settings.training_phrases * 3 // 2,
-        job.study.language,
-        job.settings.counted_patterns,
-    )
+    pieces = partial(_evidence, study, settings.counting.evidence)
+    counted = read_counts(pieces, most * 3 // 2, study.language, settings.counted_patterns)
     sources = extraction.sources(counted)
     size = sum(len(s.examples.phrases.noun) for name, s in sources.items() if name in STUDIED)
     if not size:
-        return {"reason": _NO_STACKS, "phrases": 0}
-    job.advance(0.15)
-    words = extraction.word_evidence(counted, settings.seed)
-    fitted = fit(
-        words, sources, settings.training_phrases, settings.seed,
-        lambda share: job.advance(0.25 + 0.55 * share),
-    )  # fmt: skip
-    fitted.predictor.save(job.output.file(FILE))
-    _write_tables(job, counted, fitted)
+        return _Learned({"reason": _NO_STACKS, "phrases": 0})
+    advance(0.15)
+    words = extraction.word_evidence(counted, seed)
+    fitted = fit(words, sources, most, seed, lambda share: advance(0.25 + 0.55 * share))
     main = fitted.patterns[0]
     testing, few = fitted.testing[main], len(sources[main].examples.phrases.noun)
     unseen = ~evaluation.seen_pairs(fitted.blind.evidence, testing.phrases, main)
-    return {
+    facts = {
         "reason": _FEW_STACKS.format(few) if few < FEWEST_TO_TEST else None,
         "patterns": fitted.patterns,
         "stack": fitted.stack,
@@ -109,13 +112,16 @@ def _write_predictor(job: Job) -> dict[str, Any]:
         "calibration": fitted.predictor.calibration[main]._asdict(),
         "least_counts": {name: cut.least for name, cut in counted.cuts.items()},
     }
+    return _Learned(facts, counted, fitted)
 
 
-def _evidence(job: Job, name: str, columns: list[str] | None) -> Iterator[pa.Table]:
+def _evidence(
+    study: StudyFolder, column: str, name: str, columns: list[str] | None
+) -> Iterator[pa.Table]:
     """A frequency table whose `count` is what the settings have the predictor go by."""
-    column, schema = job.settings.counting.evidence, TABLES[name].schema
+    schema = TABLES[name].schema
     wanted = [key for key in columns or schema.names if key not in SUMS] + [column]
-    for piece in chain([schema.empty_table().select(wanted)], job.study.row_groups(name, wanted)):
+    for piece in chain([schema.empty_table().select(wanted)], study.row_groups(name, wanted)):
         yield piece.rename_columns({column: "count"})
 
 
@@ -159,12 +165,11 @@ def _cosine_rows(study: StudyFolder, fitted: Fitted, stack: str) -> Iterator[eva
     ][: _COMPOSED_CELLS // max(space.dimensions, 1)]
     if not usable:
         return
-    both = [triples[row] for row in usable]
-    both += [[second, first, noun] for first, second, noun in both]
-    parts = [stored_words(space, [t[at] for t in both], pos) for at, pos in enumerate(classes)]
+    parts = [
+        stored_words(space, [triples[r][at] for r in usable], c) for at, c in enumerate(classes)
+    ]
     examples = testing.at(np.array(usable))
-    measured = in_turn(lambda model: composed_measures(model, *parts)[1], models.values())
-    for name, measures in zip(models, measured, strict=True):
-        cosines = np.column_stack(list(measures.values()))
-        differences = cosines[: len(usable)] - cosines[len(usable) :]
+    measured = in_turn(lambda model: composed_measures(model, *parts)[1:], models.values())
+    for name, (own, reverse) in zip(models, measured, strict=True):
+        differences = np.column_stack([own[measure] - reverse[measure] for measure in own])
         yield {"model": name} | evaluation.added_value(fitted, examples, stack, differences)

@@ -15,7 +15,7 @@ from aanspark.io.addresses import shown
 from aanspark.kernels.ahead import compiling_ahead
 from aanspark.progress import Advance, bar, say, say_done
 from aanspark.settings import Settings
-from aanspark.stages import ON_SPARK, STAGES, stage_module
+from aanspark.stages import HEAD_STARTS, ON_SPARK, STAGES, stage_module
 from aanspark.stages.background import Background
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
@@ -45,27 +45,37 @@ def run_stages(
     wanted = [name for name in names if name not in done]
     wanted = [n for n in wanted if n in forced or not writer.can_resume(n, plans[n].fingerprint)]
 
+    background = Background()
+
     def attempt(name: str, study: StudyFolder, advance: Advance) -> FinishedStage:
-        plan, afresh = plans[name], name in forced
+        plan, start = plans[name], f"{name}.begin"
+        begun = partial(background.result, start, advance) if start in background else None
         with writer.output(name, plan.fingerprint) as output:
-            job = Job(settings, plan.inputs, study, output, advance, spark.cluster, afresh, names)
-            return _run_stage(name, plan, job)
+            work = settings, plan.inputs, study, output, advance, spark.cluster
+            return _run_stage(name, plan, Job(*work, name in forced, names, begun))
+
+    def in_its_turn(name: str) -> FinishedStage:
+        study = writer.view(resolved, done)
+        for later in wanted[wanted.index(name) + 1 :]:
+            if set(STAGES[later]) <= set(done):
+                background.start(later, partial(attempt, later, study))
+            elif HEAD_STARTS.get(later) in done:
+                begin = partial(stage_module(later).begin, settings, study)
+                background.start(f"{later}.begin", begin)
+        with bar(name) as advance:
+            if name in background:
+                return background.result(name, advance)
+            return attempt(name, study, advance)
 
     is_starting = not set(ON_SPARK).isdisjoint(wanted) and spark.start()
     with (
         compiling_ahead(_code_of(wanted if is_starting else [], plans)),
         threadpool_limits(1),  # See `aanspark.threads`.
-        Background[FinishedStage]() as background,
+        background,
     ):
         for name in names:
             if name in wanted:
-                study = writer.view(resolved, done)
-                for later in wanted[wanted.index(name) + 1 :]:
-                    if set(STAGES[later]) <= set(done):
-                        background.start(later, partial(attempt, later, study))
-                with bar(name) as advance:
-                    finished = background.result(name, partial(attempt, name, study), advance)
-                writer.finish(name, finished)
+                writer.finish(name, finished := in_its_turn(name))
                 say_done(name, finished.seconds)
             else:
                 if name not in done:

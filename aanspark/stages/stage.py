@@ -5,6 +5,8 @@ outside file that the stage reads; the stage is redone when they change. It is c
 work starts, so it is also the place to refuse a bad file.
 
 `run(job)` does the work and returns facts for the manifest.
+
+A stage in `HEAD_STARTS` also has `begin(settings, study, advance)`, which writes nothing.
 """
 
 import hashlib
@@ -38,6 +40,8 @@ class Job:
     """Whether to take up nothing from an earlier attempt."""
     planned: Collection[str] = ()
     """The stages of this run."""
+    begun: Callable[[], Any] | None = None
+    """Waits for what the stage's `begin` returns, if that was called."""
 
 
 def content_hash(path: str | None) -> str | None:

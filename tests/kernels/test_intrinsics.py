@@ -25,6 +25,7 @@ WEIGHTS = st.builds(
     st.integers(0, 999),
     st.sampled_from([-126, 128]),
 )
+FLOATS = WEIGHTS.map(np.float32)  # Whole numbers, whose sums are exact in any order.
 ARGUMENTS = {
     "load_word": (DATA, PLACE),
     "bit_count": (BITS,),
@@ -33,8 +34,11 @@ ARGUMENTS = {
     "common_prefix": (DATA, PLACE, DATA, PLACE),
     "copy_bytes": (DATA, PLACE, DATA, PLACE),
     "best_column": (WEIGHTS, st.tuples(PLACE, PLACE, PLACE)),
+    "add_multiples": (
+        FLOATS, PLACE, FLOATS, DATA.map(lambda data: data % 17), DATA.map(np.float32), PLACE, PLACE
+    ),
     "prefetch": (WEIGHTS, st.integers(0, 99) | st.tuples(PLACE, PLACE)),
-}
+}  # fmt: skip
 
 
 @cache

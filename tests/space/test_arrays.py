@@ -63,10 +63,11 @@ def test_nearest_is_a_stable_sort(counts, measure, k, dtype):
         assert best == sorted(scores, key=lambda pair: -pair[1])[:k]
 
 
-@given(COUNTS, st.integers(1, 8), st.integers(1, 40), st.integers(1, 3))
+@given(COUNTS, st.integers(1, 8), st.integers(1, 140), st.integers(2, 4))
 def test_a_tiled_product_is_the_dense_one(monkeypatch, counts, tile, width, rows):
     monkeypatch.setattr(products, "_TILE", tile)
-    monkeypatch.setattr(products, "_ROWS", rows)
+    for name in ("_ROWS", "_BAND"):
+        monkeypatch.setattr(products, name, rows)
     for matrix in (counts.astype(np.float32), counts.astype(np.float32).T):
         thin = np.random.default_rng(0).integers(-9, 9, (matrix.shape[1], width))
         np.testing.assert_array_equal(Tiled(matrix) @ thin, matrix @ thin)
