@@ -1,4 +1,4 @@
-"""Garbage collection in our own processes. A program that imports us is left alone."""
+"""Giving memory back."""
 
 import atexit
 import gc
@@ -7,6 +7,13 @@ from functools import cache
 
 @cache
 def collect_seldom() -> None:
-    """Imports and readers make many small objects and few cycles."""
+    """Imports and readers make many small objects and few cycles. For our own processes only."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)  # Or Python looks through every object once more as it exits.
+
+
+def release_unused() -> None:
+    """Arrow keeps what it has freed for itself, where numpy cannot use it."""
+    import pyarrow as pa  # The command imports this module, and `--help` needs no Arrow.
+
+    pa.default_memory_pool().release_unused()

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aanspark.io.arrays import among, flags, numbers, taken
+from aanspark.io.arrays import among, flags, holds, numbers, taken
 from aanspark.io.storage import Location
 from aanspark.study.folder import StudyFolder, opened
 from aanspark.threads import in_turn
@@ -44,8 +44,7 @@ def _candidates(part: Location, names: list[str], keys: Collection[Key]) -> Iter
             for place, name in enumerate(names):
                 if keep.any():
                     column = file.read_row_group(group, [name], use_threads=False)[name]
-                    wanted = {key[place] for key in keys}
-                    keep &= np.concatenate([_holds(chunk, wanted) for chunk in column.chunks])
+                    keep &= holds(column, {key[place] for key in keys})
             if keep.any():
                 rows = file.read_row_group(group, use_threads=False)
                 yield from taken(rows, np.flatnonzero(keep)).to_pylist()
@@ -81,9 +80,3 @@ def indexed_rows(
         pieces = [piece for found in in_turn(search, study.parts(table)) for piece in found]
     none = pa.Table.from_batches([], study.schema(table))
     return pa.concat_tables(pieces) if pieces else none.select(columns or none.column_names)
-
-
-def _holds(chunk: pa.Array, values: Collection[str]) -> np.ndarray:
-    if isinstance(chunk, pa.DictionaryArray):
-        return flags(among(chunk.dictionary, values)).take(numbers(chunk.indices))
-    return flags(among(chunk, values))

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
+from itertools import count
 from typing import Any, TypeVar
 
 from py4j.protocol import Py4JError
@@ -76,10 +77,12 @@ class Cluster:
             return rdd.collect()
 
         def watch(job: Future) -> None:
-            while not wait([job], timeout=0.25).done:
+            for turn in count(1):
+                if wait([job], timeout=0.25).done:
+                    return
                 if abandoned.is_set():
                     self._context.cancelJobGroup(group)
-                else:
+                elif not turn % 4:
                     report(self._finished_tasks(group))
 
         # Ctrl-C strikes this thread, and would break any call to Java that it was making.

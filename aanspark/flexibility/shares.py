@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from aanspark.flexibility.uses import Cells
-from aanspark.io.arrays import Flags, Positions
+from aanspark.io.arrays import Flags, Positions, grouped
 
 _PRIORS = np.geomspace(0.005, 50, 81)
 _STRENGTHS = np.geomspace(0.25, 512, 23)
@@ -46,8 +46,8 @@ class Beta(NamedTuple):
 
     def columns(self) -> dict[str, np.ndarray]:
         """The mean, and the central 95%. Quantiles are slow, so like items share theirs."""
-        keys = np.rint(500 * np.log(np.array(self))).astype(np.int64) + (1 << 20)
-        _, some, like = np.unique(keys[0] << 22 | keys[1], return_index=True, return_inverse=True)
+        ahead, behind = (np.rint(500 * np.log(own)).astype(np.int32) + (1 << 16) for own in self)
+        some, like = grouped(ahead * np.int64(1 << 17) + behind)
         share = self.ahead / (self.ahead + self.behind)
         low, high = (
             special.betaincinv(self.ahead[some], self.behind[some], tail)[like]

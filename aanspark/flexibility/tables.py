@@ -1,6 +1,7 @@
 """A study's tables `flexibility`, `pair_shares` and `triple_shares`."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -8,82 +9,108 @@ import pyarrow as pa
 from aanspark.flexibility.estimates import Couples, flexibility
 from aanspark.flexibility.shares import Beta, Votes, fit_prior, fit_strength, triple_priors
 from aanspark.flexibility.uses import Cells, Pairs, Texts, in_corpus_order, ranked, unmarked
-from aanspark.io.arrays import Positions, flags, numbers, taken
+from aanspark.io.arrays import Flags, Positions, flags, grouped, numbers, sorting, taken
+
+_ROWS_AT_ONCE = 1_000_000
 
 
-def pattern_shares(
-    uses: dict[str, pa.Table], documents: pa.Table, distinct: bool
-) -> dict[str, Any]:
-    """The three tables, with the rows of one pattern after another. Each is fitted on its own."""
-    found = {name: share_tables(own, documents, distinct) for name, own in uses.items()}
-    tables: dict[str, Any] = {
-        "flexibility": [own["flexibility"][0] | {"pattern": name} for name, own in found.items()]
-    }
-    for table in ("pair_shares", "triple_shares"):
-        tables[table] = pa.concat_tables(
-            own[table].append_column("pattern", pa.repeat(name, len(own[table])))
-            for name, own in found.items()
+class Coded(NamedTuple):
+    """The uses that count, in corpus order, as numbers. They take a fraction of the memory."""
+
+    pairs: Pairs
+    nouns: pa.Array
+    noun: np.ndarray
+    texts: Texts
+    text: Positions
+
+    @classmethod
+    def of(cls, uses: pa.Table, documents: pa.Table, distinct: bool) -> "Coded":
+        order = in_corpus_order(uses)
+        order = order[~flags(uses["repeat"])[order]] if distinct else order
+        one_group = np.zeros(len(documents), np.int64)
+        texts = Texts.cut(numbers(documents["sentences"]), unmarked(documents), one_group)
+        text = texts.of(numbers(uses["document"])[order], numbers(uses["sentence"])[order])
+        nouns, noun = ranked(uses["noun"])
+        return cls(Pairs.of(uses, order), nouns, noun[order], texts, text)
+
+
+class Shares:
+    """Of one pattern. The rows of its pairs and its triples come piece by piece, in order."""
+
+    def __init__(self, uses: Coded) -> None:
+        self._uses, pairs = uses, uses.pairs
+        cells = Cells.of(pairs.pair, uses.text, pairs.alphabetical)
+        self._pairs = _Items.of(cells, pairs.alphabetical)
+        self._prior = fit_prior(self._pairs.votes)
+        self.summary = flexibility(cells).columns("flexibility") | {
+            "phrases": len(uses.text),
+            "pairs": len(pairs.members),
+            "effective_pairs": effective_pairs(cells),
+            "texts": int(uses.texts.runs.sum()),
+            "cut_files": np.count_nonzero(uses.texts.runs > 1),
+            "prior": self._prior,
+        }
+        del cells
+        firsts, triple = grouped(pairs.pair * len(uses.nouns) + uses.noun)
+        self._pair, self._noun = pairs.pair[firsts], uses.noun[firsts]
+        self._triples = _Items.of(
+            Cells.of(triple, uses.text, pairs.alphabetical), pairs.alphabetical
         )
-    return tables
+        self._strength = fit_strength(self._triples.votes, self._pair, self._prior)
+        self.summary["strength"] = self._strength
+
+    def pair_rows(self) -> Iterator[pa.Table]:
+        pairs, prior = self._uses.pairs, np.array(self._prior)
+        return self._rows(pairs.members, self._pairs, Beta(prior, prior), {})
+
+    def triple_rows(self) -> Iterator[pa.Table]:
+        priors = triple_priors(self._triples.votes, self._pair, self._prior, self._strength)
+        nouns = {"noun": (self._uses.nouns, self._noun)}
+        return self._rows(self._uses.pairs.members[self._pair], self._triples, priors, nouns)
+
+    def _rows(
+        self, members: Positions, items: "_Items", priors: Beta, more: dict[str, tuple]
+    ) -> Iterator[pa.Table]:
+        """Each item in its likelier order, of those that occur, and sorted to be looked up."""
+        words, shares = self._uses.pairs.words, priors.after(items.votes)
+        del priors
+        turned = (items.ahead == 0) | ((items.behind > 0) & (shares.behind > shares.ahead))
+        members = np.where(turned[:, None], members[:, ::-1], members).astype(np.int32)
+        order = sorting(members[:, 0] * np.int64(len(words)) + members[:, 1])
+        shares = Beta(*np.where(turned, shares[::-1], shares))
+        figures = shares.columns()
+        del shares
+        for start in range(0, len(order), _ROWS_AT_ONCE):
+            rows = order[start : start + _ROWS_AT_ONCE]
+            counts = [items.ahead[rows], items.behind[rows]]
+            count, reverse_count = np.where(turned[rows], counts[::-1], counts).astype(np.int64)
+            columns = {
+                "first": taken(words, members[rows, 0]),
+                "second": taken(words, members[rows, 1]),
+                "count": count,
+                "reverse_count": reverse_count,
+                "texts": items.votes.texts[rows],
+            }
+            columns |= {name: values[rows] for name, values in figures.items()}
+            yield pa.table(
+                columns | {k: taken(values, at[rows]) for k, (values, at) in more.items()}
+            )
 
 
-def share_tables(uses: pa.Table, documents: pa.Table, distinct: bool) -> dict[str, Any]:
-    order = in_corpus_order(uses)
-    uses = taken(uses, order[~flags(uses["repeat"])[order]] if distinct else order)
-    one_group = np.zeros(len(documents), np.int64)
-    texts = Texts.cut(numbers(documents["sentences"]), unmarked(documents), one_group)
-    text, pairs = texts.of(numbers(uses["document"]), numbers(uses["sentence"])), Pairs.of(uses)
-    cells = Cells.of(pairs.pair, text, pairs.alphabetical)
-    votes = Votes.of(cells, pairs.alphabetical)
-    prior = fit_prior(votes)
-    shares = Beta(np.array(prior), np.array(prior)).after(votes)
+class _Items(NamedTuple):
+    """Pairs or triples, with their uses in alphabetical order and in the other."""
 
-    nouns, noun = ranked(uses["noun"])
-    keys, triple = np.unique(pairs.pair * len(nouns) + noun, return_inverse=True)
-    pair, noun = np.divmod(keys, len(nouns) or 1)
-    own_cells = Cells.of(triple, text, pairs.alphabetical)
-    own_votes = Votes.of(own_cells, pairs.alphabetical)
-    strength = fit_strength(own_votes, pair, prior)
-    own_shares = triple_priors(own_votes, pair, prior, strength).after(own_votes)
+    ahead: np.ndarray
+    behind: np.ndarray
+    votes: Votes
 
-    summary = flexibility(cells).columns("flexibility") | {
-        "phrases": len(uses),
-        "pairs": len(pairs.members),
-        "effective_pairs": effective_pairs(cells),
-        "texts": int(texts.runs.sum()),
-        "cut_files": np.count_nonzero(texts.runs > 1),
-        "prior": prior,
-        "strength": strength,
-    }
-    return {
-        "flexibility": [summary],
-        "pair_shares": _rows(pairs.words, pairs.members, cells, shares),
-        "triple_shares": _rows(
-            pairs.words, pairs.members[pair], own_cells, own_shares, noun=taken(nouns, noun)
-        ),
-    }
+    @classmethod
+    def of(cls, cells: Cells, alphabetical: Flags) -> "_Items":
+        ahead, behind = (np.bincount(cells.item, n).astype(np.int32) for n in cells[2:4])
+        return cls(ahead, behind, Votes.of(cells, alphabetical))
 
 
 def effective_pairs(cells: Cells) -> float | None:
     """How many equally common pairs would spread a figure for flexibility as widely."""
     couples = np.bincount(cells.item, Couples.of(cells).all)
     return float(couples.sum() ** 2 / np.sum(couples**2)) if couples.any() else None
-
-
-def _rows(
-    words: pa.Array, members: Positions, cells: Cells, shares: Beta, **more: pa.Array
-) -> pa.Table:
-    """Each item in its likelier order, of those that occur, and sorted so as to be looked up."""
-    ahead, behind = (np.bincount(cells.item, n).astype(np.int64) for n in cells[2:4])
-    turned = (ahead == 0) | ((behind > 0) & (shares.behind > shares.ahead))
-    first, second = np.where(turned, members.T[::-1], members.T)
-    count, reverse_count = np.where(turned, [behind, ahead], [ahead, behind])
-    columns = {
-        "first": taken(words, first),
-        "second": taken(words, second),
-        "count": count,
-        "reverse_count": reverse_count,
-        "texts": np.bincount(cells.item),
-        **Beta(*np.where(turned, shares[::-1], shares)).columns(),
-    }
-    return taken(pa.table(columns | more), np.argsort(first * len(words) + second, kind="stable"))

@@ -10,7 +10,17 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from aanspark.errors import InputError
-from aanspark.io.arrays import Flags, Positions, among, flags, numbers, taken
+from aanspark.io.arrays import (
+    Flags,
+    Positions,
+    flags,
+    grouped,
+    holds,
+    looked_up,
+    numbers,
+    sorting,
+    taken,
+)
 from aanspark.io.storage import Location
 from aanspark.settings.patterns import Pattern
 from aanspark.study.folder import StudyFolder, opened
@@ -64,10 +74,10 @@ def read_uses(parts: Sequence[Location], selection: Selection) -> pa.Table:
             rows = pq.ParquetFile(stream, read_dictionary=_CHOOSING[:3]).read(_CHOOSING + _COLUMNS)
         if not len(rows):
             return none
-        keep = flags(among(rows["pattern"], [selection.pattern])) & (numbers(rows["between"]) == 0)
+        keep = holds(rows["pattern"], [selection.pattern]) & (numbers(rows["between"]) == 0)
         keep &= flags(pc.not_equal(rows["first"], rows["second"]))
         for name in ("first_kind", "second_kind") if selection.kinds else ():
-            keep &= flags(among(rows[name], selection.kinds))
+            keep &= holds(rows[name], selection.kinds)
         return taken(rows.select(_COLUMNS), np.flatnonzero(keep))
 
     return pa.concat_tables([none, *each(read, parts)])
@@ -114,10 +124,9 @@ class Cells(NamedTuple):
     """The first of them, as a row of the uses."""
 
     @classmethod
-    def of(cls, item: Positions, text: Positions, alphabetical: Flags) -> "Cells":
+    def of(cls, item: np.ndarray, text: Positions, alphabetical: Flags) -> "Cells":
         """From uses in corpus order."""
-        keys = item * (text.max(initial=0) + 1) + text
-        _, opening, cell = np.unique(keys, return_index=True, return_inverse=True)
+        opening, cell = grouped(item * np.int64(text.max(initial=0) + 1) + text)
         ahead, behind = (np.bincount(cell, w) for w in (alphabetical, ~alphabetical))
         return cls(item[opening], text[opening], ahead, behind, opening)
 
@@ -138,23 +147,26 @@ class Pairs:
     """Of each use."""
 
     @classmethod
-    def of(cls, uses: pa.Table) -> "Pairs":
+    def of(cls, uses: pa.Table, rows: Positions | slice = slice(None)) -> "Pairs":
         both = pa.chunked_array([*uses["first"].chunks, *uses["second"].chunks], pa.string())
         words, ids = ranked(both)
-        first, second = ids.reshape(2, -1)
-        keys = np.minimum(first, second) * len(words) + np.maximum(first, second)
-        keys, pair = np.unique(keys, return_inverse=True)
-        return cls(words, np.column_stack(np.divmod(keys, len(words) or 1)), pair, first < second)
+        first, second = (own[rows] for own in ids.reshape(2, -1))
+        low, high = np.minimum(first, second), np.maximum(first, second)
+        firsts, pair = grouped(low * np.int64(len(words)) + high)
+        members = np.column_stack([low[firsts], high[firsts]]).astype(np.int64)
+        return cls(words, members, pair.astype(np.int64), first < second)
 
 
-def ranked(column: pa.ChunkedArray) -> tuple[pa.Array, Positions]:
+def ranked(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
     """The distinct values in order, and the place of each row's."""
-    coded = column.combine_chunks().dictionary_encode()
+    coded = column.dictionary_encode().combine_chunks()
     order = numbers(pc.sort_indices(coded.dictionary)).astype(np.int64)
-    return taken(coded.dictionary, order), np.argsort(order)[numbers(coded.indices)]
+    ranks = sorting(order).astype(np.int32)
+    return taken(coded.dictionary, order), looked_up(ranks, numbers(coded.indices))
 
 
 def in_corpus_order(uses: pa.Table) -> Positions:
-    """A sentence has fewer than 2^15 tokens, and uses that start together differ in length."""
+    """Uses that start together differ in length."""
     sentence, position, length = (numbers(uses[n]) for n in ("sentence", "position", "length"))
-    return np.argsort((sentence << 15 | position) << 6 | np.minimum(length, 63), kind="stable")
+    width = np.int64(position.max(initial=0)) + 1
+    return sorting((sentence * width + position) << 6 | np.minimum(length, 63))

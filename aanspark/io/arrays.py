@@ -44,6 +44,31 @@ def looked_up(values: np.ndarray, places: np.ndarray) -> np.ndarray:
     return found
 
 
+def sorting(keys: np.ndarray) -> Positions:
+    """A stable `argsort` of integers. Where a key and its place fit in one, sorting those is
+    several times as fast."""
+    bits = len(keys).bit_length()
+    if not len(keys) or keys.min() < 0 or int(keys.max()).bit_length() + bits > 64:
+        return np.argsort(keys, kind="stable")
+    both = keys.astype(np.uint64)
+    both <<= bits
+    both |= np.arange(len(keys), dtype=np.uint64)
+    both.sort()
+    both &= (1 << bits) - 1
+    return both.view(np.int64)
+
+
+def grouped(keys: np.ndarray) -> tuple[Positions, NDArray[np.int32]]:
+    """Where each distinct key first stands, in order of key, and each key's place among those."""
+    order = sorting(keys)
+    ordered, is_new = keys[order], np.ones(len(keys), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
+    del ordered
+    places = np.empty(len(keys), np.int32)
+    places[order] = np.cumsum(is_new, dtype=np.int32) - 1
+    return order[is_new], places
+
+
 def strings(values: Collection[str]) -> pa.Array:
     encoded = [value.encode(errors="replace") for value in values]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
@@ -53,6 +78,17 @@ def strings(values: Collection[str]) -> pa.Array:
 
 def among(column: Column, values: Collection[str]) -> Column:
     return pc.is_in(column, strings(values))
+
+
+def holds(column: pa.ChunkedArray, values: Collection[str]) -> Flags:
+    """As `among`, where chunks may have dictionaries, each compared once. No row is null."""
+    found = [np.empty(0, bool)]
+    for chunk in column.chunks:
+        if isinstance(chunk, pa.DictionaryArray):
+            found.append(looked_up(flags(among(chunk.dictionary, values)), numbers(chunk.indices)))
+        else:
+            found.append(flags(among(chunk, values)))
+    return np.concatenate(found)
 
 
 def index_of(values: NDArray | Column, known: NDArray | Column) -> NDArray[np.int32]:

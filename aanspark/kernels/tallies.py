@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aanspark.io.arrays import sorting
 from aanspark.kernels.splitmix import GAMMA, uniform
 
 ID_BITS = 20
@@ -29,14 +30,18 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, keys: np.ndarray, counts: np.ndarray | None = None) -> "Tally":
         """The sums of `counts`, by default ones, for each key."""
-        distinct, places = np.unique(keys, return_inverse=True)
-        return cls(distinct, np.bincount(places, counts, len(distinct)).astype(np.int64))
+        order = _rising(keys)
+        keys = keys[order]
+        starts = np.flatnonzero(np.append(len(keys) > 0, keys[1:] != keys[:-1]))
+        if counts is None:
+            return cls(keys[starts], np.diff(starts, append=len(keys)))
+        return cls(keys[starts], np.add.reduceat(counts[order], starts).astype(np.int64))
 
     def get(self, *ids: np.ndarray) -> np.ndarray:
         keys = key(*ids)
         found = np.zeros(len(keys), np.int64)
         if len(self.keys):
-            order = np.argsort(keys)  # Searching in order stays in the cache.
+            order = _rising(keys)  # Searching in order stays in the cache.
             wanted = keys[order]
             places = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
             found[order] = self.counts[places] * (self.keys[places] == wanted)
@@ -44,6 +49,11 @@ class Tally(NamedTuple):
 
     def where(self, keep: np.ndarray) -> "Tally":
         return Tally(self.keys[keep], self.counts[keep])
+
+
+def _rising(keys: np.ndarray) -> np.ndarray:
+    """Equal keys may come in any order, which is quicker for those too long for `sorting`."""
+    return sorting(keys) if keys.max(initial=0) < 1 << 2 * ID_BITS else np.argsort(keys)
 
 
 def scrambled(keys: np.ndarray) -> np.ndarray:

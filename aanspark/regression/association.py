@@ -1,9 +1,6 @@
 """How words go with nouns, from counts that are the same whichever order any phrase has."""
 
-from collections.abc import Iterator
-
 import numpy as np
-import pyarrow as pa
 
 from aanspark.kernels.tallies import Tally
 from aanspark.language.grammar import Choice, Steps
@@ -11,12 +8,10 @@ from aanspark.language.sentences import WORD_CLASSES
 from aanspark.regression.uses import Uses, paired
 from aanspark.settings.patterns import Pattern
 from aanspark.settings.shapes import STACKS
-from aanspark.study.folder import StudyFolder
 
 Term = tuple[str, str, int]
 """A table, its column of adjectives, and whether its counts are added or taken away."""
 
-_ROWS_AT_ONCE = 2_000_000
 _LOW = (1 << 32) - 1
 
 
@@ -35,7 +30,7 @@ class Association:
         else:
             keys = paired(words, np.tile(phrases["noun"], 2))
             self._tally = Tally.of(keys, np.tile(phrases["uses"], 2))
-        size, (keys, counts) = len(uses.numbering.numbers), self._tally
+        size, (keys, counts) = len(uses.numbering), self._tally
         self.word_totals = np.bincount(keys >> 32, counts, size)
         self.noun_totals = np.bincount(keys & _LOW, counts, size)
         self._total = counts.sum()
@@ -129,22 +124,9 @@ def _keeps_out(barred: Choice, neighbour: Steps, barred_outside: Choice) -> bool
 
 def _lone_ans(uses: Uses, terms: list[Term]) -> Tally:
     keys, counts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
-    for rows in _signed_counts(uses.study, terms):
-        keys.append(paired(uses.numbering.add(rows["word"]), uses.numbering.add(rows["noun"])))
-        counts.append(rows["count"].to_numpy())
+    for table, word, sign in terms:
+        for rows in uses.study.row_groups(table, [word, "noun", "count"]):
+            keys.append(paired(uses.numbering.add(rows[word]), uses.numbering.add(rows["noun"])))
+            counts.append(sign * rows["count"].to_numpy())
     tally = Tally.of(np.concatenate(keys), np.concatenate(counts))
     return tally.where(tally.counts > 0)
-
-
-def _signed_counts(study: StudyFolder, terms: list[Term]) -> Iterator[pa.Table]:
-    """In large pieces, since each distinct word of a piece is looked up."""
-    waiting = []
-    for table, word, sign in terms:
-        for group in study.row_groups(table, [word, "noun", "count"]):
-            columns = [group[word], group["noun"], sign * group["count"].to_numpy()]
-            waiting.append(pa.table(columns, ["word", "noun", "count"]))
-            if sum(map(len, waiting)) > _ROWS_AT_ONCE:
-                yield pa.concat_tables(waiting)
-                waiting.clear()
-    if waiting:
-        yield pa.concat_tables(waiting)

@@ -2,11 +2,14 @@
 that is attested, and an AN's vector holds the sentences in which it is the inner one."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from aanspark.analysis.measures import VECTOR_MEASURES, composed_measures
 from aanspark.composition import MODELS, Model, Words
 from aanspark.composition.stored import load_model, model_names
 from aanspark.errors import InputError
+from aanspark.io.arrays import index_of
 from aanspark.regression.uses import Rows, Uses
 from aanspark.settings.shapes import STACKS
 from aanspark.space.stored import StoredSpace
@@ -33,18 +36,19 @@ def neutral_model(study: StudyFolder, name: str | None) -> Model | None:
 
 
 class Cosines:
-    def __init__(self, uses: Uses, model: Model | None) -> None:
-        space, numbering = StoredSpace(uses.study), uses.numbering
+    def __init__(self, uses: Uses, words: pa.Array, model: Model | None) -> None:
+        space = StoredSpace(uses.study)
         # Neither adjective of an ANA is known to be the inner one.
         self._model = None if uses.name == "ana" else model
         self._stack = STACKS.get(uses.name, space.stack)
-        columns = zip(*map(space.column, ("item", "kind", "role")), strict=True)
-        self._rows = {pos: np.full(len(numbering.numbers), -1) for pos in ("adj", "noun")}
-        ids: list[int] = []
-        for number, (item, kind, role) in enumerate(columns):
-            if role == "core" and kind in self._rows and item in numbering.numbers:
-                self._rows[kind][numbering.numbers[item]] = len(ids)
-                ids.append(number)
+        self._rows, ids, items = {}, list[int](), space.vocabulary
+        for pos in ("adj", "noun"):
+            core = items.filter(
+                pc.and_(pc.equal(items["role"], "core"), pc.equal(items["kind"], pos))
+            )
+            places = index_of(words, core["item"].combine_chunks())
+            self._rows[pos] = np.where(places < 0, -1, places + len(ids))
+            ids += core["id"].to_pylist()
         self._vectors = space.vectors(ids)
         self._units = self._vectors * inverse(np.linalg.norm(self._vectors, axis=1))[:, None]
         self._step = max(_CELLS_AT_ONCE // max(space.dimensions, 1), 1)

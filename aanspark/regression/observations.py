@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from aanspark.composition import Model
-from aanspark.io.arrays import among, flags
+from aanspark.io.arrays import among, flags, index_of, strings
 from aanspark.kernels.tallies import Tally
 from aanspark.ordering.norms import Ratings
 from aanspark.regression.association import Association
@@ -31,19 +31,18 @@ class Observations:
         self.study, self.uses = study, Uses(study, pattern)
         self.has_noun, language = self.uses.pattern.roles[2] is not None, study.language
         self.association = Association(self.uses) if self.has_noun else None
-        words = list(self.uses.numbering.numbers)
         self.words = self.uses.numbering.strings()
         self._frequencies, self._kinds = frequencies_and_kinds(self.uses, self.words)
         self._sounds, self.bases, self._cosines = Sounds(language), None, None
         self._by_form = language.regression.forms
         endings = language.regression.base_nouns
         if endings and self.association and self.association.of_lone_ans:
-            self.bases = base_nouns(self.uses, self.association, words, endings)
+            self.bases = base_nouns(self.uses, self.association, self.words, endings)
         # Where the class may go by position, so may the vector that a use is counted in.
         if self.has_noun and study.has("space") and word_classes(self.uses) == ["adj"]:
-            self._cosines = Cosines(self.uses, model)
+            self._cosines = Cosines(self.uses, self.words, model)
         self._norms = {
-            name: np.array([values.get(word, np.nan) for word in words])
+            name: np.array([*values.values(), np.nan])[index_of(self.words, strings(values))]
             for name, values in norms.items()
         }
         self.sample = self.uses.sample(study.settings.ordering.regression_phrases)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
 from zlib import crc32
 
 import numpy as np
@@ -11,11 +10,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from aanspark.flexibility.uses import recorded_pattern
-from aanspark.io.arrays import Column, flags, numbers
+from aanspark.io.arrays import Column, flags, grouped, numbers, strings
 from aanspark.io.storage import Location
+from aanspark.kernels.strings import StringTable
 from aanspark.kernels.tallies import scrambled
 from aanspark.language.normalising import normalise_all
 from aanspark.study.folder import StudyFolder, opened
+from aanspark.threads import in_turn
 
 Rows = dict[str, np.ndarray]
 """Columns of one length. Words are numbers of a `Numbering`."""
@@ -32,17 +33,23 @@ class Numbering:
     """Numbers for strings, as they come. A missing string is the empty one, number 0."""
 
     def __init__(self) -> None:
-        self.numbers = {"": 0}
+        self._table = StringTable()
+        self._table.add(strings([""]))
+
+    def __len__(self) -> int:
+        return len(self._table)
 
     def add(self, column: Column, *, normalised: bool = False) -> np.ndarray:
+        if not normalised:
+            return self._table.add(column.fill_null(""))
         whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-        encoded, known = whole.fill_null("").dictionary_encode(), self.numbers
-        distinct = normalise_all(encoded.dictionary) if normalised else encoded.dictionary
-        found = [known.setdefault(word, len(known)) for word in distinct.to_pylist()]
-        return np.array(found, np.int32)[numbers(encoded.indices)]
+        encoded = whole.fill_null("").dictionary_encode()
+        return self._table.add(normalise_all(encoded.dictionary))[numbers(encoded.indices)]
 
     def strings(self) -> pa.Array:
-        return pa.array([None, *islice(self.numbers, 1, None)], pa.string())
+        return pa.concat_arrays(
+            [pa.nulls(1, pa.string()), self._table.strings()[1:].cast("string")]
+        )
 
 
 def rows_at(rows: Rows, which: np.ndarray | slice) -> Rows:
@@ -79,7 +86,8 @@ class Uses:
         self._distinct = study.settings.counting.distinct_sentences
         self.phrases = self._phrases()
         """Each two words and noun, with their `uses`, and the one of these that drew lowest."""
-        self.hashes = np.array([crc32(word.encode()) for word in self.numbering.numbers], np.int64)
+        words = self.numbering.strings().fill_null("").cast(pa.binary()).to_pylist()
+        self.hashes = np.array(list(map(crc32, words)), np.int64)
 
     @cached_property
     def ranks(self) -> np.ndarray:
@@ -140,8 +148,8 @@ class Uses:
     def _phrases(self) -> Rows:
         """Memory goes by the number of distinct phrases, however many uses they have."""
         pieces: list[Rows] = []
-        for part in self.study.parts("occurrences"):
-            for batch in self._batches(part, []):
+        for batches in in_turn(lambda p: [*self._batches(p, [])], self.study.parts("occurrences")):
+            for batch in batches:
                 rows = self._rows(batch, count_kinds=True)
                 rows["uses"] = np.ones(len(rows["a"]), np.int64)
                 pieces.append(rows | {"alphabetical_uses": rows["alphabetical"].astype(np.int64)})
@@ -153,7 +161,7 @@ class Uses:
     def _count_kinds(self, words: np.ndarray, kinds: pa.DictionaryArray) -> None:
         codes, names = numbers(kinds.indices), kinds.dictionary.to_pylist()
         for code in np.flatnonzero(np.bincount(codes)):
-            counts = np.bincount(words[codes == code], minlength=len(self.numbering.numbers))
+            counts = np.bincount(words[codes == code], minlength=len(self.numbering))
             before = self.kinds.get(names[code], counts[:0])
             counts[: len(before)] += before
             self.kinds[names[code]] = counts
@@ -164,9 +172,10 @@ def _merged(pieces: list[Rows]) -> Rows:
     pieces.clear()
     if not len(rows["a"]):
         return rows
-    pairs = np.unique(paired(rows["a"], rows["b"]), return_inverse=True)[1]
-    keys, phrases = np.unique(paired(pairs, rows["noun"]), return_inverse=True)
-    lowest, chosen = np.ones(len(keys)), np.zeros(len(keys), np.int64)
+    phrases = rows["a"]
+    for name in _PHRASE[1:]:
+        chosen, phrases = grouped(phrases * (rows[name].max() + np.int64(1)) + rows[name])
+    lowest = np.ones(len(chosen))
     np.minimum.at(lowest, phrases, rows["draw"])
     winners = np.flatnonzero(rows["draw"] == lowest[phrases])
     chosen[phrases[winners]] = winners

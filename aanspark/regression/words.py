@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.io.arrays import among, index_of
+from aanspark.io.arrays import index_of
 from aanspark.language.schema import Language
 from aanspark.language.sentences import WORD_CLASSES
 from aanspark.language.stress import stress_dictionary
@@ -33,10 +33,9 @@ def frequencies_and_kinds(uses: Uses, words: pa.Array) -> tuple[np.ndarray, pa.A
     over all classes that the pattern has, and its kind is its commonest outside the pattern."""
     classes = word_classes(uses)
     counts = np.zeros((len(classes), len(words)), np.int64)
-    for group in uses.study.row_groups("words", ["lemma", "pos", "count"]):
-        group = group.filter(among(group["pos"], classes))
-        at, pos = index_of(group["lemma"], words), index_of(group["pos"], pa.array(classes))
-        counts[pos[at >= 0], at[at >= 0]] = group["count"].to_numpy()[at >= 0]
+    rows = uses.study.table("words", ["lemma", "pos", "count"], pc.field("pos").isin(classes))
+    at, pos = index_of(rows["lemma"], words), index_of(rows["pos"], pa.array(classes))
+    counts[pos[at >= 0], at[at >= 0]] = rows["count"].to_numpy()[at >= 0]
     frequencies = counts.sum(axis=0)
     for kind, here in uses.kinds.items():
         counts[classes.index(_CLASSES[kind]), : len(here)] -= here
@@ -50,15 +49,17 @@ def frequencies_and_kinds(uses: Uses, words: pa.Array) -> tuple[np.ndarray, pa.A
 
 
 def base_nouns(
-    uses: Uses, association: Association, words: list[str], endings: dict[str, list[str]]
+    uses: Uses, association: Association, words: pa.Array, endings: dict[str, list[str]]
 ) -> np.ndarray:
     """For each adjective the noun that its spelling derives it from, or 0. Of several it is the
     commonest, and one far rarer than the adjective is taken for an accident."""
     bases, totals = np.zeros(len(words), np.int32), association.noun_totals
-    known, any_ending, longest = uses.numbering.numbers, tuple(endings), max(map(len, endings))
-    modifiers = np.append(uses.phrases["a"], uses.phrases["b"])
-    for number in np.flatnonzero(np.bincount(modifiers)).tolist():
-        if (word := words[number]).endswith(any_ending):
+    any_ending, longest = tuple(endings), max(map(len, endings))
+    common = np.flatnonzero(totals >= _FEWEST_BASE_USES)
+    known = dict(zip(words.take(common).to_pylist(), common.tolist(), strict=True))
+    modifiers = np.flatnonzero(np.bincount(np.append(uses.phrases["a"], uses.phrases["b"])))
+    for number, word in zip(modifiers.tolist(), words.take(modifiers).to_pylist(), strict=True):
+        if word and word.endswith(any_ending):
             found = [
                 (totals[known[noun]], noun)
                 for cut in range(max(_SHORTEST_STEM, len(word) - longest), len(word))

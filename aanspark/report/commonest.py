@@ -13,17 +13,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from aanspark.io.arrays import Bytes, Flags, Positions, flags, numbers, spans, taken
+from aanspark.io.arrays import Bytes, Flags, Positions, flags, holds, numbers, spans, taken
+from aanspark.io.storage import Location
 from aanspark.kernels.compiling import kernel
 from aanspark.kernels.strings import StringTable
 from aanspark.report.wording import Row
 from aanspark.study.folder import StudyFolder, opened
+from aanspark.threads import in_turn
 
 _MOST_CELLS = 1 << 24
 _NAMES = ["pattern", "phrase", "first", "second", "noun"]
 _KINDS = ["first_kind", "second_kind"]
 _FORMS = {name: f"{name}_form" for name in ("first", "second", "noun")}
-_CODED = {*_NAMES, *_KINDS, *_FORMS.values(), "filter"} - {"phrase"}
 _SUMS = ["count", "strict", "sentences", "documents"]
 _MOST_KINDS = 8
 _SHIFT = 40
@@ -51,7 +52,7 @@ def commonest(study: StudyFolder, most: int, favoured: str, most_strict: int) ->
     tally = _Tally(_split_documents(study))
     columns = [*_NAMES, *_KINDS, *_FORMS.values()]
     columns += ["between", "strict", "repeat", "sentence", "document"]
-    for part in coded_parts(study, "occurrences", columns):
+    for part in parts_of(study, "occurrences", columns, ["pattern", *_KINDS]):
         cells = _word_hashes(*spans(part["phrase"])) & len(wanted) - 1
         tally.add(part, np.flatnonzero(wanted[cells] & (numbers(part["between"]) == 0)))
     return Commonest(tally.rows(), least, least_strict, tally.forms())
@@ -74,15 +75,18 @@ def _word_hashes(data: Bytes, starts: Positions, ends: Positions) -> Positions:
     return found
 
 
-def coded_parts(study: StudyFolder, table: str, columns: list[str]) -> Iterator[pa.Table]:
-    """Columns of words stay as Parquet has them: a dictionary in each chunk, and indices."""
+def parts_of(
+    study: StudyFolder, table: str, columns: list[str], coded: list[str]
+) -> Iterator[pa.Table]:
+    """The `coded` columns stay as Parquet has them: a dictionary in each chunk, and indices."""
+
+    def read(part: Location) -> pa.Table:
+        with opened(part) as stream:
+            file = pq.ParquetFile(stream, read_dictionary=coded)
+            return file.read(columns, use_threads=False)
+
     with study.unchanged():
-        for part in study.parts(table):
-            with opened(part) as stream:
-                file = pq.ParquetFile(stream, read_dictionary=[*_CODED.intersection(columns)])
-                rows = file.read(columns)
-            if len(rows):
-                yield rows
+        yield from filter(len, in_turn(read, study.parts(table)))
 
 
 def _estimates(study: StudyFolder, favoured: str) -> tuple[np.ndarray, Flags]:
@@ -93,10 +97,11 @@ def _estimates(study: StudyFolder, favoured: str) -> tuple[np.ndarray, Flags]:
             size += pq.read_metadata(stream).num_rows
     counts = np.zeros(min(_MOST_CELLS, 4 << max(size.bit_length(), 14)), np.int32)
     is_strict = np.zeros(len(counts), bool)
-    for part in coded_parts(study, "occurrences", ["phrase", "between", "pattern", "strict"]):
+    columns = ["phrase", "between", "pattern", "strict"]
+    for part in parts_of(study, "occurrences", columns, ["pattern"]):
         cells = _word_hashes(*spans(part["phrase"])) & len(counts) - 1
         np.add.at(counts, cells[numbers(part["between"]) == 0], np.int32(1))
-        is_strict[cells[flags(pc.equal(part["pattern"], favoured)) & flags(part["strict"])]] = True
+        is_strict[cells[holds(part["pattern"], [favoured]) & flags(part["strict"])]] = True
     return counts, is_strict
 
 
@@ -127,12 +132,6 @@ def _text(column: pa.ChunkedArray, rows: Positions) -> pa.Array:
     return pa.concat_arrays([taken(c, at - start).cast(pa.string()) for c, at, start in places])
 
 
-def _codes(column: pa.ChunkedArray) -> Positions:
-    """Equal numbers stand for equal texts, though not the other way round. Null has its own."""
-    chunks = enumerate(chunk.indices.fill_null(-1) for chunk in column.chunks)
-    return np.concatenate([numbers(own) + np.int64(at << 32) for at, own in chunks])
-
-
 class _Tally:
     def __init__(self, split: Positions) -> None:
         self._split, self._split_uses = split, np.empty(0, np.int64)
@@ -158,7 +157,7 @@ class _Tally:
                 _text(part[name], rows)
             )
             np.add.at(self._kind_counts.reshape(-1), cells, 1)
-        self._add_forms(part, rows, ids)
+        self._add_forms(part, rows)
 
         documents = numbers(part["document"])[rows]
         in_document, is_split = ids << _SHIFT | documents, np.isin(documents, self._split)
@@ -173,12 +172,12 @@ class _Tally:
         for place, some in enumerate(counted):
             self._sums[:, place] += np.bincount(some, minlength=len(self._names))
 
-    def _add_forms(self, part: pa.Table, rows: Positions, ids: Positions) -> None:
+    def _add_forms(self, part: pa.Table, rows: Positions) -> None:
         for lemma, form in _FORMS.items():
-            changed = np.diff(ids, prepend=-1) | np.diff(_codes(part[form])[rows], prepend=-1)
-            lemmas, forms = (_text(part[name], rows[changed != 0]) for name in (lemma, form))
+            words = pa.table({name: _text(part[name], rows) for name in (lemma, form)})
+            lemmas, forms = words.filter(pc.not_equal(*words.columns)).columns
             pairs = pc.binary_join_element_wise(lemmas, pc.utf8_lower(forms), "\0")
-            self._forms.update(pc.unique(pairs.filter(pc.not_equal(lemmas, forms))).to_pylist())
+            self._forms.update(pc.unique(pairs).to_pylist())
 
     def forms(self) -> dict[str, list[str]]:
         found = defaultdict(list)

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from aanspark.io.arrays import index_of, numbers, taken
 from aanspark.kernels.tallies import key
-from aanspark.report.commonest import coded_parts, commonest
+from aanspark.report.commonest import commonest, parts_of
 from aanspark.report.wording import Row
 from aanspark.study.folder import StudyFolder
 
@@ -79,7 +79,7 @@ def _failed_filters(study: StudyFolder, aans: list[Row]) -> list[str]:
     words = pc.unique(pa.chunked_array(columns))
     wanted = key(*(index_of(column, words) for column in columns))
     failed: dict[int, str] = {}
-    for part in coded_parts(study, "dropped", [*_TRIPLE, "filter"]):
+    for part in parts_of(study, "dropped", [*_TRIPLE, "filter"], [*_TRIPLE, "filter"]):
         for rows in part.to_batches():
             coded = [rows[name] for name in _TRIPLE]
             ids = [index_of(own.dictionary, words)[numbers(own.indices)] for own in coded]

@@ -2,13 +2,16 @@
 
 from typing import Any
 
+import pyarrow as pa
+
 from aanspark.counting.duplicates import find_duplicates
 from aanspark.counting.frequencies import Wanted, count_frequencies
 from aanspark.errors import InputError, RunError
-from aanspark.flexibility.tables import pattern_shares
+from aanspark.flexibility.tables import Coded, Shares
 from aanspark.flexibility.uses import Selection, read_uses
 from aanspark.io.storage import Location
 from aanspark.language.loading import load_language
+from aanspark.memory import release_unused
 from aanspark.settings import Settings
 from aanspark.settings.patterns import STUDIED
 from aanspark.stages.stage import Job
@@ -73,7 +76,23 @@ def run(job: Job) -> dict[str, Any]:
 
 
 def _write_shares(job: Job, occurrences: list[Location]) -> None:
-    uses = {name: read_uses(occurrences, Selection(name)) for name in job.inputs["shares"]}
-    documents = job.study.table("documents", ["file", "sentences"])
-    for name, rows in pattern_shares(uses, documents, job.inputs["distinct_sentences"]).items():
-        job.output.write_table(name, rows, row_group_size=20_000, write_statistics=["first"])
+    """Each pattern is fitted on its own, and its rows follow those of the one before."""
+    documents, summaries = job.study.table("documents", ["file", "sentences"]), []
+    with (
+        job.output.writing("pair_shares", 20_000, write_statistics=["first"]) as write_pairs,
+        job.output.writing("triple_shares", 20_000, write_statistics=["first"]) as write_triples,
+    ):
+        for name in job.inputs["shares"]:
+            uses = read_uses(occurrences, Selection(name))
+            coded = Coded.of(uses, documents, job.inputs["distinct_sentences"])
+            del uses
+            release_unused()
+            shares = Shares(coded)
+            summaries.append(shares.summary | {"pattern": name})
+            for write, tables in (
+                (write_pairs, shares.pair_rows),
+                (write_triples, shares.triple_rows),
+            ):
+                for rows in tables():
+                    write(rows.append_column("pattern", pa.repeat(name, len(rows))))
+    job.output.write_table("flexibility", summaries)

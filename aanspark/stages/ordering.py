@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -16,6 +15,7 @@ from aanspark.composition.stored import load_models, stored_words
 from aanspark.kernels.tallies import key, scrambled
 from aanspark.language.loading import load_language
 from aanspark.language.stress import stress_dictionary
+from aanspark.memory import release_unused
 from aanspark.ordering import evaluation, extraction
 from aanspark.ordering.fitting import FEWEST_TO_TEST, Fitted, fit
 from aanspark.ordering.frequencies import Frequencies, read_counts
@@ -62,26 +62,26 @@ class _Learned(NamedTuple):
 
 
 def run(job: Job) -> dict[str, Any]:
-    with ThreadPoolExecutor(1) as meanwhile:
-        rest = meanwhile.submit(_write_the_rest, job)
-        learned = job.begun() if job.begun else begin(job.settings, job.study, job.advance)
-        if learned.counted and learned.fitted:
-            learned.fitted.predictor.save(job.output.file(FILE))
-            _write_tables(job, learned.counted, learned.fitted)
-        facts = learned.facts | rest.result()
+    facts = _write_predictor(job)
+    release_unused()
+    facts["joint"] = write_joint_models(job)
+    if job.study.has_table("ana"):
+        tables, facts["bracketing"] = bracketing_tables(job.study)
+        for name, rows in tables.items():
+            job.output.write_table(name, rows)
     for name, table in TABLES.items():
         if table.stage == "ordering" and f"{name}.parquet" not in job.output.outputs:
             job.output.write_table(name, [])
     return facts
 
 
-def _write_the_rest(job: Job) -> dict[str, Any]:
-    facts: dict[str, Any] = {"joint": write_joint_models(job)}
-    if job.study.has_table("ana"):
-        tables, facts["bracketing"] = bracketing_tables(job.study)
-        for name, rows in tables.items():
-            job.output.write_table(name, rows)
-    return facts
+def _write_predictor(job: Job) -> dict[str, Any]:
+    learned = job.begun() if job.begun else begin(job.settings, job.study, job.advance)
+    if learned.counted and learned.fitted:
+        learned.fitted.predictor.save(job.output.file(FILE))
+        _write_tables(job, learned.counted, learned.fitted)
+    job.advance(0.85)
+    return learned.facts
 
 
 def begin(settings: Settings, study: StudyFolder, advance: Advance) -> _Learned:
@@ -94,6 +94,7 @@ def begin(settings: Settings, study: StudyFolder, advance: Advance) -> _Learned:
     size = sum(len(s.examples.phrases.noun) for name, s in sources.items() if name in STUDIED)
     if not size:
         return _Learned({"reason": _NO_STACKS, "phrases": 0})
+    release_unused()
     advance(0.15)
     words = extraction.word_evidence(counted, seed)
     fitted = fit(words, sources, most, seed, lambda share: advance(0.25 + 0.55 * share))

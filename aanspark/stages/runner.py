@@ -13,6 +13,7 @@ from aanspark.cluster.lazy import Spark
 from aanspark.codehash import needed_by
 from aanspark.io.addresses import shown
 from aanspark.kernels.ahead import compiling_ahead
+from aanspark.memory import release_unused
 from aanspark.progress import Advance, bar, say, say_done
 from aanspark.settings import Settings
 from aanspark.stages import HEAD_STARTS, ON_SPARK, STAGES, stage_module
@@ -102,6 +103,7 @@ def _code_of(stages: list[str], plans: dict[str, Plan]) -> set[str]:
 def _run_stage(name: str, plan: Plan, job: Job) -> FinishedStage:
     started = time.monotonic()
     facts = stage_module(name).run(job)
+    release_unused()
     return FinishedStage(
         fingerprint=plan.fingerprint,
         attempt=uuid.uuid4().hex,

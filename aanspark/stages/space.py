@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from aanspark.settings import Settings
 from aanspark.space.limits import check_size
@@ -13,7 +12,6 @@ from aanspark.space.reduction import Reduction, by_nmf, by_svd
 from aanspark.space.weighting import normalise, weigh
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
-from aanspark.study.schemas import TABLES
 from aanspark.threads import each, in_turn, pieces
 
 _BLOCK_CELLS = 4_000_000
@@ -129,15 +127,11 @@ def _reduce(job: Job, core: np.ndarray) -> Reduction:
 
 def _write_vectors(job: Job, vocabulary: pa.Table, vectors: np.ndarray) -> None:
     """In small row groups, so that looking up one vector reads little."""
-    schema, length = TABLES["vectors"].schema, vectors.shape[1]
+    length = vectors.shape[1]
     step = max(1, _GROUP_CELLS // length)
-    with (
-        job.output.file("vectors.parquet").create() as stream,
-        pq.ParquetWriter(stream, schema, compression="zstd", use_dictionary=["kind"]) as writer,
-    ):
+    with job.output.writing("vectors", step, use_dictionary=["kind"]) as write:
         for start in range(0, len(vectors), step):
             values = vectors[start : start + step].ravel()
             offsets = np.arange(0, len(values) + 1, length, dtype=np.int32)
-            labels = vocabulary.slice(start, step).select(["id", "item", "kind"]).columns
             lists = pa.ListArray.from_arrays(offsets, values)
-            writer.write_table(pa.table([*labels, lists], schema=schema))
+            write(vocabulary.slice(start, step).append_column("vector", lists))

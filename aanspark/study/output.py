@@ -1,5 +1,7 @@
 """Where a stage writes, out of sight until the whole stage has finished."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,6 +31,20 @@ class StageOutput:
             rows = pa.Table.from_pydict(rows, schema)
         table = rows.select(schema.names).cast(schema)
         write_parquet(self.file(f"{name}.parquet"), table, **options)
+
+    @contextmanager
+    def writing(
+        self, name: str, row_group_size: int, **options: Any
+    ) -> Iterator[Callable[[pa.Table], None]]:
+        """Write a declared table piece by piece, with the function that this gives."""
+        schema = TABLES[name].schema
+        with (
+            self.file(f"{name}.parquet").create() as stream,
+            pq.ParquetWriter(stream, schema, compression="zstd", **options) as writer,
+        ):
+            yield lambda rows: writer.write_table(
+                rows.select(schema.names).cast(schema), row_group_size
+            )
 
     def file(self, name: str) -> Location:
         """The place for an output that is one file, such as `report.html` or `models/lfm.npz`."""
