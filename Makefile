@@ -24,14 +24,26 @@ lint: $(VENV)/.dev
 docs: $(VENV)/.dev
 	$(BIN)/python -m docs.generate
 
+RELEASE := build/0.1.0
+
 # Each comparison runs if its data is given: see docs/performance.md.
-bench: $(VENV)/.dev
-	$(if $(STUDY)$(VERTICALS)$(TREEBANK),,$(error Give STUDY, VERTICALS or TREEBANK: see docs/performance.md))
+bench: $(VENV)/.dev $(if $(RAW)$(FULL),$(RELEASE))
+	$(if $(RAW)$(FULL)$(VERTICALS)$(STUDY)$(TREEBANK),,$(error Give RAW, FULL, VERTICALS, STUDY or TREEBANK: see docs/performance.md))
 	$(if $(VERTICALS),$(BIN)/python -m benchmarks.gzipped $(VERTICALS))
+	$(if $(RAW),$(BIN)/python -m benchmarks.release $(RELEASE) $(RAW))
+	$(if $(RAW),$(BIN)/python -m benchmarks.release $(RELEASE) $(lastword $(sort $(wildcard $(RAW)))) --config demo --first-use)
+	$(if $(RAW),$(BIN)/python -m benchmarks.one_file $(RAW))
+	$(if $(FULL),$(BIN)/python -m benchmarks.release $(RELEASE) $(FULL) --config paper --keep out/full)
+	$(if $(FULL),$(BIN)/python -m benchmarks.queries out/full)
 	$(if $(STUDY),$(BIN)/python -m benchmarks.cooccurrence "$(STUDY)" $(if $(GLOVE),--glove "$(GLOVE)"))
 	$(if $(STUDY),$(BIN)/python -m benchmarks.nmf "$(STUDY)")
 	$(if $(TREEBANK),$(BIN)/python -m benchmarks.tagger "$(TREEBANK)" $(if $(SPACY),--spacy "$(SPACY)") \
 		$(if $(TEXT),--corpus "$(TEXT)"))
+
+$(RELEASE):
+	mkdir -p build
+	git archive --prefix=$@/ f54a656 | tar -x
+	$(BIN)/python -m compileall -q $@/aanspark
 
 # The demo on other versions of Python, Java, Spark and the libraries. It needs uv.
 compatibility:

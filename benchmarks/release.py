@@ -37,6 +37,8 @@ def main() -> None:
     parser.add_argument("--first-use", action="store_true")
     parser.add_argument("--keep", type=Path, help="where to leave this version's study")
     options = parser.parse_args()
+    if options.keep and options.keep.exists():
+        raise SystemExit(f"{options.keep} is there already. Move it, or remove it.")
     sources = {"the release": options.source.resolve(), "this version": Path(__file__).parents[1]}
     config, seconds = ["--config", options.config] * bool(options.config), []
     with tempfile.TemporaryDirectory() as folder:
@@ -57,6 +59,7 @@ def main() -> None:
             seconds.append(timed([*corpus, *config, "--out", str(out)], environment)[WHOLE])
         tokens = StudyFolder.open(out).manifest.tokens
         if options.keep:
+            options.keep.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(out, options.keep)
     what = "first use" if options.first_use else "the whole command"
     print(f"RATIO {seconds[1] / seconds[0]:.2f}: {what} on {tokens:,} tokens, over the release's")

@@ -1,7 +1,9 @@
 """Write docs/settings.md and docs/tables.md from the code: python -m docs.generate"""
 
+import ast
+import inspect
 import json
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,6 +11,7 @@ from pydantic.fields import FieldInfo
 
 from aanspark.settings import Settings
 from aanspark.settings.loading import inner_section
+from aanspark.settings.section import Section
 from aanspark.stages import STAGES
 from aanspark.study.schemas import TABLES
 
@@ -83,6 +86,16 @@ def _prose(text: str | None) -> str:
     return " ".join((text or "").split()).replace("|", "\\|")
 
 
+def _docstrings(section: type) -> dict[str, str]:
+    """Of its fields. Pydantic could read them, but would do so whenever a command starts."""
+    found = {}
+    for own in reversed(section.__mro__[: section.__mro__.index(Section)]):
+        for field, after in pairwise(ast.parse(inspect.getsource(own)).body[0].body):
+            if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr):
+                found[field.target.id] = after.value.value
+    return found
+
+
 def settings_page() -> str:
     lines = [SETTINGS]
     for name in Settings.model_fields:
@@ -91,9 +104,9 @@ def settings_page() -> str:
         lines += [f"## {name}\n", *([_prose(section.__doc__) + "\n"] if section.__doc__ else [])]
         lines += ["| Key | Default | Meaning |", "| --- | --- | --- |"]
         name += ".NAME" * (name == "patterns")
+        meanings = _docstrings(section)
         for key, field in section.model_fields.items():
-            assert field.description, f"{name}.{key} has no docstring"
-            lines.append(f"| `{name}.{key}` | {_default(field)} | {_prose(field.description)} |")
+            lines.append(f"| `{name}.{key}` | {_default(field)} | {_prose(meanings[key])} |")
         lines.append("")
     return "\n".join(lines)
 

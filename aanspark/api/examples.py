@@ -13,11 +13,12 @@ from aanspark.api.parsing import Word, as_tabled, kind_of
 from aanspark.api.phrases import check_unrecorded
 from aanspark.api.recorded import recorded
 from aanspark.api.wordlist import WordList
-from aanspark.io.arrays import among, flags, numbers
+from aanspark.io.arrays import among, flags, looked_up, numbers
 from aanspark.language.grammar import Rule, Step
 from aanspark.phrases.matcher import Matcher
 from aanspark.study.folder import StudyFolder
-from aanspark.study.shards import CORPUS, TYPES, Shard, read_file, shard_file, shards
+from aanspark.study.lemmas import marks_of, may_hold
+from aanspark.study.shards import CORPUS, Shard, shards
 from aanspark.study.text import ShardText
 from aanspark.threads import in_turn
 
@@ -116,7 +117,9 @@ def _search(study: StudyFolder, words: list[Word], limit: int, total: int | None
     met = 0
     if total == 0 or limit < 1:
         return []
-    with closing(in_turn(partial(_in_shard, study, words, limit), shards(study))) as results:
+    marks = marks_of([word.lemma for word in words])
+    likely = (shard for shard in shards(study) if may_hold(shard, marks))
+    with closing(in_turn(partial(_in_shard, study, words, limit), likely)) as results:
         for occurrences, examples in results:
             met += occurrences
             for example in examples:
@@ -142,11 +145,14 @@ def _in_shard(
     study: StudyFolder, words: list[Word], limit: int, shard: Shard
 ) -> tuple[int, list[Example]]:
     """How often the words occur, and their first distinct sentences."""
-    lemmas = read_file(shard_file(shard.root, TYPES, shard.name), ["lemma"])["lemma"]
-    fitting = [flags(among(lemmas, [word.lemma])) for word in words]
-    if not all(fits.any() for fits in fitting):
-        return 0, []
     text, (rule, slots) = ShardText.load(shard), _rule(study, words)
+    fitting = [flags(among(text.types["lemma"], [word.lemma])) for word in words]
+    holding = np.ones(len(text), bool)
+    for fits in fitting:
+        own = np.zeros(len(text), bool)
+        own[text.sentence_of(np.flatnonzero(looked_up(fits, text.tokens)))] = True
+        holding &= own
+    text = text.select(holding)
     found = Matcher(text, study.language, [rule]).find(rule)
     for slot, fits in zip(slots, fitting, strict=True):
         found = found.at(fits[text.tokens[found.slots[slot]]])

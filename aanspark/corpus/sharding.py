@@ -17,7 +17,8 @@ from aanspark.kernels import digests
 from aanspark.kernels.compiling import kernel
 from aanspark.kernels.strings import StringTable
 from aanspark.language.sentences import ARC, WORD_CLASSES, Sentences
-from aanspark.study.shards import SENTENCES, STRETCHES, TOKENS, TYPES, shard_file
+from aanspark.study.lemmas import FOR_LOOKING_UP, lemma_index
+from aanspark.study.shards import LEMMAS, SENTENCES, STRETCHES, TOKENS, TYPES, shard_file
 
 SHARD_TOKENS = 24_000_000
 _METADATA_BYTES = 128 << 20
@@ -154,13 +155,14 @@ class ShardWriter:
         encodings = {"type": "BYTE_STREAM_SPLIT"}
         self._write(TOKENS, tokens, column_encoding=encodings, use_dictionary=names)
         self._write(TYPES, types, use_dictionary=["tag", "pos"])
+        self._write(LEMMAS, lemma_index(types["lemma"]), **FOR_LOOKING_UP)
         encodings = dict.fromkeys(["start", "line"], "DELTA_BINARY_PACKED")
         self._write(SENTENCES, sentences, column_encoding=encodings)
 
     def _write(self, kind: str, table: pa.Table, **encoding: Any) -> None:
         buffer = pa.BufferOutputStream()
         options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
-        pq.write_table(table, buffer, row_group_size=len(table), **options | encoding)
+        pq.write_table(table, buffer, **options | {"row_group_size": len(table)} | encoding)
         shard_file(self._root, kind, self.name).write_bytes(buffer.getvalue())
 
 

@@ -30,9 +30,7 @@ OutsideFile = Annotated[str, AfterValidator(_absolute)]
 class Section(BaseModel):
     """A table of the settings file. A field's docstring is its entry in the manual."""
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @field_validator("*", mode="before")
     @classmethod

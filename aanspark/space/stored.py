@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from aanspark.io.arrays import holds
 from aanspark.settings.shapes import PHRASE_KINDS
 from aanspark.space.similarity import nearest
 from aanspark.study.folder import StudyFolder, opened
@@ -55,7 +56,7 @@ class StoredSpace:
     @cached_property
     def filled(self) -> np.ndarray:
         """For each item, whether its vector has a component that is not zero."""
-        return np.asarray(self.matrix.any(axis=1))
+        return np.vecdot(self.matrix, self.matrix) > 0
 
     def neighbours(
         self,
@@ -70,9 +71,9 @@ class StoredSpace:
 
         Extras, empty vectors and the query's own id (-1 for none) are never among them.
         """
-        allowed = self.filled & np.array([role != "extra" for role in self.column("role")], bool)
+        allowed = self.filled & ~holds(self.vocabulary["role"], ["extra"])
         if kinds is not None:
-            allowed &= np.array([kind in kinds for kind in self.column("kind")], bool)
+            allowed &= holds(self.vocabulary["kind"], kinds)
         own_rows = None if own_ids is None else np.asarray(own_ids)
         return nearest(queries, self.matrix, k, measure, allowed=allowed, own_rows=own_rows)
 
@@ -96,14 +97,19 @@ class StoredSpace:
             sizes = [metadata.row_group(g).num_rows for g in range(metadata.num_row_groups)]
             starts = np.cumsum([0, *sizes])
             groups = np.searchsorted(starts, ids, side="right") - 1
+            is_whole = np.array_equal(ids, np.arange(starts[-1]))
 
             def read(group: int) -> None:
                 # A reader is not safe to share between threads; its file is.
-                file, wanted = pq.ParquetFile(stream, metadata=metadata), groups == group
+                file = pq.ParquetFile(stream, metadata=metadata)
                 column = file.read_row_group(group, ["vector"], use_threads=False)["vector"]
-                vectors[wanted] = _as_matrix(column)[ids[wanted] - starts[group]]
+                if is_whole:
+                    vectors[starts[group] : starts[group + 1]] = _as_matrix(column)
+                else:
+                    wanted = groups == group
+                    vectors[wanted] = _as_matrix(column)[ids[wanted] - starts[group]]
 
-            each(read, np.unique(groups).tolist())
+            each(read, np.flatnonzero(np.bincount(groups)).tolist())
         return vectors
 
 

@@ -126,10 +126,11 @@ def _reduce(job: Job, core: np.ndarray) -> Reduction:
 
 
 def _write_vectors(job: Job, vocabulary: pa.Table, vectors: np.ndarray) -> None:
-    """In small row groups, so that looking up one vector reads little."""
+    """In small row groups, so that looking up one vector reads little, and uncompressed, since a
+    search for neighbours reads them all."""
     length = vectors.shape[1]
     step = max(1, _GROUP_CELLS // length)
-    with job.output.writing("vectors", step, use_dictionary=["kind"]) as write:
+    with job.output.writing("vectors", step, use_dictionary=["kind"], compression="none") as write:
         for start in range(0, len(vectors), step):
             values = vectors[start : start + step].ravel()
             offsets = np.arange(0, len(values) + 1, length, dtype=np.int32)

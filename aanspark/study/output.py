@@ -40,7 +40,7 @@ class StageOutput:
         schema = TABLES[name].schema
         with (
             self.file(f"{name}.parquet").create() as stream,
-            pq.ParquetWriter(stream, schema, compression="zstd", **options) as writer,
+            pq.ParquetWriter(stream, schema, **{"compression": "zstd"} | options) as writer,
         ):
             yield lambda rows: writer.write_table(
                 rows.select(schema.names).cast(schema), row_group_size

@@ -24,6 +24,8 @@ from aanspark.study.folder import StudyFolder, opened
 CORPUS = "corpus"
 RECEIPTS = "receipts"
 SHARD_FILES = TYPES, TOKENS, SENTENCES = "types", "tokens", "sentences"
+LEMMAS = "lemmas"
+"""Beside a shard, the sorted `mark` of each of its lemmas. A study of format 1 has none."""
 STRETCHES = "stretches"
 """What the readers found of documents, from which the table `documents` is made."""
 
@@ -128,7 +130,7 @@ def remove_unused_shards(study: StudyFolder) -> None:
         used = set(study.table("sources", ["shard"])["shard"].to_pylist())
         described = used | parts_by_shard(study, "document_starts").keys()
         wanted = {RECEIPTS: {name.partition("-")[0] for name in described}, STRETCHES: described}
-        for kind, names in (wanted | dict.fromkeys(SHARD_FILES, used)).items():
+        for kind, names in (wanted | dict.fromkeys([*SHARD_FILES, LEMMAS], used)).items():
             for file in (study.root / CORPUS / kind).children():
                 if file.name.partition(".")[0] not in names:
                     file.delete()

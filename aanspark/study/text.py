@@ -1,6 +1,6 @@
 """A shard in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -46,15 +46,30 @@ class ShardText(Sentences):
         if shard.duplicates:
             repeats[numbers(read_file(shard.duplicates, ["row"])["row"])] = True
         documents, whole = documents_of(shard, len(rows))
-        text = Sentences(types, tokens, offsets, lines, arcs=_arcs(stored))
-        columns: list[np.ndarray] = [rows, repeats, documents, whole]
-        counted = ((documents >= 0) | (shard.documents is None)) & ~(
-            repeats & shard.skip_duplicates
+        tokens.flags.writeable = False  # numba would compile a kernel for either kind.
+        text = cls(
+            types,
+            tokens,
+            offsets,
+            lines,
+            shard,
+            rows,
+            repeats,
+            documents,
+            whole,
+            arcs=_arcs(stored),
         )
-        if not counted.all():
-            text, columns = text.select(counted), [column[counted] for column in columns]
-        text.tokens.flags.writeable = False  # numba would compile a kernel for either kind.
-        return cls(types, text.tokens, text.offsets, text.lines, shard, *columns, arcs=text.arcs)
+        counted = (documents >= 0) | (shard.documents is None)
+        counted &= ~(repeats & shard.skip_duplicates)
+        return text if counted.all() else text.select(counted)
+
+    def select(self, keep: Flags) -> "ShardText":
+        own = super().select(keep)
+        own.tokens.flags.writeable = False
+        columns = {
+            name: getattr(self, name)[keep] for name in ("rows", "repeats", "documents", "whole")
+        }
+        return replace(self, **vars(own), **columns)
 
     def quote(self, sentence: int, start: int, stop: int) -> dict:
         """A sentence's `text`, with the `start` and `end` of some of its tokens, and its place."""

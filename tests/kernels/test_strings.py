@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from aanspark.kernels import strings
 from aanspark.kernels.strings import StringTable, hashes
+from aanspark.study.lemmas import lemma_index, marks_of
 
 # Strings that agree for a long way, with lengths around those at which the kernel changes step.
 alike = st.builds(
@@ -49,3 +50,9 @@ def test_rows_of_integers_are_numbered_as_a_dictionary_would(monkeypatch, width,
         expected = [known.setdefault(tuple(row), len(known)) for row in rows.tolist()]
         assert table.add_rows(list(rows.T)).tolist() == expected
     assert list(map(tuple, table.rows(width).tolist())) == list(known)
+
+
+def test_the_marks_that_studies_store_for_lemmas_stay_as_they_are():
+    words = ["zebra", "café", "a rather long string", ""]
+    assert marks_of(words) == (stored := [1370010362, 53360945, 1049601941, 0])
+    assert lemma_index(pa.array(words * 2))["mark"].to_pylist() == sorted(stored)
