@@ -96,7 +96,7 @@ def _add_multiples(code: _Code, sums: Any, row: Any, matrix: Any, *cells: Any) -
     (rows, factors, start, stop), builder = cells, code.ir
     total = cgutils.alloca_once_value(builder, code.load(sums, row, _FLOATS, 1))
     with cgutils.for_range_slice(builder, start, stop, _WORD(1)) as (at, _):
-        place = builder.zext(code.load(rows, at, _BYTES.element, 1), _WORD)
+        place = builder.zext(code.load(rows, at, ir.IntType(rows[0].dtype.bitwidth), 1), _WORD)
         own = code.load(matrix, place, _FLOATS, 1)
         factor = code.repeated(code.load(factors, at, _FLOATS.element, 1))
         added = code.call(f"llvm.fmuladd.v{WIDTH}f32", _FLOATS, factor, own, builder.load(total))

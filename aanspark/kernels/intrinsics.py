@@ -55,7 +55,7 @@ def add_multiples(
     sums: NDArray[np.float32],
     row: Index,
     matrix: NDArray[np.float32],
-    rows: NDArray[np.uint8],
+    rows: NDArray[np.unsignedinteger],
     factors: NDArray[np.float32],
     start: Index,
     stop: Index,

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,32 @@ _BAND, _TILE, _ROWS = 800, 128, 1500
 _SMALLEST = 4_000_000
 _FULLEST = 0.5
 _MOST_CELLS = 200_000_000  # Each takes 10 bytes.
+
+
+class Cells(NamedTuple):
+    """Of a sparse matrix, tile by tile. It may be all one tile."""
+
+    offsets: np.ndarray
+    """Where each row's cells start."""
+    columns: np.ndarray
+    """Within the tile, unsigned."""
+    values: np.ndarray
+
+
+class Panels:
+    """A thin matrix in float32, cut into columns as wide as the processor's registers hold."""
+
+    def __init__(self, thin: np.ndarray) -> None:
+        self._columns = [slice(start, start + WIDTH) for start in range(0, thin.shape[1], WIDTH)]
+        self._panels, self.width = _aligned((len(self._columns), len(thin), WIDTH)), thin.shape[1]
+        for panel, own in zip(self._panels, self._columns, strict=True):
+            panel[:, : thin[:, own].shape[1]] = thin[:, own]
+
+    def after(self, cells: Cells, height: int) -> np.ndarray:
+        """The product of a sparse matrix of so many rows with this one."""
+        sums = _aligned((len(self._columns), height, WIDTH))
+        _add_tiles(*cells, _TILE, self._panels, sums)
+        return np.hstack(list(sums))[:, : self.width]
 
 
 class Tiled:
@@ -29,30 +56,22 @@ class Tiled:
     def __matmul__(self, thin: np.ndarray) -> np.ndarray:
         if thin.ndim != 2 or len(thin) != self.shape[1]:
             raise ValueError(f"expected {self.shape[1]} rows, got shape {thin.shape}")
-        columns = [slice(start, start + WIDTH) for start in range(0, thin.shape[1], WIDTH)]
-        panels = _aligned((len(columns), len(thin), WIDTH))
-        for panel, own in zip(panels, columns, strict=True):
-            panel[:, : thin[:, own].shape[1]] = thin[:, own]
-        product = np.empty((self.shape[0], thin.shape[1]), np.float32)
+        panels, product = Panels(thin), np.empty((self.shape[0], thin.shape[1]), np.float32)
 
         def fill(band: int) -> None:
             into = product[self._rows[band]]
-            sums = _aligned((len(columns), len(into), WIDTH))
-            _add_tiles(*self._bands[band], _TILE, panels, sums)
-            for panel, own in zip(sums, columns, strict=True):
-                into[:, own] = panel[:, : into[:, own].shape[1]]
+            into[:] = panels.after(self._bands[band], len(into))
 
         each(fill, range(len(self._bands)))
         return product
 
 
-def _band(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Tile by tile: where each row's cells start, their columns in the tile, and their values."""
+def _band(rows: np.ndarray) -> Cells:
     whole = np.pad(rows, ((0, 0), (0, -rows.shape[1] % _TILE)))
     tiles = np.ascontiguousarray(whole.reshape(len(rows), -1, _TILE).swapaxes(0, 1)).ravel()
     cells = np.flatnonzero(tiles != 0)
     offsets = np.searchsorted(cells, np.arange(0, len(tiles) + 1, _TILE))
-    return offsets, (cells % _TILE).astype(np.uint8), tiles[cells]
+    return Cells(offsets, (cells % _TILE).astype(np.uint8), tiles[cells])
 
 
 def _aligned(shape: tuple[int, ...]) -> np.ndarray:

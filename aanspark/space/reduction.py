@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from aanspark.space.nmf import nmf, squared_norm
-from aanspark.space.products import operands
+from aanspark.space.products import Cells, Panels, operands
 from aanspark.space.svd import truncated_svd
 from aanspark.space.weighting import floating
 
@@ -25,7 +26,18 @@ class Reduction:
         """The vectors of further weighted rows."""
         if self.projection is None:
             return weights
-        vectors = weights @ self.projection
+        return self._clipped(weights @ self.projection)
+
+    def project_sparse(self, weights: Cells) -> np.ndarray:
+        """The same, in float32. There must be a projection."""
+        return self._clipped(self._panels.after(weights, len(weights.offsets) - 1))
+
+    @cached_property
+    def _panels(self) -> Panels:
+        assert self.projection is not None
+        return Panels(self.projection)
+
+    def _clipped(self, vectors: np.ndarray) -> np.ndarray:
         return np.maximum(vectors, 0) if self.non_negative else vectors
 
 

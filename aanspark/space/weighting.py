@@ -16,20 +16,33 @@ def weigh(
     Each row uses its own sum. `context_totals` are the core's column sums, by default those of
     `counts`; with them, a phrase changes neither the core nor any other phrase.
     """
-    if weighting not in WEIGHTINGS:
-        raise ValueError(f"expected a weighting among {WEIGHTINGS}, got {weighting!r}")
     counts = floating(counts)
-    if weighting == "none":
-        return counts.copy()
-    if weighting == "plog":
-        return np.log(np.maximum(counts, 1))
     if context_totals is None:
         context_totals = counts.sum(axis=0, dtype=np.float64)
     if context_totals.shape != counts.shape[1:]:
         raise ValueError(f"expected {counts.shape[1]} context totals, got {context_totals.shape}")
+    sums = counts.sum(axis=1, dtype=np.float64, keepdims=True)
+    return weigh_cells(counts, weighting, inverse(sums), rarities(context_totals, smoothing))
+
+
+def rarities(context_totals: np.ndarray, smoothing: float) -> np.ndarray:
+    """One over each context's probability."""
     smoothed = np.asarray(context_totals, np.float64) ** smoothing
-    weights = counts * (smoothed.sum() * inverse(smoothed)).astype(counts.dtype)
-    weights *= inverse(counts.sum(axis=1, dtype=np.float64, keepdims=True)).astype(counts.dtype)
+    return smoothed.sum() * inverse(smoothed)
+
+
+def weigh_cells(
+    counts: np.ndarray, weighting: str, per_row: np.ndarray, per_context: np.ndarray
+) -> np.ndarray:
+    """Counts of any shape, each with one over its row's sum, and its context's rarity."""
+    if weighting not in WEIGHTINGS:
+        raise ValueError(f"expected a weighting among {WEIGHTINGS}, got {weighting!r}")
+    if weighting == "none":
+        return counts.copy()
+    if weighting == "plog":
+        return np.log(np.maximum(counts, 1))
+    weights = counts * per_context.astype(counts.dtype, copy=False)
+    weights *= per_row.astype(counts.dtype, copy=False)
     if weighting != "epmi":
         np.log(np.maximum(weights, 1, out=weights), out=weights)
     if weighting == "plmi":

@@ -1,15 +1,20 @@
 """The `space` stage: from co-occurrence counts to a vector for every item."""
 
+from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from aanspark.io.arrays import looked_up
 from aanspark.settings import Settings
+from aanspark.settings.models import Space
 from aanspark.space.limits import check_size
+from aanspark.space.products import Cells
 from aanspark.space.reduction import Reduction, by_nmf, by_svd
-from aanspark.space.weighting import normalise, weigh
+from aanspark.space.weighting import inverse, normalise, rarities, weigh, weigh_cells
 from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
 from aanspark.threads import each, in_turn, pieces
@@ -32,12 +37,11 @@ def run(job: Job) -> dict[str, Any]:
 
     core = dense_counts(job.study, words, contexts)
     totals = core.sum(axis=0, dtype=np.float64)
-
-    def weighted(counts: np.ndarray) -> np.ndarray:
-        return weigh(counts, settings.weighting, totals, settings.context_smoothing)
+    weighted = partial(_weighted, settings, rarities(totals, settings.context_smoothing))
 
     def weigh_in_place(rows: slice) -> tuple[np.intp, np.intp]:
-        before, core[rows] = np.count_nonzero(core[rows] > 0), weighted(core[rows])
+        before = np.count_nonzero(core[rows] > 0)
+        core[rows] = weigh(core[rows], settings.weighting, totals, settings.context_smoothing)
         return before, np.count_nonzero(core[rows] > 0)
 
     blocks = pieces(words, max(1, _BLOCK_CELLS // contexts))
@@ -48,8 +52,12 @@ def run(job: Job) -> dict[str, Any]:
     vectors = np.zeros((items, reduction.core.shape[1]), np.float32)
     vectors[:words] = normalise(reduction.core, settings.normalisation)
 
-    def project(block: _Block) -> int:
-        found = reduction.project(weighted(block.dense(contexts)))
+    def project(counted: _Block) -> int:
+        block = weighted(counted)
+        if reduction.projection is None:
+            found = block.dense(contexts)
+        else:
+            found = reduction.project_sparse(block.sparse())
         vectors[block.rows] = normalise(found, settings.normalisation)
         return block.rows.stop
 
@@ -68,16 +76,6 @@ def run(job: Job) -> dict[str, Any]:
     }
 
 
-def dense_counts(study: StudyFolder, items: int, contexts: int) -> np.ndarray:
-    """The counts of the first `items`, with all of the study's `contexts`."""
-    matrix = np.zeros((items, contexts), np.float32)
-    for block, counts in in_turn(
-        lambda block: (block, block.dense(contexts)), _count_blocks(study, 0, items, contexts)
-    ):
-        matrix[block.rows] = counts
-    return matrix
-
-
 class _Block(NamedTuple):
     """The cells of some neighbouring items."""
 
@@ -87,11 +85,37 @@ class _Block(NamedTuple):
     counts: np.ndarray
 
     def dense(self, contexts: int) -> np.ndarray:
-        """Even at 3% full, a dense product is faster than a sparse one."""
         block = np.zeros((self.rows.stop - self.rows.start, contexts), np.float32)
         places = (self.items - self.rows.start) * np.int64(contexts) + self.columns
         block.ravel()[places] = self.counts
         return block
+
+    def offsets(self) -> np.ndarray:
+        rows = np.arange(self.rows.start, self.rows.stop + 1, dtype=self.items.dtype)
+        return np.searchsorted(self.items, rows)
+
+    def sparse(self) -> Cells:
+        return Cells(self.offsets(), self.columns.astype(np.uint32), self.counts)
+
+
+def _weighted(settings: Space, per_context: np.ndarray, block: _Block) -> _Block:
+    offsets = block.offsets()
+    sums = np.diff(np.append(0, np.cumsum(block.counts))[offsets]).astype(np.float64)
+    per_row = np.repeat(inverse(sums).astype(np.float32), np.diff(offsets))
+    own = looked_up(per_context.astype(np.float32), block.columns)
+    counts = block.counts.astype(np.float32)
+    return block._replace(counts=weigh_cells(counts, settings.weighting, per_row, own))
+
+
+def dense_counts(study: StudyFolder, items: int, contexts: int) -> np.ndarray:
+    """The counts of the first `items`, with all of the study's `contexts`."""
+    matrix = np.zeros((items, contexts), np.float32)
+
+    def fill(block: _Block) -> None:
+        matrix[block.rows] = block.dense(contexts)
+
+    deque(in_turn(fill, _count_blocks(study, 0, items, contexts)), 0)
+    return matrix
 
 
 def _count_blocks(study: StudyFolder, first: int, end: int, contexts: int) -> Iterator[_Block]:
