@@ -111,7 +111,7 @@ class Merged:
         coded = pa.schema(f.with_type(_coded(f.type)) for f in schema)
         options = {"compression": "zstd", "store_schema": False, "write_statistics": list(SUMS)}
         with file.create() as stream, pq.ParquetWriter(stream, coded, **options) as writer:
-            for start in range(0, len(order), _ROW_GROUP):
+            for start in range(0, max(len(order), 1), _ROW_GROUP):
                 rows = order[start : start + _ROW_GROUP]
                 columns = {name: values.take(rows) for name, values in sums.items()}
                 for field, ids in zip(keyed, keys.take(rows, 0).T, strict=True):

@@ -9,7 +9,7 @@ from aanspark.corpus.keys import MANY_FILES, probed, unprobed_keys
 from aanspark.corpus.listing import check_unchanged, list_files
 from aanspark.corpus.numbering import PlacedRun, number_documents
 from aanspark.corpus.raw_language import check_starts, check_whole
-from aanspark.corpus.source import Remarks
+from aanspark.corpus.source import EMPTY, Remarks
 from aanspark.corpus.tagged_language import check_tagged
 from aanspark.corpus.tokenizing import earlier_results, tokenize
 from aanspark.errors import InputError
@@ -59,6 +59,8 @@ def inputs(settings: Settings, study: StudyFolder) -> Inputs:
     files, reading, sources = listing.files, settings.reading, None
     if len(files) <= MANY_FILES:
         keys = [*(sources := probed(files, reading, language))]
+        if all(source.format == EMPTY for source in sources.values()):
+            raise InputError(_why_empty(settings, 0))
     else:
         keys = unprobed_keys(files, reading, language)
     return Inputs(

@@ -7,6 +7,12 @@ from aanspark.study.schemas import TABLES
 from tests.corpora import SMALL
 
 SMALL_OPTIONS = [word for key, value in SMALL.items() for word in ("--set", f"{key}={value}")]
+WITHOUT_SPARK = """
+from aanspark.cluster.lazy import Spark
+from tests.corpora import InProcess
+Spark._connect = lambda self: InProcess()
+"""
+"""A prelude that spares a test the start of Java, where another of its runs has shown Spark."""
 
 
 def command(*arguments, prelude=""):

@@ -18,7 +18,7 @@ from aanspark.study.folder import StudyFolder
 from aanspark.study.writer import writing
 from tests import naive
 from tests.corpora import InProcess, generate, small_settings, write_conllu
-from tests.frame.commands import SMALL_OPTIONS, aanspark, command, refusal, tables
+from tests.frame.commands import SMALL_OPTIONS, WITHOUT_SPARK, aanspark, command, refusal, tables
 
 KILL_IN_STAGE = """
 import os, signal
@@ -44,7 +44,9 @@ def test_a_driver_killed_in_each_stage_ends_with_the_same_tables(corpus, clean, 
     for finished, stage in enumerate(STAGES):
         result = aanspark(*arguments, prelude=KILL_IN_STAGE.format(stage=stage))
         assert result.returncode == -signal.SIGKILL, result.stderr
-        assert list(StudyFolder.open(tmp_path).manifest.stages) == list(STAGES)[:finished]
+        kept = list(StudyFolder.open(tmp_path).manifest.stages)
+        # `analysis` may still have been running beside `ordering`.
+        assert kept == list(STAGES)[: finished - (stage == "ordering" and "analysis" not in kept)]
     assert aanspark(*arguments).returncode == 0
     assert tables(StudyFolder.open(tmp_path)) == tables(clean)
 
@@ -60,13 +62,17 @@ def test_a_rerun_may_die_at_any_change_to_the_folder(tmp_path, monkeypatch, erro
     options = {"until": "frequencies", "cluster": InProcess()}
     run_study(before, tmp_path / "before", **options)
     whole = [naive.frequencies(sentences)["words"] for sentences in (old, new)]
-    changes = (
-        ["create", "move_to", "delete"] if isinstance(error, KeyboardInterrupt) else ["create"]
-    )
+    changes = ["create", "move_to", "delete"]
+    # The one error strikes at each new file, and the other at each other change.
+    counted = changes[1:] if isinstance(error, KeyboardInterrupt) else changes[:1]
+    failing_then = changes if isinstance(error, KeyboardInterrupt) else counted
 
-    def failing(method, calls, limit):
+    def failing(name, calls, limit):
+        method = getattr(Location, name)
+
         def change(*arguments):
-            if next(calls) >= limit:
+            calls.append(name in counted)
+            if sum(calls) > limit:
                 raise error
             return method(*arguments)
 
@@ -76,10 +82,10 @@ def test_a_rerun_may_die_at_any_change_to_the_folder(tmp_path, monkeypatch, erro
         return {(row["lemma"], row["pos"]): row["count"] for row in table.to_pylist()}
 
     for limit in itertools.count():
-        out, calls = shutil.copytree(tmp_path / "before", tmp_path / f"{limit}"), itertools.count()
+        out, calls = shutil.copytree(tmp_path / "before", tmp_path / f"{limit}"), []
         with monkeypatch.context() as patch:
-            for name in changes:
-                patch.setattr(Location, name, failing(getattr(Location, name), calls, limit))
+            for name in failing_then:
+                patch.setattr(Location, name, failing(name, calls, limit))
             try:
                 run_study(after, out, **options)
                 break
@@ -146,7 +152,7 @@ def test_a_disk_that_really_fills_gives_one_message(corpus, clean, tmp_path):
         arguments = ["run", corpus, "--out", tmp_path, *SMALL_OPTIONS]
         assert "No space left" in refusal(aanspark(*arguments), status=1)
         subprocess.run(["mount", "-o", "remount,size=64m", tmp_path], check=True)
-        assert aanspark(*arguments).returncode == 0
+        assert aanspark(*arguments, prelude=WITHOUT_SPARK).returncode == 0
         assert tables(StudyFolder.open(tmp_path)) == tables(clean)
     finally:
         subprocess.run(["umount", tmp_path], check=True)

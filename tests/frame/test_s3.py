@@ -16,7 +16,7 @@ from aanspark.io.drafts import drafting
 from aanspark.io.storage import Location
 from aanspark.study import lock
 from aanspark.study.folder import StudyFolder
-from tests.frame.commands import SMALL_OPTIONS, aanspark, refusal, tables
+from tests.frame.commands import SMALL_OPTIONS, WITHOUT_SPARK, aanspark, refusal, tables
 
 KEY, SECRET = "KEYKEYKEY", "secretsecret"
 COPIED = "HTTP_X_AMZ_COPY_SOURCE"
@@ -79,7 +79,8 @@ def test_a_study_runs_from_and_to_s3_and_keeps_no_credential(uri, corpus, clean)
     for file in corpus.iterdir():
         Location.of(uri(f"in/A [b] 5%{file.name}")).write_bytes(file.read_bytes())
     arguments = ["run", uri("in/*.conllu"), "--out", uri("out"), *SMALL_OPTIONS]
-    first, second = aanspark(*arguments, "--set", "vocabulary.an_min=9"), aanspark(*arguments)
+    first = aanspark(*arguments, "--set", "vocabulary.an_min=9")
+    second = aanspark(*arguments, prelude=WITHOUT_SPARK)
     assert (first.returncode, second.returncode) == (0, 0), first.stderr + second.stderr
     assert second.stdout == "s3://bucket/team/out/report.html\n"
     assert second.stderr.count("is up to date") == 2

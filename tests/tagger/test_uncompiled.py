@@ -44,14 +44,14 @@ def test_any_text_is_tagged_alike(pieces):
     assert plain == compiled
 
 
-def test_kernels_are_compiled_once_the_allowance_is_spent(tmp_path, monkeypatch):
-    def modes(folder):
-        monkeypatch.setattr(compiling, "module_folder", lambda *_: folder)
+def test_kernels_are_compiled_once_the_allowance_is_spent(monkeypatch):
+    def modes(is_cached):
+        monkeypatch.setattr(compiling, "is_cached", lambda _: is_cached)
         allowance = compiling.Allowance("any", if_cached=10, if_not=20)
         for _ in range(3):
             with allowance.spending(10):
                 plain = compiling._plain.get()
             yield plain
 
-    assert list(modes(tmp_path)) == [True, False, False]
-    assert list(modes(tmp_path / "none")) == [True, True, False]
+    assert list(modes(True)) == [True, False, False]
+    assert list(modes(False)) == [True, True, False]
