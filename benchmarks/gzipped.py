@@ -39,8 +39,11 @@ def main() -> None:
         list(threads.map(decompress, options.files))
         theirs = time.perf_counter() - started
         settings = ["--encoding", options.encoding, "--set", "counting.skip_copies=false"]
-        seconds = timed([*options.files, *settings, "--out", out, "--until", ON_SPARK[-1]])
-        tokens = StudyFolder.open(out).manifest.tokens
+        settings += ["--until", ON_SPARK[-1]]
+        print("Compiling the kernels")
+        timed([options.files[0], *settings, "--sample", "0.05", "--out", f"{out}/sample"])
+        seconds = timed([*options.files, *settings, "--out", f"{out}/whole"])
+        tokens = StudyFolder.open(f"{out}/whole").manifest.tokens
     if tokens != expected:
         raise SystemExit(f"{tokens:,} tokens were counted in {expected:,} lines")
     ours = sum(seconds[name] for name in ON_SPARK)
