@@ -44,7 +44,8 @@ FOLDER = """\
 one Parquet file, or a folder of parts |
 | `manifest.json` | `format_version`, `tokens`, the resolved `settings`, and under `stages` each \
 finished stage's `seconds`, `fingerprint`, `attempt`, `outputs` and `facts` |
-| `corpus/` | The tokenized corpus, and in `receipts/` and `stretches/` what a rerun needs. `lemmas/` says which shards hold a word |
+| `corpus/` | The tokenized corpus, and in `receipts/` and `stretches/` what a rerun needs. \
+`lemmas/` says which shards hold a word |
 | `models/` | The fitted models, as arrays. Nothing is a pickle |
 | `gold/` | Ratings, if you have imported any. No run changes them |
 | `_work/` | While a run is under way or after it has failed: stages not yet in place |
