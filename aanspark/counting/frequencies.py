@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from aanspark.cluster.exchange import part_name
-from aanspark.counting.merging import Merged, Packet, packets
+from aanspark.counting.merging import Merged, Packet, key_names, numbered, packets
 from aanspark.counting.occurrences import occurrences
 from aanspark.counting.order_evidence import OrderEvidence, evidence_rules
-from aanspark.counting.sums import Column, Ids, Sums, Uses, lemmas_at
+from aanspark.counting.sums import Column, Sums, Uses, lemmas_at
 from aanspark.counting.tasks import group_shards
 from aanspark.io.arrays import looked_up
 from aanspark.io.storage import Location
@@ -23,7 +23,7 @@ from aanspark.progress import Advance
 from aanspark.settings.patterns import STUDIED, Pattern
 from aanspark.study.output import write_parquet
 from aanspark.study.schemas import TABLES
-from aanspark.study.schemas.table import SUMS, pattern_schema
+from aanspark.study.schemas.table import pattern_schema
 from aanspark.study.shards import Shard
 from aanspark.study.text import ShardText
 
@@ -112,25 +112,16 @@ def _count_shards(
         write_parquet(folder / written.name, found, **_FOR_LOOKING_UP)
         yield 0, written  # Only the attempt that Spark accepts is heard of.
         del found
-        lemmas = _numbered(table, own := matcher.kinds.lemmas)
+        lemmas = numbered(table, own := matcher.kinds.lemmas)
         for name, uses in _uses(matcher, wanted):
             keys = [
-                looked_up(lemmas if values is own else _numbered(table, values), rows)
-                for values, rows in (uses.columns[key] for key in _keys(wanted.schemas[name]))
+                looked_up(lemmas if values is own else numbered(table, values), rows)
+                for values, rows in (uses.columns[key] for key in key_names(wanted.schemas[name]))
             ]
             summing[name].add(keys, uses, text)
         del text, matcher, uses, keys, own
     rows = {name: summing.pop(name).rows() for name in wanted.schemas}
     yield from enumerate(packets(table.strings().cast(pa.string()), rows, buckets))
-
-
-def _keys(schema: pa.Schema) -> list[str]:
-    return [name for name in schema.names if name not in SUMS]
-
-
-def _numbered(table: StringTable, values: pa.Array) -> Ids:
-    """The place after the last answers for -1, which is null."""
-    return np.append(table.add(values), np.int32(-1))
 
 
 def _write_sums(

@@ -31,6 +31,16 @@ class Packet(NamedTuple):
     """`Rows`, with the keys and sums packed."""
 
 
+def key_names(schema: pa.Schema) -> list[str]:
+    """The columns of a frequency table that make up a key, in the key's order."""
+    return [name for name in schema.names if name not in SUMS]
+
+
+def numbered(table: StringTable, values: pa.Array | pa.ChunkedArray) -> Ids:
+    """The place after the last answers for -1, which is null."""
+    return np.append(table.add(values), np.int32(-1))
+
+
 def packets(strings: pa.Array, tables: dict[str, Rows], buckets: int) -> Iterator[Packet]:
     """One for each bucket, so that equal keys meet. Keys are places in `strings`, or -1."""
     string_hashes = np.append(hashes(strings), np.uint64(0))
@@ -96,15 +106,12 @@ class Merged:
 
     def __init__(self, arrived: Sequence[Packet]) -> None:
         table, self._arrived = StringTable(), arrived
-        self._ids = [
-            np.append(table.add(unpacked([packet.strings])["strings"]), np.int32(-1))
-            for packet in arrived
-        ]
+        self._ids = [numbered(table, unpacked([own.strings])["strings"]) for own in arrived]
         self._renumbering = _Renumbering(table.strings().cast(pa.string()))
 
     def write(self, name: str, schema: pa.Schema, file: Location) -> tuple[int, int]:
         """The commonest rows first. Returns how many there are, and the sum of their counts."""
-        keyed = [field for field in schema if field.name not in SUMS]
+        keyed = list(map(schema.field, key_names(schema)))
         keys, sums = self._summed(name, len(keyed))
         order = _falling(sums["count"])
         # Without Arrow's own schema, readers take a dictionary's column for plain strings.
