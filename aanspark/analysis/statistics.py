@@ -125,20 +125,16 @@ class Sample:
         spread: np.ndarray,
         count: int,
     ) -> Tests:
-        """The first `count` of `classes` are of items."""
-        # Imported late: a run with nothing left to do should not wait for it.
-        from scipy.stats import ttest_ind_from_stats
-
+        """The first `count` of `classes` are of items. The plain test is Welch's."""
         (mean1, variance1, n1), (mean2, variance2, n2) = classes
         estimate = np.where(np.abs(mean1 - mean2) < ROUNDING, 0, mean1 - mean2)
-        t, p_plain = ttest_ind_from_stats(
-            estimate, np.sqrt(variance1), n1, 0, np.sqrt(variance2), n2, equal_var=False
-        )
-        share = np.nan_to_num(variance1 / n1 / (variance1 / n1 + variance2 / n2), nan=1)
+        variance = variance1 / n1 + variance2 / n2
+        t, share = estimate / np.sqrt(variance), np.nan_to_num(variance1 / n1 / variance, nan=1)
         df = 1 / (share**2 / (n1 - 1) + (1 - share) ** 2 / (n2 - 1))
         flat = spread == 0
         t = np.where(flat, _ratio(estimate, spread), t)
-        p_plain, df = np.where(flat, t + 1, p_plain), np.where(np.isnan(t), np.nan, df)
+        p_plain = np.where(flat, t + 1, 2 * stdtr(df, -np.abs(t)))
+        df = np.where(np.isnan(t), np.nan, df)
 
         errors = self.sharing.errors(self.values, signs, labels, np.stack([mean1, -mean2], axis=1))
         sizes = np.stack([np.hstack([n1, n2]), errors.pairs, errors.words], axis=2)[:, :count]

@@ -100,11 +100,10 @@ def quoted(study: StudyFolder, uses: pa.Table, chosen: np.ndarray) -> list[Examp
         if (rows < 0).all():
             return {}
         text = ShardText.load(shard)
-        places = zip(chosen[rows >= 0], np.searchsorted(text.rows, rows[rows >= 0]), strict=True)
-        return {
-            use: Example(**text.quote(at, position[use], position[use] + length[use]))
-            for use, at in places
-        }
+        uses = chosen[rows >= 0]
+        start = text.offsets[np.searchsorted(text.rows, rows[rows >= 0])] + position[uses]
+        quotes = text.quotes(start, start + length[uses])
+        return {use: Example(**own) for use, own in zip(uses, quotes, strict=True)}
 
     found = {use: e for quotes in in_turn(quote, shards(study)) for use, e in quotes.items()}
     return [found[use] for use in chosen]
@@ -157,10 +156,8 @@ def _in_shard(
     for slot, fits in zip(slots, fitting, strict=True):
         found = found.at(fits[text.tokens[found.slots[slot]]])
     examples: dict[str, Example] = {}
-    for start, stop, row in zip(
-        found.start, found.stop, text.sentence_of(found.start), strict=True
-    ):
-        quote = text.quote(row, start - text.offsets[row], stop - text.offsets[row])
+    for at in range(len(found.start)):
+        [quote] = text.quotes(found.start[at : at + 1], found.stop[at : at + 1])
         examples.setdefault(quote["text"], Example(**quote))
         if len(examples) == limit:
             break

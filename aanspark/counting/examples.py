@@ -24,10 +24,10 @@ def sightings(
     columns = (column.tolist() for column in (items[uses], orders[uses], uses))
     new = [{"id": a, "order": b, "use": c} for a, b, c in zip(*columns, strict=True)]
     rows = first_few(seen + new)
-    for row in rows:
-        if (use := row.pop("use", None)) is not None:
-            before = text.offsets[sentences[use]]
-            row |= text.quote(sentences[use], found.start[use] - before, found.stop[use] - before)
+    new = [row for row in rows if "use" in row]
+    uses = np.array([row.pop("use") for row in new], np.int64)
+    for row, quote in zip(new, text.quotes(found.start[uses], found.stop[uses]), strict=True):
+        row |= quote
     return rows
 
 

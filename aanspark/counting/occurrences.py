@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.io.arrays import Flags, Positions, index_of
+from aanspark.io.arrays import Flags, Positions, index_of, spanned
 from aanspark.language.grammar import Rule
 from aanspark.language.sentences import ADJ, PROPN
 from aanspark.phrases.matcher import Matcher, Matches
@@ -125,7 +125,7 @@ class _Words:
         text, (first, second, noun, *_) = self._text, pairs
         (start, stop), no_noun = pairs.bounds(), pa.array(noun < 0)
         columns = {
-            "head": self._joined(*_spans(self._head_start(pairs), noun + 1)),
+            "head": self._joined(*spanned(self._head_start(pairs), noun + 1)),
             "noun": self._words(noun),
             "noun_form": self._kinds.written.take(text.tokens[noun]),
         }
@@ -151,7 +151,7 @@ class _Words:
 
     def phrases(self, pairs: _Pairs, rule: Rule) -> pa.Array:
         """A strict use by arcs goes by the words that its table counts, so that it is found."""
-        offsets, at = _spans(*pairs.bounds())
+        offsets, at = spanned(*pairs.bounds())
         if self._text.arcs is None:
             return self._joined(offsets, at)
         own = pairs.at(np.repeat(np.arange(len(offsets) - 1), np.diff(offsets)))
@@ -173,9 +173,3 @@ class _Words:
 
     def _joined(self, offsets: Positions, at: Positions) -> pa.Array:
         return pc.binary_join(pa.LargeListArray.from_arrays(offsets, self._words(at)), " ")
-
-
-def _spans(start: Positions, stop: Positions) -> tuple[Positions, Positions]:
-    """The places from each start to its stop, after the offsets at which each span's begin."""
-    offsets = np.append(0, np.cumsum(stop - start))
-    return offsets, np.arange(offsets[-1]) + np.repeat(start - offsets[:-1], stop - start)

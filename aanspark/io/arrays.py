@@ -69,6 +69,12 @@ def grouped(keys: np.ndarray) -> tuple[Positions, NDArray[np.int32]]:
     return order[is_new], places
 
 
+def spanned(start: Positions, stop: Positions) -> tuple[Positions, Positions]:
+    """The places from each start to its stop, after the offsets at which each span's begin."""
+    offsets = np.append(0, np.cumsum(stop - start))
+    return offsets, np.arange(offsets[-1]) + np.repeat(start - offsets[:-1], stop - start)
+
+
 def strings(values: Collection[str]) -> pa.Array:
     encoded = [value.encode(errors="replace") for value in values]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.kernels.strings import hashes
+from aanspark.io.arrays import flags
+from aanspark.kernels.strings import StringTable, hashes
 from aanspark.kernels.tallies import scrambled
 from aanspark.language.schema import Language
 from aanspark.language.sentences import WORD_CLASSES
@@ -139,10 +140,12 @@ def _with_forms(table: pa.Table) -> pa.Table:
 
 
 def _ranked(parts: list[tuple[pa.ChunkedArray, np.ndarray]]) -> pa.Array:
-    table = pa.concat_tables(pa.table({"word": w, "weight": weights}) for w, weights in parts)
-    sums = table.group_by("word", use_threads=False).aggregate([("weight", "sum")])
+    known = StringTable()
+    ids = np.concatenate([known.add(words) for words, _ in parts])
+    weights = np.bincount(ids, np.concatenate([weights for _, weights in parts]))
+    sums = pa.table({"word": known.strings().cast(pa.string()), "weight": weights})
     sums = sums.filter(~pc.field("word").isin(_RESERVED))
-    order = [("weight_sum", "descending"), ("word", "ascending")]
+    order = [("weight", "descending"), ("word", "ascending")]
     return sums.combine_chunks().sort_by(order)["word"].combine_chunks()
 
 
@@ -174,14 +177,15 @@ def _least_of(counts: np.ndarray, enough: int) -> int:
 
 
 def _as_ids(table: pa.Table, words: pa.Array, labels: Mapping[str, Sequence[str]]) -> Columns:
-    columns = {}
+    columns, known = {}, StringTable()
+    known.add(words)
     for name, column in zip(table.column_names, table.columns, strict=True):
         if name in labels:
-            column = pc.index_in(column, pa.array(labels[name]))
+            columns[name] = pc.index_in(column, pa.array(labels[name])).to_numpy()
         elif column.type == pa.string():
-            ids = pc.add(
-                pc.index_in(column, words), pa.scalar(len(_RESERVED), pa.int32())
-            ).fill_null(0)
-            column = pc.if_else(column.is_valid(), ids, pa.scalar(-1, pa.int32()))
-        columns[name] = column.to_numpy()
+            ids = known.add(column)
+            columns[name] = np.where(ids < len(words), ids + len(_RESERVED), 0)
+            columns[name][flags(column.is_null())] = -1
+        else:
+            columns[name] = column.to_numpy()
     return columns

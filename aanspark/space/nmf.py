@@ -2,8 +2,9 @@
 
 A round costs two products with the whole matrix, as in scikit-learn's solver. Far fewer rounds
 are needed, since each factor is pushed further along its last step (extrapolation), and the rest
-of a round is matrix products too. The early rounds only find the rough shape of the factors, and
-do so on the matrix's truncated SVD, which multiplies faster. `benchmarks/nmf.py` shows the gain.
+of a round stays in the processor's cache. The early rounds only find the rough shape of the
+factors, and do so on the matrix's truncated SVD, which multiplies faster.
+`benchmarks/nmf.py` shows the gain.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,12 +13,14 @@ from itertools import islice
 
 import numpy as np
 
-from aanspark.space.products import LowRank, Operand, operands, times
+from aanspark.kernels.compiling import kernel
+from aanspark.kernels.intrinsics import WIDTH, add_multiples
+from aanspark.space.products import LowRank, Operand, aligned, operands, times
 from aanspark.space.svd import truncated_svd
-from aanspark.space.weighting import floating, inverse
+from aanspark.space.weighting import inverse
 from aanspark.threads import each, pieces
 
-_BLOCK, _COLUMNS = 20, 3000
+_COLUMNS = 1500
 _FIRST_PUSH = 0.45
 _PATIENCE = 5
 _ROUGH_SHARE = 0.7
@@ -42,8 +45,8 @@ def nmf(
     tolerance: float = 1e-4,
     advance: Callable[[float], None] = lambda share: None,
 ) -> Factors:
-    """Factorise a dense matrix, until five rounds gain less than `tolerance` of the error."""
-    matrix = floating(matrix)
+    """Factorise a matrix, in float32, until five rounds gain under `tolerance` of its error."""
+    matrix = np.asarray(matrix, np.float32)
     if iterations < 1:
         raise ValueError(f"expected at least 1 iteration, got {iterations}")
     if not matrix.min() >= 0:
@@ -102,7 +105,7 @@ def _step(
     new, pushed = np.empty((2, *last.shape), last.dtype)
 
     def solve(columns: slice) -> np.ndarray:
-        new[:, columns] = own = _sweep(ahead[:, columns], gram, product[columns].T)
+        new[:, columns] = own = _sweep(ahead[:, columns], gram, product[columns])
         further = own - last[:, columns]
         further *= push
         further += own
@@ -132,25 +135,35 @@ def _start(u: np.ndarray, values: np.ndarray, v: np.ndarray) -> tuple[np.ndarray
 
 
 def _sweep(factor: np.ndarray, gram: np.ndarray, product: np.ndarray) -> np.ndarray:
-    """Solve for each row in turn, the others held fixed.
-
-    The pull of the rows outside a block is one matrix product; only that of the few rows inside
-    it is worked out row by row.
-    """
-    factor = factor.copy()
-    scale = inverse(np.diag(gram))[:, None]
-    coupling, target = gram * scale, np.multiply(product, scale, order="C")
-    np.fill_diagonal(coupling, 0)
+    """Solve for each row in turn, the others held fixed. `product` has a column for each."""
+    scale = inverse(np.diag(gram))
+    pull = -gram * scale[:, None]
     # A row whose partner in the other factor is zero stays as it is. Zeroing it too would lose
     # the component for good.
-    idle = np.diag(gram) == 0
-    target[idle] = factor[idle]
-    for start in range(0, len(factor), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        outside = coupling[block].copy()
-        outside[:, block] = 0
-        rest = target[block] - outside @ factor
-        rows, inside = factor[block], coupling[block, block]
-        for row in range(len(rows)):
-            np.maximum(rest[row] - inside[row] @ rows, 0, out=rows[row])
+    np.fill_diagonal(pull, scale == 0)
+    factor, rows = factor.copy(), np.arange(len(factor), dtype=np.uint32)
+    room = aligned((2, len(factor), WIDTH))
+    _solve_rows(factor, pull, rows, np.multiply(product, scale, order="C"), *room)
     return factor
+
+
+@kernel
+def _solve_rows(
+    factor: np.ndarray,
+    pull: np.ndarray,
+    rows: np.ndarray,
+    targets: np.ndarray,
+    panel: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """In place, and so few columns at a time that their sums fit in registers."""
+    for first in range(0, len(targets), WIDTH):
+        width = min(WIDTH, len(targets) - first)
+        for row in rows:
+            for column in range(width):
+                panel[row, column] = factor[row, first + column]
+                sums[row, column] = targets[first + column, row]
+        for row in range(len(rows)):
+            add_multiples(sums, row, panel, rows, pull[row], 0, len(rows))
+            for column in range(width):
+                factor[row, first + column] = panel[row, column] = max(sums[row, column], 0)

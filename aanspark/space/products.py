@@ -31,13 +31,13 @@ class Panels:
 
     def __init__(self, thin: np.ndarray) -> None:
         self._columns = [slice(start, start + WIDTH) for start in range(0, thin.shape[1], WIDTH)]
-        self._panels, self.width = _aligned((len(self._columns), len(thin), WIDTH)), thin.shape[1]
+        self._panels, self.width = aligned((len(self._columns), len(thin), WIDTH)), thin.shape[1]
         for panel, own in zip(self._panels, self._columns, strict=True):
             panel[:, : thin[:, own].shape[1]] = thin[:, own]
 
     def after(self, cells: Cells, height: int) -> np.ndarray:
         """The product of a sparse matrix of so many rows with this one."""
-        sums = _aligned((len(self._columns), height, WIDTH))
+        sums = aligned((len(self._columns), height, WIDTH))
         _add_tiles(*cells, _TILE, self._panels, sums)
         return np.hstack(list(sums))[:, : self.width]
 
@@ -67,14 +67,17 @@ class Tiled:
 
 
 def _band(rows: np.ndarray) -> Cells:
-    whole = np.pad(rows, ((0, 0), (0, -rows.shape[1] % _TILE)))
-    tiles = np.ascontiguousarray(whole.reshape(len(rows), -1, _TILE).swapaxes(0, 1)).ravel()
+    starts = range(0, rows.shape[1], _TILE)
+    tiles = np.zeros((len(starts), len(rows), _TILE), rows.dtype)
+    for tile, start in zip(tiles, starts, strict=True):  # Each is turned within the cache.
+        tile[:, : rows.shape[1] - start] = rows[:, start : start + _TILE]
+    tiles = tiles.ravel()
     cells = np.flatnonzero(tiles != 0)
     offsets = np.searchsorted(cells, np.arange(0, len(tiles) + 1, _TILE))
     return Cells(offsets, (cells % _TILE).astype(np.uint8), tiles[cells])
 
 
-def _aligned(shape: tuple[int, ...]) -> np.ndarray:
+def aligned(shape: tuple[int, ...]) -> np.ndarray:
     """Zeros that start on a cache line, so that no load spans two."""
     room = np.zeros(math.prod(shape) + 16, np.float32)
     return room[-room.ctypes.data // 4 % 16 :][: math.prod(shape)].reshape(shape)

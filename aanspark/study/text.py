@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.errors import InputError
-from aanspark.io.arrays import Flags, Positions, flags, numbers, strings, taken
+from aanspark.io.arrays import Flags, Positions, flags, numbers, spanned, strings, taken
 from aanspark.language.sentences import ARC, WORD_CLASSES, Sentences
 from aanspark.study.shards import SENTENCES, TOKENS, TYPES, Shard, read_file, shard_file
 
@@ -71,19 +71,32 @@ class ShardText(Sentences):
         }
         return replace(self, **vars(own), **columns)
 
-    def quote(self, sentence: int, start: int, stop: int) -> dict:
-        """A sentence's `text`, with the `start` and `end` of some of its tokens, and its place."""
-        tokens = self.tokens[self.offsets[sentence] : self.offsets[sentence + 1]]
-        forms = taken(self.types["form"], tokens).to_pylist()
-        begin = sum(len(form) + 1 for form in forms[:start])
-        return {
-            "text": " ".join(forms),
-            "start": begin,
-            "end": begin + len(" ".join(forms[start:stop])),
-            "source": self.shard.sources[self.shard.run_of(self.rows[sentence])],
-            "line": int(self.lines[sentence]),
-            "document": int(self.documents[sentence]) if self.shard.documents else None,
-        }
+    def quotes(self, start: Positions, stop: Positions) -> list[dict]:
+        """For each span of tokens its sentence's `text`, its `start` and `end` there, and place."""
+        sentences = self.sentence_of(start)
+        first = self.offsets[sentences]
+        offsets, places = spanned(first, self.offsets[sentences + 1])
+        forms = taken(self.types["form"], self.tokens[places]).to_pylist()
+        columns = (
+            offsets[:-1],
+            offsets[:-1] + start - first,
+            offsets[:-1] + stop - first,
+            offsets[1:],
+            self.shard.run_of(self.rows[sentences]),
+            self.lines[sentences],
+            self.documents[sentences],
+        )
+        return [
+            {
+                "text": " ".join(forms[a:d]),
+                "start": len(" ".join([*forms[a:b], ""])),
+                "end": len(" ".join(forms[a:c])),
+                "source": self.shard.sources[run],
+                "line": line,
+                "document": document if self.shard.documents else None,
+            }
+            for a, b, c, d, run, line, document in np.transpose(columns).tolist()
+        ]
 
 
 def _arcs(stored: pa.Table) -> np.ndarray | None:

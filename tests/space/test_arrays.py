@@ -84,20 +84,22 @@ def test_a_large_core_is_reduced_like_a_small_one(monkeypatch, weights):
 
 
 @given(st.integers(1, 50), st.integers(0, 99))
-def test_a_blocked_sweep_is_a_row_by_row_one(rank, seed):
+def test_a_sweep_in_panels_is_a_row_by_row_one(rank, seed):
     random = np.random.default_rng(seed)
-    w, h, matrix = random.random((rank, 60)), random.random((rank, 9)), random.random((60, 9))
+    width = random.integers(1, 150)
+    w, h, matrix = (random.random(shape) for shape in ((rank, 60), (rank, width), (60, width)))
     gram, product, expected = w @ w.T, w @ matrix, h.copy()
     for row in range(rank):
         step = (product[row] - gram[row] @ expected) / gram[row, row]
         expected[row] = np.maximum(expected[row] + step, 0)
-    np.testing.assert_allclose(solver._sweep(h, gram, product), expected, atol=1e-10)
+    found = solver._sweep(*(values.astype(np.float32) for values in (h, gram, product.T)))
+    np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
 @given(COUNTS, st.integers(1, 7), st.sampled_from([np.float32, np.float64]))
 def test_nmf_of_any_small_matrix(counts, rank, dtype):
     found = nmf(counts.astype(dtype), min(rank, *counts.shape))
-    assert found.w.dtype == found.h.dtype == dtype
+    assert found.w.dtype == found.h.dtype == np.float32
     assert min(found.w.min(), found.h.min()) >= 0
     assert set(np.linalg.norm(found.h, axis=1).round(4)) <= {0, 1}
     assert not found.w[~counts.any(axis=1)].any()

@@ -37,7 +37,7 @@ from aanspark.kernels.intrinsics import PADDING
 from aanspark.kernels.strings import StringTable
 from aanspark.language.sentences import MAX_SENTENCE_TOKENS, Sentences
 
-BATCH_EVENTS = 4_000_000
+BATCH_EVENTS = 8_000_000
 BATCH_BYTES = 128 << 20
 BATCH_TYPES = 500_000
 SENTENCE_TOO_LONG = f"the sentence has more than {MAX_SENTENCE_TOKENS:,} tokens"
