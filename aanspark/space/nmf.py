@@ -20,7 +20,7 @@ from aanspark.space.svd import truncated_svd
 from aanspark.space.weighting import inverse
 from aanspark.threads import each, pieces
 
-_COLUMNS = 1500
+_BLOCK, _COLUMNS = 75, 1500
 _FIRST_PUSH = 0.45
 _PATIENCE = 5
 _ROUGH_SHARE = 0.7
@@ -156,14 +156,28 @@ def _solve_rows(
     panel: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """In place, and so few columns at a time that their sums fit in registers."""
+    """In place. `WIDTH` columns' sums fit in registers, and a block of their rows in the nearest
+    cache. So the pull of the rows outside a block comes first, and then that of those inside."""
     for first in range(0, len(targets), WIDTH):
         width = min(WIDTH, len(targets) - first)
-        for row in rows:
-            for column in range(width):
-                panel[row, column] = factor[row, first + column]
-                sums[row, column] = targets[first + column, row]
+        for column in range(width):
+            for row in range(len(rows)):
+                sums[row, column] = targets[np.uint64(first + column), row]
         for row in range(len(rows)):
-            add_multiples(sums, row, panel, rows, pull[row], 0, len(rows))
+            own = factor[row, first:]
             for column in range(width):
-                factor[row, first + column] = panel[row, column] = max(sums[row, column], 0)
+                panel[row, column] = own[column]
+        for start in range(0, len(rows), _BLOCK):
+            stop = min(start + _BLOCK, len(rows))
+            for other in range(0, len(rows), _BLOCK):
+                end = min(other + _BLOCK, len(rows)) if other != start else other
+                for row in range(start, stop):
+                    add_multiples(sums, row, panel, rows, pull[row], other, end)
+            for row in range(start, stop):
+                add_multiples(sums, row, panel, rows, pull[row], start, stop)
+                own, total = factor[row, first:], sums[row]
+                for column in range(width):
+                    own[column] = max(total[column], np.float32(0))
+                total = panel[row]
+                for column in range(width):
+                    total[column] = own[column]

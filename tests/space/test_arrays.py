@@ -83,7 +83,7 @@ def test_a_large_core_is_reduced_like_a_small_one(monkeypatch, weights):
     np.testing.assert_allclose(abs(by_svd(matrix, 10).core), abs(dense[1].core), atol=0.01)
 
 
-@given(st.integers(1, 50), st.integers(0, 99))
+@given(st.integers(1, 160), st.integers(0, 99))
 def test_a_sweep_in_panels_is_a_row_by_row_one(rank, seed):
     random = np.random.default_rng(seed)
     width = random.integers(1, 150)
