@@ -1,7 +1,9 @@
 """Giving memory back."""
 
 import atexit
+import ctypes
 import gc
+import sys
 from functools import cache
 
 
@@ -13,7 +15,9 @@ def collect_seldom() -> None:
 
 
 def release_unused() -> None:
-    """Arrow keeps what it has freed for itself, where numpy cannot use it."""
+    """Arrow keeps what it has freed for itself, and glibc for the thread that freed it."""
     import pyarrow as pa  # The command imports this module, and `--help` needs no Arrow.
 
     pa.default_memory_pool().release_unused()
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
+        library.malloc_trim(0)

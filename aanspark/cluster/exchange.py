@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from aanspark.io.arrays import Positions
+
 _SIEVE = 1 << 23
 
 
@@ -27,17 +29,20 @@ def unpacked(blobs: list[bytes]) -> pa.Table:
     return pa.concat_tables(pa.ipc.open_stream(blob).read_all() for blob in blobs)
 
 
+def rows_by_bucket(buckets: NDArray[np.integer], count: int = 0) -> list[Positions]:
+    """For each bucket, of at least `count`, the rising places that have it."""
+    sizes = np.bincount(buckets.astype(np.intp), minlength=count)
+    # On a small enough integer type, a stable sort is a radix sort.
+    order = np.argsort(buckets.astype(np.min_scalar_type(len(sizes))), kind="stable")
+    return np.split(order, np.cumsum(sizes))[:-1]
+
+
 def by_bucket(table: pa.Table, buckets: NDArray[np.integer]) -> Iterator[tuple[int, pa.Table]]:
     """The rows of each bucket that has any."""
-    if len(table):
-        sizes = np.bincount(buckets.astype(np.intp))
-        # On a small enough integer type, a stable sort is a radix sort.
-        table = table.take(
-            np.argsort(buckets.astype(np.min_scalar_type(len(sizes))), kind="stable")
-        )
-        for bucket, (size, end) in enumerate(zip(sizes, np.cumsum(sizes), strict=True)):
-            if size:
-                yield bucket, table.slice(end - size, size)
+    table = table.combine_chunks()  # Or each `take` would.
+    for bucket, rows in enumerate(rows_by_bucket(buckets)):
+        if len(rows):
+            yield bucket, table.take(rows)
 
 
 def spread(rows: pa.Table, buckets: int) -> Iterator[tuple[int, bytes]]:

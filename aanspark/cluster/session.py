@@ -30,6 +30,10 @@ _DEFAULTS = {
     "spark.ui.showConsoleProgress": "false",
     # What we shuffle is packed already.
     "spark.shuffle.compress": "false",
+    # It is also a few large values. These spare a file and a serializer for each, and small reads.
+    "spark.shuffle.sort.bypassMergeThreshold": "1",
+    "spark.shuffle.file.buffer": "1m",
+    "spark.buffer.size": str(1 << 20),
 }
 _LOOPBACK_ONLY = {
     "spark.driver.bindAddress": "127.0.0.1",

@@ -1,5 +1,6 @@
 """`aanspark phrase` and `examples`: what a study has of one phrase."""
 
+import math
 import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -93,9 +94,10 @@ def _shares(found: "Phrase") -> list[list[object]]:
         (f"{place} any noun", found.pair_share),
     ):
         if own:
-            rows.append(
-                [label, own.share, f"{own.low:.3f} to {own.high:.3f}", own.texts, own.verdict]
-            )
+            # Rounded outwards, so that a narrow interval does not pass for certainty.
+            low, high = math.floor(1000 * own.low) / 1000, math.ceil(1000 * own.high) / 1000
+            interval = f"{min(low, 0.999):.3f} to {max(high, 0.001):.3f}"
+            rows.append([label, own.share, interval, own.texts, own.verdict])
     return rows
 
 

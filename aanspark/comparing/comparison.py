@@ -14,7 +14,7 @@ from aanspark.comparing.pairs import differing_pairs, sentences_of
 from aanspark.comparing.sample import Question, Sample, sample_of, selection_of
 from aanspark.comparing.schemas import SCHEMAS
 from aanspark.errors import InputError
-from aanspark.flexibility.contrasts import Split, on_shared_pairs
+from aanspark.flexibility.contrasts import Split, adjusted, on_shared_pairs
 from aanspark.flexibility.estimates import Couples, flexibility, rate
 from aanspark.flexibility.tables import effective_pairs
 from aanspark.flexibility.uses import Cells, Pairs
@@ -78,10 +78,7 @@ def _compared(studies: list[StudyFolder], sample: Sample) -> Comparison:
     split = Split.of(cells.at(has_value[group_of[cells.text]]), group_of)
     shared = on_shared_pairs(split, len(sample.groups))
     groups = [a | b for a, b in zip(_groups(sample, pairs, cells), shared, strict=True)]
-    tests = sum(row["p"] is not None for row in groups)
-    tests = 1 if has_value.sum() == 2 else tests  # Two groups make one test.
-    for row in groups:
-        row["p_adjusted"] = None if row["p"] is None else min(row["p"] * tests, 1)
+    groups = adjusted(groups, 1 if has_value.sum() == 2 else None)  # Two groups make one test.
     differing, tested = differing_pairs(sample, pairs, split)
     rows = {"groups": groups, "pairs": differing}
     rows["sentences"] = sentences_of(studies, sample, differing)

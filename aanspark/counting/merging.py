@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from aanspark.cluster.exchange import packed, unpacked
+from aanspark.cluster.exchange import packed, rows_by_bucket, unpacked
 from aanspark.counting.sums import Ids, Rows
 from aanspark.io.arrays import Positions, numbers
 from aanspark.io.storage import Location
@@ -60,11 +60,10 @@ def _by_bucket(rows: Rows, string_hashes: NDArray[np.uint64], buckets: int) -> I
     spread = np.zeros(len(rows.keys), np.uint64)
     for column in rows.keys.T:
         spread = spread * np.uint64(31) + string_hashes.take(column)
-    # On a small enough integer type, a stable sort is a radix sort.
-    bucket = ((spread >> 32) * np.uint64(buckets) >> 32).astype(np.min_scalar_type(buckets))
-    orders = [np.argsort(own, kind="stable") for own in (bucket, bucket[rows.shared])]
-    ends = [np.bincount(own, minlength=buckets).cumsum() for own in (bucket, bucket[rows.shared])]
-    for own, some in zip(*map(np.split, orders, ends), strict=True):
+    bucket = (spread >> 32) * np.uint64(buckets) >> 32
+    places = [rows_by_bucket(own, buckets) for own in (bucket, bucket[rows.shared])]
+    del spread, bucket
+    for own, some in zip(*places, strict=True):
         shared = np.searchsorted(own, rows.shared[some]).astype(np.int32)
         yield Rows(rows.keys.take(own, 0), rows.sums.take(own, 0), shared, rows.documents[some])
 

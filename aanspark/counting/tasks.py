@@ -16,7 +16,9 @@ def cores_for(shards: list[Shard], cores: int) -> int:
 
 
 def group_shards(shards: list[Shard], cores: int, partitions: int | None) -> list[list[Shard]]:
+    """The longest first, so that the cores finish together."""
     sizes = [shard.tokens for shard in shards]
     rounds = math.ceil(sum(sizes) / (cores * _TASK_TOKENS))
     share = sum(sizes) / (partitions or cores * rounds)
-    return pack(shards, sizes, min(share, _TASK_TOKENS))
+    tasks = pack(shards, sizes, min(share, _TASK_TOKENS))
+    return sorted(tasks, key=lambda task: -sum(shard.tokens for shard in task))

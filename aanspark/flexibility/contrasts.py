@@ -111,6 +111,12 @@ def _fisher(ahead: Positions, texts: Positions, all_ahead: Positions, total: Pos
     return np.minimum(found, 1)
 
 
+def adjusted(rows: list[dict[str, Any]], tests: int | None = None) -> list[dict[str, Any]]:
+    """With Bonferroni's `p_adjusted`, by default for as many tests as have a `p`."""
+    tests = tests or sum(row["p"] is not None for row in rows)
+    return [row | {"p_adjusted": row["p"] and min(row["p"] * tests, 1)} for row in rows]
+
+
 def q_values(p: np.ndarray) -> np.ndarray:
     """Benjamini and Hochberg's, over those that are not NaN."""
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]

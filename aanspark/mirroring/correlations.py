@@ -1,6 +1,6 @@
 """Rank correlations over adjectives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -23,9 +23,3 @@ def correlation(one: Mapping[str, float], other: Mapping[str, float]) -> Row:
     centre = np.arctanh(np.clip(rho, -0.999, 0.999))
     low, high = min(np.tanh(centre - margin), rho), max(np.tanh(centre + margin), rho)
     return row | {"rho": rho, "low": float(low), "high": float(high), "p": p}
-
-
-def adjusted(rows: Sequence[Row]) -> list[Row]:
-    """By Bonferroni's correction, over those that were tested."""
-    tests = sum(row["p"] is not None for row in rows)
-    return [row | {"p_adjusted": row["p"] and min(row["p"] * tests, 1)} for row in rows]

@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from aanspark.api.study import Study
 from aanspark.errors import InputError
+from aanspark.flexibility.contrasts import adjusted
 from aanspark.io.storage import Location, Where
 from aanspark.language.loading import DEFAULT
 from aanspark.language.normalising import normalise
-from aanspark.mirroring.correlations import Row, adjusted, correlation
+from aanspark.mirroring.correlations import Row, correlation
 from aanspark.mirroring.page import mirror_page
 from aanspark.mirroring.scales import Scale, scales_of
 from aanspark.ordering.norms import read_ratings

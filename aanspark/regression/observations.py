@@ -9,6 +9,7 @@ import pyarrow as pa
 from aanspark.composition import Model
 from aanspark.io.arrays import among, flags, index_of, strings
 from aanspark.kernels.tallies import Tally
+from aanspark.memory import release_unused
 from aanspark.ordering.norms import Ratings
 from aanspark.regression.association import Association
 from aanspark.regression.cosines import Cosines
@@ -29,6 +30,7 @@ class Observations:
         self, study: StudyFolder, pattern: str, norms: Ratings, model: Model | None = None
     ) -> None:
         self.study, self.uses = study, Uses(study, pattern)
+        release_unused()
         self.has_noun, language = self.uses.pattern.roles[2] is not None, study.language
         self.association = Association(self.uses) if self.has_noun else None
         self.words = self.uses.numbering.strings()

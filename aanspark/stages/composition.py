@@ -8,6 +8,7 @@ from aanspark.composition import MODELS, Examples, Model, chosen_models
 from aanspark.composition.model import distinct
 from aanspark.composition.stored import save_model, stored_words
 from aanspark.errors import InputError
+from aanspark.memory import release_unused
 from aanspark.settings import Settings
 from aanspark.settings.models import Composition
 from aanspark.space.stored import StoredSpace
@@ -36,6 +37,8 @@ def run(job: Job) -> dict[str, Any]:
             model = fit_model(name, examples, settings)
             save_model(job.output, name, model)
             fitted[name] = model.facts()
+            del model
+            release_unused()
         job.advance(done / len(names))
     return {
         "training_ans": len(examples.phrases),

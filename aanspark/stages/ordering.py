@@ -97,6 +97,7 @@ def begin(settings: Settings, study: StudyFolder, advance: Advance) -> _Learned:
     release_unused()
     advance(0.15)
     words = extraction.word_evidence(counted, seed)
+    release_unused()
     fitted = fit(words, sources, most, seed, lambda share: advance(0.25 + 0.55 * share))
     main = fitted.patterns[0]
     testing, few = fitted.testing[main], len(sources[main].examples.phrases.noun)

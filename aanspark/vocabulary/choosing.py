@@ -58,18 +58,7 @@ def choose(
     tokens = facts["tokens"], facts["tokens" if evidence == "count" else "unrepeated_tokens"]
     many = has_many_documents(study.facts("tokenize"))
     limits = Thresholds.in_force(settings, *tokens, many)
-    is_content = pc.field("pos").isin(_CONTENT_CLASSES)
-    words = ranked(
-        study.table("words", where=is_content & (pc.field("count") >= settings.min_word_count))
-    )
-    nouns = words.filter(pc.field("pos") == "noun")[: settings.nouns]
-    adjectives = words.filter(pc.field("pos") == "adj")[: settings.adjectives]
-    contexts = words[settings.stop_words : settings.stop_words + settings.contexts]
-    if len(nouns) + len(adjectives) + len(contexts) > _MOST_WORDS:
-        raise InputError(
-            f"The core and the contexts would have over {_MOST_WORDS:,} words. Lower "
-            "vocabulary.nouns, vocabulary.adjectives or vocabulary.contexts."
-        )
+    nouns, adjectives, contexts = _words(study, settings)
     phrase_adjectives = ranked(adjectives, evidence)[: settings.phrase_adjectives]
     phrases = Candidates(
         study,
@@ -116,6 +105,23 @@ def choose(
         growth=growth(phrases, settings, *tokens, many),
         thresholds=limits,
     )
+
+
+def _words(study: StudyFolder, settings: Vocabulary) -> tuple[pa.Table, pa.Table, pa.Table]:
+    """The core's nouns, its adjectives, and the contexts."""
+    is_content = pc.field("pos").isin(_CONTENT_CLASSES)
+    words = ranked(
+        study.table("words", where=is_content & (pc.field("count") >= settings.min_word_count))
+    )
+    nouns = words.filter(pc.field("pos") == "noun")[: settings.nouns]
+    adjectives = words.filter(pc.field("pos") == "adj")[: settings.adjectives]
+    contexts = words[settings.stop_words : settings.stop_words + settings.contexts]
+    if len(nouns) + len(adjectives) + len(contexts) > _MOST_WORDS:
+        raise InputError(
+            f"The core and the contexts would have over {_MOST_WORDS:,} words. Lower "
+            "vocabulary.nouns, vocabulary.adjectives or vocabulary.contexts."
+        )
+    return nouns, adjectives, contexts
 
 
 def _without(words: pa.Table, excluded: list[str]) -> pa.Array:
