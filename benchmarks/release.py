@@ -20,6 +20,11 @@ from benchmarks.stages import WHOLE, timed
 FIRST_WORDS = 1_000_000
 
 
+def first_file(path: str) -> str:
+    """Even a sample of a folder reads all of it."""
+    return str(min(filter(Path.is_file, Path(path).rglob("*")), default=path))
+
+
 def first_words(file: str, out: Path) -> None:
     lines, words = [], 0
     for line in b"".join(content(Location.of(file))).splitlines(keepends=True):
@@ -52,7 +57,7 @@ def main() -> None:
                 environment["NUMBA_CACHE_DIR"] = str(Path(folder, name))
             else:
                 print(f"Compiling {name}'s kernels")
-                sample = [corpus[0], "--sample", "0.05", "--config", "demo"]
+                sample = [first_file(corpus[0]), "--sample", "0.05", "--config", "demo"]
                 timed([*sample, "--out", str(Path(folder, name))], environment)
             print(f"Timing {name}")
             shutil.rmtree(out, ignore_errors=True)

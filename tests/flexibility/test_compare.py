@@ -6,12 +6,14 @@ import tarfile
 from collections import Counter
 from itertools import combinations
 from pathlib import Path
+from types import SimpleNamespace
 
 import pyarrow.parquet as pq
 import pytest
 
 import aanspark
 from aanspark import InputError
+from aanspark.commands.phrases import _shares
 from aanspark.pipeline import run_study
 from tests.api.examples import blocks, run_commands
 from tests.api.studies import SCRIPT, answer, command
@@ -132,6 +134,16 @@ def test_the_studys_own_figure_and_the_shares(study):
     assert other["share"]["verdict"] == "the reverse is preferred"
     assert "cannot tell" in command("phrase", study, "quiet wooden house")
     assert opened.phrase("big and old house").pair_share is None
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "shown"),
+    [(0.9996, 1, "0.999 to 1.000"), (0, 0, "0.000 to 0.001"), (0.2508, 0.7501, "0.250 to 0.751")],
+)
+def test_a_printed_interval_is_never_narrower_than_the_real_one(low, high, shown):
+    share = SimpleNamespace(share=low, low=low, high=high, texts=6, verdict="")
+    rows = _shares(SimpleNamespace(pattern="aan", share=share, pair_share=None))
+    assert rows[1][2] == shown
 
 
 def test_two_studies_one_of_them_a_single_file(study, tmp_path):

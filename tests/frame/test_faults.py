@@ -42,7 +42,9 @@ Cluster.run = lambda self, items, *steps, **options: run(self, items, slow, **op
 def test_a_driver_killed_in_each_stage_ends_with_the_same_tables(corpus, clean, tmp_path):
     arguments = ["run", corpus, "--out", tmp_path, *SMALL_OPTIONS]
     for finished, stage in enumerate(STAGES):
-        result = aanspark(*arguments, prelude=KILL_IN_STAGE.format(stage=stage))
+        # Spark is slow to start, so only the first two runs have it.
+        prelude = WITHOUT_SPARK * (stage not in ("tokenize", "frequencies"))
+        result = aanspark(*arguments, prelude=prelude + KILL_IN_STAGE.format(stage=stage))
         assert result.returncode == -signal.SIGKILL, result.stderr
         kept = list(StudyFolder.open(tmp_path).manifest.stages)
         # `analysis` may still have been running beside `ordering`.

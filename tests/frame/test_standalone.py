@@ -104,17 +104,17 @@ def submitted(standalone, options, *arguments):
 
 
 def test_executors_without_the_archive_get_a_clear_message(standalone, corpus, tmp_path):
-    run = submitted(standalone, [], corpus, "--out", tmp_path)
+    run = submitted(standalone, ["--conf", "spark.task.maxFailures=1"], corpus, "--out", tmp_path)
     said, _ = run.communicate(timeout=600)
     assert run.returncode == 2
     assert "Error: An executor cannot import what it needs" in said
     assert "shared out for 3 cores" in said, said  # Spark says 2 until they have registered.
 
 
-@pytest.mark.skipif(not ARCHIVE.exists(), reason="needs `make dist`")
 def test_counts_equal_local_ones_despite_speculation_and_a_killed_executor(
     standalone, corpus, tmp_path
 ):
+    subprocess.run(["make", "dist"], cwd=PROJECT, check=True)
     options = ["--archives", f"{ARCHIVE}#libraries"]
     for setting in (
         "executorEnv.PYTHONPATH=libraries",
