@@ -35,6 +35,7 @@ _SUBTITLES = re.compile(
     r"(?m)\A\s*(?:WEBVTT|\[Script Info\])|^ *(?:\d+:)?\d\d:\d\d[,.]\d+ *(?:-->|,) *\d+:\d\d"
     r"|^\{\d+\}\{\d+\}"
 )
+_BEFORE_A_TAG = re.compile(r"[/_](?=[^/_a-z]+$)")
 _TAGGED_WORD = re.compile(r".+[/_|]([A-Za-z][A-Za-z\d$*+-]{0,11}|[^\w\s]{1,2})")
 _LETTER = re.compile(r"[^\W\d_]")
 _LIST_LINES = 50
@@ -187,7 +188,7 @@ def _refuse_lookalikes(source: Source, head: str, tokens: list[str]) -> None:
                 f"{source.remedy('format', 'text')}."
             )
     words = " ".join(tokens).split(maxsplit=200)[:200]
-    rows = [re.split(r"[/_](?=[^/_a-z]+$)", word) for word in words]
+    rows = [_BEFORE_A_TAG.split(word) for word in words]
     tags = [found[1] for word in words if (found := _TAGGED_WORD.fullmatch(word))]
     known = (any(tagset.knows(tag) for tagset in choices) for tag in tags)
     in_any_case = len(tags) >= 0.8 * len(words) and (

@@ -54,7 +54,9 @@ class Tags(BaseModel):
 
     def among(self, names: list[str]) -> NDArray[np.bool_]:
         """For each number that six bits can hold, whether it is one of these tags."""
-        return np.isin(np.arange(WIDTH), [*map(self.names.index, names)])
+        listed = np.zeros(WIDTH, np.bool_)
+        listed[[*map(self.names.index, names)]] = True
+        return listed
 
 
 def stem_of(tag: str) -> str:
