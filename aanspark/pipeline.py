@@ -13,6 +13,7 @@ from aanspark.errors import InputError
 from aanspark.io.storage import Location
 from aanspark.settings import Settings
 from aanspark.stages import STAGES, stage_module
+from aanspark.stages.losses import refuse_losses
 from aanspark.stages.runner import Plan, run_stages
 from aanspark.study.folder import StudyFolder
 from aanspark.study.writer import StudyWriter, existing_manifest, writing
@@ -46,7 +47,8 @@ def run_study(
         with writing(root) as writer:
             done = _still_valid(writer, plans, names, forced)
             if not force:
-                _refuse_losses(StudyFolder(root, writer.manifest), settings, names, done)
+                listing = plans["tokenize"].inputs
+                refuse_losses(StudyFolder(root, writer.manifest), settings, listing, names, done)
             run_stages(writer, settings, plans, names, forced, done, spark)
     return StudyFolder(root, writer.manifest, watched=True)
 
@@ -109,32 +111,3 @@ def _still_valid(
     ]
 
 
-def _refuse_losses(
-    study: StudyFolder, settings: Settings, names: list[str], done: list[str]
-) -> None:
-    if set(names) <= set(done):  # It will publish nothing, and so remove nothing.
-        return
-    stages, losses, remedy = study.manifest.stages, [], "Give another --out"
-    before, after = (
-        study.manifest.settings.get("reading", {}).get("sample", 1),
-        settings.reading.sample,
-    )
-    if stages and after < before:
-        old = "the whole corpus" if before == 1 else f"a sample of {before:g}"
-        losses.append(
-            f"replace the study of {old} ({', '.join(stages)}) by that of a sample of {after:g}"
-        )
-    if going := [name for name in stages if name not in (*done, *names)]:
-        listed = ", ".join(f"{name} ({_some(list(stages[name].outputs))})" for name in going)
-        losses.append(f"remove these finished results without replacing them: {listed}")
-        if len(losses) == 1:
-            remedy = "Leave out --until to redo them too, give another --out"
-    if losses:
-        raise InputError(
-            f"{study.root}: this run would {', and '.join(losses)}. Nothing has been changed. "
-            f"{remedy}, or add --force to go ahead."
-        )
-
-
-def _some(files: list[str]) -> str:
-    return ", ".join(files[:3]) + (f" and {len(files) - 3} more" if len(files) > 3 else "")

@@ -98,9 +98,15 @@ def _counted(
         found = _describe_triple(known, words, cosines)
         if not record:
             return found
-        if record.pattern == kind and (found.count or found.reverse_count):
+        # The table's count of 0 would say that an order is absent when it is only tagged otherwise.
+        hides_an_order = (len(record.uses) and not found.count) or (
+            len(record.reverse_uses) and not found.reverse_count and not found.order_class
+        )
+        if record.pattern == kind and not hides_an_order:
             return replace(found, **_wide_figures(record))
-        return replace(_describe_record(record, lemmas), parts=found.parts, measures=found.measures)
+        judged = {"filter": found.filter, "filter_description": found.filter_description}
+        wide = _describe_record(record, lemmas)
+        return replace(wide, parts=found.parts, measures=found.measures, **judged)
     if record:
         return _describe_record(record, lemmas)
     check_unrecorded(known, words)

@@ -1,4 +1,4 @@
-"""Which words of a typed phrase are which, where adjectives agree or stand on either side."""
+"""Turn the words that a user typed into the lemmas and word classes of the corpus."""
 
 import math
 from collections.abc import Iterator
@@ -6,45 +6,56 @@ from itertools import islice, product
 
 from aanspark.api.lookup import Key
 from aanspark.api.parsing import Text, Word, as_tabled, kind_of, parse, typed_words
-from aanspark.api.recorded import recorded
+from aanspark.api.recorded import recorded_each
 from aanspark.api.wordlist import WordList
 from aanspark.errors import InputError
 from aanspark.settings.shapes import PHRASE_KINDS
 
-_LEMMAS_EACH, _MOST_TRIED = 3, 16
+_LEMMAS_EACH, _MOST_TRIED, _MOST_ON_RECORD = 4, 64, 256
 
 
 def read(known: WordList, text: Text) -> list[Word]:
-    """A word, or the words of a phrase in written order. Of several readings, it is the one that
-    the corpus has most often, or else the one whose words it has most often."""
+    """Return a word, or the words of a phrase in written order.
+
+    Each word may be a lemma or an inflected form. Of several readings, this takes the one that the
+    corpus has most often, or else the one whose words it has most often.
+    """
     if isinstance(text, str) and known.vocabulary_rows(whole := typed_words([text])[0]):
         return [whole]  # A lemma may hold a space.
-    if not (known.inflects or "na" in known.patterns):
-        return parse(text)
     typed = typed_words(text)
-    options = [known.readings(word) for word in typed]
-    for word, own in zip(typed, options, strict=True):
-        if not own:
+    has_one_shape = not (known.inflects or "na" in known.patterns)
+    if has_one_shape and not any(known.lemmas_of([word.lemma for word in typed]).values()):
+        return parse(text)
+    options = known.readings(typed)
+    for word, readings in zip(typed, options, strict=True):
+        if not readings:
             raise known.unknown(word)
     if len(typed) == 1:
         return [max(options[0], key=options[0].__getitem__)]
 
     def commonness(words: list[Word]) -> int:
-        return math.prod(own[word] for word, own in zip(words, options, strict=True))
+        return math.prod(readings[word] for word, readings in zip(words, options, strict=True))
 
     phrases = sorted(_phrases(known, options), key=commonness, reverse=True)[:_MOST_TRIED]
     counts = _counts(known, phrases)
     if any(counts):
         return phrases[counts.index(max(counts))]
-    if found := _on_record(known, options):
-        return found
-    if not phrases:
-        raise InputError(
-            f"The study has no record of {' '.join(word.lemma for word in typed)!r}, and cannot "
-            f"read it as a noun with adjectives {'beside' if 'na' in known.patterns else 'before'} "
-            f"it. Its patterns are {', '.join(known.patterns)}."
-        )
-    return phrases[0]
+    if on_record := _on_record(known, options):
+        return on_record
+    if phrases:
+        return phrases[0]
+    if has_one_shape:
+        return list(map(_likeliest, parse(text), options))
+    raise InputError(
+        f"The study has no record of {' '.join(word.lemma for word in typed)!r}, and cannot "
+        f"read it as a noun with adjectives {'beside' if 'na' in known.patterns else 'before'} "
+        f"it. Its patterns are {', '.join(known.patterns)}."
+    )
+
+
+def _likeliest(typed: Word, readings: dict[Word, int]) -> Word:
+    """Return the commonest lemma that a word has in its class, or else the word as typed."""
+    return next((word for word in _commonest(readings) if word.word_class == typed.word_class), typed)
 
 
 def _phrases(known: WordList, options: list[dict[Word, int]]) -> Iterator[list[Word]]:
@@ -73,8 +84,8 @@ def _counts(known: WordList, phrases: list[list[Word]]) -> list[int]:
 def _on_record(known: WordList, options: list[dict[Word, int]]) -> list[Word] | None:
     """A coordination, say, or a phrase with a participle. All but its noun pass for adjectives."""
     choices = (dict.fromkeys(word.lemma for word in _commonest(own)) for own in options)
-    tried = islice(product(*(list(own)[:_LEMMAS_EACH] for own in choices)), _MOST_TRIED)
-    records = {lemmas: record for lemmas in tried if (record := recorded(known.study, lemmas))}
+    tried = list(islice(product(*(list(own)[:_LEMMAS_EACH] for own in choices)), _MOST_ON_RECORD))
+    records = {lemmas: record for lemmas, record in recorded_each(known.study, tried) if record}
     if not records:
         return None
     lemmas, record = max(records.items(), key=lambda own: (len(own[1].uses), len(own[1].both)))

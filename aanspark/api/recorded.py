@@ -1,18 +1,21 @@
 """Looking a phrase up in `occurrences`, whatever its pattern."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from aanspark.api.lookup import Key, indexed_rows
+from aanspark.api.lookup import Key
 from aanspark.io.arrays import among, flags, numbers, taken
 from aanspark.study.folder import StudyFolder
 
-_COLUMNS = [
-    "phrase", "pattern", "first", "second", "noun", "first_kind", "second_kind", "between",
-    "strict", "document", "sentence", "position", "length", "repeat",
-]  # fmt: skip
+_USES_OF_PHRASES = """
+    select phrase, pattern, first, second, noun, first_kind, second_kind, strict, document,
+        sentence, position, length, repeat
+    from {occurrences} where phrase in {texts} and "between" = 0
+    order by sentence, position, length
+"""
 
 
 @dataclass(frozen=True)
@@ -55,17 +58,31 @@ def distinct(uses: pa.Table, column: str) -> int:
 def recorded(study: StudyFolder, lemmas: Key, likeliest: str = "aan") -> Recorded | None:
     """None if neither order is on record, or the study has no such record. Words that fit
     several patterns are taken as the `likeliest`."""
-    if len(lemmas) < 2 or not study.has_table("occurrences"):
-        return None
-    # Which two words are the modifiers depends on the pattern, and so is known only from a row.
-    swaps = {
+    return next(recorded_each(study, [lemmas], likeliest))[1]
+
+
+def recorded_each(
+    study: StudyFolder, phrases: list[Key], likeliest: str = "aan"
+) -> Iterator[tuple[Key, Recorded | None]]:
+    """As `recorded`, for several phrases of one length, with one query."""
+    if len(phrases[0]) < 2 or not study.has_table("occurrences"):
+        return ((lemmas, None) for lemmas in phrases)
+    texts = {" ".join(words) for lemmas in phrases for words in (lemmas, *_swaps(lemmas))}
+    rows = study.query(_USES_OF_PHRASES, texts=texts)
+    return ((lemmas, _record(rows, lemmas, likeliest)) for lemmas in phrases)
+
+
+def _swaps(lemmas: Key) -> dict[Key, tuple[int, int]]:
+    """Which two words are the modifiers depends on the pattern, and so is known only from a row."""
+    return {
         (*lemmas[:i], lemmas[j], *lemmas[i + 1 : j], lemmas[i], *lemmas[j + 1 :]): (i, j)
         for j in reversed(range(len(lemmas)))
         for i in range(min(j, 2))
     }
-    texts = {" ".join(words) for words in (lemmas, *swaps)}
-    rows = indexed_rows(study, "occurrences", "phrase", texts, _COLUMNS)
-    rows = taken(rows, np.flatnonzero(numbers(rows["between"]) == 0)) if len(rows) else rows
+
+
+def _record(rows: pa.Table, lemmas: Key, likeliest: str) -> Recorded | None:
+    swaps = _swaps(lemmas)
     patterns = sorted(set(rows["pattern"].to_pylist()), key=lambda name: (name != likeliest, name))
     for pattern in patterns:
         for reverse, (i, j) in sorted(swaps.items(), key=lambda swap: swap[1]):

@@ -50,9 +50,8 @@ def _of_one_run(method: Method) -> Method:
 
 
 class Study:
-    """Words are lemmas, in any letter case. `light/adj` picks a class where there are several;
-    without one, the commonest is taken. A phrase is its words in written order. In a language
-    whose adjectives agree, they may be inflected."""
+    """Words are lemmas or inflected forms, in any letter case. `light/adj` picks a lemma and its
+    class; otherwise the commonest reading is taken. A phrase is its words in written order."""
 
     def __init__(self, folder: StudyFolder) -> None:
         self.folder = folder

@@ -3,6 +3,7 @@
 import difflib
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +15,7 @@ from aanspark.io.arrays import among, flags, taken
 from aanspark.language.normalising import normalise_all
 from aanspark.settings.shapes import PHRASE_KINDS, written
 from aanspark.study.folder import StudyFolder
-from aanspark.study.shards import TYPES, read_file, shard_file
+from aanspark.study.shards import CORPUS
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class WordList:
     study: StudyFolder
     vocabulary: pa.Table
     """Empty until the stage `cooccurrence` is done."""
-    _searched: dict[Word, dict[str, int]] = field(default_factory=dict)
+    _counts: dict[str, dict[str, int]] = field(default_factory=dict)
+    _lemmas: dict[str, list[Word]] = field(default_factory=dict)
 
     @cached_property
     def patterns(self) -> list[str]:
@@ -35,20 +37,44 @@ class WordList:
         """Whether adjectives agree, so that nobody would write a phrase as its lemmas."""
         return bool(self.study.language.agreement)
 
-    def readings(self, typed: Word) -> dict[Word, int]:
-        """The words that it may be, and their counts. With its class, a lemma is only itself."""
-        counts = {Word(typed.lemma, name): count for name, count in self._search(typed).items()}
-        if not self.inflects or (counts and typed.word_class) or self._types is None:
-            return counts
-        rows = np.flatnonzero(flags(among(self._forms, [typed.lemma])))
-        types = taken(self._types, rows)
-        keys = {(row["lemma"], row["pos"]) for row in types.to_pylist()}
-        found = rows_with(self.study, "words", {key for key in keys if key[1] in _classes(typed)})
-        counts |= {Word(*key): row["count"] for key, row in sorted(found.items())}
-        # `occurrences` has a participle under a spelling of its own.
-        if any(word.word_class == "verb" for word in counts):
-            counts.setdefault(Word(self.study.language.participles.spelt(typed.lemma), "verb"), 1)
-        return counts
+    def readings(self, typed: list[Word]) -> list[dict[Word, int]]:
+        """Return, for each typed word, the words of the corpus that it may be, with their counts.
+
+        A typed word is taken both as a lemma and as a form. With its class, as in `best/adj`, a
+        lemma that the corpus has is only itself.
+        """
+        lemmas_of = self.lemmas_of([word.lemma for word in typed])
+        self._look_up([word.lemma for word in [*typed, *chain(*lemmas_of.values())]])
+        readings = []
+        for word in typed:
+            counts = {Word(word.lemma, name): count for name, count in self._search(word).items()}
+            if not (counts and word.word_class):
+                for other in lemmas_of[word.lemma]:
+                    if other.word_class in _classes(word) and (count := self._search(other)):
+                        counts[other] = sum(count.values())
+                # `occurrences` has a participle under a spelling of its own.
+                if any(other.word_class == "verb" for other in counts):
+                    spelling = self.study.language.participles.spelt(word.lemma)
+                    counts.setdefault(Word(spelling, "verb"), 1)
+            readings.append(counts)
+        return readings
+
+    def lemmas_of(self, forms: list[str]) -> dict[str, list[Word]]:
+        """Return the words of which each is an inflected form, anywhere in the corpus."""
+        if new := set(forms) - self._lemmas.keys():
+            self._lemmas.update({form: [] for form in new})
+            sql = """
+                select distinct form, lemma, pos from {forms}
+                where form in {wanted} and form <> lemma order by all
+            """
+            for row in self.study.query(sql, wanted=new).to_pylist() if self.knows_forms else ():
+                self._lemmas[row["form"]].append(Word(row["lemma"], row["pos"]))
+        return {form: self._lemmas[form] for form in forms}
+
+    @cached_property
+    def knows_forms(self) -> bool:
+        """This is false only for an old study that was passed on without its corpus."""
+        return self.study.has_table("forms") or (self.study.root / CORPUS).exists()
 
     def vocabulary_rows(self, word: Word) -> list[dict]:
         return [row for row in self._items(word.lemma) if row["kind"] in _classes(word)]
@@ -92,15 +118,19 @@ class WordList:
         """The classes that have a fair share of a lemma, and `participle` for a verb's form."""
         counts = self._search(Word(text, None))
         found = {name for name, count in counts.items() if 100 * count > sum(counts.values())}
-        forms = self._types_written(text)
-        inflects = any(row["pos"] == "verb" and row["lemma"] != text for row in forms)
+        inflects = any(word.word_class == "verb" for word in self.lemmas_of([text])[text])
         return found | {"participle"} if inflects else found
 
     def _search(self, word: Word) -> dict[str, int]:
-        if word not in self._searched:
-            found = rows_with(self.study, "words", {(word.lemma, c) for c in _classes(word)})
-            self._searched[word] = {row["pos"]: row["count"] for row in found.values()}
-        return self._searched[word]
+        self._look_up([word.lemma])
+        return {name: n for name, n in self._counts[word.lemma].items() if name in _classes(word)}
+
+    def _look_up(self, lemmas: list[str]) -> None:
+        if new := set(lemmas) - self._counts.keys():
+            self._counts.update({lemma: {} for lemma in new})
+            sql = "select lemma, pos, count from {words} where lemma in {wanted} order by all"
+            for row in self.study.query(sql, wanted=new).to_pylist():
+                self._counts[row["lemma"]][row["pos"]] = row["count"]
 
     def _items(self, item: str) -> list[dict]:
         return self.vocabulary.filter(among(self.vocabulary["item"], [item])).to_pylist()
@@ -108,6 +138,11 @@ class WordList:
     def unknown(self, word: Word) -> InputError:
         role = f" as {CLASSES[word.word_class]}" if word.word_class else ""
         message = f"The corpus has no {word.lemma!r}{role}."
+        if not self.knows_forms:
+            message = (
+                f"The study has no lemma {word.lemma!r}{role}, and lacks the folder corpus, in "
+                "which forms are looked up. Give each word as its lemma."
+            )
         if count := sum(self.counts(word).values()):
             message = (
                 f"{word.lemma!r} has no vector{role}, though its count is {count:,}. Only the "
@@ -115,31 +150,13 @@ class WordList:
             )
         rows = self.vocabulary.filter(among(self.vocabulary["kind"], _classes(word)))
         known = dict.fromkeys(rows["item"].to_pylist())
-        inflected = [
-            r["lemma"] for r in self._types_written(word.lemma) if r["pos"] in _classes(word)
-        ]
-        similar = [lemma for lemma in inflected if lemma in known or not known]
+        inflected = self.lemmas_of([word.lemma])[word.lemma]
+        similar = [w.lemma for w in inflected if w.word_class in _classes(word)]
+        similar = [lemma for lemma in similar if lemma in known or not known]
         similar += difflib.get_close_matches(word.lemma, known)
         if suggestions := list(dict.fromkeys(similar))[:3]:
             message += f" Did you mean {' or '.join(suggestions)}?"
         return InputError(message)
-
-    def _types_written(self, form: str) -> list[dict]:
-        """What the start of the corpus makes of an inflected word."""
-        types = self._types
-        return [] if types is None else types.filter(among(types["form"], [form])).to_pylist()
-
-    @cached_property
-    def _types(self) -> pa.Table | None:
-        """None for a study that was passed on without its corpus."""
-        shard = self.study.table("sources", ["shard"])["shard"][0].as_py()
-        file = shard_file(self.study.root, TYPES, shard)
-        return read_file(file, ["form", "lemma", "pos"]) if file.exists() else None
-
-    @cached_property
-    def _forms(self) -> pa.Array:
-        assert self._types is not None
-        return normalise_all(self._types["form"].combine_chunks())
 
 
 def _classes(word: Word) -> list[str]:

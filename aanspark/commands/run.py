@@ -51,7 +51,8 @@ def run(
         bool,
         Option(
             "--force",
-            help="Let the run remove finished results, or put a smaller sample's in their place.",
+            help="Let the run remove finished results, or replace them by those of another corpus, "
+            "another language or a smaller sample.",
         ),
     ] = False,
 ) -> None:

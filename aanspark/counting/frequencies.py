@@ -41,6 +41,9 @@ _FOR_LOOKING_UP = {
         "first_form", "position", "length",
     ],
 }  # fmt: skip
+_FORMS_LAYOUT = {"row_group_size": 5_000, "write_statistics": ["form"], "use_dictionary": ["pos"]}
+LISTED_BY_SHARD = ("occurrences", "forms")
+"""The tables that have a sorted part for each shard, and need no shuffle."""
 
 
 class Wanted(NamedTuple):
@@ -77,7 +80,7 @@ def count_frequencies(
     write = (buckets, partial(_write_sums, wanted.schemas, folders))
     return cluster.run(
         tasks,
-        partial(_count_shards, wanted, folders["occurrences"], buckets),
+        partial(_count_shards, wanted, folders, buckets),
         write,
         advance=advance,
     )
@@ -98,8 +101,18 @@ def _uses(matcher: Matcher, wanted: Wanted) -> Iterator[tuple[str, Uses]]:
     yield from ((name, getattr(evidence, name)()) for name in _EVIDENCE)
 
 
+def _inflected_forms(matcher: Matcher) -> pa.Table:
+    """Return a shard's rows of the table `forms`, sorted so that a form can be looked up."""
+    kinds, rows = matcher.kinds, np.flatnonzero(matcher.kinds.inflected)
+    classes = pa.array(WORD_CLASSES).take(kinds.classes[rows])
+    columns = [kinds.forms.take(rows), kinds.lemmas.take(rows), classes]
+    forms = pa.table(columns, schema=TABLES["forms"].schema)
+    distinct = forms.group_by(forms.column_names, use_threads=False).aggregate([])
+    return distinct.sort_by("form")
+
+
 def _count_shards(
-    wanted: Wanted, folder: Location, buckets: int, shards: list[Shard]
+    wanted: Wanted, folders: dict[str, Location], buckets: int, shards: list[Shard]
 ) -> Iterator[tuple[int, Part | Packet]]:
     table, summing = StringTable(), {name: Sums() for name in wanted.schemas}
     rules = [rule for p in wanted.patterns.values() for rule in (p.rule, p.wider_rule)]
@@ -107,11 +120,14 @@ def _count_shards(
     for shard in shards:
         text = ShardText.load(shard)
         matcher = Matcher(text, wanted.language, rules)
-        found = occurrences(text, matcher, wanted.patterns)
-        written = Part("occurrences", f"{shard.name}.{part_name(0)}", len(found), len(found))
-        write_parquet(folder / written.name, found, **_FOR_LOOKING_UP)
-        yield 0, written  # Only the attempt that Spark accepts is heard of.
-        del found
+        for name, listed, layout in (
+            ("occurrences", occurrences(text, matcher, wanted.patterns), _FOR_LOOKING_UP),
+            ("forms", _inflected_forms(matcher), _FORMS_LAYOUT),
+        ):
+            written = Part(name, f"{shard.name}.{part_name(0)}", len(listed), len(listed))
+            write_parquet(folders[name] / written.name, listed, **layout)
+            yield 0, written  # Only the attempt that Spark accepts is heard of.
+        del listed
         lemmas = numbered(table, own := matcher.kinds.lemmas)
         for name, uses in _uses(matcher, wanted):
             keys = [

@@ -1,16 +1,15 @@
 """The rows of `occurrences`: each use of two modifiers, with its forms and its place."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.io.arrays import Flags, Positions, index_of, spanned
+from aanspark.counting.pairs import ModifierPairs, find_pairs
+from aanspark.counting.reversibility import reversibility
+from aanspark.io.arrays import Positions, spanned
 from aanspark.language.grammar import Rule
 from aanspark.language.sentences import ADJ, PROPN
-from aanspark.phrases.matcher import Matcher, Matches
-from aanspark.phrases.search import keys
+from aanspark.phrases.matcher import Matcher
 from aanspark.settings.patterns import Pattern
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.counts import KINDS
@@ -19,38 +18,17 @@ from aanspark.study.text import ShardText
 _QUANTIFIER, _PARTICIPLE = 6, 7
 
 
-class _Pairs(NamedTuple):
-    first: Positions
-    second: Positions
-    noun: Positions
-    """-1 in a pattern that has none."""
-    modifiers: Positions
-    between: Positions
-    strict: Flags
-
-    def keys(self) -> Positions:
-        return keys(self.first, self.second, np.where(self.noun < 0, self.first, self.noun))
-
-    def bounds(self) -> tuple[Positions, Positions]:
-        """Where each phrase starts and stops."""
-        start = np.where(self.noun < 0, self.first, np.minimum(self.first, self.noun))
-        return start, np.maximum(self.second, self.noun) + 1
-
-    def at(self, rows: np.ndarray) -> "_Pairs":
-        return _Pairs(*(column[rows] for column in self))
-
-
 def occurrences(text: ShardText, matcher: Matcher, patterns: dict[str, Pattern]) -> pa.Table:
     """In order of `phrase`, so that one can be looked up."""
     words, schema = _Words(text, matcher), TABLES["occurrences"].schema
     names = sorted(name for name, pattern in patterns.items() if pattern.recorded)
     if not names:
         return schema.empty_table()
-    found = [pairs_of(matcher, patterns[name]) for name in names]
+    found = [find_pairs(matcher, patterns[name]) for name in names]
     phrases = pa.concat_arrays(
         [words.phrases(own, patterns[name].rule) for name, own in zip(names, found, strict=True)]
     )
-    pairs = _Pairs(*map(np.concatenate, zip(*found, strict=True)))
+    pairs = ModifierPairs(*map(np.concatenate, zip(*found, strict=True)))
     pattern = np.repeat(np.arange(len(names)), [len(own.first) for own in found])
     start = pairs.bounds()[0]
     order = np.lexsort((pairs.between, start))
@@ -62,48 +40,12 @@ def occurrences(text: ShardText, matcher: Matcher, patterns: dict[str, Pattern])
     labels = {"pattern": names, "inner": [patterns[name].inner for name in names]}
     columns = {key: pa.array(own, pa.string()).take(pattern[order]) for key, own in labels.items()}
     columns |= words.columns(pairs.at(order), sentences) | {"phrase": phrases.take(order)}
+    checks = [
+        reversibility(matcher, patterns[name], pairs)
+        for name, pairs in zip(names, found, strict=True)
+    ]
+    columns |= {name: np.concatenate([c[name] for c in checks])[order] for name in checks[0]}
     return pa.table(columns).select(schema.names).cast(schema)
-
-
-def pairs_of(matcher: Matcher, pattern: Pattern) -> _Pairs:
-    found = matcher.find(pattern.rule)
-    first, second, noun = (found.slots.get(slot or "") for slot in pattern.roles)
-    assert first is not None and second is not None  # noqa: PT018
-    size = len(first)
-    noun = np.full(size, -1) if noun is None else noun
-    strict = _Pairs(
-        first, second, noun, np.full(size, 2), np.zeros(size, np.int64), np.ones(size, bool)
-    )
-    if not pattern.wider:
-        return strict
-    wide = _every_two(matcher, matcher.find(pattern.wider_rule))
-    if pattern.unless:
-        slots = {slot: at for slot, at in zip(pattern.roles, wide[:3], strict=True) if slot}
-        wide = wide.at(~matcher.excepted(pattern.rule, slots))
-    places, missed = index_of(wide.keys(), strict.keys()), np.ones(size, bool)
-    wide, missed[places[places >= 0]] = wide._replace(strict=places >= 0), False
-    return _Pairs(*(np.append(w, s[missed]) for w, s in zip(wide, strict, strict=True)))
-
-
-def _every_two(matcher: Matcher, runs: Matches) -> _Pairs:
-    """Of each run of modifiers, but for two nouns or names, which are rather one compound. Of a
-    run around its noun, one from either side."""
-    # After a noun each further word ends a match, and the last is the whole run.
-    runs = runs.at(slice(None, None, -1))
-    runs = runs.at(np.unique(runs.slots["noun"], return_index=True)[1])
-    lengths = runs.slot_stops["modifiers"] - runs.slots["modifiers"]
-    runs, lengths = runs.at(lengths > 1), lengths[lengths > 1]
-    starts, nouns, longest = runs.slots["modifiers"], runs.slots["noun"], lengths.max(initial=2)
-    places = [(np.flatnonzero(lengths > j), i, j) for j in range(1, longest) for i in range(j)]
-    rows = np.concatenate([some for some, _, _ in places])
-    first = np.concatenate([starts[some] + i for some, i, _ in places])
-    second = np.concatenate([starts[some] + j for some, _, j in places])
-    noun, around = nouns[rows], ((starts <= nouns) & (nouns < starts + lengths))[rows]
-    pairs = _Pairs(
-        first, second, noun, lengths[rows] - around, second - first - 1 - around, rows < 0
-    )
-    classes = matcher.kinds.classes[matcher.text.tokens[np.stack([first, second])]]
-    return pairs.at((classes.max(axis=0) > PROPN) & (~around | (first < noun) & (noun < second)))
 
 
 class _Words:
@@ -121,7 +63,7 @@ class _Words:
         kinds[tagged & (self._kinds.classes == ADJ)] = _PARTICIPLE
         self._kind_of_type = kinds
 
-    def columns(self, pairs: _Pairs, sentences: Positions) -> dict[str, pa.Array | np.ndarray]:
+    def columns(self, pairs: ModifierPairs, sentences: Positions) -> dict[str, pa.Array | np.ndarray]:
         text, (first, second, noun, *_) = self._text, pairs
         (start, stop), no_noun = pairs.bounds(), pa.array(noun < 0)
         columns = {
@@ -149,7 +91,7 @@ class _Words:
             "repeat": text.repeats[sentences],
         }
 
-    def phrases(self, pairs: _Pairs, rule: Rule) -> pa.Array:
+    def phrases(self, pairs: ModifierPairs, rule: Rule) -> pa.Array:
         """A strict use by arcs goes by the words that its table counts, so that it is found."""
         offsets, at = spanned(*pairs.bounds())
         if self._text.arcs is None:
@@ -159,7 +101,7 @@ class _Words:
         kept = ~(between & self._matcher.passed_over(rule, at, own.noun))
         return self._joined(np.append(0, np.cumsum(kept))[offsets], at[kept])
 
-    def _head_start(self, pairs: _Pairs) -> Positions:
+    def _head_start(self, pairs: ModifierPairs) -> Positions:
         """Of the nouns and names that run up to the noun, after the second modifier."""
         start, rows = pairs.noun.copy(), np.arange(len(pairs.noun))
         while len(rows := rows[start[rows] - 1 > pairs.second[rows]]):

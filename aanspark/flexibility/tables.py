@@ -26,7 +26,8 @@ class Coded(NamedTuple):
     @classmethod
     def of(cls, uses: pa.Table, documents: pa.Table, distinct: bool) -> "Coded":
         order = in_corpus_order(uses)
-        order = order[~flags(uses["repeat"])[order]] if distinct else order
+        counts = flags(uses["shows_order"]) & ~(flags(uses["repeat"]) & distinct)
+        order = order[counts[order]]
         one_group = np.zeros(len(documents), np.int64)
         texts = Texts.cut(numbers(documents["sentences"]), unmarked(documents), one_group)
         text = texts.of(numbers(uses["document"])[order], numbers(uses["sentence"])[order])

@@ -23,16 +23,13 @@ from aanspark.io.arrays import (
 )
 from aanspark.io.storage import Location
 from aanspark.settings.patterns import Pattern
-from aanspark.study.folder import StudyFolder, opened
-from aanspark.study.schemas import TABLES
-from aanspark.threads import each
+from aanspark.study.folder import StudyFolder
+from aanspark.study.schemas.counts import KINDS
 
 RUN = 200
 """Sentences that stand for a text, in a file that does not mark its texts."""
 LONG_FILE, HUGE_FILE, FEW_DOCUMENTS = 1_000, 50_000, 10
 _SWITCHES = ("enabled", "recorded")
-_CHOOSING = ["pattern", "first_kind", "second_kind", "between"]
-_COLUMNS = ["first", "second", "noun", "document", "sentence", "position", "length", "repeat"]
 
 
 class Selection(NamedTuple):
@@ -65,27 +62,48 @@ def recorded_pattern(study: StudyFolder, name: str) -> Pattern:
     )
 
 
-def read_uses(parts: Sequence[Location], selection: Selection) -> pa.Table:
-    """From the parts of `occurrences`. Those in repeated sentences are among them."""
-    none = pa.Table.from_batches([], TABLES["occurrences"].schema).select(_COLUMNS)
+_USES = """
+with neighbours as not materialized (
+    select *,
+        least(first, second) as earlier_word,
+        greatest(first, second) as later_word,
+        first_kind in ('noun', 'name') or second_kind in ('noun', 'name') as has_noun
+    from {occurrences}
+    where pattern = {pattern} and "between" = 0 and first <> second
+),
+pairs as (
+    select earlier_word, later_word, avg(has_noun::integer) as noun_share
+    from neighbours
+    group by all
+    having avg((first_kind in {kinds} and second_kind in {kinds})::integer) >= 0.5
+)
+select first, second, noun, document, sentence, position, length, repeat,
+    case
+        when noun_share = 1 then reversible
+        when noun_share >= 0.1 then reversible_as_noun
+        else reversible or has_noun
+    end as shows_order
+from neighbours join pairs using (earlier_word, later_word)
+"""
 
-    def read(part: Location) -> pa.Table:
-        with opened(part) as stream:
-            rows = pq.ParquetFile(stream, read_dictionary=_CHOOSING[:3]).read(_CHOOSING + _COLUMNS)
-        if not len(rows):
-            return none
-        keep = holds(rows["pattern"], [selection.pattern]) & (numbers(rows["between"]) == 0)
-        keep &= flags(pc.not_equal(rows["first"], rows["second"]))
-        for name in ("first_kind", "second_kind") if selection.kinds else ():
-            keep &= holds(rows[name], selection.kinds)
-        return taken(rows.select(_COLUMNS), np.flatnonzero(keep))
 
-    return pa.concat_tables([none, *each(read, parts)])
+def read_uses(study: StudyFolder, selection: Selection) -> pa.Table:
+    """Return the selected uses, in no particular order, with those in repeated sentences.
+
+    A tagger's choice depends on word order: *plastic* is often an adjective in *plastic small cup*
+    and a noun in *small plastic cup*. So kinds are judged by the pair, not by the single use. A
+    pair is selected if at least half of its uses have the right kinds, and then all its uses are.
+
+    The column `shows_order` is true where the other order would have been recorded too. Only those
+    uses may enter a statistic on order. If a tenth or more of a pair's uses have a noun, but not
+    all, this must hold whichever way the words are tagged. Rarer nouns are the tagger's slips.
+    """
+    return study.query(_USES, pattern=selection.pattern, kinds=selection.kinds or KINDS)
 
 
 def unmarked(documents: pa.Table) -> Flags:
     """Whether each is all of its file."""
-    files = numbers(documents["file"].combine_chunks().dictionary_encode().indices)
+    files = ranked(documents["file"])[1]
     return np.bincount(files)[files] == 1
 
 

@@ -72,7 +72,12 @@ def write_matrix(where: Where, matrix: Matrix, *, force: bool = False) -> list[L
 
 
 def write_labelled(
-    file: Location, blocks: Iterator, rows: Sequence[str], columns: Sequence[str], force: bool
+    file: Location,
+    blocks: Iterator,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    force: bool,
+    inputs: Sequence[Location | str] = (),
 ) -> list[Location]:
     labels = [(sibling(file, ".rows"), rows)]
     if len(columns):
@@ -86,7 +91,8 @@ def write_labelled(
         check_labels(names)
     places = [place for place, _ in labels]
     # The matrix comes last, so that it is never there without its labels.
-    with drafting(file.parent, [f.name for f in (*places, file)], force=force) as draft:
+    written = [f.name for f in (*places, file)]
+    with drafting(file.parent, written, force=force, inputs=inputs) as draft:
         write_blocks(draft / file.name, blocks)
         for place, names in labels:
             write_blocks(draft / place.name, ["".join(f"{name}\n" for name in names).encode()])

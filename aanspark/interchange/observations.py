@@ -43,10 +43,7 @@ def export_observations(
     tables = [
         *map(Location.of, [norms] if isinstance(norms, str | os.PathLike | Location) else norms)
     ]
-    named = [
-        Location.of(path) for path in filter(None, [settings.classes, *settings.rated.values()])
-    ]
-    inputs = [*folder.own_files(), *tables, *named]
+    inputs = [*folder.own_files(), *tables]
     with (
         drafting(file.parent, [file.name], force=force, inputs=inputs) as draft,
         folder.unchanged(),

@@ -49,8 +49,8 @@ def export_vectors(study: StudyFolder, where: Where, *, force: bool = False) -> 
         yield from dense_lines(labels, space.matrix, "\t" if suffix == ".dm" else " ")
 
     if suffix == ".dm":
-        return write_labelled(file, blocks(), labels, [], force)
-    with drafting(file.parent, [file.name], force=force) as draft:
+        return write_labelled(file, blocks(), labels, [], force, study.own_files())
+    with drafting(file.parent, [file.name], force=force, inputs=study.own_files()) as draft:
         write_blocks(draft / file.name, blocks())
     return [file]
 
@@ -75,7 +75,7 @@ def export_counts(
             names = items.take(cells["item_id"]), contexts.take(cells["context_id"])
             yield lines_of([*names, counts], "\t")
 
-    return write_labelled(file, blocks(), rows, columns, force)
+    return write_labelled(file, blocks(), rows, columns, force, study.own_files())
 
 
 def export_lexical_function(
@@ -94,4 +94,4 @@ def export_lexical_function(
             parts = [linear.matrix, linear.intercept][: 1 + has_intercept]
             yield from dense_lines([name], np.column_stack(parts).reshape(1, -1), "\t")
 
-    return write_labelled(file, blocks(), labels, [], force)
+    return write_labelled(file, blocks(), labels, [], force, study.own_files())

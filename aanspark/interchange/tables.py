@@ -40,7 +40,7 @@ def export_tables(
         contents[f"{name}.csv"] = _csv(study, name)
         if name in shown and shown[name].lines:
             contents[f"{name}.tex"] = iter([latex(shown[name], name).encode()])
-    with drafting(folder, list(contents), force=force) as draft:
+    with drafting(folder, list(contents), force=force, inputs=study.own_files()) as draft:
         for name, blocks in contents.items():
             write_blocks(draft / name, blocks)
     return [folder / name for name in contents]

@@ -18,6 +18,8 @@ Flags = NDArray[np.bool_]
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 _AT_ONCE = 1 << 16
+_LONGEST_TEXT = 2**31 - 1
+"""The bytes that one array of Arrow's plain strings can hold."""
 
 
 def numbers(column: Column) -> np.ndarray:
@@ -31,6 +33,11 @@ def flags(mask: Column) -> Flags:
 
 
 def taken(values: pa.Table | Column, rows: np.ndarray) -> pa.Table | Column:
+    """Return these rows. Text that is too long for one array of strings gets 64-bit offsets."""
+    if isinstance(values, pa.Table):
+        return pa.table([taken(column, rows) for column in values.columns], values.column_names)
+    if values.type == pa.string() and values.get_total_buffer_size() >= _LONGEST_TEXT:
+        values = values.cast(pa.large_string())
     buffer = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
     return values.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, buffer]))
 

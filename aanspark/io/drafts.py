@@ -16,7 +16,7 @@ def drafting(
     names: Sequence[str],
     *,
     force: bool,
-    inputs: Sequence[Location] = (),
+    inputs: Sequence[Location | str] = (),
     caution: str = "",
 ) -> Iterator[Location]:
     """A hidden folder in which to write the files `names`. If the block ends well they move to
@@ -47,14 +47,16 @@ def drafting(
             folder.delete()
 
 
-def _check(files: list[Location], force: bool, inputs: Sequence[Location], caution: str) -> None:
+def _check(
+    files: list[Location], force: bool, inputs: Sequence[Location | str], caution: str
+) -> None:
     taken = [f for f in files if (os.path.lexists(f.path) if f.is_local else f.exists())]
     for file in taken:
         if file.is_folder():
             raise InputError(f"{file} is a folder. Name a file to write.")
         if not file.info().is_file:
             raise InputError(f"{file} is a broken link, a pipe or a device. Choose another name.")
-        if any(_is_within(file, given) for given in inputs):
+        if any(_overlaps(str(file), str(given)) for given in inputs):
             raise InputError(f"{file} is an input, and is never replaced. Choose another name.")
     if taken and not force:
         which, them = f"{taken[0]} exists", "it"
@@ -63,11 +65,16 @@ def _check(files: list[Location], force: bool, inputs: Sequence[Location], cauti
         raise InputError(f"{which}. {caution}Choose another name, or replace {them} with --force.")
 
 
-def _is_within(file: Location, given: Location) -> bool:
-    """Whether the file is `given` or lies in it, under whatever name."""
-    if not (file.is_local and given.is_local):
-        return f"{file}/".startswith(f"{given}/")
-    real = Path(file.path).resolve()
+def _overlaps(file: str, given: str) -> bool:
+    """Return whether the file is `given`, lies in that folder or is the archive that holds it.
+
+    Links and other spellings of a local path make no difference.
+    """
+    if "://" in file or "://" in given:
+        return f"{file}/".startswith(f"{given}/") or given.startswith(f"{file}/")
+    real, path = Path(file).resolve(), Path(given)
+    if not path.exists():
+        path = next((archive for archive in path.parents if archive.is_file()), path)
     with suppress(OSError):
-        return any(place.samefile(given.path) for place in (real, *real.parents))
+        return any(place.samefile(path) for place in (real, *real.parents))
     return False

@@ -19,15 +19,51 @@ from aanspark.phrases.search import LAST, Matches, Search, keys
 
 __all__ = ["Matcher", "Matches", "participles_as_adjectives"]
 
+LEADING_UP_TO_A_NOUN = ("past_participle", "present_participle", "adj", "adv", "joins_modifiers")
+"""The kinds of word that may stand between a participle and the words that show it to be one."""
+
 
 class Matcher:
-    def __init__(self, text: Sentences, language: Language, rules: Iterable[Rule]) -> None:
+    def __init__(
+        self, text: Sentences, language: Language, rules: Iterable[Rule], kinds: Kinds | None = None
+    ) -> None:
         """`rules` are all that will be asked for."""
-        self.text, self.kinds, self._language = text, Kinds(text.types, language), language
+        self.text, self._language = text, language
+        self.kinds = kinds or Kinds(text.types, language)
         choices = dict.fromkeys(choice for rule in rules for choice in rule.choices())
         if len(choices) > 63:
             raise InputError("The patterns use over 63 different choices of words. Disable some.")
         self._search = self._searching(choices)
+
+    def on(self, text: Sentences, rules: Iterable[Rule]) -> "Matcher":
+        """Return a matcher for other sentences that have the same table of word types."""
+        return Matcher(text, self._language, rules, self.kinds)
+
+    def surroundings(
+        self, start: Positions, stop: Positions, rules: Iterable[Rule]
+    ) -> tuple[Positions, Positions]:
+        """Widen each span of tokens until it holds all that these rules can see from within it.
+
+        No match reaches past a word that none of the rules asks for, so a span ends with the first
+        such word on either side. Arcs can reach anywhere in their sentence.
+        """
+        sentences = self.text.sentence_of(start)
+        opening, closing = self.text.offsets[sentences], self.text.offsets[sentences + 1]
+        if self.text.arcs is not None:
+            return opening, closing
+        rules = [*rules, self._language.participles.rule]
+        options = {option for rule in rules for choice in rule.choices() for option in choice}
+        if PARTICIPLE in options:
+            options |= set(LEADING_UP_TO_A_NOUN)
+        is_asked_for = reduce(or_, map(self.kinds.__getitem__, options))
+        edges = []
+        for edge, limit, step in ((start.copy(), opening, -1), (stop - 1, closing - 1, 1)):
+            growing = np.arange(len(edge))
+            while len(growing := growing[edge[growing] != limit[growing]]):
+                edge[growing] += step
+                growing = growing[is_asked_for[self.text.tokens[edge[growing]]]]
+            edges.append(edge)
+        return edges[0], edges[1] + 1
 
     def _searching(self, choices: Iterable[Choice], participles: bool = True) -> Search:
         bits = {choice: 2 << at for at, choice in enumerate(dict.fromkeys(choices))}

@@ -28,7 +28,7 @@ def section(study: StudyFolder, kept: list[Row]) -> Markup:
     """`kept` has the rows of `kept_phrases`. Flexible AANs, being few, are cut last."""
     listed = sorted(kept, key=lambda row: row["order_class"] != "flexible")[:MAX_LISTED]
     others, stack = other_phrases(study, kept), study.settings.stack
-    data = _kept_data(study, listed) | _others_data(others.rows)
+    data = _kept_data(study, listed, others.kept) | _others_data(others.rows)
     data |= explorer_shares(study, listed + others.rows)
     data |= {
         "forms": list(others.forms.items()),
@@ -53,7 +53,8 @@ def section(study: StudyFolder, kept: list[Row]) -> Markup:
     )
 
 
-def _kept_data(study: StudyFolder, listed: list[Row]) -> dict[str, Any]:
+def _kept_data(study: StudyFolder, listed: list[Row], uses: dict[str, Row]) -> dict[str, Any]:
+    """`uses` has the figures from `occurrences`, which a study of format 1 lacks."""
     detailed = listed[:MAX_DETAILED]
     columns, attested, reverse = _measures(study, detailed)
     sources, metadata, examples = _examples(study, detailed)
@@ -61,8 +62,9 @@ def _kept_data(study: StudyFolder, listed: list[Row]) -> dict[str, Any]:
     rows = []
     for place, row in enumerate(listed):
         cells = [row["first"], row["second"], row["noun"], int(row["order_class"] == "flexible")]
-        cells += [row["count"], row["reverse_count"], row["sentences"], row["documents"]]
-        cells.append(reasons.index(row["dropped"]))
+        figures = uses.get(row["item"], row)
+        cells += [figures[name] for name in ("count", "reverse_count", "sentences", "documents")]
+        cells += [reasons.index(row["dropped"]), row["count"], row["reverse_count"]]
         if place < MAX_DETAILED:
             neighbours = [(name, round(100 * cosine)) for name, cosine in row["neighbours"]]
             cells += [attested[place], reverse[place], neighbours, *examples[place]]

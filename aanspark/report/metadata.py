@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from aanspark.errors import InputError
 from aanspark.study.folder import StudyFolder
 
 _LONGEST_FIELD, _LONGEST_LINE = 50, 120
@@ -13,13 +13,24 @@ _LOCAL_FOLDERS = re.compile(r"^(?:file:|~|\.\.?|[A-Za-z]:)?[/\\].*[/\\]", re.S)
 
 
 def metadata_lines(study: StudyFolder, documents: pa.Array) -> dict[int, str]:
-    """Only the corpus's own fields: `file` and `folder` are private."""
-    fields = study.facts("tokenize")["fields"] if study.has_table("documents") else []
-    lines = {}
-    for rows in study.row_groups("documents", ["document", *fields]) if fields else ():
-        for row in rows.filter(pc.is_in(rows["document"], documents)).to_pylist():
-            lines[row["document"]] = line({name: row[name] for name in fields})
-    return lines
+    """Return a line for each document, with the fields that `report.fields` names."""
+    if not (fields := shown_fields(study, study.settings.report.fields)):
+        return {}
+    sql = "select * from {documents} where document in {wanted}"
+    rows = study.query(sql, wanted=documents.drop_null().to_pylist()).to_pylist()
+    return {row["document"]: line({name: row[name] for name in fields}) for row in rows}
+
+
+def shown_fields(study: StudyFolder, wanted: list[str]) -> list[str]:
+    """Return the corpus's own spelling of these fields. Refuse one that it does not have."""
+    fields = {name.lower(): name for name in study.facts("tokenize").get("fields", [])}
+    for name in wanted:
+        if name.lower() not in fields:
+            raise InputError(
+                f"report.fields names {name!r}, but the documents have no such field. "
+                f"Choose from: {', '.join(fields.values()) or 'none'}."
+            )
+    return [fields[name.lower()] for name in wanted]
 
 
 def line(fields: dict[str, Any]) -> str:

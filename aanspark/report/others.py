@@ -2,13 +2,9 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from aanspark.io.arrays import index_of, numbers, taken
-from aanspark.kernels.tallies import key
-from aanspark.report.commonest import commonest, parts_of
+from aanspark.report.commonest import commonest
 from aanspark.report.wording import Row
 from aanspark.study.folder import StudyFolder
 
@@ -28,6 +24,8 @@ class Others:
     least: int | None = None
     """And every other phrase with so many."""
     forms: dict[str, list[str]] = field(default_factory=dict)
+    kept: dict[str, Row] = field(default_factory=dict)
+    """The same figures for each kept AAN, by its text, so that all rows count alike."""
 
 
 def other_phrases(study: StudyFolder, kept: list[Row]) -> Others:
@@ -35,9 +33,10 @@ def other_phrases(study: StudyFolder, kept: list[Row]) -> Others:
     if not study.has_table("occurrences"):
         return Others()
     stack = study.settings.stack.name
-    found = commonest(study, MOST_OTHERS + len(kept), stack, MOST_DROPPED + len(kept))
+    limits = MOST_OTHERS + len(kept), MOST_DROPPED + len(kept)
+    found = commonest(study, stack, *limits, _triples(kept))
     by_text = {(row["pattern"], row["phrase"]): row for row in found.rows}
-    triples, others, dropped = set(map(_triple, kept)), [], []
+    items, kept_rows, others, dropped = {row["item"] for row in kept}, {}, [], []
 
     def is_judged(row: Row) -> bool:
         return row["pattern"] == stack and row["strict"] > 0
@@ -47,14 +46,15 @@ def other_phrases(study: StudyFolder, kept: list[Row]) -> Others:
         reverse = by_text.get((row["pattern"], text))
         row.update(reverse=text, reverse_count=reverse["count"] if reverse else 0, filter=None)
         least = found.least_strict if is_judged(row) or is_judged(reverse or row) else found.least
-        is_kept = is_judged(row) and _triple(row) in triples
-        if row["count"] + row["reverse_count"] >= least and not is_kept:
+        if is_judged(row) and row["phrase"] in items:
+            kept_rows[row["phrase"]] = row
+        elif row["count"] + row["reverse_count"] >= least:
             others.append(row)
             dropped += [row] * is_judged(row)
     for row, failed in zip(dropped, _failed_filters(study, dropped), strict=True):
         row["filter"] = failed
     others.sort(key=lambda row: (-row["count"], row["phrase"], row["pattern"]))
-    return Others(others, found.least_strict, found.least, found.forms)
+    return Others(others, found.least_strict, found.least, found.forms, kept_rows)
 
 
 def reversed_phrase(row: Row) -> str:
@@ -73,19 +73,13 @@ def _triple(row: Row) -> tuple[str, ...]:
     return row["first"], row["second"], row["noun"]
 
 
+def _triples(rows: list[Row]) -> pa.Table:
+    return pa.table({name: pa.array([row[name] for row in rows], pa.string()) for name in _TRIPLE})
+
+
 def _failed_filters(study: StudyFolder, aans: list[Row]) -> list[str]:
-    """`dropped` may have millions of rows, so only its dictionaries are read as text."""
-    columns = [pa.array([row[name] for row in aans], pa.string()) for name in _TRIPLE]
-    words = pc.unique(pa.chunked_array(columns))
-    wanted = key(*(index_of(column, words) for column in columns))
-    failed: dict[int, str] = {}
-    for part in parts_of(study, "dropped", [*_TRIPLE, "filter"], [*_TRIPLE, "filter"]):
-        for rows in part.to_batches():
-            coded = [rows[name] for name in _TRIPLE]
-            ids = [index_of(own.dictionary, words)[numbers(own.indices)] for own in coded]
-            known = np.flatnonzero(np.minimum.reduce(ids) >= 0)
-            keys = key(*(own[known] for own in ids))
-            met = index_of(keys, wanted) >= 0
-            filters = taken(rows["filter"], known[met]).cast(pa.string()).to_pylist()
-            failed.update(zip(keys[met].tolist(), filters, strict=True))
-    return [failed.get(own, "phrase_words") for own in wanted.tolist()]
+    """An AAN that the table `dropped` does not list has failed the filter `phrase_words`."""
+    sql = "select * from {dropped} semi join {aans} using (first, second, noun)"
+    rows = study.query(sql, aans=_triples(aans)).to_pylist()
+    failed = {_triple(row): row["filter"] for row in rows}
+    return [failed.get(_triple(row), "phrase_words") for row in aans]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import PureWindowsPath
 from typing import Any
 
 Row = dict[str, Any]
@@ -67,6 +68,11 @@ def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.1f} s"
     return f"{seconds / 60:.1f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def last_part(path: str) -> str:
+    """Return a file's or folder's name, without the folders above it, which are private."""
+    return PureWindowsPath(path).name  # This kind of path knows both kinds of slash.
 
 
 def short_paths(paths: Sequence[str]) -> dict[str, str]:

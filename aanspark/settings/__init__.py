@@ -4,7 +4,7 @@ from pydantic import Field
 
 from aanspark.settings.corpus import Corpus, Reading
 from aanspark.settings.counting import Counting, Spark, Vocabulary
-from aanspark.settings.models import Analysis, Composition, Evaluation, Space
+from aanspark.settings.models import Analysis, Composition, Evaluation, Report, Space
 from aanspark.settings.ordering import Ordering
 from aanspark.settings.patterns import Pattern
 from aanspark.settings.section import Section
@@ -22,7 +22,15 @@ class Settings(Section):
     evaluation: Evaluation = Evaluation()
     analysis: Analysis = Analysis()
     ordering: Ordering = Ordering()
+    report: Report = Report()
     spark: Spark = Spark()
+
+    def outside_files(self) -> list[str]:
+        """Return the path of each file, other than the corpus's, that these settings name."""
+        ratings = self.evaluation.model_dump(exclude={"measure"}).values()
+        norms = [self.ordering.classes, *self.ordering.rated.values()]
+        language = None if self.reading.language.isalpha() else self.reading.language
+        return list(filter(None, [language, self.reading.tagger, *ratings, *norms]))
 
     @property
     def stack(self) -> Stack:

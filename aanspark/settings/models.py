@@ -1,10 +1,16 @@
 """Settings for the space, the composition models and the analysis."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from aanspark.settings.section import Names, OutsideFile, Section
+
+
+def _split_at_commas(value: object) -> object:
+    if isinstance(value, str | None):
+        return [name.strip() for name in (value or "").split(",") if name.strip()]
+    return value
 
 
 class Space(Section):
@@ -65,3 +71,9 @@ class Evaluation(Section):
     """The WordSim-353 word pairs (Finkelstein et al. 2002)."""
     measure: Literal["cosine", "dot", "euclidean", "lin"] = "cosine"
     """The similarity of two vectors that is correlated with these files' ratings."""
+
+
+class Report(Section):
+    fields: Annotated[list[str], BeforeValidator(_split_at_commas)] = Field([])
+    """The metadata fields to show beside example sentences, such as `genre,year`. By default the
+    report shows none, since fields may hold private data and reports are passed on."""

@@ -5,11 +5,10 @@ from typing import Any
 import pyarrow as pa
 
 from aanspark.counting.duplicates import find_duplicates
-from aanspark.counting.frequencies import Wanted, count_frequencies
+from aanspark.counting.frequencies import LISTED_BY_SHARD, Wanted, count_frequencies
 from aanspark.errors import InputError, RunError
 from aanspark.flexibility.tables import Coded, Shares
 from aanspark.flexibility.uses import Selection, read_uses
-from aanspark.io.storage import Location
 from aanspark.language.loading import load_language
 from aanspark.memory import release_unused
 from aanspark.settings import Settings
@@ -38,7 +37,7 @@ def run(job: Job) -> dict[str, Any]:
     skip = job.settings.counting.skip_duplicates
     corpus = with_duplicates(corpus, [folder / part.name for part in repeats], skip)
     wanted = job.inputs["wanted"]
-    folders = {name: job.output.parts_folder(name) for name in [*wanted.schemas, "occurrences"]}
+    folders = {name: job.output.parts_folder(name) for name in [*wanted.schemas, *LISTED_BY_SHARD]}
     partitions = job.settings.spark.partitions
     parts = count_frequencies(
         job.cluster(),
@@ -64,7 +63,7 @@ def run(job: Job) -> dict[str, Any]:
             f"{job.study.root}: {read['tokens']:,} tokens were stored and {occurrences['words']:,} "
             "counted, so the stored corpus is damaged. Run again with --redo tokenize."
         )
-    _write_shares(job, [folders[p.table] / p.name for p in parts if p.table == "occurrences"])
+    _write_shares(job)
     return {
         "tokens": occurrences["words"],
         "sentences": read["sentences"] - repeated * skip,
@@ -75,15 +74,16 @@ def run(job: Job) -> dict[str, Any]:
     }
 
 
-def _write_shares(job: Job, occurrences: list[Location]) -> None:
+def _write_shares(job: Job) -> None:
     """Each pattern is fitted on its own, and its rows follow those of the one before."""
+    study = job.study.with_unfinished("frequencies", job.output)
     documents, summaries = job.study.table("documents", ["file", "sentences"]), []
     with (
         job.output.writing("pair_shares", 20_000, write_statistics=["first"]) as write_pairs,
         job.output.writing("triple_shares", 20_000, write_statistics=["first"]) as write_triples,
     ):
         for name in job.inputs["shares"]:
-            uses = read_uses(occurrences, Selection(name))
+            uses = read_uses(study, Selection(name))
             coded = Coded.of(uses, documents, job.inputs["distinct_sentences"])
             del uses
             release_unused()

@@ -5,6 +5,8 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
+from string import Formatter
 from typing import Any
 from zipfile import BadZipFile
 
@@ -12,13 +14,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from aanspark.errors import InputError
-from aanspark.io.storage import Location
+from aanspark.io.storage import DRAFT, Location
 from aanspark.language.schema import Language
 from aanspark.settings import Settings
 from aanspark.study.languages import kept_language
 from aanspark.study.manifest import MANIFEST, FinishedStage, Manifest
-from aanspark.study.migrations import with_todays_columns
+from aanspark.study.migrations import FORMS_FROM_THE_CORPUS, with_todays_columns
+from aanspark.study.output import StageOutput
 from aanspark.study.schemas import TABLES
+from aanspark.study.sql import Query, quoted_name
 
 
 @contextmanager
@@ -50,6 +54,7 @@ class StudyFolder:
     watched: bool = False
     """Whether a run may change the folder while it is being read."""
     _latest: dict[bytes, Manifest] = field(default_factory=dict, repr=False, compare=False)
+    _schemas: dict[str, pa.Schema] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def open(cls, where: str | os.PathLike[str]) -> "StudyFolder":
@@ -91,11 +96,21 @@ class StudyFolder:
             "`aanspark.open_study`, or repeat the command."
         )
 
-    def own_files(self) -> list[Location]:
-        """The files and folders that the study consists of, which no export may replace."""
+    def own_files(self) -> list[Location | str]:
+        """Return the files that no export may replace: the study's, and all that it was made from.
+
+        Those of the corpus are given as the paths or addresses that the study has on record.
+        """
         outputs = [name for stage in self.manifest.stages.values() for name in stage.outputs]
         ratings = [f for f in (self.root / "gold").children() if f.name.endswith(".parquet")]
-        return ratings + [self.root / name for name in (MANIFEST, "corpus", "gold/files", *outputs)]
+        stored = [self.root / name for name in (MANIFEST, "corpus", "gold/files", *outputs)]
+        return [*ratings, *stored, *self.corpus_files(), *self.settings.outside_files()]
+
+    def corpus_files(self) -> list[str]:
+        """Return the path of each file that was read, even if none of its text was kept."""
+        tables = filter(self.has_table, ["sources", "malformed", "foreign"])
+        paths = (self.table(name, ["source"])["source"].unique().to_pylist() for name in tables)
+        return list(dict.fromkeys(chain.from_iterable(paths)))
 
     @property
     def settings(self) -> Settings:
@@ -107,6 +122,14 @@ class StudyFolder:
         folder = self.waiting.get("tokenize", self.root)
         with reading(folder / "models"):
             return kept_language(self.settings.reading.language, folder, self.manifest)
+
+    def with_unfinished(self, stage: str, output: StageOutput) -> "StudyFolder":
+        """Return the study with the tables that a running stage has written so far."""
+        written = FinishedStage(fingerprint="", seconds=0, outputs=output.outputs, facts={})
+        manifest = self.manifest.model_copy(
+            update={"stages": self.manifest.stages | {stage: written}}
+        )
+        return StudyFolder(self.root, manifest, self.waiting | {stage: output.folder})
 
     def has(self, stage: str) -> bool:
         return stage in self.manifest.stages
@@ -126,8 +149,17 @@ class StudyFolder:
         """The columns of `documents` and of a user's pattern differ from study to study."""
         if name in TABLES and name != "documents":
             return TABLES[name].schema
-        with opened(self.parts(name)[0]) as stream:
-            return pq.ParquetFile(stream).schema_arrow
+        return self._stored_schema(name)
+
+    def stored_columns(self, name: str) -> list[str]:
+        """Return the columns that a table has on disk, where an old study may lack some."""
+        return self._stored_schema(name).names
+
+    def _stored_schema(self, name: str) -> pa.Schema:
+        if name not in self._schemas:
+            with opened(self.parts(name)[0]) as stream:
+                self._schemas[name] = pq.ParquetFile(stream).schema_arrow
+        return self._schemas[name]
 
     def stage(self, name: str) -> FinishedStage:
         if not self.has(name):
@@ -171,34 +203,54 @@ class StudyFolder:
                 yield group
 
     def _row_groups(self, name: str, columns: list[str] | None) -> Iterator[pa.Table]:
-        schema = self.schema(name)
+        if self.stored_columns(name) != self.schema(name).names:
+            selected = ", ".join(map(quoted_name, columns)) if columns else "*"
+            yield from filter(len, self.query_in_batches(f"select {selected} from {{{name}}}"))
+            return
         for part in self.parts(name):
             with opened(part) as stream:
                 file = pq.ParquetFile(stream)
-                is_old = file.schema_arrow.names != schema.names
                 for group in range(file.num_row_groups):
-                    if is_old:
-                        rows = with_todays_columns(file.read_row_group(group), schema)
-                        yield rows.select(columns or rows.column_names)
-                    else:
-                        yield file.read_row_group(group, columns)
+                    yield file.read_row_group(group, columns)
 
     def table(self, name: str, columns: list[str] | None = None, where: Any = None) -> pa.Table:
         """A table, or the rows of it for which the Arrow expression `where` holds."""
         schema = self.schema(name)
-        # Without `pyarrow.dataset`, whose import is slow, and which would pass over the migration.
-        if where is None or "p_plain" in schema.names:
-            with self.unchanged():
-                pieces = list(self._row_groups(name, columns if where is None else None))
-            rows = pa.concat_tables(pieces) if pieces else pa.Table.from_batches([], schema)
-            return (rows if where is None else rows.filter(where)).select(columns or schema.names)
-        paths = [part.path for part in self.parts(name)]
-        with self.unchanged(), reading(self.root / f"{name}.parquet"):
-            return pq.read_table(
-                paths,
-                columns=columns,
-                schema=schema,
-                filters=where,
-                filesystem=self.root.filesystem,
-                partitioning=None,
-            )
+        with self.unchanged():
+            groups = self._row_groups(name, columns if where is None else None)
+            pieces = [rows if where is None else rows.filter(where) for rows in groups]
+        rows = pa.concat_tables(pieces) if pieces else pa.Table.from_batches([], schema)
+        return rows.select(columns or schema.names)
+
+    def query(self, sql: str, **values: Any) -> pa.Table:
+        """Run SQL on the study's tables, and return the result.
+
+        A name in braces stands for one of the `values`, or else for the table of that name. A value
+        is a string, a whole number, a collection of those or an Arrow table. Always pass a user's
+        text as a value.
+
+            study.query("select count from {words} where lemma in {lemmas}", lemmas=["red", "old"])
+        """
+        return pa.concat_tables(self.query_in_batches(sql, **values))
+
+    def query_in_batches(self, sql: str, **values: Any) -> Iterator[pa.Table]:
+        """As `query`, but yield the result piece by piece. The first piece has no rows."""
+        query, parts, tables = Query(), {}, []
+        with self.unchanged():
+            for name in {field for _, field, _, _ in Formatter().parse(sql) if field}:
+                if name in values:
+                    parts[name] = query.value(values[name])
+                else:
+                    parts[name] = self._table_as_sql(name, query)
+                    tables.append(f"{name}.parquet")
+            with reading(self.root / " or ".join(sorted(tables))):
+                yield from query.batches(sql, parts)
+
+    def _table_as_sql(self, name: str, query: Query) -> str:
+        if name == "forms" and not self.has_table(name):
+            types = (self.root / "corpus/types").children()
+            types = [file for file in types if not file.name.startswith(DRAFT)]
+            return FORMS_FROM_THE_CORPUS.format(types=query.files(types))
+        rows = query.files(self.parts(name))
+        stored, schema = self.stored_columns(name), self.schema(name)
+        return rows if stored == schema.names else with_todays_columns(rows, stored, schema)

@@ -9,7 +9,7 @@ from aanspark.errors import InputError
 from aanspark.io.storage import Location
 from aanspark.study.migrations import settings_of_format_1
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 
 

@@ -58,6 +58,12 @@ TABLES = {
         "the documents.",
         lemma=TEXT, pos=TEXT, **SUMS,
     ),
+    "forms": table(
+        "frequencies",
+        "The inflected forms of each word, in small letters. Each part of the table lists those "
+        "of one shard of the corpus, so a row may recur.",
+        form=TEXT, lemma=TEXT, pos=TEXT,
+    ),
     "an": table("frequencies", "Every AN.", adjective=TEXT, noun=TEXT, **SUMS),
     "aan": table("frequencies", "Every AAN.", first=TEXT, second=TEXT, noun=TEXT, **SUMS),
     "na": table(
@@ -90,11 +96,14 @@ TABLES = {
         "`modifiers`, of which `between` stand between these two; `inner` is the pattern's. The "
         "forms are as written. The phrase has `length` tokens from `position` in the `sentence` of "
         "that number in the corpus, which starts on `line` of its document's file. `repeat` says "
-        "whether that sentence has occurred earlier. See [patterns.md](patterns.md#occurrences).",
+        "whether that sentence has occurred earlier. For two neighbours, `reversible` says whether "
+        "the other order would have been recorded here too, and `reversible_as_noun` whether that "
+        "holds even if one of them is tagged as a noun. "
+        "See [patterns.md](patterns.md#occurrences).",
         pattern=TEXT, first=TEXT, second=TEXT, noun=TEXT, first_kind=TEXT, second_kind=TEXT,
         document=COUNT, strict=FLAG, phrase=TEXT, head=TEXT, modifiers=ID, between=ID, inner=TEXT,
         first_form=TEXT, second_form=TEXT, noun_form=TEXT, sentence=COUNT, position=ID, length=ID,
-        line=COUNT, repeat=FLAG,
+        line=COUNT, repeat=FLAG, reversible=FLAG, reversible_as_noun=FLAG,
     ),
     "flexibility": table(
         "frequencies",

@@ -98,6 +98,7 @@ function save() {
     filter: (phrase) => phrase.filter,
     count: (phrase) => phrase.count,
     reverse_count: (phrase) => phrase.reverseCount,
+    strict_count: (phrase) => phrase.strict,
     sentences: (phrase) => phrase.sentences,
     documents: (phrase) => phrase.documents,
     share_percent: (phrase) => share(phrase, 0),

@@ -4,11 +4,11 @@ const STACK = data.stack.toUpperCase();
 const DROPPED = `dropped ${STACK}`;
 
 const kept = data.rows.map((row) => {
-  const [first, second, noun, flexible, count, reverseCount, sentences, documents, reason] = row;
-  const [values, reverseValues, neighbours, examples, alike] = row.slice(9);
+  const [first, second, noun, flexible, count, reverseCount, sentences, documents, reason, strict, reverseStrict] = row;
+  const [values, reverseValues, neighbours, examples, alike] = row.slice(11);
   const written = (...adjectives) => (data.stack === "naa" ? [noun, ...adjectives] : [...adjectives, noun]).join(" ");
   return {
-    count, reverseCount, sentences, documents, values, reverseValues, neighbours, examples, alike,
+    count, reverseCount, sentences, documents, strict, reverseStrict, values, reverseValues, neighbours, examples, alike,
     text: written(first, second),
     reverse: written(second, first),
     orderClass: flexible ? "flexible" : "rigid",

@@ -79,6 +79,9 @@ function keptDetails(phrase) {
 function details(phrase) {
   const counts = paragraph(
     quoted("i", phrase.text), `: ${whole(phrase.count)}; `, quoted("i", phrase.reverse), `: ${whole(phrase.reverseCount)}.`,
+    phrase.kept && (phrase.strict !== phrase.count || phrase.reverseStrict !== phrase.reverseCount)
+      ? ` Its class rests on ${whole(phrase.strict)} and ${whole(phrase.reverseStrict)} of these uses; in the others a word is tagged otherwise.`
+      : "",
     phrase.untested ? ` Left out of the tests, because ${phrase.untested}.` : "");
   if (phrase.kept) return [counts, ...shareNotes(phrase), ...keptDetails(phrase)];
   const more = paragraph("For its sentences, use ", code("aanspark examples"), ".");
