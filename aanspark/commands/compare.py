@@ -60,12 +60,15 @@ def compare(
     options: dict = {"by": by, "match": match, "bin": bin, "where": where or (), "kinds": kind}
     found = aanspark.compare(*folders, **options, pattern=pattern, out=out, force=force)
     names = ["group", "documents", "tokens", "phrases"]
+    names += [name for name in ("copies", "repeats") if any(found.groups[name].to_pylist())]
     rows: list[list[object]] = [[*names, "stacks/million", "flexibility", "95% interval"]]
     for group in found.groups.to_pylist():
         low, high = group["flexibility_low"], group["flexibility_high"]
         bounds = "too small to tell" if low is None else f"{low:.1%} to {high:.1%}"
         flexibility = "" if group["flexibility"] is None else f"{group['flexibility']:11.1%}"
-        rows.append([*map(group.get, names), round(group["rate"]), flexibility, bounds])
+        rate = None if group["rate"] is None else round(group["rate"])
+        bounds = bounds if group["documents"] else "only copies"
+        rows.append([*map(group.get, names), rate, flexibility, bounds])
     print_columns(rows)
     for note in found.notes:
         print_line(note)

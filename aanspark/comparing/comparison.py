@@ -15,13 +15,13 @@ from aanspark.comparing.sample import Question, Sample, sample_of, selection_of
 from aanspark.comparing.schemas import SCHEMAS
 from aanspark.errors import InputError
 from aanspark.flexibility.contrasts import Split, adjusted, on_shared_pairs
-from aanspark.flexibility.estimates import Couples, flexibility, rate
+from aanspark.flexibility.estimates import Couples, Estimate, flexibility, rate
 from aanspark.flexibility.tables import effective_pairs
 from aanspark.flexibility.uses import Cells, Pairs
 from aanspark.io.arrays import numbers, taken
 from aanspark.io.storage import Where
 from aanspark.report.page import language_tag
-from aanspark.report.wording import Row
+from aanspark.report.wording import Row, counted
 from aanspark.study.derived import deriving
 from aanspark.study.folder import StudyFolder
 
@@ -63,7 +63,7 @@ def compare(
         raise InputError("Name a field to group by, as in --by year or --by folder.")
     conditions = [where] if isinstance(where, str) else list(where)
     question = Question(by, match, bin, conditions, selection_of(folders, pattern, kinds))
-    with deriving(folders, out, SCHEMAS, force) as write:
+    with deriving(folders, out, "comparison", SCHEMAS, force) as write:
         sample = sample_of(folders, question)
         found = _compared(folders, sample)
         write(vars(found), lambda: comparison_page(found, question, sample, language_tag(*folders)))
@@ -75,15 +75,34 @@ def _compared(studies: list[StudyFolder], sample: Sample) -> Comparison:
     cells = Cells.of(pairs.pair, numbers(sample.uses["text"]), pairs.alphabetical)
     group_of = sample.text_group
     has_value = np.array([group.bin.label != MISSING for group in sample.groups])
+    has_value &= np.isin(np.arange(len(has_value)), group_of)  # A group may hold only copies.
     split = Split.of(cells.at(has_value[group_of[cells.text]]), group_of)
     shared = on_shared_pairs(split, len(sample.groups))
     groups = [a | b for a, b in zip(_groups(sample, pairs, cells), shared, strict=True)]
     groups = adjusted(groups, 1 if has_value.sum() == 2 else None)  # Two groups make one test.
+    sample.notes.extend(_left_out(groups))
     differing, tested = differing_pairs(sample, pairs, split)
     rows = {"groups": groups, "pairs": differing}
     rows["sentences"] = sentences_of(studies, sample, differing)
     tables = {name: pa.Table.from_pylist(rows[name], schema) for name, schema in SCHEMAS.items()}
     return Comparison(**tables, tested_pairs=tested, notes=sample.notes)
+
+
+def _left_out(groups: list[Row]) -> list[str]:
+    """Return notes that explain the copies and repeats, if any group has some."""
+    notes = []
+    if copies := sum(group["copies"] or 0 for group in groups):
+        notes.append(
+            f"Copies: {counted(copies, 'document')} had the text of an earlier one. Only the "
+            "first in the corpus counts, whatever its group. To count them all, run the study "
+            "with --set counting.skip_copies=false --set counting.distinct_sentences=false."
+        )
+    if repeats := sum(group["repeats"] or 0 for group in groups):
+        notes.append(
+            f"Repeats: {counted(repeats, 'use')} stood in a sentence that the corpus has earlier, "
+            "perhaps in another group. These count towards the rate, but not towards flexibility."
+        )
+    return notes
 
 
 def _groups(sample: Sample, pairs: Pairs, cells: Cells) -> Iterator[Row]:
@@ -92,7 +111,8 @@ def _groups(sample: Sample, pairs: Pairs, cells: Cells) -> Iterator[Row]:
     for number, group in enumerate(sample.groups):
         documents, texts = sample.document_group == number, group_of == number
         own = cells.at(cell_group == number)
-        stacks = rate(sample.stacks[texts], tokens[texts]).columns("rate")
+        per_token = rate(sample.stacks[texts], tokens[texts]) if texts.any() else Estimate()
+        stacks, phrases = int(sample.stacks[texts].sum()), int(own.ahead.sum() + own.behind.sum())
         row: Row = {
             "group": group.label,
             "study": group.study,
@@ -102,13 +122,17 @@ def _groups(sample: Sample, pairs: Pairs, cells: Cells) -> Iterator[Row]:
             "documents": np.count_nonzero(documents),
             "texts": np.count_nonzero(texts),
             "tokens": sample.document_tokens[documents].sum(),
-            "stacks": sample.stacks[texts].sum(),
-            "phrases": int(own.ahead.sum() + own.behind.sum()),
+            "copies": group.copies,
+            "stacks": stacks,
+            "phrases": phrases,
+            "repeats": stacks - phrases if group.keeps_repeats else None,
             "effective_pairs": effective_pairs(own),
-            **{name: value and 1e6 * value for name, value in stacks.items()},
+            **{name: value and 1e6 * value for name, value in per_token.columns("rate").items()},
             **flexibility(own).columns("flexibility"),
         }
-        if row["flexibility"] is None:
+        if not row["documents"]:
+            row["note"] = "All of its documents are copies of earlier ones, and were left out."
+        elif row["flexibility"] is None:
             row["note"] = "Too small to tell: no pair is in two of its texts."
         elif row["flexibility_low"] is None:
             row["note"] = "Too small to tell: too few of its texts share a pair."

@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aanspark.comparing.fields import Field, Point
+from aanspark.comparing.fields import Field
+from aanspark.comparing.times import NUMBER, Point
 from aanspark.errors import InputError
-from aanspark.io.arrays import Positions
+from aanspark.io.arrays import Flags, Positions
 
 MISSING = "(missing)"
 _MOST_BINS = 12
 _WIDTHS = {"year": "1", "decade": "10", "century": "100"}
+_MOST_YEARS = 500
+"""A wider bin of timestamps, such as 86400, is in the timestamps' unit and not in years."""
 
 
 class Bin(NamedTuple):
@@ -24,9 +27,25 @@ class Bin(NamedTuple):
     """Of its documents' values."""
 
 
-def binned(field: Field, width: str | float | None) -> tuple[list[Bin], Positions]:
-    """The bins in order, and each document's. A missing value has the last."""
-    kind, points = field.scale
+def scale_for(field: Field, width: str | float | None) -> tuple[str, list[Point | None]]:
+    """Return the field's scale, unless the width says how its large numbers are meant."""
+    width = str(width).strip().lower()
+    if width in (*_WIDTHS, "month") and field.scale[0] != "date" and field.as_times:
+        return "date", field.as_times
+    is_wide = NUMBER.fullmatch(width) and float(width) > _MOST_YEARS
+    if is_wide and field.scale[0] == "date" and field.timestamp_unit and any(field.as_numbers):
+        return "number", field.as_numbers
+    return field.scale
+
+
+def binned(
+    field: Field, width: str | float | None, is_counted: Flags | bool = True
+) -> tuple[list[Bin], Positions]:
+    """Return the bins in order, and each document's. A missing value has the last bin.
+
+    A bin's mean is that of the documents for which `is_counted` is true.
+    """
+    kind, points = scale_for(field, width)
     width = None if width is None else str(width).strip().lower()
     if kind == "text" and width not in (None, "none"):
         raise InputError(
@@ -42,10 +61,11 @@ def binned(field: Field, width: str | float | None) -> tuple[list[Bin], Position
     found = np.array([places[own] for own in bins])[field.codes]
     if points:
         values = np.array([p[0] + sum(m - 1 for m in p[1:2]) / 12 if p else 0 for p in points])
-        means = np.bincount(found, values[field.codes]) / np.bincount(found)
+        sizes = np.bincount(found, np.ones(len(found)) * is_counted)
+        sums = np.bincount(found, values[field.codes] * is_counted)
         order = [
-            own if own.start is None else own._replace(mean=float(mean))
-            for own, mean in zip(order, means, strict=True)
+            bin._replace(mean=float(total / size)) if size and bin.start is not None else bin
+            for bin, total, size in zip(order, sums, sizes, strict=True)
         ]
     return order, found
 
@@ -59,6 +79,11 @@ def _on_scale(points: list[Point | None], dated: bool, width: str | None, name: 
         if not dated or max(map(len, known)) < 2:
             raise InputError(f"--bin month needs dates such as 2019-03-31, which {name} lacks.")
         return [_month(*point[:2]) if point and point[1:] else Bin(MISSING) for point in points]
+    if width in _WIDTHS and not dated:
+        raise InputError(
+            f"--bin {width} needs dates or times since 1970, and {name} holds plain numbers. "
+            "Give a width, such as --bin 10."
+        )
     whole = all(value == int(value) for value in values)
     if width is None and len(values) <= _MOST_BINS:
         spans = {v: Bin(_shown(v), float(v), float(v) + dated) for v in values}

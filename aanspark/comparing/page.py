@@ -65,7 +65,7 @@ def _line(group: Row, name: str, times: float, places: int, *more: str, solid: b
 
 
 def _displays(groups: list[Row]) -> dict[str, Display]:
-    plain, shared, rates = [], [], []
+    plain, shared, rates, left_out = [], [], [], []
     for g in groups:
         heaviest = g["heaviest_pair"] and f"{g['heaviest_pair']} ({g['heaviest_weight']:.0%})"
         plain.append(_line(g, "flexibility", 100, 2, whole(g["phrases"]), heaviest or MISSING))
@@ -74,6 +74,8 @@ def _displays(groups: list[Row]) -> dict[str, Display]:
         cells += [whole(g["shared_pairs"]), p_value(g["p_adjusted"])]
         shared.append(_line(g, "difference", 100, 2, *cells, solid=is_significant(g)))
         rates.append(_line(g, "rate", 1, 0, whole(g["documents"]), whole(g["tokens"])))
+        counts = [whole(g[name]) for name in ("documents", "copies", "phrases", "repeats")]
+        left_out.append(Line(rates[-1].label, counts))
     bounds = "95% interval"
     return {
         "shared": Display(
@@ -94,12 +96,17 @@ def _displays(groups: list[Row]) -> dict[str, Display]:
             rates,
             "Rate",
         ),
+        "left_out": Display(
+            "What each group counts and leaves out",
+            ["Group", "Documents counted", "Copies left out", "Uses counted", "Repeats left out"],
+            left_out,
+        ),
     }
 
 
 def _plots(groups: list[Row], by: str, scale: str) -> list[Markup]:
     """One figure each, so that they can stand under each other on a narrow screen."""
-    placed = [group for group in groups if group["start"] is not None]
+    placed = [group for group in groups if group["mean"] is not None]
     if len({group["start"] for group in placed}) < 2:
         return []
     from matplotlib.ticker import MaxNLocator

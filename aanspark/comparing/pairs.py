@@ -9,7 +9,7 @@ from aanspark.comparing.sample import Sample
 from aanspark.flexibility.contrasts import Split, q_values, shifts
 from aanspark.flexibility.uses import Pairs
 from aanspark.io.arrays import numbers, taken
-from aanspark.report.wording import Row, short_paths
+from aanspark.report.wording import Row
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import stored_shards
 
@@ -68,11 +68,11 @@ def sentences_of(studies: list[StudyFolder], sample: Sample, rows: list[Row]) ->
             found |= dict(zip(chosen.tolist(), quoted(study, sample.uses, chosen), strict=True))
         else:
             sample.notes.append(f"{study.root.name} lacks its folder corpus, and so its sentences.")
-    names = short_paths([example.source for example in found.values()])
+    listed = sample.documents.studies
     return [
         {name: sample.uses[name][use].as_py() for name in ("first", "second")}
         | vars(found[use])
-        | {"group": group, "source": names[found[use].source]}
+        | {"group": group, "source": listed[study_of[use]].paths.file(found[use].source)}
         for use, group in groups.items()
         if use in found
     ]

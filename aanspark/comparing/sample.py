@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from aanspark.api.parsing import KIND_OF_CLASS
-from aanspark.comparing.fields import Documents
-from aanspark.comparing.groups import MISSING, Bin, binned
+from aanspark.comparing.conditions import Condition
+from aanspark.comparing.documents import Documents, StudyDocuments
+from aanspark.comparing.groups import MISSING, Bin, binned, scale_for
 from aanspark.errors import InputError
 from aanspark.flexibility.uses import (
     RUN,
@@ -42,12 +43,17 @@ class Group(NamedTuple):
     label: str
     study: str
     bin: Bin
+    copies: int | None
+    """Its documents that were left out as copies, or None if the study cannot tell."""
+    keeps_repeats: bool
+    """Whether the uses in its repeated sentences are on record."""
 
 
 @dataclass(frozen=True)
 class Sample:
     """Documents and texts are numbered through all the studies."""
 
+    documents: Documents
     groups: list[Group]
     scale: str
     """Whether the groups are of a `date`, a `number` or `text`."""
@@ -97,10 +103,11 @@ def selection_of(
 
 
 def sample_of(studies: list[StudyFolder], question: Question) -> Sample:
-    tables = [study.table("documents") for study in studies]
-    sizes, documents = list(map(len, tables)), Documents(tables)
-    keep, study_of = documents.passing(question.where), np.repeat(np.arange(len(sizes)), sizes)
-    groups, group, scale, notes = _grouped(studies, study_of, documents, keep, question)
+    documents = Documents([_documents_of(study, question) for study in studies])
+    tables = [listed.table for listed in documents.studies]
+    keep = documents.passing(question.where, question.by, question.match)
+    groups, group, scale, notes = _grouped(studies, documents, keep, question)
+    sizes, keep, group = list(map(len, tables)), keep[~documents.is_copy], group[~documents.is_copy]
     tokens, sentences = (
         np.concatenate([numbers(table[name]) for table in tables])
         for name in ("tokens", "sentences")
@@ -123,31 +130,46 @@ def sample_of(studies: list[StudyFolder], question: Question) -> Sample:
             "sentences counts as a text, and the intervals say nothing of other files."
         )
     notes += _cautions(studies)
-    return Sample(groups, scale, group, tokens, texts, stacks, pa.concat_tables(found), notes)
+    uses = pa.concat_tables(found)
+    return Sample(documents, groups, scale, group, tokens, texts, stacks, uses, notes)
+
+
+def _documents_of(study: StudyFolder, question: Question) -> StudyDocuments:
+    """Return the study's documents, with its copies if it is known which groups those are in."""
+    table, corpora = study.table("documents"), [corpus.path for corpus in study.settings.corpora]
+    listed = StudyDocuments(table, study.table("copies"), corpora)
+    names = [Condition.parse(text).name for text in question.where] + [question.by or "file"]
+    return listed if listed.can_place_copies(names) else StudyDocuments(table, None, corpora)
 
 
 def _grouped(
-    studies: list[StudyFolder],
-    study_of: Positions,
-    documents: Documents,
-    keep: Flags,
-    asked: Question,
+    studies: list[StudyFolder], documents: Documents, keep: Flags, asked: Question
 ) -> tuple[list[Group], Positions, str, list[str]]:
+    """Return the groups, the group of each document and copy, the groups' scale, and notes."""
+    study_of, is_counted = documents.study, ~documents.is_copy[keep]
+    _check_each_has_documents(studies, documents, keep)
     bins, places, scale, notes = [Bin("")], np.zeros(keep.sum(), np.int64), "text", []
     if asked.by is not None:
         field = documents.field(asked.by).at(keep)
         field = field if asked.match is None else field.matching(asked.match)
-        (bins, places), scale = binned(field, asked.bin), field.scale[0]
+        (bins, places), scale = binned(field, asked.bin, is_counted), scale_for(field, asked.bin)[0]
         if field.origin:
             notes.append(f"The year was taken from {field.origin}.")
-        if bins[-1].label == MISSING:
-            lacking = counted(int(np.sum(places == len(bins) - 1)), "document")
+        if scale == "date" and field.timestamp_unit:
+            notes.append(f"The values of {field.name} were read as times since 1970, in UTC.")
+        if bins[-1].label == MISSING and (size := np.sum(places[is_counted] == len(bins) - 1)):
+            lacking = counted(int(size), "document")
             what = "value" if scale == "text" else scale
             notes.append(
                 f"The group {MISSING} has the {lacking} with no {what} for {field.name}. It is "
                 "set against no other."
             )
-    keys, own = np.unique(study_of[keep] * len(bins) + places, return_inverse=True)
+    row_keys = study_of[keep] * len(bins) + places
+    keys = np.unique(row_keys)
+    if len(keys) > MOST_GROUPS:
+        keys = np.unique(row_keys[is_counted])
+        unlisted = counted(int(np.sum(~np.isin(row_keys, keys))), "document")
+        notes.append(f"Too many groups hold only copies to list them. They have {unlisted}.")
     if len(keys) > MOST_GROUPS:
         raise InputError(
             f"--by {asked.by} makes {len(keys):,} groups, and the limit is {MOST_GROUPS}. "
@@ -157,15 +179,41 @@ def _grouped(
     names = list(short_paths([_path(study) for study in studies]).values())
     if len(names) < len(studies):
         raise InputError("One study is given twice. Give it once, and name a field with --by.")
-    if absent := set(range(len(studies))) - set(study_of[keep].tolist()):
-        raise InputError(f"No document of {studies[min(absent)].root} passes --where. Loosen it.")
+    group = np.full(len(keep), len(keys))
+    group[keep] = np.where(np.isin(row_keys, keys), np.searchsorted(keys, row_keys), len(keys))
+    copies = np.bincount(group[documents.is_copy], minlength=len(keys)).tolist()
+    unplaced = [
+        study.facts("tokenize")["copies"] - len(listed.copies)
+        for study, listed in zip(studies, documents.studies, strict=True)
+    ]
     groups = []
-    for study, place in zip(*np.divmod(keys, len(bins)), strict=True):
-        parts = [names[study] * (len(names) > 1), bins[place].label]
-        groups.append(Group(": ".join(filter(None, parts)), names[study], bins[place]))
-    group = np.full(len(keep), len(groups))
-    group[keep] = own
+    for number, (study, place) in enumerate(zip(*np.divmod(keys, len(bins)), strict=True)):
+        label = ": ".join(filter(None, [names[study] * (len(names) > 1), bins[place].label]))
+        known_copies = None if unplaced[study] else copies[number]
+        keeps_repeats = not studies[study].settings.counting.skip_duplicates
+        groups.append(Group(label, names[study], bins[place], known_copies, keeps_repeats))
+    notes += [
+        f"The study {name} left out {counted(size, 'copied document')}, and lacks the values that "
+        "would tell their groups. If an earlier aanspark made the study, run it again."
+        for name, size in zip(names, unplaced, strict=True)
+        if size
+    ]
     return groups, group, scale, notes
+
+
+def _check_each_has_documents(
+    studies: list[StudyFolder], documents: Documents, keep: Flags
+) -> None:
+    for number, study in enumerate(studies):
+        is_copy = documents.is_copy[keep & (documents.study == number)]
+        if not len(is_copy):
+            raise InputError(f"No document of {study.root} passes --where. Loosen it.")
+        if is_copy.all():
+            raise InputError(
+                f"Every document of {study.root} that passes --where is a copy of an earlier one, "
+                "and was left out. Loosen --where, or run the study again with "
+                "--set counting.skip_copies=false."
+            )
 
 
 def _path(study: StudyFolder) -> str:

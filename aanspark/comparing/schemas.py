@@ -20,6 +20,7 @@ SCHEMAS = {
         **_bounded("shared_flexibility", "others_flexibility", "difference"), p=REAL,
         p_adjusted=REAL, texts=COUNT, effective_pairs=REAL, heaviest_pair=TEXT,
         heaviest_weight=REAL, study=TEXT, start=REAL, stop=REAL, mean=REAL, note=TEXT,
+        copies=COUNT, repeats=COUNT,
     ),
     "pairs": _schema(
         first=TEXT, second=TEXT, group=TEXT, count=COUNT, reverse_count=COUNT, texts=COUNT,

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from aanspark.cluster.exchange import by_bucket, packed, part_name, repeated, spread, unpacked
 from aanspark.corpus import metadata
@@ -195,8 +196,10 @@ def _survey(tasks: Any, folder: Location, number: int, blobs: list[bytes]) -> It
     task, schema = tasks.value[number], TABLES["copies"].schema
     rows, copies = _opened(task), schema.empty_table()
     if blobs:
-        sizes = rows.select(["place", "file", "line", "tokens"])
-        copies = unpacked(blobs).join(sizes, "place", use_threads=False).sort_by("place")
+        copies = unpacked(blobs).sort_by("place")
+        described = rows.take(pc.index_in(copies["place"], rows["place"].combine_chunks()))
+        for column in ("file", "line", "tokens", "fields"):
+            copies = copies.append_column(column, described[column])
         copies = copies.select(schema.names).cast(schema)
     name, counted = part_name(number), _counted(rows, copies)
     write_parquet(folder / name, copies)

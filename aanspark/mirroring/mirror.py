@@ -33,6 +33,7 @@ _COLUMNS = {
     "subjectivity": _SCALE | {"norms": TEXT} | _TEST,
     "agreement": _SCALE | {f"other_{name}": TEXT for name in _SCALE} | _TEST,
 }
+_SCHEMAS = {name: pa.schema(columns) for name, columns in _COLUMNS.items()}
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ def mirror(
         raise InputError("Name one study or more, each once.")
     files = _norm_files(folders, subjectivity or {})
     norms = {code: read_ratings(file, "subjectivity") for code, file in files.items()}
-    with deriving(folders, out, _COLUMNS, force, map(Location.of, files.values())) as write:
+    inputs = map(Location.of, files.values())
+    with deriving(folders, out, "mirror", _SCHEMAS, force, inputs) as write:
         scales = [
             (scale, norms.get(folder.language.code, {}))
             for folder in folders
@@ -112,7 +114,7 @@ def _mirrored(scales: list[tuple[Scale, Norms]], english: Norms) -> Mirror:
         "subjectivity": adjusted(tests),
         "agreement": adjusted(agreement),
     }
-    return Mirror(*(pa.Table.from_pylist(rows[n], pa.schema(c)) for n, c in _COLUMNS.items()))
+    return Mirror(*(pa.Table.from_pylist(rows[name], s) for name, s in _SCHEMAS.items()))
 
 
 def _named(scale: Scale, prefix: str = "") -> Row:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from aanspark.errors import InputError
 from aanspark.io.drafts import drafting
@@ -20,12 +21,17 @@ Write = Callable[[Mapping[str, pa.Table], Callable[[], str]], None]
 def deriving(
     studies: Sequence[StudyFolder],
     out: Where | None,
-    tables: Iterable[str],
+    kind: str,
+    schemas: Mapping[str, pa.Schema],
     force: bool,
     inputs: Iterable[Location] = (),
 ) -> Iterator[Write]:
-    """Do the work inside the block, which refuses `out` first. Without one, nothing is written."""
-    files, draft = {name: f"{name}.parquet" for name in tables}, None
+    """Do the work inside the block, which refuses `out` first. Without one, nothing is written.
+
+    `kind` is the word after "aanspark" at the top of the report. `force` replaces only files
+    that an earlier result of this kind consists of.
+    """
+    files, draft = {name: f"{name}.parquet" for name in schemas}, None
 
     def write(found: Mapping[str, pa.Table], page: Callable[[], str]) -> None:
         if draft is not None:
@@ -39,7 +45,36 @@ def deriving(
                 raise InputError(f"{out} is a study, with a report of its own. Name a new folder.")
             own = [*inputs, *(file for study in studies for file in study.own_files())]
             names = [*files.values(), "report.html"]
+            _refuse_other_files(Location.of(out), kind, schemas)
             draft = stack.enter_context(drafting(Location.of(out), names, force=force, inputs=own))
         for study in studies:
             stack.enter_context(study.unchanged())
         yield write
+
+
+def _refuse_other_files(folder: Location, kind: str, schemas: Mapping[str, pa.Schema]) -> None:
+    """Refuse a folder in which a file of one of our names is not from an earlier result."""
+    for name, schema in [*schemas.items(), ("report", None)]:
+        file = folder / (f"{name}.html" if schema is None else f"{name}.parquet")
+        if folder.info().is_file or not file.info().is_file:
+            continue
+        try:
+            is_ours = _is_report(file, kind) if schema is None else _is_table(file, schema)
+        except (OSError, pa.ArrowException):
+            is_ours = False
+        if not is_ours:
+            raise InputError(
+                f"{file} is not part of an earlier aanspark {kind}, so not even --force replaces "
+                "it. Move it, or name another folder."
+            )
+
+
+def _is_report(file: Location, kind: str) -> bool:
+    return f'<p class="over">aanspark {kind}</p>'.encode() in file.read_bytes()
+
+
+def _is_table(file: Location, schema: pa.Schema) -> bool:
+    """New columns are added at the end, so an earlier version's table may lack the last few."""
+    with file.open() as stream:
+        names = pq.read_schema(stream).names
+    return names == schema.names[: len(names)] and len(names) > 0.75 * len(schema)

@@ -1,4 +1,6 @@
+import json
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -8,6 +10,7 @@ from itertools import combinations
 from pathlib import Path
 from types import SimpleNamespace
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -230,3 +233,116 @@ def test_the_manual_and_the_page(study, tmp_path, monkeypatch, page):  # noqa: F
     assert page.locator("img").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     assert_printable(page)
+
+
+def post(number, site, text=None, **fields):
+    """Return a JSON record with private fields. Blogs reverse the order that others use."""
+    words = "old big" if site == "blog" else "big old"
+    record = {
+        "text": text or f"They saw the {words} house on day {number}.",
+        "site": site,
+        "created_utc": 1420070400 + 86400 * (number - 10),
+        "email": f"writer{number}@example.org",
+        "ip": f"192.0.2.{number}",
+        "url": f"https://writer:hunter2@example.org/{number}",
+    }
+    return json.dumps(record | fields) + "\n"
+
+
+@pytest.fixture(scope="module")
+def posts(tmp_path_factory):
+    """Two corpora in different places. Blogs copy three news items, and mirrors copy two."""
+    base = tmp_path_factory.mktemp("private-home")
+    news = [post(number, "news") for number in range(20)]
+    texts = [json.loads(line)["text"] for line in news]
+    blogs = [post(number, "blog") for number in range(20)]
+    blogs += [post(30, "blog", text) for text in texts[:3]]
+    blogs += [post(31, "blog", f"{texts[0]} We agree.")]
+    blogs += [post(32, "=<b>mirror", text, ip=7, created_utc="soon") for text in texts[:2]]
+    corpora = [base / "private-one/papers", base / "private-two/web"]
+    for folder, lines in zip(corpora, (news, blogs), strict=True):
+        folder.mkdir(parents=True)
+        (folder / "posts.jsonl").write_text("".join(lines))
+    run_study(small_settings(*corpora), base / "study", until="frequencies", cluster=InProcess())
+    return base / "study"
+
+
+def counts_of(comparison, *names):
+    return {row["group"]: tuple(map(row.get, names)) for row in comparison.groups.to_pylist()}
+
+
+def test_each_group_shows_its_copies_and_repeats(posts, tmp_path):
+    printed = command("compare", posts, "--by", "site", "--out", tmp_path)
+    expected = {
+        "=<b>mirror": (0, 0, 0, 2, 0),
+        "blog": (21, 213, 20, 3, 1),
+        "news": (20, 200, 20, 0, 0),
+    }
+    names = ["documents", "tokens", "phrases", "copies", "repeats"]
+    written = SimpleNamespace(groups=pq.read_table(tmp_path / "groups.parquet"))
+    assert counts_of(written, *names) == expected
+    lines = [line.split()[:6] for line in printed.splitlines()[:4]]
+    assert lines == [["group", *names], *([g, *map(str, row)] for g, row in expected.items())]
+    html = (tmp_path / "report.html").read_text()
+    cells = re.findall(r'<td class="number">(\d+)', html.partition('id="copies"')[2])
+    assert cells[:12] == ["0", "2", "0", "0", "21", "3", "20", "1", "20", "0", "20", "0"]
+    assert "<b>mirror" not in html
+
+    by_year = aanspark.compare(posts, by="created_utc", bin="year", out=tmp_path / "years")
+    assert counts_of(by_year, "documents", "copies") == {
+        "2014": (20, 0), "2015": (21, 3), "(missing)": (0, 2),
+    }  # fmt: skip
+    later = aanspark.compare(posts, by="folder", where="created_utc>=2015")
+    assert counts_of(later, "documents", "copies") == {"papers": (10, 0), "web": (11, 3)}
+    with pytest.raises(InputError, match="is a copy of an earlier one"):
+        aanspark.compare(posts, by="site", where="site='=<b>mirror'")
+
+
+def test_groups_of_copies_do_not_count_towards_the_limit(posts, monkeypatch):
+    monkeypatch.setattr("aanspark.comparing.sample.MOST_GROUPS", 2)
+    comparison = aanspark.compare(posts, by="site")
+    assert counts_of(comparison, "copies") == {"blog": (3,), "news": (0,)}
+    assert "They have 2 documents" in comparison.notes[0]
+
+
+def test_copies_stored_without_metadata_are_placed_only_by_their_paths(posts, tmp_path):
+    earlier = shutil.copytree(posts, tmp_path / "earlier")
+    for part in (earlier / "copies.parquet").glob("*.parquet"):
+        pq.write_table(pq.read_table(part).drop_columns("fields"), part)
+    by_folder = aanspark.compare(earlier, by="folder")
+    assert counts_of(by_folder, "copies") == {"papers": (0,), "web": (5,)}
+    by_site = aanspark.compare(earlier, by="site", out=tmp_path / "out")
+    assert counts_of(by_site, "copies") == {"blog": (None,), "news": (None,)}
+    assert "left out 5 copied documents" in by_site.notes[0]
+
+
+@pytest.mark.parametrize("by", ["site", "file", "folder", None])
+def test_nothing_private_is_written(posts, tmp_path, by):
+    if by:
+        assert len(aanspark.compare(posts, by=by, out=tmp_path).sentences)
+    else:
+        aanspark.mirror(posts, out=tmp_path)
+    written = (tmp_path / "report.html").read_text()
+    for table in map(pq.read_table, tmp_path.glob("*.parquet")):
+        written += f"{table.to_pylist()} {table.schema.metadata}"
+    for secret in ("private-", "example.org", "hunter2", "192.0.2", "created_utc", "pytest-"):
+        assert secret not in written
+
+
+def test_force_replaces_only_an_earlier_result_of_the_same_command(posts, tmp_path):
+    out = tmp_path / "out"
+    groups = aanspark.compare(posts, by="site", out=out).groups
+    pq.write_table(groups.drop_columns(["copies", "repeats"]), out / "groups.parquet")
+    (out / "notes.txt").write_text("mine")
+    aanspark.compare(posts, by="folder", out=out, force=True)
+    assert pq.read_table(out / "groups.parquet")["group"].to_pylist() == ["papers", "web"]
+    assert (out / "notes.txt").read_text() == "mine"
+    with pytest.raises(InputError, match=r"report\.html is not part of an earlier aanspark mirror"):
+        aanspark.mirror(posts, out=out, force=True)
+    (out / "report.html").write_text("<p>My page</p>")
+    with pytest.raises(InputError, match=r"report\.html is not part"):
+        aanspark.compare(posts, by="site", out=out, force=True)
+    pq.write_table(pa.table({"first": ["mine"]}), out / "sentences.parquet")
+    with pytest.raises(InputError, match=r"sentences\.parquet is not part"):
+        aanspark.compare(posts, by="site", out=out, force=True)
+    assert (out / "report.html").read_text() == "<p>My page</p>"

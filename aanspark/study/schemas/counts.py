@@ -1,11 +1,14 @@
 """The tables that the Spark stages write."""
 
+import pyarrow as pa
+
 from aanspark.study.schemas.table import COUNT, FLAG, ID, REAL, SUMS, TEXT, table
 
 KINDS = ("noun", "name", "adjective", "verb", "adverb", "other", "quantifier", "participle")
 """Of the modifiers in `occurrences`. The first six are in the order of the word classes."""
 _SHARES = dict.fromkeys(["count", "reverse_count", "texts"], COUNT)
 _SHARES |= dict.fromkeys(["share", "low", "high"], REAL) | {"pattern": TEXT}
+_FIELDS = pa.list_(pa.struct(dict.fromkeys(["name", "kind", "value"], TEXT)))
 
 TABLES = {
     "sources": table(
@@ -26,8 +29,10 @@ TABLES = {
     "copies": table(
         "tokenize",
         "The documents that were left out as copies, each with the first that has its text. "
-        "`place` is its order among all that were read.",
+        "`place` is its order among all that were read. `fields` lists its metadata, each "
+        "with a `name`, a `kind` and a `value` as text.",
         file=TEXT, line=COUNT, tokens=COUNT, original_file=TEXT, original_line=COUNT, place=COUNT,
+        fields=_FIELDS,
     ),
     "document_starts": table(
         "tokenize",
