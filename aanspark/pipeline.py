@@ -109,5 +109,3 @@ def _still_valid(
         for name, stage in writer.manifest.stages.items()
         if name in plans.keys() - forced - lost and stage.fingerprint == plans[name].fingerprint
     ]
-
-

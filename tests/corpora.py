@@ -2,7 +2,12 @@
 
 import random
 
+from aanspark.io.storage import Location
 from aanspark.settings.loading import load_settings
+from aanspark.study.folder import StudyFolder
+from aanspark.study.manifest import FinishedStage, Manifest
+from aanspark.study.output import write_parquet
+from aanspark.study.schemas import TABLES
 
 UPOS = {"noun": "NOUN", "propn": "PROPN", "adj": "ADJ", "verb": "VERB", "adv": "ADV", "other": "X"}
 PENN = {"noun": "NN", "propn": "NNP", "adj": "JJ", "verb": "VB", "adv": "RB", "other": "DT"}
@@ -95,6 +100,18 @@ def write_conllu(path, sentences):
                 )
             file.write("\n")
     return path
+
+
+def stored_tables(folder, **tables):
+    """A study that has just these tables, each given as a list of its parts."""
+    stages = {}
+    for name, parts in tables.items():
+        names = [f"{number}.parquet" for number in range(len(parts))]
+        for file, part in zip(names, parts, strict=True):
+            write_parquet(Location.of(folder / f"{name}.parquet" / file), part)
+        blank = FinishedStage(fingerprint="", seconds=0, outputs={}, facts={})
+        stages.setdefault(TABLES[name].stage, blank).outputs[f"{name}.parquet"] = names
+    return StudyFolder(Location.of(folder), Manifest(stages=stages))
 
 
 class InProcess:

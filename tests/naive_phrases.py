@@ -218,8 +218,8 @@ class Twin:
         ending = max((e for e in endings if form.endswith(e)), key=len, default="")
         return form.removesuffix(ending) + endings.get(ending, "")
 
-    def uses(self, pattern, rule, wider, strict):
-        """The rows of `occurrences`, without their pattern and sentence."""
+    def pairs(self, rule, wider, strict):
+        """For the places of two modifiers and their noun: `modifiers`, `between` and `strict`."""
         rows = {}
         for noun, slots in {s["noun"][0]: s for s in self.find(wider)}.items():
             run = slots["modifiers"]
@@ -235,7 +235,29 @@ class Twin:
         for slots in strict:
             key = slots["first"][0], slots["second"][0], slots["noun"][0]
             rows[key] = *rows.get(key, (2, 0))[:2], True
-        for (first, second, noun), facts in rows.items():
+        return rows
+
+    def is_recorded(self, pattern, places, *modifiers):
+        """Whether the use is found in the whole sentence with these words as its modifiers."""
+        sentence, changed = self.words, list(self.words)
+        for at, word in zip(places, modifiers, strict=False):
+            changed[at] = Token(*word[:4], *sentence[at][4:])
+        self.start(changed)
+        pairs = self.pairs(pattern.rule, pattern.wider_rule, self.find(pattern.rule))
+        self.start(sentence)
+        return places in pairs
+
+    def reversibility(self, pattern, places, between):
+        first, second, noun = (self.words[at] for at in places)
+        if between or not self.is_recorded(pattern, places, second, first):
+            return False, False
+        adjective = first if second.pos in NOMINAL else second
+        return True, not pattern.wider or self.is_recorded(pattern, places, noun, adjective)
+
+    def uses(self, pattern, rule, wider, strict):
+        """The rows of `occurrences`, without their pattern and sentence."""
+        for (first, second, noun), facts in self.pairs(rule, wider, strict).items():
+            reversible = self.reversibility(pattern, (first, second, noun), facts[1])
             span, head = range(min(first, noun), max(second, noun) + 1), noun
             while head - 1 > second and self.words[head - 1].pos in NOMINAL:
                 head -= 1
@@ -246,7 +268,7 @@ class Twin:
             phrases = (" ".join(map(self.spelt, at)) for at in (said, range(head, noun + 1)))
             words = map(self.spelt, (first, second, noun))
             kinds = map(self.kind, (first, second))
-            yield *words, *kinds, *phrases, *facts, pattern.inner, span[0], len(span)
+            yield *words, *kinds, *phrases, *facts, pattern.inner, span[0], len(span), *reversible
 
     def kind(self, at):
         own, pos = self.options[at], self.words[at].pos
@@ -259,7 +281,7 @@ class Twin:
 
 COLUMNS = (
     "pattern sentence first second noun first_kind second_kind phrase head modifiers between "
-    "strict inner position length"
+    "strict inner position length reversible reversible_as_noun"
 )
 
 

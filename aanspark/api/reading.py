@@ -55,7 +55,9 @@ def read(known: WordList, text: Text) -> list[Word]:
 
 def _likeliest(typed: Word, readings: dict[Word, int]) -> Word:
     """Return the commonest lemma that a word has in its class, or else the word as typed."""
-    return next((word for word in _commonest(readings) if word.word_class == typed.word_class), typed)
+    return next(
+        (word for word in _commonest(readings) if word.word_class == typed.word_class), typed
+    )
 
 
 def _phrases(known: WordList, options: list[dict[Word, int]]) -> Iterator[list[Word]]:

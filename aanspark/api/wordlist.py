@@ -5,14 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
-import numpy as np
 import pyarrow as pa
 
 from aanspark.api.lookup import Key, rows_with
 from aanspark.api.parsing import CLASSES, Word
 from aanspark.errors import InputError
-from aanspark.io.arrays import among, flags, taken
-from aanspark.language.normalising import normalise_all
+from aanspark.io.arrays import among
 from aanspark.settings.shapes import PHRASE_KINDS, written
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import CORPUS

@@ -12,11 +12,11 @@ import pyarrow as pa
 
 from aanspark.comparing.conditions import Condition
 from aanspark.comparing.fields import Field, as_text
-from aanspark.comparing.paths import CorpusPaths, year_in
 from aanspark.comparing.times import named_as
 from aanspark.corpus import metadata
 from aanspark.errors import InputError
 from aanspark.io.arrays import Flags
+from aanspark.study.paths import CorpusPaths, year_in
 from aanspark.study.schemas import TABLES
 
 _EARLIEST_LIKELY_YEAR = "1500"

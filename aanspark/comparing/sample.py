@@ -26,6 +26,7 @@ from aanspark.io.arrays import Flags, Positions, flags, numbers, taken
 from aanspark.report.wording import counted, short_paths
 from aanspark.settings.patterns import STUDIED
 from aanspark.study.folder import StudyFolder
+from aanspark.study.migrations import NO_REVERSIBILITY
 from aanspark.study.schemas.counts import KINDS
 
 MOST_GROUPS = 300
@@ -115,10 +116,11 @@ def sample_of(studies: list[StudyFolder], question: Question) -> Sample:
     texts = Texts.cut(sentences, np.concatenate(list(map(unmarked, tables))) & keep, group)
     found, stacks = [], np.zeros(texts.runs.sum(), np.int64)
     for number, study in enumerate(studies):
-        uses = read_uses(study.parts("occurrences"), question.selection)
+        uses = read_uses(study, question.selection)
         document = numbers(uses["document"]) + sum(sizes[:number])
         text, counts = texts.of(document, numbers(uses["sentence"])), keep[document]
         stacks += np.bincount(text[counts], minlength=len(stacks))
+        counts &= flags(uses["shows_order"])
         if study.settings.counting.distinct_sentences:
             counts &= ~flags(uses["repeat"])
         uses = uses.append_column("text", [text]).append_column("study", [text * 0 + number])
@@ -130,6 +132,9 @@ def sample_of(studies: list[StudyFolder], question: Question) -> Sample:
             "sentences counts as a text, and the intervals say nothing of other files."
         )
     notes += _cautions(studies)
+    is_old = any("reversible" not in study.stored_columns("occurrences") for study in studies)
+    if is_old and question.selection.kinds != ("adjective",):
+        notes.append(NO_REVERSIBILITY)
     uses = pa.concat_tables(found)
     return Sample(documents, groups, scale, group, tokens, texts, stacks, uses, notes)
 

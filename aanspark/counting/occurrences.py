@@ -63,7 +63,9 @@ class _Words:
         kinds[tagged & (self._kinds.classes == ADJ)] = _PARTICIPLE
         self._kind_of_type = kinds
 
-    def columns(self, pairs: ModifierPairs, sentences: Positions) -> dict[str, pa.Array | np.ndarray]:
+    def columns(
+        self, pairs: ModifierPairs, sentences: Positions
+    ) -> dict[str, pa.Array | np.ndarray]:
         text, (first, second, noun, *_) = self._text, pairs
         (start, stop), no_noun = pairs.bounds(), pa.array(noun < 0)
         columns = {

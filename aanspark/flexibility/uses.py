@@ -1,27 +1,22 @@
 """The uses of two modifiers that count, and the texts that they are in."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from aanspark.errors import InputError
 from aanspark.io.arrays import (
     Flags,
     Positions,
-    flags,
     grouped,
-    holds,
     looked_up,
     numbers,
     sorting,
     taken,
 )
-from aanspark.io.storage import Location
 from aanspark.settings.patterns import Pattern
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas.counts import KINDS

@@ -5,19 +5,20 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 import pyarrow as pa
-import pyarrow.csv
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from aanspark.errors import InputError
+from aanspark.interchange.sharing import as_csv, corpus_paths, with_short_paths
 from aanspark.interchange.streams import is_packed, split_name, write_blocks
 from aanspark.io.arrays import index_of
 from aanspark.io.drafts import drafting
-from aanspark.io.sheets import guarded
 from aanspark.io.storage import Location, Where
 from aanspark.ordering.norms import ratings_of, with_tables
 from aanspark.regression.cosines import neutral_model
 from aanspark.regression.observations import Observations
 from aanspark.study.folder import StudyFolder
+from aanspark.study.schemas import TABLES
 
 
 def export_observations(
@@ -53,17 +54,25 @@ def export_observations(
         found = Observations(folder, pattern, ratings, neutral_model(folder, model))
         pieces = found.of_pairs() if pairs else _with_documents(folder, found.of_uses())
         if suffix == ".csv":
-            write_blocks(draft / file.name, _csv(pieces))
+            blocks = (as_csv(piece, header=not number) for number, piece in enumerate(pieces))
+            write_blocks(draft / file.name, blocks)
         else:
             _write_parquet(draft / file.name, pieces)
     return file
 
 
 def _with_documents(study: StudyFolder, pieces: Iterator[pa.Table]) -> Iterator[pa.Table]:
-    documents = study.table("documents").combine_chunks()
-    fields = documents.drop_columns("document")
+    """Each piece reads only its own documents, since a corpus may have tens of millions."""
+    paths, our_columns = corpus_paths(study), TABLES["documents"].schema.names
+    sql = """
+        select * from {documents}
+        where document between {low} and {high} and document in (select document from {uses})
+    """
     for piece in pieces:
-        own = fields.take(index_of(piece["document"], documents["document"]))
+        low, high = (bound or 0 for bound in pc.min_max(piece["document"]).as_py().values())
+        documents = study.query(sql, low=low, high=high, uses=piece.select(["document"]))
+        rows = index_of(piece["document"], documents["document"])
+        own = with_short_paths(documents, paths, our_columns).drop_columns("document").take(rows)
         ours = {name.lower() for name in piece.column_names}
         taken = ours | {name.lower() for name in own.column_names}
         for name, column in zip(own.column_names, own.columns, strict=True):
@@ -79,21 +88,3 @@ def _write_parquet(file: Location, pieces: Iterator[pa.Table]) -> None:
     with file.create() as out, pq.ParquetWriter(out, first.schema, compression="zstd") as writer:
         for piece in chain([first], pieces):
             writer.write_table(piece)
-
-
-def _csv(pieces: Iterator[pa.Table]) -> Iterator[pa.Buffer]:
-    for number, piece in enumerate(pieces):
-        names = [guarded(name) for name in piece.column_names]
-        safe = pa.table([_as_text(column) for column in piece.columns], names=names)
-        sink = pa.BufferOutputStream()
-        pyarrow.csv.write_csv(safe, sink, pyarrow.csv.WriteOptions(include_header=not number))
-        yield sink.getvalue()
-
-
-def _as_text(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    """What a spreadsheet would run as a formula stays text."""
-    if column.type != pa.string():
-        return column
-    encoded = column.combine_chunks().dictionary_encode()
-    texts = [guarded(text) for text in encoded.dictionary.to_pylist()]
-    return pa.array(texts, pa.string()).take(encoded.indices)

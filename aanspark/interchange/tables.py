@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from aanspark.errors import InputError
+from aanspark.interchange.sharing import corpus_paths, with_short_paths
 from aanspark.interchange.streams import write_blocks
 from aanspark.io.drafts import drafting
 from aanspark.io.sheets import format_sheet
@@ -79,7 +80,8 @@ def _csv(study: StudyFolder, name: str) -> Iterator[bytes]:
     header = study.schema(name).names
     heading = format_sheet(header, [])
     yield heading.encode()
+    paths, our_columns = corpus_paths(study), TABLES[name].schema.names if name in TABLES else []
     for group in study.row_groups(name):
-        for batch in group.to_batches(_ROWS_AT_ONCE):
+        for batch in with_short_paths(group, paths, our_columns).to_batches(_ROWS_AT_ONCE):
             rows = zip(*(column.to_pylist() for column in batch.columns), strict=True)
             yield format_sheet(header, rows).removeprefix(heading).encode()

@@ -36,7 +36,7 @@ def taken(values: pa.Table | Column, rows: np.ndarray) -> pa.Table | Column:
     """Return these rows. Text that is too long for one array of strings gets 64-bit offsets."""
     if isinstance(values, pa.Table):
         return pa.table([taken(column, rows) for column in values.columns], values.column_names)
-    if values.type == pa.string() and values.get_total_buffer_size() >= _LONGEST_TEXT:
+    if values.type == pa.string() and values.nbytes >= _LONGEST_TEXT:
         values = values.cast(pa.large_string())
     buffer = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
     return values.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, buffer]))

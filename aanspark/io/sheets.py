@@ -107,9 +107,14 @@ def format_sheet(
     for cells in (header, *rows):
         line = io.StringIO()
         # The default line end makes the writer quote both kinds of line break inside a cell.
-        csv.writer(line, delimiter=separator).writerow(guarded(cell) for cell in cells)
+        csv.writer(line, delimiter=separator).writerow(map(_written, cells))
         lines.append(line.getvalue().removesuffix("\r\n") + "\n")
     return "".join(lines)
+
+
+def _written(cell: object) -> object:
+    """R reads `TRUE` as a truth value, and `True` as text."""
+    return str(cell).upper() if isinstance(cell, bool) else guarded(cell)
 
 
 def separator_for(file: Location) -> str:

@@ -75,6 +75,9 @@ def _other_corpus(study: StudyFolder, settings: Settings, corpus: Inputs) -> tup
         missing = [path for path in missing if "://" in path or _real(path) not in real]
     named = {shown(entry.path) for entry in settings.corpora}
     has_the_same_paths = all(entry.path in named for entry in study.settings.corpora)
+    if has_the_same_paths:  # The corpus may have been moved along with the working folder.
+        names = {file.location.name for file in corpus.files}
+        missing = [p for p in missing if not (posixpath.basename(p) in names and _is_deleted(p))]
     is_mostly_gone = 2 * sum(tokens[path] for path in missing) > tokens.total()
     if not is_mostly_gone and (has_the_same_paths or all(map(_is_deleted, missing))):
         return None

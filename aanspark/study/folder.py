@@ -205,7 +205,8 @@ class StudyFolder:
     def _row_groups(self, name: str, columns: list[str] | None) -> Iterator[pa.Table]:
         if self.stored_columns(name) != self.schema(name).names:
             selected = ", ".join(map(quoted_name, columns)) if columns else "*"
-            yield from filter(len, self.query_in_batches(f"select {selected} from {{{name}}}"))
+            for rows in filter(len, self.query_in_batches(f"select {selected} from {{{name}}}")):
+                yield rows.cast(pa.schema(map(self.schema(name).field, rows.column_names)))
             return
         for part in self.parts(name):
             with opened(part) as stream:
@@ -237,7 +238,7 @@ class StudyFolder:
         """As `query`, but yield the result piece by piece. The first piece has no rows."""
         query, parts, tables = Query(), {}, []
         with self.unchanged():
-            for name in {field for _, field, _, _ in Formatter().parse(sql) if field}:
+            for name in {slot for _, slot, _, _ in Formatter().parse(sql) if slot}:
                 if name in values:
                     parts[name] = query.value(values[name])
                 else:

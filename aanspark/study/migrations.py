@@ -5,7 +5,8 @@ value is changed or hidden.
 
 - Format 1 (aanspark 0.1.0) has no documents, no `occurrences` and no tests that allow for shared
   words.
-- Format 2 (aanspark 0.2.0) has no table `forms`, and does not record which uses are reversible.
+- Format 2 (aanspark 0.2.0) has no table `forms` and no metadata of copies, and does not record
+  which uses are reversible.
 """
 
 from collections.abc import Collection
@@ -15,6 +16,7 @@ import pyarrow as pa
 
 from aanspark.language.loading import load_language
 from aanspark.settings.patterns import NEEDED
+from aanspark.study.schemas.counts import FIELDS
 from aanspark.study.sql import literal, quoted_name
 
 UNCORRECTED = (
@@ -34,10 +36,12 @@ FORMS_FROM_THE_CORPUS = """
 
 _SQL_TYPES = {
     pa.string(): "varchar",
+    pa.int8(): "tinyint",
     pa.int32(): "integer",
     pa.int64(): "bigint",
     pa.float64(): "double",
     pa.bool_(): "boolean",
+    FIELDS: "struct(name varchar, kind varchar, value varchar)[]",
 }
 _ADDED_COLUMNS = {
     "p_plain": {

@@ -8,6 +8,7 @@ import numpy as np
 from aanspark.errors import InputError
 from aanspark.io.storage import Location
 from aanspark.progress import progress, say
+from aanspark.report.wording import short_paths
 from aanspark.wow.conditions import MARKER_TAG, Condition, transform
 from aanspark.wow.parser.parser import Parser, Search
 from aanspark.wow.parseval import LENGTH_LIMIT, Score, score_parse
@@ -34,6 +35,7 @@ PROBED = (Condition.FOURTH, Condition.RANDOM)
 @dataclass(frozen=True)
 class Split:
     source: str
+    """The name of its file or folder, without the folders above, since results are shared."""
     treebank: Treebank
     passives: dict[Condition, dict[int, str]]
     """The trees of the passive sentences in each condition, by index. No others change."""
@@ -69,7 +71,8 @@ class Outcome:
 
 
 def prepare(train: Location, test: Location, seed: int) -> Materials:
-    training, testing = _split(train, seed), _split(test, seed)
+    names = short_paths([str(train), str(test)])
+    training, testing = (_split(where, names[str(where)], seed) for where in (train, test))
     passives = testing.passives[Condition.BASELINE]
     scored = [
         index for index, tree in passives.items() if len(parse_tree(tree).tokens()) <= LENGTH_LIMIT
@@ -125,7 +128,7 @@ def train_and_test(
     return outcome
 
 
-def _split(where: Location, seed: int) -> Split:
+def _split(where: Location, name: str, seed: int) -> Split:
     treebank = read_and_tell(where)
     originals = {
         index: sentence.brackets
@@ -143,4 +146,4 @@ def _split(where: Location, seed: int) -> Split:
         }
         for condition in Condition
     }
-    return Split(str(where), treebank, passives)
+    return Split(name, treebank, passives)

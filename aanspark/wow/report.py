@@ -33,7 +33,6 @@ def as_html(results: Results) -> str:
         charts={name: svg(figure) for name, figure in charts.items()},
         examples=[row | {key: parse_tree(row[key]) for key in ("gold", "parse")} for row in rows],
         example_file=posixpath.basename(rows[0]["file"]),
-        sources=wording.short_paths([summary[split]["source"] for split in ("train", "test")]),
         wording=wording,
         letters=_letters,
         MARKER_TAG=MARKER_TAG,

@@ -39,5 +39,5 @@ def tables(study):
     """Every table of a study but those that name its shards, in a form that can be compared."""
     names = {name for stage in study.manifest.stages.values() for name in stage.outputs}
     names = {name.removesuffix(".parquet") for name in names if "/" not in name}
-    names &= TABLES.keys() - {"sources", "duplicates", "document_starts"}
+    names &= TABLES.keys() - {"sources", "duplicates", "document_starts", "forms"}
     return {name: sorted(map(repr, study.table(name).to_pylist())) for name in names}

@@ -45,7 +45,7 @@ def files_read(monkeypatch):
 
 def test_the_manifest_has_what_scripts_rely_on(clean):
     manifest = json.loads((clean.root / "manifest.json").read_bytes())
-    assert manifest["format_version"] == 2
+    assert manifest["format_version"] == 3
     assert manifest["tokens"] == sum(clean.table("words")["count"].to_pylist())
     assert manifest["settings"]["space"]["dimensions"] == 6
     assert list(manifest["stages"]) == list(STAGES)
@@ -125,6 +125,59 @@ def test_a_sample_may_grow_but_shrinks_only_by_force(corpus, tmp_path, redone):
     with pytest.raises(InputError, match=r"a sample of 0\.6"):
         run(0.3)
     assert run(0.3, force=True) == run(1) == ["tokenize"]
+
+
+@pytest.fixture
+def small_study(tmp_path):
+    """A study of corpus/a, b and c.conllu. Returns the function that runs into its folder."""
+    (tmp_path / "corpus").mkdir()
+    for seed, name in enumerate("abc"):
+        write_conllu(tmp_path / f"corpus/{name}.conllu", generate(50, seed))
+
+    def run(*paths, force=False, **changes):
+        settings = small_settings(*(tmp_path / path for path in paths), **changes)
+        options = {"until": "tokenize", "force": force, "cluster": InProcess()}
+        return len(run_study(settings, tmp_path / "out", **options).table("documents"))
+
+    assert run("corpus") == 3
+    return run
+
+
+@pytest.mark.parametrize(
+    ("paths", "changes", "loss"),
+    [
+        (["corpus/a.conllu"], {}, r"3 files and [\d,]+ tokens.*without.*b\.conllu, .*c\.conllu\."),
+        (["corpus/[ab].conllu"], {}, r"without \S*c\.conllu\."),
+        (["other"], {}, r"without.*corpus/a\.conllu"),
+        (["corpus"], {"reading__language": "it"}, "English text.*Italian text"),
+    ],
+)
+def test_another_corpus_or_language_needs_force(small_study, tmp_path, paths, changes, loss):
+    shutil.copytree(tmp_path / "corpus", tmp_path / "other")
+    changes = changes | {"reading__check_language": False}
+    before = snapshot(tmp_path / "out")
+    with pytest.raises(InputError, match=f"{loss}.*Nothing has been changed.*--force"):
+        small_study(*paths, **changes)
+    assert snapshot(tmp_path / "out") == before
+    assert small_study(*paths, force=True, **changes)
+
+
+def test_a_folder_that_was_emptied_and_filled_again_is_another_corpus(small_study, tmp_path):
+    for file in (tmp_path / "corpus").iterdir():
+        file.unlink()
+    write_conllu(tmp_path / "corpus/new.conllu", generate(50, 7))
+    with pytest.raises(InputError, match=r"without.*a\.conllu.*--force"):
+        small_study("corpus")
+
+
+def test_the_same_corpus_may_grow_shrink_and_be_named_otherwise(small_study, tmp_path):
+    write_conllu(tmp_path / "extra.conllu", generate(50, 7))
+    assert small_study("corpus", "extra.conllu") == 4
+    (tmp_path / "link").symlink_to(tmp_path / "corpus")
+    assert small_study("link/*.conllu", "extra.conllu") == 4
+    (tmp_path / "extra.conllu").unlink()
+    assert small_study("corpus/a.conllu", "corpus/b.conllu", "corpus/c.conllu") == 3
+    assert small_study("corpus", reading__exclude=["a.*", "b.*"]) == 1
 
 
 def edit_unseen(file):

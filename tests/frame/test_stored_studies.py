@@ -120,7 +120,7 @@ def test_it_reruns_and_keeps_its_ratings(folder, monkeypatch):
     before = StudyFolder.open(folder)
     counts = sorted(naive.rows(before, "an"))
     study = run_study(before.settings, folder, cluster=InProcess())
-    assert json.loads((folder / "manifest.json").read_text())["format_version"] == 2
+    assert json.loads((folder / "manifest.json").read_text())["format_version"] == 3
     assert [row[:3] for row in sorted(naive.rows(study, "an"))] == [row[:3] for row in counts]
     assert aanspark.open_study(folder).phrase("old wooden boat").documents == 1
     assert study.facts("analysis")["ratings_used"]

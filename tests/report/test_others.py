@@ -1,22 +1,18 @@
 import random
 import tarfile
 from collections import defaultdict
-from contextlib import nullcontext
 from pathlib import Path
-from types import SimpleNamespace
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
-from aanspark.io.storage import Location
 from aanspark.pipeline import refresh
 from aanspark.report import metadata
 from aanspark.report.commonest import commonest
 from aanspark.report.others import reversed_phrase
 from aanspark.study.schemas import TABLES
 from tests.api.studies import SCRIPT, run
-from tests.corpora import generate, write_conllu
+from tests.corpora import generate, stored_tables, write_conllu
 
 
 def random_uses(rng, part):
@@ -36,22 +32,18 @@ def random_uses(rng, part):
 
 @pytest.mark.parametrize("about", [4, 1000])
 def test_the_figures_are_those_of_a_naive_count(tmp_path, about):
-    rng, uses, files = random.Random(about), defaultdict(list), []
+    rng, uses, parts = random.Random(about), defaultdict(list), []
     for part in range(4):
         rows = sorted(random_uses(rng, part), key=lambda row: (row["phrase"], row["sentence"]))
-        table = pa.Table.from_pylist(rows * (part != 2), TABLES["occurrences"].schema)
-        pq.write_table(table, tmp_path / str(part), row_group_size=70)
-        files.append(Location.of(tmp_path / str(part)))
-        for row in table.to_pylist():
+        parts.append(pa.Table.from_pylist(rows * (part != 2), TABLES["occurrences"].schema))
+        for row in parts[-1].to_pylist():
             if row["between"] == 0:
                 uses[row["pattern"], row["phrase"]].append(row)
-    starts = pa.table({"document": range(41), "whole": [n % 10 > 0 for n in range(41)]})
-    study = SimpleNamespace(
-        parts=lambda _: files, unchanged=nullcontext, row_groups=lambda *_: [starts]
-    )
-    chosen = commonest(study, about, "aan", 2 * about)
+    always = pa.table({"first": ["e"], "second": ["a"], "noun": ["x"]})
+    chosen = commonest(stored_tables(tmp_path, occurrences=parts), "aan", about, 2 * about, always)
     found = {(row["pattern"], row["phrase"]): row for row in chosen.rows}
     assert found.keys() == uses.keys() if about == 1000 else 4 <= len(found) <= 32
+    assert ("aan", "e a x") in found
     both = {
         key: len(own) + len(uses.get((key[0], reversed_phrase(own[0])), ()))
         for key, own in uses.items()
@@ -114,7 +106,9 @@ def cells(page):
 @pytest.mark.parametrize("adjectives", [True, False])
 def test_a_search_finds_phrases_that_were_not_kept(tmp_path, page, adjectives):
     generated = [[w for w in s if adjectives or w[1] != "adj"] for s in generate(1500)]
-    study = run(write_stacks(tmp_path / "c.conllu", generated), tmp_path / "out")
+    study = run(
+        write_stacks(tmp_path / "c.conllu", generated), tmp_path / "out", report__fields="ID"
+    )
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto((tmp_path / "out/report.html").as_uri())
     kept = len(study.table("kept_aans"))

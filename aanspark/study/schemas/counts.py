@@ -8,7 +8,7 @@ KINDS = ("noun", "name", "adjective", "verb", "adverb", "other", "quantifier", "
 """Of the modifiers in `occurrences`. The first six are in the order of the word classes."""
 _SHARES = dict.fromkeys(["count", "reverse_count", "texts"], COUNT)
 _SHARES |= dict.fromkeys(["share", "low", "high"], REAL) | {"pattern": TEXT}
-_FIELDS = pa.list_(pa.struct(dict.fromkeys(["name", "kind", "value"], TEXT)))
+FIELDS = pa.list_(pa.struct(dict.fromkeys(["name", "kind", "value"], TEXT)))
 
 TABLES = {
     "sources": table(
@@ -32,7 +32,7 @@ TABLES = {
         "`place` is its order among all that were read. `fields` lists its metadata, each "
         "with a `name`, a `kind` and a `value` as text.",
         file=TEXT, line=COUNT, tokens=COUNT, original_file=TEXT, original_line=COUNT, place=COUNT,
-        fields=_FIELDS,
+        fields=FIELDS,
     ),
     "document_starts": table(
         "tokenize",
