@@ -66,7 +66,7 @@ def import_(
     ] = False,
     exclude: Annotated[
         list[str] | None,
-        Option(metavar="RATER", help="Set a rater's work aside, from now on. May be repeated."),
+        Option(metavar="RATER", help="Set a rater aside from now on, by name or id. Repeatable."),
     ] = None,
     include: Annotated[
         list[str] | None, Option(metavar="RATER", help="Count an excluded rater again.")

@@ -15,18 +15,21 @@ SCHEMAS = {
     "pairs": pa.schema([("id", _TEXT), *_AAN, ("phrase", _TEXT), ("neighbour", _TEXT)]),
     "ratings": pa.schema(
         [("rater", _TEXT), ("id", _TEXT), ("rating", pa.int64()), ("file", _TEXT),
-         ("line", pa.int64()), ("excluded", pa.bool_())]
+         ("line", pa.int64()), ("excluded", pa.bool_()), ("rater_id", _TEXT)]
     ),
     "entries": pa.schema(
         [("rater", _TEXT), ("id", _TEXT), ("rating", pa.int64()), ("file", _TEXT),
          ("line", pa.int64()), ("path", _TEXT), ("digest", _TEXT), ("status", _TEXT),
          ("assignment", _TEXT), ("time", pa.float64()), ("from_page", pa.bool_()),
-         ("rank", pa.int64()), ("retired", pa.bool_()), ("excluded", pa.bool_())]
+         ("rank", pa.int64()), ("retired", pa.bool_()), ("excluded", pa.bool_()),
+         ("rater_id", _TEXT), ("started", pa.float64())]
     ),
     "standard": pa.schema(
         [*_AAN, ("mean_rating", pa.float64()), ("ratings", pa.int64()), ("gold", pa.bool_())]
     ),
 }  # fmt: skip
+_ADDED_COLUMNS = {"rater_id": "", "started": None}
+"""The columns that versions 0.1.0 and 0.2.0 did not write, and the value that their rows get."""
 
 
 def place(root: Location, name: str) -> Location:
@@ -45,7 +48,11 @@ def read(root: Location, name: str) -> list[dict]:
         return []
     try:
         table = pq.ParquetFile(pa.BufferReader(file.read_bytes())).read()
-        return table.select(SCHEMAS[name].names).to_pylist()
+        columns = SCHEMAS[name].names
+        return [
+            {column: row[column] if column in row else _ADDED_COLUMNS[column] for column in columns}
+            for row in table.to_pylist()
+        ]
     except (pa.ArrowException, OSError, KeyError):
         raise InputError(
             f"{file} is damaged. Restore it, or remove it and repeat `aanspark gold export` and "

@@ -1,12 +1,14 @@
 """Adding raters' files to a study."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from aanspark.errors import InputError
 from aanspark.gold import files
 from aanspark.gold.ledger import joined, stored_entries
-from aanspark.gold.precedence import Key, originals, prevailing
-from aanspark.gold.reading import Entry, rater_name, read_ratings
+from aanspark.gold.precedence import originals, prevailing
+from aanspark.gold.raters import assign_raters, find_rater, labels
+from aanspark.gold.reading import Entry, Key, Rater, read_ratings
 from aanspark.gold.standard import gold_standard
 from aanspark.io.storage import Location
 from aanspark.io.text import read_small
@@ -39,13 +41,15 @@ def import_ratings(
         named = {str(file): file for place in places for file in _files_at(place)}
         read = [(file, read_ratings(file, pairs, raters)) for file in named.values()]
         given = [entry for _, own in read for entry in own]
+        assign_raters(stored, given)
         before = _counted(stored)
         excluded = _excluded(stored, given, exclude, include)
         for entry in stored + given:
-            entry.excluded = entry.rater in excluded
+            entry.excluded = entry.author in excluded
         entries = joined(stored, given, replace)
         ratings = _counted(entries)
-        rows = [vars(entry) for entry in ratings.values()]
+        label_of = labels(entries)
+        rows = [vars(entry) | {"rater": label_of[entry.author]} for entry in ratings.values()]
         counts = not all(row["excluded"] for row in rows)
         # The last ratings of a study may be rejected like any others.
         if not counts and not before.keys() - ratings.keys():
@@ -55,6 +59,7 @@ def import_ratings(
             )
         standard = gold_standard(pairs, rows)[0] if counts else None
         _say_what_counts([own for _, own in read], entries, before, ratings)
+        _say_who_shares_a_name(ratings, label_of)
         for file, own in read:
             (files.archive(root) / own[0].digest / file.name).write_bytes(read_small(file))
         files.write(root, "entries", [vars(entry) for entry in entries])
@@ -86,13 +91,25 @@ def _counted(entries: list[Entry]) -> dict[Key, Entry]:
 
 def _excluded(
     stored: list[Entry], given: list[Entry], exclude: Sequence[str], include: Sequence[str]
-) -> set[str]:
-    raters = sorted({entry.rater for entry in stored + given})
-    for name in (*exclude, *include):
-        if rater_name(name) not in raters:
-            raise InputError(f"No rater is called {name!r}. The raters are: {', '.join(raters)}.")
-    excluded = {entry.rater for entry in stored if entry.excluded}
-    return (excluded | set(map(rater_name, exclude))) - set(map(rater_name, include))
+) -> set[Rater]:
+    excluded = {entry.author for entry in stored if entry.excluded}
+    excluded |= {find_rater(name, stored + given) for name in exclude}
+    return excluded - {find_rater(name, stored + given) for name in include}
+
+
+def _say_who_shares_a_name(ratings: dict[Key, Entry], label_of: dict[Rater, str]) -> None:
+    files_by_name: dict[str, dict[Rater, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for entry in ratings.values():
+        files_by_name[entry.rater][entry.author].add(entry.path or entry.file)
+    for name, files_by_rater in files_by_name.items():
+        if len(files_by_rater) > 1:
+            say(f"{len(files_by_rater)} raters are called {name!r}, and each counts separately:")
+            for rater, paths in files_by_rater.items():
+                say(f"  {label_of[rater]!r}: {', '.join(sorted(paths))}")
+            say(
+                "If one person used several browsers, put the same `rater_id` in all their files, "
+                "and import these again with --replace."
+            )
 
 
 def _say_what_counts(

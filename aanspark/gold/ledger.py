@@ -10,8 +10,9 @@ from dataclasses import replace as changed
 
 from aanspark.errors import InputError
 from aanspark.gold import files
-from aanspark.gold.precedence import SILENT, Key, by_key, prevailing
-from aanspark.gold.reading import Entry, read_ratings
+from aanspark.gold.precedence import SILENT, by_key, prevailing
+from aanspark.gold.raters import assign_raters, name_in_label
+from aanspark.gold.reading import Entry, Key, read_ratings
 from aanspark.io.storage import Location
 
 _TWO_PEOPLE = (
@@ -29,15 +30,20 @@ def stored_entries(root: Location, pairs: Mapping[str, dict]) -> list[Entry]:
 def _rebuilt(root: Location, pairs: Mapping[str, dict]) -> list[Entry]:
     """The ledger of a study that has only `ratings.parquet`, as 0.1.0 wrote it. Those ratings
     stay, and the archive tells which files they came from and which they overruled."""
-    ratings = {(row["rater"], row["id"]): Entry(**row) for row in files.read(root, "ratings")}
-    entries, raters = [], {rater for rater, _ in ratings}
+    counted = [Entry(**row) for row in files.read(root, "ratings")]
+    for entry in counted:
+        entry.rater = name_in_label(entry.rater, entry.rater_id)
+    ratings = {entry.key: entry for entry in counted}
+    archived, names = [], {entry.rater for entry in counted}
     for file in [file for folder in files.archive(root).children() for file in folder.children()]:
         with suppress(InputError):
-            entries += [
-                changed(entry, path="", retired=entry.rating != now.rating, excluded=now.excluded)
-                for entry in read_ratings(file, pairs, raters)
-                if entry.rating and (now := ratings.get(entry.key))
-            ]
+            archived += read_ratings(file, pairs, names)
+    assign_raters(archived, [])
+    entries = [
+        changed(entry, path="", retired=entry.rating != now.rating, excluded=now.excluded)
+        for entry in archived
+        if entry.rating and (now := ratings.get(entry.key))
+    ]
     traced = prevailing([entry for entry in entries if not entry.retired])
     entries += [entry for key, entry in ratings.items() if key not in traced]
     return [changed(entry, rank=int(not entry.retired)) for entry in entries]
@@ -87,8 +93,16 @@ def _revised(stored: list[Entry], given: list[Entry]) -> set[tuple[str, str]]:
         (path, digest)
         for (path, digest), old in before.items()
         if {e.key for e in old if not e.blank} & {e.key for e in now[path]}
-        or [(e.id, e.rating) for e in old] == [(e.id, e.rating) for e in now[path]]
+        or _same_ratings(old, now[path])
     }
+
+
+def _same_ratings(old: list[Entry], new: list[Entry]) -> bool:
+    """Equal ratings that were given at different times are another rater's."""
+    return len(old) == len(new) and all(
+        (a.id, a.rating) == (b.id, b.rating) and (a.time == b.time or None in (a.time, b.time))
+        for a, b in zip(old, new, strict=True)
+    )
 
 
 def _rank(named: list[Entry], earlier: list[Entry], revising: set[str], replace: bool) -> None:

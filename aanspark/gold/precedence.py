@@ -4,9 +4,8 @@ their order."""
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from aanspark.gold.reading import Entry
+from aanspark.gold.reading import Entry, Key
 
-Key = tuple[str, str]
 SILENT = -1
 """The rank of an empty cell that withdraws nothing, as in a sheet that is half filled in."""
 

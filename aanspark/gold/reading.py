@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from aanspark.errors import InputError
 from aanspark.gold.files import HIGHEST, LOWEST
@@ -24,10 +25,23 @@ _OPTIONAL: dict[str, list[str]] = {
     "neighbour": ["input neighbour", "neighbor"],
     "status": ["assignment status"],
     "assignment": ["assignment id"],
-} | {name: [] for name in _TIMES}
+} | {name: [] for name in (*_TIMES, "rater id", "started at")}
 # A spreadsheet that saves the page's file again leaves out the quotation marks.
-_FROM_THE_PAGE = re.compile(rb'\xef\xbb\xbfrater,id,phrase,neighbour,rating(,rated_at)?\r\n"')
+_FROM_THE_PAGE = re.compile(
+    rb'\xef\xbb\xbfrater,id,phrase,neighbour,rating(,rated_at(,rater_id,started_at)?)?\r\n"'
+)
 _DOWNLOAD_NUMBER = re.compile(r"(?<=\S) ?\(\d+\)$")
+
+
+class Rater(NamedTuple):
+    """One person. The id, which may be empty, tells apart people who gave the same name."""
+
+    name: str
+    id: str
+
+
+Key = tuple[Rater, str]
+"""A rater and the id of a pair."""
 
 
 @dataclass
@@ -51,10 +65,17 @@ class Entry:
     retired: bool = False
     """Its file was imported again in another version."""
     excluded: bool = False
+    rater_id: str = ""
+    started: float | None = None
+    """The time of the rater's first rating in their browser, if the file gives it."""
 
     @property
-    def key(self) -> tuple[str, str]:
-        return self.rater, self.id
+    def author(self) -> Rater:
+        return Rater(self.rater, self.rater_id)
+
+    @property
+    def key(self) -> Key:
+        return self.author, self.id
 
     @property
     def rejected(self) -> bool:
@@ -96,8 +117,10 @@ def read_ratings(file: Location, pairs: Mapping[str, dict], raters: Collection[s
             digest=digest,
             status=status,
             assignment=row.get("assignment"),
-            time=_time(row),
+            time=_time(row, _TIMES),
             from_page=bool(from_page),
+            rater_id=row.get("rater id").casefold(),
+            started=_time(row, ["started at"]),
         )
         if entry.rater and entry.id in pairs:
             entries.append(entry)
@@ -114,10 +137,10 @@ def _name_of(file: Location, raters: Collection[str]) -> str:
     return name if name in raters else _DOWNLOAD_NUMBER.sub("", name)
 
 
-def _time(row: Row) -> float | None:
+def _time(row: Row, columns: Collection[str]) -> float | None:
     """A time that a spreadsheet has rewritten, without its zone, is no evidence."""
     times = []
-    for column in _TIMES:
+    for column in columns:
         with suppress(ValueError):
             times.append(datetime.fromisoformat(row.get(column).replace(" UTC", "Z")))
     return max((time.timestamp() for time in times if time.tzinfo), default=None)

@@ -50,7 +50,8 @@ def export_sample(
         if not (file.info().is_file and file.read_bytes() == content)
     }
     caution = "It may hold ratings or another sample. "
-    with drafting(out, list(contents), force=force, caution=caution) as draft:
+    inputs = study.own_files()
+    with drafting(out, list(contents), force=force, inputs=inputs, caution=caution) as draft:
         for name, content in contents.items():
             (draft / name).write_bytes(content)
         with writing(study.root):

@@ -56,6 +56,23 @@ def test_export_never_overwrites_a_filled_sheet(copy, sheet):
         command("gold", "export", copy, "--per-class", 30)
 
 
+def test_the_exported_files_name_no_folder_or_document(corpus, copy, sheet):
+    for file in (sheet, sheet.parent / "rate.html"):
+        text = file.read_text()
+        for private in (copy.parent.name, corpus.parent.name, "a.conllu"):
+            assert private not in text
+
+
+def test_export_never_overwrites_the_studys_own_files(copy, sheet, tmp_path):
+    filled = tmp_path / "pairs.csv"
+    write_ratings(filled, synthetic_rows(sheet, "synthetic"))
+    add(copy, filled)
+    (archived,) = copy.glob("gold/files/*/pairs.csv")
+    with pytest.raises(InputError, match="never replaced"):
+        command("gold", "export", copy, "--out", archived.parent, "--force")
+    assert archived.read_bytes() == filled.read_bytes()
+
+
 def test_from_export_to_new_tables_and_through_a_rerun(corpus, copy, sheet, tmp_path):
     before = open_study(copy).table("approximation")
     figures = answer("gold", "import", copy, synthetic_ratings(sheet, tmp_path / "in", RATERS))

@@ -9,49 +9,10 @@ from pathlib import Path
 import pytest
 
 from aanspark import InputError
-from aanspark.gold import files
-from aanspark.io.storage import Location
 from tests.api.studies import command
-from tests.gold.importing import add, stored
+from tests.gold.importing import add, forget, result, saved, stored
 
 BATCH = "WorkerId,Input.id,Answer.rating,AssignmentStatus"
-
-
-@pytest.fixture
-def ids(copy):
-    command("gold", "export", copy, "--per-class", 4)
-    return [row["id"] for row in files.read(Location.of(copy), "pairs")]
-
-
-@pytest.fixture
-def write(tmp_path):
-    def written(name, rows, header="rater,id,rating"):
-        file = tmp_path / "in" / name
-        file.parent.mkdir(parents=True, exist_ok=True)
-        lines = [header, *(",".join(map(str, row)) for row in rows), ""]
-        file.write_bytes("\r\n".join(lines).encode())
-        return file
-
-    return written
-
-
-def saved(write, name, ratings, timed=False):
-    """As the page saves it. That of 0.1.0 gave no times."""
-    rows = [
-        ['"Anna"', f'"{key}"', '"x"', '"y"', value, *[f"2026-01-01T10:{at:02}:00.000Z"] * timed]
-        for key, (value, at) in ratings.items()
-    ]
-    return write(name, rows, "\ufeffrater,id,phrase,neighbour,rating" + ",rated_at" * timed)
-
-
-def forget(study):
-    for name in ("ratings", "entries", "standard"):
-        (study / "gold" / f"{name}.parquet").unlink(missing_ok=True)
-    shutil.rmtree(study / "gold" / "files", ignore_errors=True)
-
-
-def result(study):
-    return [files.read(Location.of(study), name) for name in ("ratings", "standard")]
 
 
 def snapshot(study):

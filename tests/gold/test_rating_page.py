@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import defaultdict
 
 import pytest
 
@@ -22,6 +23,8 @@ PAIRS = [
 ]
 FULL = "Storage.prototype.setItem = () => { throw new Error('full'); }"
 BLOCKED = "Object.defineProperty(window, 'localStorage', { get() { throw new Error('no'); } })"
+
+LEAVING_IS_QUESTIONED = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
 
 
 class Rater:
@@ -65,20 +68,32 @@ class Rater:
 
 
 @pytest.fixture
-def rater(browser, tmp_path):
-    file = tmp_path / "rate.html"
-    file.write_text(rating_page("demo", PAIRS, load_language(), "en"), "utf-8")
-    context = browser.new_context(
-        offline=True, has_touch=True, viewport={"width": 375, "height": 667}
+def device(browser, tmp_path):
+    """A function that returns a rater at a new device, with its own storage and a later clock."""
+    contexts, faults = [], []
+    (demo := tmp_path / "rate.html").write_text(
+        rating_page("demo", PAIRS, load_language(), "en"), "utf-8"
     )
-    page, faults = context.new_page(), []
-    page.on("pageerror", faults.append)
-    page.on("request", lambda asked: asked.is_navigation_request() or faults.append(asked.url))
-    page.clock.install(time=0)
-    page.clock.pause_at(1_800_000_000)
-    yield Rater(page, file)
-    context.close()
+
+    def new_device(file=demo, **options):
+        size = {"width": 375, "height": 667}
+        contexts.append(browser.new_context(offline=True, has_touch=True, viewport=size, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", faults.append)
+        page.on("request", lambda asked: asked.is_navigation_request() or faults.append(asked.url))
+        page.clock.install(time=0)
+        page.clock.pause_at(1_800_000_000 + 1000 * len(contexts))
+        return Rater(page, file)
+
+    yield new_device
+    for context in contexts:
+        context.close()
     assert faults == []
+
+
+@pytest.fixture
+def rater(device):
+    return device()
 
 
 def test_it_keeps_progress_and_saves_what_import_reads(copy, rater):
@@ -184,8 +199,7 @@ def test_the_list_reaches_skipped_and_earlier_pairs(rater, storage):
     rater.rate(3)
     assert "reload" not in page.inner_text("main").lower()
     assert page.is_visible("#warning") == bool(storage)
-    leaving = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
-    assert page.evaluate(leaving) == bool(storage)
+    assert page.evaluate(LEAVING_IS_QUESTIONED) == bool(storage)
     rater.tap("summary")
     page.wait_for_selector("#list .rated")
     assert page.locator("#list b").all_text_contents() == ["1", "skipped", "3", "3"]
@@ -196,11 +210,11 @@ def test_the_list_reaches_skipped_and_earlier_pairs(rater, storage):
     rater.rate(5)
     ratings = rater.ratings()
     assert (ratings[first], ratings[skipped], len(ratings)) == (7, 5, 4)
-    assert not page.evaluate(leaving)
 
 
-def test_progress_kept_by_the_first_releases_page_goes_on(rater, tmp_path):
-    study = unpacked(1, tmp_path)
+@pytest.mark.parametrize("version", [1, 2])
+def test_progress_kept_by_an_earlier_releases_page_goes_on(rater, tmp_path, version):
+    study = unpacked(version, tmp_path)
     rater.file, given = study / "gold" / "rate.html", {}
     rater.start()
     for value in (6, 2):
@@ -213,7 +227,142 @@ def test_progress_kept_by_the_first_releases_page_goes_on(rater, tmp_path):
     given[rater.shown()] = 4
     rater.rate(4)
     add(study, old, rater.save())
-    assert sorted(v for (name, _), v in stored(study).items() if name == "anna") == [2, 4, 6]
+    assert by_rater(study) == [[2, 4, 6]]
+
+
+def by_rater(study):
+    """Return the sorted ratings of each rater who is called Anna."""
+    ratings = defaultdict(list)
+    for (label, _), value in stored(study).items():
+        if label.startswith("anna"):
+            ratings[label].append(value)
+    return sorted(map(sorted, ratings.values()))
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_earlier_releases_file_is_corrected_by_its_own_rater_alone(device, tmp_path, version):
+    study = unpacked(version, tmp_path)
+    anna = device(study / "gold" / "rate.html").start()
+    anna.rate(6)
+    add(study, anna.save())
+    command("gold", "export", study, "--force")
+    namesake = device(anna.file).start()
+    namesake.rate(1)
+    add(study, namesake.save())
+    assert by_rater(study) == [[1], [6]]
+    anna.start().tap("#back")
+    anna.rate(7)
+    add(study, anna.save(), replace=version == 1)  # The files of 0.1.0 have no times.
+    assert by_rater(study) == [[1], [7]]
+
+
+@pytest.mark.parametrize("storage", ["", FULL, BLOCKED], ids=["kept", "full", "blocked"])
+def test_namesakes_on_two_devices_are_two_raters(copy, device, storage):
+    command("gold", "export", copy, "--per-class", 2)
+    downloads = []
+    for value in (2, 6):
+        anna = device(copy / "gold" / "rate.html")
+        anna.page.add_init_script(storage)
+        anna.start().rate(4)
+        downloads.append(anna.save().rename(copy / f"early-{value}.csv"))
+        anna.tap("#back")
+        anna.rate(value)
+        anna.rate(value)
+        downloads.append(anna.save())
+    assert add(copy, *downloads)["raters"] == 2
+    assert by_rater(copy) == [[2, 2], [6, 6]]
+
+
+def test_a_rater_keeps_her_id_in_another_sample(copy, rater):
+    rater.file = copy / "gold" / "rate.html"
+    command("gold", "export", copy, "--per-class", 2)
+    rater.start().rate(2)
+    first = rater.save()
+    command("gold", "export", copy, "--per-class", 3, "--force")
+    rater.page.reload()
+    rater.enter("ANNA")
+    assert "1 rating of another sample" in rater.page.inner_text("#known")
+    rater.tap("#mine")
+    rater.rate(5)
+    assert add(copy, first, rater.save())["raters"] == 1
+
+
+@pytest.mark.parametrize("back", ["button", "key", "after reloading"])
+def test_back_returns_to_the_pair_that_was_just_rated(rater, back):
+    skipped = rater.start().shown()
+    rater.tap("#skip")
+    rater.rate(3)
+    rater.rate(3)
+    rater.tap("summary")
+    rater.tap("#list button >> nth=0")
+    rater.rate(1)
+    assert "Pair 4" in rater.page.text_content("#status")
+    if back == "after reloading":
+        rater.start()
+    if back == "key":
+        rater.page.keyboard.press("ArrowLeft")
+        rater.page.clock.run_for(600)
+    else:
+        rater.tap("#back")
+    assert rater.shown() == skipped
+    rater.rate(7)
+    ratings = rater.ratings()
+    assert (ratings.pop(skipped), list(ratings.values())) == (7, [3, 3])
+
+
+@pytest.mark.parametrize("pointer", ["mouse", "slow mouse", "finger"])
+def test_a_double_click_on_a_row_opens_it_whatever_scrolls_under_it(rater, pointer):
+    pairs = [[f"p{number}", f"phrase {number}", "word"] for number in range(30)]
+    rater.file.write_text(rating_page("demo", pairs, load_language(), "en"), "utf-8")
+    page, downloads = rater.start().page, []
+    page.on("download", lambda download: downloads.append(download))
+    rater.rate(4)
+    rater.tap("summary")
+    page.add_style_tag(content="main { padding-bottom: 100vh }")
+    for row, control in enumerate(["#back", "#skip", "#save", "#change", "summary"], 2):
+        page.evaluate("scrollTo(0, 0)")
+        box = page.locator(control).bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        page.locator("#list button").nth(row).evaluate(
+            "(row, y) => scrollBy(0, row.getBoundingClientRect().y + row.offsetHeight / 2 - y)", y
+        )
+        for count in (1, 2):
+            if pointer == "finger":
+                page.touchscreen.tap(x, y)
+            else:
+                page.mouse.move(x, y)
+                page.mouse.down(click_count=count)
+                page.mouse.up(click_count=count)
+            page.clock.run_for(800 if pointer == "slow mouse" else 200)
+        page.clock.run_for(600)
+        assert page.text_content("#status") == f"Pair {row + 1} · 1 of 30 rated by Anna", control
+        assert page.is_visible("#list"), control
+    assert downloads == []
+
+
+def test_a_double_tap_on_skip_or_back_moves_by_one_pair(rater):
+    rater.start().rate(4)
+    rater.tap("#skip", 200)
+    assert "Pair 3" in rater.page.text_content("#status")
+    rater.tap("#back", 200)
+    assert "Pair 2" in rater.page.text_content("#status")
+
+
+def test_a_cancelled_download_is_not_taken_for_saved_work(device):
+    rater = device(accept_downloads=False)
+    page = rater.page
+    page.add_init_script(BLOCKED)
+    rater.start().rate(4)
+    for button in ("#save", "#change"):
+        with page.expect_download() as download:
+            rater.tap(button)
+        assert download.value.failure()
+        assert "is saved" not in page.inner_text("main")
+        assert page.evaluate(LEAVING_IS_QUESTIONED)
+    assert download.value.suggested_filename in page.inner_text("#handed")
+    rater.enter("Anna")
+    rater.tap("#mine")
+    assert "1 of 4" in page.text_content("#status")
 
 
 @pytest.mark.parametrize("storage", ["", BLOCKED], ids=["kept", "blocked"])
@@ -255,7 +404,7 @@ def test_each_study_and_rater_has_a_file_name_of_its_own(copy, rater):
 
     rater.file = copy / "gold" / "rate.html"
     names = [saved("Anna", "--per-class", 2)]
-    assert re.fullmatch(r"ratings-study-[0-9a-f]{6}-Anna\.csv", names[0])
+    assert re.fullmatch(r"ratings-study-[0-9a-f]{6}-Anna-r[0-9a-f]{8}\.csv", names[0])
     assert rater.page.inner_text("#study") == f"Study study · sample {names[0].split('-')[2]}"
     names += [saved("Anna", "--per-class", 3), saved("Anna", "--per-class", 3, "--title", SCRIPT)]
     assert rater.page.title().startswith(SCRIPT)

@@ -1,9 +1,13 @@
 // The screen. It shows the form for a name, or else the work of that one rater.
 // Milliseconds for which a new pair takes no rating: the longest usual double click.
 const PAUSE = 500;
+// Pixels by which the two presses of a double click or double tap may lie apart.
+const SLIP = 30;
 const byId = (id) => document.getElementById(id);
 const scale = [...byId("scale").children];
-let rater = null, place, furthest, timer, ready = false, pressedEarly = false;
+let rater = null, place, furthest, timer, ready = false;
+// The places that the rater has left by rating or skipping, to which Back returns in turn.
+let trail = [];
 
 const named = () => raterCalled(byId("rater").value.trim());
 function begin(next) {
@@ -13,14 +17,17 @@ function begin(next) {
   byId("start").reset();
   byId("start").hidden = byId("known").hidden = byId("handed").hidden = true;
   byId("work").hidden = byId("more").hidden = false;
+  trail = rater.done ? [rater.queue.indexOf(lastRated())] : [];
   show(unratedFrom(0));
 }
 // Whoever leaves may never come back to this browser, so their ratings go into a file first.
 function handOver() {
   if (!rater) return;
-  if (rater.text() !== rater.saved && rater.done) rater.save();
+  if (rater.done) {
+    rater.save();
+    byId("file").textContent = rater.fileName;
+  }
   byId("handed").hidden = !rater.done;
-  byId("file").textContent = rater.fileName;
   rater = null;
   for (const id of ["list", "last", "status"]) byId(id).replaceChildren();
   byId("all").open = byId("unrated").checked = byId("start").hidden = false;
@@ -32,8 +39,21 @@ function unratedFrom(start) {
   const found = rater.queue.findIndex(([id], at) => at >= start && !rater.ratings[id]);
   return found < 0 ? pairs.length : found;
 }
+function lastRated() {
+  const { queue, ratings, times } = rater;
+  return queue.filter(([id]) => ratings[id])
+    .reduce((a, b) => (a && times[a[0]] > times[b[0]] ? a : b), null);
+}
+function advanceTo(at) {
+  if (place === pairs.length) return;
+  trail.push(place);
+  show(at);
+}
+function goBack() {
+  show(trail.pop() ?? place - 1);
+}
 function show(at) {
-  place = Math.max(0, Math.min(at, pairs.length));
+  place = Math.max(0, at);
   furthest = Math.max(furthest, place);
   const pair = rater.queue[place];
   byId("question").hidden = !pair;
@@ -60,7 +80,7 @@ function fit() {
   card.scrollTop = 0;
 }
 function refresh() {
-  const { queue, ratings, times, done, name } = rater, pair = queue[place];
+  const { queue, ratings, done, name } = rater, pair = queue[place];
   byId("finished").textContent = done === pairs.length
     ? "That was the last pair. Thank you! Now save your ratings."
     : `That was the last pair. You skipped ${pairs.length - done}, which you can reach under `
@@ -69,13 +89,12 @@ function refresh() {
     button.disabled = !pair;
     button.setAttribute("aria-pressed", ratings[pair?.[0]] === Number(button.value));
   }
-  const last = queue.filter(([id]) => ratings[id])
-    .reduce((a, b) => (a && times[a[0]] > times[b[0]] ? a : b), null);
+  const last = lastRated();
   byId("last").textContent = last ? `Last: ${ratings[last[0]]} for ${last[1]} – ${last[2]}` : "";
   Object.assign(byId("bar"), { max: pairs.length, value: done });
   byId("status").textContent =
     `${pair ? `Pair ${place + 1} · ` : ""}${done} of ${pairs.length} rated by ${name}`;
-  byId("back").disabled = place === 0;
+  byId("back").disabled = place === 0 && !trail.length;
   byId("skip").disabled = !pair;
   byId("save").disabled = done === 0;
   if (byId("all").open) refreshList();
@@ -85,8 +104,8 @@ function makeList() {
   rater.queue.forEach(([, phrase, neighbour], at) => {
     const button = byId("list").appendChild(document.createElement("button"));
     button.append(`${at + 1}. ${phrase} – ${neighbour}`, document.createElement("b"));
-    button.addEventListener("click", (event) => {
-      if (event.detail > 1) return;
+    button.addEventListener("click", () => {
+      trail = [];
       show(at);
       scrollTo(0, 0);
     });
@@ -105,7 +124,7 @@ function refreshList() {
 function rate(value) {
   if (!ready || !rater.queue[place]) return;
   rater.rate(rater.queue[place][0], value);
-  show(unratedFrom(place + 1));
+  advanceTo(unratedFrom(place + 1));
 }
 
 addEventListener("storagefailure", () => {
@@ -120,8 +139,10 @@ stored((storage) => {
 byId("start").addEventListener("submit", (event) => {
   event.preventDefault();
   const next = named();
-  if (!next.done) return begin(next);
-  byId("count").textContent = `${next.done} rating${next.done > 1 ? "s" : ""}`;
+  const count = next.done || storedRatings(next.name).length;
+  if (!count) return begin(next);
+  const where = next.done ? "" : " of another sample";
+  byId("count").textContent = `${count} rating${count > 1 ? "s" : ""}${where}`;
   byId("known").hidden = false;
 });
 byId("rater").addEventListener("input", () => { byId("known").hidden = true; });
@@ -131,15 +152,33 @@ byId("not-mine").addEventListener("click", () => {
   byId("start").reset();
   byId("rater").focus();
 });
-// The second press of a double tap may begin within the pause and end after it.
-addEventListener("pointerdown", () => { pressedEarly = !ready; });
-for (const button of scale) {
-  button.addEventListener("click", (event) => {
-    if (!(event.detail && pressedEarly)) rate(Number(button.value));
-  });
+// A click may change the view or scroll it, so the second press of a double click would land on
+// something that the rater has not seen. Such a press is dropped before any control gets it. It is
+// judged as it begins, because it may begin within the pause and end after it.
+let lastClick = null, isStrayPress = false, isMouse = false;
+addEventListener("pointerdown", (event) => {
+  const isSecond = lastClick && performance.now() - lastClick.time < PAUSE
+    && Math.hypot(event.clientX - lastClick.x, event.clientY - lastClick.y) < SLIP;
+  isStrayPress = isSecond || (!ready && scale.includes(event.target));
+  isMouse = event.pointerType === "mouse";
+}, true);
+for (const type of ["mousedown", "click"]) {
+  addEventListener(type, (event) => {
+    if (!event.detail) return; // The click comes from a key or a screen reader.
+    const control = event.target.closest("button, summary");
+    // The system's own double click may be set to be slower than the pause.
+    const isSlowSecond = isMouse && event.detail > 1 && lastClick && control !== lastClick.control;
+    if (isStrayPress || isSlowSecond) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (type === "click") {
+      lastClick = control && { control, x: event.clientX, y: event.clientY, time: performance.now() };
+    }
+  }, true);
 }
-byId("back").addEventListener("click", () => show(place - 1));
-byId("skip").addEventListener("click", () => show(place + 1));
+for (const button of scale) button.addEventListener("click", () => rate(Number(button.value)));
+byId("back").addEventListener("click", goBack);
+byId("skip").addEventListener("click", () => advanceTo(place + 1));
 byId("save").addEventListener("click", () => rater.save());
 byId("change").addEventListener("click", handOver);
 byId("all").addEventListener("toggle", refreshList);
@@ -151,15 +190,15 @@ addEventListener("storage", () => {
 });
 addEventListener("resize", fit);
 addEventListener("beforeunload", (event) => {
-  if (rater?.atRisk) event.preventDefault();
+  if ([...raters.values()].some(({ atRisk }) => atRisk)) event.preventDefault();
 });
 addEventListener("keydown", (event) => {
-  if (!rater || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
   // Held down, these would click the button that has the focus once the pause is over.
   const early = event.repeat || (!ready && scale.includes(event.target));
   if (early && ["Enter", " "].includes(event.key)) event.preventDefault();
-  if (event.repeat) return;
+  if (!rater || event.repeat) return;
   if (/^[1-7]$/.test(event.key)) rate(Number(event.key));
-  if (event.key === "ArrowLeft") show(place - 1);
-  if (event.key === "ArrowRight") show(place + 1);
+  if (event.key === "ArrowLeft") goBack();
+  if (event.key === "ArrowRight") advanceTo(place + 1);
 });

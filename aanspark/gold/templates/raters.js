@@ -16,10 +16,23 @@ function hash(text) {
   return value >>> 0;
 }
 
-// As aanspark.io.sheets does: an apostrophe keeps a spreadsheet from running text as a formula.
-function cell(text) {
-  const guard = /^(['\s]*[=+\-@＝＋－＠]|'*[\t\r\n])/.test(text) ? "'" : "";
-  return `"${guard}${text.replaceAll('"', '""')}"`;
+// Names that the import takes for the same (see reading.rater_name) are the same here too.
+const plain = (name) => name.normalize("NFC").toUpperCase().toLowerCase().replace(/\s+/g, " ");
+
+// Return every rating that this browser keeps under a name, in any sample.
+function storedRatings(name) {
+  return stored((storage) => Object.keys(storage).flatMap((entry) => {
+    const parts = entry.startsWith('["aanspark",') ? JSON.parse(entry) : [];
+    if (parts.length !== 4 || plain(parts[2]) !== plain(name)) return [];
+    const time = Number(storage.getItem(JSON.stringify([...parts, "at"])));
+    return [{ sample: parts[1], key: parts[2], time }];
+  })) ?? [];
+}
+
+// The id begins with a letter, so that no spreadsheet takes it for a number.
+function randomId() {
+  const [number] = crypto.getRandomValues(new Uint32Array(1));
+  return `r${number.toString(16).padStart(8, "0")}`;
 }
 
 // A name as part of a file's. If that drops anything, a hash keeps it apart from similar names.
@@ -31,8 +44,8 @@ function inFileName(name) {
 class Rater {
   ratings = {};
   times = {};
-  atRisk = false; // Some rating is neither in the browser's storage nor in a file.
-  saved = ""; // The text of the last file.
+  atRisk = false; // Some rating is not in the browser's storage, and a download may have failed.
+  identity = null;
 
   constructor(key) {
     this.key = key;
@@ -44,7 +57,18 @@ class Rater {
     return Object.keys(this.ratings).length;
   }
   get fileName() {
-    return `ratings-${inFileName(study)}-${code}-${inFileName(this.name)}.csv`;
+    return `ratings-${inFileName(study)}-${code}-${inFileName(this.name)}-${this.identity.id}.csv`;
+  }
+  // Give the rater an id, which tells them from a namesake on another device. It holds for every
+  // sample. `started` is the time of their first rating, by which the import recognises the files
+  // that they saved from a page without ids. It is 0 if that rating has no time, as in 0.1.0.
+  identify(now) {
+    const entry = JSON.stringify(["aanspark rater", plain(this.key)]);
+    this.identity ??= JSON.parse(stored((storage) => storage.getItem(entry))) ?? {
+      id: randomId(),
+      started: storedRatings(this.key).reduce((first, { time }) => Math.min(first, time), now),
+    };
+    stored((storage) => storage.setItem(entry, JSON.stringify(this.identity)));
   }
   // One entry for each rating, so that two open tabs cannot overwrite each other's work.
   // Browsers hold ratings under these keys since 0.1.0: a change would lose them.
@@ -67,6 +91,7 @@ class Rater {
     this.ratings[id] = value;
     // A correction is the later one even if the clock was put back.
     this.times[id] = Math.max(Date.now(), (this.times[id] ?? 0) + 1);
+    this.identify(this.times[id]);
     const isKept = stored((storage) => {
       storage.setItem(this.entry(id), value);
       storage.setItem(this.entry(id, "at"), this.times[id]);
@@ -76,29 +101,27 @@ class Rater {
   }
   text() {
     this.load();
-    const time = (id) => (this.times[id] ? new Date(this.times[id]).toISOString() : "");
-    const rows = pairs.filter(([id]) => this.ratings[id]).map((pair) =>
-      [...[this.name, ...pair].map(cell), this.ratings[pair[0]], time(pair[0])].join(","));
-    return ["\ufeffrater,id,phrase,neighbour,rating,rated_at", ...rows, ""].join("\r\n");
+    this.identify(Date.now());
+    const isoTime = (time) => (time ? new Date(time).toISOString() : "");
+    const rows = pairs.filter(([id]) => this.ratings[id]).map(([id, ...words]) => [
+      ...[this.name, id, ...words].map(csvCell), this.ratings[id], isoTime(this.times[id]),
+      this.identity.id, isoTime(this.identity.started),
+    ].join(","));
+    // The import knows the page's files by this exact header (see reading._FROM_THE_PAGE).
+    const header = "\ufeffrater,id,phrase,neighbour,rating,rated_at,rater_id,started_at";
+    return [header, ...rows, ""].join("\r\n");
   }
   save() {
-    const link = document.createElement("a");
-    this.saved = this.text();
-    link.href = URL.createObjectURL(new Blob([this.saved], { type: "text/csv" }));
-    link.download = this.fileName;
-    link.click();
-    this.atRisk = false;
+    const text = this.text();
+    saveCsv(this.fileName, text);
   }
 }
 
 const raters = new Map();
 
-// Names that the import takes for one rater's (see reading.rater_name) are one rater's here too.
 function raterCalled(name) {
-  const plain = (text) => text.normalize("NFC").toUpperCase().toLowerCase().replace(/\s+/g, " ");
-  const start = JSON.stringify(["aanspark", sample]).slice(0, -1);
-  const entries = (stored(Object.keys) ?? []).filter((entry) => entry.startsWith(start));
-  const keys = [...raters.keys(), ...entries.map((entry) => JSON.parse(entry)[2])];
+  const inThisSample = storedRatings(name).filter((rating) => rating.sample === sample);
+  const keys = [...raters.keys(), ...inThisSample.map((rating) => rating.key)];
   const typed = name.toLowerCase();
   const key = keys.includes(typed) ? typed : keys.find((k) => plain(k) === plain(name)) ?? typed;
   if (!raters.has(key)) raters.set(key, new Rater(key));
