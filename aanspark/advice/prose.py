@@ -6,9 +6,12 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
+from aanspark.advice.columns import cell_edges
+from aanspark.advice.markdown_spans import BREAK, without_markup
 from aanspark.errors import InputError
 from aanspark.io.storage import Location
 from aanspark.io.text import as_text, read_small
@@ -22,15 +25,6 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _FRONT_MATTER = re.compile(
     r"(---|\+\+\+)[ \t]*[\r\n]+(?=[^\r\n]*[:=]).*?[\r\n](\1|\.\.\.)[ \t]*(?![^\r\n])", re.DOTALL
 )
-_CODE = re.compile(
-    r"(?<![`\\])(`++).{1,2000}?(?<!`)\1(?!`)"
-    r"|<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\2>|\Z)",
-    re.DOTALL | re.IGNORECASE,
-)
-_LINK_TARGET = re.compile(r"(?<=\])(?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\])")
-_BRACKET = re.compile(r"!?\[([^\[\]]*+)\]")
-_BREAK = "\u2029"  # The tagger ends a sentence there.
-_OPAQUE = "|"
 
 
 @dataclass(frozen=True)
@@ -44,7 +38,9 @@ class Prose:
     @cached_property
     def visible(self) -> str:
         """The text, with all that is not prose blanked. Each character keeps its place."""
-        return self.text if self.markdown is False else self._without_markdown()
+        text = self.text if self.markdown is False else self._without_markdown()
+        edges = sorted(set(cell_edges(self.text, self._line_starts.tolist())))
+        return BREAK.join(text[a + 1 : b] for a, b in pairwise([-1, *edges, len(text)]))
 
     @cached_property
     def _line_starts(self) -> np.ndarray:
@@ -56,26 +52,22 @@ class Prose:
         return line, offset - int(self._line_starts[line - 1]) + 1
 
     def _without_markdown(self) -> str:
-        from markdown_it import MarkdownIt
+        from aanspark.advice.markdown_blocks import prose_lines
 
-        parser = MarkdownIt("commonmark").disable(["inline"] + ["code"] * (not self.markdown))
+        is_mdx = (self.name or "").lower().endswith(".mdx")
         front = _FRONT_MATTER.match(self.text)
         skipped = self.place(front.end())[0] if front else 0
         starts = [*self._line_starts.tolist(), len(self.text)][skipped:]
+        has_indented_code = bool(self.markdown) and not is_mdx
+        body = self.text[starts[0] :]
         parts, done = [], 0
-        for block in parser.parse(self.text[starts[0] :]):
-            if block.type in ("inline", "html_block") and block.map:
-                start, stop = (starts[line] for line in block.map)
-                own = _without_code(self.text[start:stop])
-                parts += [" " * (start - done), re.sub(r"[\r\n]\Z", _BREAK, own)]
-                done = stop
-        return "".join(parts).ljust(len(self.text))
-
-
-def _without_code(block: str) -> str:
-    block = _CODE.sub(lambda found: _OPAQUE.ljust(len(found[0])), block)
-    block = _LINK_TARGET.sub(lambda found: " " * len(found[0]), block)
-    return _BRACKET.sub(lambda found: f"{found[1]} ".rjust(len(found[0])), block)
+        for lines in prose_lines(body, is_mdx=is_mdx, has_indented_code=has_indented_code):
+            start, stop = (max(starts[line], done) for line in lines)
+            block = self.text[start:stop]
+            ending = BREAK if block.endswith(("\r", "\n")) else block[-1:]
+            parts += [" " * (start - done), block[:-1], ending]
+            done = stop
+        return without_markup("".join(parts).ljust(len(self.text)), self.text, is_mdx=is_mdx)
 
 
 def read_prose(names: Sequence[str], markdown: bool | None = None) -> Iterator[Prose]:
