@@ -8,7 +8,7 @@ from itertools import pairwise, permutations
 import numpy as np
 
 from aanspark.advice import reasons
-from aanspark.advice.lexicon import Lexicon, Modifier
+from aanspark.advice.lexicon import Lexicon, Modifier, spaced
 from aanspark.advice.reasons import RIGID_FROM, shown
 from aanspark.advice.typed import read_typed
 from aanspark.errors import InputError
@@ -17,7 +17,7 @@ from aanspark.language.schema.advice import PURPOSE
 from aanspark.ordering.evidence import UNKNOWN
 from aanspark.ordering.network import logistic
 from aanspark.ordering.predictor import Predictor
-from aanspark.ordering.sequences import MAX_AROUND, best_arrangement, best_order
+from aanspark.ordering.sequences import MAX_ADJECTIVES, MAX_AROUND, best_arrangement, best_order
 
 DIGITS = 6
 _TERM, _TERM_CEILING = 2.5, 5.0
@@ -91,24 +91,29 @@ class Answer:
 
 def answer(predictor: Predictor, typed: Sequence[str] | str, noun: str | None = None) -> Answer:
     lexicon = Lexicon(predictor)
-    determiner, given, noun = read_typed(lexicon, typed, noun)
+    determiners, given, noun, noun_key = read_typed(lexicon, typed, noun)
     # A repeated adjective stays together. Sorting makes ties independent of the order typed.
     groups: dict[tuple[str, str], list[Modifier]] = {}
     for word in sorted(given, key=lambda word: (word.key, normalise(word.text))):
         groups.setdefault((word.key, normalise(word.text)), []).append(word)
-    question = Question(lexicon, [group[0] for group in groups.values()], noun)
+    most = MAX_AROUND if lexicon.is_sided else MAX_ADJECTIVES
+    if len(groups) > most:
+        raise InputError(f"There are {len(groups)} different adjectives. Give at most {most}.")
+    question = Question(lexicon, [group[0] for group in groups.values()], noun, noun_key)
     order, before, probability = question.best()
     texts = [[word.text for word in group] for group in groups.values()]
     left, right = (
         [t for at in side for t in texts[at]] for side in (order[:before], order[before:])
     )
     phrase = " ".join([*left, noun, *right])
+    if determiners:
+        phrase = spaced([*determiners[:-1], lexicon.after_determiner(determiners[-1], phrase)])
     words = [question.words[at] for at in order]
     head = question.head(order)
     joined = [word.text for word in words if " " in word.text and word.text not in head]
     unknown = [word.text for word in words if predictor.unknown_adjectives([word.key])]
     return Answer(
-        phrase=f"{lexicon.article_before(determiner, phrase)} {phrase}".lstrip(),
+        phrase=phrase,
         adjectives=left + right,
         noun=noun,
         probability=round(probability, DIGITS),
@@ -128,12 +133,13 @@ def answer(predictor: Predictor, typed: Sequence[str] | str, noun: str | None = 
 class Question:
     """Some different modifiers of a noun."""
 
-    def __init__(self, lexicon: Lexicon, words: list[Modifier], noun: str) -> None:
+    def __init__(
+        self, lexicon: Lexicon, words: list[Modifier], noun: str, noun_key: str | None = None
+    ) -> None:
         self.lexicon, self.predictor = lexicon, lexicon.predictor
         self.words, self.keys = words, [word.key for word in words]
         self.is_sided = lexicon.is_sided
-        # Where adjectives may follow it, a noun of several words has its head first.
-        self.noun, self.key = noun, normalise(noun.split()[0 if self.is_sided else -1])
+        self.noun, self.key = noun, noun_key or normalise(noun)
         firsts = [key for key in self.keys for _ in words]
         self._rows = firsts, self.keys * len(words), [self.key] * len(firsts)
         self.log_odds = {
@@ -150,10 +156,6 @@ class Question:
         if not self.is_sided:
             order, probability = best_order(self.log_odds["aan"])
             return order, len(order), probability
-        if len(self.words) > MAX_AROUND:
-            raise InputError(
-                f"There are {len(self.words)} different adjectives. Give at most {MAX_AROUND}."
-            )
         size = len(self.words)
         patterns = self.predictor.pattern_probabilities(*self._rows).T.reshape(-1, size, size)
         chances = {
@@ -204,7 +206,8 @@ class Question:
         for at in order[::-1][size:] if lexicon.language.predictor.compounds else ():
             key = self.keys[at]
             is_kind = lexicon.is_noun(key) and lexicon.class_of(key) in (None, PURPOSE)
-            if not is_kind or self.words[at].text[0].isupper():
+            is_name = self.words[at].text[0].isupper() and not self.noun[0].isupper()
+            if not is_kind or is_name:
                 break
             size += 1
         return " ".join([*(self.words[at].text for at in order[len(order) - size :]), self.noun])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from aanspark.advice import reasons
 from aanspark.advice.answers import DIGITS
 from aanspark.advice.faults import Fault, within_sentence
-from aanspark.advice.lexicon import Lexicon
+from aanspark.advice.lexicon import Lexicon, spaced
 from aanspark.advice.pattern_judge import PatternJudge
 from aanspark.advice.prose import Prose
 from aanspark.advice.run_judge import RunJudge
@@ -52,6 +52,8 @@ def check(predictor: Predictor, prose: Prose, below: float | None = None) -> Che
         return Checked([], 0)
     lexicon = Lexicon(predictor)
     tokens = Tokens(prose.visible, lexicon.language)
+    if not tokens.forms:  # The text has markup only.
+        return Checked([], 0)
     judge = judge_of(tokens, lexicon)
     faults = sorted(judge.faults(math.log(below / (1 - below))))
     return Checked([_finding(fault, tokens, lexicon, prose) for fault in faults], judge.phrases)
@@ -69,10 +71,11 @@ def _finding(fault: Fault, tokens: Tokens, lexicon: Lexicon, prose: Prose) -> Fi
         forms[start] = plain
         forms[first] = forms[first][0].upper() + forms[first][1:]
     suggestion = " ".join(forms.values())
-    if not tokens.opens_sentence[start] and lexicon.is_article(tokens.keys[start - 1]):
-        start -= 1
-        suggestion = f"{lexicon.article_before(tokens.forms[start], suggestion)} {suggestion}"
     phrase = " ".join(tokens.forms[start : fault.stop]).replace(" ,", ",")
+    if not tokens.opens_sentence[start] and lexicon.data.articles_with(tokens.keys[start - 1]):
+        start -= 1
+        suggestion = lexicon.after_determiner(tokens.forms[start], suggestion)
+        phrase = spaced([tokens.forms[start], phrase])
     line, column = prose.place(tokens.starts[start])
     end = prose.place(tokens.end(fault.stop - 1))
     probability = round(fault.probability, DIGITS)

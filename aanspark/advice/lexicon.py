@@ -2,7 +2,8 @@
 
 import math
 import re
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, partial
 from typing import NamedTuple
 
 from aanspark.language.normalising import normalise
@@ -17,6 +18,7 @@ _PARTED, _OFTEN_PARTED = 0.04, 0.15
 """Of its uses with a further modifier. The second is for a noun, or a colour after an origin, which
 are likely to name a kind: fire truck, French red wine."""
 _SAYING_USES, _OF_PAIR, _OF_NOUN = 10, 0.1, 0.2
+_ELIDED = re.compile(r"(?i)(?:\w*l|d|un|quest)['’]")
 
 
 class Modifier(NamedTuple):
@@ -40,6 +42,11 @@ class Modifier(NamedTuple):
         return Modifier(f"{words} {self.text}", self.key)
 
 
+def spaced(words: Iterable[str]) -> str:
+    """Join words with spaces, except after an elided word such as the Italian l'."""
+    return "".join(word if _ELIDED.fullmatch(word) else f"{word} " for word in words).strip()
+
+
 class Lexicon:
     """For one question or one text: it keeps all that it has looked up."""
 
@@ -50,6 +57,8 @@ class Lexicon:
         self.is_sided = predictor.patterns != ("aan",)
         """Whether adjectives may follow their noun."""
         self.record = cache(self._record)
+        self.link = cache(partial(link_record, self.evidence))
+        self.saying_log_odds = cache(self._saying_log_odds)
         self.class_of = cache(self.data.class_of)
         self.is_term = cache(self._is_term)
 
@@ -83,7 +92,7 @@ class Lexicon:
         if self.class_of(colour) != COLOUR or word not in self.data.tints:
             return self.class_of(colour) == COLOUR and word in self.data.shades
         is_hyphenated = not self.predictor.unknown_adjectives([f"{word}-{colour}"])
-        return is_hyphenated or link_record(self.evidence, word, colour).adjacent > 0
+        return is_hyphenated or self.link(word, colour).adjacent > 0
 
     def textbook_sign(self, outer: str, inner: str) -> int:
         return self.data.textbook_sign(self.class_of(outer), self.class_of(inner))
@@ -94,7 +103,7 @@ class Lexicon:
             self.describes(word) and self.class_of(noun) == MATERIAL
         ):
             return False
-        link = link_record(self.evidence, word, noun)
+        link = self.link(word, noun)
         if link.adjacent < _TERM_USES:
             return False
         rarer = min(sum(self.record(w)[:4]) for w in (word, noun))
@@ -115,22 +124,24 @@ class Lexicon:
             return False
         if not self.is_term(outer, noun):
             return True
-        own, rival = (link_record(self.evidence, word, noun).adjacent for word in (inner, outer))
+        own, rival = (self.link(word, noun).adjacent for word in (inner, outer))
         return own > rival
 
-    def saying_log_odds(self, first: str, second: str, noun: str) -> float:
+    def _saying_log_odds(self, first: str, second: str, noun: str) -> float:
         """Of their order, if the three are a fixed phrase, and otherwise 0.
 
         Such a phrase is hardly ever turned round, and is a good part of the uses of its first word
         with either of the others.
         """
+        link = self.link(first, noun)
+        if link.adjacent + link.apart < _SAYING_USES:  # This spares most look-ups of all three.
+            return 0
         uses = order_record(self.evidence, first, second, noun)
         if uses.this < max(_SAYING_USES, _OF_PAIR * uses.others_this, 10 * uses.reverse):
             return 0
-        link = link_record(self.evidence, first, noun)
         if uses.this < _OF_NOUN * (link.adjacent + link.apart):
             return 0
-        beside = link_record(self.evidence, second, noun).adjacent
+        beside = self.link(second, noun).adjacent
         if self.is_term(second, noun) and 3 * uses.this < beside:  # Any high school may be old.
             return 0
         return math.log((uses.this + 0.5) / (uses.reverse + 0.5))
@@ -157,17 +168,23 @@ class Lexicon:
         return is_origin or (is_name and not self.class_of(word))
 
     def is_article(self, word: str) -> bool:
-        rule = self.data.article
-        return rule is not None and word in (rule.plain, rule.before_vowel)
+        """Whether it is the indefinite article, which shows that a singular noun follows."""
+        return self.data.article is not None and word in self.data.article.forms
 
-    def article_before(self, typed: str, phrase: str) -> str:
-        """The article in the form that the phrase's first word needs, in the case typed."""
-        rule = self.data.article
-        if rule is None or not self.is_article(normalise(typed)):
-            return typed
-        word = phrase.split()[0]
+    def after_determiner(self, determiner: str, phrase: str) -> str:
+        """Put a determiner before a phrase, in the form that the phrase's first word needs."""
+        articles = self.data.articles_with(normalise(determiner))
+        if not articles:
+            return spaced([determiner, phrase])
+        words = phrase.split()
+        article = max(articles, key=lambda article: article.agreement(map(normalise, words)))
+        word = words[0]
         is_shouted = phrase.isupper() or (word.isupper() and self.describes(normalise(word)))
-        form = rule.before(word.lower() if is_shouted else word)
-        if typed.isupper() and phrase.isupper():
-            return form.upper()
-        return form.capitalize() if typed[0].isupper() else form
+        form = article.before(word.lower() if is_shouted else word)
+        if form == normalise(determiner):
+            form = determiner
+        elif determiner.isupper() and phrase.isupper():
+            form = form.upper()
+        elif determiner[0].isupper():
+            form = form.capitalize()
+        return spaced([form, phrase])

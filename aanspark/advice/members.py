@@ -50,7 +50,7 @@ class MemberFinder:
         self.participles = (kinds["past_participle"] | kinds["present_participle"])[rows]
         self.prepositions, self._copulas = kinds["preposition"][rows], kinds["copula"][rows]
         self._intensifiers, self._links = kinds["intensifier"][rows], kinds["link"][rows]
-        listed = [key in self.data.determiners for key in tokens.distinct_keys]
+        listed = np.array([key in self.data.determiners for key in tokens.distinct_keys], bool)
         self._determiners = (kinds["opens_phrase"] | listed)[rows]
 
     def before(self, at: int) -> int | None:
@@ -125,10 +125,16 @@ class MemberFinder:
         return Member(start, at, role, start < plain)
 
     def _is_coordinated(self, at: int) -> bool:
-        """With a word of its own class, which would be left behind: white and green."""
+        """Whether a conjunction joins it to an earlier modifier, which would be left behind.
+
+        That is a word of its class (white and green), or any adjective after a determiner.
+        """
+        if not self._links[at - 1] or self.before(at - 1) is None:
+            return False
         name = self.lexicon.class_of(self.keys[at])
-        is_linked = self._links[at - 1] and self.before(at - 1) is not None
-        return bool(is_linked and name) and self.lexicon.class_of(self.keys[at - 2]) == name
+        if name and self.lexicon.class_of(self.keys[at - 2]) == name:
+            return True
+        return self.tags[at - 2] == ADJ and self.is_determined(at - 2)
 
     def _is_half(self, at: int) -> bool:
         """Whether it makes one modifier with the next word: brand new, ten years old."""

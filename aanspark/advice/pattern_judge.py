@@ -60,18 +60,33 @@ class PatternJudge:
                 )
 
     def _is_left_alone(self, first: int, second: int, noun: int) -> bool:
-        """A name, a fixed term, or a graded word, which cannot be moved by itself."""
-        tokens, start = self.tokens, min(first, noun)
+        """Whether it has a name, a fixed term, or a graded or coordinated word.
+
+        None of those can be moved by itself.
+        """
+        tokens, start, stop = self.tokens, min(first, noun), max(second, noun) + 1
         inner, outer = (first, second) if noun < first else (second, first)
         words = (tokens.keys[at] for at in (outer, inner, noun))
         if abs(outer - noun) == 2 and self.lexicon.binds(*words):
             return True
-        if any(
+        is_shouted = all(form.isupper() for form in tokens.forms[start:stop])
+        if not is_shouted and any(
             tokens.forms[at][0].isupper() and not tokens.is_initial(at) for at in (first, second)
+        ):
+            return True
+        if (start == first and self._joins(start - 1, start - 2)) or (
+            stop - 1 == second and self._joins(stop, stop + 1)
         ):
             return True
         graded = start == first and not tokens.opens_sentence[start]
         return graded and self.lexicon.is_adverb(tokens.keys[start - 1])
+
+    def _joins(self, link: int, adjective: int) -> bool:
+        """Whether these two neighbouring tokens are a conjunction and an adjective."""
+        kinds, rows = self.tokens.kinds, self.tokens.sentences.tokens
+        if not 0 <= adjective < len(rows):
+            return False
+        return bool(kinds["link"][rows[link]] and kinds["adj"][rows[adjective]])
 
     def _reason(self, better: list[int], noun: int) -> str:
         forms = [within_sentence(self.tokens, self.lexicon, at) for at in better if at != noun]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from aanspark.advice.lexicon import Lexicon
-from aanspark.ordering.records import link_record, order_record
+from aanspark.ordering.records import order_record
 
 RIGID_FROM = 0.9
 EITHER_BELOW = 0.75
@@ -74,7 +74,7 @@ def counts(
             share = f"{record.ahead:,} of {stacks:,} phrases ({record.ahead / stacks:.0%})"
             yield f"“{spelt[word]}” is {place} in {share}."
     for word in (first, second):
-        if beside := link_record(lexicon.evidence, word, noun).adjacent:
+        if beside := lexicon.link(word, noun).adjacent:
             yield f"“{spelt[word]}” stands next to “{spelt[noun]}” {_times(beside)}."
 
 

@@ -127,7 +127,7 @@ class RunJudge:
             pair = run, run.members[i], run.members[j]
             leeway = self._leeway(*pair) + _AS_WRITTEN
             ahead[i, j] = odds + leeway if self._may_move(*pair) else _SETTLED
-        return [run.members[at] for at in best_order(ahead - ahead.T)[0]]
+        return [run.members[at] for at in _likeliest_order(ahead - ahead.T)]
 
     def _reason(self, outer: Member, inner: Member) -> str:
         words = self.keys[outer.word], self.keys[inner.word]
@@ -140,3 +140,20 @@ class RunJudge:
         """Modifiers of different classes, in their order, need no comma."""
         places = [at for member in members for at in range(member.start, member.word + 1)]
         return [*places, run.head]
+
+
+def _likeliest_order(log_odds: np.ndarray) -> list[int]:
+    """Return the order that `best_order` finds, whose time doubles with each further word.
+
+    Where every word of one group is likelier before every other word, the best order keeps that
+    group in front. So a long run is cut at such places, and each short part is ordered alone.
+    """
+    ranked = np.argsort(-(log_odds > 0).sum(axis=1), kind="stable")
+    is_ahead = log_odds[np.ix_(ranked, ranked)] > 0
+    cuts = [at for at in range(1, len(ranked)) if is_ahead[:at, at:].all()]
+    order: list[int] = []
+    for part in map(np.sort, np.split(ranked, cuts)):
+        order += part[
+            best_order(log_odds[np.ix_(part, part)])[0] if len(part) > 1 else [0]
+        ].tolist()
+    return order

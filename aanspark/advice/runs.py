@@ -12,7 +12,6 @@ import numpy as np
 from aanspark.advice.members import Member, MemberFinder, Role
 from aanspark.language.schema.advice import MATERIAL, NUMBER, PURPOSE
 from aanspark.language.sentences import ADJ, NOUN, PROPN, VERB
-from aanspark.ordering.records import link_record
 from aanspark.ordering.sequences import MAX_ADJECTIVES
 
 _COMPOUND_USES = 3
@@ -52,7 +51,7 @@ class RunFinder(MemberFinder):
             return self.tags[at - 1] == ADJ and 4 * uses.noun > uses.other
         follows_plural = self.tags[at - 1] == NOUN and left != self.lemmas[at - 1]
         if follows_plural and not self.lexicon.class_of(left):
-            return link_record(self.lexicon.evidence, left, self.keys[at]).adjacent > 0
+            return self.lexicon.link(left, self.keys[at]).adjacent > 0
         return self.keys[at] not in self.data.times
 
     def _run(self, head: int) -> Run | None:
@@ -132,6 +131,6 @@ class RunFinder(MemberFinder):
             return is_closed or lexicon.describes(self.keys[adjective.word])
         if lexicon.class_of(self.keys[adjective.word]) in (None, PURPOSE):
             return False
-        is_compound = link_record(lexicon.evidence, word, self.keys[head]).alone >= _COMPOUND_USES
+        is_compound = lexicon.link(word, self.keys[head]).alone >= _COMPOUND_USES
         is_purpose = lexicon.class_of(word) == PURPOSE
         return is_determined and is_closed + is_purpose + is_compound >= 2

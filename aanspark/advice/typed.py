@@ -5,75 +5,56 @@ from itertools import permutations
 from typing import NamedTuple
 
 from aanspark.advice.lexicon import Lexicon, Modifier
+from aanspark.advice.units import Unit, UnitFinder
 from aanspark.errors import InputError
 from aanspark.language.normalising import normalise
 from aanspark.language.schema.advice import COLOUR
-from aanspark.ordering.records import link_record
-from aanspark.ordering.sequences import MAX_ADJECTIVES
 
-_PUNCTUATION = ",;:!?\"'“”‘’()«»¿¡"
 _SHORT = 5  # Letters. An adjective of no more is compared by its ending, and not by a word.
 
 
 class Typed(NamedTuple):
-    determiner: str
+    """Each word that was typed is in exactly one of these parts."""
+
+    determiners: list[str]
+    """The words that stay in front."""
     modifiers: list[Modifier]
     noun: str
-    """Perhaps of several words, if the user named it."""
+    """Perhaps of several words."""
+    noun_key: str
+    """The word that stands for the noun in the predictor."""
 
 
 def read_typed(lexicon: Lexicon, typed: Sequence[str] | str, noun: str | None = None) -> Typed:
-    words = _words(lexicon, typed)
-    determiners = [
-        word
-        for at, word in enumerate(words[:-1])
-        if normalise(word) in lexicon.data.determiners and not (at and word.isupper())  # Grade A
-    ]
-    words = [word for word in words if word not in determiners]
-    if noun is not None:
-        named = _words(lexicon, noun)
-        for part in map(normalise, named):
-            keys = [normalise(word) for word in words]
-            if part in keys:
-                del words[keys.index(part)]
-        noun = " ".join(named)
-    elif words:
-        noun = words.pop(_noun_among(lexicon, words))
-    if not (words and noun):
+    finder = UnitFinder(lexicon)
+    words = finder.words(typed if isinstance(typed, str) else " ".join(typed))
+    if noun is None:
+        determiners, units = finder.units(words, has_noun=True)
+        noun_words = units.pop(_noun_among(finder, units)) if units else []
+    else:
+        noun_words = finder.words(noun)
+        determiners, units = finder.units(finder.without(words, noun_words), has_noun=False)
+        if len(noun_words) > 1 and not determiners and finder.is_determiner(noun_words[0]):
+            determiners = [noun_words.pop(0).text]
+    if not (units and noun_words):
         raise InputError("Give adjectives and then a noun, as in: red big old car")
-    if len(set(words)) > MAX_ADJECTIVES:
-        raise InputError(
-            f"There are {len(set(words))} different adjectives. Give at most {MAX_ADJECTIVES}."
-        )
-    head = normalise(noun.split()[0])
-    modifiers = _graded(lexicon, [Modifier.of(word) for word in words])
-    modifiers = _shaded(lexicon, modifiers, head)
+    noun_key = finder.noun_key(noun_words)
+    # The modifiers stand next to the first word of a compound, so that is what they may bind to.
+    nearest = noun_words[0].key
+    modifiers = _shaded(lexicon, _graded(lexicon, [*map(finder.modifier, units)]), nearest)
     if lexicon.language.predictor.compounds:
-        modifiers = _with_terms(lexicon, _unhyphenated(lexicon, modifiers), head)
-    return Typed(" ".join(determiners), modifiers, noun)
+        modifiers = _with_terms(lexicon, _unhyphenated(lexicon, modifiers), nearest)
+    return Typed(determiners, modifiers, finder.text(noun_words), noun_key)
 
 
-def _words(lexicon: Lexicon, typed: Sequence[str] | str) -> list[str]:
-    passed_over, words = lexicon.data.passed_over, []
-    for chunk in (typed if isinstance(typed, str) else " ".join(typed)).split():
-        is_number = chunk[0].isdigit()
-        for word in [chunk] if is_number else chunk.split(","):
-            elided = [w for w in passed_over if w[-1] == "'" and normalise(word).startswith(w)]
-            word = word[len(elided[0]) if elided else 0 :].strip(_PUNCTUATION)
-            if word.count(".") == 1 or word.endswith(".."):  # But not "U.S."
-                word = word.rstrip(".").strip(_PUNCTUATION)
-            if any(map(str.isalnum, word)) and normalise(word) not in passed_over:
-                words.append(word)
-    return words
-
-
-def _noun_among(lexicon: Lexicon, words: list[str]) -> int:
+def _noun_among(finder: UnitFinder, units: list[Unit]) -> int:
     """The last, unless adjectives may follow the noun and another word is more of a noun."""
-    if not lexicon.is_sided or lexicon.is_noun(normalise(words[-1])):
-        return len(words) - 1
-    uses = [lexicon.record(normalise(word)) for word in words]
-    shares = [(own.noun + 0.5) / (own.noun + own.adjective + own.other + 1) for own in uses]
-    return max(reversed(range(len(words))), key=shares.__getitem__)
+    lexicon, keys = finder.lexicon, [finder.noun_key(unit) for unit in units]
+    if not lexicon.is_sided or lexicon.is_noun(keys[-1]):
+        return len(keys) - 1
+    records = [lexicon.record(key) for key in keys]
+    shares = [(r.noun + 0.5) / (r.noun + r.adjective + r.other + 1) for r in records]
+    return max(reversed(range(len(keys))), key=shares.__getitem__)
 
 
 def _graded(lexicon: Lexicon, words: list[Modifier]) -> list[Modifier]:
@@ -128,7 +109,7 @@ def _with_terms(lexicon: Lexicon, words: list[Modifier], noun: str) -> list[Modi
             word.text.istitle() and not lexicon.class_of(word.key) for word in (left, right)
         )
         if is_name or lexicon.is_term(left.key, first):
-            uses, rival = (link_record(lexicon.evidence, left.key, w) for w in (first, noun))
+            uses, rival = (lexicon.link(left.key, w) for w in (first, noun))
             if is_name or not (lexicon.is_term(left.key, noun) and rival.adjacent > uses.adjacent):
                 terms.append((uses.adjacent, i, j))
     if not terms:

@@ -108,7 +108,11 @@ class Evidence:
         words = _alternatives(typed)
         if data.by_lemma:
             words = [self._lemma(word) for word in words]
-        return max(words, key=lambda word: uses[self.ids.get(word, UNKNOWN)])
+        best = max(words, key=lambda word: uses[self.ids.get(word, UNKNOWN)])
+        if data.by_lemma and self.ids.get(best, UNKNOWN) == UNKNOWN:
+            lemmas = map(self._lemma, _with_sharp_s(typed))
+            return next((lemma for lemma in lemmas if self.ids.get(lemma, UNKNOWN)), best)
+        return best
 
     def _lemma(self, word: str) -> str:
         """The corpus's, or else the commonest that its ending suggests, or else the likeliest."""
@@ -123,12 +127,15 @@ class Evidence:
         return np.array([self.ids.get(self.modifier(word), UNKNOWN) for word in words], np.int64)
 
     def noun_id(self, typed: str) -> int:
+        return self._noun_id(_alternatives(typed)) or self._noun_id(_with_sharp_s(typed))
+
+    def _noun_id(self, spellings: list[str]) -> int:
         readings = [
             self.ids.get(word, UNKNOWN)
-            for noun in _alternatives(typed)
+            for noun in spellings
             for word in (noun, *singulars(noun, self.language.predictor))
         ]
-        return max(readings, key=self.arrays["as_noun"].__getitem__)
+        return max(readings, key=self.arrays["as_noun"].__getitem__, default=UNKNOWN)
 
     def uses(self, phrases: Phrases, pattern: str) -> dict[str, np.ndarray]:
         """`Layer.uses`, in each layer of the pattern."""
@@ -149,6 +156,13 @@ class Evidence:
         size = len(self.words)
         traits, pieces = np.zeros((size, TRAITS), np.float32), np.zeros((size, PIECES), np.int32)
         return traits, pieces, np.zeros(size, bool)
+
+
+def _with_sharp_s(typed: str) -> list[str]:
+    """Return the spellings with one ß in place of ss, because German capitals write it as SS."""
+    word = normalise(typed.strip())
+    places = [at for at in range(len(word)) if word.startswith("ss", at)]
+    return [f"{word[:at]}ß{word[at + 2 :]}" for at in places[:4]]
 
 
 def _alternatives(typed: str) -> list[str]:

@@ -50,7 +50,7 @@ def test_words_may_be_typed_in_any_order(phrase):
         ("a old honest man", "an honest old man"),
         ("a wooden 8-inch spoon", "an 8-inch wooden spoon"),
         ("AN ITALIAN RED CAR", "A RED ITALIAN CAR"),
-        ("my red, big and old car.", "my big old red car"),
+        ("my red, big and old car.", "my big and old red car"),
         ("red very old car", "very old red car"),
         ("red old very car", "very old red car"),
         ("“U.S. new policy”", "new U.S. policy"),

@@ -41,6 +41,6 @@ def test_python(capsys):
 
 
 def test_the_words_that_stay_together():
-    rows = re.findall(r"^\| [\w ]+ \| `([a-z ]+)` \| ([a-z ]+) \|", (DOCS / PAGE).read_text(), re.M)
-    assert len(rows) == 7
+    rows = re.findall(r"^\| [\w ]+ \| `([\w ]+)` \| ([\w ]+) \|", (DOCS / PAGE).read_text(), re.M)
+    assert len(rows) == 10
     assert [(typed, aanspark.order(typed).phrase) for typed, _ in rows] == rows

@@ -12,6 +12,7 @@ from aanspark.advice import tokens
 from aanspark.advice.tables import read_phrases, scored
 from aanspark.language.sentences import ADJ, NOUN, OTHER, TYPE_SCHEMA, Sentences
 from aanspark.ordering.predictor import Predictor
+from tests.advice.phrases import phrases, words_of
 from tests.sides.planted import NOUNS, RANKS
 
 INNER, MIDDLE, OUTER = "blo", "glo", "tmo"
@@ -68,3 +69,22 @@ def test_check_knows_the_patterns(study, monkeypatch):
         (1, f"N0 {INNER} {OUTER}"),
         (40, f"n0 {INNER} {OUTER}"),
     ]
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_check_reads_capitals_and_leaves_coordinated_words(study, monkeypatch, case):
+    monkeypatch.setattr(tokens.Tagger, "load", lambda _: SimpleNamespace(tag=tag_by_lists))
+    [finding] = study.check(case(f"v n0 {OUTER} {INNER}"), below=0.3)
+    assert finding.suggestion == case(f"n0 {INNER} {OUTER}")
+    assert study.check(case(f"v n0 {OUTER} {INNER} and {MIDDLE}"), below=0.3) == []
+
+
+def test_coordinated_adjectives_move_together(study):
+    answer = study.order(f"{OUTER} and {MIDDLE} {INNER} n0")
+    assert answer.phrase == f"n0 {INNER} {OUTER} and {MIDDLE}"
+
+
+def test_an_answer_holds_every_typed_word(planted, study):
+    for typed in phrases(planted.language, list(RANKS), NOUNS, 100):
+        phrase = study.order(typed).phrase
+        assert words_of(phrase, planted.language) == words_of(typed, planted.language), typed

@@ -1,6 +1,7 @@
 """The part `[advice]` of a language: what a teacher would say of its modifiers."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from pydantic import model_validator
@@ -18,10 +19,30 @@ class Article(Part):
     before_vowel: str
     vowel: Expression
     consonant: Expression = "(?!)"
+    before_cluster: str | None = None
+    cluster: Expression = "(?!)"
+    agrees: Expression = "(?!)"
+    similar: tuple[Words, ...] = ()
+
+    @property
+    def forms(self) -> tuple[str, ...]:
+        return self.plain, self.before_vowel, self.before_cluster or self.plain
+
+    def with_similar(self) -> "list[Article]":
+        """Return this article, and one for each word that changes in the same way."""
+        names = ("plain", "before_vowel", "before_cluster")
+        changes = (dict(zip(names, forms, strict=False)) for forms in self.similar)
+        return [self, *(self.model_copy(update=change) for change in changes)]
 
     def before(self, word: str) -> str:
+        if self.before_cluster and re.match(self.cluster, word):
+            return self.before_cluster
         is_vowel = re.match(self.vowel, word) and not re.match(self.consonant, word)
         return self.before_vowel if is_vowel else self.plain
+
+    def agreement(self, words: Iterable[str]) -> int:
+        """Count the words whose endings show the gender of this article."""
+        return sum(bool(re.fullmatch(self.agrees, word)) for word in words)
 
 
 class AdviceData(Part):
@@ -29,7 +50,11 @@ class AdviceData(Part):
     disputed: tuple[Written, ...] = ()
     titles: dict[str, str] = {}
     determiners: Words = ()
+    conjunctions: Words = ()
+    prepositions: Words = ()
     passed_over: Words = ()
+    """Language files written for 0.2.0 have this key. Its words are read as `prepositions`."""
+    labelled: Words = ()
     grading: Words = ()
     adverb: Expression = "(?!)"
     comparing: Words = ()
@@ -41,6 +66,7 @@ class AdviceData(Part):
     measures: Words = ()
     by_last_part: Written = ()
     article: Article | None = None
+    other_articles: tuple[Article, ...] = ()
     endings: dict[str, Expression] = {}
     classes: dict[str, Words] = {}
 
@@ -64,6 +90,15 @@ class AdviceData(Part):
                 return name
         of_last = self._listed.get(word.rpartition("-")[2])
         return of_last if of_last in self.by_last_part else None
+
+    def articles_with(self, form: str) -> list[Article]:
+        """Return the articles that have this form. The French l' belongs to both le and la."""
+        return [article for article in self._articles if form in article.forms]
+
+    @cached_property
+    def _articles(self) -> list[Article]:
+        declared = filter(None, (self.article, *self.other_articles))
+        return [article for first in declared for article in first.with_similar()]
 
     def textbook_sign(self, outer: str | None, inner: str | None) -> int:
         """Of two classes: 1 in the textbook's order, -1 against it, and 0 where it is silent."""
