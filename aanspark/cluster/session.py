@@ -117,7 +117,8 @@ def _launch_java(master: str | None, log: IO[str]) -> Any:
     if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has launched it.
         return launch_gateway()
     home = os.environ.get("JAVA_HOME")
-    if not shutil.which(str(Path(home, "bin", "java")) if home else "java"):
+    # Given a whole path, Python 3.11's `which` would not try Windows' endings, such as `.exe`.
+    if not shutil.which("java", path=str(Path(home, "bin")) if home else None):
         place = f"in JAVA_HOME ({home})" if home else "on the PATH"
         raise InputError(f"Spark needs Java, and there is none {place}. {_INSTALL_JAVA}")
     # Java only passes packed counts along, a few for each core at a time.

@@ -1,10 +1,14 @@
 """When Spark is started, and what is said if it cannot be."""
 
+import os
+import shutil
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 
 from aanspark.cluster import session
+from aanspark.errors import InputError
 from aanspark.pipeline import run_study
 from tests.corpora import InProcess, small_settings
 
@@ -42,3 +46,18 @@ def test_the_master_is_blamed_only_if_it_may_be_at_fault(cause, master, expected
     said = session._why_no_start(Exception(cause), master, "25")
     assert expected in said
     assert ("--master" in said) == (master == "locl")
+
+
+def test_java_exe_is_found_in_java_home_on_windows(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "sys", SimpleNamespace(platform="win32"))
+    windows = SimpleNamespace(NeedCurrentDirectoryForExePath=lambda _: False)
+    monkeypatch.setattr(shutil, "_winapi", windows, raising=False)  # Python 3.12 and later ask it.
+    monkeypatch.setenv("PATHEXT", os.pathsep.join([".com", ".exe"]))
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    monkeypatch.delenv("PYSPARK_GATEWAY_PORT", raising=False)
+    monkeypatch.setattr(session, "launch_gateway", lambda *_, **__: "launched")
+    (tmp_path / "bin").mkdir()
+    with pytest.raises(InputError, match="none in JAVA_HOME"):
+        session._launch_java("yarn", None)
+    (tmp_path / "bin" / "java.exe").touch(0o755)
+    assert session._launch_java("yarn", None) == "launched"
