@@ -108,7 +108,7 @@ def _count_shards(
         del text, matcher
     index = Index(occurrences, lookup.items)
     for bucket, (start, stop) in enumerate(pairwise(bounds)):
-        yield bucket, index.counts[start:stop]
+        yield bucket, index.counts[start:stop].copy()
         yield bucket, [row for row in seen if start <= row["id"] < stop]
         for block in index.blocks(int(start), int(stop), lookup.own_contexts, lookup.contexts):
             yield bucket, block

@@ -105,6 +105,7 @@ class Index:
         self._ends = np.concatenate([[0], np.cumsum(self.counts)])
         self._sentences = np.zeros(self._ends[-1] + _AHEAD, np.uint32)
         self._stream = np.concatenate([part.contexts for part in parts])
+        self._scratch: list[np.ndarray] | None = None
         places, before = self._ends[:-1].copy(), 0
         while parts:
             part = parts.pop(0)
@@ -113,21 +114,25 @@ class Index:
 
     def blocks(self, start: int, stop: int, own: Int32s, contexts: int) -> Iterator[Block]:
         """The rows from `start` to `stop`. `own` has the context ids of each item's own words."""
-        room = _BLOCK_CELLS + contexts + 1
+        if self._scratch is None or len(self._scratch[0]) <= _BLOCK_CELLS + contexts:
+            kinds = (self._stream.dtype, np.uint8, np.int64)
+            self._scratch = [np.empty(_BLOCK_CELLS + contexts + 1, kind) for kind in kinds]
+        columns, counts, large = self._scratch
+        ends, large_ends = (np.zeros(stop - start + 1, np.int32) for _ in range(2))
         while start < stop:
-            ends, large_ends = (np.zeros(stop - start + 1, np.int32) for _ in range(2))
-            columns, counts = np.empty(room, self._stream.dtype), np.empty(room, np.uint8)
-            large = np.empty(room, np.int64)
-            block = Block(start, ends, columns, counts, large, large_ends)
+            size = stop - start + 1
+            block = Block(start, ends[:size], columns, counts, large, large_ends[:size])
             rows = _sum_rows(self._ends, self._sentences, self._stream, own, contexts, *block)
             cells, large_cells = ends[rows], large_ends[rows]
+            # Spark holds every block of a task until the shuffle. A view would keep the whole of
+            # its buffer reserved, so the buffers are reused and their filled parts are copied.
             yield Block(
                 start,
-                ends[: rows + 1],
-                columns[:cells],
-                counts[:cells],
-                large[:large_cells],
-                large_ends[: rows + 1],
+                ends[: rows + 1].copy(),
+                columns[:cells].copy(),
+                counts[:cells].copy(),
+                large[:large_cells].copy(),
+                large_ends[: rows + 1].copy(),
             )
             start += rows
 

@@ -258,3 +258,33 @@ def test_too_large_a_core_is_refused_before_it_is_counted(tmp_path, monkeypatch)
     assert list(StudyFolder.open(tmp_path / "out").manifest.stages) == ["tokenize", "frequencies"]
     counted = run_study(settings, tmp_path / "out", until="cooccurrence", cluster=InProcess())
     assert counted.has("cooccurrence")  # The limit is the space's alone.
+
+
+def arrays_in(value):
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, tuple | list | dict):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from arrays_in(inner)
+
+
+@pytest.mark.parametrize("block_cells", [50, row_sums._BLOCK_CELLS])
+def test_what_tasks_yield_holds_no_more_memory_than_it_uses(tmp_path, monkeypatch, block_cells):
+    """Spark keeps all that a task yields until the shuffle, with any buffer behind it."""
+    monkeypatch.setattr(row_sums, "_BLOCK_CELLS", block_cells)
+    yielded = []
+
+    class Recording(InProcess):
+        def run(self, items, scatter, *shuffles, advance):
+            def recording(item):
+                for result in scatter(item):
+                    yielded.append(result)
+                    yield result
+
+            return super().run(items, recording, *shuffles, advance=advance)
+
+    study, expected = count(tmp_path, generate(1000), Recording(), spark__partitions=5)
+    assert naive.stored(study) == expected
+    assert sum(isinstance(value, row_sums.Block) for _, value in yielded) >= 5
+    for array in arrays_in(yielded):
+        assert not isinstance(array.base, np.ndarray) or array.base.nbytes == array.nbytes

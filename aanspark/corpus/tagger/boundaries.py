@@ -91,4 +91,4 @@ def sentence_offsets(ids: Ints, gaps: Bytes, traits: Ints, at_punctuation: bool)
             count += 1
         mark = token if at_punctuation and traits[form, ROLE] in _ENDERS else -1
     offsets[count] = len(ids)
-    return offsets[: count + 1]
+    return offsets[: count + 1].copy()
