@@ -1,5 +1,6 @@
 """The `aanspark` command."""
 
+import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated, Any, NoReturn
@@ -21,7 +22,9 @@ from aanspark.commands import (
     vectors,
     wow,
 )
+from aanspark.commands.repeats import refuse_repeated_options
 from aanspark.errors import InputError, RunError
+from aanspark.io.failures import explain_os_error
 from aanspark.memory import collect_seldom
 from aanspark.progress import say
 
@@ -34,10 +37,15 @@ JOBS = {
 }
 
 
-class _ByJob(TyperGroup):
-    """Typer groups commands only in its boxed help, which is slow to load and hard to pipe."""
+class _Commands(TyperGroup):
+    """The group that holds all of aanspark's commands."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        refuse_repeated_options(self, args, ctx)
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Typer groups commands only in its boxed help, which is slow to load and hard to pipe."""
         for job, names in JOBS.items():
             rows = [(f"{name:10}", self.commands[name].get_short_help_str(200)) for name in names]
             with formatter.section(job):
@@ -45,7 +53,7 @@ class _ByJob(TyperGroup):
 
 
 app = typer.Typer(
-    cls=_ByJob,
+    cls=_Commands,
     help=aanspark.__doc__,
     epilog="Start with `aanspark order a red big car`, or `aanspark run TEXTS --out STUDY "
     "--config demo`. Every command has its own --help.",
@@ -78,12 +86,25 @@ def main(arguments: Sequence[str] | None = None) -> None:
     collect_seldom()
     try:
         app(arguments, prog_name="aanspark")
-    except InputError as error:
-        _stop(error, 2)
-    except (RunError, OSError) as error:
-        _stop(error, 1)
+    except (InputError, RunError) as error:
+        _stop(error)
+    except OSError as error:
+        _stop(explain_os_error(error, "Standard output" if _drop_stuck_output() else None))
 
 
-def _stop(error: Exception, status: int) -> NoReturn:
+def _drop_stuck_output() -> bool:
+    """Discard standard output if it cannot be written, and return whether that was so.
+
+    Python would otherwise try again on exit, and print an error of its own.
+    """
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return True
+    return False
+
+
+def _stop(error: InputError | RunError) -> NoReturn:
     say(f"Error: {error}")
-    sys.exit(status)
+    sys.exit(2 if isinstance(error, InputError) else 1)

@@ -6,4 +6,4 @@ class InputError(Exception):
 
 
 class RunError(Exception):
-    """The input was good but the run could not go on, as when a disk is full: exit status 1."""
+    """The input was good but the run could not go on, as when a worker is killed: exit status 1."""

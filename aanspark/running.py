@@ -19,7 +19,7 @@ def run(
     corpus: PathName | Sequence[PathName] | None = None,
     *,
     out: PathName,
-    config: PathName | None = None,
+    config: PathName | Sequence[PathName] | None = None,
     settings: Mapping[str, Any] | None = None,
     exclude: str | Sequence[str] = (),
     until: str | None = None,
@@ -29,6 +29,7 @@ def run(
 ) -> Study:
     """What `aanspark run` does. `settings` has dotted keys, as `--set` does.
 
+    `config` is a settings file, or a list of them that are applied in order.
     `spark` is used as it is and left running. Without it, Spark is started and stopped here.
     """
     changes = {
@@ -36,10 +37,9 @@ def run(
         for key, value in (settings or {}).items()
     }
     if corpus is not None:
-        paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
-        changes["corpora"] = [{"path": os.fspath(path)} for path in paths]
+        changes["corpora"] = [{"path": path} for path in _as_paths(corpus)]
     globs = [exclude] if isinstance(exclude, str) else exclude
-    resolved = load_settings(None if config is None else os.fspath(config), changes, globs)
+    resolved = load_settings(_as_paths(config or []), changes, globs)
     cluster = None
     if spark is not None:
         from aanspark.cluster.tasks import Cluster
@@ -51,3 +51,7 @@ def run(
             )
         cluster = Cluster(spark.sparkContext)
     return Study(run_study(resolved, out, until=until, redo=redo, force=force, cluster=cluster))
+
+
+def _as_paths(paths: PathName | Sequence[PathName]) -> list[str]:
+    return [os.fspath(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]

@@ -18,10 +18,11 @@ from aanspark.study.schemas import TABLES
 SETTINGS = """\
 # Settings
 
-Settings come from the defaults, then `--config FILE`, then each `--set KEY=VALUE`.
+Settings come from the defaults, then each `--config FILE` in order, then each `--set KEY=VALUE`.
+A later value of a setting replaces an earlier one, and a list is replaced whole.
 
 ```sh
-aanspark run corpus/ --out study --config my.toml --set space.dimensions=100
+aanspark run corpus/ --out study --config demo --config my.toml --set space.dimensions=100
 ```
 
 - The file is TOML in UTF-8. `--config` also takes the name of a built-in file: `paper`, `demo` or

@@ -1,6 +1,8 @@
 """Running plain Python functions as Spark tasks, with progress and readable failures."""
 
+import errno
 import gc
+import os
 import re
 import threading
 import uuid
@@ -15,6 +17,7 @@ from pyspark import RDD, Broadcast, SparkContext
 
 from aanspark.codehash import digest, is_ours
 from aanspark.errors import InputError, RunError
+from aanspark.io.failures import explain_os_error
 from aanspark.memory import collect_seldom
 from aanspark.progress import Advance
 
@@ -23,6 +26,7 @@ Result = TypeVar("Result")
 
 _CARRIED = re.compile(r"aanspark-(input|run)-error:([0-9a-f]+)")
 _KEPT = "When that is put right, run the same command again. A study keeps its finished work."
+_SPARK_FILES = "Spark's folder for temporary files (SPARK_LOCAL_DIRS, or else the system's)"
 
 
 Shuffle = tuple[int, Callable[[int, list[Any]], Iterable[Any]]]
@@ -135,8 +139,9 @@ def _carrying(
             )
         yield from function(*arguments)
     except (InputError, RunError, OSError, MemoryError) as error:
-        kind = "input" if isinstance(error, InputError) else "run"
-        message = (str(error) or "out of memory").encode(errors="backslashreplace")
+        reported = explain_os_error(error) if isinstance(error, OSError) else error
+        kind = "input" if isinstance(reported, InputError) else "run"
+        message = (str(reported) or "out of memory").encode(errors="backslashreplace")
         raise RuntimeError(f"aanspark-{kind}-error:{message.hex()}") from error
 
 
@@ -151,6 +156,9 @@ def _explained(error: Py4JError) -> Exception:
             f"An executor cannot import what it needs ({missing[1]}). Install aanspark on every "
             "machine, or send the archive from `make dist` with --archives: see docs/cluster.md."
         )
+    for code in (errno.ENOSPC, errno.EDQUOT):  # Java words them as the system does.
+        if os.strerror(code) in str(error):
+            return explain_os_error(OSError(code, ""), _SPARK_FILES)
     return RunError(f"Spark could not finish the job: {first_cause(error)} {_KEPT}")
 
 

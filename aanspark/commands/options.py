@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from aanspark.errors import InputError
+
 if TYPE_CHECKING:
     from aanspark.settings import Settings
     from aanspark.study.folder import StudyFolder
@@ -27,11 +29,12 @@ Corpora = Annotated[
     ),
 ]
 Config = Annotated[
-    str | None,
+    list[str] | None,
     Option(
         metavar="FILE",
         help="A TOML settings file, or one of ours: demo for a few million words, paper "
-        "for the paper's own choices, best for word similarity.",
+        "for the paper's own choices, best for word similarity. May be repeated: a later "
+        "file is laid over the earlier ones.",
     ),
 ]
 Changes = Annotated[
@@ -65,7 +68,7 @@ Master = Annotated[
 
 def settings_from(
     corpora: list[str] | None,
-    config: str | None,
+    config: list[str] | None,
     changes: list[str] | None,
     named: dict[str, Any],
     exclude: list[str] | None = None,
@@ -75,7 +78,13 @@ def settings_from(
 
     named = named | {"corpora": [{"path": path} for path in corpora] if corpora else None}
     given = {key: value for key, value in named.items() if value is not None}
-    return load_settings(config, parse_changes(changes or []) | given, exclude or ())
+    changed = parse_changes(changes or [])
+    for key, value in given.items():
+        if key in changed and str(changed[key]) != str(value):
+            raise InputError(
+                f"The command gives {key} two values, one with --set and one without. Remove one."
+            )
+    return load_settings(config, changed | given, exclude or ())
 
 
 def text_of(words: list[str]) -> str | list[str]:

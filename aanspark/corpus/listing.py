@@ -13,6 +13,7 @@ from aanspark.corpus.searching import CorpusFile, Search, change_time, identity,
 from aanspark.errors import InputError
 from aanspark.io import archives
 from aanspark.io.addresses import shown
+from aanspark.io.failures import raise_if_refused
 from aanspark.io.storage import Location
 from aanspark.settings.corpus import Corpus
 
@@ -113,6 +114,7 @@ def _files_of(
             meant = alone or (is_folder and not exclusions.reason(info.path))
             found = list(search.visit(root, info, meant))
     except (OSError, pa.ArrowException, UnicodeError) as error:
+        raise_if_refused(error, root)
         raise InputError(f"{root}: cannot list these files. {error}") from None
     left_out |= search.left_out
     if not found and (alone or str(root) not in left_out):

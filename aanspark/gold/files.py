@@ -4,6 +4,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from aanspark.errors import InputError
+from aanspark.io.failures import raise_if_refused
 from aanspark.io.storage import Location
 
 FOLDER = "gold"
@@ -46,7 +47,8 @@ def read(root: Location, name: str) -> list[dict]:
     try:
         table = pq.ParquetFile(pa.BufferReader(file.read_bytes())).read()
         return table.select(SCHEMAS[name].names).to_pylist()
-    except (pa.ArrowException, OSError, KeyError):
+    except (pa.ArrowException, OSError, KeyError) as error:
+        raise_if_refused(error, file)
         raise InputError(
             f"{file} is damaged. Restore it, or remove it and repeat `aanspark gold export` and "
             f"`import`: every imported file is kept in {archive(root)}."

@@ -19,6 +19,7 @@ from pyarrow.fs import FileInfo, FileType
 
 from aanspark.errors import InputError
 from aanspark.io.compression import check_expansion, chunks, compression_of
+from aanspark.io.failures import raise_if_refused
 from aanspark.io.storage import Location
 
 MAX_MEMBERS = 2_000_000
@@ -236,6 +237,7 @@ def _reporting(location: Location) -> Iterator[None]:
     try:
         yield
     except _DAMAGE + _DAMAGE_TOO as error:
+        raise_if_refused(error, location)
         raise InputError(
             f"{location}: this archive is truncated or damaged ({error}). "
             "Copy or download it again."

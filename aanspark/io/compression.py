@@ -12,6 +12,7 @@ import pyarrow as pa
 from isal import igzip, isal_zlib
 
 from aanspark.errors import InputError
+from aanspark.io.failures import raise_if_refused
 from aanspark.io.storage import Location
 
 if sys.version_info >= (3, 14):
@@ -118,6 +119,7 @@ def _reporting(location: Location, compression: str | None) -> Iterator[None]:
     try:
         yield
     except (*_FAILURES, pa.ArrowException) as error:
+        raise_if_refused(error, location)
         if compression is None or getattr(error, "errno", None):
             raise InputError(f"{location}: cannot read this file. {error}") from None
         raise InputError(

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from aanspark.errors import InputError
+from aanspark.io.failures import raise_if_refused
 from aanspark.io.storage import DRAFT, Location
 
 
@@ -31,8 +32,9 @@ def drafting(
     is_new = not (folder.is_object or folder.exists())
     _check(files, force, inputs, caution)
     try:
-        (draft / DRAFT).create().close()
+        (draft / DRAFT).create_empty()
     except OSError as error:
+        raise_if_refused(error, folder)
         raise InputError(f"{folder}: cannot write here. Choose another place. {error}") from None
     try:
         yield draft

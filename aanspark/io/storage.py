@@ -4,7 +4,8 @@ import os
 import posixpath
 import shutil
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -12,6 +13,7 @@ from pyarrow import fs as arrow_fs
 
 from aanspark.errors import InputError
 from aanspark.io.addresses import resolve
+from aanspark.io.failures import path_in
 
 DRAFT = ".draft-"
 LARGEST_COPY = 5 * 10**9
@@ -93,10 +95,21 @@ class Location:
         with self.open() as stream:
             return stream.read()
 
-    def create(self) -> pa.NativeFile:
+    @contextmanager
+    def create(self) -> Iterator[pa.NativeFile]:
         """A stream into a new file, which others may see half-written."""
         self.parent.make_folder()
-        return self.filesystem.open_output_stream(self.path, compression=None)
+        try:
+            with self.filesystem.open_output_stream(self.path, compression=None) as stream:
+                yield stream
+        except OSError as error:
+            if error.errno and not path_in(error):  # Arrow names no file when a write fails.
+                error.filename = str(self)
+            raise
+
+    def create_empty(self) -> None:
+        with self.create():
+            pass
 
     def write_bytes(self, data: bytes) -> None:
         """Replace the file whole or not at all."""

@@ -4,6 +4,7 @@ import tomllib
 from typing import TYPE_CHECKING, Any
 
 from aanspark.errors import InputError
+from aanspark.io.failures import raise_if_refused
 
 if TYPE_CHECKING:
     from aanspark.io.storage import Location
@@ -17,6 +18,7 @@ def read_small(file: "Location", limit: int = MAX_BYTES) -> bytes:
             raise InputError(f"{file} is over {limit // 10**6} MB. Split it into parts.")
         return file.read_bytes()
     except OSError as error:
+        raise_if_refused(error, file)
         raise InputError(f"{file}: cannot read this file. {error}") from None
 
 

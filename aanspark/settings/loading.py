@@ -1,4 +1,4 @@
-"""Settings from a TOML file and from `KEY=VALUE` changes."""
+"""Settings from TOML files and from `KEY=VALUE` changes."""
 
 import difflib
 import tomllib
@@ -20,23 +20,35 @@ from aanspark.settings.patterns import Pattern, check_patterns
 from aanspark.settings.section import Section
 from aanspark.settings.shapes import PHRASE_KINDS, written
 
+_Layer = tuple[str, dict[str, Any]]
+"""The name of a settings file, and the values in it."""
+
 
 def load_settings(
-    file: str | None = None, changes: Mapping[str, Any] | None = None, exclude: Sequence[str] = ()
+    files: str | Sequence[str] | None = None,
+    changes: Mapping[str, Any] | None = None,
+    exclude: Sequence[str] = (),
 ) -> Settings:
-    """The defaults, overlaid with the language's, then with a file or named settings, and then
-    with dotted `changes`. `exclude` adds to `reading.exclude`."""
-    given = _known(_read(file), Settings, shown(file)) if file else {}
+    """Return the defaults, overlaid with the language's, each of `files` in turn, and `changes`.
+
+    Each of `files` is a path, or the name of built-in settings such as `demo`. The keys of
+    `changes` are dotted, as in `space.dimensions`. `exclude` adds to `reading.exclude`.
+    """
+    names = [files] if isinstance(files, str) else files or []
+    layers = [(name, _known(_read(name), Settings, shown(name))) for name in names if name]
+    given: dict[str, Any] = {}
+    for _, layer in layers:
+        overlay(given, deepcopy(layer))
     for key, value in (changes or {}).items():
         for name in reversed(key.split(".")):
             value = {name: value}
         overlay(given, _known(value, Settings, "--set"))
     language = load_language(
-        _validated({"reading": given.get("reading", {})}, file).reading.language
+        _validated({"reading": given.get("reading", {})}, layers).reading.language
     )
     values = defaults_of(language)
     overlay(values, given)
-    settings = _validated(values, file)
+    settings = _validated(values, layers)
     check_patterns(settings.patterns, language)
     _check_shapes(settings, language.name)
     reading = settings.reading.model_copy(update={"exclude": [*settings.reading.exclude, *exclude]})
@@ -68,7 +80,7 @@ def _check_shapes(settings: Settings, language: str) -> None:
             )
 
 
-def _validated(values: dict[str, Any], file: str | None) -> Settings:
+def _validated(values: dict[str, Any], layers: Sequence[_Layer]) -> Settings:
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
@@ -76,10 +88,27 @@ def _validated(values: dict[str, Any], file: str | None) -> Settings:
         key = ".".join(str(part) for part in problem["loc"])
         found = "is missing" if problem["type"] == "missing" else f"is {problem['input']!r}"
         cause = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        file = _file_that_sets(problem["loc"], layers)
         where = f" in {shown(file)} or" if file else ""
         raise InputError(
             f"The setting {key} {shown(found)}. {cause}. Change it{where} with --set."
         ) from None
+
+
+def _file_that_sets(key: Sequence[str | int], layers: Sequence[_Layer]) -> str | None:
+    """Return the last file that sets this key, or else the last that has a table around it."""
+
+    def matching_parts(layer: _Layer) -> int:
+        values: Any = layer[1]
+        for depth, part in enumerate(key):
+            if not isinstance(values, dict):  # A later file replaces a list whole.
+                break
+            if part not in values:
+                return depth
+            values = values[part]
+        return len(key)
+
+    return max(reversed(layers), key=matching_parts)[0] if layers else None
 
 
 def parse_changes(changes: list[str]) -> dict[str, Any]:
@@ -89,6 +118,7 @@ def parse_changes(changes: list[str]) -> dict[str, Any]:
         key, equals, text = (part.strip() for part in change.partition("="))
         if not equals:
             raise InputError(f"--set {key}: write KEY=VALUE, as in --set space.dimensions=100.")
+        parsed.pop(key, None)  # The last value of a key is applied at its own place in the order.
         try:
             is_toml = text.startswith(("[", "{", '"', "'"))
             parsed[key] = tomllib.loads(f"value = {text}")["value"] if is_toml else text or None

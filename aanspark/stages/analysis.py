@@ -23,6 +23,7 @@ from aanspark.analysis.triples import triples
 from aanspark.composition import Model, chosen_models
 from aanspark.composition.stored import load_models
 from aanspark.errors import InputError
+from aanspark.io.failures import raise_if_refused
 from aanspark.settings import Settings
 from aanspark.space.stored import StoredSpace
 from aanspark.stages.stage import Job, content_hash
@@ -95,7 +96,8 @@ def _read_gold(study: StudyFolder) -> dict[Triple, bool] | None:
     try:
         rows = pq.ParquetFile(pa.BufferReader(file.read_bytes())).read().to_pylist()
         return {(row["first"], row["second"], row["noun"]): bool(row["gold"]) for row in rows}
-    except (pa.ArrowException, OSError, KeyError):
+    except (pa.ArrowException, OSError, KeyError) as error:
+        raise_if_refused(error, file)
         raise InputError(
             f"{file} is damaged. Remove it, and run `aanspark gold import` on the ratings again."
         ) from None

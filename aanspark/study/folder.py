@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from aanspark.errors import InputError
+from aanspark.io.failures import raise_if_refused
 from aanspark.io.storage import Location
 from aanspark.language.schema import Language
 from aanspark.settings import Settings
@@ -27,6 +28,7 @@ def reading(file: Location) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowInvalid, BadZipFile, OSError) as error:
+        raise_if_refused(error, file)
         raise InputError(
             f"{file}: cannot read this part of the study ({str(error).strip()}). If it is damaged, "
             "delete it and run `aanspark run` on the study again."

@@ -53,13 +53,13 @@ def _lease(root: Location) -> Iterator[StillHeld]:
         while not ended.wait(LEASE_SECONDS / 6):
             with suppress(OSError):  # The next renewal may get through.
                 if ours.exists():
-                    ours.create().close()
+                    ours.create_empty()
 
     def still_held() -> None:
         if not ours.exists():
             raise RunError(f"{root}: another run took over while this one was stalled.")
 
-    ours.create().close()
+    ours.create_empty()
     renewer = threading.Thread(target=renew, daemon=True)
     renewer.start()
     try:

@@ -152,7 +152,9 @@ def test_a_disk_that_really_fills_gives_one_message(corpus, clean, tmp_path):
         pytest.skip("needs the right to mount a small file system")
     try:
         arguments = ["run", corpus, "--out", tmp_path, *SMALL_OPTIONS]
-        assert "No space left" in refusal(aanspark(*arguments), status=1)
+        said = refusal(aanspark(*arguments))
+        assert said.startswith(f"Error: {tmp_path}")
+        assert "No space left on device. Free some space" in said
         subprocess.run(["mount", "-o", "remount,size=64m", tmp_path], check=True)
         assert aanspark(*arguments, prelude=WITHOUT_SPARK).returncode == 0
         assert tables(StudyFolder.open(tmp_path)) == tables(clean)

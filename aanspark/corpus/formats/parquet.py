@@ -18,6 +18,7 @@ from aanspark.corpus.source import Source
 from aanspark.errors import InputError
 from aanspark.io import compression
 from aanspark.io.archives import Member
+from aanspark.io.failures import raise_if_refused
 
 _BATCH_BYTES = 16 << 20
 _MAX_MEMBER_BYTES = 1 << 30
@@ -60,6 +61,7 @@ def open_parquet(source: Source) -> Iterator[tuple[pq.ParquetFile, Any]]:
                 )
             yield file, stream
         except (pa.ArrowException, OSError, UnicodeError) as error:
+            raise_if_refused(error, location)
             raise InputError(
                 f"{location}: cannot read this Parquet file ({str(error).strip()}). "
                 "If it is truncated or damaged, copy or download it again."
