@@ -1,6 +1,7 @@
 """Turn the words that a user typed into the lemmas and word classes of the corpus."""
 
 import math
+from collections import ChainMap
 from collections.abc import Iterator
 from itertools import islice, product
 
@@ -9,6 +10,7 @@ from aanspark.api.parsing import Text, Word, as_tabled, kind_of, parse, typed_wo
 from aanspark.api.recorded import recorded_each
 from aanspark.api.wordlist import WordList
 from aanspark.errors import InputError
+from aanspark.language.normalising import with_sharp_s
 from aanspark.settings.shapes import PHRASE_KINDS
 
 _LEMMAS_EACH, _MOST_TRIED, _MOST_ON_RECORD = 4, 64, 256
@@ -28,6 +30,9 @@ def read(known: WordList, text: Text) -> list[Word]:
         return parse(text)
     options = known.readings(typed)
     for word, readings in zip(typed, options, strict=True):
+        if not readings:
+            respelt = [Word(spelling, word.word_class) for spelling in with_sharp_s(word.lemma)]
+            readings.update(ChainMap(*known.readings(respelt)))
         if not readings:
             raise known.unknown(word)
     if len(typed) == 1:

@@ -31,3 +31,10 @@ def normalise_all(words: pa.Array) -> pa.Array:
     rows = rows_holding(words, lambda data: data > 127)
     slow = [normalise(word) for word in taken(words, rows).to_pylist()]
     return replaced(pc.ascii_lower(words), rows, strings(slow))
+
+
+def with_sharp_s(typed: str) -> list[str]:
+    """Return the spellings with one ß in place of ss, because German capitals write it as SS."""
+    word = normalise(typed.strip())
+    places = [at for at in range(len(word)) if word.startswith("ss", at)]
+    return [f"{word[:at]}ß{word[at + 2 :]}" for at in places[:4]]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aanspark.kernels.tallies import Tally, key, split
-from aanspark.language.normalising import normalise
+from aanspark.language.normalising import normalise, with_sharp_s
 from aanspark.language.schema import Language
 from aanspark.ordering.spelling import PIECES, TRAITS, citation_forms, singulars, spell
 
@@ -110,7 +110,7 @@ class Evidence:
             words = [self._lemma(word) for word in words]
         best = max(words, key=lambda word: uses[self.ids.get(word, UNKNOWN)])
         if data.by_lemma and self.ids.get(best, UNKNOWN) == UNKNOWN:
-            lemmas = map(self._lemma, _with_sharp_s(typed))
+            lemmas = map(self._lemma, with_sharp_s(typed))
             return next((lemma for lemma in lemmas if self.ids.get(lemma, UNKNOWN)), best)
         return best
 
@@ -127,7 +127,7 @@ class Evidence:
         return np.array([self.ids.get(self.modifier(word), UNKNOWN) for word in words], np.int64)
 
     def noun_id(self, typed: str) -> int:
-        return self._noun_id(_alternatives(typed)) or self._noun_id(_with_sharp_s(typed))
+        return self._noun_id(_alternatives(typed)) or self._noun_id(with_sharp_s(typed))
 
     def _noun_id(self, spellings: list[str]) -> int:
         readings = [
@@ -156,13 +156,6 @@ class Evidence:
         size = len(self.words)
         traits, pieces = np.zeros((size, TRAITS), np.float32), np.zeros((size, PIECES), np.int32)
         return traits, pieces, np.zeros(size, bool)
-
-
-def _with_sharp_s(typed: str) -> list[str]:
-    """Return the spellings with one ß in place of ss, because German capitals write it as SS."""
-    word = normalise(typed.strip())
-    places = [at for at in range(len(word)) if word.startswith("ss", at)]
-    return [f"{word[:at]}ß{word[at + 2 :]}" for at in places[:4]]
 
 
 def _alternatives(typed: str) -> list[str]:

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from aanspark.errors import InputError
+from aanspark.io.failures import raise_if_refused
 from aanspark.io.storage import DRAFT, Location
 from aanspark.language.schema import Language
 from aanspark.settings import Settings
@@ -31,6 +32,7 @@ def reading(file: Location) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowInvalid, BadZipFile, OSError) as error:
+        raise_if_refused(error, file)
         raise InputError(
             f"{file}: cannot read this part of the study ({str(error).strip()}). If it is damaged, "
             "delete it and run `aanspark run` on the study again."
@@ -254,4 +256,4 @@ class StudyFolder:
             return FORMS_FROM_THE_CORPUS.format(types=query.files(types))
         rows = query.files(self.parts(name))
         stored, schema = self.stored_columns(name), self.schema(name)
-        return rows if stored == schema.names else with_todays_columns(rows, stored, schema)
+        return rows if stored == schema.names else with_todays_columns(name, rows, stored, schema)

@@ -43,7 +43,9 @@ _SQL_TYPES = {
     pa.bool_(): "boolean",
     FIELDS: "struct(name varchar, kind varchar, value varchar)[]",
 }
+_TABLES_OF_SHARES = ("flexibility", "pair_shares", "triple_shares")
 _ADDED_COLUMNS = {
+    **{f"{table}.pattern": {"pattern": "'aan'"} for table in _TABLES_OF_SHARES},
     "p_plain": {
         "p_plain": "p",
         "note": f"case when p is null then note else {literal(UNCORRECTED)} end",
@@ -67,7 +69,7 @@ def settings_of_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def with_todays_columns(rows: str, stored: Collection[str], schema: pa.Schema) -> str:
+def with_todays_columns(table: str, rows: str, stored: Collection[str], schema: pa.Schema) -> str:
     """Return SQL that gives an old table today's columns. Any that cannot be derived is null.
 
     `rows` is SQL for the table, and `stored` names the columns that it has.
@@ -75,7 +77,7 @@ def with_todays_columns(rows: str, stored: Collection[str], schema: pa.Schema) -
     values = {name: quoted_name(name) for name in stored}
     for name in schema.names:
         if name not in stored:
-            values |= _ADDED_COLUMNS.get(name, {})
+            values |= _ADDED_COLUMNS.get(f"{table}.{name}") or _ADDED_COLUMNS.get(name, {})
     columns = (
         f"({values.get(field.name, 'null')})::{_SQL_TYPES[field.type]} as {quoted_name(field.name)}"
         for field in schema

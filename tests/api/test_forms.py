@@ -61,7 +61,7 @@ def test_a_phrase_is_found_as_it_is_written(tmp_path, code, is_old):
         words = [word.split("/") for word in phrase.removeprefix("a/DET ").split()]
         written = " ".join(word[0] for word in words)
         lemmas = " ".join([*word[2:], word[0]][0].lower() for word in words)
-        for typed in (written, written.upper().replace("SS", "ß", code == "de"), lemmas):
+        for typed in (written, written.upper(), lemmas):
             found = study.phrase(typed)
             assert (found.phrase, found.count) == (lemmas, 3)
         assert [e.text[e.start : e.end] for e in study.examples(written)] == [written] * 3

@@ -151,7 +151,7 @@ def test_examples_are_complete_when_duplicates_are_skipped(corpus, copy):
     ("question", "message"),
     [
         (lambda study: study.vector("hosue"), "no 'hosue'. Did you mean house"),
-        (lambda study: study.phrase("big old cars"), "no 'cars' as a noun. Did you mean car"),
+        (lambda study: study.phrase("big old carr"), "no 'carr'. Did you mean car"),
         (lambda study: study.vector("sell"), "no vector, though its count is"),
         (lambda study: study.vector("house old"), "no 'house' as an adjective"),
         (lambda study: study.vector("old/noun house"), "adjectives and then a noun"),
