@@ -104,7 +104,7 @@ def _counted(
         )
         if record.pattern == kind and not hides_an_order:
             return replace(found, **_wide_figures(record))
-        judged = {"filter": found.filter, "filter_description": found.filter_description}
+        judged: dict = {"filter": found.filter, "filter_description": found.filter_description}
         wide = _describe_record(record, lemmas)
         return replace(wide, parts=found.parts, measures=found.measures, **judged)
     if record:
