@@ -97,6 +97,7 @@ def test_the_parser_experiment_names_no_folder(tmp_path):
         text = (home / "wow" / name).read_text()
         assert "trees.mrg" in text
         assert PRIVATE not in text
+    assert set(pq.read_table(home / "wow/sentences.parquet")["file"].to_pylist()) == {"trees.mrg"}
 
 
 def test_truth_values_are_written_as_r_reads_them(home, tmp_path):

@@ -64,6 +64,8 @@ class Sample:
     texts: Texts
     stacks: Positions
     """The uses in each text, with those in repeated sentences."""
+    repeats: Positions
+    """Those of each text's uses that are left out because their sentence is a repeat."""
     uses: pa.Table
     """Those that count, in corpus order, with their `study` and `text`."""
     notes: list[str]
@@ -114,15 +116,15 @@ def sample_of(studies: list[StudyFolder], question: Question) -> Sample:
         for name in ("tokens", "sentences")
     )
     texts = Texts.cut(sentences, np.concatenate(list(map(unmarked, tables))) & keep, group)
-    found, stacks = [], np.zeros(texts.runs.sum(), np.int64)
+    found, (stacks, repeats) = [], np.zeros((2, texts.runs.sum()), np.int64)
     for number, study in enumerate(studies):
         uses = read_uses(study, question.selection)
         document = numbers(uses["document"]) + sum(sizes[:number])
         text, counts = texts.of(document, numbers(uses["sentence"])), keep[document]
         stacks += np.bincount(text[counts], minlength=len(stacks))
-        counts &= flags(uses["shows_order"])
-        if study.settings.counting.distinct_sentences:
-            counts &= ~flags(uses["repeat"])
+        is_repeat = flags(uses["repeat"]) & study.settings.counting.distinct_sentences
+        repeats += np.bincount(text[counts & is_repeat], minlength=len(stacks))
+        counts &= flags(uses["shows_order"]) & ~is_repeat
         uses = uses.append_column("text", [text]).append_column("study", [text * 0 + number])
         order = in_corpus_order(uses)
         found.append(taken(uses, order[counts[order]]))
@@ -136,7 +138,7 @@ def sample_of(studies: list[StudyFolder], question: Question) -> Sample:
     if is_old and question.selection.kinds != ("adjective",):
         notes.append(NO_REVERSIBILITY)
     uses = pa.concat_tables(found)
-    return Sample(documents, groups, scale, group, tokens, texts, stacks, uses, notes)
+    return Sample(documents, groups, scale, group, tokens, texts, stacks, repeats, uses, notes)
 
 
 def _documents_of(study: StudyFolder, question: Question) -> StudyDocuments:

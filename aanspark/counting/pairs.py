@@ -63,7 +63,8 @@ def find_pairs(matcher: Matcher, pattern: Pattern) -> ModifierPairs:
     strict_rows, is_in_no_run = index_of(wide.keys(), strict.keys()), np.ones(size, bool)
     is_in_no_run[strict_rows[strict_rows >= 0]] = False
     wide = wide._replace(strict=strict_rows >= 0)
-    return ModifierPairs(*map(np.concatenate, zip(wide, strict.at(is_in_no_run), strict=True)))
+    columns = zip(wide, strict.at(is_in_no_run), strict=True)
+    return ModifierPairs._make(map(np.concatenate, columns))
 
 
 def _pairs_in_runs(matcher: Matcher, runs: Matches) -> ModifierPairs:

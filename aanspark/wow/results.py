@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from aanspark.report.wording import short_paths
 from aanspark.wow.bootstrap import Bootstrap
 from aanspark.wow.conditions import TARGET, Condition
 from aanspark.wow.experiment import BASELINE, PAIRINGS, PROBED, Materials, Outcome, Split
@@ -87,6 +88,7 @@ def _conditions(materials: Materials, outcome: Outcome) -> list[Row]:
 
 def _sentences(materials: Materials, outcome: Outcome) -> list[Row]:
     scored = set(materials.scored)
+    file_names = short_paths([sentence.file for sentence in materials.test.treebank.sentences])
     rows = []
     for ((train, test), index), parsed in sorted(outcome.parses.items()):
         sentence = materials.test.treebank.sentences[index]
@@ -95,7 +97,7 @@ def _sentences(materials: Materials, outcome: Outcome) -> list[Row]:
                 "train": str(train),
                 "test": str(test),
                 "sentence": index,
-                "file": sentence.file,
+                "file": file_names[sentence.file],
                 "line": sentence.line,
                 "scored": index in scored,
                 "gold": materials.test.brackets(test, index),

@@ -44,6 +44,7 @@ def test_evenly_used_orders_never_look_fixed(tmp_path, one, other):
     assert (with_a["phrases"], with_a["flexibility"]) == (80, pytest.approx(0.5, abs=0.01))
     assert (with_some["phrases"], with_some["flexibility"]) == (0, None)
     assert with_some["stacks"] >= 40
+    assert with_some["repeats"] == 0
 
 
 def test_a_phrase_is_not_absent_because_a_word_is_tagged_otherwise(tmp_path):
