@@ -5,13 +5,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from aanspark.advice.library import check, order
+    from aanspark.api.comparing import compare, mirror
+    from aanspark.api.running import run
     from aanspark.api.study import Study, open_study
-    from aanspark.comparing.comparison import compare
-    from aanspark.errors import InputError, RunError
+    from aanspark.base.errors import InputError, RunError
     from aanspark.interchange.observations import export_observations
-    from aanspark.mirroring.mirror import mirror
-    from aanspark.running import run
+    from aanspark.predictor.advice.library import check, order
 
 __version__ = "0.2.0"
 __all__ = [
@@ -32,16 +31,16 @@ IMPORTED_AT = time.time()
 
 # Every executor and every command imports this package, so it loads nothing until asked.
 _HOMES = {
-    "InputError": "errors",
-    "RunError": "errors",
+    "InputError": "base.errors",
+    "RunError": "base.errors",
     "Study": "api.study",
     "export_observations": "interchange.observations",
-    "check": "advice.library",
-    "order": "advice.library",
-    "compare": "comparing.comparison",
-    "mirror": "mirroring.mirror",
+    "check": "predictor.advice.library",
+    "order": "predictor.advice.library",
+    "compare": "api.comparing",
+    "mirror": "api.comparing",
     "open_study": "api.study",
-    "run": "running",
+    "run": "api.running",
 }
 
 

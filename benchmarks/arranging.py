@@ -10,9 +10,9 @@ import argparse
 
 import numpy as np
 
-from aanspark.io.sheets import Row, read_sheet
-from aanspark.ordering.predictor import Predictor
-from aanspark.ordering.records import order_record, word_record
+from aanspark.base.files.sheets import Row, read_sheet
+from aanspark.predictor.model import Predictor
+from aanspark.predictor.records import order_record, word_record
 from aanspark.study.folder import StudyFolder
 
 COVERED_FROM = 10

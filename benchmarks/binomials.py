@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from aanspark.regression import logistic
-from aanspark.regression.joint import joint_model
-from aanspark.regression.observations import Observations
 from aanspark.study.folder import StudyFolder
+from aanspark.variation.regression import logistic
+from aanspark.variation.regression.joint import joint_model
+from aanspark.variation.regression.observations import Observations
 
 CODED = {"log_frequency": "Freq", "syllables": "Len", "lapse": "Lapse", "final_stress": "*BStress"}
 FEWEST_USES = 5

@@ -7,10 +7,10 @@ which pairs count as unseen.
 import argparse
 import time
 
-from aanspark.advice.checking import FLAG_BELOW
-from aanspark.advice.prose import read_prose
 from aanspark.language.loading import load_language
-from aanspark.ordering.builtin import builtin_predictor
+from aanspark.predictor.advice.checking import FLAG_BELOW
+from aanspark.predictor.advice.prose import read_prose
+from aanspark.predictor.builtin import builtin_predictor
 from aanspark.study.folder import StudyFolder
 from benchmarks.checking import LEARNERS, score_learners, score_prose
 from benchmarks.ordering import score_orders

@@ -14,16 +14,16 @@ from pathlib import Path
 
 import numpy as np
 
-from aanspark.advice.answers import Question
-from aanspark.advice.checking import FLAG_BELOW, check, judge_of
-from aanspark.advice.lexicon import Lexicon, Modifier
-from aanspark.advice.prose import Prose, read_prose
-from aanspark.advice.tokens import Tokens
-from aanspark.commands.options import open_folder
-from aanspark.commands.predictors import predictor_of
-from aanspark.io.sheets import read_sheet
-from aanspark.ordering.predictor import Predictor
+from aanspark.base.files.sheets import read_sheet
+from aanspark.cli.options import open_folder
+from aanspark.cli.predictors import predictor_of
 from aanspark.phrases.matcher import Matcher
+from aanspark.predictor.advice.answers import Question
+from aanspark.predictor.advice.checking import FLAG_BELOW, check, judge_of
+from aanspark.predictor.advice.lexicon import Lexicon, Modifier
+from aanspark.predictor.advice.prose import Prose, read_prose
+from aanspark.predictor.advice.tokens import Tokens
+from aanspark.predictor.model import Predictor
 
 LEARNERS = Path(__file__).with_name("data") / "learners.tsv"
 _GRADING = {"more", "most", "less", "least", "much", "very"}

@@ -20,14 +20,14 @@ import pyarrow.parquet as pq
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as sql
 
-from aanspark.cluster.session import connect
+from aanspark.base.arrays import spans
+from aanspark.base.files.storage import Location
+from aanspark.base.spark.session import connect
 from aanspark.counting.cooccurrence import count_cooccurrences
 from aanspark.counting.frequencies import Wanted
-from aanspark.io.arrays import spans
-from aanspark.io.storage import Location
 from aanspark.language.sentences import WORD_CLASSES
-from aanspark.stages import cooccurrence as stage
-from aanspark.stages.stage import Job
+from aanspark.pipeline.job import Job
+from aanspark.pipeline.stages import cooccurrence as stage
 from aanspark.study.folder import StudyFolder
 from aanspark.study.output import StageOutput
 from aanspark.study.shards import Shard, shards

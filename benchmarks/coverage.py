@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from aanspark.regression import logistic
+from aanspark.variation.regression import logistic
 
 EFFECTS = np.array([0.0, 0.6, -0.3, 0.0, 0.4])
 """Of the intercept, of three traits of a word, and of one of a word with its noun."""

@@ -8,12 +8,18 @@ from collections import defaultdict
 
 import numpy as np
 
-from aanspark.flexibility.contrasts import Split, on_shared_pairs, shifts
-from aanspark.flexibility.estimates import Couples, flexibility, rate
-from aanspark.flexibility.shares import Beta, Votes, fit_prior, fit_strength, triple_priors
-from aanspark.flexibility.uses import Cells, Pairs, Selection, read_uses
-from aanspark.io.arrays import flags, numbers
+from aanspark.base.arrays import flags, numbers
 from aanspark.study.folder import StudyFolder
+from aanspark.variation.flexibility.contrasts import Split, on_shared_pairs, shifts
+from aanspark.variation.flexibility.estimates import Couples, flexibility, rate
+from aanspark.variation.flexibility.shares import (
+    Beta,
+    Votes,
+    fit_prior,
+    fit_strength,
+    triple_priors,
+)
+from aanspark.variation.flexibility.uses import Cells, Pairs, Selection, read_uses
 
 PAIRS, TOPICS, RATE, REPEATS = 1000, 6, 0.005, 0.4
 

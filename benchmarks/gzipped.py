@@ -10,7 +10,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from aanspark.stages import ON_SPARK
+from aanspark.pipeline.stages import ON_SPARK
 from aanspark.study.folder import StudyFolder
 from benchmarks.stages import timed
 

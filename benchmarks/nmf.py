@@ -15,10 +15,10 @@ import numpy as np
 from sklearn.decomposition import NMF
 from sklearn.exceptions import ConvergenceWarning
 
+from aanspark.pipeline.stages.space import dense_counts
 from aanspark.settings.models import Space
 from aanspark.space.nmf import nmf, squared_norm
 from aanspark.space.weighting import weigh
-from aanspark.stages.space import dense_counts
 from aanspark.study.folder import StudyFolder
 
 Solver = Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray, int]]

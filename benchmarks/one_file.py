@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from aanspark.io.compression import content
-from aanspark.io.storage import Location
+from aanspark.base.files.compression import content
+from aanspark.base.files.storage import Location
 from aanspark.study.folder import StudyFolder
 from benchmarks.stages import timed
 

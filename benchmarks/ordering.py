@@ -12,14 +12,14 @@ import time
 
 import numpy as np
 
-from aanspark.io.sheets import read_sheet
-from aanspark.ordering.evaluation import baselines, seen_pairs
-from aanspark.ordering.evidence import UNKNOWN, Phrases
-from aanspark.ordering.features import FAMILIES
-from aanspark.ordering.network import logistic
-from aanspark.ordering.norms import Norms
-from aanspark.ordering.predictor import Predictor
-from aanspark.ordering.questions.scale import learned_scale, r_squared
+from aanspark.base.files.sheets import read_sheet
+from aanspark.predictor.evaluation import baselines, seen_pairs
+from aanspark.predictor.evidence import UNKNOWN, Phrases
+from aanspark.predictor.features import FAMILIES
+from aanspark.predictor.model import Predictor
+from aanspark.predictor.network import logistic
+from aanspark.predictor.norms import Norms
+from aanspark.predictor.questions.scale import learned_scale, r_squared
 from aanspark.study.folder import StudyFolder
 
 GPT2, SAMPLE = "openai-community/gpt2", 1500

@@ -9,7 +9,7 @@ import argparse
 import time
 from dataclasses import replace
 
-from aanspark.io.storage import Location
+from aanspark.base.files.storage import Location
 from aanspark.wow.parser.parser import Parser, Search
 from aanspark.wow.parseval import LENGTH_LIMIT, score_parse, summary
 from aanspark.wow.treebank import read_and_tell

@@ -16,15 +16,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aanspark.base.files.compression import chunks
 from aanspark.corpus.listing import list_files
 from aanspark.corpus.probing import probe
 from aanspark.corpus.reading import read
 from aanspark.corpus.tagger import Tagger
-from aanspark.counting.occurrences import pairs_of
-from aanspark.io.compression import chunks
 from aanspark.language.grammar import Rule
 from aanspark.language.sentences import Sentences
 from aanspark.phrases.matcher import Matcher
+from aanspark.predictor.extraction import pairs_of
 from aanspark.settings import Settings
 from aanspark.settings.loading import load_settings
 

@@ -14,11 +14,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from aanspark.analysis.aans import AAN, kept_aans, measure, obstacle
 from aanspark.composition import Examples
 from aanspark.composition.stored import load_models
+from aanspark.pipeline.stages.composition import fit_model, training_examples
+from aanspark.replication.aans import AAN, kept_aans, measure, obstacle
 from aanspark.space.stored import StoredSpace
-from aanspark.stages.composition import fit_model, training_examples
 from aanspark.study.folder import StudyFolder
 
 

@@ -12,8 +12,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from aanspark.io.compression import content
-from aanspark.io.storage import Location
+from aanspark.base.files.compression import content
+from aanspark.base.files.storage import Location
 from aanspark.study.folder import StudyFolder
 from benchmarks.stages import WHOLE, timed
 

@@ -12,12 +12,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from aanspark.analysis.aans import AAN, kept_aans, measure, obstacle, sharing
-from aanspark.analysis.placebo import by_adjective, by_pair
-from aanspark.analysis.statistics import FEWEST_ITEMS, Sample
-from aanspark.analysis.tables import Comparison
-from aanspark.analysis.triples import frequencies, triples
 from aanspark.composition.stored import load_models
+from aanspark.replication.aans import AAN, kept_aans, measure, obstacle, sharing
+from aanspark.replication.comparisons import Comparison
+from aanspark.replication.placebo import by_adjective, by_pair
+from aanspark.replication.statistics import FEWEST_ITEMS, Sample
+from aanspark.replication.triples import frequencies, triples
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
 

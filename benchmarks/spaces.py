@@ -14,11 +14,11 @@ import numpy as np
 import pyarrow.compute as pc
 from scipy.stats import spearmanr
 
-from aanspark.analysis.benchmarks import read_word_ratings
+from aanspark.pipeline.stages.space import dense_counts
+from aanspark.replication.benchmarks import read_word_ratings
 from aanspark.space.reduction import by_svd
 from aanspark.space.similarity import similarity
 from aanspark.space.weighting import weigh
-from aanspark.stages.space import dense_counts
 from aanspark.study.folder import StudyFolder
 
 VARIANTS = [

@@ -16,11 +16,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 
-from aanspark.analysis.tables import NMF_LEEWAY
-from aanspark.report.findings import Tables, examples_per_adjective, findings
-from aanspark.report.results import result_rows
+from aanspark.pipeline.job import Job
+from aanspark.replication.comparisons import NMF_LEEWAY
+from aanspark.report.study.findings import Tables, examples_per_adjective, findings
+from aanspark.report.study.results import result_rows
 from aanspark.settings import Settings
-from aanspark.stages.stage import Job
 from aanspark.study.folder import StudyFolder
 from aanspark.study.output import StageOutput
 
@@ -34,7 +34,7 @@ def redone(study: StudyFolder) -> Tables:
     values["analysis"]["resamples"] = 100
     settings = Settings.model_validate(values)
     for name in ("space", "composition", "analysis"):
-        module, output = import_module(f"aanspark.stages.{name}"), StageOutput(study.root)
+        module, output = import_module(f"aanspark.pipeline.stages.{name}"), StageOutput(study.root)
         facts = module.run(Job(settings, {}, study, output, lambda share: None, None))
         changes = {"outputs": output.outputs, "facts": facts}
         study.manifest.stages[name] = study.stage(name).model_copy(update=changes)

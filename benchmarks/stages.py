@@ -16,7 +16,7 @@ from contextlib import suppress
 
 import psutil
 
-from aanspark.stages import STAGES
+from aanspark.pipeline.stages import STAGES
 
 ROLES = ("driver", "worker", "java")
 WHOLE = "whole command"

@@ -15,13 +15,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from isal import igzip
 
-from aanspark.io.arrays import spans
-from aanspark.kernels.strings import StringTable
+from aanspark.base.arrays import spans
+from aanspark.base.kernels.strings import StringTable
+from aanspark.counting.vocabulary.candidates import ranked
 from aanspark.language.sentences import ADJ, NOUN, OTHER, VERB
 from aanspark.study.folder import StudyFolder
 from aanspark.study.shards import shards
 from aanspark.study.text import ShardText
-from aanspark.vocabulary.candidates import ranked
 
 # Of the nouns, names, adjectives and verbs: the shares that become an invented word, and that
 # become another word with the same tag.

@@ -7,8 +7,8 @@ import argparse
 
 import numpy as np
 
-from aanspark.analysis import paper
-from aanspark.analysis.measures import Parts, part_ids, vector_measures
+from aanspark.replication import paper
+from aanspark.replication.measures import Parts, part_ids, vector_measures
 from aanspark.space.stored import StoredSpace
 from aanspark.space.weighting import normalise
 from aanspark.study.folder import StudyFolder

@@ -9,10 +9,10 @@ from pathlib import Path
 import pyarrow as pa
 from pydantic.fields import FieldInfo
 
+from aanspark.pipeline.stages import STAGES
 from aanspark.settings import Settings
 from aanspark.settings.loading import inner_section
 from aanspark.settings.section import Section
-from aanspark.stages import STAGES
 from aanspark.study.schemas import TABLES
 
 SETTINGS = """\

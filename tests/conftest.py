@@ -29,7 +29,7 @@ def reference_data():
 
 @pytest.fixture(scope="session")
 def cluster():
-    from aanspark.cluster.session import connect
+    from aanspark.base.spark.session import connect
 
     with connect("local[2]") as started:
         yield started

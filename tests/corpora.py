@@ -2,7 +2,7 @@
 
 import random
 
-from aanspark.io.storage import Location
+from aanspark.base.files.storage import Location
 from aanspark.settings.loading import load_settings
 from aanspark.study.folder import StudyFolder
 from aanspark.study.manifest import FinishedStage, Manifest

@@ -12,7 +12,7 @@ from aanspark import InputError
 from aanspark.composition import MODELS
 from aanspark.corpus.reading import FORMATS, Format
 from aanspark.language import loading
-from aanspark.pipeline import run_study
+from aanspark.pipeline.planning import run_study
 from aanspark.settings.loading import load_settings
 from tests.api.studies import answer, command
 from tests.corpora import InProcess, generate, small_settings, write_conllu

@@ -13,7 +13,7 @@ import pytest
 
 import aanspark
 from aanspark import InputError
-from aanspark.pipeline import run_study
+from aanspark.pipeline.planning import run_study
 from tests.api.studies import command
 from tests.corpora import InProcess, generate, small_settings
 

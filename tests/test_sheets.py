@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aanspark.errors import InputError
-from aanspark.io.drafts import drafting
-from aanspark.io.sheets import format_sheet, read_sheet, separator_for
-from aanspark.io.storage import Location
-from aanspark.io.text import MAX_BYTES
+from aanspark.base.errors import InputError
+from aanspark.base.files.drafts import drafting
+from aanspark.base.files.sheets import format_sheet, read_sheet, separator_for
+from aanspark.base.files.storage import Location
+from aanspark.base.files.text import MAX_BYTES
 
 COLUMNS = {"first": ("adjective 1",), "noun": (), "rating": ()}
 

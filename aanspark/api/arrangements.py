@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import permutations
 
-from aanspark.api.parsing import Word, as_tabled, kind_of
-from aanspark.api.wordlist import WordList
 from aanspark.settings.shapes import PHRASE_KINDS, written
+from aanspark.study.query.typed import Word, as_tabled, kind_of
+from aanspark.study.query.words import WordList
 
 
 @dataclass(frozen=True)

@@ -9,18 +9,18 @@ import numpy as np
 import pyarrow as pa
 
 from aanspark.api.lookup import indexed_rows
-from aanspark.api.parsing import Word, as_tabled, kind_of
 from aanspark.api.phrases import check_unrecorded
-from aanspark.api.recorded import recorded
-from aanspark.api.wordlist import WordList
-from aanspark.io.arrays import among, flags, looked_up, numbers
+from aanspark.base.arrays import among, flags, looked_up, numbers
+from aanspark.base.threads import in_turn
 from aanspark.language.grammar import Rule, Step
 from aanspark.phrases.matcher import Matcher
 from aanspark.study.folder import StudyFolder
 from aanspark.study.lemmas import marks_of, may_hold
+from aanspark.study.query.phrases import recorded
+from aanspark.study.query.typed import Word, as_tabled, kind_of
+from aanspark.study.query.words import WordList
 from aanspark.study.shards import CORPUS, Shard, shards
 from aanspark.study.text import ShardText
-from aanspark.threads import in_turn
 
 
 @dataclass(frozen=True)

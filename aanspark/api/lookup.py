@@ -8,12 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aanspark.io.arrays import among, flags, holds, numbers, taken
-from aanspark.io.storage import Location
+from aanspark.base.arrays import among, flags, holds, numbers, taken
+from aanspark.base.files.storage import Location
+from aanspark.base.threads import in_turn
 from aanspark.study.folder import StudyFolder, opened
-from aanspark.threads import in_turn
-
-Key = tuple[str, ...]
+from aanspark.study.query.typed import Key
 
 
 def rows_with(study: StudyFolder, table: str, keys: Collection[Key]) -> dict[Key, dict]:

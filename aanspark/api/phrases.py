@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from aanspark.analysis.measures import delta_pmi, delta_pmi_free
 from aanspark.api.arrangements import Arrangement, arrangements
 from aanspark.api.bracketing import Bracketing, stored_bracketing
-from aanspark.api.lookup import Key, rows_with
-from aanspark.api.parsing import Word, as_tabled, kind_of
-from aanspark.api.recorded import Recorded, distinct, recorded
+from aanspark.api.lookup import rows_with
 from aanspark.api.shares import Share, stored_share
-from aanspark.api.wordlist import WordList
-from aanspark.errors import InputError
-from aanspark.io.arrays import among, flags, taken
+from aanspark.base.arrays import among, flags, taken
+from aanspark.base.errors import InputError
+from aanspark.replication.measures import delta_pmi, delta_pmi_free
 from aanspark.settings.shapes import PHRASE_KINDS, STACKS, written
+from aanspark.study.query.phrases import Recorded, distinct, recorded
+from aanspark.study.query.typed import Key, Word, as_tabled, kind_of
+from aanspark.study.query.words import WordList
 
 Measures = dict[str, dict[str, float]]
 Cosines = Callable[[str, str, str], Measures]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from aanspark.api.lookup import indexed_rows
-from aanspark.flexibility.verdicts import verdict
-from aanspark.io.arrays import among, flags, taken
+from aanspark.base.arrays import among, flags, taken
 from aanspark.study.folder import StudyFolder
+from aanspark.variation.flexibility.verdicts import verdict
 
 
 @dataclass(frozen=True)

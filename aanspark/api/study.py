@@ -10,23 +10,23 @@ import pyarrow as pa
 
 from aanspark.api.arrangements import Arrangement, arrangements
 from aanspark.api.examples import Example, examples
-from aanspark.api.parsing import Text, chosen
 from aanspark.api.phrases import Measures, Phrase, describe
-from aanspark.api.reading import read
 from aanspark.api.vectors import Neighbour, Query, Resolved, Vectors
-from aanspark.api.wordlist import WordList
+from aanspark.base.errors import InputError
 from aanspark.composition import Model
 from aanspark.composition.stored import model_names
-from aanspark.errors import InputError
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
+from aanspark.study.query.readings import read
+from aanspark.study.query.typed import Text, chosen
+from aanspark.study.query.words import WordList
 from aanspark.study.schemas import TABLES
 
 if TYPE_CHECKING:
-    from aanspark.advice.answers import Answer
-    from aanspark.advice.checking import Finding
-    from aanspark.advice.library import Source
-    from aanspark.ordering.predictor import Predictor
+    from aanspark.predictor.advice.answers import Answer
+    from aanspark.predictor.advice.checking import Finding
+    from aanspark.predictor.advice.library import Source
+    from aanspark.predictor.model import Predictor
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -168,7 +168,7 @@ class Study:
     @_of_one_run
     def order(self, *words: Text, noun: str | None = None) -> "Answer":
         """As `aanspark.order`, with this study's predictor."""
-        from aanspark.advice.library import ordered
+        from aanspark.predictor.advice.library import ordered
 
         return ordered(self._predictor, words, noun)
 
@@ -177,7 +177,7 @@ class Study:
         self, text: "Source", *, below: float | None = None, markdown: bool | None = None
     ) -> "list[Finding]":
         """As `aanspark.check`, with this study's predictor."""
-        from aanspark.advice.library import findings
+        from aanspark.predictor.advice.library import findings
 
         return findings(self._predictor, text, below, markdown)
 
@@ -195,7 +195,7 @@ class Study:
 
     @cached_property
     def _predictor(self) -> "Predictor":
-        from aanspark.ordering.predictor import Predictor
+        from aanspark.predictor.model import Predictor
 
         return Predictor.load(self.folder)
 

@@ -6,18 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from aanspark.analysis.measures import aan_cosines
-from aanspark.api.parsing import CLASSES, KIND_OF_CLASS, Text, as_tabled, chosen, kind_of
 from aanspark.api.phrases import Measures
-from aanspark.api.reading import read
-from aanspark.api.wordlist import WordList
+from aanspark.base.errors import InputError
 from aanspark.composition import Model
 from aanspark.composition.stored import compose_phrase, load_model, model_names
-from aanspark.errors import InputError
+from aanspark.replication.measures import aan_cosines
 from aanspark.settings.shapes import PHRASE_KINDS
 from aanspark.space.similarity import MEASURES, similarity
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
+from aanspark.study.query.readings import read
+from aanspark.study.query.typed import CLASSES, KIND_OF_CLASS, Text, as_tabled, chosen, kind_of
+from aanspark.study.query.words import WordList
 
 CORPUS = "corp"
 _PREFERRED_MODELS = ("pooled", "fadd", "wadd")

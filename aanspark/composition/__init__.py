@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
+from aanspark.base.errors import InputError
 from aanspark.composition.matrices import FullAdditive, LexicalFunction
 from aanspark.composition.model import Examples, Model, Words
 from aanspark.composition.pooled import Pooled
 from aanspark.composition.regression import Regression
 from aanspark.composition.simple import Dilation, Multiplicative, WeightedAdditive
-from aanspark.errors import InputError
 
 __all__ = [
     "MODELS",

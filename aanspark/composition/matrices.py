@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from aanspark.base.threads import each
 from aanspark.composition.model import Examples, Nested, Words, distinct, groups
 from aanspark.composition.regression import Arrays, Linear, Regression
-from aanspark.threads import each
 
 if TYPE_CHECKING:
     from aanspark.settings.models import Composition

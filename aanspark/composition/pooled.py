@@ -21,10 +21,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from aanspark.base.threads import each, pieces
 from aanspark.composition.model import Examples, Model, Words, distinct, groups
 from aanspark.composition.regression import Arrays, Linear, Regression
 from aanspark.space.weighting import normalise as unit
-from aanspark.threads import each, pieces
 
 _ON_PHRASE, _ON_NOUN = 0.75, 0.25
 _PENALTY = 4.0

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aanspark.threads import in_turn, pieces
+from aanspark.base.threads import in_turn, pieces
 
 Arrays = Mapping[str, np.ndarray]
 

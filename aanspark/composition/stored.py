@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.lib.npyio import NpzFile
 
+from aanspark.base.errors import InputError
 from aanspark.composition import MODELS, Model, Words
-from aanspark.errors import InputError
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder, reading
 from aanspark.study.output import StageOutput

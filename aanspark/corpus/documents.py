@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aanspark.io.arrays import Flags, Positions
-from aanspark.kernels import digests
-from aanspark.kernels.digests import Digests
+from aanspark.base.arrays import Flags, Positions
+from aanspark.base.kernels import digests
+from aanspark.base.kernels.digests import Digests
 
 
 class Opening(NamedTuple):

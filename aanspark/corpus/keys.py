@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from aanspark.codehash import digest
+from aanspark.base.codehash import digest
 from aanspark.corpus import tokenizing
 from aanspark.corpus.planning import pack
 from aanspark.corpus.probing import Found, Group, in_threads, probe_all
@@ -18,7 +18,7 @@ from aanspark.language.schema import Language
 from aanspark.settings.corpus import Reading
 
 if TYPE_CHECKING:
-    from aanspark.cluster.tasks import Cluster
+    from aanspark.base.spark.tasks import Cluster
 
 MANY_FILES = 500
 """More than these are probed by Spark's tasks, and only when they are to be read."""

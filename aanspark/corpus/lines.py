@@ -9,10 +9,10 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
+from aanspark.base.errors import InputError
+from aanspark.base.files.compression import chunks
+from aanspark.base.files.unpacking import Unpacking
 from aanspark.corpus.source import Source
-from aanspark.errors import InputError
-from aanspark.io.compression import chunks
-from aanspark.io.unpacking import Unpacking
 
 BLOCK_BYTES = 1 << 20  # Small enough to stay in the processor's cache from inflating to interning.
 MAX_LINE_BYTES = 256 << 20

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 import pyarrow as pa
 from pyarrow.fs import FileInfo, FileType
 
-from aanspark.corpus.leaving import Exclusions
+from aanspark.base.errors import InputError
+from aanspark.base.files import archives
+from aanspark.base.files.addresses import shown
+from aanspark.base.files.failures import raise_if_refused
+from aanspark.base.files.storage import Location
+from aanspark.corpus.exclusions import Exclusions
 from aanspark.corpus.searching import CorpusFile, Search, change_time, identity, matches
-from aanspark.errors import InputError
-from aanspark.io import archives
-from aanspark.io.addresses import shown
-from aanspark.io.failures import raise_if_refused
-from aanspark.io.storage import Location
 from aanspark.settings.corpus import Corpus
 
 

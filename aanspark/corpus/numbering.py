@@ -15,18 +15,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.cluster.exchange import by_bucket, packed, part_name, repeated, spread, unpacked
-from aanspark.corpus import metadata
+from aanspark.base.files.storage import Location
+from aanspark.base.kernels import digests
+from aanspark.base.progress import Advance
+from aanspark.base.spark.exchange import by_bucket, packed, part_name, repeated, spread, unpacked
 from aanspark.corpus.sharding import Extent, Run
-from aanspark.io.storage import Location
-from aanspark.kernels import digests
-from aanspark.progress import Advance
+from aanspark.study import metadata
 from aanspark.study.output import StageOutput, write_parquet
 from aanspark.study.schemas import TABLES
 from aanspark.study.shards import STRETCHES, read_file, shard_file
 
 if TYPE_CHECKING:
-    from aanspark.cluster.tasks import Cluster
+    from aanspark.base.spark.tasks import Cluster
 
 _BUCKET_DOCUMENTS = 2_000_000
 _ROW_GROUP = 50_000

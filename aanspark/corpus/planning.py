@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
 
+from aanspark.base.files.archives import Archive, stream_of
+from aanspark.base.files.unpacking import RANGE_BYTES
 from aanspark.corpus.source import Source
-from aanspark.io.archives import Archive, stream_of
-from aanspark.io.unpacking import RANGE_BYTES
 
 Item = TypeVar("Item")
 

@@ -7,19 +7,19 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+from aanspark.base.errors import InputError
+from aanspark.base.files.addresses import shown
+from aanspark.base.files.archives import Member, stream_of
+from aanspark.base.files.compression import chunks, compression_of
 from aanspark.corpus import lines
+from aanspark.corpus.file_starts import head_of, refuse_binary, token_lines
 from aanspark.corpus.formats import arcs
 from aanspark.corpus.formats.raw import tagger_of
 from aanspark.corpus.function_words import is_in_doubt
-from aanspark.corpus.heads import head_of, refuse_binary, token_lines
 from aanspark.corpus.reading import FORMATS
 from aanspark.corpus.recognising import recognised, suffix
 from aanspark.corpus.searching import CorpusFile
 from aanspark.corpus.source import EMPTY, Source
-from aanspark.errors import InputError
-from aanspark.io.addresses import shown
-from aanspark.io.archives import Member, stream_of
-from aanspark.io.compression import chunks, compression_of
 from aanspark.language.loading import no_tagger
 from aanspark.language.schema import Language
 from aanspark.settings.corpus import Reading

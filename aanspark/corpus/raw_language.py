@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from aanspark.base.errors import InputError
 from aanspark.corpus.formats.foreign import foreign_share
 from aanspark.corpus.reading import read
 from aanspark.corpus.source import Source
-from aanspark.errors import InputError
 from aanspark.language.schema import Language
 
 _FILES_TRIED = 8

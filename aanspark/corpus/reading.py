@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from aanspark.base.errors import InputError
 from aanspark.corpus import lines
-from aanspark.corpus.formats import bnc, jsonl, parquet, tables, text, token_tables, verticals, wiki
+from aanspark.corpus.formats import bnc, jsonl, parquet, text, token_tables, verticals, wiki
+from aanspark.corpus.formats import csv_tables as tables
 from aanspark.corpus.formats.assembling import ForeignTags
 from aanspark.corpus.formats.raw import Texts, tag_texts
 from aanspark.corpus.formats.records import first_checked
 from aanspark.corpus.formats.tags import commonest
 from aanspark.corpus.source import EMPTY, Batch, Source, no_sentences
-from aanspark.errors import InputError
 from aanspark.phrases.matcher import participles_as_adjectives
 
 

@@ -5,13 +5,14 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from aanspark.base.errors import InputError
+from aanspark.base.files.compression import bare_name
 from aanspark.corpus import tagsets
-from aanspark.corpus.formats import columns, tables, token_tables
+from aanspark.corpus.file_starts import is_bnc
+from aanspark.corpus.formats import columns, token_tables
+from aanspark.corpus.formats import csv_tables as tables
 from aanspark.corpus.formats.tags import find_tags
-from aanspark.corpus.heads import is_bnc
 from aanspark.corpus.source import Source
-from aanspark.errors import InputError
-from aanspark.io.compression import bare_name
 
 _SUFFIXES = {
     **dict.fromkeys((".vert", ".vrt", ".vertical", ".tt"), "vertical"),

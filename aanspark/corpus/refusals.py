@@ -7,9 +7,9 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 
+from aanspark.base.errors import InputError
 from aanspark.corpus.searching import CorpusFile
 from aanspark.corpus.source import Source
-from aanspark.errors import InputError
 
 _CAUSES, _NAMES, _GLOBS = 30, 20, 30
 _PARTICULARS = re.compile(r"\(it has .*\)|0x\w\w|\d+|tags are: .*|as in .*")

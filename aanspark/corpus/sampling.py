@@ -5,8 +5,8 @@ import hashlib
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.base.kernels.splitmix import GAMMA, uniform
 from aanspark.corpus.source import Source
-from aanspark.kernels.splitmix import GAMMA, uniform
 
 
 def chosen(source: Source, positions: NDArray[np.int64]) -> NDArray[np.bool_]:

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field, replace
 
 from pyarrow.fs import FileInfo, FileType
 
-from aanspark.corpus.leaving import Exclusions, is_output_of_a_job, starts_with, why_not_corpus
-from aanspark.errors import InputError
-from aanspark.io import archives
-from aanspark.io.storage import Location
+from aanspark.base.errors import InputError
+from aanspark.base.files import archives
+from aanspark.base.files.storage import Location
+from aanspark.corpus.exclusions import Exclusions, is_output_of_a_job, starts_with, why_not_corpus
 from aanspark.settings.corpus import Corpus
 
 _WILDCARD = re.compile(r"[*?[]")

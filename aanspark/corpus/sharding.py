@@ -9,14 +9,14 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from aanspark.corpus import metadata
+from aanspark.base.arrays import looked_up
+from aanspark.base.files.storage import Location
+from aanspark.base.kernels import digests
+from aanspark.base.kernels.compiling import kernel
+from aanspark.base.kernels.strings import StringTable
 from aanspark.corpus.source import Batch
-from aanspark.io.arrays import looked_up
-from aanspark.io.storage import Location
-from aanspark.kernels import digests
-from aanspark.kernels.compiling import kernel
-from aanspark.kernels.strings import StringTable
 from aanspark.language.sentences import ARC, WORD_CLASSES, Sentences
+from aanspark.study import metadata
 from aanspark.study.lemmas import FOR_LOOKING_UP, lemma_index
 from aanspark.study.shards import LEMMAS, SENTENCES, STRETCHES, TOKENS, TYPES, shard_file
 

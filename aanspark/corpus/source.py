@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from aanspark.base.errors import InputError
+from aanspark.base.files.compression import bare_name
+from aanspark.base.files.unpacking import Unpacking
 from aanspark.corpus.documents import Documents
 from aanspark.corpus.searching import CorpusFile
 from aanspark.corpus.tagsets import Tagset
-from aanspark.errors import InputError
-from aanspark.io.compression import bare_name
-from aanspark.io.unpacking import Unpacking
 from aanspark.language.schema import Language
 from aanspark.language.sentences import TYPE_SCHEMA, Sentences
 from aanspark.settings.corpus import Reading

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from aanspark.base.errors import InputError
 from aanspark.corpus.function_words import misfit
 from aanspark.corpus.reading import read
 from aanspark.corpus.source import Source
-from aanspark.errors import InputError
 from aanspark.language.normalising import normalise
 from aanspark.language.sentences import OTHER
 

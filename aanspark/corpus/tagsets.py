@@ -8,7 +8,7 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
-from aanspark.errors import InputError
+from aanspark.base.errors import InputError
 from aanspark.language.sentences import OTHER, WORD_CLASSES
 from aanspark.settings.corpus import Reading
 

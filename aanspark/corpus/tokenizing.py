@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ValidationError
 
+from aanspark.base.errors import InputError
+from aanspark.base.files.storage import Location
+from aanspark.base.files.unpacking import Unpacking
+from aanspark.base.progress import Advance
 from aanspark.corpus.formats.raw import tagger_of
 from aanspark.corpus.listing import changed
 from aanspark.corpus.planning import Piece, plan_tasks
 from aanspark.corpus.reading import read
 from aanspark.corpus.sharding import Run, ShardWriter
 from aanspark.corpus.source import Remarks, Source
-from aanspark.errors import InputError
-from aanspark.io.storage import Location
-from aanspark.io.unpacking import Unpacking
 from aanspark.language.loading import tagger_model
-from aanspark.progress import Advance
 from aanspark.study.shards import CORPUS, RECEIPTS, STRETCHES, stored_shards
 
 if TYPE_CHECKING:
-    from aanspark.cluster.tasks import Cluster
+    from aanspark.base.spark.tasks import Cluster
 
 
 class PieceRead(BaseModel):

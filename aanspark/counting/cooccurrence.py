@@ -10,21 +10,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aanspark.cluster.exchange import part_name
+from aanspark.base.files.storage import Location
+from aanspark.base.progress import Advance
+from aanspark.base.spark.exchange import part_name
 from aanspark.counting.examples import first_few, sightings
 from aanspark.counting.frequencies import Wanted
 from aanspark.counting.lookup import Lookup
 from aanspark.counting.row_sums import Block, Index, Int64s, list_occurrences, merge_blocks
 from aanspark.counting.tasks import cores_for, group_shards
-from aanspark.io.storage import Location
 from aanspark.phrases.matcher import Matcher
-from aanspark.progress import Advance
 from aanspark.study.schemas import TABLES
 from aanspark.study.shards import Shard
 from aanspark.study.text import ShardText
 
 if TYPE_CHECKING:
-    from aanspark.cluster.tasks import Cluster
+    from aanspark.base.spark.tasks import Cluster
 
 _BUCKET_CELLS = 100_000_000
 _ROW_GROUP_CELLS = 1_000_000

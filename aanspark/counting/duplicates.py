@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from aanspark.cluster.exchange import by_bucket, packed, part_name, repeated, spread, unpacked
+from aanspark.base.files.storage import Location
+from aanspark.base.progress import Advance
+from aanspark.base.spark.exchange import by_bucket, packed, part_name, repeated, spread, unpacked
 from aanspark.counting.tasks import cores_for
-from aanspark.io.storage import Location
-from aanspark.progress import Advance
 from aanspark.study.output import write_parquet
 from aanspark.study.schemas import TABLES
 from aanspark.study.shards import SENTENCES, Shard, read_file, shard_file
 from aanspark.study.text import documents_of
 
 if TYPE_CHECKING:
-    from aanspark.cluster.tasks import Cluster
+    from aanspark.base.spark.tasks import Cluster
 
 _BUCKET_TOKENS = 100_000_000
 

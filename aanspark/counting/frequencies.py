@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from aanspark.cluster.exchange import part_name
+from aanspark.base.arrays import looked_up
+from aanspark.base.files.storage import Location
+from aanspark.base.kernels.strings import StringTable
+from aanspark.base.progress import Advance
+from aanspark.base.spark.exchange import part_name
 from aanspark.counting.merging import Merged, Packet, key_names, numbered, packets
 from aanspark.counting.occurrences import occurrences
 from aanspark.counting.order_evidence import OrderEvidence, evidence_rules
 from aanspark.counting.sums import Column, Sums, Uses, lemmas_at
 from aanspark.counting.tasks import group_shards
-from aanspark.io.arrays import looked_up
-from aanspark.io.storage import Location
-from aanspark.kernels.strings import StringTable
 from aanspark.language.schema import Language
 from aanspark.language.sentences import WORD_CLASSES
 from aanspark.phrases.matcher import Matcher
-from aanspark.progress import Advance
 from aanspark.settings.patterns import STUDIED, Pattern
 from aanspark.study.output import write_parquet
 from aanspark.study.schemas import TABLES
@@ -28,7 +28,7 @@ from aanspark.study.shards import Shard
 from aanspark.study.text import ShardText
 
 if TYPE_CHECKING:
-    from aanspark.cluster.tasks import Cluster
+    from aanspark.base.spark.tasks import Cluster
 
 _EVIDENCE = ("stacks", "modifiers", "lone_modifiers", "lone_adjectives")
 _FOR_LOOKING_UP = {

@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from aanspark.io.arrays import index_of
-from aanspark.kernels.tallies import key
+from aanspark.base.arrays import index_of
+from aanspark.base.kernels.tallies import key
 from aanspark.language.sentences import WORD_CLASSES, Sentences
 from aanspark.phrases.matcher import Matches
 from aanspark.settings.shapes import PHRASE_KINDS

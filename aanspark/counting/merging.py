@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from aanspark.cluster.exchange import packed, rows_by_bucket, unpacked
+from aanspark.base.arrays import Positions, numbers
+from aanspark.base.files.storage import Location
+from aanspark.base.kernels.compiling import kernel
+from aanspark.base.kernels.strings import StringTable, hashes
+from aanspark.base.spark.exchange import packed, rows_by_bucket, unpacked
 from aanspark.counting.sums import Ids, Rows
-from aanspark.io.arrays import Positions, numbers
-from aanspark.io.storage import Location
-from aanspark.kernels.compiling import kernel
-from aanspark.kernels.strings import StringTable, hashes
 from aanspark.study.schemas.table import SUMS
 
 _ROW_GROUP = 1_000_000

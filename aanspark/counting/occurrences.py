@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from aanspark.base.arrays import Positions, spanned
 from aanspark.counting.pairs import ModifierPairs, find_pairs
 from aanspark.counting.reversibility import reversibility
-from aanspark.io.arrays import Positions, spanned
 from aanspark.language.grammar import Rule
 from aanspark.language.sentences import ADJ, PROPN
 from aanspark.phrases.matcher import Matcher

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from aanspark.base.arrays import Positions, flags
 from aanspark.counting.sums import Column, Uses, lemmas_at
-from aanspark.io.arrays import Positions, flags
 from aanspark.language.grammar import Rule
 from aanspark.language.schema.predictor import PredictorData
 from aanspark.language.sentences import ADJ, NOUN, PROPN, VERB

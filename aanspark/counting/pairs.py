@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aanspark.io.arrays import Flags, Positions, index_of
+from aanspark.base.arrays import Flags, Positions, index_of
 from aanspark.language.sentences import PROPN
 from aanspark.phrases.matcher import Matcher, Matches
 from aanspark.phrases.search import keys

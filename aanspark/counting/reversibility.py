@@ -8,8 +8,8 @@ it again with the same pattern, and note whether the use is still found.
 
 import numpy as np
 
+from aanspark.base.arrays import Flags, index_of, spanned
 from aanspark.counting.pairs import ModifierPairs, find_pairs
-from aanspark.io.arrays import Flags, index_of, spanned
 from aanspark.language.sentences import PROPN, Sentences
 from aanspark.phrases.matcher import Matcher
 from aanspark.settings.patterns import Pattern

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.kernels.compiling import kernel
-from aanspark.kernels.intrinsics import prefetch
+from aanspark.base.kernels.compiling import kernel
+from aanspark.base.kernels.intrinsics import prefetch
 
 Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from aanspark.io.arrays import Positions
-from aanspark.kernels.compiling import kernel
-from aanspark.kernels.intrinsics import prefetch
-from aanspark.kernels.strings import StringTable
+from aanspark.base.arrays import Positions
+from aanspark.base.kernels.compiling import kernel
+from aanspark.base.kernels.intrinsics import prefetch
+from aanspark.base.kernels.strings import StringTable
 from aanspark.language.sentences import Sentences
 from aanspark.phrases.matcher import Matcher
 from aanspark.study.schemas.table import SUMS

@@ -9,7 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from aanspark.errors import InputError
+from aanspark.base.errors import InputError
+from aanspark.base.files.drafts import drafting
+from aanspark.base.files.storage import Location, Where
+from aanspark.base.progress import say
 from aanspark.interchange.streams import (
     checked_suffix,
     dense_lines,
@@ -18,9 +21,6 @@ from aanspark.interchange.streams import (
     sibling,
     write_blocks,
 )
-from aanspark.io.drafts import drafting
-from aanspark.io.storage import Location, Where
-from aanspark.progress import say
 
 _CELLS_AT_ONCE = 1_000_000
 

@@ -8,17 +8,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from aanspark.errors import InputError
+from aanspark.base.arrays import index_of
+from aanspark.base.errors import InputError
+from aanspark.base.files.drafts import drafting
+from aanspark.base.files.storage import Location, Where
 from aanspark.interchange.sharing import as_csv, corpus_paths, with_short_paths
 from aanspark.interchange.streams import is_packed, split_name, write_blocks
-from aanspark.io.arrays import index_of
-from aanspark.io.drafts import drafting
-from aanspark.io.storage import Location, Where
-from aanspark.ordering.norms import ratings_of, with_tables
-from aanspark.regression.cosines import neutral_model
-from aanspark.regression.observations import Observations
+from aanspark.predictor.norms import ratings_of, with_tables
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
+from aanspark.variation.regression.cosines import neutral_model
+from aanspark.variation.regression.observations import Observations
 
 
 def export_observations(

@@ -6,9 +6,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from aanspark.io.sheets import guarded
+from aanspark.base.files.sheets import guarded
 from aanspark.study.folder import StudyFolder
-from aanspark.study.paths import CorpusPaths
+from aanspark.study.query.paths import CorpusPaths
 
 _PATH_COLUMNS = ("file", "source", "original_file")
 

@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.errors import InputError
-from aanspark.io.compression import content
-from aanspark.io.storage import Location
+from aanspark.base.errors import InputError
+from aanspark.base.files.compression import content
+from aanspark.base.files.storage import Location
 
 _BLOCK_CELLS = 1_000_000
 

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from aanspark.base.files.drafts import drafting
+from aanspark.base.files.storage import Location, Where
 from aanspark.composition import LexicalFunction
 from aanspark.composition.stored import load_model
 from aanspark.interchange.dissect import write_labelled
 from aanspark.interchange.streams import checked_suffix, dense_lines, lines_of, write_blocks
-from aanspark.io.drafts import drafting
-from aanspark.io.storage import Location, Where
 from aanspark.settings.shapes import written
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from aanspark.errors import InputError
+from aanspark.base.errors import InputError
+from aanspark.base.files.drafts import drafting
+from aanspark.base.files.sheets import format_sheet
+from aanspark.base.files.storage import Location, Where
 from aanspark.interchange.sharing import corpus_paths, with_short_paths
 from aanspark.interchange.streams import write_blocks
-from aanspark.io.drafts import drafting
-from aanspark.io.sheets import format_sheet
-from aanspark.io.storage import Location, Where
 from aanspark.report.display import Display
-from aanspark.report.tables import result_tables
+from aanspark.report.study.result_tables import result_tables
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 

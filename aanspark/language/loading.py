@@ -10,9 +10,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from aanspark.errors import InputError
-from aanspark.io.storage import Location
-from aanspark.io.text import overlay, parse_toml, read_small
+from aanspark.base.errors import InputError
+from aanspark.base.files.storage import Location
+from aanspark.base.files.text import overlay, parse_toml, read_small
 from aanspark.language.schema import Language
 
 DEFAULT = "en"

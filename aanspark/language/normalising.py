@@ -6,7 +6,7 @@ import unicodedata
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.io.arrays import replaced, rows_holding, strings, taken
+from aanspark.base.arrays import replaced, rows_holding, strings, taken
 
 VARIANTS = {
     **dict.fromkeys("‘’‚‛ʼ", "'"),

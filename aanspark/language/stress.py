@@ -5,8 +5,8 @@ import re
 import zlib
 from functools import lru_cache
 
-from aanspark.errors import InputError
-from aanspark.io.text import as_text
+from aanspark.base.errors import InputError
+from aanspark.base.files.text import as_text
 from aanspark.language.loading import language_file, load_language
 from aanspark.language.schema import Language
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from aanspark.io.arrays import Flags, Positions
+from aanspark.base.arrays import Flags, Positions
 from aanspark.language.grammar import Choice, Rule, Steps, lemma_option
 from aanspark.language.sentences import (
     ADV,

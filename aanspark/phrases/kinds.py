@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from aanspark.io.arrays import Flags, Positions, among, flags, numbers, replaced, strings, taken
+from aanspark.base.arrays import Flags, Positions, among, flags, numbers, replaced, strings, taken
 from aanspark.language.grammar import ANY
 from aanspark.language.normalising import normalise_all
 from aanspark.language.schema import Description, Language

@@ -8,8 +8,8 @@ from operator import or_
 import numpy as np
 import pyarrow as pa
 
-from aanspark.errors import InputError
-from aanspark.io.arrays import Flags, Positions, looked_up
+from aanspark.base.arrays import Flags, Positions, looked_up
+from aanspark.base.errors import InputError
 from aanspark.language.grammar import PARTICIPLE, Choice, Rule
 from aanspark.language.schema import Language
 from aanspark.language.sentences import ADJ, Sentences

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.io.arrays import Positions
-from aanspark.kernels.compiling import kernel
+from aanspark.base.arrays import Positions
+from aanspark.base.kernels.compiling import kernel
 from aanspark.language.sentences import Sentences
 from aanspark.phrases.kinds import Kinds
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aanspark.io.arrays import Flags, Positions
+from aanspark.base.arrays import Flags, Positions
 from aanspark.language.grammar import MOST_REPEATS, MOST_STEPS, Choice, Rule, Steps
 
 LAST = 1  # The flag of a sentence's last token.

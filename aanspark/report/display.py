@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from aanspark.report.wording import MISSING, Row, fixed, interval
+from aanspark.base.wording import MISSING, Row, fixed, interval
 
 SIGNIFICANCE = 0.05
 """Of the tests of `compare` and `mirror`. A study has a setting for its own."""

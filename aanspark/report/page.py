@@ -5,11 +5,11 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
-from aanspark.report import wording
+from aanspark.base import wording
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,22 +28,22 @@ _PAINT = re.compile(r"(?:(?<=fill: )|(?<=stroke: ))#[0-9a-f]{6}(?=[^<>]*>)")
 """Within a tag, so that no label's text changes."""
 
 
-def render(package: str, template: str, **values: Any) -> str:
-    """Fill in a template from the package's `templates` folder. All text is escaped.
+def render(template: str, **values: Any) -> str:
+    """Fill in a template from the folder `templates`. All text is escaped.
 
     Every template knows the module `wording` as `words`.
     """
-    return _environment(package).get_template(template).render({"words": wording} | values)
+    return _environment().get_template(template).render({"words": wording} | values)
 
 
 def fragment(template: str, **values: Any) -> Markup:
     """A section of a study's report."""
-    return Markup(render("aanspark.report", template, **values))
+    return Markup(render(template, **values))
 
 
 @cache
-def _environment(package: str) -> Environment:
-    loader = ChoiceLoader([PackageLoader(package), PackageLoader("aanspark.report")])
+def _environment() -> Environment:
+    loader = PackageLoader("aanspark.report")
     return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from aanspark.report.wording import Row
+from aanspark.base.wording import Row
 
 _CONTEXT = 70
 """Characters of a sentence on each side of its phrase."""

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from aanspark.io.storage import Location
+from aanspark.base.files.storage import Location
 from aanspark.language.loading import DEFAULT, load_language, resolved, with_tagger
 from aanspark.language.schema import Language
 from aanspark.language.sentences import WordClass

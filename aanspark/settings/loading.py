@@ -9,10 +9,10 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from aanspark.errors import InputError
-from aanspark.io.addresses import shown
-from aanspark.io.storage import Location
-from aanspark.io.text import overlay, parse_toml, read_small
+from aanspark.base.errors import InputError
+from aanspark.base.files.addresses import shown
+from aanspark.base.files.storage import Location
+from aanspark.base.files.text import overlay, parse_toml, read_small
 from aanspark.language.loading import load_language
 from aanspark.language.schema import Language
 from aanspark.settings import Settings

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from aanspark.errors import InputError
+from aanspark.base.errors import InputError
 from aanspark.language.grammar import BUILT_IN_KINDS, Rule, Steps, parse_choice, parse_steps
 from aanspark.language.schema import Language
 from aanspark.settings.section import Names, Section

@@ -1,6 +1,6 @@
 """The sizes of space that can be made. They are known as soon as the vocabulary is chosen."""
 
-from aanspark.errors import InputError
+from aanspark.base.errors import InputError
 from aanspark.settings.models import Space
 
 MAX_CELLS = 800_000_000

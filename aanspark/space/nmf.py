@@ -13,12 +13,12 @@ from itertools import islice
 
 import numpy as np
 
-from aanspark.kernels.compiling import kernel
-from aanspark.kernels.intrinsics import WIDTH, add_multiples
+from aanspark.base.kernels.compiling import kernel
+from aanspark.base.kernels.intrinsics import WIDTH, add_multiples
+from aanspark.base.threads import each, pieces
 from aanspark.space.products import LowRank, Operand, aligned, operands, times
 from aanspark.space.svd import truncated_svd
 from aanspark.space.weighting import inverse
-from aanspark.threads import each, pieces
 
 _BLOCK, _COLUMNS = 75, 1500
 _FIRST_PUSH = 0.45

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aanspark.kernels.compiling import kernel
-from aanspark.kernels.intrinsics import WIDTH, add_multiples
-from aanspark.threads import each, pieces
+from aanspark.base.kernels.compiling import kernel
+from aanspark.base.kernels.intrinsics import WIDTH, add_multiples
+from aanspark.base.threads import each, pieces
 
 _BAND, _TILE, _ROWS = 800, 128, 1500
 _SMALLEST = 4_000_000

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aanspark.io.arrays import holds
+from aanspark.base.arrays import holds
+from aanspark.base.threads import each
 from aanspark.settings.shapes import PHRASE_KINDS
 from aanspark.space.similarity import nearest
 from aanspark.study.folder import StudyFolder, opened
-from aanspark.threads import each
 
 
 class StoredSpace:

@@ -6,9 +6,9 @@ from contextlib import ExitStack, contextmanager
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aanspark.errors import InputError
-from aanspark.io.drafts import drafting
-from aanspark.io.storage import Location, Where
+from aanspark.base.errors import InputError
+from aanspark.base.files.drafts import drafting
+from aanspark.base.files.storage import Location, Where
 from aanspark.study.folder import StudyFolder
 from aanspark.study.manifest import MANIFEST
 from aanspark.study.output import write_parquet

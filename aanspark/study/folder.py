@@ -13,9 +13,9 @@ from zipfile import BadZipFile
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aanspark.errors import InputError
-from aanspark.io.failures import raise_if_refused
-from aanspark.io.storage import DRAFT, Location
+from aanspark.base.errors import InputError
+from aanspark.base.files.failures import raise_if_refused
+from aanspark.base.files.storage import DRAFT, Location
 from aanspark.language.schema import Language
 from aanspark.settings import Settings
 from aanspark.study.languages import kept_language

@@ -1,7 +1,7 @@
 """A study's copies of a user's language and tagger, so that it outlives their files."""
 
-from aanspark.errors import InputError
-from aanspark.io.storage import Location
+from aanspark.base.errors import InputError
+from aanspark.base.files.storage import Location
 from aanspark.language.loading import is_built_in, load_language, tagger_model, with_tagger
 from aanspark.language.schema import Language
 from aanspark.settings.corpus import Reading

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aanspark.io.arrays import Column, numbers, strings
-from aanspark.kernels.compiling import uncompiled
-from aanspark.kernels.strings import hashes
+from aanspark.base.arrays import Column, numbers, strings
+from aanspark.base.kernels.compiling import uncompiled
+from aanspark.base.kernels.strings import hashes
 from aanspark.study.folder import opened
 from aanspark.study.shards import LEMMAS, Shard, shard_file
 

@@ -7,8 +7,8 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
-from aanspark.errors import InputError, RunError
-from aanspark.io.storage import Location
+from aanspark.base.errors import InputError, RunError
+from aanspark.base.files.storage import Location
 
 LOCK = ".lock"
 LEASE_SECONDS = 30

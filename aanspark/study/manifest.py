@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from aanspark.errors import InputError
-from aanspark.io.storage import Location
+from aanspark.base.errors import InputError
+from aanspark.base.files.storage import Location
 from aanspark.study.migrations import settings_of_format_1
 
 FORMAT_VERSION = 3

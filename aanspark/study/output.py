@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aanspark.io.storage import Location
+from aanspark.base.files.storage import Location
 from aanspark.study.schemas import TABLES
 
 

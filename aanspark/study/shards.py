@@ -17,8 +17,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from aanspark.errors import InputError
-from aanspark.io.storage import Location
+from aanspark.base.errors import InputError
+from aanspark.base.files.storage import Location
 from aanspark.study.folder import StudyFolder, opened
 
 CORPUS = "corpus"

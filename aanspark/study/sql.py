@@ -15,8 +15,8 @@ from uuid import uuid4
 
 import pyarrow as pa
 
-from aanspark.errors import RunError
-from aanspark.io.storage import Location
+from aanspark.base.errors import RunError
+from aanspark.base.files.storage import Location
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

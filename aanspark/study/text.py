@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.errors import InputError
-from aanspark.io.arrays import Flags, Positions, flags, numbers, spanned, strings, taken
+from aanspark.base.arrays import Flags, Positions, flags, numbers, spanned, strings, taken
+from aanspark.base.errors import InputError
 from aanspark.language.sentences import ARC, WORD_CLASSES, Sentences
 from aanspark.study.shards import SENTENCES, TOKENS, TYPES, Shard, read_file, shard_file
 

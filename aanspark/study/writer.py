@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from aanspark.errors import InputError
-from aanspark.io.storage import DRAFT, Location
+from aanspark.base.errors import InputError
+from aanspark.base.files.storage import DRAFT, Location
 from aanspark.study.folder import StudyFolder
 from aanspark.study.lock import LOCK, StillHeld, locked
 from aanspark.study.manifest import MANIFEST, FinishedStage, Manifest

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from aanspark.errors import InputError
-from aanspark.io.storage import Location
-from aanspark.progress import progress, say
-from aanspark.report.wording import short_paths
+from aanspark.base.errors import InputError
+from aanspark.base.files.storage import Location
+from aanspark.base.progress import progress, say
+from aanspark.base.wording import short_paths
 from aanspark.wow.conditions import MARKER_TAG, Condition, transform
 from aanspark.wow.parser.parser import Parser, Search
 from aanspark.wow.parseval import LENGTH_LIMIT, Score, score_parse
@@ -18,7 +18,7 @@ from aanspark.wow.treebank import Treebank, read_and_tell
 from aanspark.wow.trees import parse_tree
 
 if TYPE_CHECKING:
-    from aanspark.cluster.tasks import Cluster
+    from aanspark.base.spark.tasks import Cluster
 
 Pairing = tuple[Condition, Condition]
 """The condition that a parser is trained in, and the one that it is tested in."""

@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager, suppress
 
 import pyarrow as pa
 
-from aanspark.errors import InputError
-from aanspark.io.drafts import drafting
-from aanspark.io.storage import DRAFT, Location
+from aanspark.base.errors import InputError
+from aanspark.base.files.drafts import drafting
+from aanspark.base.files.storage import DRAFT, Location
 from aanspark.study.output import write_parquet
 from aanspark.wow.results import Results
 

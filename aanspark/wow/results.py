@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from aanspark.report.wording import short_paths
+from aanspark.base.wording import short_paths
 from aanspark.wow.bootstrap import Bootstrap
 from aanspark.wow.conditions import TARGET, Condition
 from aanspark.wow.experiment import BASELINE, PAIRINGS, PROBED, Materials, Outcome, Split

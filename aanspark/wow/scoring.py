@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from typing import Any
 
-from aanspark.errors import InputError
-from aanspark.io.storage import Location
-from aanspark.progress import say
+from aanspark.base.errors import InputError
+from aanspark.base.files.storage import Location
+from aanspark.base.progress import say
 from aanspark.wow.parseval import LENGTH_LIMIT, Score, Status, score, summary
 from aanspark.wow.treebank import Entry, entries, read_lines
 

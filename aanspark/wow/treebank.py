@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from aanspark.errors import InputError
-from aanspark.io.compression import content
-from aanspark.io.storage import Location
-from aanspark.io.text import as_text
-from aanspark.progress import say
+from aanspark.base.errors import InputError
+from aanspark.base.files.compression import content
+from aanspark.base.files.storage import Location
+from aanspark.base.files.text import as_text
+from aanspark.base.progress import say
 from aanspark.wow.trees import ROOT, ROOT_LABELS, MalformedTree, Tree, parse_trees
 
 _ROOT_START = re.compile(r"\s*\(\s*(?:(?:TOP|ROOT|S1)\s*)?(?:\(|$)")

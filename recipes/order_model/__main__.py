@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from aanspark.errors import InputError
+from aanspark.base.errors import InputError
 from recipes.order_model.building import build, studies_of
 
 

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from aanspark.errors import InputError
-from aanspark.ordering.evidence import Evidence, Phrases
-from aanspark.ordering.extraction import Source
-from aanspark.ordering.fitting import Lessons, antisymmetric_regression, fit
-from aanspark.ordering.frequencies import Limits
-from aanspark.ordering.packing import packed, write
-from aanspark.ordering.predictor import Calibration, Predictor
-from aanspark.ordering.training import Plan
-from aanspark.pipeline import run_study
+from aanspark.base.errors import InputError
+from aanspark.pipeline.planning import run_study
+from aanspark.predictor.evidence import Evidence, Phrases
+from aanspark.predictor.extraction import Source
+from aanspark.predictor.fitting import Lessons, antisymmetric_regression, fit
+from aanspark.predictor.frequencies import Limits
+from aanspark.predictor.model import Calibration, Predictor
+from aanspark.predictor.packing import packed, write
+from aanspark.predictor.training import Plan
 from aanspark.settings.loading import load_settings
 from aanspark.study.folder import StudyFolder
 from recipes.order_model import vectors
@@ -25,7 +25,7 @@ from recipes.order_model.lessons import textbook_lessons
 from recipes.order_model.shrinking import Least, folded, pruned
 
 if TYPE_CHECKING:
-    from aanspark.cluster.tasks import Cluster
+    from aanspark.base.spark.tasks import Cluster
 
 SEED = 0
 # Under 65,536 words, an id takes two bytes.

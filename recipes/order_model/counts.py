@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.kernels.tallies import Tally, key
-from aanspark.ordering import extraction
-from aanspark.ordering.evidence import MIXED, UNKNOWN, Evidence
-from aanspark.ordering.extraction import Examples, Source
-from aanspark.ordering.frequencies import Limits, read_counts
+from aanspark.base.kernels.tallies import Tally, key
+from aanspark.predictor import extraction
+from aanspark.predictor.evidence import MIXED, UNKNOWN, Evidence
+from aanspark.predictor.extraction import Examples, Source
+from aanspark.predictor.frequencies import Limits, read_counts
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.table import SUMS

@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from aanspark.kernels.tallies import Tally, key, split
+from aanspark.base.kernels.tallies import Tally, key, split
 from aanspark.language.schema.advice import ORIGIN, PURPOSE
-from aanspark.ordering.evidence import Evidence, Phrases
-from aanspark.ordering.extraction import Source
-from aanspark.ordering.fitting import Lessons
+from aanspark.predictor.evidence import Evidence, Phrases
+from aanspark.predictor.extraction import Source
+from aanspark.predictor.fitting import Lessons
 from recipes.order_model.vectors import classes
 
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aanspark.kernels.tallies import Tally, split
-from aanspark.ordering.evidence import MIXED, UNKNOWN, Evidence, Layer, Phrases
-from aanspark.ordering.features import GROUPS, features
-from aanspark.ordering.network import OWN_ROWS, Inputs
-from aanspark.ordering.predictor import Predictor
+from aanspark.base.kernels.tallies import Tally, split
+from aanspark.predictor.evidence import MIXED, UNKNOWN, Evidence, Layer, Phrases
+from aanspark.predictor.features import GROUPS, features
+from aanspark.predictor.model import Predictor
+from aanspark.predictor.network import OWN_ROWS, Inputs
 
 _BY_WORD = {"vectors": "outside", "usage": "usage", "modifiers": "modifier"}
 """The groups of inputs that are just a word's row of an array, in the network's order."""

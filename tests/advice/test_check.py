@@ -6,7 +6,7 @@ import json
 import pytest
 
 import aanspark
-from aanspark.ordering.builtin import builtin_predictor
+from aanspark.predictor.builtin import builtin_predictor
 from benchmarks.checking import learner_results
 
 MARKDOWN = """\

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import aanspark
-from aanspark.advice import run_judge
-from aanspark.advice.answers import answer
-from aanspark.advice.lexicon import Lexicon
 from aanspark.language.loading import load_language
 from aanspark.language.schema.advice import AdviceData
-from aanspark.ordering.builtin import builtin_predictor
-from aanspark.ordering.sequences import best_order
+from aanspark.predictor.advice import run_judge
+from aanspark.predictor.advice.answers import answer
+from aanspark.predictor.advice.lexicon import Lexicon
+from aanspark.predictor.builtin import builtin_predictor
+from aanspark.predictor.sequences import best_order
 from tests.advice.phrases import ADJECTIVES, phrases, words_of
 
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import aanspark
-from aanspark.advice.prose import Prose
+from aanspark.predictor.advice.prose import Prose
 
 WRONG = "We saw a red big truck."
 

@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from aanspark.cli import app
-from aanspark.pipeline import run_study
+from aanspark.pipeline.planning import run_study
 from tests.corpora import PENN, UPOS, InProcess, generate, small_settings
 
 SCRIPT, FORMULA = "</script><img/src=x/onerror=alert(1)>", "=1+1"

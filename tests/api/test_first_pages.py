@@ -25,7 +25,7 @@ def worked(tmp_path_factory):
     """Only `spark-submit` starts Spark. Elsewhere the same tasks run in turn."""
     folder = tmp_path_factory.mktemp("worked")
     with pytest.MonkeyPatch.context() as patch, chdir(folder):
-        patch.setattr("aanspark.cluster.session.connect", lambda master: nullcontext(InProcess()))
+        patch.setattr("aanspark.base.spark.session.connect", lambda _: nullcontext(InProcess()))
         run_page("study.md")
         yield folder
 

@@ -12,7 +12,7 @@ import pytest
 import aanspark
 from aanspark import InputError
 from aanspark.api import examples
-from aanspark.pipeline import run_study
+from aanspark.pipeline.planning import run_study
 from tests.api.studies import answer, command, run, sentences
 from tests.corpora import InProcess, small_settings
 

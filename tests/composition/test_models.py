@@ -5,11 +5,11 @@ from itertools import product
 import numpy as np
 import pytest
 
+from aanspark.base.errors import InputError
 from aanspark.composition import MODELS, Examples, LexicalFunction, Pooled, Words
 from aanspark.composition.stored import compose_phrase, load_model
-from aanspark.errors import InputError
 from aanspark.space.stored import StoredSpace
-from tests.analysis.studies import counted, counts_of, run, vocabulary
+from tests.replication.studies import counted, counts_of, run, vocabulary
 
 RANDOM = np.random.default_rng(0)
 ADJECTIVES = {f"a{i}": RANDOM.random(5) for i in range(5)}

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from aanspark.errors import InputError
-from aanspark.pipeline import run_study
+from aanspark.base.errors import InputError
+from aanspark.pipeline.planning import run_study
 from aanspark.settings.loading import load_settings, parse_changes
 from tests.corpora import InProcess
 

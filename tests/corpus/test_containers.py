@@ -15,12 +15,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aanspark.corpus.formats import jsonl, parquet, tables
+from aanspark.base.errors import InputError
+from aanspark.base.files import archives, compression, delimited
+from aanspark.corpus.formats import csv_tables as tables
+from aanspark.corpus.formats import jsonl, parquet
 from aanspark.corpus.listing import list_files
 from aanspark.corpus.planning import plan_tasks
 from aanspark.corpus.probing import probe_all
-from aanspark.errors import InputError
-from aanspark.io import archives, compression, delimited
 from aanspark.settings.corpus import Corpus, Reading
 from tests.corpus.samples import archive, gather, probed, source_of, write
 from tests.corpus.test_inspect import inspect

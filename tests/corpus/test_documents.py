@@ -16,12 +16,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aanspark.base.kernels import digests
 from aanspark.corpus import lines, sharding
 from aanspark.corpus.formats import assembling, raw, verticals
 from aanspark.corpus.tagger import Tagger
-from aanspark.kernels import digests
 from aanspark.language.sentences import WORD_CLASSES
-from aanspark.pipeline import run_study
+from aanspark.pipeline.planning import run_study
 from tests import naive
 from tests.corpora import InProcess, small_settings
 from tests.corpus import samples

@@ -3,8 +3,8 @@ import os
 
 import pytest
 
+from aanspark.base.errors import InputError
 from aanspark.corpus.listing import list_files
-from aanspark.errors import InputError
 from aanspark.settings.corpus import Corpus
 from tests.corpus.samples import EXPECTED, gather, probed, vertical
 

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from aanspark.base.errors import InputError
 from aanspark.corpus.tagged_language import check_tagged
-from aanspark.errors import InputError
 from tests.corpus.samples import gather, source_of, write
 
 # Each word is form/tag/lemma/class.

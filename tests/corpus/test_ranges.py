@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aanspark.base.errors import InputError
+from aanspark.base.files import unpacking
+from aanspark.base.files.storage import Location
 from aanspark.corpus import lines
 from aanspark.corpus.formats import verticals
 from aanspark.corpus.reading import read
-from aanspark.errors import InputError
-from aanspark.io import unpacking
-from aanspark.io.storage import Location
 from tests.corpus.samples import SENTENCES, conllu, gather, source_of, vertical, write
 
 CLASSES = {"JJ": "adj", "NN": "noun", "SENT": "other", "SYM": "other"}

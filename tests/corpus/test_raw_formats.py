@@ -5,9 +5,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from aanspark.base.errors import InputError
 from aanspark.corpus.formats import raw
 from aanspark.corpus.tagger import Tagger
-from aanspark.errors import InputError
 from tests.corpus.samples import COMPRESSORS, gather, sentences_in, source_of, write
 
 DOCUMENTS = [

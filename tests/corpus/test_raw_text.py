@@ -6,11 +6,11 @@ from random import Random
 
 import pytest
 
+from aanspark.base.errors import InputError
 from aanspark.corpus import lines
 from aanspark.corpus.formats import text as plain
 from aanspark.corpus.tagger import Tagger
-from aanspark.errors import InputError
-from aanspark.pipeline import run_study
+from aanspark.pipeline.planning import run_study
 from benchmarks.noise import LOSSES, NOISES
 from tests.corpora import InProcess, small_settings
 from tests.corpus.samples import gather, source_of, vertical, write

@@ -2,7 +2,7 @@
 
 import pytest
 
-from aanspark.errors import InputError
+from aanspark.base.errors import InputError
 from tests.corpus.samples import gather, source_of
 
 SUSANNE = {"noun": ["NN*"], "propn": ["NP*"], "adj": ["JJ*"], "verb": ["V*"], "adv": ["RR*"]}

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from aanspark.base.errors import InputError
 from aanspark.corpus import lines
-from aanspark.errors import InputError
 from tests.corpus.samples import (
     COMPRESSORS,
     EXPECTED,

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from aanspark.errors import InputError
-from aanspark.pipeline import run_study
+from aanspark.base.errors import InputError
+from aanspark.pipeline.planning import run_study
 from aanspark.settings.loading import load_settings
 from tests.corpora import InProcess
 

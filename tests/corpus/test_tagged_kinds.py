@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from aanspark.base.errors import InputError
 from aanspark.corpus import lines, tagsets
-from aanspark.errors import InputError
 from aanspark.language.sentences import WORD_CLASSES
 from tests.corpus.samples import EXPECTED, gather, sentences_in, source_of, vertical, write
 

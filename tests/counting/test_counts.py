@@ -8,17 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aanspark.base.errors import InputError
+from aanspark.base.files import unpacking
 from aanspark.corpus import planning, probing, sharding, source
 from aanspark.counting import cooccurrence, merging, row_sums
-from aanspark.errors import InputError
-from aanspark.io import unpacking
-from aanspark.pipeline import run_study
+from aanspark.counting.vocabulary.classes import Thresholds
+from aanspark.pipeline.planning import run_study
+from aanspark.pipeline.stages import tokenize
 from aanspark.settings.counting import Vocabulary
 from aanspark.settings.loading import load_settings
 from aanspark.space import limits
-from aanspark.stages import tokenize
 from aanspark.study.folder import StudyFolder
-from aanspark.vocabulary.classes import Thresholds
 from tests import naive
 from tests.corpora import UPOS, InProcess, generate, small_settings, write_conllu
 

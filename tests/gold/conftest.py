@@ -1,7 +1,7 @@
 import pytest
 
-from aanspark.gold import files
-from aanspark.io.storage import Location
+from aanspark.base.files.storage import Location
+from aanspark.replication.gold import files
 from tests.api.studies import command, copy, corpus, folder  # noqa: F401
 from tests.report.browser import browser, page  # noqa: F401
 

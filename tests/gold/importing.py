@@ -1,9 +1,9 @@
 import shutil
 
-from aanspark.gold import files
-from aanspark.gold.importing import import_ratings
-from aanspark.gold.standard import summary
-from aanspark.io.storage import Location
+from aanspark.base.files.storage import Location
+from aanspark.replication.gold import files
+from aanspark.replication.gold.importing import import_ratings
+from aanspark.replication.gold.standard import summary
 from aanspark.study.folder import StudyFolder
 
 

@@ -2,7 +2,7 @@
 
 import random
 
-from aanspark.io.sheets import format_sheet, read_sheet
+from aanspark.base.files.sheets import format_sheet, read_sheet
 
 COLUMNS = ["id", "phrase", "neighbour", "rating"]
 

@@ -5,8 +5,8 @@ from itertools import permutations
 import pytest
 
 from aanspark import InputError
-from tests.frame.test_stored_studies import unpacked
 from tests.gold.importing import add, forget, result, saved, stored
+from tests.pipeline.test_stored_studies import unpacked
 
 HEADER = "\ufeffrater,id,phrase,neighbour,rating,rated_at,rater_id,started_at"
 

@@ -6,13 +6,13 @@ from collections import defaultdict
 
 import pytest
 
-from aanspark.gold import files
-from aanspark.gold.sample import rating_page
-from aanspark.io.storage import Location
+from aanspark.base.files.storage import Location
 from aanspark.language.loading import load_language
+from aanspark.replication.gold import files
+from aanspark.report.rating_page import rating_page
 from tests.api.studies import FORMULA, SCRIPT, command
-from tests.frame.test_stored_studies import unpacked
 from tests.gold.importing import add, stored
+from tests.pipeline.test_stored_studies import unpacked
 from tests.report.browser import assert_legible
 
 PAIRS = [

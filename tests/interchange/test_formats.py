@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from aanspark import InputError, open_study
+from aanspark.base.files.sheets import read_sheet
 from aanspark.interchange import streams
 from aanspark.interchange.dissect import Matrix, read_matrix, write_matrix
-from aanspark.io.sheets import read_sheet
 from tests.api.studies import FORMULA, command
 
 

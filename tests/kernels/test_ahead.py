@@ -5,24 +5,24 @@ import subprocess
 import sys
 from importlib import import_module
 
-from aanspark.kernels import ahead
-from aanspark.kernels.dispatching import name_of, type_named
+from aanspark.base.kernels import ahead
+from aanspark.base.kernels.dispatching import name_of, type_named
 from tests.kernels.usual import study_both_kinds
 
 MOVE = next(line for line in ahead.usual() if ".strings._move" in line)
 USE = """
 import numpy as np
-from aanspark.kernels.strings import _move
+from aanspark.base.kernels.strings import _move
 _move(np.zeros(1, np.int64), np.zeros(4, np.int64))
 print(sum(_move.stats.cache_misses.values()))
 """
 WAIT = """
 import time
-from aanspark.kernels import ahead, cache
+from aanspark.base.kernels import ahead, cache
 ahead.usual = lambda: [{line!r}]
-with ahead.compiling_ahead(["aanspark.kernels.strings"]):
+with ahead.compiling_ahead(["aanspark.base.kernels.strings"]):
     for _ in range(3000):
-        if not cache.is_cached("aanspark.kernels.strings", "_move"):
+        if not cache.is_cached("aanspark.base.kernels.strings", "_move"):
             time.sleep(0.02)
     exec({use!r})
 """

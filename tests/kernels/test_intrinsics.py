@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aanspark.kernels import intrinsics
-from aanspark.kernels.dispatching import dispatcher_of
-from aanspark.kernels.splitmix import GAMMA, stirred
-from aanspark.kernels.strings import StringTable
+from aanspark.base.kernels import intrinsics
+from aanspark.base.kernels.dispatching import dispatcher_of
+from aanspark.base.kernels.splitmix import GAMMA, stirred
+from aanspark.base.kernels.strings import StringTable
 
 DATA = st.lists(st.tuples(st.sampled_from(b"\0\t\xff"), st.integers(1, 70)), min_size=1).map(
     lambda runs: np.resize(np.repeat(*np.array(runs).T), 80).astype(np.uint8)
@@ -115,7 +115,7 @@ def test_checked_and_unchecked_kernels_share_no_cache(tmp_path):
 
 STEPPED = """
 import pathlib, tempfile, pyarrow as pa
-from aanspark.kernels.strings import hashes
+from aanspark.base.kernels.strings import hashes
 from tests.corpus.samples import bnc, conllu, sentences_in, wacky
 print(hashes(pa.array(["a rather long string"])))
 raw = "Dr. Smith's older children cannot see well-known cafés. I don't, e.g. in 1990!"

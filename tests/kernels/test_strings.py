@@ -3,8 +3,8 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aanspark.kernels import strings
-from aanspark.kernels.strings import StringTable, hashes
+from aanspark.base.kernels import strings
+from aanspark.base.kernels.strings import StringTable, hashes
 from aanspark.study.lemmas import lemma_index, marks_of
 
 # Strings that agree for a long way, with lengths around those at which the kernel changes step.

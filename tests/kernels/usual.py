@@ -1,4 +1,4 @@
-"""Write `aanspark/kernels/usual.txt`, the kernels that a run compiles ahead.
+"""Write `aanspark/base/kernels/usual.txt`, the kernels that a run compiles ahead.
 
     python -m tests.kernels.usual
 
@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 from numba.core import event
 
-from aanspark.kernels.dispatching import name_of
-from aanspark.pipeline import run_study
+from aanspark.base.kernels.dispatching import name_of
+from aanspark.pipeline.planning import run_study
+from aanspark.pipeline.stages import STAGES
 from aanspark.space.products import Tiled
-from aanspark.stages import STAGES
 from tests.corpora import PENN, InProcess, generate, small_settings
 
 _SLOW = 1.0
@@ -61,7 +61,9 @@ def main() -> None:
         os.environ["NUMBA_CACHE_DIR"] = folder
         study_both_kinds(Path(folder))
     lines = sorted(notes.seconds, key=lambda line: -max(notes.seconds[line], _SLOW))
-    Path(str(resources.files("aanspark.kernels")), "usual.txt").write_text("\n".join(lines) + "\n")
+    Path(str(resources.files("aanspark.base.kernels")), "usual.txt").write_text(
+        "\n".join(lines) + "\n"
+    )
 
 
 if __name__ == "__main__":

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import aanspark
+from aanspark.base.errors import InputError
 from aanspark.corpus import lines
 from aanspark.corpus.inspecting import inspect_corpora
 from aanspark.corpus.reading import read
-from aanspark.errors import InputError
 from aanspark.phrases.matcher import Matcher
-from aanspark.pipeline import run_study
+from aanspark.pipeline.planning import run_study
 from aanspark.settings.loading import load_settings
 from tests.corpora import InProcess, small_settings
 from tests.corpus.samples import source_of, write

@@ -2,10 +2,10 @@
 
 import pytest
 
+from aanspark.base.errors import InputError
 from aanspark.corpus.reading import read
-from aanspark.counting.occurrences import pairs_of
-from aanspark.errors import InputError
 from aanspark.phrases.matcher import Matcher
+from aanspark.predictor.extraction import pairs_of
 from aanspark.settings.loading import load_settings
 from tests.corpus.samples import source_of, write
 

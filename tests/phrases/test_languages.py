@@ -8,12 +8,12 @@ import pytest
 import aanspark
 from aanspark import InputError
 from aanspark.language.loading import load_language
-from aanspark.pipeline import run_study
+from aanspark.pipeline.planning import run_study
 from aanspark.settings.loading import load_settings
 from tests import naive
 from tests.api.studies import answer, command
 from tests.corpora import SMALL, InProcess
-from tests.ordering.planted import write
+from tests.predictor.planted import write
 
 TOY = """
 name = "Toy"

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aanspark.io import arrays
+from aanspark.base import arrays
 from aanspark.language.grammar import Rule
 from aanspark.language.loading import load_language
 from aanspark.language.sentences import TYPE_SCHEMA, Sentences

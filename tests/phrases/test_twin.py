@@ -7,7 +7,7 @@ import random
 import pytest
 
 from aanspark.language.loading import load_language
-from aanspark.pipeline import run_study
+from aanspark.pipeline.planning import run_study
 from tests import naive_phrases
 from tests.corpora import InProcess, small_settings
 

@@ -4,7 +4,7 @@ import random
 from math import exp
 from typing import NamedTuple
 
-from aanspark.pipeline import run_study
+from aanspark.pipeline.planning import run_study
 from tests.corpora import InProcess, small_settings
 
 _STEMS = [c + v + e for c in ("bl", "dr", "kl", "st", "m") for v in "aiu" for e in ("nt", "mbor")]

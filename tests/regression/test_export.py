@@ -12,8 +12,8 @@ import aanspark
 from aanspark import InputError, cli
 from aanspark.language.loading import load_language
 from aanspark.language.stress import stress_dictionary
-from aanspark.regression import observations, uses
 from aanspark.study.folder import StudyFolder
+from aanspark.variation.regression import observations, uses
 from tests.regression import planted
 from tests.regression.planted import Use
 

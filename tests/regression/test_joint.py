@@ -11,16 +11,16 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import aanspark
 from aanspark import InputError, cli
-from aanspark.analysis.measures import aan_cosines
 from aanspark.composition.stored import load_models
-from aanspark.regression import logistic
-from aanspark.regression.affinity import affinity_rows
-from aanspark.regression.joint import joint_model
-from aanspark.regression.observations import Observations
-from aanspark.report.joint import section
+from aanspark.replication.measures import aan_cosines
+from aanspark.report.study.joint import section
 from aanspark.settings.loading import load_settings
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
+from aanspark.variation.regression import logistic
+from aanspark.variation.regression.affinity import affinity_rows
+from aanspark.variation.regression.joint import joint_model
+from aanspark.variation.regression.observations import Observations
 from benchmarks import coverage
 from tests.regression import planted
 from tests.regression.planted import Use

@@ -9,12 +9,12 @@ from types import SimpleNamespace
 import pyarrow as pa
 import pytest
 
-from aanspark.comparing.page import quoted_pair
-from aanspark.io.sheets import guarded
-from aanspark.report import others
-from aanspark.report.kept import kept_phrases
+from aanspark.base.files.sheets import guarded
+from aanspark.report.comparison_page import quoted_pair
 from aanspark.report.quoting import quotations
-from aanspark.report.study_page import report_page
+from aanspark.report.study import others
+from aanspark.report.study.kept import kept_phrases
+from aanspark.report.study.page import report_page
 from aanspark.study.folder import StudyFolder
 from tests.api.studies import FORMULA, SCRIPT, run
 from tests.corpora import generate, write_conllu

@@ -2,9 +2,9 @@
 
 import pytest
 
-from aanspark.analysis import paper
-from aanspark.report.findings import findings
-from aanspark.report.verdicts import Verdict
+from aanspark.replication import paper
+from aanspark.report.study.findings import findings
+from aanspark.report.study.verdicts import Verdict
 
 MODELS = [*paper.MODELS, "pooled"]
 

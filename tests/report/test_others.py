@@ -6,10 +6,10 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
-from aanspark.pipeline import refresh
-from aanspark.report import metadata
-from aanspark.report.commonest import commonest
-from aanspark.report.others import reversed_phrase
+from aanspark.pipeline.planning import refresh
+from aanspark.report.study import metadata
+from aanspark.report.study.others import reversed_phrase
+from aanspark.study.query.commonest import commonest
 from aanspark.study.schemas import TABLES
 from tests.api.studies import SCRIPT, run
 from tests.corpora import generate, stored_tables, write_conllu

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from aanspark.report import explorer
-from aanspark.report.study_page import report_page
-from aanspark.report.wording import fixed, short_paths
+from aanspark.base.wording import fixed, short_paths
+from aanspark.report.study import explorer
+from aanspark.report.study.page import report_page
 from aanspark.study.folder import StudyFolder
 from tests.api.studies import FORMULA, SCRIPT, run
 from tests.corpora import generate, write_conllu

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from aanspark.errors import InputError
+from aanspark.base.errors import InputError
+from aanspark.pipeline.stages import space as stage
 from aanspark.space import limits
 from aanspark.space.nmf import nmf
 from aanspark.space.stored import StoredSpace
 from aanspark.space.weighting import weigh
-from aanspark.stages import space as stage
-from tests.analysis.studies import CONTEXTS, counted, counts_of, run, vocabulary
+from tests.replication.studies import CONTEXTS, counted, counts_of, run, vocabulary
 
 ITEMS = vocabulary()
 COUNTS = counts_of(ITEMS, empty={"dry", "big cart", "mend"})

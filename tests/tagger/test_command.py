@@ -16,7 +16,7 @@ from aanspark.corpus import tagger
 from aanspark.corpus.tagger import Tagger
 from aanspark.corpus.tagger.training import labelling
 from aanspark.language.loading import resolved
-from aanspark.pipeline import run_study
+from aanspark.pipeline.planning import run_study
 from aanspark.settings.corpus import Reading
 from aanspark.settings.loading import load_settings
 from aanspark.study.folder import StudyFolder

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aanspark.base.kernels import compiling
 from aanspark.corpus.formats.foreign import SURE
 from aanspark.corpus.tagger import Tagger
-from aanspark.kernels import compiling
 from aanspark.language.loading import load_language
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from aanspark.base.errors import InputError
 from aanspark.corpus.tagger import Tagger
-from aanspark.errors import InputError
 from aanspark.language.loading import load_language
 from aanspark.language.schema.raw_text import RawTextData
 

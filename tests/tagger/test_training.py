@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from aanspark.base.errors import InputError
 from aanspark.corpus.tagger import Tagger
 from aanspark.corpus.tagger.model import MAX_TAGS
 from aanspark.corpus.tagger.training.choosing import chosen_lemmas
@@ -15,7 +16,6 @@ from aanspark.corpus.tagger.training.labelling import Knowledge
 from aanspark.corpus.tagger.training.morphology import listed_lemmas
 from aanspark.corpus.tagger.training.tags import choose_tags
 from aanspark.corpus.tagger.training.vocabulary import Vocabulary, vocabulary_of
-from aanspark.errors import InputError
 from aanspark.language.loading import load_language
 from aanspark.language.sentences import ADJ, NOUN, OTHER
 from benchmarks.tagger import accuracy

@@ -5,8 +5,8 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aanspark.base.kernels import compiling
 from aanspark.corpus.tagger import Tagger
-from aanspark.kernels import compiling
 
 CASES = Path(__file__).parents[1] / "fixtures" / "cases"
 PIECES = [

@@ -5,8 +5,8 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
+from aanspark.base.files.storage import Location
 from aanspark.cli import main
-from aanspark.io.storage import Location
 from aanspark.wow import experiment
 from aanspark.wow.bootstrap import Bootstrap
 from aanspark.wow.conditions import MARKER

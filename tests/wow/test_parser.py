@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aanspark.errors import InputError
+from aanspark.base.errors import InputError
 from aanspark.wow.conditions import Condition, transform
 from aanspark.wow.parser import classifier, model
 from aanspark.wow.parser.encoding import encode

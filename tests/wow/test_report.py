@@ -7,8 +7,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from aanspark.io.storage import Location
-from aanspark.wow import experiment, report
+from aanspark.base.files.storage import Location
+from aanspark.report import wow_page as report
+from aanspark.wow import experiment
 from aanspark.wow.answer import Verdict, answer
 from aanspark.wow.bootstrap import Bootstrap
 from aanspark.wow.conditions import MARKER_TAG

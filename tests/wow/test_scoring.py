@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from aanspark.errors import InputError
-from aanspark.io.storage import Location
+from aanspark.base.errors import InputError
+from aanspark.base.files.storage import Location
 from aanspark.wow.parseval import Status, score, score_parse, summary
 from aanspark.wow.scoring import as_object, score_files
 from aanspark.wow.trees import parse_tree

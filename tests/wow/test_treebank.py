@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
-from aanspark.errors import InputError
-from aanspark.io.storage import Location
+from aanspark.base.errors import InputError
+from aanspark.base.files.storage import Location
 from aanspark.wow.treebank import read_treebank
 
 RAIN = "(S (NP-SBJ (PRP It)) (VP (VBD rained)))"

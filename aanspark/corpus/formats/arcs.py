@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from aanspark.base.arrays import Positions
+from aanspark.base.errors import InputError
 from aanspark.corpus.source import ArcColumns, Layout, Source
-from aanspark.errors import InputError
-from aanspark.io.arrays import Positions
 from aanspark.language.sentences import (
     ADJ,
     ARC,

@@ -9,6 +9,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from aanspark.base.arrays import Bytes, Positions
+from aanspark.base.kernels import digests
+from aanspark.base.kernels.compiling import inlined, kernel
+from aanspark.base.kernels.intrinsics import PADDING
+from aanspark.base.kernels.strings import StringTable
 from aanspark.corpus import sampling
 from aanspark.corpus.documents import Documents
 from aanspark.corpus.formats.arcs import FAULTS, with_arcs
@@ -30,11 +35,6 @@ from aanspark.corpus.formats.scanning import (
     TOKEN,
 )
 from aanspark.corpus.source import Batch, Source
-from aanspark.io.arrays import Bytes, Positions
-from aanspark.kernels import digests
-from aanspark.kernels.compiling import inlined, kernel
-from aanspark.kernels.intrinsics import PADDING
-from aanspark.kernels.strings import StringTable
 from aanspark.language.sentences import MAX_SENTENCE_TOKENS, Sentences
 
 BATCH_EVENTS = 8_000_000

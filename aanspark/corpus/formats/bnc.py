@@ -12,7 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from aanspark.base.arrays import Bytes, Positions
+from aanspark.base.errors import InputError
+from aanspark.base.kernels.compiling import kernel
+from aanspark.base.kernels.intrinsics import PADDING
 from aanspark.corpus import lines, tagsets
+from aanspark.corpus.file_starts import BNC
 from aanspark.corpus.formats.arcs import no_arcs
 from aanspark.corpus.formats.assembling import Assembler, Events
 from aanspark.corpus.formats.lexicon import NO_TOKEN, Lexicon, decoded, make_lexicon
@@ -26,12 +31,7 @@ from aanspark.corpus.formats.scanning import (
     element_at,
     name_code,
 )
-from aanspark.corpus.heads import BNC
 from aanspark.corpus.source import Batch, Layout, Source
-from aanspark.errors import InputError
-from aanspark.io.arrays import Bytes, Positions
-from aanspark.kernels.compiling import kernel
-from aanspark.kernels.intrinsics import PADDING
 
 _MAX_ELEMENT_BYTES = 16 << 20
 _NEWLINE, _QUOTE, _APOSTROPHE, _DASH, _SLASH, _LESS, _GREATER, _BANG, _QUERY = b"\n\"'-/<>!?"

@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
+from aanspark.base.errors import InputError
 from aanspark.corpus.formats import arcs
 from aanspark.corpus.formats.lexicon import PLACEHOLDERS, WORD_HEADINGS, is_header
 from aanspark.corpus.formats.tags import Rows, checked_tags, column_of
 from aanspark.corpus.source import ArcColumns, Ids, Layout, Source
-from aanspark.errors import InputError
 from aanspark.settings.corpus import Reading
 
 _LEMPOS = re.compile(r".+-[a-z]")

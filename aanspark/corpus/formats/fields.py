@@ -7,14 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from aanspark.base.arrays import Bytes, flags, replaced, rows_holding
+from aanspark.base.kernels.compiling import kernel
+from aanspark.base.kernels.intrinsics import copy_bytes, lowest_bit, places_of
+from aanspark.base.kernels.strings import padded_spans
 from aanspark.corpus.formats.arcs import written
 from aanspark.corpus.formats.lexicon import MALFORMED, NO_TOKEN, Lexicon, decoded, make_lexicon
 from aanspark.corpus.formats.marks import unescaped
 from aanspark.corpus.source import Layout
-from aanspark.io.arrays import Bytes, flags, replaced, rows_holding
-from aanspark.kernels.compiling import kernel
-from aanspark.kernels.intrinsics import copy_bytes, lowest_bit, places_of
-from aanspark.kernels.strings import padded_spans
 
 Spans = NDArray[np.int32]
 

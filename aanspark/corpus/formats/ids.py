@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.base.arrays import Bytes, Positions
+from aanspark.base.kernels.compiling import inlined, kernel
 from aanspark.corpus.formats.assembling import Events
 from aanspark.corpus.formats.scanning import BREAK, CLOSE, IGNORED, TOKEN
 from aanspark.corpus.source import Ids
-from aanspark.io.arrays import Bytes, Positions
-from aanspark.kernels.compiling import inlined, kernel
 
 _TAB, _NEWLINE, _SPACE, _HASH, _AT, _LESS, _GREATER, _ZERO, _NINE, _P, _H = b"\t\n #@<>09ph"
 _QUOTE = ord('"')

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from aanspark.base.arrays import replaced, rows_holding
 from aanspark.corpus.formats.arcs import Written
 from aanspark.corpus.tagsets import Tagset
-from aanspark.io.arrays import replaced, rows_holding
 from aanspark.language.normalising import normalise_all
 from aanspark.language.sentences import ARC, OTHER, TYPE_SCHEMA, UNRELATED, Sentences
 

@@ -10,15 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from aanspark.base.errors import InputError
+from aanspark.base.files import compression
+from aanspark.base.files.archives import Member
+from aanspark.base.files.failures import raise_if_refused
 from aanspark.corpus import lines
 from aanspark.corpus.formats.raw import RawText, Record
 from aanspark.corpus.formats.records import no_text_field
-from aanspark.corpus.metadata import MAX_CHARACTERS
 from aanspark.corpus.source import Source
-from aanspark.errors import InputError
-from aanspark.io import compression
-from aanspark.io.archives import Member
-from aanspark.io.failures import raise_if_refused
+from aanspark.study.metadata import MAX_CHARACTERS
 
 _BATCH_BYTES = 16 << 20
 _MAX_MEMBER_BYTES = 1 << 30

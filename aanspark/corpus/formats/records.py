@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from aanspark.base.errors import InputError
 from aanspark.corpus.formats.raw import Texts
 from aanspark.corpus.source import Source
-from aanspark.errors import InputError
 
 TEXT_NAME = re.compile(
     r"(?i)(\w+[ ._-]?)?(text|review|content|body|comment|sentence|tweet|message|article)s?"

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.io.arrays import Bytes, Positions
-from aanspark.kernels.compiling import inlined, kernel
-from aanspark.kernels.intrinsics import (
+from aanspark.base.arrays import Bytes, Positions
+from aanspark.base.kernels.compiling import inlined, kernel
+from aanspark.base.kernels.intrinsics import (
     PADDING,
     bit_count,
     borrowed,

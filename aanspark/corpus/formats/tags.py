@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from aanspark.base.errors import InputError
 from aanspark.corpus import tagsets
 from aanspark.corpus.source import Source
 from aanspark.corpus.tagsets import Tagset
-from aanspark.errors import InputError
 from aanspark.language.sentences import ADJ, OTHER
 from aanspark.settings.corpus import Reading
 

@@ -11,17 +11,17 @@ from itertools import islice
 
 import numpy as np
 
+from aanspark.base.errors import InputError
+from aanspark.base.files.delimited import BAD_QUOTES
+from aanspark.base.kernels.intrinsics import PADDING
 from aanspark.corpus.formats import arcs, columns, marks
 from aanspark.corpus.formats.assembling import Assembler, Events
+from aanspark.corpus.formats.csv_tables import SEPARATORS, TITLE_ROWS, first_rows, table_rows
 from aanspark.corpus.formats.fields import lexicon_of_lines
 from aanspark.corpus.formats.lexicon import LEMMA_HEADINGS, SPACE_TAGS, TAG_HEADINGS, WORD_HEADINGS
 from aanspark.corpus.formats.scanning import BAD_LINE, BAD_WIDTH, BREAK, CLOSE, IGNORED, OPEN, TOKEN
-from aanspark.corpus.formats.tables import SEPARATORS, TITLE_ROWS, first_rows, table_rows
 from aanspark.corpus.formats.tags import checked_tags
 from aanspark.corpus.source import ArcColumns, Batch, Layout, Source, Table
-from aanspark.errors import InputError
-from aanspark.io.delimited import BAD_QUOTES
-from aanspark.kernels.intrinsics import PADDING
 
 _HEADINGS = {
     "word": re.compile("|".join(WORD_HEADINGS)),

@@ -8,7 +8,12 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from aanspark.base.arrays import Bytes, Positions
+from aanspark.base.errors import InputError
+from aanspark.base.kernels.intrinsics import PADDING
+from aanspark.base.kernels.strings import StringTable
 from aanspark.corpus import lines
+from aanspark.corpus.file_starts import token_lines
 from aanspark.corpus.formats import marks, scanning
 from aanspark.corpus.formats.arcs import ID_COLUMN
 from aanspark.corpus.formats.assembling import Assembler, Events
@@ -17,12 +22,7 @@ from aanspark.corpus.formats.fields import lexicon_of_lines
 from aanspark.corpus.formats.ids import IdReader
 from aanspark.corpus.formats.lexicon import FINAL, Lexicon, is_header
 from aanspark.corpus.formats.scanning import BREAK, CLOSE, FIRST_TOKEN, OPEN, TOKEN
-from aanspark.corpus.heads import token_lines
 from aanspark.corpus.source import ArcColumns, Batch, Layout, Source
-from aanspark.errors import InputError
-from aanspark.io.arrays import Bytes, Positions
-from aanspark.kernels.intrinsics import PADDING
-from aanspark.kernels.strings import StringTable
 from aanspark.language.sentences import MAX_SENTENCE_TOKENS
 
 LOOK_BACK_BYTES = 1 << 20

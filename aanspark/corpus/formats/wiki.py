@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from aanspark.base.errors import InputError
 from aanspark.corpus import lines
 from aanspark.corpus.formats.marks import elements
 from aanspark.corpus.formats.raw import RawText, Record
 from aanspark.corpus.source import Source
-from aanspark.errors import InputError
 
 _MARK = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*<(?:(/)doc|doc(?:[ \t].*)?)>[ \t\r]*\n")
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.base.errors import InputError
 from aanspark.corpus.tagger.boundaries import note_marks, sentence_offsets
 from aanspark.corpus.tagger.breaks import decide_line_ends, divide_runs
 from aanspark.corpus.tagger.characters import LF
@@ -25,7 +26,6 @@ from aanspark.corpus.tagger.rules import Rules, rules_of
 from aanspark.corpus.tagger.table import type_table
 from aanspark.corpus.tagger.tokens import LINE, Tokens, padded, tokenize
 from aanspark.corpus.tagger.traits import caseless_sentences, describe, without_case
-from aanspark.errors import InputError
 from aanspark.language.loading import load_language, tagger_model
 from aanspark.language.schema import Language
 from aanspark.language.sentences import Sentences

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from aanspark.base.kernels.compiling import inlined, kernel
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Forms, Ints, Longs
 from aanspark.corpus.tagger.tokens import BREAK, LINE, NOTHING
@@ -24,7 +25,6 @@ from aanspark.corpus.tagger.traits import (
     ROLE,
     WORD,
 )
-from aanspark.kernels.compiling import inlined, kernel
 from aanspark.language.schema.raw_text import RawTextData
 
 _ENDERS = (PERIOD, EXCLAMATION, DOTS, ABBREVIATION)

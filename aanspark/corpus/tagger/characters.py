@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.kernels.compiling import inlined
+from aanspark.base.kernels.compiling import inlined
 from aanspark.language.normalising import VARIANTS, normalise
 
 Bytes = NDArray[np.uint8]

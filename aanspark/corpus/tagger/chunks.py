@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.base.kernels.compiling import inlined, kernel
+from aanspark.base.kernels.intrinsics import load_word
 from aanspark.corpus.tagger.characters import (
     ELLIPSIS,
     SPACE,
@@ -14,8 +16,6 @@ from aanspark.corpus.tagger.characters import (
     is_upper,
 )
 from aanspark.corpus.tagger.rules import LONGEST, pack
-from aanspark.kernels.compiling import inlined, kernel
-from aanspark.kernels.intrinsics import load_word
 
 _WWW, _SCHEME = pack("www."), pack("://")
 _CASE_BITS = np.uint64(0x2020202020202020)

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.base.kernels.compiling import inlined, kernel
+from aanspark.base.kernels.intrinsics import best_column, borrowed, prefetch
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Ints, Longs
 from aanspark.corpus.tagger.model import ROW_BITS, Model
@@ -25,8 +27,6 @@ from aanspark.corpus.tagger.traits import (
     USUAL,
     WORD,
 )
-from aanspark.kernels.compiling import inlined, kernel
-from aanspark.kernels.intrinsics import best_column, borrowed, prefetch
 
 _BLOCK = 16
 _NO_ROWS: tuple[int, ...] = (0,) * 24

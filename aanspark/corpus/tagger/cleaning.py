@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.base.kernels.compiling import kernel
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Longs
 from aanspark.corpus.tagger.noise import NOISES, Noise
 from aanspark.corpus.tagger.repairs import Words
 from aanspark.corpus.tagger.tokens import Tokens
-from aanspark.kernels.compiling import kernel
 
 # For the byte before a place and the three from it on, a bit for each noise that allows it.
 _ALLOWED = np.array(

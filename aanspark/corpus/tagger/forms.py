@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.base.arrays import spans
+from aanspark.base.kernels.compiling import kernel
+from aanspark.base.kernels.strings import StringTable
 from aanspark.corpus.tagger.characters import LF, Bytes, key_of
 from aanspark.corpus.tagger.tokens import Tokens
-from aanspark.io.arrays import spans
-from aanspark.kernels.compiling import kernel
-from aanspark.kernels.strings import StringTable
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]

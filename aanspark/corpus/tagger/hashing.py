@@ -6,8 +6,8 @@ A slot has 40 bits of the hash and a 24-bit value; other bits of the hash choose
 import numpy as np
 from numpy.typing import NDArray
 
-from aanspark.kernels.compiling import inlined, kernel
-from aanspark.kernels.splitmix import GAMMA
+from aanspark.base.kernels.compiling import inlined, kernel
+from aanspark.base.kernels.splitmix import GAMMA
 
 VALUE_BITS = 24
 _VALUE_MASK = (1 << VALUE_BITS) - 1

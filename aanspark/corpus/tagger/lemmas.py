@@ -6,10 +6,10 @@ word. So *great-grandchildren* and *co-wrote* need no entries of their own.
 
 import numpy as np
 
+from aanspark.base.kernels.compiling import kernel
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Ints, Longs
 from aanspark.corpus.tagger.hashing import find, mix
-from aanspark.kernels.compiling import kernel
 
 WORD_START = ord("-")
 SEED_STEP = 256

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from aanspark.errors import InputError
-from aanspark.kernels.intrinsics import WIDTH
+from aanspark.base.errors import InputError
+from aanspark.base.kernels.intrinsics import WIDTH
 from aanspark.language.sentences import ADJ, WORD_CLASSES
 
 FORMAT = 1

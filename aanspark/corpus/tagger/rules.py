@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.base.errors import InputError
 from aanspark.corpus.tagger.characters import Bytes
-from aanspark.errors import InputError
 from aanspark.language.schema import Language
 
 LONGEST = 7

@@ -3,11 +3,11 @@
 import numpy as np
 import pyarrow as pa
 
+from aanspark.base.kernels.compiling import kernel
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.forms import Forms, Ints, JoinedStrings, Longs
 from aanspark.corpus.tagger.lemmas import lemmatise
 from aanspark.corpus.tagger.model import Model
-from aanspark.kernels.compiling import kernel
 from aanspark.language.sentences import TYPE_SCHEMA
 
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.base.kernels.compiling import inlined, kernel
+from aanspark.base.kernels.intrinsics import PADDING, borrowed
 from aanspark.corpus.tagger.characters import (
     CR,
     LF,
@@ -22,8 +24,6 @@ from aanspark.corpus.tagger.characters import (
 )
 from aanspark.corpus.tagger.chunks import clitic_length, elided_end, end_of_word, punctuation_end
 from aanspark.corpus.tagger.rules import Rules
-from aanspark.kernels.compiling import inlined, kernel
-from aanspark.kernels.intrinsics import PADDING, borrowed
 
 # What stands before a token.
 NOTHING, BLANK, LINE, BREAK = range(4)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.base.kernels.compiling import inlined, kernel
 from aanspark.corpus.tagger.characters import (
     ELLIPSIS,
     MARK,
@@ -21,7 +22,6 @@ from aanspark.corpus.tagger.characters import (
 from aanspark.corpus.tagger.forms import Forms, Ints, JoinedStrings, Longs, totals
 from aanspark.corpus.tagger.hashing import find, hash_backwards, mix
 from aanspark.corpus.tagger.model import Model
-from aanspark.kernels.compiling import inlined, kernel
 
 # The columns of a form's traits: 16 of 4 bytes, or one cache line.
 WORD, USUAL, LIKELY, OTHER_CASE, DICTIONARY, HEAD, SHAPE, CASE = range(8)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from aanspark.kernels.compiling import inlined, kernel
+from aanspark.base.kernels.compiling import inlined, kernel
 from aanspark.wow.parser import model
 from aanspark.wow.parser.items import CELL_ROOM, COMPLETE, ITEM, draft, keep, open_side, survivors
 from aanspark.wow.parser.model import FLOOR, LEFT, NONE, RIGHT, as_int, probability

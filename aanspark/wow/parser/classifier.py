@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aanspark.kernels.compiling import inlined, kernel
+from aanspark.base.kernels.compiling import inlined, kernel
 
 _RATE = 0.15
 _RANGE = 14.0

@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from aanspark.errors import InputError
+from aanspark.base.errors import InputError
 from aanspark.wow.parser.heads import find_arguments, find_head
 from aanspark.wow.trees import EMPTY, Tree, category
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from aanspark.kernels.compiling import inlined, kernel
+from aanspark.base.kernels.compiling import inlined, kernel
 from aanspark.wow.parser.model import (
     LEFT,
     NONE,

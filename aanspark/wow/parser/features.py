@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from aanspark.kernels.compiling import kernel
+from aanspark.base.kernels.compiling import kernel
 from aanspark.wow.parser.model import as_int, key
 
 PADDING = 2

@@ -7,7 +7,7 @@ free row of the chart, and `keep` decides whether it stays.
 
 import numpy as np
 
-from aanspark.kernels.compiling import inlined, kernel
+from aanspark.base.kernels.compiling import inlined, kernel
 from aanspark.wow.parser import model
 from aanspark.wow.parser.model import NONE
 

@@ -11,7 +11,7 @@ from typing import cast
 
 import numpy as np
 
-from aanspark.kernels.compiling import inlined, kernel
+from aanspark.base.kernels.compiling import inlined, kernel
 
 Contexts = tuple[int, int, int, int]
 

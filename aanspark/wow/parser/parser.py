@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from aanspark.errors import InputError
+from aanspark.base.errors import InputError
 from aanspark.wow.parser import model
 from aanspark.wow.parser.chart import decode
 from aanspark.wow.parser.encoding import TREEBANK_LABELS, encode

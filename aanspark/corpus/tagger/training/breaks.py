@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.base.kernels.compiling import kernel
 from aanspark.corpus.tagger.breaks import inner_gaps, line_ends
 from aanspark.corpus.tagger.characters import LF
 from aanspark.corpus.tagger.forms import distinct_forms
@@ -17,7 +18,6 @@ from aanspark.corpus.tagger.rules import Rules
 from aanspark.corpus.tagger.tokens import BREAK, padded, tokenize
 from aanspark.corpus.tagger.training.labelled import Labelled
 from aanspark.corpus.tagger.traits import describe
-from aanspark.kernels.compiling import kernel
 
 _START = "\0"
 """Stands before each true sentence. The tokenizer takes it for a space."""

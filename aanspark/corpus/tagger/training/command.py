@@ -6,6 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from aanspark.base.errors import InputError
+from aanspark.base.files.drafts import drafting
+from aanspark.base.files.storage import Location
+from aanspark.base.progress import progress, say
 from aanspark.corpus.function_words import nearest_language, uses
 from aanspark.corpus.listing import list_files
 from aanspark.corpus.probing import probe_each
@@ -19,12 +23,8 @@ from aanspark.corpus.tagger.training.fitting import Material, fit_model
 from aanspark.corpus.tagger.training.labelled import Labelled
 from aanspark.corpus.tagger.training.sample import draw
 from aanspark.corpus.tagger.training.tagged import read_tagged
-from aanspark.errors import InputError
-from aanspark.io.drafts import drafting
-from aanspark.io.storage import Location
 from aanspark.language.loading import how_to_get, load_language
 from aanspark.language.schema import Language
-from aanspark.progress import progress, say
 from aanspark.settings import Settings
 
 FEWEST_WORDS, FEWEST_SENTENCES = 1000, 50

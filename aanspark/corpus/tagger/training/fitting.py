@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.base.arrays import numbers
 from aanspark.corpus.tagger import Tagger
 from aanspark.corpus.tagger.characters import Bytes, key_of, stand_ins
 from aanspark.corpus.tagger.forms import Ints, Longs
@@ -28,7 +29,6 @@ from aanspark.corpus.tagger.training.morphology import dictionary_bits
 from aanspark.corpus.tagger.training.perceptron import fit
 from aanspark.corpus.tagger.training.tags import choose_tags
 from aanspark.corpus.tagger.training.vocabulary import Vocabulary, vocabulary_of
-from aanspark.io.arrays import numbers
 from aanspark.language.schema import Language
 from aanspark.language.sentences import ADJ, NOUN
 

@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from aanspark.base.errors import InputError, RunError
+from aanspark.base.progress import Advance
 from aanspark.corpus.tagger.training.labelled import Label, Labelled, Sentence
 from aanspark.corpus.tagsets import built_in
-from aanspark.errors import InputError, RunError
 from aanspark.language.loading import how_to_get, is_built_in
 from aanspark.language.schema import Language
-from aanspark.progress import Advance
 
 _PARAGRAPHS_IN_A_TASK = 500
 _DASH = re.compile(r"\s*([—―]+)\s*")

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from aanspark.base.kernels.compiling import kernel
+from aanspark.base.kernels.intrinsics import WIDTH
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.classifier import tag_features, text_features
 from aanspark.corpus.tagger.forms import Ints, Longs
 from aanspark.corpus.tagger.model import ROW_BITS, Model
 from aanspark.corpus.tagger.training.examples import Examples
 from aanspark.corpus.tagger.traits import CERTAIN, caseless_sentences, describe, without_case
-from aanspark.kernels.compiling import kernel
-from aanspark.kernels.intrinsics import WIDTH
 
 
 @kernel

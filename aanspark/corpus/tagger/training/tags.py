@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 
+from aanspark.base.errors import InputError
 from aanspark.corpus.tagger.model import MAX_TAGS, Tags, stem_of
 from aanspark.corpus.tagger.training.endings import shared_length
 from aanspark.corpus.tagger.training.labelled import Label, Labelled
-from aanspark.errors import InputError
 from aanspark.language.schema import Language
 from aanspark.language.schema.raw_text import Training
 from aanspark.language.sentences import WORD_CLASSES

@@ -1,0 +1,134 @@
+"""Starting and stopping Spark."""
+
+import os
+import re
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+import pyspark
+from py4j.protocol import Py4JError
+from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkException
+from pyspark.java_gateway import launch_gateway
+
+from aanspark.base.errors import InputError, RunError
+from aanspark.base.progress import say
+from aanspark.base.spark.tasks import Cluster, first_cause
+
+_DEFAULTS = {
+    "spark.app.name": "aanspark",
+    "spark.log.level": "WARN",
+    "spark.ui.showConsoleProgress": "false",
+    # What we shuffle is packed already.
+    "spark.shuffle.compress": "false",
+    # It is also a few large values. These spare a file and a serializer for each, and small reads.
+    "spark.shuffle.sort.bypassMergeThreshold": "1",
+    "spark.shuffle.file.buffer": "1m",
+    "spark.buffer.size": str(1 << 20),
+}
+_LOOPBACK_ONLY = {
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.driver.host": "127.0.0.1",
+    "spark.ui.enabled": "false",
+}
+LIGHT_JAVA = "-XX:TieredStopAtLevel=1"
+"""Java's optimising compiler would take more of the cores than it saves."""
+_INSTALL_JAVA = (
+    "Install Java 17 or 21 (Debian, Ubuntu: `apt install default-jre-headless`; "
+    "macOS: `brew install openjdk@17`), or set JAVA_HOME to where it is."
+)
+
+
+@contextmanager
+def connect(master: str | None = None) -> Iterator[Cluster]:
+    """Spark for the length of a `with` block: spark-submit's, or else one that is started here."""
+    if SparkContext._active_spark_context is not None:
+        yield Cluster(SparkContext.getOrCreate())  # Somebody else's, and theirs to stop.
+        return
+    with tempfile.NamedTemporaryFile("w+", prefix="aanspark-", suffix=".log") as log:
+        context = _start(master, log)
+        try:
+            if not str(context.master).startswith("local"):
+                _await_executors(context)
+            yield Cluster(context)
+        finally:
+            context.stop()
+
+
+def _await_executors(context: SparkContext) -> None:
+    """Work is shared out by the number of cores. A standalone cluster waits for none of them unless
+    `spark.cores.max` is set, and until they have registered Spark says that there are two."""
+    cluster, is_told = Cluster(context), context.getConf().contains("spark.default.parallelism")
+    if str(context.master).startswith("spark:") and not is_told:
+        started = time.monotonic()
+        with suppress(InputError, RunError):  # The first real job will say what is wrong.
+            cluster.map(int, [0], lambda _: None)  # It ends once an executor has come.
+        # Executors are launched together, so where one is slow to start, they are far apart.
+        cores, pause = 0, min(max((time.monotonic() - started) / 2, 3), 30)
+        while cores < (cores := cluster.cores):
+            time.sleep(pause)
+    say(f"The work is shared out for {cluster.cores:,} cores.")
+
+
+def _start(master: str | None, log: IO[str]) -> SparkContext:
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # We use none.
+    gateway = SparkContext._gateway or _launch_java(master, log)
+    given = gateway.jvm.System.getProperty
+    master = master or given("spark.master") or "local[*]"
+    conf = SparkConf().setMaster(master)
+    for key, value in (_DEFAULTS | (_LOOPBACK_ONLY if master.startswith("local") else {})).items():
+        if given(key) is None:
+            conf.set(key, value)
+    if master.startswith("local"):
+        os.environ["PYSPARK_PYTHON"] = sys.executable  # The one that has our libraries.
+    interrupt = signal.getsignal(signal.SIGINT)
+    try:
+        return SparkContext(conf=conf, gateway=gateway)
+    except (Py4JError, PySparkException) as error:
+        raise InputError(_why_no_start(error, master, given("java.version"))) from None
+    finally:
+        # PySpark's own handler talks to Java from inside whichever call it interrupts.
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, interrupt)
+
+
+def _why_no_start(error: Exception, master: str, java: str) -> str:
+    if "getSubject" in str(error):  # Hadoop before 3.4.3 calls it, and Java 23 has disabled it.
+        return (
+            f"Spark {pyspark.__version__} does not run on Java {java}. {_INSTALL_JAVA} "
+            "Or upgrade: `pip install --upgrade pyspark`."
+        )
+    said = f"Spark could not start with the master {master}: {first_cause(error)}"
+    if re.fullmatch(r"local(\[(\*|[1-9]\d*)\])?", master):
+        return f"{said} This is Spark {pyspark.__version__} on Java {java}."
+    return f"{said} Check --master: it is local[N], spark://HOST:PORT, yarn or k8s://HOST:PORT."
+
+
+def _launch_java(master: str | None, log: IO[str]) -> Any:
+    if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has launched it.
+        return launch_gateway()
+    home = os.environ.get("JAVA_HOME")
+    # Given a whole path, Python 3.11's `which` would not try Windows' endings, such as `.exe`.
+    if not shutil.which("java", path=str(Path(home, "bin")) if home else None):
+        place = f"in JAVA_HOME ({home})" if home else "on the PATH"
+        raise InputError(f"Spark needs Java, and there is none {place}. {_INSTALL_JAVA}")
+    # Java only passes packed counts along, a few for each core at a time.
+    memory = f"{2048 + 256 * (os.cpu_count() or 1)}m"
+    conf = SparkConf().set("spark.driver.memory", os.environ.get("SPARK_DRIVER_MEMORY", memory))
+    if (master or "local").startswith("local"):
+        os.environ.setdefault("SPARK_SUBMIT_OPTS", LIGHT_JAVA)
+    try:
+        return launch_gateway(conf, popen_kwargs={"stdout": log, "stderr": log})
+    except PySparkException:
+        log.seek(0)
+        said = " ".join(log.read().split())[-400:]
+        raise InputError(f"Java could not start Spark. It said: {said}\n{_INSTALL_JAVA}") from None

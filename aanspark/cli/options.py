@@ -1,0 +1,98 @@
+"""The arguments and options that several commands take."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from aanspark.base.errors import InputError
+
+if TYPE_CHECKING:
+    from aanspark.settings import Settings
+    from aanspark.study.folder import StudyFolder
+
+Folder = Annotated[str, Argument(metavar="STUDY", help="The folder that `aanspark run` wrote.")]
+AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
+ReportFolder = Annotated[
+    str | None, Option("--out", metavar="FOLDER", help="Where to write the report and the tables.")
+]
+Words = Annotated[
+    list[str],
+    Argument(metavar="WORD", help="A word (light, light/adj), or a phrase in written order."),
+]
+
+Corpora = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="CORPUS",
+        help="Files, folders, globs or URIs. They replace any corpora in the settings file.",
+    ),
+]
+Config = Annotated[
+    list[str] | None,
+    Option(
+        metavar="FILE",
+        help="A TOML settings file, or one of ours: demo for a few million words, paper "
+        "for the paper's own choices, best for word similarity. May be repeated: a later "
+        "file is laid over the earlier ones.",
+    ),
+]
+Changes = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated."),
+]
+Format = Annotated[
+    str | None, Option("--format", metavar="NAME", help="The corpus format, if not recognised.")
+]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The corpus encoding, if not UTF-8.")]
+Exclude = Annotated[
+    list[str] | None,
+    Option("--exclude", metavar="GLOB", help="Leave out such files or folders. May be repeated."),
+]
+LanguageCode = Annotated[
+    str | None,
+    Option(
+        "--language",
+        metavar="CODE",
+        help="The corpus's language: a code such as de or it, or a TOML file or folder.",
+    ),
+]
+TaggerFile = Annotated[
+    str | None,
+    Option("--tagger", metavar="FILE", help="A tagger for raw text, from `aanspark tagger train`."),
+]
+Master = Annotated[
+    str | None, Option(metavar="URL", help="The Spark master, if not all cores of this machine.")
+]
+
+
+def settings_from(
+    corpora: list[str] | None,
+    config: list[str] | None,
+    changes: list[str] | None,
+    named: dict[str, Any],
+    exclude: list[str] | None = None,
+) -> "Settings":
+    """`named` has the options that stand for one setting each, under that setting's key."""
+    from aanspark.settings.loading import load_settings, parse_changes
+
+    named = named | {"corpora": [{"path": path} for path in corpora] if corpora else None}
+    given = {key: value for key, value in named.items() if value is not None}
+    changed = parse_changes(changes or [])
+    for key, value in given.items():
+        if key in changed and str(changed[key]) != str(value):
+            raise InputError(
+                f"The command gives {key} two values, one with --set and one without. Remove one."
+            )
+    return load_settings(config, changed | given, exclude or ())
+
+
+def text_of(words: list[str]) -> str | list[str]:
+    """A phrase may be quoted whole. Among several arguments, each is one lemma."""
+    return words[0] if len(words) == 1 else words
+
+
+def open_folder(folder: str) -> "StudyFolder":
+    from aanspark.study.folder import StudyFolder
+
+    return StudyFolder.open(folder)

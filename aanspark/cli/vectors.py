@@ -1,0 +1,84 @@
+"""`aanspark neighbours` and `similarity`: questions to a study's vectors."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+import aanspark
+from aanspark.cli.options import AsJson, Folder, Words, text_of
+from aanspark.cli.output import print_columns, print_json, print_line
+
+if TYPE_CHECKING:
+    from aanspark.api.vectors import Resolved
+
+ModelName = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="The composition model, such as fadd. By default a phrase has its corpus vector, and "
+        "is composed only if it has none; corp never composes.",
+    ),
+]
+Measure = Annotated[str, Option(metavar="NAME", help="cosine, dot, euclidean or lin.")]
+
+
+def register(app: typer.Typer) -> None:
+    for command in (neighbours, similarity):
+        app.command()(command)
+    app.command("neighbors", hidden=True)(neighbours)
+
+
+def neighbours(
+    folder: Folder,
+    words: Words,
+    limit: Annotated[
+        int, Option("--limit", "--top", "-n", min=1, metavar="N", help="How many.")
+    ] = 10,
+    kind: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Only noun, adj, an or aan (na or naa). May be repeated."),
+    ] = None,
+    model: ModelName = None,
+    measure: Measure = "cosine",
+    as_json: AsJson = False,
+) -> None:
+    """Show what lies nearest to a word or phrase."""
+    study = aanspark.open_study(folder)
+    query = study.resolve(text_of(words), model)
+    found = study.neighbours(query, limit, measure=measure, kinds=kind or None)
+    if as_json:
+        listed = [asdict(neighbour) for neighbour in found]
+        print_json({"query": _named(query), "measure": measure.lower(), "neighbours": listed})
+        return
+    print_line(_label(query))
+    print_columns([[near.similarity, near.item, near.kind] for near in found])
+
+
+def similarity(
+    folder: Folder,
+    one: Annotated[str, Argument(metavar="A", help="A word, or a phrase in quotes.")],
+    other: Annotated[str, Argument(metavar="B", help="Another.")],
+    model: ModelName = None,
+    measure: Measure = "cosine",
+    as_json: AsJson = False,
+) -> None:
+    """Show how similar two words or phrases are."""
+    study = aanspark.open_study(folder)
+    items = study.resolve(one, model), study.resolve(other, model)
+    value = study.similarity(*items, measure=measure)
+    if as_json:
+        named = [_named(item) for item in items]
+        print_json({"items": named, "measure": measure.lower(), "similarity": value})
+    else:
+        print_columns([[value, " and ".join(map(_label, items))]])
+
+
+def _named(item: "Resolved") -> dict[str, str]:
+    return {"item": item.item, "kind": item.kind, "model": item.model}
+
+
+def _label(item: "Resolved") -> str:
+    origin = "from the corpus" if item.model == "corp" else f"composed by {item.model}"
+    return f"{item.item} ({item.kind}, {origin}{'' if item.vector.any() else ': an empty vector'})"

@@ -1,1 +1,0 @@
-"""The commands. Each imports its work when called, so that the others start at once."""

@@ -1,0 +1,200 @@
+"""The `analysis` stage: the measures of every kept AAN, and the result tables."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from aanspark.base.errors import InputError
+from aanspark.base.files.failures import raise_if_refused
+from aanspark.composition import Model, chosen_models
+from aanspark.composition.stored import load_models
+from aanspark.pipeline.job import Job, content_hash
+from aanspark.replication import benchmarks, evaluation, paper
+from aanspark.replication.aans import AAN, Measured, Triple, kept_aans, measure, obstacle
+from aanspark.replication.comparisons import (
+    NMF_LEEWAY,
+    Comparison,
+    Rows,
+    flexible_share,
+    random_pair_percentile,
+)
+from aanspark.replication.placebo import placebo
+from aanspark.replication.triples import triples
+from aanspark.settings import Settings
+from aanspark.space.stored import StoredSpace
+from aanspark.study.folder import StudyFolder
+
+GOLD_STANDARD = "gold/standard.parquet"
+_ENGLISH_RATINGS = "Mitchell and Lapata's ratings are of English phrases."
+_NO_RATINGS = "No ratings were given. Set evaluation.similarity to Mitchell and Lapata's file."
+
+
+def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
+    names = ("similarity", *benchmarks.WORD_BENCHMARKS)
+    files = {name: content_hash(getattr(settings.evaluation, name)) for name in names}
+    benchmarks.wanted_items(settings.evaluation)  # Refuses a bad file before any work is done.
+    return {
+        "analysis": settings.analysis.model_dump(mode="json"),
+        "measure": settings.evaluation.measure,
+        "files": files,
+        "gold_standard": _gold_hash(study),
+    }
+
+
+def run(job: Job) -> dict[str, Any]:
+    space, models = StoredSpace(job.study), load_models(job.study)
+    gold = _read_gold(job.study)
+    aans = kept_aans(space)
+    obstacles = {aan: obstacle(space, models, aan) for aan in aans}
+    dropped = {aan: _rating_obstacle(gold, aan) or obstacles[aan] for aan in aans}
+    measured = measure(space, models, [aan for aan in aans if obstacles[aan] is None])
+    compared = np.array([dropped[aan] is None for aan in measured.aans], bool)
+    job.advance(0.4)
+
+    items = space.column("item")
+    job.output.write_table("kept_aans", [
+        vars(aan) | {"item": items[aan.id], "compared": reason is None, "dropped": reason}
+        for aan, reason in dropped.items()
+    ])  # fmt: skip
+    job.output.write_table("measures", pa.concat_tables(_measure_tables(measured, compared)))
+    job.output.write_table("approximation_by_aan", [
+        vars(aan) | {"model": model, "cosine": cosine, "compared": is_compared}
+        for model, cosines in measured.approximation.items()
+        for aan, cosine, is_compared in zip(measured.aans, cosines, compared, strict=True)
+    ])  # fmt: skip
+    job.output.write_table("flexible_share", _worded(space, flexible_share(aans)))
+    _write_comparisons(job, space, measured.where(compared))
+    job.advance(0.6)
+    job.output.write_table("neighbours", _neighbours(space, aans, job.settings.analysis.neighbours))
+    _write_evaluation(job, space, models)
+
+    gold_triples = {triple for triple, is_gold in (gold or {}).items() if is_gold}
+    return {
+        "ratings_used": gold is not None,
+        "kept": _by_class(aans),
+        "compared": _by_class([aan for aan in aans if dropped[aan] is None]),
+        "dropped": dict(Counter(reason for reason in dropped.values() if reason)),
+        "gold_no_longer_kept": len(gold_triples - {aan.triple for aan in aans}),
+    }
+
+
+def _gold_hash(study: StudyFolder) -> str | None:
+    file = study.root / GOLD_STANDARD
+    return hashlib.sha256(file.read_bytes()).hexdigest() if file.exists() else None
+
+
+def _read_gold(study: StudyFolder) -> dict[Triple, bool] | None:
+    """Whether each rated AAN is in the gold standard, if any were rated."""
+    file = study.root / GOLD_STANDARD
+    if not file.exists():
+        return None
+    try:
+        rows = pq.ParquetFile(pa.BufferReader(file.read_bytes())).read().to_pylist()
+        return {(row["first"], row["second"], row["noun"]): bool(row["gold"]) for row in rows}
+    except (pa.ArrowException, OSError, KeyError) as error:
+        raise_if_refused(error, file)
+        raise InputError(
+            f"{file} is damaged. Remove it, and run `aanspark gold import` on the ratings again."
+        ) from None
+
+
+def _rating_obstacle(gold: Mapping[Triple, bool] | None, aan: AAN) -> str | None:
+    if gold is None or gold.get(aan.triple):
+        return None
+    return "it was not rated above the median" if aan.triple in gold else "it was not rated"
+
+
+def _by_class(aans: list[AAN]) -> dict[str, int]:
+    return {name: sum(aan.order_class == name for aan in aans) for name in ("flexible", "rigid")}
+
+
+def _measure_tables(measured: Measured, compared: np.ndarray) -> Iterator[pa.Table]:
+    rigid = ~measured.flexible
+    unattested = measured.where(rigid)
+    for attested, aans, columns, flags in (
+        (True, measured.aans, measured.attested, compared),
+        (False, unattested.aans, unattested.reversed, compared[rigid]),
+    ):
+        fields = ("first", "second") if attested else ("second", "first")
+        labels = {
+            name: pa.array([getattr(aan, field) for aan in aans], pa.string())
+            for name, field in zip(
+                ("first", "second", "noun", "order_class"),
+                (*fields, "noun", "order_class"),
+                strict=True,
+            )
+        }
+        for (model, name), values in columns.items():
+            constants = {"attested": attested, "model": model, "measure": name}
+            repeated = {key: pa.repeat(value, len(aans)) for key, value in constants.items()}
+            yield pa.table(labels | repeated | {"value": values, "compared": flags})
+
+
+def _write_comparisons(job: Job, space: StoredSpace, measured: Measured) -> None:
+    settings = job.settings.analysis
+    part_min = job.study.facts("cooccurrence")["thresholds"]["part_min"]
+    comparison = Comparison(
+        measured,
+        triples(space, measured, job.settings.counting.evidence, part_min),
+        chosen_models(job.settings.composition.models),
+        job.study.facts("composition")["skipped"],
+        settings.significance,
+        NMF_LEEWAY * (job.settings.space.reduction == "nmf"),
+    )
+    vectors = space.matrix[[aan.id for aan in measured.aans]]
+    baseline = random_pair_percentile(vectors, settings.random_pairs, settings.seed)
+    tables = {
+        "approximation": comparison.approximation(baseline),
+        "model_comparisons": comparison.model_comparisons(),
+        "flexible_vs_rigid": comparison.flexible_vs_rigid(),
+        "flexible_vs_rigid_controlled": comparison.flexible_vs_rigid_controlled(),
+        "attested_vs_unattested": comparison.attested_vs_unattested(),
+        "placebo": placebo(comparison.batteries, settings.resamples, settings.seed),
+    }
+    for name, rows in tables.items():
+        job.output.write_table(name, _worded(space, rows))
+
+
+def _worded(space: StoredSpace, rows: Rows) -> Rows:
+    return [r | {"note": space.stack.worded(r["note"])} if r.get("note") else r for r in rows]
+
+
+def _neighbours(space: StoredSpace, aans: list[AAN], count: int) -> Rows:
+    ids = [aan.id for aan in aans if space.filled[aan.id]]
+    items, kinds = space.column("item"), space.column("kind")
+    found = space.neighbours(space.matrix[ids], count, own_ids=ids)
+    return [
+        {
+            "item": items[row],
+            "item_id": row,
+            "rank": rank,
+            "neighbour": items[other],
+            "neighbour_id": other,
+            "neighbour_kind": kinds[other],
+            "cosine": cosine,
+        }
+        for row, nearest in zip(ids, found, strict=True)
+        for rank, (other, cosine) in enumerate(nearest, 1)
+    ]
+
+
+def _write_evaluation(job: Job, space: StoredSpace, models: Mapping[str, Model]) -> None:
+    settings, skipped = job.settings.evaluation, job.study.facts("composition")["skipped"]
+    found, language = {}, job.study.language.name
+    no_ratings = _NO_RATINGS if language == paper.LANGUAGE else _ENGLISH_RATINGS
+    if settings.similarity is not None:
+        ratings = benchmarks.read_phrase_ratings(settings.similarity)
+        found = evaluation.phrase_similarity(space, models, ratings, settings.measure)
+    job.output.write_table("similarity", [
+        {"model": name} | found.get(name, {"pairs": 0, "note": skipped.get(name, no_ratings)})
+        for name in ("corp", *chosen_models(job.settings.composition.models))
+    ])  # fmt: skip
+    job.output.write_table("word_similarity", [
+        {"benchmark": name} | evaluation.word_similarity(space, pairs, settings.measure)
+        for name, pairs in benchmarks.word_benchmarks(settings).items()
+    ])  # fmt: skip

@@ -1,0 +1,190 @@
+"""What is known of single words, and which words belong together."""
+
+import math
+import re
+from collections.abc import Iterable
+from functools import cache, partial
+from typing import NamedTuple
+
+from aanspark.language.normalising import normalise
+from aanspark.language.schema.advice import COLOUR, MATERIAL, NUMBER, ORIGIN, PURPOSE
+from aanspark.predictor.model import Predictor
+from aanspark.predictor.records import WordRecord, link_record, order_record, word_record
+
+_TERM_USES = 10
+_TERM_SHARE = 0.015
+"""Of the uses of its rarer word."""
+_PARTED, _OFTEN_PARTED = 0.04, 0.15
+"""Of its uses with a further modifier. The second is for a noun, or a colour after an origin, which
+are likely to name a kind: fire truck, French red wine."""
+_SAYING_USES, _OF_PAIR, _OF_NOUN = 10, 0.1, 0.2
+_ELIDED = re.compile(r"(?i)(?:\w*l|d|un|quest)['’]")
+
+
+class Modifier(NamedTuple):
+    """One word, or several that move as one."""
+
+    text: str
+    key: str
+    """The word that stands for it in the predictor."""
+
+    @classmethod
+    def of(cls, word: str) -> "Modifier":
+        return cls(word, normalise(word))
+
+    @property
+    def spelt(self) -> str:
+        """`key`, as the user wrote it."""
+        last = self.text.split()[-1]
+        return last if normalise(last) == self.key else self.key
+
+    def after(self, words: str) -> "Modifier":
+        return Modifier(f"{words} {self.text}", self.key)
+
+
+def spaced(words: Iterable[str]) -> str:
+    """Join words with spaces, except after an elided word such as the Italian l'."""
+    return "".join(word if _ELIDED.fullmatch(word) else f"{word} " for word in words).strip()
+
+
+class Lexicon:
+    """For one question or one text: it keeps all that it has looked up."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self.predictor, self.evidence = predictor, predictor.evidence
+        self.language = predictor.evidence.language
+        self.data = self.language.advice
+        self.is_sided = predictor.patterns != ("aan",)
+        """Whether adjectives may follow their noun."""
+        self.record = cache(self._record)
+        self.link = cache(partial(link_record, self.evidence))
+        self.saying_log_odds = cache(self._saying_log_odds)
+        self.class_of = cache(self.data.class_of)
+        self.is_term = cache(self._is_term)
+
+    def _record(self, word: str) -> WordRecord:
+        return word_record(self.evidence, word)
+
+    def adjective_share(self, word: str) -> float:
+        """Of its uses outside names."""
+        uses = self.record(word)
+        modifying = uses.adjective + uses.participle
+        return modifying / (modifying + uses.noun + uses.other + 1)
+
+    def is_noun(self, word: str) -> bool:
+        uses = self.record(word)
+        nominal = uses.noun + uses.name * (uses.name > 10 * uses.adjective)
+        return nominal > uses.adjective + uses.participle + uses.number
+
+    def describes(self, word: str) -> bool:
+        """Whether its class is one of adjectives proper."""
+        return self.class_of(word) not in (None, NUMBER, MATERIAL, PURPOSE)
+
+    def is_adverb(self, word: str) -> bool:
+        if word in self.data.grading:
+            return True
+        uses = self.record(word)
+        is_other = uses.other >= uses.adjective + uses.noun + uses.name
+        return bool(re.fullmatch(self.data.adverb, word)) and is_other and not self.class_of(word)
+
+    def is_shade(self, word: str, colour: str) -> bool:
+        """Of a word that stands directly before the other."""
+        if self.class_of(colour) != COLOUR or word not in self.data.tints:
+            return self.class_of(colour) == COLOUR and word in self.data.shades
+        is_hyphenated = not self.predictor.unknown_adjectives([f"{word}-{colour}"])
+        return is_hyphenated or self.link(word, colour).adjacent > 0
+
+    def textbook_sign(self, outer: str, inner: str) -> int:
+        return self.data.textbook_sign(self.class_of(outer), self.class_of(inner))
+
+    def _is_term(self, word: str, noun: str, parted: float = _PARTED) -> bool:
+        """Whether the two are common together, and further modifiers hardly ever part them."""
+        if self.class_of(word) == NUMBER or (
+            self.describes(word) and self.class_of(noun) == MATERIAL
+        ):
+            return False
+        link = self.link(word, noun)
+        if link.adjacent < _TERM_USES:
+            return False
+        rarer = min(sum(self.record(w)[:4]) for w in (word, noun))
+        accompanied = link.adjacent - link.alone + link.apart
+        is_whole = link.apart + 0.3 <= parted * accompanied
+        return link.adjacent >= _TERM_SHARE * rarer and is_whole
+
+    def binds(self, outer: str, inner: str, noun: str) -> bool:
+        """Whether `inner` and the noun are a term that `outer` stays outside of.
+
+        A material shows that the thing itself is meant: a round table of wood is no meeting.
+        """
+        if self.class_of(outer) == MATERIAL and self.describes(inner):
+            return False
+        is_kind = self.class_of(outer) == ORIGIN and self.class_of(inner) == COLOUR
+        is_compound = self.is_noun(inner) and self.class_of(inner) in (None, PURPOSE)
+        if not self.is_term(inner, noun, _OFTEN_PARTED if is_kind or is_compound else _PARTED):
+            return False
+        if not self.is_term(outer, noun):
+            return True
+        own, rival = (self.link(word, noun).adjacent for word in (inner, outer))
+        return own > rival
+
+    def _saying_log_odds(self, first: str, second: str, noun: str) -> float:
+        """Of their order, if the three are a fixed phrase, and otherwise 0.
+
+        Such a phrase is hardly ever turned round, and is a good part of the uses of its first word
+        with either of the others.
+        """
+        link = self.link(first, noun)
+        if link.adjacent + link.apart < _SAYING_USES:  # This spares most look-ups of all three.
+            return 0
+        uses = order_record(self.evidence, first, second, noun)
+        if uses.this < max(_SAYING_USES, _OF_PAIR * uses.others_this, 10 * uses.reverse):
+            return 0
+        if uses.this < _OF_NOUN * (link.adjacent + link.apart):
+            return 0
+        beside = self.link(second, noun).adjacent
+        if self.is_term(second, noun) and 3 * uses.this < beside:  # Any high school may be old.
+            return 0
+        return math.log((uses.this + 0.5) / (uses.reverse + 0.5))
+
+    def hyphenated(self, left: str, right: str) -> str | None:
+        """The one word that the two are also written as: high speed, family friendly."""
+        word = f"{left}-{right}"
+        is_plain = self.class_of(right) == COLOUR or (
+            self.describes(right) and self.describes(left)
+        )
+        uses = self.record(word)
+        return word if uses.adjective + uses.noun >= _TERM_USES and not is_plain else None
+
+    def is_attested(self, first: str, second: str, noun: str, pattern: str) -> bool:
+        """Whether the corpus has this order more than the reverse, with the noun or others."""
+        uses = order_record(self.evidence, first, second, noun, pattern)
+        return uses.this > uses.reverse or uses.others_this > uses.others_reverse
+
+    def has_capital(self, word: str) -> bool:
+        """Whether it has one wherever it stands."""
+        uses = self.record(word)
+        is_name = uses.name > 5 * (uses.adjective + uses.noun + uses.other)
+        is_origin = self.class_of(word) == ORIGIN and word not in self.data.lower_case
+        return is_origin or (is_name and not self.class_of(word))
+
+    def is_article(self, word: str) -> bool:
+        """Whether it is the indefinite article, which shows that a singular noun follows."""
+        return self.data.article is not None and word in self.data.article.forms
+
+    def after_determiner(self, determiner: str, phrase: str) -> str:
+        """Put a determiner before a phrase, in the form that the phrase's first word needs."""
+        articles = self.data.articles_with(normalise(determiner))
+        if not articles:
+            return spaced([determiner, phrase])
+        words = phrase.split()
+        article = max(articles, key=lambda article: article.agreement(map(normalise, words)))
+        word = words[0]
+        is_shouted = phrase.isupper() or (word.isupper() and self.describes(normalise(word)))
+        form = article.before(word.lower() if is_shouted else word)
+        if form == normalise(determiner):
+            form = determiner
+        elif determiner.isupper() and phrase.isupper():
+            form = form.upper()
+        elif determiner[0].isupper():
+            form = form.capitalize()
+        return spaced([form, phrase])

@@ -1,0 +1,127 @@
+"""From words as they are typed, in any order, to a noun and its modifiers."""
+
+from collections.abc import Sequence
+from itertools import permutations
+from typing import NamedTuple
+
+from aanspark.base.errors import InputError
+from aanspark.language.normalising import normalise
+from aanspark.language.schema.advice import COLOUR
+from aanspark.predictor.advice.lexicon import Lexicon, Modifier
+from aanspark.predictor.advice.units import Unit, UnitFinder
+
+_SHORT = 5  # Letters. An adjective of no more is compared by its ending, and not by a word.
+
+
+class Typed(NamedTuple):
+    """Each word that was typed is in exactly one of these parts."""
+
+    determiners: list[str]
+    """The words that stay in front."""
+    modifiers: list[Modifier]
+    noun: str
+    """Perhaps of several words."""
+    noun_key: str
+    """The word that stands for the noun in the predictor."""
+
+
+def read_typed(lexicon: Lexicon, typed: Sequence[str] | str, noun: str | None = None) -> Typed:
+    finder = UnitFinder(lexicon)
+    words = finder.words(typed if isinstance(typed, str) else " ".join(typed))
+    if noun is None:
+        determiners, units = finder.units(words, has_noun=True)
+        noun_words = units.pop(_noun_among(finder, units)) if units else []
+    else:
+        noun_words = finder.words(noun)
+        determiners, units = finder.units(finder.without(words, noun_words), has_noun=False)
+        if len(noun_words) > 1 and not determiners and finder.is_determiner(noun_words[0]):
+            determiners = [noun_words.pop(0).text]
+    if not (units and noun_words):
+        raise InputError("Give adjectives and then a noun, as in: red big old car")
+    noun_key = finder.noun_key(noun_words)
+    # The modifiers stand next to the first word of a compound, so that is what they may bind to.
+    nearest = noun_words[0].key
+    modifiers = _shaded(lexicon, _graded(lexicon, [*map(finder.modifier, units)]), nearest)
+    if lexicon.language.predictor.compounds:
+        modifiers = _with_terms(lexicon, _unhyphenated(lexicon, modifiers), nearest)
+    return Typed(determiners, modifiers, finder.text(noun_words), noun_key)
+
+
+def _noun_among(finder: UnitFinder, units: list[Unit]) -> int:
+    """The last, unless adjectives may follow the noun and another word is more of a noun."""
+    lexicon, keys = finder.lexicon, [finder.noun_key(unit) for unit in units]
+    if not lexicon.is_sided or lexicon.is_noun(keys[-1]):
+        return len(keys) - 1
+    records = [lexicon.record(key) for key in keys]
+    shares = [(r.noun + 0.5) / (r.noun + r.adjective + r.other + 1) for r in records]
+    return max(reversed(range(len(keys))), key=shares.__getitem__)
+
+
+def _graded(lexicon: Lexicon, words: list[Modifier]) -> list[Modifier]:
+    """An adverb goes with the next word, or if there is none with the one before."""
+    found: list[Modifier] = []
+    for word in reversed(words):
+        compares = word.key in lexicon.data.comparing and found and len(found[0].key) > _SHORT
+        if found and (compares or lexicon.is_adverb(word.key)):
+            found[0] = found[0].after(word.text)
+        else:
+            found.insert(0, word)
+    if len(found) > 1 and lexicon.is_adverb(found[-1].key):
+        adverb = found.pop()
+        found[-1] = found[-1].after(adverb.text)
+    return found
+
+
+def _shaded(lexicon: Lexicon, words: list[Modifier], noun: str) -> list[Modifier]:
+    """A shade goes with the colour typed next, or else with the nearest."""
+    for i, j in _nearest_first(len(words)):
+        shade, colour = words[i].key, words[j].key
+        anywhere = shade in lexicon.data.shades and lexicon.class_of(colour) == COLOUR
+        fits = lexicon.is_shade(shade, colour) if j == i + 1 else anywhere
+        if fits and not (lexicon.is_noun(shade) and lexicon.is_term(shade, noun)):  # Light bulb.
+            return _shaded(lexicon, _joined(words, i, j), noun)
+    return words
+
+
+def _unhyphenated(lexicon: Lexicon, words: list[Modifier]) -> list[Modifier]:
+    """Two words typed in a row are one, if writers often put a hyphen between them."""
+    found = words[:1]
+    for word in words[1:]:
+        is_free = " " not in found[-1].text + word.text and not lexicon.is_term(
+            found[-1].key, word.key
+        )
+        if is_free and (key := lexicon.hyphenated(found[-1].key, word.key)):
+            found[-1] = Modifier(f"{found[-1].text} {word.text}", key)
+        else:
+            found.append(word)
+    return found
+
+
+def _with_terms(lexicon: Lexicon, words: list[Modifier], noun: str) -> list[Modifier]:
+    """Join the modifiers that are a term or a name, the commonest term first."""
+    terms = []
+    for i, j in _nearest_first(len(words)):
+        left, right = words[i], words[j]
+        first = normalise(right.text.split()[0])
+        if left.key == first or not lexicon.is_noun(first) or lexicon.describes(first):
+            continue
+        is_name = j == i + 1 and all(
+            word.text.istitle() and not lexicon.class_of(word.key) for word in (left, right)
+        )
+        if is_name or lexicon.is_term(left.key, first):
+            uses, rival = (lexicon.link(left.key, w) for w in (first, noun))
+            if is_name or not (lexicon.is_term(left.key, noun) and rival.adjacent > uses.adjacent):
+                terms.append((uses.adjacent, i, j))
+    if not terms:
+        return words
+    _, i, j = max(terms, key=lambda term: term[0])
+    return _with_terms(lexicon, _joined(words, i, j), noun)
+
+
+def _nearest_first(size: int) -> list[tuple[int, ...]]:
+    return sorted(permutations(range(size), 2), key=lambda at: abs(at[1] - at[0] - 0.6))
+
+
+def _joined(words: list[Modifier], i: int, j: int) -> list[Modifier]:
+    joined = words[j].after(words[i].text)
+    return [joined if at == j else word for at, word in enumerate(words) if at != i]

@@ -1,0 +1,85 @@
+"""The counts behind an answer, for words as they are typed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from aanspark.predictor.evidence import (
+    PATTERN_OF,
+    PLACEMENT,
+    UNKNOWN,
+    Evidence,
+    Phrases,
+    outer_first,
+)
+
+
+class WordRecord(NamedTuple):
+    """The first six are the columns of the array `kinds`."""
+
+    adjective: int
+    noun: int
+    name: int
+    participle: int
+    """Before a noun, as the next is."""
+    number: int
+    other: int
+    """As a verb, an adverb or anything else, numbers included."""
+    ahead: int
+    """The distinct phrases in which it is the outer of two modifiers on one side."""
+    behind: int
+
+
+class LinkRecord(NamedTuple):
+    adjacent: int
+    """Uses next to the noun, be that the head or another modifier."""
+    apart: int
+    """Uses as the outer of two modifiers of the noun."""
+    alone: int
+    """Uses as the noun's only modifier."""
+
+
+class OrderRecord(NamedTuple):
+    this: int
+    reverse: int
+    others_this: int
+    """With other nouns."""
+    others_reverse: int
+
+
+def word_record(evidence: Evidence, word: str) -> WordRecord:
+    ids, arrays = evidence.adjective_ids([word]), evidence.arrays
+    kinds = arrays["kinds"][ids[0]].astype(np.float64)
+    # Nouns are counted by their lemmas.
+    kinds[1] = max(kinds[1], arrays["kinds"][evidence.noun_id(word), 1])
+    sided = [layer for name, layer in evidence.layers.items() if name not in ("ana", PLACEMENT)]
+    ahead, behind = (sum(int(layer[part][ids[0]]) for layer in sided) for part in (-2, -1))
+    return WordRecord._make([*map(round, kinds), ahead, behind])
+
+
+def link_record(evidence: Evidence, modifier: str, noun: str) -> LinkRecord:
+    word, noun_as_modifier = evidence.adjective_ids([modifier, noun])[:, None]
+    head = np.array([evidence.noun_id(noun)])
+    alone = evidence.tallies["lone"].get(evidence.arrays["lemma"][word], head)
+    alone += evidence.tallies["modifiers"].get(word, head)
+    adjacent, apart = alone.copy(), np.zeros(1, np.int64)
+    for name, layer in evidence.layers.items():
+        if name != PLACEMENT:
+            adjacent += layer.inner.get(word, head) + layer.pair_tokens.get(word, noun_as_modifier)
+            beside = adjacent if name == "ana" else apart
+            beside += layer.outer.get(word, head)
+    return LinkRecord(int(adjacent[0]), int(apart[0]), int(alone[0]))
+
+
+def order_record(
+    evidence: Evidence, first: str, second: str, noun: str, pattern: str | None = None
+) -> OrderRecord:
+    """`first` and `second` are in written order. The pattern is by default the commonest."""
+    pattern, ids = pattern or evidence.patterns[0], evidence.adjective_ids([first, second])
+    phrase = outer_first(Phrases(ids[:1], ids[1:], np.array([evidence.noun_id(noun)])), pattern)
+    ids, own, every = np.concatenate(phrase[:2]), np.zeros(2, np.int64), np.zeros(2, np.int64)
+    for name, layer in evidence.layers.items():
+        if PATTERN_OF[name] == pattern:
+            own += layer.uses(phrase)[:, 0] * (phrase.noun != UNKNOWN)
+            every += layer.pair_tokens.get(ids, ids[::-1])
+    return OrderRecord(*own.tolist(), *np.maximum(every - own, 0).tolist())

@@ -1,0 +1,136 @@
+"""Adding raters' files to a study."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from aanspark.base.errors import InputError
+from aanspark.base.files.storage import Location
+from aanspark.base.files.text import read_small
+from aanspark.base.progress import say
+from aanspark.replication.gold import files
+from aanspark.replication.gold.ledger import joined, stored_entries
+from aanspark.replication.gold.precedence import originals, prevailing
+from aanspark.replication.gold.raters import assign_raters, find_rater, labels
+from aanspark.replication.gold.reading import Entry, Key, Rater, read_ratings
+from aanspark.replication.gold.standard import gold_standard
+from aanspark.study.folder import StudyFolder
+from aanspark.study.writer import writing
+
+_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
+"""Workbooks are refused with advice, where passing over them would drop a rater unnoticed."""
+
+
+def import_ratings(
+    study: StudyFolder,
+    places: Sequence[Location],
+    *,
+    replace: bool = False,
+    exclude: Sequence[str] = (),
+    include: Sequence[str] = (),
+) -> None:
+    """Add files, or folders of them, to the ratings so far. If one is refused, none is added."""
+    root = study.root
+    with writing(root):
+        pairs = {pair["id"]: pair for pair in files.read(root, "pairs")}
+        if not pairs:
+            raise InputError(f"{root} has exported no sample. Run `aanspark gold export` first.")
+        stored = stored_entries(root, pairs)
+        if not (stored or places):
+            raise InputError(f"{root} has no ratings yet. Name the raters' files, or their folder.")
+        raters = {entry.rater for entry in stored}
+        named = {str(file): file for place in places for file in _files_at(place)}
+        read = [(file, read_ratings(file, pairs, raters)) for file in named.values()]
+        given = [entry for _, own in read for entry in own]
+        assign_raters(stored, given)
+        before = _counted(stored)
+        excluded = _excluded(stored, given, exclude, include)
+        for entry in stored + given:
+            entry.excluded = entry.author in excluded
+        entries = joined(stored, given, replace)
+        ratings = _counted(entries)
+        label_of = labels(entries)
+        rows = [vars(entry) | {"rater": label_of[entry.author]} for entry in ratings.values()]
+        counts = not all(row["excluded"] for row in rows)
+        # The last ratings of a study may be rejected like any others.
+        if not counts and not before.keys() - ratings.keys():
+            raise InputError(
+                f"{root} would have no ratings that count, so nothing was changed. Name files "
+                "with work that is neither rejected nor excluded."
+            )
+        standard = gold_standard(pairs, rows)[0] if counts else None
+        _say_what_counts([own for _, own in read], entries, before, ratings)
+        _say_who_shares_a_name(ratings, label_of)
+        for file, own in read:
+            (files.archive(root) / own[0].digest / file.name).write_bytes(read_small(file))
+        files.write(root, "entries", [vars(entry) for entry in entries])
+        files.write(root, "ratings", rows)
+        if standard is None:
+            files.place(root, "standard").delete()
+        else:
+            files.write(root, "standard", standard)
+
+
+def _files_at(place: Location) -> list[Location]:
+    if not place.is_folder():
+        return [place]
+    found = []
+    for child in place.children():
+        if child.name.lower().endswith(_SUFFIXES) and not child.name.startswith((".", "~$")):
+            found.append(child)
+        else:
+            say(f"Left out {child}: not a sheet of ratings")
+    if not found:
+        raise InputError(f"{place} holds no .csv, .tsv or .txt file. Name the raters' files.")
+    return found
+
+
+def _counted(entries: list[Entry]) -> dict[Key, Entry]:
+    found = prevailing([entry for entry in entries if not entry.retired])
+    return {key: rivals[0] for key, rivals in found.items() if rivals[0].rating}
+
+
+def _excluded(
+    stored: list[Entry], given: list[Entry], exclude: Sequence[str], include: Sequence[str]
+) -> set[Rater]:
+    excluded = {entry.author for entry in stored if entry.excluded}
+    excluded |= {find_rater(name, stored + given) for name in exclude}
+    return excluded - {find_rater(name, stored + given) for name in include}
+
+
+def _say_who_shares_a_name(ratings: dict[Key, Entry], label_of: dict[Rater, str]) -> None:
+    files_by_name: dict[str, dict[Rater, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for entry in ratings.values():
+        files_by_name[entry.rater][entry.author].add(entry.path or entry.file)
+    for name, files_by_rater in files_by_name.items():
+        if len(files_by_rater) > 1:
+            say(f"{len(files_by_rater)} raters are called {name!r}, and each counts separately:")
+            for rater, paths in files_by_rater.items():
+                say(f"  {label_of[rater]!r}: {', '.join(sorted(paths))}")
+            say(
+                "If one person used several browsers, put the same `rater_id` in all their files, "
+                "and import these again with --replace."
+            )
+
+
+def _say_what_counts(
+    read: list[list[Entry]], entries: list[Entry], before: dict[Key, Entry], now: dict[Key, Entry]
+) -> None:
+    names = originals([entry for entry in entries if not entry.retired])
+    for own in read:
+        path, original = own[0].path, names[own[0].digest]
+        if original != own[0].file:
+            say(f"{path}: the same as {original}, so its ratings count once.")
+            continue
+        rated = [entry for entry in own if entry.rating]
+        counts = {
+            "of them overruled by later rows": sum(
+                entry.key not in now or now[entry.key].rating != entry.rating for entry in rated
+            ),
+            "unrated rows": sum(entry.blank for entry in own),
+            "rejected rows": sum(entry.rejected for entry in own),
+        }
+        remarks = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
+        say(f"{path}: {len(rated):,} ratings{remarks}")
+    changed = sum(key in now and now[key].rating != old.rating for key, old in before.items())
+    if (gone := len(before.keys() - now.keys())) or changed:
+        say(f"Of the ratings imported earlier, {changed:,} changed and {gone:,} no longer count.")

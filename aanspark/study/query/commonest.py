@@ -1,0 +1,94 @@
+"""Find the commonest phrases of the table `occurrences`, and count their uses.
+
+Phrases are chosen by *word set*: a pattern, a noun and two modifiers in either order. So a phrase
+is always chosen together with its reverse.
+"""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from aanspark.base.wording import Row
+from aanspark.study.folder import StudyFolder
+
+_WORD_SET = "hash(pattern, noun, least(first, second), greatest(first, second))"
+_COMMONEST_SETS = f"""
+    with sets as materialized (
+        select {_WORD_SET} as word_set, count(*) as uses,
+            bool_or(strict and pattern = {{stack}}) as is_strict
+        from {{occurrences}} where "between" = 0 group by all
+    )
+    (select *, false as among_strict from sets order by uses desc limit {{most}} + 1)
+    union all
+    (select *, true from sets where is_strict order by uses desc limit {{most_strict}} + 1)
+"""
+_CHOSEN_USES = f"""
+    from {{occurrences}} where "between" = 0 and {_WORD_SET} in (
+        select word_set from {{chosen}}
+        union all select {_WORD_SET} from (select *, {{stack}} as pattern from {{triples}})
+    )
+"""
+_FIGURES = f"""
+    select pattern, phrase, first, second, noun,
+        count(*) as count,
+        count(*) filter (strict) as strict,
+        count(distinct sentence) filter (not repeat) as sentences,
+        count(distinct document) as documents,
+        histogram(first_kind) as first_kinds,
+        histogram(second_kind) as second_kinds
+    {_CHOSEN_USES} group by all order by pattern, phrase, first, second, noun
+"""
+_FORMS = f"""
+    select distinct unnest([first, second, noun]) as lemma,
+        lower(unnest([first_form, second_form, noun_form])) as form
+    from (select distinct first, second, noun, first_form, second_form, noun_form {_CHOSEN_USES})
+    order by all
+"""
+
+
+class Commonest(NamedTuple):
+    rows: list[Row]
+    """A row for each phrase, with its `count` of uses, how many of those are `strict`, its distinct
+    `sentences` and `documents`, and the commonest `kinds` of its two modifiers."""
+    least: int
+    """Every phrase with this many uses has a row, in all its orders. So have some rarer ones."""
+    least_strict: int
+    """The same limit for the phrases that have a strict use of the study's stack."""
+    forms: dict[str, list[str]]
+    """For each lemma, the other ways in which those phrases write it, in small letters."""
+
+
+def commonest(
+    study: StudyFolder, stack: str, most: int, most_strict: int, triples: pa.Table
+) -> Commonest:
+    """Return the phrases of the `most` commonest word sets, and of the `most_strict` commonest that
+    have a strict use of the pattern `stack`. The `triples` of that pattern are always included."""
+    sets = study.query(_COMMONEST_SETS, stack=stack, most=most, most_strict=most_strict)
+    uses, is_strict, among_strict = (
+        sets[name].to_numpy() for name in ("uses", "is_strict", "among_strict")
+    )
+    least = _lowest_listed(uses[~among_strict].tolist(), most)
+    least_strict = min(least, _lowest_listed(uses[among_strict].tolist(), most_strict))
+    chosen = sets.filter((uses >= least) | (is_strict & (uses >= least_strict)))
+    values = {"stack": stack, "chosen": chosen, "triples": triples}
+    rows = study.query(_FIGURES, **values).to_pylist()
+    for row in rows:
+        histograms = row.pop("first_kinds"), row.pop("second_kinds")
+        row["kinds"] = tuple(max(kinds, key=lambda kind: kind[1])[0] for kinds in histograms)
+    return Commonest(rows, least, least_strict, _forms_by_word(study.query(_FORMS, **values)))
+
+
+def _lowest_listed(counts: list[int], most: int) -> int:
+    """Return the lowest count that no more than `most` of these reach."""
+    return 1 if len(counts) <= most else min(counts) + 1
+
+
+def _forms_by_word(forms: pa.Table) -> dict[str, list[str]]:
+    """A lemma may hold a space, and the explorer searches word by word."""
+    by_word = defaultdict(list)
+    for row in forms.drop_null().to_pylist():
+        for word, written in zip(row["lemma"].split(" "), row["form"].split(" "), strict=False):
+            if written != word.lower():
+                by_word[word].append(written)
+    return dict(by_word)
