@@ -10,6 +10,7 @@ import numpy as np
 
 from aanspark.base.arrays import flags, numbers
 from aanspark.study.folder import StudyFolder
+from aanspark.study.query.uses import Selection, read_uses
 from aanspark.variation.flexibility.contrasts import Split, on_shared_pairs, shifts
 from aanspark.variation.flexibility.estimates import Couples, flexibility, rate
 from aanspark.variation.flexibility.shares import (
@@ -19,7 +20,7 @@ from aanspark.variation.flexibility.shares import (
     fit_strength,
     triple_priors,
 )
-from aanspark.variation.flexibility.uses import Cells, Pairs, Selection, read_uses
+from aanspark.variation.flexibility.uses import Cells, Pairs
 
 PAIRS, TOPICS, RATE, REPEATS = 1000, 6, 0.005, 0.4
 
@@ -161,7 +162,7 @@ def share_coverage(rng, pairs, prior=0.3, strength=8):
 
 def study_cells(folder):
     study = StudyFolder.open(folder)
-    uses = read_uses(study.parts("occurrences"), Selection(study.settings.stack.name))
+    uses = read_uses(study, Selection(study.settings.stack.name), ["*"], only_evidence=True)
     pairs, keep = Pairs.of(uses), ~flags(uses["repeat"])
     order = pairs.alphabetical[keep]
     return Cells.of(pairs.pair[keep], numbers(uses["document"])[keep], order), order

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from aanspark.api.lookup import rows_with
 from aanspark.settings.shapes import bracketed
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas.bracketing import CUES
@@ -30,7 +29,7 @@ class Bracketing:
 
 
 def stored_bracketing(study: StudyFolder, *written: str) -> Bracketing | None:
-    rows = rows_with(study, "bracketing", {written}) if study.has_table("bracketing") else {}
+    rows = study.rows_with("bracketing", {written}) if study.has_table("bracketing") else {}
     if (row := rows.get(written)) is None:
         return None
     cues = {cue: row[cue] for cue in CUES if row[cue] is not None}

@@ -1,164 +1,86 @@
-"""Sentences of the stored corpus in which a word or phrase occurs."""
+"""Choose the quickest way to the sentences in which a word or phrase occurs.
 
-from contextlib import closing
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any
+A kept phrase has a few sentences ready in the table `examples`. Any phrase of two modifiers has its
+places in `occurrences`. For a single word or an AN, the stored corpus is searched.
+"""
 
 import numpy as np
 import pyarrow as pa
 
-from aanspark.api.lookup import indexed_rows
 from aanspark.api.phrases import check_unrecorded
-from aanspark.base.arrays import among, flags, looked_up, numbers
-from aanspark.base.threads import in_turn
+from aanspark.base.arrays import flags, numbers
 from aanspark.language.grammar import Rule, Step
-from aanspark.phrases.matcher import Matcher
 from aanspark.study.folder import StudyFolder
-from aanspark.study.lemmas import marks_of, may_hold
 from aanspark.study.query.phrases import recorded
+from aanspark.study.query.sentences import Example, quote_uses, search_corpus, with_metadata
 from aanspark.study.query.typed import Word, as_tabled, kind_of
 from aanspark.study.query.words import WordList
-from aanspark.study.shards import CORPUS, Shard, shards
-from aanspark.study.text import ShardText
-
-
-@dataclass(frozen=True)
-class Example:
-    text: str
-    """The sentence's tokens, joined by spaces."""
-    start: int
-    end: int
-    """The phrase is `text[start:end]`."""
-    source: str
-    line: int
-    document: int | None = None
-    """Its row of `documents`, which a study of format 1 lacks."""
-    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
 def examples(known: WordList, words: list[Word], limit: int) -> list[Example]:
-    """The first distinct sentences that hold a word or phrase, with their metadata."""
-    study, found = known.study, _find(known, words, max(limit, 0))
-    if not (found and study.has_table("documents")):
-        return found
-    rows = indexed_rows(study, "documents", "document", {e.document for e in found}).to_pylist()
-    shown = {*study.facts("tokenize")["fields"], "folder"}
-    fields = {
-        r["document"]: {k: v for k, v in r.items() if k in shown and v is not None} for r in rows
-    }
-    return [replace(example, metadata=fields[example.document]) for example in found]
+    """Return the first distinct sentences that hold a word or phrase, with their metadata."""
+    return with_metadata(known.study, _find(known, words, max(limit, 0)))
 
 
 def _find(known: WordList, words: list[Word], limit: int) -> list[Example]:
-    study, lemmas = known.study, tuple(word.lemma for word in words)
+    study = known.study
     if len(words) == 1:
         word, count = known.counted(words[0])
-        return _search(study, [word], limit, count)
-    kind, tabled = kind_of(words), as_tabled(words)
-    if (row := known.vocabulary_row(kind, tabled)) and row["order_class"]:
-        table = study.table("examples")  # These are ready, also where the corpus is not at hand.
-        stored = table.filter(among(table["item"], [row["item"]])).drop_columns("item").to_pylist()
-        if len(stored) >= limit or (len(stored) == row["sentences"] and not _can_look_up(study)):
-            return [Example(**example) for example in stored[:limit]]
-    inner = (
-        None
-        if len(words) > 2 and study.has_table("occurrences")
-        else known.phrase_rows(kind[-3:], [tabled[-3:]])
+        rule = Rule.of(f"word:{word.word_class}")
+        return search_corpus(study, rule, {"word": word.lemma}, limit, count)
+    if (ready := _ready_examples(known, words, limit)) is not None:
+        return ready
+    kind = kind_of(words)
+    is_on_record_if_anywhere = len(words) > 2 and study.has_table("occurrences")
+    counted = (
+        {} if is_on_record_if_anywhere else known.phrase_rows(kind[-3:], [as_tabled(words)[-3:]])
     )
-    if not inner and (record := recorded(study, lemmas, kind)):
-        return _look_up(study, record.uses, limit)
-    if len(words) > 2 and (inner is None or not all(map(known.counts, words))):
+    if not counted and (record := recorded(study, tuple(word.lemma for word in words), kind)):
+        return _first_sentences(study, record.uses, limit)
+    if is_on_record_if_anywhere or (len(words) > 2 and not all(map(known.counts, words))):
         check_unrecorded(known, words)
         return []
     for word in words:
-        known.counted(word)
-    total = sum(row["count"] for row in (inner or {}).values())
-    return _search(study, words, limit, total if len(words) <= 3 or not total else None)
+        known.counted(word)  # This refuses a word that the corpus lacks.
+    total = sum(row["count"] for row in counted.values())
+    # The count of a longer phrase's last three words says only whether it can occur at all.
+    is_exact = len(words) <= 3 or not total
+    return search_corpus(study, *_rule_for(study, words), limit, total if is_exact else None)
 
 
-def _can_look_up(study: StudyFolder) -> bool:
-    return study.has_table("occurrences") and (study.root / CORPUS).exists()
+def _ready_examples(known: WordList, words: list[Word], limit: int) -> list[Example] | None:
+    """Return a kept phrase's rows of the table `examples`, unless more could be had elsewhere."""
+    study, row = known.study, known.vocabulary_row(kind_of(words), as_tabled(words))
+    if not (row and row["order_class"]):
+        return None
+    stored = study.query(
+        "select * exclude item from {examples} where item = {item}", item=row["item"]
+    )
+    can_look_up = study.has_table("occurrences") and study.has_corpus()
+    if len(stored) >= limit or (len(stored) == row["sentences"] and not can_look_up):
+        return [Example(**example) for example in stored.to_pylist()[:limit]]
+    return None
 
 
-def _look_up(study: StudyFolder, uses: pa.Table, limit: int) -> list[Example]:
-    """Strict uses come first."""
+def _first_sentences(study: StudyFolder, uses: pa.Table, limit: int) -> list[Example]:
+    """Quote the first distinct sentences of some uses. Strict uses come before the others."""
     sentence, position = numbers(uses["sentence"]), numbers(uses["position"])
-    repeats = flags(uses["repeat"])
-    order = np.lexsort((position, sentence, ~flags(uses["strict"])))
-    order = order[~repeats[order]] if not repeats.all() else order[:1]
-    chosen = order[np.sort(np.unique(sentence[order], return_index=True)[1])][:limit]
-    return quoted(study, uses, chosen)
+    is_repeat = flags(uses["repeat"])
+    rows = np.lexsort((position, sentence, ~flags(uses["strict"])))
+    rows = rows[:1] if is_repeat.all() else rows[~is_repeat[rows]]
+    first_in_sentence = np.sort(np.unique(sentence[rows], return_index=True)[1])
+    return quote_uses(study, uses, rows[first_in_sentence][:limit])
 
 
-def quoted(study: StudyFolder, uses: pa.Table, chosen: np.ndarray) -> list[Example]:
-    """The sentences of some rows of `occurrences`. Only the shards that hold them are read."""
-    sentence, position, length = (numbers(uses[n]) for n in ("sentence", "position", "length"))
+def _rule_for(study: StudyFolder, words: list[Word]) -> tuple[Rule, dict[str, str]]:
+    """Return the rule that finds a phrase, and the lemma for each of its slots.
 
-    def quote(shard: Shard) -> dict[int, Example]:
-        rows = shard.rows_of(sentence[chosen])
-        if (rows < 0).all():
-            return {}
-        text = ShardText.load(shard)
-        uses = chosen[rows >= 0]
-        start = text.offsets[np.searchsorted(text.rows, rows[rows >= 0])] + position[uses]
-        quotes = text.quotes(start, start + length[uses])
-        return {use: Example(**own) for use, own in zip(uses, quotes, strict=True)}
-
-    found = {use: e for quotes in in_turn(quote, shards(study)) for use, e in quotes.items()}
-    return [found[use] for use in chosen]
-
-
-def _search(study: StudyFolder, words: list[Word], limit: int, total: int | None) -> list[Example]:
-    """The first `limit` distinct sentences. The search ends once it has met all `total`
-    occurrences, if their number is known."""
-    found: dict[str, Example] = {}
-    met = 0
-    if total == 0 or limit < 1:
-        return []
-    marks = marks_of([word.lemma for word in words])
-    likely = (shard for shard in shards(study) if may_hold(shard, marks))
-    with closing(in_turn(partial(_in_shard, study, words, limit), likely)) as results:
-        for occurrences, examples in results:
-            met += occurrences
-            for example in examples:
-                found.setdefault(example.text, example)
-            if len(found) >= limit or met == total:
-                break
-    return list(found.values())[:limit]
-
-
-def _rule(study: StudyFolder, words: list[Word]) -> tuple[Rule, list[str]]:
-    """What finds the words, and the slots that they fill. More adjectives extend the AAN."""
-    if len(words) == 1:
-        return Rule.of(f"word:{words[0].word_class}"), ["word"]
-    name = kind_of(words)[-3:]
-    pattern = study.settings.patterns[name]
-    outer = [f"outer{number}" for number in range(len(words) - 3)]
-    more = tuple(Step(slot, frozenset(["adj"]), 1, 1) for slot in outer)
-    alternatives = tuple(more + steps for steps in pattern.rule.alternatives)
-    return pattern.rule._replace(alternatives=alternatives), [*outer, *pattern.slots]
-
-
-def _in_shard(
-    study: StudyFolder, words: list[Word], limit: int, shard: Shard
-) -> tuple[int, list[Example]]:
-    """How often the words occur, and their first distinct sentences."""
-    text, (rule, slots) = ShardText.load(shard), _rule(study, words)
-    fitting = [flags(among(text.types["lemma"], [word.lemma])) for word in words]
-    holding = np.ones(len(text), bool)
-    for fits in fitting:
-        own = np.zeros(len(text), bool)
-        own[text.sentence_of(np.flatnonzero(looked_up(fits, text.tokens)))] = True
-        holding &= own
-    text = text.select(holding)
-    found = Matcher(text, study.language, [rule]).find(rule)
-    for slot, fits in zip(slots, fitting, strict=True):
-        found = found.at(fits[text.tokens[found.slots[slot]]])
-    examples: dict[str, Example] = {}
-    for at in range(len(found.start)):
-        [quote] = text.quotes(found.start[at : at + 1], found.stop[at : at + 1])
-        examples.setdefault(quote["text"], Example(**quote))
-        if len(examples) == limit:
-            break
-    return len(found.start), list(examples.values())
+    A phrase of more than three words is sought as an AAN with further adjectives before it.
+    """
+    pattern = study.settings.patterns[kind_of(words)[-3:]]
+    outer_slots = [f"outer{number}" for number in range(len(words) - 3)]
+    outer_steps = tuple(Step(slot, frozenset(["adj"]), 1, 1) for slot in outer_slots)
+    alternatives = tuple(outer_steps + steps for steps in pattern.rule.alternatives)
+    slots = [*outer_slots, *pattern.slots]
+    lemmas = {slot: word.lemma for slot, word in zip(slots, words, strict=True)}
+    return pattern.rule._replace(alternatives=alternatives), lemmas

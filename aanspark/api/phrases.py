@@ -7,13 +7,12 @@ import numpy as np
 
 from aanspark.api.arrangements import Arrangement, arrangements
 from aanspark.api.bracketing import Bracketing, stored_bracketing
-from aanspark.api.lookup import rows_with
 from aanspark.api.shares import Share, stored_share
 from aanspark.base.arrays import among, flags, taken
 from aanspark.base.errors import InputError
 from aanspark.replication.measures import delta_pmi, delta_pmi_free
 from aanspark.settings.shapes import PHRASE_KINDS, STACKS, written
-from aanspark.study.query.phrases import Recorded, distinct, recorded
+from aanspark.study.query.phrases import Recorded, count_distinct, recorded
 from aanspark.study.query.typed import Key, Word, as_tabled, kind_of
 from aanspark.study.query.words import WordList
 
@@ -44,7 +43,7 @@ class Phrase:
     not_compared: str | None = None
     """Why a kept AAN is left out of the tests, if it is."""
     documents: int | None = None
-    """How many documents hold it. None in a study of format 1."""
+    """How many documents hold it. None if the study has no table `documents`."""
     reverse_documents: int | None = None
     pattern: str | None = None
     strict: bool = True
@@ -122,11 +121,7 @@ def check_unrecorded(known: WordList, words: list[Word]) -> None:
     for word, own in zip(words, kinds, strict=True):
         if not own or (word.word_class == "noun" and own.isdisjoint(["noun", "propn"])):
             known.counted(word)
-    if not study.has_table("occurrences"):
-        raise InputError(
-            f"{study.root} was made by an earlier aanspark, which counted only ANs and AANs. "
-            f"This phrase needs the table occurrences; {study.how_to_rerun()}."
-        )
+    study.require("occurrences")
     is_run = all(own & {"adj", "participle", "noun", "propn"} for own in kinds)
     modifiers = [own for word, own in zip(words, kinds, strict=True) if word.word_class != "noun"]
     if not (is_run and (modifiers[0] | modifiers[1]) & {"adj", "participle"}):
@@ -151,9 +146,9 @@ def _describe_record(record: Recorded, lemmas: Key) -> Phrase:
         {},
         reverse=" ".join(record.reverse),
         reverse_count=len(other),
-        sentences=distinct(taken(own, np.flatnonzero(~flags(own["repeat"]))), "sentence"),
-        documents=distinct(own, "document"),
-        reverse_documents=distinct(other, "document"),
+        sentences=count_distinct(taken(own, np.flatnonzero(~flags(own["repeat"]))), "sentence"),
+        documents=count_distinct(own, "document"),
+        reverse_documents=count_distinct(other, "document"),
         pattern=record.pattern,
         strict=bool(flags(own["strict"]).all() and flags(other["strict"]).all()),
         **_wide_figures(record),
@@ -205,7 +200,7 @@ def _describe_triple(known: WordList, words: list[Word], cosines: Cosines) -> Ph
         reverse_documents=other["documents"],
         order_class=row.get("order_class"),
         measures=measures if stack else None,
-        not_compared=rows_with(study, "kept_aans", {triple})[triple]["dropped"]
+        not_compared=study.rows_with("kept_aans", {triple})[triple]["dropped"]
         if is_analysed
         else None,
         pattern=kind,
@@ -224,8 +219,8 @@ def _triple_rows(known: WordList, words: list[Word], orders: list[Key]) -> dict[
     if kept := {order: row for order, row in rows.items() if row and row["order_class"]}:
         return kept
     if all(_is_phrase_word(known, word) for word in words):
-        return rows_with(study, "dropped", orders)
-    found = rows_with(study, kind, orders)
+        return study.rows_with("dropped", orders)
+    found = study.rows_with(kind, orders)
     return {order: row | {"filter": "phrase_words"} for order, row in found.items()}
 
 

@@ -2,10 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from aanspark.api.lookup import indexed_rows
-from aanspark.base.arrays import among, flags, taken
 from aanspark.study.folder import StudyFolder
 from aanspark.variation.flexibility.verdicts import verdict
 
@@ -28,12 +24,14 @@ def stored_share(
     table = "triple_shares" if noun else "pair_shares"
     if not study.has_table(table):
         return None
-    rows = indexed_rows(study, table, "first", {first, second})
-    rows = taken(rows, np.flatnonzero(flags(among(rows["second"], {first, second}))))
-    for row in rows.to_pylist():
-        if row.get("noun") == noun and row.get("pattern", "aan") == pattern:
-            share, low, high = row["share"], row["low"], row["high"]
-            if row["first"] != first:
-                share, low, high = 1 - share, 1 - high, 1 - low
-            return Share(share, low, high, row["texts"], verdict(low, high))
+    same_noun = "and noun = {noun}" if noun else ""
+    sql = f"""
+        select * from {{{table}}}
+        where first in {{words}} and second in {{words}} and pattern = {{pattern}} {same_noun}
+    """
+    for row in study.query(sql, words=[first, second], pattern=pattern, noun=noun).to_pylist():
+        share, low, high = row["share"], row["low"], row["high"]
+        if row["first"] != first:
+            share, low, high = 1 - share, 1 - high, 1 - low
+        return Share(share, low, high, row["texts"], verdict(low, high))
     return None

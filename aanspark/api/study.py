@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from aanspark.api.arrangements import Arrangement, arrangements
-from aanspark.api.examples import Example, examples
+from aanspark.api.examples import examples
 from aanspark.api.phrases import Measures, Phrase, describe
 from aanspark.api.vectors import Neighbour, Query, Resolved, Vectors
 from aanspark.base.errors import InputError
@@ -18,6 +18,7 @@ from aanspark.composition.stored import model_names
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
 from aanspark.study.query.readings import read
+from aanspark.study.query.sentences import Example
 from aanspark.study.query.typed import Text, chosen
 from aanspark.study.query.words import WordList
 from aanspark.study.schemas import TABLES

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from aanspark.base.arrays import index_of
 from aanspark.base.errors import InputError
 from aanspark.base.files.drafts import drafting
 from aanspark.base.files.storage import Location, Where
+from aanspark.base.progress import say
 from aanspark.interchange.sharing import as_csv, corpus_paths, with_short_paths
 from aanspark.interchange.streams import is_packed, split_name, write_blocks
 from aanspark.predictor.norms import ratings_of, with_tables
@@ -52,6 +52,11 @@ def export_observations(
         ratings = with_tables(ratings_of(settings), tables)
         pattern = pattern or folder.settings.stack.name
         found = Observations(folder, pattern, ratings, neutral_model(folder, model))
+        if not len(found.sample["a"]) and folder.facts("frequencies")["occurrences"][pattern]:
+            say(
+                f"No use of the pattern {pattern} could have been found in the other order too, so "
+                "the table is empty. The table occurrences lists all its uses."
+            )
         pieces = found.of_pairs() if pairs else _with_documents(folder, found.of_uses())
         if suffix == ".csv":
             blocks = (as_csv(piece, header=not number) for number, piece in enumerate(pieces))
@@ -62,15 +67,10 @@ def export_observations(
 
 
 def _with_documents(study: StudyFolder, pieces: Iterator[pa.Table]) -> Iterator[pa.Table]:
-    """Each piece reads only its own documents, since a corpus may have tens of millions."""
+    """Add to each use the columns of its document."""
     paths, our_columns = corpus_paths(study), TABLES["documents"].schema.names
-    sql = """
-        select * from {documents}
-        where document between {low} and {high} and document in (select document from {uses})
-    """
     for piece in pieces:
-        low, high = (bound or 0 for bound in pc.min_max(piece["document"]).as_py().values())
-        documents = study.query(sql, low=low, high=high, uses=piece.select(["document"]))
+        documents = study.documents(piece["document"].unique().to_pylist())
         rows = index_of(piece["document"], documents["document"])
         own = with_short_paths(documents, paths, our_columns).drop_columns("document").take(rows)
         ours = {name.lower() for name in piece.column_names}

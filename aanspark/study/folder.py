@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
@@ -15,12 +15,12 @@ import pyarrow.parquet as pq
 
 from aanspark.base.errors import InputError
 from aanspark.base.files.failures import raise_if_refused
-from aanspark.base.files.storage import DRAFT, Location
+from aanspark.base.files.storage import Location
 from aanspark.language.schema import Language
 from aanspark.settings import Settings
+from aanspark.study import migrations
 from aanspark.study.languages import kept_language
 from aanspark.study.manifest import MANIFEST, FinishedStage, Manifest
-from aanspark.study.migrations import FORMS_FROM_THE_CORPUS, with_todays_columns
 from aanspark.study.output import StageOutput
 from aanspark.study.schemas import TABLES
 from aanspark.study.sql import Query, quoted_name
@@ -144,7 +144,6 @@ class StudyFolder:
         return [name for name in names if f"{name}.parquet" in files]
 
     def has_table(self, name: str) -> bool:
-        """A study made by an earlier version may lack a table of a finished stage."""
         return name in self.tables
 
     def schema(self, name: str) -> pa.Schema:
@@ -174,19 +173,28 @@ class StudyFolder:
     def facts(self, stage: str) -> dict[str, Any]:
         return self.stage(stage).facts
 
+    def require(self, table: str) -> None:
+        """Raise an `InputError` with a remedy unless the study has this table."""
+        self.parts(table)
+
+    def has_corpus(self) -> bool:
+        """Return whether the tokenized corpus is at hand. A study may be passed on without it."""
+        stored = {file.name for file in (self.root / "corpus/tokens").children()}
+        shards = self.table("sources", ["shard"])["shard"].unique().to_pylist()
+        return all(f"{shard}.parquet" in stored for shard in shards)
+
     def how_to_rerun(self) -> str:
+        """Return advice on how to add what the study lacks, as the end of a sentence."""
         paths = shlex.join(corpus.path for corpus in self.settings.corpora[:3])
-        more = " ..." * (len(self.settings.corpora) > 3)
+        more = " ..." if len(self.settings.corpora) > 3 else ""
         command = f"aanspark run {paths}{more} --out {shlex.quote(str(self.root))}"
         return f"`{command}`, with the options that you gave then, adds it"
 
     def file(self, stage: str, name: str) -> Location:
         """One output of a finished stage."""
         if name not in self.stage(stage).outputs:
-            raise InputError(
-                f"{self.root} has no {name}: its settings did not ask for one, or an earlier "
-                f"aanspark made it. For the latter, {self.how_to_rerun()}."
-            )
+            why = migrations.why_missing(name)
+            raise InputError(f"{self.root} has no {name}: {why}; {self.how_to_rerun()}.")
         return self.waiting.get(stage, self.root) / name
 
     def parts(self, name: str) -> list[Location]:
@@ -249,11 +257,34 @@ class StudyFolder:
             with reading(self.root / " or ".join(sorted(tables))):
                 yield from query.batches(sql, parts)
 
+    def rows_with(self, table: str, keys: Collection[tuple[str, ...]]) -> dict[tuple, dict]:
+        """Return, by key, the rows of a table whose first columns hold one of these keys."""
+        if not keys:
+            return {}
+        names = self.schema(table).names[: len(next(iter(keys)))]
+        values = {f"values_{place}": {key[place] for key in keys} for place in range(len(names))}
+        tests = (f"{quoted_name(name)} in {{{v}}}" for name, v in zip(names, values, strict=True))
+        candidates = self.query(f"select * from {{{table}}} where {' and '.join(tests)}", **values)
+        by_key = {tuple(row[name] for name in names): row for row in candidates.to_pylist()}
+        return {key: by_key[key] for key in keys if key in by_key}
+
+    def documents(self, numbers: Collection[int]) -> pa.Table:
+        """Return these documents' rows, with their metadata. Only the parts that hold them are
+        read, since a corpus may have tens of millions of documents."""
+        sql = """
+            select * from {documents}
+            where document between {lowest} and {highest} and document in {numbers}
+        """
+        bounds = {"lowest": min(numbers, default=0), "highest": max(numbers, default=0)}
+        return self.query(sql, numbers=numbers, **bounds)
+
     def _table_as_sql(self, name: str, query: Query) -> str:
-        if name == "forms" and not self.has_table(name):
-            types = (self.root / "corpus/types").children()
-            types = [file for file in types if not file.name.startswith(DRAFT)]
-            return FORMS_FROM_THE_CORPUS.format(types=query.files(types))
+        if not self.has_table(name) and (stand_in := migrations.stand_in(name, self.root, query)):
+            return stand_in
         rows = query.files(self.parts(name))
         stored, schema = self.stored_columns(name), self.schema(name)
-        return rows if stored == schema.names else with_todays_columns(name, rows, stored, schema)
+        return (
+            rows
+            if stored == schema.names
+            else migrations.with_todays_columns(name, rows, stored, schema)
+        )

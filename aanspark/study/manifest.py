@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from aanspark.base.errors import InputError
 from aanspark.base.files.storage import Location
-from aanspark.study.migrations import settings_of_format_1
+from aanspark.study.migrations import upgrade_manifest
 
 FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
@@ -58,8 +58,7 @@ class Manifest(BaseModel):
                     f"{root} has format version {content['format_version']}, and this aanspark "
                     f"reads up to {FORMAT_VERSION}. Upgrade aanspark to open it."
                 )
-            if content["format_version"] == 1:
-                content["settings"] = settings_of_format_1(content.get("settings", {}))
+            upgrade_manifest(content)
             return cls.model_validate(content)
         except (ValueError, KeyError, TypeError):
             raise InputError(

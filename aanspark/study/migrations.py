@@ -7,6 +7,8 @@ value is changed or hidden.
   words.
 - Format 2 (aanspark 0.2.0) has no table `forms` and no metadata of copies, and does not record
   which uses are reversible.
+
+Old ratings and old files of the order predictor are read by the packages that own those files.
 """
 
 from collections.abc import Collection
@@ -14,10 +16,11 @@ from typing import Any
 
 import pyarrow as pa
 
+from aanspark.base.files.storage import DRAFT, Location
 from aanspark.language.loading import load_language
 from aanspark.settings.patterns import NEEDED
 from aanspark.study.schemas.counts import FIELDS
-from aanspark.study.sql import literal, quoted_name
+from aanspark.study.sql import Query, literal, quoted_name
 
 UNCORRECTED = (
     "Tested by aanspark 0.1.0, which did not allow for shared words. "
@@ -29,11 +32,22 @@ NO_REVERSIBILITY = (
     "on order. Run `aanspark run` on the study again to include them."
 )
 
-FORMS_FROM_THE_CORPUS = """
-    (select replace(nfc_normalize(lower(form)), '’', '''') as form, lemma, pos from {types})
-"""
-"""Stands in for the table `forms`, given the word types of the stored corpus."""
+NO_FIELDS_OF_COPIES = "If an earlier aanspark made the study, run it again."
+NO_OCCURRENCES = (
+    "An earlier aanspark made this study, so the page lists only the kept phrases and knows no "
+    "documents. Running it again on its corpus adds the rest."
+)
 
+_ADDED_TABLES = {
+    "documents.parquet": "it was made by an earlier aanspark, which kept no record of documents",
+    "occurrences.parquet": "it was made by an earlier aanspark, which counted only ANs and AANs",
+}
+_ADDED_FACTS: dict[str, dict[str, Any]] = {
+    "tokenize": {"documents": None, "fields": [], "cleaned": {}}
+    | dict.fromkeys(["copies", "foreign", "foreign_passages"], 0),
+    "ordering": {"joint": {}, "stack": "aan"},
+}
+_OVERSTATED = ("p", "p_adjusted", "significant", "effect_low", "effect_high", "all_low", "all_high")
 _SQL_TYPES = {
     pa.string(): "varchar",
     pa.int8(): "tinyint",
@@ -43,9 +57,11 @@ _SQL_TYPES = {
     pa.bool_(): "boolean",
     FIELDS: "struct(name varchar, kind varchar, value varchar)[]",
 }
-_TABLES_OF_SHARES = ("flexibility", "pair_shares", "triple_shares")
+_ONCE_OF_AANS_ONLY = (
+    "flexibility", "pair_shares", "triple_shares", "order_accuracy", "order_calibration",
+)  # fmt: skip
 _ADDED_COLUMNS = {
-    **{f"{table}.pattern": {"pattern": "'aan'"} for table in _TABLES_OF_SHARES},
+    **{f"{table}.pattern": {"pattern": "'aan'"} for table in _ONCE_OF_AANS_ONLY},
     "p_plain": {
         "p_plain": "p",
         "note": f"case when p is null then note else {literal(UNCORRECTED)} end",
@@ -58,7 +74,16 @@ _ADDED_COLUMNS = {
 """For a column that an old table lacks, the SQL for the columns that change with it."""
 
 
-def settings_of_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+def upgrade_manifest(manifest: dict[str, Any]) -> None:
+    """Add to the parsed `manifest.json` of an old study the settings and facts that it lacks."""
+    if manifest["format_version"] == 1:
+        manifest["settings"] = _settings_of_format_1(manifest.get("settings", {}))
+    if manifest["format_version"] < 3:
+        for name, stage in manifest.get("stages", {}).items():
+            stage["facts"] = _ADDED_FACTS.get(name, {}) | stage["facts"]
+
+
+def _settings_of_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     """Add the settings that format 1 had no name for, at the values that it went by."""
     patterns = load_language().defaults["patterns"]
     return stored | {
@@ -83,3 +108,30 @@ def with_todays_columns(table: str, rows: str, stored: Collection[str], schema: 
         for field in schema
     )
     return f"(select {', '.join(columns)} from {rows})"
+
+
+def stand_in(table: str, root: Location, query: Query) -> str | None:
+    """Return SQL that derives a table which an old study lacks, or None if that cannot be done."""
+    if table != "forms":
+        return None
+    types = [file for file in (root / "corpus/types").children() if not file.name.startswith(DRAFT)]
+    form = "replace(nfc_normalize(lower(form)), '’', '''')"
+    return f"(select {form} as form, lemma, pos from {query.files(types)})"
+
+
+def why_missing(file: str) -> str:
+    """Say why a finished stage may not have written this file."""
+    return _ADDED_TABLES.get(
+        file, "its settings did not ask for one, or an earlier aanspark made it"
+    )
+
+
+def records_reversibility(occurrence_columns: Collection[str]) -> bool:
+    """Return whether an `occurrences` with these stored columns tells reversible uses apart."""
+    return "reversible" in occurrence_columns
+
+
+def without_overstated_tests(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Blank the p-values and intervals of format 1, which overstate significance, for a report."""
+    blanks = dict.fromkeys(_OVERSTATED)
+    return [row | blanks if row.get("note") == UNCORRECTED else row for row in rows]

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _MEMORY_LIMIT = "1GB"
 """A query that needs more memory than this keeps the rest in temporary files."""
 _BATCH_ROWS = 250_000
+_MOST_WRITTEN_OUT = 5_000
 
 
 @cache
@@ -44,7 +45,9 @@ def _database() -> "DuckDBPyConnection":
 
 
 def literal(value: str | int) -> str:
-    """Write a string or a whole number as SQL, so that no text can be taken for code."""
+    """Write a string, whole number or truth value as SQL, so that no text is taken for code."""
+    if isinstance(value, bool):
+        return str(value)
     if not isinstance(value, str):
         return str(int(value))
     quoted = value.encode(errors="replace").decode().replace("'", "''")
@@ -81,6 +84,8 @@ class Query:
         if hasattr(value, "schema"):
             self._connection.register(name := f"arrow_{uuid4().hex}", value)
             return name
+        if len(value) > _MOST_WRITTEN_OUT:
+            return f"(select * from {self.value(pa.table({'value': list(value)}))})"
         # Values that are written out let DuckDB skip row groups, which parameters do not.
         return f"({', '.join(map(literal, value)) or 'null'})"
 

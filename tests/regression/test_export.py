@@ -10,10 +10,11 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 
 import aanspark
 from aanspark import InputError, cli
+from aanspark.corpus.function_words import uses
 from aanspark.language.loading import load_language
 from aanspark.language.stress import stress_dictionary
 from aanspark.study.folder import StudyFolder
-from aanspark.variation.regression import observations, uses
+from aanspark.variation.regression import observations
 from tests.regression import planted
 from tests.regression.planted import Use
 

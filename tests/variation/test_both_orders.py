@@ -1,14 +1,16 @@
 """A statistic on order rests only on contexts in which both orders would have been recorded."""
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import aanspark
 from aanspark.base.arrays import taken
 from aanspark.pipeline.planning import run_study
-from aanspark.variation.flexibility.uses import unmarked
+from aanspark.study.query.texts import is_whole_file
 from tests.api.studies import command
-from tests.corpora import InProcess, small_settings
+from tests.corpora import InProcess, small_settings, stored_tables
 
 TAGS = {"A": "ADJ\tJJ", "N": "NOUN\tNN", "V": "VERB\tVBN", "D": "DET\tDT", "R": "ADV\tRB"}
 
@@ -85,12 +87,32 @@ def test_a_pattern_of_two_slots_may_have_its_noun_first(tmp_path, gap):
     assert group["flexibility"] == pytest.approx(0.6)
 
 
-def test_more_text_than_one_arrow_array_can_hold():
-    """22 million documents with paths of 100 characters overflow 32-bit offsets. Here fewer and
-    longer paths do, and one chunk is repeated."""
-    shared = pa.array(["/corpus/" + "x" * 100_000] * 1000)
-    files = pa.chunked_array([shared] * 22 + [pa.array(["/corpus/alone"])])
-    documents = pa.table({"file": files})
-    assert files.nbytes > 2**31
-    assert unmarked(documents).nonzero()[0].tolist() == [22_000]
-    assert taken(documents, [22_000])["file"].to_pylist() == ["/corpus/alone"]
+def test_22_million_documents(tmp_path):
+    """Their paths are too long for Arrow's 32-bit offsets, even at 100 characters each."""
+    paths, size = pa.array(["/corpus/" + "x" * 92, "/corpus/alone"]), 2_000_000
+    parts = []
+    for start in range(0, 22_000_000, size):
+        numbers = np.arange(start, start + size)
+        files = pa.DictionaryArray.from_arrays((numbers == 21_999_998).astype(np.int8), paths)
+        parts.append(pa.table({"document": numbers, "file": files}))
+    study = stored_tables(tmp_path, documents=parts)
+    assert np.flatnonzero(is_whole_file(study)).tolist() == [21_999_998]
+    assert study.documents([7, 21_999_998]).sort_by("document")["file"].combine_chunks() == paths
+
+
+def test_rows_are_taken_from_more_text_than_one_arrow_array_can_hold():
+    long_words = pa.array(["x" * 100_000] * 1000)
+    words = pa.chunked_array([long_words] * 22 + [pa.array(["last"])])
+    assert words.nbytes > 2**31
+    assert taken(pa.table({"word": words}), [22_000])["word"].to_pylist() == ["last"]
+
+
+def test_the_export_and_the_comparison_count_the_same_uses(tmp_path):
+    phrases = ["a/D big/A red/A fire/N truck/N", "a/D red/A big/A truck/N", "a/D big/A big/A cup/N"]
+    phrases += ["some/D small/A plastic/N cups/N/cup", "some/D plastic/A small/A cups/N/cup"]
+    folder = study_of(tmp_path, [("x", phrase) for phrase in phrases] * 3)
+    uses = pq.read_table(aanspark.export_observations(folder, tmp_path / "uses.parquet").path)
+    assert uses["alphabetical"].to_pylist() == [True, False] * 3
+    [group] = aanspark.compare(folder, by="genre").groups.to_pylist()
+    [summary] = aanspark.open_study(folder).table("flexibility").to_pylist()
+    assert group["phrases"] == summary["phrases"] == 6

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from aanspark.study.query.texts import Texts
 from aanspark.variation.flexibility import estimates
 from aanspark.variation.flexibility.contrasts import Split, on_shared_pairs, q_values, shifts
 from aanspark.variation.flexibility.estimates import Estimate, difference, flexibility
 from aanspark.variation.flexibility.shares import Beta, Votes, fit_prior
-from aanspark.variation.flexibility.uses import Cells, Texts
+from aanspark.variation.flexibility.uses import Cells
 from aanspark.variation.flexibility.verdicts import verdict
 from benchmarks import flexibility as planted
 
@@ -137,6 +138,6 @@ def test_only_a_long_file_that_is_much_of_its_group_is_cut():
     sentences = np.array([3000, 3000, 500, 60_000, *[3000] * 30])
     groups = np.minimum(np.arange(34), 3)
     texts = Texts.cut(sentences, np.arange(34) != 1, groups)
-    assert texts.runs.tolist() == [15, 1, 1, 300, *[1] * 30]
+    assert texts.passages.tolist() == [15, 1, 1, 300, *[1] * 30]
     own = texts.of(np.full(60_000, 3), np.arange(777, 60_777))
     assert np.bincount(own).tolist() == [0] * 17 + [200] * 300

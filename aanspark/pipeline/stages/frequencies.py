@@ -2,10 +2,7 @@
 
 from typing import Any
 
-import pyarrow as pa
-
 from aanspark.base.errors import InputError, RunError
-from aanspark.base.memory import release_unused
 from aanspark.counting.duplicates import find_duplicates
 from aanspark.counting.frequencies import LISTED_BY_SHARD, Wanted, count_frequencies
 from aanspark.language.loading import load_language
@@ -15,8 +12,7 @@ from aanspark.settings.patterns import STUDIED
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 from aanspark.study.shards import shards, with_duplicates
-from aanspark.variation.flexibility.share_tables import Coded, Shares
-from aanspark.variation.flexibility.uses import Selection, read_uses
+from aanspark.variation.flexibility.share_tables import write_shares
 
 
 def inputs(settings: Settings, study: StudyFolder) -> Any:
@@ -63,7 +59,8 @@ def run(job: Job) -> dict[str, Any]:
             f"{job.study.root}: {read['tokens']:,} tokens were stored and {occurrences['words']:,} "
             "counted, so the stored corpus is damaged. Run again with --redo tokenize."
         )
-    _write_shares(job)
+    counted = job.study.with_unfinished("frequencies", job.output)
+    write_shares(counted, job.inputs["shares"], job.output)
     return {
         "tokens": occurrences["words"],
         "sentences": read["sentences"] - repeated * skip,
@@ -72,27 +69,3 @@ def run(job: Job) -> dict[str, Any]:
         "distinct": distinct,
         "occurrences": occurrences,
     }
-
-
-def _write_shares(job: Job) -> None:
-    """Each pattern is fitted on its own, and its rows follow those of the one before."""
-    study = job.study.with_unfinished("frequencies", job.output)
-    documents, summaries = job.study.table("documents", ["file", "sentences"]), []
-    with (
-        job.output.writing("pair_shares", 20_000, write_statistics=["first"]) as write_pairs,
-        job.output.writing("triple_shares", 20_000, write_statistics=["first"]) as write_triples,
-    ):
-        for name in job.inputs["shares"]:
-            uses = read_uses(study, Selection(name))
-            coded = Coded.of(uses, documents, job.inputs["distinct_sentences"])
-            del uses
-            release_unused()
-            shares = Shares(coded)
-            summaries.append(shares.summary | {"pattern": name})
-            for write, tables in (
-                (write_pairs, shares.pair_rows),
-                (write_triples, shares.triple_rows),
-            ):
-                for rows in tables():
-                    write(rows.append_column("pattern", pa.repeat(name, len(rows))))
-    job.output.write_table("flexibility", summaries)

@@ -17,6 +17,7 @@ from aanspark.report.study.others import other_phrases
 from aanspark.report.study.shares import explorer_shares
 from aanspark.report.study.thresholds import why_dropped
 from aanspark.study.folder import StudyFolder
+from aanspark.study.migrations import NO_OCCURRENCES
 
 MAX_LISTED = 20_000
 MAX_DETAILED = 5_000
@@ -45,6 +46,7 @@ def section(study: StudyFolder, kept: list[Row]) -> Markup:
         stack=stack,
         kept=len(kept),
         others=others,
+        no_occurrences=NO_OCCURRENCES,
         most_listed=MAX_LISTED,
         most_detailed=MAX_DETAILED,
         has_documents=study.has_table("documents"),
@@ -54,7 +56,7 @@ def section(study: StudyFolder, kept: list[Row]) -> Markup:
 
 
 def _kept_data(study: StudyFolder, listed: list[Row], uses: dict[str, Row]) -> dict[str, Any]:
-    """`uses` has the figures from `occurrences`, which a study of format 1 lacks."""
+    """`uses` has the figures from `occurrences`, if the study has that table."""
     detailed = listed[:MAX_DETAILED]
     columns, attested, reverse = _measures(study, detailed)
     sources, metadata, examples = _examples(study, detailed)

@@ -12,7 +12,7 @@ from aanspark.variation.regression.joint import PREDICTORS
 
 
 def section(study: StudyFolder) -> Markup:
-    if study.settings.stack.name not in study.facts("ordering").get("joint", {}):
+    if study.settings.stack.name not in study.facts("ordering")["joint"]:
         return Markup()
     coefficients, accuracy = (
         study.table(name).to_pylist() for name in ("joint_coefficients", "joint_accuracy")

@@ -16,14 +16,13 @@ def metadata_lines(study: StudyFolder, documents: pa.Array) -> dict[int, str]:
     """Return a line for each document, with the fields that `report.fields` names."""
     if not (fields := shown_fields(study, study.settings.report.fields)):
         return {}
-    sql = "select * from {documents} where document in {wanted}"
-    rows = study.query(sql, wanted=documents.drop_null().to_pylist()).to_pylist()
+    rows = study.documents(documents.drop_null().to_pylist()).to_pylist()
     return {row["document"]: line({name: row[name] for name in fields}) for row in rows}
 
 
 def shown_fields(study: StudyFolder, wanted: list[str]) -> list[str]:
     """Return the corpus's own spelling of these fields. Refuse one that it does not have."""
-    fields = {name.lower(): name for name in study.facts("tokenize").get("fields", [])}
+    fields = {name.lower(): name for name in study.facts("tokenize")["fields"]}
     for name in wanted:
         if name.lower() not in fields:
             raise InputError(

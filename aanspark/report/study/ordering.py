@@ -32,8 +32,7 @@ def section(study: StudyFolder) -> Markup:
 
 
 def _by_pattern(rows: list[Row]) -> dict[str, list[Row]]:
-    """A study of 0.1.0 has AANs only, and no such column."""
-    return {name: list(own) for name, own in groupby(rows, lambda row: row["pattern"] or "aan")}
+    return {name: list(own) for name, own in groupby(rows, lambda row: row["pattern"])}
 
 
 def _clusters(scale: list[Row]) -> list[Row]:

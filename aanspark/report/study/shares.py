@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from aanspark.base.arrays import index_of
 from aanspark.base.wording import Row
 from aanspark.study.folder import StudyFolder
 from aanspark.variation.flexibility.verdicts import VERDICTS, verdict
@@ -25,37 +23,31 @@ def explorer_shares(study: StudyFolder, phrases: list[Row]) -> dict[str, Any]:
     # A kept phrase has no pattern and no kinds.
     graded = [at for at, row in enumerate(phrases) if row.get("kinds", _GRADED) == _GRADED]
     rows, stack = [phrases[at] for at in graded], study.settings.stack.name
-    keys = {name: pa.array([row.get(name, stack) for row in rows], pa.string()) for name in _KEY}
-    for side, (table, names) in enumerate((("triple_shares", _KEY), ("pair_shares", _KEY[:3]))):
-        known, found = _grades(study, table, {name: keys[name] for name in names})
-        numbered = [grades.setdefault(grade, len(grades)) for grade in found]
-        places[np.array(graded, int)[known], side] = numbered
+    words = {name: pa.array([row.get(name, stack) for row in rows], pa.string()) for name in _KEY}
+    keys = pa.table(words | {"place": pa.array(graded, pa.int64())})
+    for side, table in enumerate(["triple_shares", "pair_shares"]):
+        for place, grade in _grades(study, table, keys):
+            places[place, side] = grades.setdefault(grade, len(grades))
     return {"shares": places.tolist(), "grades": list(grades), "verdicts": VERDICTS}
 
 
-def _grades(
-    study: StudyFolder, name: str, keys: dict[str, pa.Array]
-) -> tuple[np.ndarray, Iterator[tuple]]:
-    """Which keys the table has, in either order. For those: the share and its bounds in percent,
-    the texts, and the verdict's number."""
+def _grades(study: StudyFolder, table: str, keys: pa.Table) -> Iterator[tuple[int, tuple]]:
+    """Yield the `place` and the grade of each key that the table has, in either order.
 
-    def joined(columns: Any) -> pa.Array:
-        texts = (columns[name] for name in keys)
-        return pc.binary_join_element_wise(*texts, "\0", null_handling="replace")
-
-    orders = [joined(keys), joined(keys | {"first": keys["second"], "second": keys["first"]})]
-    listed = pa.chunked_array([keys["first"], keys["second"]]).unique()
-    pieces = [study.schema(name).empty_table()]
-    for rows in study.row_groups(name):  # It may have millions.
-        pieces.append(rows.filter(pc.and_(*(pc.is_in(rows[side], listed) for side in _KEY[1:3]))))
-    table = pa.concat_tables(pieces)
-    table = table.filter(pc.is_in(joined(table), pa.chunked_array(orders)))
-    stored = joined(table).combine_chunks()
-    ahead, behind = (index_of(order, stored) for order in orders)
-    places = np.where(ahead >= 0, ahead, behind)
-    known = places >= 0
-    figures = np.array([table[own].to_numpy()[places[known]] for own in ("share", "low", "high")])
-    figures = np.where(ahead[known] >= 0, figures, 1 - figures[[0, 2, 1]])
-    verdicts = map(VERDICTS.index, map(verdict, *figures[1:].tolist()))
-    texts = table["texts"].to_numpy()[places[known]].tolist()
-    return known, zip(*np.rint(100 * figures).astype(int).tolist(), texts, verdicts, strict=True)
+    A grade is the share and its two bounds in percent, the texts, and the number of the verdict.
+    """
+    same_noun = "and stored.noun = asked.noun" if table == "triple_shares" else ""
+    sql = f"""
+        select place, texts, share, low, high, stored.first = asked.first as is_stored_order
+        from {{{table}}} as stored join {{keys}} as asked
+            on stored.pattern = asked.pattern {same_noun}
+            and least(stored.first, stored.second) = least(asked.first, asked.second)
+            and greatest(stored.first, stored.second) = greatest(asked.first, asked.second)
+        order by place
+    """
+    for row in study.query(sql, keys=keys).to_pylist():
+        share, low, high = row["share"], row["low"], row["high"]
+        if not row["is_stored_order"]:
+            share, low, high = 1 - share, 1 - high, 1 - low
+        percents = (round(100 * value) for value in (share, low, high))
+        yield row["place"], (*percents, row["texts"], VERDICTS.index(verdict(low, high)))

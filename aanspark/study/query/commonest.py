@@ -11,20 +11,21 @@ import pyarrow as pa
 
 from aanspark.base.wording import Row
 from aanspark.study.folder import StudyFolder
+from aanspark.study.query.uses import NEIGHBOURS
 
 _WORD_SET = "hash(pattern, noun, least(first, second), greatest(first, second))"
 _COMMONEST_SETS = f"""
     with sets as materialized (
         select {_WORD_SET} as word_set, count(*) as uses,
             bool_or(strict and pattern = {{stack}}) as is_strict
-        from {{occurrences}} where "between" = 0 group by all
+        from {NEIGHBOURS} group by all
     )
     (select *, false as among_strict from sets order by uses desc limit {{most}} + 1)
     union all
     (select *, true from sets where is_strict order by uses desc limit {{most_strict}} + 1)
 """
 _CHOSEN_USES = f"""
-    from {{occurrences}} where "between" = 0 and {_WORD_SET} in (
+    from {NEIGHBOURS} where {_WORD_SET} in (
         select word_set from {{chosen}}
         union all select {_WORD_SET} from (select *, {{stack}} as pattern from {{triples}})
     )

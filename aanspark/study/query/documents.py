@@ -45,7 +45,7 @@ class StudyDocuments:
         return self.table["file"].to_pylist() + self.copies["file"].to_pylist()
 
     def can_place_copies(self, names: Sequence[str]) -> bool:
-        """Whether the copies' values of these fields are known. Version 0.2.0 kept no metadata."""
+        """Whether the copies' values of these fields are known."""
         needed = {as_text(name).lower() for name in names} - {"file", "folder"}
         needed |= {"date"} if "year" in needed else set()
         if needed & {"document", "sentences"}:  # Copies have neither a number nor this count.

@@ -7,13 +7,11 @@ from itertools import chain
 
 import pyarrow as pa
 
-from aanspark.api.lookup import rows_with
 from aanspark.base.arrays import among
 from aanspark.base.errors import InputError
 from aanspark.settings.shapes import PHRASE_KINDS, written
 from aanspark.study.folder import StudyFolder
 from aanspark.study.query.typed import CLASSES, Key, Word
-from aanspark.study.shards import CORPUS
 
 
 @dataclass(frozen=True)
@@ -71,8 +69,8 @@ class WordList:
 
     @cached_property
     def knows_forms(self) -> bool:
-        """This is false only for an old study that was passed on without its corpus."""
-        return self.study.has_table("forms") or (self.study.root / CORPUS).exists()
+        """Whether forms can be looked up, in their own table or else in the stored corpus."""
+        return self.study.has_table("forms") or self.study.has_corpus()
 
     def vocabulary_rows(self, word: Word) -> list[dict]:
         return [row for row in self._items(word.lemma) if row["kind"] in _classes(word)]
@@ -89,7 +87,7 @@ class WordList:
         rows = {key: row for key in phrases if (row := self.vocabulary_row(kind, key))}
         # Of all these tables, only `na` has its noun first.
         keys = {key[::-1] if kind == "na" else key: key for key in phrases if key not in rows}
-        found = rows_with(self.study, kind, keys.keys()) if kind in self.patterns else {}
+        found = self.study.rows_with(kind, keys.keys()) if kind in self.patterns else {}
         return rows | {keys[key]: row for key, row in found.items()}
 
     def vector_row(self, word: Word) -> int:

@@ -11,25 +11,25 @@ import pyarrow as pa
 from aanspark.base.arrays import Flags, Positions, flags, numbers, taken
 from aanspark.base.errors import InputError
 from aanspark.base.wording import counted, short_paths
-from aanspark.settings.patterns import STUDIED
+from aanspark.study import migrations
 from aanspark.study.folder import StudyFolder
-from aanspark.study.migrations import NO_REVERSIBILITY
 from aanspark.study.query.conditions import Condition
 from aanspark.study.query.documents import Documents, StudyDocuments
-from aanspark.study.query.typed import KIND_OF_CLASS
-from aanspark.study.schemas.counts import KINDS
+from aanspark.study.query.texts import PASSAGE_SENTENCES, Texts, is_whole_file
+from aanspark.study.query.uses import Selection, in_corpus_order, read_uses
 from aanspark.variation.comparing.bins import MISSING, Bin, binned, scale_for
-from aanspark.variation.flexibility.uses import (
-    RUN,
-    Selection,
-    Texts,
-    in_corpus_order,
-    read_uses,
-    recorded_pattern,
-    unmarked,
-)
 
 MOST_GROUPS = 300
+_COLUMNS = [
+    "first",
+    "second",
+    "document",
+    "sentence",
+    "position",
+    "length",
+    "is_repeat",
+    "is_evidence",
+]
 
 
 class Question(NamedTuple):
@@ -72,11 +72,11 @@ class Sample:
 
     @property
     def text_group(self) -> Positions:
-        return np.repeat(self.document_group, self.texts.runs)
+        return np.repeat(self.document_group, self.texts.passages)
 
     @property
     def text_tokens(self) -> np.ndarray:
-        return np.repeat(self.document_tokens / self.texts.runs, self.texts.runs)
+        return np.repeat(self.document_tokens / self.texts.passages, self.texts.passages)
 
 
 def selection_of(
@@ -90,19 +90,7 @@ def selection_of(
                 f"The studies are of different stacks, {pattern} and {others[0]}. Name a pattern "
                 "that all of them have, with --pattern."
             )
-    for study in studies:
-        own = recorded_pattern(study, pattern)
-    if not kinds:
-        steps = [step for step in own.rule.alternatives[0] if step.slot in own.roles[:2]]
-        # In the study's own patterns a language may ask for a narrower kind than `adj`.
-        is_ours = pattern in STUDIED and own.roles[2] is not None
-        of_adjectives = is_ours or all("adj" in step.choice for step in steps)
-        return Selection(pattern, ("adjective",) * of_adjectives)
-    names = (kinds if isinstance(kinds, str) else ",".join(kinds)).lower().split(",")
-    chosen = tuple(dict.fromkeys(KIND_OF_CLASS.get(name, name) for name in map(str.strip, names)))
-    if unknown := set(chosen) - {*KINDS, "any"}:
-        raise InputError(f"--kind {min(unknown)!r}: choose from {', '.join(KINDS)} and any.")
-    return Selection(pattern, () if "any" in chosen else chosen)
+    return [Selection.of(study, pattern, kinds) for study in studies][-1]
 
 
 def sample_of(studies: list[StudyFolder], question: Question) -> Sample:
@@ -115,28 +103,30 @@ def sample_of(studies: list[StudyFolder], question: Question) -> Sample:
         np.concatenate([numbers(table[name]) for table in tables])
         for name in ("tokens", "sentences")
     )
-    texts = Texts.cut(sentences, np.concatenate(list(map(unmarked, tables))) & keep, group)
-    found, (stacks, repeats) = [], np.zeros((2, texts.runs.sum()), np.int64)
+    texts = Texts.cut(sentences, np.concatenate(list(map(is_whole_file, studies))) & keep, group)
+    found, (stacks, repeats) = [], np.zeros((2, texts.passages.sum()), np.int64)
     for number, study in enumerate(studies):
-        uses = read_uses(study, question.selection)
+        uses = read_uses(study, question.selection, _COLUMNS)
         document = numbers(uses["document"]) + sum(sizes[:number])
         text, counts = texts.of(document, numbers(uses["sentence"])), keep[document]
         stacks += np.bincount(text[counts], minlength=len(stacks))
-        is_repeat = flags(uses["repeat"]) & study.settings.counting.distinct_sentences
-        repeats += np.bincount(text[counts & is_repeat], minlength=len(stacks))
-        counts &= flags(uses["shows_order"]) & ~is_repeat
+        repeats += np.bincount(text[counts & flags(uses["is_repeat"])], minlength=len(stacks))
+        counts &= flags(uses["is_evidence"])
         uses = uses.append_column("text", [text]).append_column("study", [text * 0 + number])
         order = in_corpus_order(uses)
         found.append(taken(uses, order[counts[order]]))
-    if cut := int(np.sum(texts.runs > 1)):
+    if cut := texts.cut_files:
         notes.append(
-            f"{counted(cut, 'long file')} had no inner marks. There, each run of about {RUN} "
-            "sentences counts as a text, and the intervals say nothing of other files."
+            f"{counted(cut, 'long file')} had no inner marks. There, each passage of about "
+            f"{PASSAGE_SENTENCES} sentences counts as a text, and the intervals say nothing of "
+            "other files."
         )
     notes += _cautions(studies)
-    is_old = any("reversible" not in study.stored_columns("occurrences") for study in studies)
-    if is_old and question.selection.kinds != ("adjective",):
-        notes.append(NO_REVERSIBILITY)
+    stored = [study.stored_columns("occurrences") for study in studies]
+    if question.selection.kinds != ("adjective",) and not all(
+        map(migrations.records_reversibility, stored)
+    ):
+        notes.append(migrations.NO_REVERSIBILITY)
     uses = pa.concat_tables(found)
     return Sample(documents, groups, scale, group, tokens, texts, stacks, repeats, uses, notes)
 
@@ -201,7 +191,7 @@ def _grouped(
         groups.append(Group(label, names[study], bins[place], known_copies, keeps_repeats))
     notes += [
         f"The study {name} left out {counted(size, 'copied document')}, and lacks the values that "
-        "would tell their groups. If an earlier aanspark made the study, run it again."
+        f"would tell their groups. {migrations.NO_FIELDS_OF_COPIES}"
         for name, size in zip(names, unplaced, strict=True)
         if size
     ]

@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from aanspark.api.examples import Example, quoted
 from aanspark.base.arrays import numbers, taken
 from aanspark.base.wording import Row
 from aanspark.study.folder import StudyFolder
-from aanspark.study.shards import stored_shards
+from aanspark.study.query.sentences import Example, quote_uses
 from aanspark.variation.comparing.grouping import Sample
 from aanspark.variation.flexibility.contrasts import Split, q_values, shifts
 from aanspark.variation.flexibility.uses import Pairs
@@ -64,8 +63,8 @@ def sentences_of(studies: list[StudyFolder], sample: Sample, rows: list[Row]) ->
         chosen = np.array([use for use in groups if study_of[use] == number], np.int64)
         if not len(chosen):
             continue
-        if {*study.table("sources", ["shard"])["shard"].to_pylist()} <= stored_shards(study.root):
-            found |= dict(zip(chosen.tolist(), quoted(study, sample.uses, chosen), strict=True))
+        if study.has_corpus():
+            found |= dict(zip(chosen.tolist(), quote_uses(study, sample.uses, chosen), strict=True))
         else:
             sample.notes.append(f"{study.root.name} lacks its folder corpus, and so its sentences.")
     listed = sample.documents.studies

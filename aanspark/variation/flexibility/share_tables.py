@@ -6,7 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from aanspark.base.arrays import Flags, Positions, flags, grouped, numbers, sorting, taken
+from aanspark.base.arrays import Flags, Positions, grouped, numbers, sorting, taken
+from aanspark.base.memory import release_unused
+from aanspark.study.folder import StudyFolder
+from aanspark.study.output import StageOutput
+from aanspark.study.query.texts import Texts
+from aanspark.study.query.uses import Selection, in_corpus_order, read_uses
 from aanspark.variation.flexibility.estimates import Couples, flexibility
 from aanspark.variation.flexibility.shares import (
     Beta,
@@ -15,16 +20,33 @@ from aanspark.variation.flexibility.shares import (
     fit_strength,
     triple_priors,
 )
-from aanspark.variation.flexibility.uses import (
-    Cells,
-    Pairs,
-    Texts,
-    in_corpus_order,
-    ranked,
-    unmarked,
-)
+from aanspark.variation.flexibility.uses import Cells, Pairs, ranked
 
 _ROWS_AT_ONCE = 1_000_000
+
+
+def write_shares(study: StudyFolder, patterns: list[str], output: StageOutput) -> None:
+    """Write the tables `flexibility`, `pair_shares` and `triple_shares`.
+
+    Each pattern is fitted on its own, and its rows follow those of the one before.
+    """
+    texts, summaries = Texts.of_study(study), []
+    with (
+        output.writing("pair_shares", 20_000, write_statistics=["first"]) as write_pairs,
+        output.writing("triple_shares", 20_000, write_statistics=["first"]) as write_triples,
+    ):
+        for pattern in patterns:
+            uses = Coded.of(study, pattern, texts)
+            release_unused()
+            shares = Shares(uses)
+            summaries.append(shares.summary | {"pattern": pattern})
+            for write, pieces in (
+                (write_pairs, shares.pair_rows),
+                (write_triples, shares.triple_rows),
+            ):
+                for rows in pieces():
+                    write(rows.append_column("pattern", pa.repeat(pattern, len(rows))))
+    output.write_table("flexibility", summaries)
 
 
 class Coded(NamedTuple):
@@ -37,12 +59,10 @@ class Coded(NamedTuple):
     text: Positions
 
     @classmethod
-    def of(cls, uses: pa.Table, documents: pa.Table, distinct: bool) -> "Coded":
+    def of(cls, study: StudyFolder, pattern: str, texts: Texts) -> "Coded":
+        columns = ["first", "second", "noun", "document", "sentence", "position", "length"]
+        uses = read_uses(study, Selection(pattern), columns, only_evidence=True)
         order = in_corpus_order(uses)
-        counts = flags(uses["shows_order"]) & ~(flags(uses["repeat"]) & distinct)
-        order = order[counts[order]]
-        one_group = np.zeros(len(documents), np.int64)
-        texts = Texts.cut(numbers(documents["sentences"]), unmarked(documents), one_group)
         text = texts.of(numbers(uses["document"])[order], numbers(uses["sentence"])[order])
         nouns, noun = ranked(uses["noun"])
         return cls(Pairs.of(uses, order), nouns, noun[order], texts, text)
@@ -60,8 +80,8 @@ class Shares:
             "phrases": len(uses.text),
             "pairs": len(pairs.members),
             "effective_pairs": effective_pairs(cells),
-            "texts": int(uses.texts.runs.sum()),
-            "cut_files": np.count_nonzero(uses.texts.runs > 1),
+            "texts": len(uses.texts),
+            "cut_files": uses.texts.cut_files,
             "prior": self._prior,
         }
         del cells

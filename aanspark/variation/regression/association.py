@@ -7,7 +7,7 @@ from aanspark.language.grammar import Choice, Steps
 from aanspark.language.sentences import WORD_CLASSES
 from aanspark.settings.patterns import Pattern
 from aanspark.settings.shapes import STACKS
-from aanspark.variation.regression.uses import Uses, paired
+from aanspark.variation.regression.numbered import Uses, paired
 
 Term = tuple[str, str, int]
 """A table, its column of adjectives, and whether its counts are added or taken away."""

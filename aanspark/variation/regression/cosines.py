@@ -14,7 +14,7 @@ from aanspark.settings.shapes import STACKS
 from aanspark.space.stored import StoredSpace
 from aanspark.space.weighting import inverse
 from aanspark.study.folder import StudyFolder
-from aanspark.variation.regression.uses import Rows, Uses
+from aanspark.variation.regression.numbered import Rows, Uses
 
 _CELLS_AT_ONCE = 200_000
 _SLOTS = {"a": "adj", "b": "adj", "noun": "noun"}

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from aanspark.variation.regression import logistic
+from aanspark.variation.regression.numbered import drawn
 from aanspark.variation.regression.observations import Observations
-from aanspark.variation.regression.uses import drawn
 
 Row = dict[str, Any]
 

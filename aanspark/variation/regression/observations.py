@@ -12,9 +12,10 @@ from aanspark.base.memory import release_unused
 from aanspark.composition import Model
 from aanspark.predictor.norms import Ratings
 from aanspark.study.folder import StudyFolder
+from aanspark.study.query.texts import Texts
 from aanspark.variation.regression.association import Association
 from aanspark.variation.regression.cosines import Cosines
-from aanspark.variation.regression.uses import Rows, Uses, paired, rows_at
+from aanspark.variation.regression.numbered import Rows, Uses, paired, rows_at
 from aanspark.variation.regression.words import (
     Sounds,
     base_nouns,
@@ -27,7 +28,6 @@ Columns = dict[str, np.ndarray | pa.Array | pa.ChunkedArray]
 _SIDES = ("a", "b")
 _IDENTITY = ("sentence", "position", "a", "b", "noun")
 _ROWS_AT_ONCE = 100_000
-_LONGEST_DOCUMENT, _PASSAGE = 0.05, 200
 
 
 class Observations:
@@ -71,7 +71,7 @@ class Observations:
     def of_uses(self) -> Iterator[pa.Table]:
         """Piece by piece. There is always one, which may be empty."""
         chosen = Tally.of(paired(self.sample["sentence"], self.sample["position"]))
-        for shard in self.uses.by_shard():
+        for shard in self.uses.in_batches():
             for start in range(0, max(len(shard["a"]), 1), _ROWS_AT_ONCE):
                 rows = rows_at(shard, slice(start, start + _ROWS_AT_ONCE))
                 sampled = self._is_sampled(rows, chosen)
@@ -113,7 +113,7 @@ class Observations:
             columns |= self._cosines.composed(rows)
         place = {
             "sentence_number": rows["sentence"],
-            "passage_number": self._passages(rows),
+            "passage_number": self._texts.of(rows["document"], rows["sentence"]),
             "document": rows["document"],
         }
         return self._finished(columns, {"phrase_uses": rows["uses"]} | (more or {}) | place)
@@ -176,15 +176,8 @@ class Observations:
         return tally.get(paired(np.searchsorted(pairs, paired(rows["a"], rows["b"])), rows["noun"]))
 
     @cached_property
-    def _is_long(self) -> np.ndarray:
-        documents = self.study.table("documents", ["document", "sentences"])
-        sizes = np.bincount(documents["document"].to_numpy(), documents["sentences"].to_numpy())
-        return sizes > _LONGEST_DOCUMENT * sizes.sum()
-
-    def _passages(self, rows: Rows) -> np.ndarray:
-        """A document that is much of the corpus is cut up, or too few would be left to compare."""
-        runs = len(self._is_long) + rows["sentence"] // _PASSAGE
-        return np.where(self._is_long[rows["document"]], runs, rows["document"])
+    def _texts(self) -> Texts:
+        return Texts.of_study(self.study)
 
 
 def _as_table(columns: Columns) -> pa.Table:

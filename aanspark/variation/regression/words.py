@@ -13,7 +13,7 @@ from aanspark.language.sentences import WORD_CLASSES
 from aanspark.language.stress import stress_dictionary
 from aanspark.study.schemas.counts import KINDS
 from aanspark.variation.regression.association import Association
-from aanspark.variation.regression.uses import Uses
+from aanspark.variation.regression.numbered import Uses
 
 _KINDS = dict(zip(WORD_CLASSES, KINDS, strict=False))
 _CLASSES = {kind: pos for pos, kind in _KINDS.items()} | {"quantifier": "adj", "participle": "adj"}

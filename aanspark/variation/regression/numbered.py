@@ -7,16 +7,13 @@ from zlib import crc32
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from aanspark.base.arrays import Column, flags, grouped, numbers, strings
-from aanspark.base.files.storage import Location
 from aanspark.base.kernels.strings import StringTable
 from aanspark.base.kernels.tallies import scrambled
-from aanspark.base.threads import in_turn
 from aanspark.language.normalising import normalise_all
-from aanspark.study.folder import StudyFolder, opened
-from aanspark.variation.flexibility.uses import recorded_pattern
+from aanspark.study.folder import StudyFolder
+from aanspark.study.query.uses import Selection, recorded_pattern, uses_in_batches
 
 Rows = dict[str, np.ndarray]
 """Columns of one length. Words are numbers of a `Numbering`."""
@@ -73,17 +70,16 @@ def drawn(seed: int, *columns: np.ndarray) -> np.ndarray:
 
 
 class Uses:
-    """Only the uses that the pattern's own table counts. The wider rows of `occurrences` are
-    recorded more readily in one order than in the other, so being among them tells of order."""
+    """The uses of a pattern that are evidence of order, with their words as numbers."""
 
     def __init__(self, study: StudyFolder, name: str) -> None:
         self.study, self.name, self.pattern = study, name, recorded_pattern(study, name)
         self.numbering, self.seed = Numbering(), study.settings.ordering.seed
         self.noun_forms = Numbering()
-        """It grows with `by_shard`, which adds nothing to `numbering`."""
+        """It grows with `in_batches`, which adds nothing to `numbering`."""
         self.kinds: dict[str, np.ndarray] = {}
         """How often each word had each kind here, repeated sentences included."""
-        self._distinct = study.settings.counting.distinct_sentences
+        self._selection = _selection(study, name)
         self.phrases = self._phrases()
         """Each two words and noun, with their `uses`, and the one of these that drew lowest."""
         words = self.numbering.strings().fill_null("").cast(pa.binary()).to_pylist()
@@ -94,11 +90,16 @@ class Uses:
         """Each word's place in alphabetical order."""
         return pc.rank(self.numbering.strings()).to_numpy().astype(np.int64)
 
-    def by_shard(self) -> Iterator[Rows]:
-        """In the order of the text. As stored they are sorted by phrase, which tells its order."""
-        for part in self.study.parts("occurrences"):
-            rows = joined([self._rows(batch) for batch in self._batches(part, ["noun_form"])])
-            yield rows_at(rows, np.lexsort((rows["position"], rows["sentence"])))
+    def in_batches(self) -> Iterator[Rows]:
+        """Yield the uses in the order of the corpus. The first batch is empty.
+
+        As stored they are sorted by phrase, which would give their order away.
+        """
+        columns = [*_WORDS, *_PLACE, "noun_form", "is_evidence"]
+        batches = uses_in_batches(
+            self.study, self._selection, columns, only_evidence=True, in_order=True
+        )
+        return map(self._rows, batches)
 
     def sample(self, size: int) -> Rows:
         """One use each of at most so many phrases, in order of their `draw`."""
@@ -107,22 +108,6 @@ class Uses:
             self.phrases, np.argpartition(draws, size)[:size] if size < len(draws) else draws < 1
         )
         return rows_at(rows, np.argsort(rows["draw"]))
-
-    def _batches(self, part: Location, more: list[str]) -> Iterator[pa.Table]:
-        """The pattern's rows. There is always one batch, which may be empty."""
-        columns = ["pattern", "strict", "repeat", *_WORDS, *_PLACE, *more]
-        labels = ["pattern", "first_kind", "second_kind"]
-        with self.study.unchanged(), opened(part) as stream:
-            file = pq.ParquetFile(stream, read_dictionary=labels)
-            waiting = [file.schema_arrow.empty_table().select(columns)]
-            for batch in file.iter_batches(_ROWS_AT_ONCE, columns=columns):
-                names = batch["pattern"]
-                own = pc.equal(names.dictionary, self.name).take(names.indices)
-                waiting.append(pa.table(batch.filter(pc.and_(own, batch["strict"]))))
-                if sum(map(len, waiting)) >= _ROWS_AT_ONCE:
-                    yield pa.concat_tables(waiting).combine_chunks()
-                    del waiting[1:]
-            yield pa.concat_tables(waiting).combine_chunks()
 
     def _rows(self, batch: pa.Table, *, count_kinds: bool = False) -> Rows:
         slots, add = ("first", "second"), self.numbering.add
@@ -134,7 +119,7 @@ class Uses:
             differs = flags(pc.not_equal(batch[f"{slot}_form"], batch[slot]))
             own[differs] = add(batch[f"{slot}_form"].filter(differs), normalised=True)
             if count_kinds:
-                self._count_kinds(words, batch[f"{slot}_kind"].combine_chunks())
+                self._count_kinds(words, batch[f"{slot}_kind"].dictionary_encode().combine_chunks())
         forward = flags(pc.less(batch["first"], batch["second"]))
         rows = {name: numbers(batch[name]) for name in _PLACE} | {"alphabetical": forward}
         rows["a"], rows["b"] = np.where(forward, lemmas, lemmas[::-1])
@@ -143,28 +128,43 @@ class Uses:
         if "noun_form" in batch.column_names:
             rows["noun_form"] = self.noun_forms.add(batch["noun_form"], normalised=True)
         rows["draw"] = drawn(self.seed, rows["sentence"], rows["position"])
-        return rows_at(rows, (rows["a"] != rows["b"]) & ~(flags(batch["repeat"]) & self._distinct))
+        return rows_at(rows, flags(batch["is_evidence"]))
 
     def _phrases(self) -> Rows:
         """Memory goes by the number of distinct phrases, however many uses they have."""
         pieces: list[Rows] = []
-        for batches in in_turn(lambda p: [*self._batches(p, [])], self.study.parts("occurrences")):
-            for batch in batches:
-                rows = self._rows(batch, count_kinds=True)
-                rows["uses"] = np.ones(len(rows["a"]), np.int64)
-                pieces.append(rows | {"alphabetical_uses": rows["alphabetical"].astype(np.int64)})
-                merged, *fresh = (len(piece["a"]) for piece in pieces)
-                if sum(fresh) > merged // 2 + 4 * _ROWS_AT_ONCE:
-                    pieces = [_merged(pieces)]
+        for batch in uses_in_batches(
+            self.study, self._selection, [*_WORDS, *_PLACE, "is_evidence"]
+        ):
+            rows = self._rows(batch, count_kinds=True)
+            rows["uses"] = np.ones(len(rows["a"]), np.int64)
+            pieces.append(rows | {"alphabetical_uses": rows["alphabetical"].astype(np.int64)})
+            merged, *fresh = (len(piece["a"]) for piece in pieces)
+            if sum(fresh) > merged // 2 + 4 * _ROWS_AT_ONCE:
+                pieces = [_merged(pieces)]
         return _merged(pieces)
 
     def _count_kinds(self, words: np.ndarray, kinds: pa.DictionaryArray) -> None:
         codes, names = numbers(kinds.indices), kinds.dictionary.to_pylist()
         for code in np.flatnonzero(np.bincount(codes)):
+            if self._selection.kinds and names[code] not in self._selection.kinds:
+                continue  # The tagger has slipped in this use of a selected pair.
             counts = np.bincount(words[codes == code], minlength=len(self.numbering))
             before = self.kinds.get(names[code], counts[:0])
             counts[: len(before)] += before
             self.kinds[names[code]] = counts
+
+
+def _selection(study: StudyFolder, pattern: str) -> Selection:
+    """Select the kinds of word that the study takes for adjectives.
+
+    Unlike comparisons, the regression keeps quantifiers, because it has a predictor for them.
+    """
+    selection = Selection.of(study, pattern)
+    if not selection.kinds:
+        return selection
+    participles = ["participle"] if study.settings.reading.participles else []
+    return selection._replace(kinds=(*selection.kinds, "quantifier", *participles))
 
 
 def _merged(pieces: list[Rows]) -> Rows:
