@@ -8,7 +8,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from aanspark.base.arrays import flags, numbers
+from aanspark.base.arrays import numbers
 from aanspark.study.folder import StudyFolder
 from aanspark.study.query.uses import Selection, read_uses
 from aanspark.variation.flexibility.contrasts import Split, on_shared_pairs, shifts
@@ -162,10 +162,10 @@ def share_coverage(rng, pairs, prior=0.3, strength=8):
 
 def study_cells(folder):
     study = StudyFolder.open(folder)
-    uses = read_uses(study, Selection(study.settings.stack.name), ["*"], only_evidence=True)
-    pairs, keep = Pairs.of(uses), ~flags(uses["repeat"])
-    order = pairs.alphabetical[keep]
-    return Cells.of(pairs.pair[keep], numbers(uses["document"])[keep], order), order
+    selection = Selection(study.settings.stack.name)
+    uses = read_uses(study, selection, ["first", "second", "document"], only_evidence=True)
+    pairs = Pairs.of(uses)
+    return Cells.of(pairs.pair, numbers(uses["document"]), pairs.alphabetical), pairs.alphabetical
 
 
 def random_real_groups(rng, cells, order, splits):

@@ -151,7 +151,7 @@ def test_examples_are_complete_when_duplicates_are_skipped(corpus, copy):
     ("question", "message"),
     [
         (lambda study: study.vector("hosue"), "no 'hosue'. Did you mean house"),
-        (lambda study: study.phrase("big old carr"), "no 'carr'. Did you mean car"),
+        (lambda study: study.phrase("big old carr"), "no 'carr' as a noun. Did you mean car"),
         (lambda study: study.vector("sell"), "no vector, though its count is"),
         (lambda study: study.vector("house old"), "no 'house' as an adjective"),
         (lambda study: study.vector("old/noun house"), "adjectives and then a noun"),
@@ -250,7 +250,7 @@ def test_any_recorded_phrase_is_answered_once_it_is_counted(counted, text, figur
 
 
 def test_examples_of_a_recorded_phrase_are_looked_up_with_their_metadata(counted, monkeypatch):
-    monkeypatch.setattr(examples, "_search", None)
+    monkeypatch.setattr(examples, "search_corpus", None)
     found = counted.examples("total estimated population")
     assert [(e.document, e.metadata["genre"], e.line) for e in found] == [
         (0, "g0", 3),

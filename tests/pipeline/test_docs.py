@@ -45,6 +45,6 @@ def test_the_code_names_only_pages_that_exist():
 
 def test_the_changelog_starts_with_this_version():
     assert (
-        re.search(r"^## (.*)", (PROJECT / "CHANGELOG.md").read_text("utf-8"), re.M)[1]
+        re.search(r"^## (\d.*)", (PROJECT / "CHANGELOG.md").read_text("utf-8"), re.M)[1]
         == __version__
     )

@@ -61,7 +61,7 @@ def test_a_rerun_may_die_at_any_change_to_the_folder(tmp_path, monkeypatch, erro
         small_settings(write_conllu(tmp_path / name, sentences), spark__partitions=2)
         for name, sentences in (("old.conllu", old), ("new.conllu", new))
     )
-    options = {"until": "frequencies", "cluster": InProcess()}
+    options = {"until": "frequencies", "cluster": InProcess(), "force": True}
     run_study(before, tmp_path / "before", **options)
     whole = [naive.frequencies(sentences)["words"] for sentences in (old, new)]
     changes = ["create", "move_to", "delete"]
@@ -153,7 +153,7 @@ def test_a_disk_that_really_fills_gives_one_message(corpus, clean, tmp_path):
     try:
         arguments = ["run", corpus, "--out", tmp_path, *SMALL_OPTIONS]
         said = refusal(aanspark(*arguments), status=1)
-        assert said.startswith(f"Error: {tmp_path}")
+        assert f" {tmp_path}/" in said
         assert "No space left on device. Free some space" in said
         subprocess.run(["mount", "-o", "remount,size=64m", tmp_path], check=True)
         assert aanspark(*arguments, prelude=WITHOUT_SPARK).returncode == 0

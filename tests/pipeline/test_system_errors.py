@@ -80,7 +80,7 @@ def test_a_write_that_fails_midway_names_its_file(corpus, tmp_path):
     arguments = ["run", corpus, "--out", tmp_path, *SMALL_OPTIONS]
     # The limit would also cut short the files in which Python caches compiled modules.
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
-    message = refusal(aanspark(*arguments, prelude=WITHOUT_SPARK + limit, env=environment))
+    message = refusal(aanspark(*arguments, prelude=WITHOUT_SPARK + limit, env=environment), 1)
     assert message.startswith(f"Error: {tmp_path}/")
     assert "File too large. Raise the limit" in message
 
@@ -103,7 +103,7 @@ def test_a_full_disk_in_a_spark_task(cluster):
         with Location.of(path).create() as stream:
             stream.write(b"x")
 
-    with pytest.raises(RunError, match=r"^/dev/full: No space left on device\. Free some space"):
+    with pytest.raises(RunError, match=r": /dev/full: No space left on device\. Free some space"):
         cluster.map(write, ["/dev/full"], lambda _: None)
 
 

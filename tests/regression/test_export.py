@@ -10,11 +10,11 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 
 import aanspark
 from aanspark import InputError, cli
-from aanspark.corpus.function_words import uses
 from aanspark.language.loading import load_language
 from aanspark.language.stress import stress_dictionary
+from aanspark.study import sql
 from aanspark.study.folder import StudyFolder
-from aanspark.variation.regression import observations
+from aanspark.variation.regression import numbered, observations
 from tests.regression import planted
 from tests.regression.planted import Use
 
@@ -89,13 +89,14 @@ def test_random_orders_cannot_be_told_from_any_column(tmp_path):
     assert accuracy(x.assign(leak=leak)) > 0.6, "the classifier must find a leak that is there"
 
 
-def test_measures_match_their_definitions(study):
-    rows = exported(study)
-    alone = Counter((use.first, use.noun) for use in PHRASES if use.pattern == "an")
+def test_measures_match_their_definitions(tmp_path):
+    planted_uses = [use for use in PHRASES if use.pattern != "mixed"]
+    rows = exported(planted.study_of(tmp_path, planted_uses))
+    alone = Counter((use.first, use.noun) for use in planted_uses if use.pattern == "an")
     phrases = Counter({frozenset(key): count for key, count in alone.items()})
-    phrases.update(frozenset(use[1:]) for use in PHRASES if use.pattern == "aan")
+    phrases.update(frozenset(use[1:]) for use in planted_uses if use.pattern == "aan")
     whole = np.array(list(phrases.values()), float)
-    tags = Counter(t[1:] for n, use in enumerate(PHRASES) for t in planted.sentence(use, n))
+    tags = Counter(t[1:] for n, use in enumerate(planted_uses) for t in planted.sentence(use, n))
 
     def pmi(word, noun):
         totals = [
@@ -161,7 +162,8 @@ def test_the_rows_do_not_depend_on_partitions(study, tmp_path):
 
 def test_pairs_sum_up_the_uses_however_they_are_cut(study, monkeypatch):
     rows = exported(study)
-    monkeypatch.setattr(uses, "_ROWS_AT_ONCE", 30)
+    monkeypatch.setattr(sql, "_BATCH_ROWS", 30)
+    monkeypatch.setattr(numbered, "_ROWS_AT_ONCE", 30)
     monkeypatch.setattr(observations, "_ROWS_AT_ONCE", 70)
     pd.testing.assert_frame_equal(exported(study), rows)
     names = ["alphabetical", "a_pmi", "diff_pmi", "b_frequency", "diff_letters"]

@@ -172,7 +172,7 @@ def test_the_csv_has_all_rows_in_their_order_and_text_stays_text(folder, page):
     assert [row["phrase"] for row in rows[:20]] == [*map(guarded, first)]
     assert len(rows) == len(rigid) > 20
     for row in rows:
-        assert int(row["count"]) == rigid[row["phrase"]]["count"]
+        assert int(row["strict_count"]) == rigid[row["phrase"]]["count"]
         assert row["reverse"] == guarded("{second} {first} {noun}".format(**rigid[row["phrase"]]))
     values = [float(row["corp_delta_pmi"]) for row in rows]
     assert values == sorted(values, reverse=True)

@@ -1,5 +1,6 @@
 import json
 import re
+from collections import Counter
 
 import pytest
 
@@ -74,7 +75,7 @@ def test_the_explorer_states_its_cap(study, monkeypatch):
     monkeypatch.setattr(explorer, "MAX_LISTED", 9)
     html = report_page(study, None)
     rows = json.loads(re.search(r'id="explorer-data">(.*?)</script>', html)[1])["rows"]
-    assert [len(row) > 9 for row in rows] == [True] * 5 + [False] * 4
+    assert [len(row) > 11 for row in rows] == [True] * 5 + [False] * 4
     assert re.search(r"lists 9 of the (\d+) kept AANs.*details for 5 of the \1 kept", html, re.S)
 
 
@@ -92,7 +93,10 @@ def test_the_explorer_searches_sorts_and_shows_text_as_text(study, folder, page)
         return page.locator(f"tr.phrase > :nth-child({number})").all_text_contents()
 
     page.click("th[data-key=count]")
-    counts = sorted((row["count"] for row in kept.values()), reverse=True)
+    occurrences = study.table("occurrences").to_pylist()
+    uses = Counter(r["phrase"] for r in occurrences if r["pattern"] == "aan" and not r["between"])
+    assert any(uses[item] > row["count"] for item, row in kept.items())
+    counts = sorted((uses[item] for item in kept), reverse=True)
     assert list(map(int, column(3))) == counts[:20]
     page.click("#next")
     assert list(map(int, column(3))) == counts[20:40]

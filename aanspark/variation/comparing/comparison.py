@@ -88,7 +88,7 @@ def _groups(sample: Sample, pairs: Pairs, cells: Cells) -> Iterator[Row]:
             "copies": group.copies,
             "stacks": stacks,
             "phrases": phrases,
-            "repeats": sample.repeats[texts].sum() if group.keeps_repeats else None,
+            "repeats": int(sample.repeats[texts].sum()) if group.keeps_repeats else None,
             "effective_pairs": effective_pairs(own),
             **{name: value and 1e6 * value for name, value in per_token.columns("rate").items()},
             **flexibility(own).columns("flexibility"),

@@ -12,6 +12,7 @@ from aanspark.base.arrays import Column, flags, grouped, numbers, strings
 from aanspark.base.kernels.strings import StringTable
 from aanspark.base.kernels.tallies import scrambled
 from aanspark.language.normalising import normalise_all
+from aanspark.settings.patterns import STUDIED
 from aanspark.study.folder import StudyFolder
 from aanspark.study.query.uses import Selection, recorded_pattern, uses_in_batches
 
@@ -156,15 +157,14 @@ class Uses:
 
 
 def _selection(study: StudyFolder, pattern: str) -> Selection:
-    """Select the kinds of word that the study takes for adjectives.
+    """Select the words that the study takes for adjectives, or in a user's pattern any words.
 
     Unlike comparisons, the regression keeps quantifiers, because it has a predictor for them.
     """
-    selection = Selection.of(study, pattern)
-    if not selection.kinds:
-        return selection
+    if pattern not in STUDIED:
+        return Selection(pattern, kinds=())
     participles = ["participle"] if study.settings.reading.participles else []
-    return selection._replace(kinds=(*selection.kinds, "quantifier", *participles))
+    return Selection(pattern, ("adjective", "quantifier", *participles))
 
 
 def _merged(pieces: list[Rows]) -> Rows:
