@@ -160,7 +160,7 @@ def test_two_studies_one_of_them_a_single_file(study, tmp_path):
     assert (first["group"], second["group"]) == ("demo", "whole")
     assert (second["documents"], second["texts"], second["phrases"]) == (1, 7, 1402)
     assert second["flexibility_low"] < 0.5 < second["flexibility_high"] < 0.6
-    assert "run of about 200 sentences" in found.notes[0]
+    assert "passage of about 200 sentences" in found.notes[0]
     assert aanspark.open_study(whole).table("flexibility")["cut_files"].to_pylist() == [1]
     labels = aanspark.compare(study, whole, by="genre").groups["group"].to_pylist()
     assert labels == ["demo: news", "demo: review", "demo: (missing)", "whole: (missing)"]
