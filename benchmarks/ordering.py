@@ -11,13 +11,13 @@ import subprocess
 import time
 
 import numpy as np
+from scipy.special import expit
 
 from aanspark.base.files.sheets import read_sheet
 from aanspark.predictor.evaluation import baselines, seen_pairs
 from aanspark.predictor.evidence import UNKNOWN, Phrases
 from aanspark.predictor.features import FAMILIES
 from aanspark.predictor.model import Predictor
-from aanspark.predictor.network import logistic
 from aanspark.predictor.norms import Norms
 from aanspark.predictor.questions.scale import learned_scale, r_squared
 from aanspark.study.folder import StudyFolder
@@ -93,7 +93,7 @@ def score_orders(
         show("predictor, on the sample", log_odds, sample)
         scores = model_scores(python, model, columns, np.flatnonzero(sample))
         show(f"{model.rpartition('/')[2]}, on the sample", scores, sample)
-    confidence = np.average(logistic(np.abs(log_odds)), weights=counts)
+    confidence = np.average(expit(np.abs(log_odds)), weights=counts)
     print(f"  mean confidence {100 * confidence:.1f}; {len(rows) / seconds:,.0f} rows a second")
 
 

@@ -33,9 +33,7 @@ def register(app: typer.Typer) -> None:
 def neighbours(
     folder: Folder,
     words: Words,
-    limit: Annotated[
-        int, Option("--limit", "--top", "-n", min=1, metavar="N", help="How many.")
-    ] = 10,
+    limit: Annotated[int, Option("--limit", "-n", min=1, metavar="N", help="How many.")] = 10,
     kind: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="Only noun, adj, an or aan (na or naa). May be repeated."),

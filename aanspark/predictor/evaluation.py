@@ -4,7 +4,9 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
+from aanspark.base import logistic
 from aanspark.predictor.evidence import (
     MIRRORED,
     MIXED,
@@ -16,9 +18,8 @@ from aanspark.predictor.evidence import (
 )
 from aanspark.predictor.extraction import Examples
 from aanspark.predictor.features import FAMILIES
-from aanspark.predictor.fitting import Fitted, antisymmetric_regression, pattern_cases
+from aanspark.predictor.fitting import Fitted, pattern_cases
 from aanspark.predictor.model import pattern_chances
-from aanspark.predictor.network import logistic
 
 Row = dict[str, Any]
 
@@ -128,7 +129,7 @@ def outcomes(fitted: Fitted, layer: str) -> Outcomes:
     examples = fitted.testing[layer]
     scores = fitted.blind.listed_log_odds(examples.phrases, PATTERN_OF[layer])
     observed = np.where(scores > 0, *by_phrase(examples))
-    return Outcomes(logistic(np.abs(scores)), observed, np.ones(len(scores)))
+    return Outcomes(expit(np.abs(scores)), observed, np.ones(len(scores)))
 
 
 def arrangement_outcomes(fitted: Fitted) -> tuple[Outcomes, float | None]:
@@ -136,7 +137,7 @@ def arrangement_outcomes(fitted: Fitted) -> tuple[Outcomes, float | None]:
     predictor, names = fitted.blind, fitted.blind.patterns
     cases = pattern_cases(predictor, fitted.testing)
     scores = np.column_stack([predictor.listed_log_odds(cases.phrases, name) for name in names])
-    chances = pattern_chances(cases.cues, predictor.choice) * logistic(np.abs(scores))
+    chances = pattern_chances(cases.cues, predictor.choice) * expit(np.abs(scores))
     best, rows = chances.argmax(axis=1), np.arange(len(scores))
     observed = np.where(scores[rows, best] > 0, *cases.shares) * (best == cases.used)
     commonest = np.average(cases.used == 0, weights=cases.weights) / 2 if len(rows) else None
@@ -191,9 +192,8 @@ def added_value(fitted: Fitted, examples: Examples, pattern: str, extra: np.ndar
             rest = folds != fold
             both = np.vstack([rows[rest], -rows[rest]])
             prior = np.zeros(rows.shape[1])
-            found[~rest] = rows[~rest] @ antisymmetric_regression(
-                both, shares[:, rest].ravel(), prior
-            )
+            weights = logistic.fit(both, 1, prior=prior, importance=shares[:, rest].ravel())
+            found[~rest] = rows[~rest] @ weights
         return accuracy(found, shares)
 
     return {

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
 
+from aanspark.base import logistic
 from aanspark.base.kernels.tallies import key, scrambled
 from aanspark.base.threads import in_turn
 from aanspark.predictor.evidence import MIXED, PATTERN_OF, PLACEMENT, THE_NOUN, Evidence, Phrases
 from aanspark.predictor.extraction import Examples, Source, with_layers
 from aanspark.predictor.features import features
-from aanspark.predictor.model import Calibration, Predictor, own_lean, pattern_chances
-from aanspark.predictor.network import Inputs, logistic
+from aanspark.predictor.model import Calibration, Predictor, own_lean
+from aanspark.predictor.network import Inputs
 from aanspark.predictor.training import Plan, train
 
 FEWEST_TO_TEST = 500
@@ -95,7 +95,10 @@ def fit(
     cases = pattern_cases(
         calibrated, {n: own if own.counts.size else training[n] for n, own in calibrating.items()}
     )
-    calibrated = replace(calibrated, choice=choose(cases.cues, cases.used, cases.weights))
+    # The prior is that each adjective takes its side of the noun independently of the other.
+    prior = np.eye(cases.cues.shape[2])[0]
+    choice = logistic.fit(cases.cues, cases.used, prior=prior, importance=cases.weights)
+    calibrated = replace(calibrated, choice=choice)
     whole = replace(calibrated, evidence=with_layers(words, triples))
     return Fitted(whole, calibrated, len(shares), calibrating, testing)
 
@@ -166,17 +169,6 @@ def pattern_cases(predictor: Predictor, examples: Mapping[str, Examples]) -> Pat
     )
 
 
-def choose(cues: np.ndarray, used: np.ndarray, importance: np.ndarray) -> np.ndarray:
-    """A conditional logit, with a unit Gaussian prior about adjectives that go their own ways."""
-    prior, chosen = np.eye(cues.shape[2])[0], cues[np.arange(len(used)), used]
-
-    def slope(weights: np.ndarray) -> np.ndarray:
-        expected = np.einsum("rp,rpc->rc", pattern_chances(cues, weights), cues)
-        return weights - prior + importance @ (expected - chosen)
-
-    return optimize.root(slope, prior, method="lm", tol=1e-14).x
-
-
 def calibrate(scores: np.ndarray, counts: np.ndarray) -> Calibration:
     """Each use of a phrase is predicted from the score and from the phrase's other uses."""
     columns = []
@@ -184,21 +176,5 @@ def calibrate(scores: np.ndarray, counts: np.ndarray) -> Calibration:
         others = np.stack([np.maximum(uses[0] - 1, 0), uses[1]])
         columns.append(np.column_stack([sign * scores, own_lean(others)]))
     importance = (counts / counts.sum(axis=0)).ravel()
-    fitted = antisymmetric_regression(np.vstack(columns), importance, np.array(_PRIOR))
+    fitted = logistic.fit(np.vstack(columns), 1, prior=np.array(_PRIOR), importance=importance)
     return Calibration(*fitted.clip(min=0).tolist())
-
-
-def antisymmetric_regression(
-    rows: np.ndarray, importance: np.ndarray, prior: np.ndarray
-) -> np.ndarray:
-    """Logistic regression with no intercept, where each row is written in the order that was used.
-
-    A unit Gaussian about `prior` keeps the weights finite when there are few rows. scikit-learn's
-    penalty can only be centred on zero.
-    """
-
-    def slope(weights: np.ndarray) -> np.ndarray:
-        return weights - prior - rows.T @ (importance * logistic(-rows @ weights))
-
-    # The loss is convex, so its minimum is the one root of its slope.
-    return optimize.root(slope, prior, method="lm", tol=1e-14).x

@@ -5,6 +5,8 @@ from itertools import permutations
 
 import numpy as np
 
+from aanspark.predictor.network import logistic
+
 MAX_ADJECTIVES = 16
 MAX_AROUND = 7
 
@@ -53,7 +55,7 @@ def best_arrangement(
     """
     size = len(before)
     if size == 1:
-        return [0], int(before[0] > 0), float(1 / (1 + np.exp(-abs(before[0]))))
+        return [0], int(before[0] > 0), float(logistic(abs(before[0])))
     orders = np.array(list(permutations(range(size))))
     logs = {
         name: pair_power(size) * np.log(np.maximum(own, 1e-12)) for name, own in chances.items()

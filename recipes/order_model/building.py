@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from aanspark.base import logistic
 from aanspark.base.errors import InputError
 from aanspark.pipeline.planning import run_study
 from aanspark.predictor.evidence import Evidence, Phrases
 from aanspark.predictor.extraction import Source
-from aanspark.predictor.fitting import Lessons, antisymmetric_regression, fit
+from aanspark.predictor.fitting import Lessons, fit
 from aanspark.predictor.frequencies import Limits
 from aanspark.predictor.model import Calibration, Predictor
 from aanspark.predictor.packing import packed, write
@@ -99,5 +100,5 @@ def calibrated(predictor: Predictor, held_out: StudyFolder) -> Predictor:
         for scale in (Calibration(1, 0), Calibration(0, 1))
     ]
     prior = np.array(predictor.calibration["aan"])
-    fitted = antisymmetric_regression(np.column_stack(parts), counts, prior)
+    fitted = logistic.fit(np.column_stack(parts), 1, prior=prior, importance=counts)
     return replace(predictor, calibration={"aan": Calibration(*fitted.clip(min=0).tolist())})

@@ -7,12 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aanspark.base.kernels.tallies import Tally, key
+from aanspark.base.logistic import fit
 from aanspark.counting.sums import _counts_before
 from aanspark.language.loading import load_language
 from aanspark.predictor import training
 from aanspark.predictor.evaluation import accuracy
 from aanspark.predictor.features import FAMILIES
-from aanspark.predictor.fitting import antisymmetric_regression, calibrate
+from aanspark.predictor.fitting import calibrate
 from aanspark.predictor.network import Inputs, forward, logistic
 from aanspark.predictor.questions.coordination import consistency
 from aanspark.predictor.questions.scale import bands
@@ -118,7 +119,7 @@ def test_singulars(words):
 def test_the_regression_reaches_its_minimum_from_a_prior_that_is_far_off():
     rows = np.random.default_rng(0).normal(5, 10, (5000, 4))
     prior = np.array([-3.0, 2, -1, 4])
-    weights = antisymmetric_regression(rows, np.ones(len(rows)), prior)
+    weights = fit(rows, 1, prior=prior)
     assert weights - prior == pytest.approx(rows.T @ logistic(-rows @ weights), abs=1e-8)
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import expit
 
+from aanspark.base import logistic
 from aanspark.base.kernels.tallies import key, scrambled
-from aanspark.predictor.fitting import antisymmetric_regression
 from aanspark.replication.jackknife import Sharing
 from aanspark.replication.statistics import share_interval
 from aanspark.settings.shapes import STACKS
@@ -55,7 +55,7 @@ def bracketing_tables(study: StudyFolder) -> tuple[dict[str, Any], Row]:
 
 
 def _fit(values: np.ndarray) -> np.ndarray:
-    return antisymmetric_regression(values, np.ones(len(values)), np.full(len(CUES), _PRIOR))
+    return logistic.fit(values, 1, prior=np.full(len(CUES), _PRIOR))
 
 
 def _one_order_each(stacks: Triples) -> np.ndarray:
