@@ -18,11 +18,11 @@ from aanspark.base.files.sheets import read_sheet
 from aanspark.cli.options import open_folder
 from aanspark.cli.predictors import predictor_of
 from aanspark.phrases.matcher import Matcher
-from aanspark.predictor.advice.answers import Question
+from aanspark.predictor.advice.answers import OrderProblem
 from aanspark.predictor.advice.checking import FLAG_BELOW, check, judge_of
 from aanspark.predictor.advice.lexicon import Lexicon, Modifier
 from aanspark.predictor.advice.prose import Prose, read_prose
-from aanspark.predictor.advice.tokens import Tokens
+from aanspark.predictor.advice.tokens import TaggedText
 from aanspark.predictor.model import Predictor
 
 LEARNERS = Path(__file__).with_name("data") / "learners.tsv"
@@ -30,7 +30,7 @@ _GRADING = {"more", "most", "less", "least", "much", "very"}
 _BANDS = (0, 0.5, 0.7, 0.9, 1.01)
 
 
-def phrases(tokens: Tokens, lexicon: Lexicon) -> Iterator[range]:
+def phrases(tokens: TaggedText, lexicon: Lexicon) -> Iterator[range]:
     """The places of each one's adjectives, after any that may grade the next."""
     rule = lexicon.language.predictor.run_rule
     runs = Matcher(tokens.sentences, lexicon.language, [rule]).find(rule).slots
@@ -40,7 +40,7 @@ def phrases(tokens: Tokens, lexicon: Lexicon) -> Iterator[range]:
             yield range(start, noun)
 
 
-def swapped(tokens: Tokens, found: list[range]) -> tuple[str, list[tuple[int, int]]]:
+def swapped(tokens: TaggedText, found: list[range]) -> tuple[str, list[tuple[int, int]]]:
     """The text, and in it where the two words of each swap start."""
     parts, swaps, done, text = [], [], 0, tokens.text
     for *_, first, second in found:
@@ -57,10 +57,10 @@ def swapped(tokens: Tokens, found: list[range]) -> tuple[str, list[tuple[int, in
 
 def score_prose(predictor: Predictor, prose: Prose, limits: list[float]) -> None:
     lexicon = Lexicon(predictor)
-    tokens = Tokens(prose.visible, lexicon.language)
+    tokens = TaggedText(prose.visible, lexicon.language)
     found = list(phrases(tokens, lexicon))
     text, swaps = swapped(tokens, found)
-    again = Tokens(text, lexicon.language)
+    again = TaggedText(text, lexicon.language)
     judges = judge_of(tokens, lexicon), judge_of(again, lexicon)
     print(f"{prose.name}: {len(found):,} phrases, {len(swaps):,} swaps")
     for below in limits:
@@ -104,10 +104,11 @@ def score_learners(predictor: Predictor, path: Path) -> None:
             print(f"  {outcome}: {sentence}")
 
 
-def long_orders(predictor: Predictor, prose: Prose) -> Iterator[tuple[Question, list[int]]]:
+def long_orders(predictor: Predictor, prose: Prose) -> Iterator[tuple[OrderProblem, list[int]]]:
     """Each run of three or four different modifiers, sorted, with the order that was written."""
     lexicon = Lexicon(predictor)
-    tokens, rule = Tokens(prose.visible, lexicon.language), lexicon.language.predictor.mixed_rule
+    tokens = TaggedText(prose.visible, lexicon.language)
+    rule = lexicon.language.predictor.mixed_rule
     runs = Matcher(tokens.sentences, lexicon.language, [rule]).find(rule)
     seen = set()
     for start, noun in zip(runs.slots["modifiers"], runs.slots["noun"], strict=True):
@@ -116,7 +117,7 @@ def long_orders(predictor: Predictor, prose: Prose) -> Iterator[tuple[Question, 
         has_adjectives = tokens.kinds["adj"][tokens.sentences.tokens[start:noun]].sum() > 1
         if len(set(words)) == len(words) in (3, 4) and has_adjectives and written not in seen:
             seen.add(written)
-            question = Question(lexicon, [*map(Modifier.of, words)], written[-1])
+            question = OrderProblem(lexicon, [*map(Modifier.of, words)], written[-1])
             yield question, [words.index(word) for word in written[:-1]]
 
 

@@ -15,7 +15,7 @@ from scipy.special import expit
 
 from aanspark.base.files.sheets import read_sheet
 from aanspark.predictor.evaluation import baselines, seen_pairs
-from aanspark.predictor.evidence import UNKNOWN, Phrases
+from aanspark.predictor.evidence import UNKNOWN, PhraseIds
 from aanspark.predictor.features import FAMILIES
 from aanspark.predictor.model import Predictor
 from aanspark.predictor.norms import Norms
@@ -61,7 +61,7 @@ def score_orders(
     pairs = set(zip(*study.table("aan", ["first", "second"]).to_pydict().values(), strict=True))
     seen = np.array([(x, y) in pairs or (y, x) in pairs for x, y, _ in zip(*columns, strict=True)])
     nouns = np.array([evidence.noun_id(noun) for noun in columns[2]])
-    phrases = Phrases(*map(evidence.adjective_ids, columns[:2]), nouns)
+    phrases = PhraseIds(*map(evidence.adjective_ids, columns[:2]), nouns)
 
     def show(name: str, scores: np.ndarray, weights: np.ndarray = counts) -> None:
         right = (np.sign(scores) + 1) / 2

@@ -50,7 +50,10 @@ def order(
     With --file, give the probability of each row's order in a table.
     """
     words = arguments or []
-    if (len(words) > 1 or noun is not None) if file is not None else not words:
+    # With --file, the only argument that may be given is a study.
+    has_both = file is not None and (len(words) > 1 or noun is not None)
+    has_neither = file is None and not words
+    if has_both or has_neither:
         raise InputError("Give either words, as in `aanspark order red big car`, or --file.")
     if out is not None and (file is None or as_json):
         raise InputError("--out is for the table that --file gives. Remove it, and use > instead.")
@@ -64,7 +67,9 @@ def order(
         raise InputError(
             f"Give either words, as in `aanspark order {study.root} red big car`, or --file."
         )
-    answer = answers.answer(predictor_of(study), words[study is not None :], noun)
+    if study is not None:
+        words = words[1:]
+    answer = answers.answer(predictor_of(study), words, noun)
     if as_json:
         print_json(asdict(answer))
     else:
@@ -75,6 +80,7 @@ def order(
 def _order_table(
     study: "StudyFolder | None", file: str, out: str | None, as_json: bool, force: bool
 ) -> None:
+    """Score a table of phrases, and write it to the file `out` or to standard output."""
     from aanspark.base.files.drafts import drafting
     from aanspark.base.files.sheets import format_sheet, separator_for
     from aanspark.base.files.storage import Location
@@ -119,17 +125,18 @@ def check(
     from aanspark.predictor.advice.prose import read_prose
 
     study = open_folder(arguments[0]) if is_study(arguments[0]) else None
-    if not (names := arguments[study is not None :]):
+    names = arguments if study is None else arguments[1:]
+    if not names:
         raise InputError(f"{arguments[0]} is a study. Name the files to check after it.")
     predictor = predictor_of(study)
     checked = [checking.check(predictor, prose, below) for prose in read_prose(names, markdown)]
-    findings = [finding for own in checked for finding in own.findings]
+    findings = [finding for result in checked for finding in result.findings]
     if as_json:
         print_json([asdict(finding) for finding in findings])
     else:
         for finding in findings:
             print_line(str(finding))
-    phrases = sum(own.phrases for own in checked)
+    phrases = sum(result.phrases for result in checked)
     say(f"Flagged {len(findings):,} of {phrases:,} phrases with two or more modifiers.")
     if fail and findings:
         raise typer.Exit(1)

@@ -18,6 +18,7 @@ _FOLDER_NAME = re.compile(r"[_.]\w|[a-z]-?\d+$|stud(y|ies)", re.IGNORECASE)
 
 
 def predictor_of(study: "StudyFolder | None") -> "Predictor":
+    """Return a study's predictor, printing any warning about it, or else the built-in one."""
     from aanspark.predictor.builtin import builtin_predictor
     from aanspark.predictor.model import Predictor
 
@@ -31,7 +32,10 @@ def predictor_of(study: "StudyFolder | None") -> "Predictor":
 
 
 def is_study(argument: str) -> bool:
-    """Other programs' folders have manifests too, but none beside a corpus or of our format."""
+    """Whether the argument names a study's folder.
+
+    Other programs write manifests too, so ours is told by its format or by a corpus beside it.
+    """
     from aanspark.base.files.storage import Location
     from aanspark.study.manifest import MANIFEST
 
@@ -42,7 +46,10 @@ def is_study(argument: str) -> bool:
 
 
 def study_before_words(first: str) -> "StudyFolder | None":
-    """The study that the first argument names. One that is only like a study's name is refused."""
+    """Open the study that the first argument of `order` names, or return None if it is a word.
+
+    An argument that looks like a mistyped study raises `InputError`.
+    """
     if _PATH.search(first) or (os.path.isdir(first) and is_study(first)):
         return open_folder(first)
     if (doubt := _doubt(first)) is not None:
@@ -54,6 +61,10 @@ def study_before_words(first: str) -> "StudyFolder | None":
 
 
 def _doubt(first: str) -> str | None:
+    """Return None if the argument is a plausible word, and otherwise a hint for the error message.
+
+    The hint names a study of a similar name in the current folder, and is empty if there is none.
+    """
     from aanspark.language.normalising import normalise
     from aanspark.predictor.advice.lexicon import Lexicon
     from aanspark.study.manifest import MANIFEST

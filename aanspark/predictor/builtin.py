@@ -7,11 +7,12 @@ import numpy as np
 
 from aanspark.language.loading import DEFAULT, load_language
 from aanspark.predictor.model import Predictor
-from aanspark.predictor.packing import unpacked
+from aanspark.predictor.storing import unpacked
 
 
 @cache
 def builtin_predictor() -> Predictor:
+    """Return the English predictor that ships in the package. It is loaded once per process."""
     file = resources.files(__package__).joinpath("shipped").joinpath(f"{DEFAULT}.npz")
     with file.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
         return Predictor.of(unpacked(stored), load_language())

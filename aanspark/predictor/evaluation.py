@@ -13,10 +13,10 @@ from aanspark.predictor.evidence import (
     PATTERN_OF,
     PLACEMENT,
     Evidence,
-    Phrases,
+    PhraseIds,
     lean,
 )
-from aanspark.predictor.extraction import Examples
+from aanspark.predictor.extraction import OrderExamples
 from aanspark.predictor.features import FAMILIES
 from aanspark.predictor.fitting import Fitted, pattern_cases
 from aanspark.predictor.model import pattern_chances
@@ -45,11 +45,15 @@ _FURTHER = {
         "The commonest pattern, in a random order",
     ),
 }
+"""For each question of the table `order_further`, a description of it and of its baseline."""
 _BANDS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1.0)
 
 
 def accuracy(scores: np.ndarray, counts: np.ndarray) -> float | None:
-    """The share of the uses in two rows of `counts` that the scores' signs get right."""
+    """Return the share of uses whose order the sign of the score gets right, or None if no uses.
+
+    `counts` has one row for the given order and one for the reverse. A score of 0 is half right.
+    """
     right = (np.sign(scores) + 1) / 2
     return (
         float((right @ counts[0] + (1 - right) @ counts[1]) / counts.sum())
@@ -58,23 +62,29 @@ def accuracy(scores: np.ndarray, counts: np.ndarray) -> float | None:
     )
 
 
-def by_phrase(examples: Examples) -> np.ndarray:
+def by_phrase(examples: OrderExamples) -> np.ndarray:
+    """Return the counts as shares of each phrase's uses, so that every phrase counts once."""
     return examples.counts / examples.counts.sum(axis=0)
 
 
-def seen_pairs(evidence: Evidence, phrases: Phrases, layer: str) -> np.ndarray:
+def seen_pairs(evidence: Evidence, phrases: PhraseIds, layer: str) -> np.ndarray:
+    """Return whether the layer has each phrase's two modifiers together, in either order."""
     pairs = evidence.layers[layer].pair_tokens
     return pairs.get(phrases.first, phrases.second) + pairs.get(phrases.second, phrases.first) > 0
 
 
-def baselines(evidence: Evidence, phrases: Phrases, layer: str) -> dict[str, np.ndarray]:
-    """Scores that are positive for the order given, which is that of the layer."""
+def baselines(evidence: Evidence, phrases: PhraseIds, layer: str) -> dict[str, np.ndarray]:
+    """Return the scores of each of `BASELINES`. A positive score favours the order given.
+
+    The phrases must be in the order that the layer uses.
+    """
     first, second, noun = phrases
-    arrays, own = evidence.arrays, evidence.layers[layer]
-    direct = own.pair_tokens.get(first, second) - own.pair_tokens.get(second, first)
-    position = lean(own.ahead, own.behind)
+    arrays, counts = evidence.arrays, evidence.layers[layer]
+    direct = counts.pair_tokens.get(first, second) - counts.pair_tokens.get(second, first)
+    position = lean(counts.ahead, counts.behind)
     lengths = np.array([len(word) for word in evidence.words])
-    # From adjectives that stand alone, so that a phrase's own pair does not give its order away.
+    # PMI comes from adjectives that stand alone, so that a phrase's own pair does not give its
+    # order away.
     outer, inner = (
         lean(evidence.tallies["lone"].get(lemmas, noun), arrays["attributive"][lemmas])
         for lemmas in (arrays["lemma"][first], arrays["lemma"][second])
@@ -86,6 +96,7 @@ def baselines(evidence: Evidence, phrases: Phrases, layer: str) -> dict[str, np.
 
 
 def accuracy_rows(fitted: Fitted, pattern: str) -> list[Row]:
+    """Return a pattern's rows of `order_accuracy`: the predictor, baselines and ablations."""
     predictor, (phrases, counts) = fitted.blind, fitted.testing[pattern]
     seen = seen_pairs(predictor.evidence, phrases, pattern)
 
@@ -116,7 +127,7 @@ def accuracy_rows(fitted: Fitted, pattern: str) -> list[Row]:
 
 
 class Outcomes(NamedTuple):
-    """For each held-out phrase."""
+    """What the predictor expected and what was observed, for each held-out phrase."""
 
     predicted: np.ndarray
     """The probability of the answer that the predictor prefers."""
@@ -126,6 +137,7 @@ class Outcomes(NamedTuple):
 
 
 def outcomes(fitted: Fitted, layer: str) -> Outcomes:
+    """Return the outcomes of a layer's test phrases."""
     examples = fitted.testing[layer]
     scores = fitted.blind.listed_log_odds(examples.phrases, PATTERN_OF[layer])
     observed = np.where(scores > 0, *by_phrase(examples))
@@ -133,7 +145,10 @@ def outcomes(fitted: Fitted, layer: str) -> Outcomes:
 
 
 def arrangement_outcomes(fitted: Fitted) -> tuple[Outcomes, float | None]:
-    """Of pattern and order together, and what the commonest pattern with a coin would score."""
+    """Return the outcomes of predicting pattern and order together, and a baseline accuracy.
+
+    The baseline always takes the commonest pattern, and tosses a coin for the order.
+    """
     predictor, names = fitted.blind, fitted.blind.patterns
     cases = pattern_cases(predictor, fitted.testing)
     scores = np.column_stack([predictor.listed_log_odds(cases.phrases, name) for name in names])
@@ -144,57 +159,68 @@ def arrangement_outcomes(fitted: Fitted) -> tuple[Outcomes, float | None]:
     return Outcomes(chances[rows, best], observed, cases.weights), commonest
 
 
-def calibration_rows(found: Outcomes, pattern: str) -> list[Row]:
+def calibration_rows(results: Outcomes, pattern: str) -> list[Row]:
+    """Return rows of `order_calibration`: predicted and observed shares in bands of confidence."""
     rows = []
     for low, high in pairwise((0, *_BANDS) if pattern == ARRANGEMENT else _BANDS):
-        band = (low <= found.predicted) & (found.predicted < high)
+        band = (low <= results.predicted) & (results.predicted < high)
         rows.append({"low": low, "high": high, "phrases": band.sum(), "pattern": pattern})
         if band.any():
-            means = np.average(np.stack(found[:2])[:, band], axis=1, weights=found.weights[band])
+            means = np.average(
+                np.stack(results[:2])[:, band], axis=1, weights=results.weights[band]
+            )
             rows[-1] |= {"predicted": means[0], "observed": means[1]}
     return rows
 
 
 def further_rows(fitted: Fitted) -> tuple[list[Row], list[Row]]:
-    """Of `order_further`, and the calibration of those answers that only some languages need."""
-    found: dict[str, tuple[Outcomes, float | None]] = {}
+    """Return the rows of `order_further`, and further rows of `order_calibration`.
+
+    The latter are for placement and arrangement, which only some languages need.
+    """
+    questions: dict[str, tuple[Outcomes, float | None]] = {}
     for name in (MIXED, PLACEMENT):
         if name in fitted.testing:
             examples = fitted.testing[name]
             simple = baselines(fitted.blind.evidence, examples.phrases, name)
-            # Against the noun, a word's direct counts are those of its two sides.
+            # For placement, a word's direct counts are those of its uses on each side of the noun.
             scores = simple["counts, then positions"]
-            found[name] = outcomes(fitted, name), accuracy(scores, by_phrase(examples))
+            questions[name] = outcomes(fitted, name), accuracy(scores, by_phrase(examples))
     if len(fitted.blind.patterns) > 1:
-        found[ARRANGEMENT] = arrangement_outcomes(fitted)
+        questions[ARRANGEMENT] = arrangement_outcomes(fitted)
     rows, bands = [], []
-    for name, (own, baseline) in found.items():
-        if len(own.weights):
-            confidence, right = np.average(np.stack(own[:2]), axis=1, weights=own.weights)
+    for name, (results, baseline) in questions.items():
+        if len(results.weights):
+            confidence, right = np.average(np.stack(results[:2]), axis=1, weights=results.weights)
             rows.append({
-                "question": name, "description": _FURTHER[name][0], "phrases": len(own.weights),
+                "question": name, "description": _FURTHER[name][0], "phrases": len(results.weights),
                 "accuracy": right, "confidence": confidence, "baseline": baseline,
                 "baseline_description": _FURTHER[name][1],
             })  # fmt: skip
-            bands += calibration_rows(own, name) * (name != MIXED)
+            if name != MIXED:
+                bands += calibration_rows(results, name)
     return rows, bands
 
 
-def added_value(fitted: Fitted, examples: Examples, pattern: str, extra: np.ndarray) -> Row:
-    """What more features would add. They change sign with the order, and are cross-validated."""
+def added_value(fitted: Fitted, examples: OrderExamples, pattern: str, extra: np.ndarray) -> Row:
+    """Return the accuracy of some extra features alone, of the predictor, and of both together.
+
+    `extra` has a row for each example, and its features must change sign when the order is
+    reversed. They are combined by logistic regression, with five-fold cross-validation.
+    """
     scores, shares = fitted.blind.listed_log_odds(examples.phrases, pattern), by_phrase(examples)
     extra = extra / (np.sqrt((extra**2).sum(axis=0) / max(len(extra), 1)) + 1e-6)
     folds = np.arange(len(scores)) % 5
 
     def crossed(rows: np.ndarray) -> float | None:
-        found = np.zeros(len(rows))
+        predicted = np.zeros(len(rows))
         for fold in range(5):
-            rest = folds != fold
-            both = np.vstack([rows[rest], -rows[rest]])
+            in_training = folds != fold
+            both = np.vstack([rows[in_training], -rows[in_training]])
             prior = np.zeros(rows.shape[1])
-            weights = logistic.fit(both, 1, prior=prior, importance=shares[:, rest].ravel())
-            found[~rest] = rows[~rest] @ weights
-        return accuracy(found, shares)
+            weights = logistic.fit(both, 1, prior=prior, importance=shares[:, in_training].ravel())
+            predicted[~in_training] = rows[~in_training] @ weights
+        return accuracy(predicted, shares)
 
     return {
         "phrases": len(scores),

@@ -16,64 +16,69 @@ from aanspark.predictor.evidence import (
     UNKNOWN,
     Evidence,
     Layer,
-    Phrases,
+    PhraseIds,
 )
-from aanspark.predictor.frequencies import Frequencies
-from aanspark.predictor.lemmas import Columns
+from aanspark.predictor.frequencies import Columns, Frequencies
 
 _BESIDE_THE_NOUN = {
     "an": (("aan", "second"), ("ana", "first")),
     "na": (("naa", "first"), ("ana", "second")),
 }
-"""For a table of one adjective, the adjectives of longer phrases that it counts too."""
+"""The tables `an` and `na` also count the adjective next to the noun in longer phrases. For each of
+the two, these are the tables and columns of such adjectives.
+"""
 
 
-class Examples(NamedTuple):
-    """Two modifiers and a noun, once for both orders."""
+class OrderExamples(NamedTuple):
+    """Distinct phrases of two modifiers and a noun. One entry covers both orders of a phrase."""
 
-    phrases: Phrases
+    phrases: PhraseIds
     counts: np.ndarray
     """Two rows: the uses of this order and of the reverse."""
 
     @classmethod
-    def of(cls, triples: Tally) -> "Examples":
+    def of(cls, triples: Tally) -> "OrderExamples":
+        """Join the counts of both orders of each triple. The lower word id is put first."""
         first, second, noun = split(triples.keys, 3)
         low, high = np.minimum(first, second), np.maximum(first, second)
         keys, places = np.unique(key(low, high, noun), return_inverse=True)
         counts = np.zeros((2, len(keys)), np.int64)
         counts[(first > second).astype(np.intp), places] = triples.counts
-        return cls(Phrases(*split(keys, 3)), counts)
+        return cls(PhraseIds(*split(keys, 3)), counts)
 
-    def at(self, rows: np.ndarray) -> "Examples":
-        return Examples(self.phrases.at(rows), self.counts[:, rows])
+    def at(self, rows: np.ndarray) -> "OrderExamples":
+        return OrderExamples(self.phrases.at(rows), self.counts[:, rows])
 
     def keys(self) -> np.ndarray:
-        """Of each phrase, and then of each one's reverse."""
+        """Return the tally keys of all the phrases, followed by those of their reverses."""
         first, second, noun = self.phrases
         return np.concatenate([key(first, second, noun), key(second, first, noun)])
 
 
-class Source(NamedTuple):
-    """What a layer is made of."""
+class LayerData(NamedTuple):
+    """The counts that a layer is built from, and its examples for training and testing."""
 
     triples: Tally
-    examples: Examples
-    """A fair sample of those that can be learned from."""
+    examples: OrderExamples
+    """An unbiased sample of the phrases that have exactly two modifiers."""
 
 
 def tally(table: Columns, *names: str, keep: np.ndarray | bool = True) -> Tally:
-    """Of the rows whose first two named words are listed."""
+    """Sum a table's counts by the named columns, skipping rows whose first two words are
+    unlisted.
+    """
     keep = keep & (table[names[0]] != UNKNOWN) & (table[names[1]] != UNKNOWN)
     return Tally.of(key(*(table[name][keep] for name in names)), table["count"][keep])
 
 
 def pair_tally(counted: Frequencies, layer: str, keep: np.ndarray | bool = True) -> Tally:
+    """Return the counts of a layer's triples, skipping those that have the same modifier twice."""
     table, first, second = pairs_of(counted, layer)
     return tally(table, first, second, "noun", keep=keep & (table[first] != table[second]))
 
 
 def pairs_of(counted: Frequencies, layer: str) -> tuple[Columns, str, str]:
-    """A layer's table, and the columns of its outer and inner word."""
+    """Return a layer's table, and the names of the columns of its outer and inner word."""
     if layer == MIXED:
         return counted.tables["modifiers"], "first_form", "second_form"
     if layer == "aan" and not counted.language.predictor.by_lemma:
@@ -82,35 +87,37 @@ def pairs_of(counted: Frequencies, layer: str) -> tuple[Columns, str, str]:
     return counted.tables[layer], outer, inner
 
 
-def sources(counted: Frequencies) -> dict[str, Source]:
-    """Of the layers that have examples, that of the commonest pattern first. There are none
-    if no two adjectives share a noun."""
-    found = {}
+def sources(counted: Frequencies) -> dict[str, LayerData]:
+    """Return the data of each layer that has examples, starting with the commonest pattern.
+
+    The result is empty if no two adjectives ever share a noun.
+    """
+    layers = {}
     for name in [name for name in ("aan", "ana", "naa") if name in counted.tables] + [MIXED]:
         table = pairs_of(counted, name)[0]
         # The pairs of a longer run would give each other away.
         usable = table["complete"] & (table.get("adjectives", table.get("modifiers", 2)) == 2)
-        examples = Examples.of(pair_tally(counted, name, usable))
+        examples = OrderExamples.of(pair_tally(counted, name, usable))
         if len(examples.phrases.noun):
-            found[name] = Source(pair_tally(counted, name), examples)
-    if found.keys() <= {MIXED}:
+            layers[name] = LayerData(pair_tally(counted, name), examples)
+    if layers.keys() <= {MIXED}:
         return {}
-    ranked = sorted(found, key=lambda name: (name == MIXED, -found[name].triples.counts.sum()))
-    found = {name: found[name] for name in ranked}
+    ranked = sorted(layers, key=lambda name: (name == MIXED, -layers[name].triples.counts.sum()))
+    layers = {name: layers[name] for name in ranked}
     if "na" in counted.tables and len((placement := _placement(counted)).triples.keys):
-        found[PLACEMENT] = placement
-    return found
+        layers[PLACEMENT] = placement
+    return layers
 
 
-def _placement(counted: Frequencies) -> Source:
+def _placement(counted: Frequencies) -> LayerData:
+    """Return lone modifiers as pairs with `THE_NOUN`, whose order is the modifier's side."""
     before, after = _joined(_alone(counted, "an"), _other_modifiers(counted)), _alone(counted, "na")
-    sides = []
-    for side, step in ((before, 1), (after, -1)):
-        words, nouns = split(side.keys, 2)
-        pair = (words, np.full(len(words), THE_NOUN))[::step]
-        sides.append(Tally(key(*pair, nouns), side.counts))
-    triples = _joined(*sides)
-    return Source(triples, Examples.of(triples))
+    words, nouns = split(before.keys, 2)
+    word_first = Tally(key(words, np.full(len(words), THE_NOUN), nouns), before.counts)
+    words, nouns = split(after.keys, 2)
+    noun_first = Tally(key(np.full(len(words), THE_NOUN), words, nouns), after.counts)
+    triples = _joined(word_first, noun_first)
+    return LayerData(triples, OrderExamples.of(triples))
 
 
 def _joined(*tallies: Tally) -> Tally:
@@ -118,7 +125,7 @@ def _joined(*tallies: Tally) -> Tally:
 
 
 def _alone(counted: Frequencies, name: str) -> Tally:
-    """The ANs or NAs that have no other modifier."""
+    """Return the counts of the table `an` or `na`, less the uses that have a further modifier."""
     tables = counted.tables
     every = tally(tables[name], "adjective", "noun")
     inside = [
@@ -132,7 +139,8 @@ def _alone(counted: Frequencies, name: str) -> Tally:
         inside.append(tally(mixed, "second", "noun", keep=last))
     ids = split(every.keys, 2)
     counts = every.counts - sum(part.get(*ids) for part in inside)
-    # Or a phrase that only its pairs lifted over the cut would give their order away.
+    # Apply the cut again. Otherwise a phrase that passed it only thanks to its uses in pairs would
+    # give away the order of those pairs.
     return Tally(every.keys, counts).where(counted.cuts[name].keeps(counts, counted.lots[ids[1]]))
 
 
@@ -141,7 +149,17 @@ def _other_modifiers(counted: Frequencies) -> Tally:
 
 
 def word_evidence(counted: Frequencies, seed: int) -> Evidence:
-    """All that does not come from pairs of modifiers."""
+    """Return all the evidence that does not come from pairs of modifiers, so with no layers.
+
+    Its arrays have a row for each word:
+
+    - `lemma`: the id of its lemma as an adjective.
+    - `as_noun`: its uses as a noun, with a use as a name counting a tenth.
+    - `attributive`: its uses as a noun's only modifier.
+    - `share`: its share, as the noun, of all phrases with one modifier.
+    - `noun`: scaled log counts that describe it as a noun.
+    - `kinds`, `usage`, `modifier`, `vectors` and `noun_vectors`: see `profiles`.
+    """
     tables, size, lemmas = counted.tables, len(counted.words), counted.lemmas
     lone = _joined(*(_alone(counted, name) for name in ("an", "na") if name in tables))
     joined, others = tally(tables["coordinated"], "first", "second"), _other_modifiers(counted)
@@ -171,5 +189,8 @@ def word_evidence(counted: Frequencies, seed: int) -> Evidence:
 
 
 def with_layers(evidence: Evidence, triples: Mapping[str, Tally]) -> Evidence:
+    """Return the evidence with layers that are built from these counts of triples."""
     size = len(evidence.words)
-    return replace(evidence, layers={name: Layer.of(own, size) for name, own in triples.items()})
+    return replace(
+        evidence, layers={name: Layer.of(counts, size) for name, counts in triples.items()}
+    )

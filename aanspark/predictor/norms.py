@@ -1,4 +1,4 @@
-"""Classes and ratings of words, from a user's tables."""
+"""Read norms: a user's tables of word classes and of ratings such as subjectivity."""
 
 import re
 from collections.abc import Sequence
@@ -22,8 +22,12 @@ _MISSING = ("", "NA", "N/A", "#N/A", "NAN")
 
 @dataclass(frozen=True)
 class Norms:
+    """The classes and subjectivity ratings that the learned scale of adjectives is
+    compared with.
+    """
+
     classes: dict[str, list[str]]
-    """An adjective may be in several."""
+    """The classes of each adjective, which may be several."""
     subjectivity: dict[str, float]
 
     @classmethod
@@ -39,19 +43,23 @@ class Norms:
 
 
 def ratings_of(settings: Ordering) -> Ratings:
+    """Read every table of ratings that the settings name."""
     return {name: read_ratings(path, name) for name, path in settings.rated.items()}
 
 
 def with_tables(ratings: Ratings, files: Sequence[Location]) -> Ratings:
-    """With every column of numbers in these tables. A name that is taken gets its file's too."""
-    found = dict(ratings)
+    """Return the ratings together with every numeric column of these files.
+
+    A column whose name is already taken is prefixed with its file's name.
+    """
+    combined = dict(ratings)
     for file in files:
         for heading in _numeric_headings(file):
             name = _identifier(heading)
-            while name in found or name in RESERVED_NORMS:
+            while name in combined or name in RESERVED_NORMS:
                 name = f"{_identifier(file.name.partition('.')[0])}_{name}"
-            found[name] = read_ratings(file, heading)
-    return found
+            combined[name] = read_ratings(file, heading)
+    return combined
 
 
 def _identifier(heading: str) -> str:
@@ -59,7 +67,10 @@ def _identifier(heading: str) -> str:
 
 
 def _numeric_headings(file: Location) -> list[str]:
-    """Those over mostly numbers, so that a slip in one cell is refused and hides no column."""
+    """Return the headings of the columns that hold mostly numbers.
+
+    A column with a typo in one cell thus gets an error later, and is not silently skipped.
+    """
     sheet, headings = read_sheet(file, {"adjective": _HEADINGS["adjective"]}), []
     for place, heading in enumerate(sheet.header):
         cells = [row.cells[place] for row in sheet.rows if row.cells[place].upper() not in _MISSING]
@@ -72,7 +83,7 @@ def _numeric_headings(file: Location) -> list[str]:
 
 
 def read_ratings(path: Where | None, column: str) -> dict[str, float]:
-    """A word's rows are averaged."""
+    """Return each word's rating in a column. A word with several rows gets their mean."""
     ratings = _by_adjective(path, column)
     _refuse_thousands([row for rows in ratings.values() for row in rows], column)
     _refuse_total(ratings, column)
@@ -80,7 +91,10 @@ def read_ratings(path: Where | None, column: str) -> dict[str, float]:
 
 
 def _refuse_thousands(rows: list[Row], column: str) -> None:
-    """A norm may be a count, so a comma is a decimal mark only if some cell shows that it is."""
+    """Refuse a column whose commas could all be thousands marks.
+
+    A norm may be a count, so a comma is read as a decimal mark only if some cell shows that it is.
+    """
     commas = [row for row in rows if "," in row.get(column)]
     if commas and all(_THOUSANDS.fullmatch(row.get(column)) for row in commas):
         raise commas[0].error(
@@ -90,21 +104,21 @@ def _refuse_thousands(rows: list[Row], column: str) -> None:
 
 
 def _refuse_total(ratings: dict[str, list[Row]], column: str) -> None:
-    """*Total* is an adjective too, so only its value gives a spreadsheet's sum away."""
-    whole = sum(row.number(column) for rows in ratings.values() for row in rows)
+    """Refuse a row *total* that is the sum of the others. As an adjective, *total* is allowed."""
+    column_sum = sum(row.number(column) for rows in ratings.values() for row in rows)
     for row in ratings.get("total", []):
-        if len(ratings) > 2 and isclose(2 * row.number(column), whole, rel_tol=0.01):
+        if len(ratings) > 2 and isclose(2 * row.number(column), column_sum, rel_tol=0.01):
             raise row.error("this is the sum of the other rows, not a rating. Remove the line.")
 
 
 def _by_adjective(path: Where | None, column: str) -> dict[str, list[Row]]:
-    """The rows that have a value in the column."""
-    found: dict[str, list[Row]] = {}
+    """Return the rows that have a value in the column, grouped by word."""
+    rows: dict[str, list[Row]] = {}
     if path is not None:
         columns = {name: _HEADINGS.get(name, ()) for name in ("adjective", column)}
         for row in read_sheet(path, columns).rows:
             if row.get(column).upper() not in _MISSING:
-                found.setdefault(normalise(row.text("adjective")), []).append(row)
-        if not found:
+                rows.setdefault(normalise(row.text("adjective")), []).append(row)
+        if not rows:
             raise InputError(f"{path}: no adjective has a `{column}`. Check that it is complete.")
-    return found
+    return rows

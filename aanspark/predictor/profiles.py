@@ -1,4 +1,4 @@
-"""What is known of each word by itself. None of it depends on the order of any pair."""
+"""Features of each word by itself. None of them depends on the order of any pair."""
 
 import numpy as np
 import pyarrow as pa
@@ -18,13 +18,18 @@ NOUN_DIMENSIONS, _PARTNER_DIMENSIONS = 32, 16
 def _sums(
     ids: np.ndarray, labels: np.ndarray, counts: np.ndarray, shape: tuple[int, int]
 ) -> np.ndarray:
+    """Sum the counts into a matrix of words by labels. The unknown word's row stays zero."""
     sums = np.bincount(ids * shape[1] + labels, counts, shape[0] * shape[1]).reshape(shape)
     sums[0] = 0
     return sums.astype(np.float32)
 
 
 def _departures(sums: np.ndarray, prior: float = 4) -> np.ndarray:
-    """How far each word's shares of the columns depart from the usual ones, and on what footing."""
+    """Return the log ratio of each word's shares of the columns to the overall shares.
+
+    Shares are smoothed towards the overall ones by `prior` pseudo-counts. A last column has the log
+    of the word's total, which tells the network how far to trust the rest.
+    """
     usual = (sums.sum(axis=0, dtype=np.float64) + 1) / (sums.sum(dtype=np.float64) + sums.shape[1])
     usual, totals = usual.astype(np.float32), sums.sum(axis=1, keepdims=True)
     shares = (sums + prior * usual) / (totals + prior)
@@ -32,6 +37,7 @@ def _departures(sums: np.ndarray, prior: float = 4) -> np.ndarray:
 
 
 def class_counts(counted: Frequencies) -> np.ndarray:
+    """Return the uses of each lemma in each word class."""
     words = counted.tables["words"]
     return _sums(
         words["lemma"], words["pos"], words["count"], (len(counted.words), len(WORD_CLASSES))
@@ -39,16 +45,19 @@ def class_counts(counted: Frequencies) -> np.ndarray:
 
 
 def _as_modifier(counted: Frequencies) -> tuple[np.ndarray, np.ndarray]:
-    """By kind, each form's uses as a noun's only modifier, and each lemma's among several."""
+    """Return two matrices of words by `KINDS`: each form's uses as a noun's only modifier, and each
+    lemma's uses among several modifiers.
+    """
     lone, mixed = counted.tables["lone_modifiers"], counted.tables["modifiers"]
     shape = len(counted.words), len(KINDS)
-    each = mixed["count"] / (mixed["modifiers"] - 1)  # A word is in a row with each of the others.
+    # One use of a word makes a row with each of the other modifiers, so divide by their number.
+    each = mixed["count"] / (mixed["modifiers"] - 1)
     among = sum(_sums(mixed[s], mixed[f"{s}_kind"], each, shape) for s in ("first", "second"))
     return _sums(lone["form"], lone["kind"], lone["count"], shape), np.asarray(among)
 
 
 def kinds(counted: Frequencies) -> np.ndarray:
-    """The columns are the first six of a `records.WordRecord`."""
+    """Return each word's uses by kind, in the first six columns of a `records.WordRecord`."""
     classes, alone = class_counts(counted), _as_modifier(counted)[0]
     as_lemma = classes[counted.lemmas, ADJ]
     rest = classes[:, VERB:].sum(axis=1)
@@ -56,7 +65,11 @@ def kinds(counted: Frequencies) -> np.ndarray:
 
 
 def usage(counted: Frequencies) -> np.ndarray:
-    """Uses among other modifiers are left out: a word's neighbours and tag there show its place."""
+    """Return the feature family `usage`: each word's neighbours, capitals, grading and classes.
+
+    Uses among other modifiers are left out, because a word's neighbours and tag there would give
+    away its place.
+    """
     uses, size, lemmas = counted.tables["lone_adjectives"], len(counted.words), counted.lemmas
     data = counted.language.predictor
     forms, counts = uses["form"], uses["count"] * ~uses["accompanied"]
@@ -65,7 +78,8 @@ def usage(counted: Frequencies) -> np.ndarray:
     capitals = _sums(forms, uses["capitalised"], counts, (size, 2))
     graded = _sums(uses["adjective"], forms != uses["adjective"], counts, (size, 2))
     classes, (alone, among) = class_counts(counted), _as_modifier(counted)
-    # A participle's class is the verb, and a number's the last.
+    # Subtract the uses among modifiers. A participle's word class is the verb, and a number's is
+    # the last class.
     classes[:, [0, 1, 2, 3, -1]] -= among
     classes = np.delete(classes.round().clip(min=0), ADJ, axis=1)
     shape, totals = (size, len(data.labels_before)), classes.sum(axis=1) + after.sum(axis=1)
@@ -83,9 +97,9 @@ def usage(counted: Frequencies) -> np.ndarray:
 
 
 def _relatives(counted: Frequencies) -> np.ndarray:
-    """For each word, the ids of those derived from it, and of its part after a hyphen.
+    """Return, for each word, the ids of its part after a hyphen and of the words derived from it.
 
-    In a derivation, `*` is the word, and `a>b` has it end in b for a.
+    In the language's `derivations`, `*` stands for the word, and `a>b` replaces its ending a by b.
     """
     words = pa.array(counted.words)
     after_hyphen = pc.replace_substring_regex(words, "(?s)^.*-", "")
@@ -99,13 +113,16 @@ def _relatives(counted: Frequencies) -> np.ndarray:
             stems = pc.if_else(pc.ends_with(words, old), cut, words)
         related.append(pc.binary_join_element_wise(start, stems, new, ""))
     ids = pc.index_in(pa.concat_arrays(related), words).fill_null(0)
-    found = ids.to_numpy().reshape(len(related), -1).T.copy()
-    found[0] = 0
-    return found
+    relatives = ids.to_numpy().reshape(len(related), -1).T.copy()
+    relatives[0] = 0
+    return relatives
 
 
 def coordination_habits(counted: Frequencies) -> np.ndarray:
-    """By types rather than tokens, so that one stock phrase does not speak for a word."""
+    """Return how often each word is coordinated, and how strongly it tends to come first there.
+
+    Distinct phrases are counted rather than uses, so that one stock phrase does not dominate.
+    """
     joined, lemmas = counted.tables["coordinated"], counted.lemmas
     first, second = (
         np.bincount(joined[side], minlength=len(lemmas))[lemmas] for side in ("first", "second")
@@ -116,7 +133,12 @@ def coordination_habits(counted: Frequencies) -> np.ndarray:
 
 
 def vectors(lone: Tally, joined: Tally, size: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Of adjectives and of nouns. The space's own cover too few words, and tell of topic only."""
+    """Return vectors of adjectives and of nouns, for a vocabulary of `size` words.
+
+    An adjective's vector comes from the nouns that it modifies (`lone`), followed by dimensions
+    from the adjectives that it is coordinated with (`joined`). The study's semantic space is not
+    used, since it covers too few words and reflects only topic.
+    """
     random = np.random.default_rng(seed)
     partners = _matrix(joined, size)
     adjectives, nouns = _reduced(_matrix(lone, size), NOUN_DIMENSIONS, random)
@@ -132,7 +154,10 @@ def _matrix(tally: Tally, size: int) -> sparse.csr_array:
 def _reduced(
     counts: sparse.csr_array, dimensions: int, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Row and column vectors by correspondence analysis."""
+    """Return row and column vectors of a count matrix, by smoothed correspondence analysis.
+
+    Each vector has a length just under 3, and less for a rare word.
+    """
     row_sums, column_sums = counts.sum(axis=1), counts.sum(axis=0)
     rows, columns = np.flatnonzero(row_sums), np.flatnonzero(column_sums)
     left, right = (np.zeros((counts.shape[0], dimensions), np.float16) for _ in range(2))
@@ -143,10 +168,10 @@ def _reduced(
     # The first axis is the trivial one, and those far weaker than it are rounding noise.
     u, weights, v = truncated_svd(matrix, matrix.T, dimensions + 1, depth=4, seed=random)
     axes = np.flatnonzero(weights > 3e-3 * weights[0])[1:]
-    for found, ids, values, sums in (
+    for embedding, ids, values, sums in (
         (left, rows, u[axes].T * weights[axes], row_sums),
         (right, columns, v[axes].T, column_sums),
     ):
         lengths = np.linalg.norm(values, axis=1) + 1e-9
-        found[ids, : len(axes)] = values * (3 * sums[ids] / (sums[ids] + 2) / lengths)[:, None]
+        embedding[ids, : len(axes)] = values * (3 * sums[ids] / (sums[ids] + 2) / lengths)[:, None]
     return left, right

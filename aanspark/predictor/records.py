@@ -9,28 +9,35 @@ from aanspark.predictor.evidence import (
     PLACEMENT,
     UNKNOWN,
     Evidence,
-    Phrases,
+    PhraseIds,
     outer_first,
 )
 
 
 class WordRecord(NamedTuple):
-    """The first six are the columns of the array `kinds`."""
+    """How often the corpus uses a word in each way.
+
+    The first six fields are the columns of the evidence's array `kinds`.
+    """
 
     adjective: int
     noun: int
     name: int
     participle: int
-    """Before a noun, as the next is."""
+    """Uses as a participle before a noun."""
     number: int
+    """Uses as a number before a noun."""
     other: int
-    """As a verb, an adverb or anything else, numbers included."""
+    """Uses as a verb, an adverb or anything else, numbers included."""
     ahead: int
-    """The distinct phrases in which it is the outer of two modifiers on one side."""
+    """The number of distinct phrases in which it is the outer of two modifiers on one side."""
     behind: int
+    """The number of distinct phrases in which it is the inner one."""
 
 
 class LinkRecord(NamedTuple):
+    """How often a modifier is used with a noun."""
+
     adjacent: int
     """Uses next to the noun, be that the head or another modifier."""
     apart: int
@@ -40,10 +47,11 @@ class LinkRecord(NamedTuple):
 
 
 class OrderRecord(NamedTuple):
+    """How often two modifiers have this order and the reverse: with one noun, and with others."""
+
     this: int
     reverse: int
     others_this: int
-    """With other nouns."""
     others_reverse: int
 
 
@@ -53,7 +61,8 @@ def word_record(evidence: Evidence, word: str) -> WordRecord:
     # Nouns are counted by their lemmas.
     kinds[1] = max(kinds[1], arrays["kinds"][evidence.noun_id(word), 1])
     sided = [layer for name, layer in evidence.layers.items() if name not in ("ana", PLACEMENT)]
-    ahead, behind = (sum(int(layer[part][ids[0]]) for layer in sided) for part in (-2, -1))
+    ahead = sum(int(layer.ahead[ids[0]]) for layer in sided)
+    behind = sum(int(layer.behind[ids[0]]) for layer in sided)
     return WordRecord._make([*map(round, kinds), ahead, behind])
 
 
@@ -66,20 +75,29 @@ def link_record(evidence: Evidence, modifier: str, noun: str) -> LinkRecord:
     for name, layer in evidence.layers.items():
         if name != PLACEMENT:
             adjacent += layer.inner.get(word, head) + layer.pair_tokens.get(word, noun_as_modifier)
-            beside = adjacent if name == "ana" else apart
-            beside += layer.outer.get(word, head)
+            if name == "ana":  # Both adjectives of an ANA are next to the noun.
+                adjacent += layer.outer.get(word, head)
+            else:
+                apart += layer.outer.get(word, head)
     return LinkRecord(int(adjacent[0]), int(apart[0]), int(alone[0]))
 
 
 def order_record(
     evidence: Evidence, first: str, second: str, noun: str, pattern: str | None = None
 ) -> OrderRecord:
-    """`first` and `second` are in written order. The pattern is by default the commonest."""
+    """Return the counts of both orders of two modifiers.
+
+    `first` and `second` are in written order. The default pattern is the commonest.
+    """
     pattern, ids = pattern or evidence.patterns[0], evidence.adjective_ids([first, second])
-    phrase = outer_first(Phrases(ids[:1], ids[1:], np.array([evidence.noun_id(noun)])), pattern)
-    ids, own, every = np.concatenate(phrase[:2]), np.zeros(2, np.int64), np.zeros(2, np.int64)
+    phrase = outer_first(PhraseIds(ids[:1], ids[1:], np.array([evidence.noun_id(noun)])), pattern)
+    ids, with_noun, with_any_noun = (
+        np.concatenate(phrase[:2]),
+        np.zeros(2, np.int64),
+        np.zeros(2, np.int64),
+    )
     for name, layer in evidence.layers.items():
         if PATTERN_OF[name] == pattern:
-            own += layer.uses(phrase)[:, 0] * (phrase.noun != UNKNOWN)
-            every += layer.pair_tokens.get(ids, ids[::-1])
-    return OrderRecord(*own.tolist(), *np.maximum(every - own, 0).tolist())
+            with_noun += layer.uses(phrase)[:, 0] * (phrase.noun != UNKNOWN)
+            with_any_noun += layer.pair_tokens.get(ids, ids[::-1])
+    return OrderRecord(*with_noun.tolist(), *np.maximum(with_any_noun - with_noun, 0).tolist())

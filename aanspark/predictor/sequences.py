@@ -9,26 +9,31 @@ from aanspark.predictor.network import logistic
 
 MAX_ADJECTIVES = 16
 MAX_AROUND = 7
+"""The most adjectives that are arranged on both sides of a noun, where every order is tried."""
 
 
 def pair_power(size: int) -> float:
-    """Pairs that share a word are not separate evidence, so the more words, the less each counts.
+    """Return the exponent that discounts each pair's probability in a run of `size` modifiers.
 
-    The exponent is fitted to held-out runs of three and four.
-    `benchmarks/checking.py` tests it.
+    Pairs that share a word are not independent evidence, so the longer the run, the less each
+    counts. The 0.7 was fitted to held-out runs of three and four, and `benchmarks/checking.py`
+    tests it.
     """
     return (2 / max(size, 2)) ** 0.7
 
 
 def best_order(log_odds: np.ndarray) -> tuple[list[int], float]:
-    """The likeliest order and its probability. `log_odds[i, j]` is for i before j.
+    """Return the likeliest order and its probability. `log_odds[i, j]` is for i before j.
 
-    An order's probability is proportional to the product of its pairs', to `pair_power`. The
-    maximum and the sum over all orders are found exactly, by adding a word to every subset.
+    An order's probability is proportional to the product of its pairs' probabilities, raised to
+    `pair_power`. Dynamic programming over subsets (as in the Held-Karp algorithm) finds the maximum
+    and the sum over all orders exactly, in time that doubles with each word.
     """
     size = len(log_odds)
+    # A subset is a bit mask. `gains[subset, j]` is the score for putting j after all the others.
     members = np.arange(1 << size)[:, None] >> np.arange(size) & 1
     gains = members @ log_odds / 2 * pair_power(size)
+    # For each subset: the best score, the log sum over its orders, and its best order's last word.
     best, total = np.zeros(1 << size), np.zeros(1 << size)
     last, sizes = np.zeros(1 << size, np.intp), members.sum(axis=1)
     for count in range(1, size + 1):
@@ -48,17 +53,19 @@ def best_order(log_odds: np.ndarray) -> tuple[list[int], float]:
 def best_arrangement(
     chances: Mapping[str, np.ndarray], before: np.ndarray
 ) -> tuple[list[int], int, float]:
-    """The likeliest order around a noun, how many of it stand before, and its probability.
+    """Return the likeliest order, how many of its words precede the noun, and its probability.
 
-    `chances[pattern][i, j]` is the probability that those two stand so, with i first. A pattern
-    that is missing is never used. `before` has the log odds of each alone standing before.
+    `chances[pattern][i, j]` is the probability that words i and j have that pattern, with i first.
+    A pattern that is missing is never used. `before` has the log odds that each word stands before
+    the noun when it is alone.
     """
     size = len(before)
     if size == 1:
         return [0], int(before[0] > 0), float(logistic(abs(before[0])))
     orders = np.array(list(permutations(range(size))))
     logs = {
-        name: pair_power(size) * np.log(np.maximum(own, 1e-12)) for name, own in chances.items()
+        name: pair_power(size) * np.log(np.maximum(probabilities, 1e-12))
+        for name, probabilities in chances.items()
     }
     ratings = np.zeros((size + 1, len(orders)))
     for count, rating in enumerate(ratings):

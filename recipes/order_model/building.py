@@ -11,13 +11,13 @@ from threadpoolctl import threadpool_limits
 from aanspark.base import logistic
 from aanspark.base.errors import InputError
 from aanspark.pipeline.planning import run_study
-from aanspark.predictor.evidence import Evidence, Phrases
-from aanspark.predictor.extraction import Source
+from aanspark.predictor.evidence import Evidence, PhraseIds
+from aanspark.predictor.extraction import LayerData
 from aanspark.predictor.fitting import Lessons, fit
 from aanspark.predictor.frequencies import Limits
 from aanspark.predictor.model import Calibration, Predictor
-from aanspark.predictor.packing import packed, write
-from aanspark.predictor.training import Plan
+from aanspark.predictor.storing import packed, write
+from aanspark.predictor.training import TrainingPlan
 from aanspark.settings.loading import load_settings
 from aanspark.study.folder import StudyFolder
 from recipes.order_model import vectors
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 SEED = 0
 # Under 65,536 words, an id takes two bytes.
 LIMITS = Limits(rows=12_000_000, adjectives=40_000, other_words=25_000)
-PLAN = Plan(word_units=48, joint_units=128, epochs=4, table_rate=0.012)
+PLAN = TrainingPlan(word_units=48, joint_units=128, epochs=4, table_rate=0.012)
 MOST_PHRASES, TEXTBOOK_SHARE = 3_000_000, 0.12
 EMBEDDING_DIMENSIONS, SPELLING_ROWS = 96, 12_000
 ADJECTIVES, MIXED = Least(2, 1, 2, 2), Least(4, 3, 4, 3)
@@ -41,7 +41,7 @@ STEPS = {"word.outside": 1 / 16, "weights.table": 1 / 32, "word.noun": 1 / 32}
 def studies_of(
     corpora: Sequence[Path], work: Path, cluster: "Cluster | None" = None
 ) -> list[StudyFolder]:
-    """A study is taken as it is. Any other corpus is counted into one, unless that is done."""
+    """Return a study for each path, counting any corpus that is not yet one into `work`."""
     if len({path.name for path in corpora}) < len(corpora):
         raise InputError("Two corpora have the same name. Give each once, under a name of its own.")
     studies = []
@@ -58,7 +58,9 @@ def studies_of(
 def build(
     studies: Sequence[StudyFolder], held_out: StudyFolder, embeddings: Path | None, out: Path
 ) -> None:
-    with threadpool_limits(1):  # One thread always sums in one order.
+    """Train, shrink and calibrate the model, and write it to `out`."""
+    # One thread always sums in the same order, which makes the file reproducible.
+    with threadpool_limits(1):
         evidence, sources, listed = evidence_of(studies, LIMITS, SEED)
         if "aan" not in sources:
             raise InputError("The corpora never have two adjectives before a noun. Use more text.")
@@ -70,30 +72,40 @@ def build(
 
 
 def with_outside(evidence: Evidence, listed: int, embeddings: Path | None) -> Evidence:
-    """All vectors become inputs of the first layer alone, where they can be folded."""
+    """Move all word vectors into the array `outside`, and add classes and embeddings to them.
+
+    There they are inputs of the network's first layer alone, so `folded` can sum them in advance.
+    """
     words, arrays = evidence.words[2:listed], evidence.arrays
     parts = [arrays["vectors"][2:listed], vectors.classes(evidence.language.advice, words)]
     if embeddings:
         parts.append(vectors.embedded(embeddings, words, EMBEDDING_DIMENSIONS))
-    known = np.hstack(parts, dtype=np.float16)
-    outside = np.pad(known, ((2, len(evidence.words) - listed), (0, 0)))
+    word_vectors = np.hstack(parts, dtype=np.float16)
+    outside = np.pad(word_vectors, ((2, len(evidence.words) - listed), (0, 0)))
     empty = dict.fromkeys(("vectors", "noun_vectors"), outside[:, :0])
     return replace(evidence, arrays={**arrays, **empty, "outside": outside})
 
 
-def trained(evidence: Evidence, sources: dict[str, Source]) -> Predictor:
+def trained(evidence: Evidence, sources: dict[str, LayerData]) -> Predictor:
+    """Train on the corpora's phrases together with made-up ones in the textbook's order."""
+
     def teacher(lessons: dict[str, Lessons]) -> dict[str, Lessons]:
-        own = lessons["aan"]
-        made = textbook_lessons(evidence, sources, int(TEXTBOOK_SHARE * len(own.shares)), SEED)
-        phrases = Phrases(*np.hstack([own.phrases, made.phrases]))
-        shares, weights = np.hstack([own[1:], made[1:]])
+        attested = lessons["aan"]
+        made_up = textbook_lessons(
+            evidence, sources, int(TEXTBOOK_SHARE * len(attested.shares)), SEED
+        )
+        phrases = PhraseIds(*np.hstack([attested.phrases, made_up.phrases]))
+        shares, weights = np.hstack([attested[1:], made_up[1:]])
         return lessons | {"aan": Lessons(phrases, shares, weights)}
 
     return fit(evidence, sources, MOST_PHRASES, SEED, lambda _: None, teacher, PLAN).predictor
 
 
 def calibrated(predictor: Predictor, held_out: StudyFolder) -> Predictor:
-    """On other documents. Within a corpus, one writer's repeats make a phrase look too rigid."""
+    """Calibrate the predictor again, on other documents.
+
+    Within one corpus, a writer's repeats make a phrase look more rigid than it is.
+    """
     columns, counts = two_adjectives(held_out)
     parts = [
         replace(predictor, calibration={"aan": scale}).log_odds(*columns)

@@ -11,19 +11,19 @@ import pyarrow.compute as pc
 from aanspark.base.kernels.tallies import Tally, key
 from aanspark.predictor import extraction
 from aanspark.predictor.evidence import MIXED, UNKNOWN, Evidence
-from aanspark.predictor.extraction import Examples, Source
+from aanspark.predictor.extraction import LayerData, OrderExamples
 from aanspark.predictor.frequencies import Limits, read_counts
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.table import SUMS
 
 _RUNS = {"aan": ("stacks", "adjectives"), MIXED: ("modifiers", "modifiers")}
-"""For each layer, its table and the column that has a run's length."""
+"""For each layer, its table and the column that holds the length of the run of modifiers."""
 _MOST_WORDS = 1 << 20
 
 
 def summed(studies: Sequence[StudyFolder], name: str) -> pa.Table:
-    """`count` is of the distinct sentences of each study."""
+    """Sum a table over the studies. Its `count` is the number of distinct sentences."""
     keys = [key for key in TABLES[name].schema.names if key not in SUMS]
     parts = pa.concat_tables(study.table(name, [*keys, "sentences"]) for study in studies)
     sums = parts.group_by(keys, use_threads=False).aggregate([("sentences", "sum")])
@@ -32,11 +32,11 @@ def summed(studies: Sequence[StudyFolder], name: str) -> pa.Table:
 
 def evidence_of(
     studies: Sequence[StudyFolder], limits: Limits, seed: int
-) -> tuple[Evidence, dict[str, Source], int]:
-    """With the number of listed words.
+) -> tuple[Evidence, dict[str, LayerData], int]:
+    """Return the evidence, the data of each layer, and the number of listed words.
 
-    After those come the modifiers that are too rare to list. Nothing is known of them but their
-    spelling, so their phrases teach the network what to do with a word that it lacks.
+    The modifiers that are too rare to list follow those words in the vocabulary. Only their
+    spelling is known, so their phrases teach the network what to do with a word that it lacks.
     """
     table = cache(lambda name: summed(studies, name))
 
@@ -60,20 +60,21 @@ def evidence_of(
         usable = (first != second) & (np.minimum(first, second) != UNKNOWN)
         keys = key(first, second, _ids(rows["noun"], listed))
         triples = Tally.of(keys[usable], rows["count"].to_numpy()[usable])
-        sources[layer] = Source(sources[layer].triples, Examples.of(triples))
-    known = np.append(np.arange(len(listed)), np.full(len(rare), UNKNOWN))
-    arrays = {name: values[known] for name, values in evidence.arrays.items()}
+        sources[layer] = LayerData(sources[layer].triples, OrderExamples.of(triples))
+    array_rows = np.append(np.arange(len(listed)), np.full(len(rare), UNKNOWN))
+    arrays = {name: values[array_rows] for name, values in evidence.arrays.items()}
     return replace(evidence, words=words.to_pylist(), arrays=arrays), sources, len(listed)
 
 
 def two_adjectives(study: StudyFolder) -> tuple[list[list[str]], np.ndarray]:
-    """The firsts, seconds and nouns of its runs of two, and their counts."""
+    """Return the columns first, second and noun of a study's stacks, and their counts."""
     rows = summed([study], "stacks").filter(pc.field("adjectives") == 2)
     columns = [column.to_pylist() for column in (*_sides(rows), rows["noun"])]
     return columns, rows["count"].to_numpy()
 
 
 def _sides(rows: pa.Table) -> list[pa.ChunkedArray]:
+    """Return the forms of the first and of the second modifiers."""
     return [pc.coalesce(rows[f"{side}_form"], rows[side]) for side in ("first", "second")]
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from aanspark.base.kernels.tallies import Tally, split
-from aanspark.predictor.evidence import MIXED, UNKNOWN, Evidence, Layer, Phrases
+from aanspark.predictor.evidence import MIXED, UNKNOWN, Evidence, Layer, PhraseIds
 from aanspark.predictor.features import GROUPS, features
 from aanspark.predictor.model import Predictor
-from aanspark.predictor.network import OWN_ROWS, Inputs
+from aanspark.predictor.network import OWN_ROWS, NetworkInputs
 
 _BY_WORD = {"vectors": "outside", "usage": "usage", "modifiers": "modifier"}
 """The groups of inputs that are just a word's row of an array, in the network's order."""
@@ -27,11 +27,12 @@ class Least(NamedTuple):
 
 
 def folded(predictor: Predictor, listed: int, spelling_rows: int) -> Predictor:
-    """The same answers for the first `listed` words, from one vector for each.
+    """Return a smaller predictor that gives the same answers for the first `listed` words.
 
-    The first layer is linear, so all that it makes of a word by itself is summed beforehand, into
-    the array `outside`. The table then serves only the other words, and keeps the `spelling_rows`
-    that matter most to them. The array `vectors` must be empty.
+    The network's first layer is linear, so everything that it computes from a word alone is summed
+    in advance, into one vector in the array `outside`. The embedding table then serves only
+    unlisted words, and keeps the `spelling_rows` that matter most to them. The array `vectors` must
+    be empty.
     """
     evidence, weights = predictor.evidence, predictor.weights
     table = weights["table"].astype(np.float32)
@@ -41,8 +42,8 @@ def folded(predictor: Predictor, listed: int, spelling_rows: int) -> Predictor:
     kept = np.zeros_like(table)
     kept[chosen] = table[chosen] * (uses[chosen, None] > 0)
 
-    one = Phrases(*np.zeros((3, 1), np.int64))
-    groups = Inputs.of(features(evidence, one, predictor.patterns[0], {})).side_families
+    one = PhraseIds(*np.zeros((3, 1), np.int64))
+    groups = NetworkInputs.of(features(evidence, one, predictor.patterns[0], {})).side_families
     rows = np.flatnonzero(np.isin(groups, [GROUPS.index(name) for name in _BY_WORD]))
     arrays = {name: values[:listed] for name, values in evidence.arrays.items()}
     sums = np.hstack([arrays[name] for name in _BY_WORD.values()]) @ weights["sides"][rows]
@@ -65,6 +66,7 @@ def folded(predictor: Predictor, listed: int, spelling_rows: int) -> Predictor:
 
 
 def pruned(predictor: Predictor, adjectives: Least, mixed: Least) -> Predictor:
+    """Drop rare counts, with one set of limits for adjectives and another for other modifiers."""
     evidence = predictor.evidence
     layers = {
         name: _pruned_layer(evidence, layer, mixed if name == MIXED else adjectives)
@@ -78,18 +80,22 @@ def pruned(predictor: Predictor, adjectives: Least, mixed: Least) -> Predictor:
 
 
 def _pruned_layer(evidence: Evidence, layer: Layer, least: Least) -> Layer:
-    """A count goes or stays with that of the other order, so none that is shown is one-sided."""
+    """Drop a layer's rare counts. Both orders go or stay together, so none is shown one-sided."""
     first, second, noun = split(layer.triples.keys, 3)
     triples = layer.triples.counts + layer.triples.get(second, first, noun)
     tokens = layer.pair_tokens
     pairs = tokens.counts + tokens.get(*split(tokens.keys, 2)[::-1]) >= least.pairs
     meetings = [evidence.tallies["lone"], evidence.tallies["modifiers"]]
-    meetings += [own for each in evidence.layers.values() for own in (each.inner, each.pair_tokens)]
+    meetings += [
+        meeting
+        for other_layer in evidence.layers.values()
+        for meeting in (other_layer.inner, other_layer.pair_tokens)
+    ]
 
-    def with_noun(own: Tally, other: Tally, close: float) -> Tally:
-        ids = split(own.keys, 2)
+    def with_noun(counts: Tally, other: Tally, close: float) -> Tally:
+        ids = split(counts.keys, 2)
         is_close = sum(tally.get(*ids) for tally in meetings) >= close
-        return own.where((own.counts + other.get(*ids) >= least.with_noun) | is_close)
+        return counts.where((counts.counts + other.get(*ids) >= least.with_noun) | is_close)
 
     return layer._replace(
         triples=layer.triples.where(triples >= least.triples),

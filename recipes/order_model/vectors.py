@@ -14,9 +14,9 @@ _DECIDING = 20_000
 
 
 def embedded(model: Path, words: Sequence[str], dimensions: int) -> np.ndarray:
-    """The main axes of the input embeddings of a model in Hugging Face's layout.
+    """Return the principal components of the words' input embeddings in a Hugging Face model.
 
-    A word of several tokens has their mean. The first words, which are the commonest modifiers,
+    A word of several tokens gets their mean. The first words, which are the commonest modifiers,
     decide the axes.
     """
     from tokenizers import Tokenizer
@@ -33,6 +33,7 @@ def embedded(model: Path, words: Sequence[str], dimensions: int) -> np.ndarray:
 
 
 def main_axes(vectors: np.ndarray, dimensions: int) -> np.ndarray:
+    """Normalise the vectors, reduce them by PCA, and scale them to a standard deviation of 0.5."""
     vectors = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
     vectors -= vectors[:_DECIDING].mean(axis=0)
     axes = np.linalg.eigh(vectors[:_DECIDING].T @ vectors[:_DECIDING]).eigenvectors
@@ -41,7 +42,7 @@ def main_axes(vectors: np.ndarray, dimensions: int) -> np.ndarray:
 
 
 def tensor(file: Path, name: str) -> np.ndarray:
-    """Of a safetensors file in bfloat16, which that library cannot give to numpy."""
+    """Read a bfloat16 tensor from a safetensors file, which that library cannot give to numpy."""
     with file.open("rb") as stream:
         entry = json.loads(stream.read(int.from_bytes(stream.read(8), "little")))[name]
         start, stop = entry["data_offsets"]
@@ -50,5 +51,5 @@ def tensor(file: Path, name: str) -> np.ndarray:
 
 
 def classes(advice: AdviceData, words: Sequence[str]) -> np.ndarray:
-    """A column for each class of the textbook's."""
+    """Return a boolean matrix of the words by the textbook's classes."""
     return np.equal.outer([advice.class_of(word) or "" for word in words], advice.textbook)

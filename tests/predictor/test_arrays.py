@@ -14,7 +14,7 @@ from aanspark.predictor import training
 from aanspark.predictor.evaluation import accuracy
 from aanspark.predictor.features import FAMILIES
 from aanspark.predictor.fitting import calibrate
-from aanspark.predictor.network import Inputs, forward, logistic
+from aanspark.predictor.network import NetworkInputs, forward, logistic
 from aanspark.predictor.questions.coordination import consistency
 from aanspark.predictor.questions.scale import bands
 from aanspark.predictor.sequences import best_order
@@ -47,7 +47,9 @@ def test_tally_counts_as_a_counter_does(pairs):
 def random_inputs(random, count=6):
     sides, pairs = (random.normal(size=(count, 2, n)).astype(np.float32) for n in (5, 4))
     rows = random.integers(0, 9, (count, 2, 3), np.int32)
-    return Inputs(sides, pairs, rows, *(random.integers(0, len(FAMILIES), n) for n in (5, 4, 3)))
+    return NetworkInputs(
+        sides, pairs, rows, *(random.integers(0, len(FAMILIES), n) for n in (5, 4, 3))
+    )
 
 
 def test_gradients_match_finite_differences():
@@ -55,10 +57,10 @@ def test_gradients_match_finite_differences():
     inputs, errors = random_inputs(random), random.normal(size=6)
     values = {
         k: v.astype(float)
-        for k, v in training.initial_weights(inputs, random, training.Plan()).items()
+        for k, v in training.initial_weights(inputs, random, training.TrainingPlan()).items()
     }
     values["direct"] += 0.1
-    values["words"] = random.normal(size=(12, training.Plan().word_units))
+    values["words"] = random.normal(size=(12, training.TrainingPlan().word_units))
     layers = forward(values, inputs, values["words"])
     slopes, by_word = training.gradients(values, inputs, layers, errors)
     for name, slope in (slopes | {"words": by_word}).items():

@@ -7,10 +7,10 @@ import pytest
 
 from aanspark.language.loading import load_language
 from aanspark.predictor import extraction, frequencies
-from aanspark.predictor.evidence import Phrases
+from aanspark.predictor.evidence import PhraseIds
 from aanspark.predictor.features import features
 from aanspark.predictor.model import Predictor
-from aanspark.predictor.network import Inputs
+from aanspark.predictor.network import NetworkInputs
 from aanspark.predictor.records import link_record, word_record
 from tests.predictor.planted import NOUNS, study_of
 
@@ -77,8 +77,8 @@ def test_neither_a_phrases_order_nor_its_tags_leave_a_trace_in_its_features(tmp_
         counts = frequencies.read_counts(study.row_groups, 1000, load_language())
         triples = {name: source.triples for name, source in extraction.sources(counts).items()}
         evidence = extraction.with_layers(extraction.word_evidence(counts, 0), triples)
-        phrase = Phrases(*evidence.adjective_ids(["blue", "suede", "box"])[:, None])
-        return Inputs.of(features(evidence, phrase, "aan", evidence.uses(phrase, "aan")))
+        phrase = PhraseIds(*evidence.adjective_ids(["blue", "suede", "box"])[:, None])
+        return NetworkInputs.of(features(evidence, phrase, "aan", evidence.uses(phrase, "aan")))
 
     word, tag = rare.split()
     one = inputs("one", tagged("a blue suede box"))

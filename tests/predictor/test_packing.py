@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aanspark.predictor.packing import packed, unpacked
+from aanspark.predictor.storing import packed, unpacked
 
 ids = st.integers(0, 2**20 - 1) | st.integers(0, 300)
 

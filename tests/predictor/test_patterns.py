@@ -10,10 +10,10 @@ import pytest
 from aanspark.base.errors import InputError
 from aanspark.language.loading import load_language
 from aanspark.predictor import extraction, frequencies
-from aanspark.predictor.evidence import PLACEMENT, THE_NOUN, Phrases
+from aanspark.predictor.evidence import PLACEMENT, THE_NOUN, PhraseIds
 from aanspark.predictor.features import features
 from aanspark.predictor.model import Predictor
-from aanspark.predictor.network import Inputs
+from aanspark.predictor.network import NetworkInputs
 from aanspark.predictor.records import link_record, order_record
 from aanspark.predictor.spelling import citation_forms, singulars
 from aanspark.report.study.ordering import section
@@ -142,10 +142,10 @@ def test_a_phrases_own_order_leaves_no_trace_in_its_features(tmp_path, pattern, 
         triples = {name: source.triples for name, source in extraction.sources(counts).items()}
         evidence = extraction.with_layers(extraction.word_evidence(counts, 0), triples)
         ids = [evidence.ids.get(word, THE_NOUN) for word in (*sorted(pair, key=str), "gatto")]
-        asked = Phrases(*np.array(ids)[:, None])
+        asked = PhraseIds(*np.array(ids)[:, None])
         own = evidence.uses(asked, pattern)
         assert own[pattern].sum() == 3
-        return Inputs.of(features(evidence, asked, pattern, own))
+        return NetworkInputs.of(features(evidence, asked, pattern, own))
 
     other = None if pattern == PLACEMENT else "rosso"
     for ours, theirs in zip(inputs("strano", other), inputs(other, "strano"), strict=True):

@@ -10,8 +10,8 @@ import pytest
 from aanspark.predictor.frequencies import Limits
 from aanspark.predictor.model import Predictor
 from aanspark.predictor.network import OWN_ROWS
-from aanspark.predictor.packing import unpacked
 from aanspark.predictor.records import order_record
+from aanspark.predictor.storing import unpacked
 from recipes.order_model import __main__ as command
 from recipes.order_model import building, vectors
 from recipes.order_model.counts import evidence_of, summed

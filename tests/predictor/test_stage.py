@@ -5,10 +5,10 @@ from aanspark.base.errors import InputError
 from aanspark.language.loading import load_language
 from aanspark.predictor import extraction, frequencies
 from aanspark.predictor.advice.answers import answer
-from aanspark.predictor.evidence import Phrases
+from aanspark.predictor.evidence import PhraseIds
 from aanspark.predictor.features import features
 from aanspark.predictor.model import Predictor
-from aanspark.predictor.network import Inputs
+from aanspark.predictor.network import NetworkInputs
 from aanspark.report.study.ordering import section
 from aanspark.study.schemas.ordering import TABLES
 from tests import naive
@@ -61,8 +61,8 @@ def features_of_big_red_car(folder, extra):
     )
     triples = {name: source.triples for name, source in extraction.sources(counts).items()}
     evidence = extraction.with_layers(extraction.word_evidence(counts, 0), triples)
-    phrase = Phrases(*evidence.adjective_ids(["big", "red", "car"])[:, None])
-    return Inputs.of(features(evidence, phrase, "aan", evidence.uses(phrase, "aan")))
+    phrase = PhraseIds(*evidence.adjective_ids(["big", "red", "car"])[:, None])
+    return NetworkInputs.of(features(evidence, phrase, "aan", evidence.uses(phrase, "aan")))
 
 
 def test_a_phrases_own_order_leaves_no_trace_in_its_features(tmp_path):

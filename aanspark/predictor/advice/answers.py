@@ -21,16 +21,18 @@ from aanspark.predictor.sequences import MAX_ADJECTIVES, MAX_AROUND, best_arrang
 
 DIGITS = 6
 _TERM, _TERM_CEILING = 2.5, 5.0
-"""What a fixed term adds to the predictor's log odds for keeping it whole, and up to where."""
+"""What a fixed term adds to the log odds of keeping it whole, and the most it raises them to."""
 _RIGID = np.log(RIGID_FROM / (1 - RIGID_FROM))
 
 
 @dataclass(frozen=True)
 class Pair:
+    """Two neighbouring modifiers of an answer, with the reason and the evidence for their order."""
+
     first: str
     second: str
     probability: float
-    """Of this order and not the reverse, with the noun where it is."""
+    """The probability of this order and not the reverse, with the noun where it is."""
     evidence: list[str]
     reason: str
     pattern: str
@@ -38,25 +40,29 @@ class Pair:
 
 @dataclass(frozen=True)
 class Place:
+    """The side of the noun on which an adjective goes."""
+
     adjective: str
     side: str
     """`before` or `after` the noun."""
     probability: float
-    """Of that side, if it were the only adjective."""
+    """The probability of that side, if this were the only adjective."""
 
 
 @dataclass(frozen=True)
 class Answer:
+    """The best order of some modifiers. `str(answer)` is the explanation that `order` prints."""
+
     phrase: str
     adjectives: list[str]
     """All the modifiers, in order. Words that move as one are one item."""
     noun: str
     probability: float
-    """Of this order among all orders of the modifiers."""
+    """The probability of this order among all orders of the modifiers."""
     order_class: str
     """`rigid` from a probability of `RIGID_FROM`, and otherwise `flexible`."""
     pairs: list[Pair]
-    """Each two neighbours."""
+    """An entry for each two neighbouring modifiers."""
     unknown: list[str]
     """The words of which the predictor has no record."""
     head: str
@@ -66,7 +72,7 @@ class Answer:
     classes: dict[str, str]
     """The textbook's class of each modifier that has one. They are model-labelled."""
     places: list[Place]
-    """Empty in a language whose adjectives all stand before the noun."""
+    """Each adjective's side. This is empty if all the language's adjectives precede the noun."""
 
     def __str__(self) -> str:
         lines = [
@@ -90,6 +96,7 @@ class Answer:
 
 
 def answer(predictor: Predictor, typed: Sequence[str] | str, noun: str | None = None) -> Answer:
+    """Read the typed words, and return their best order. `noun` defaults to one of those words."""
     lexicon = Lexicon(predictor)
     determiners, given, noun, noun_key = read_typed(lexicon, typed, noun)
     # A repeated adjective stays together. Sorting makes ties independent of the order typed.
@@ -99,19 +106,22 @@ def answer(predictor: Predictor, typed: Sequence[str] | str, noun: str | None = 
     most = MAX_AROUND if lexicon.is_sided else MAX_ADJECTIVES
     if len(groups) > most:
         raise InputError(f"There are {len(groups)} different adjectives. Give at most {most}.")
-    question = Question(lexicon, [group[0] for group in groups.values()], noun, noun_key)
-    order, before, probability = question.best()
+    problem = OrderProblem(lexicon, [group[0] for group in groups.values()], noun, noun_key)
+    order, before, probability = problem.best()
     texts = [[word.text for word in group] for group in groups.values()]
-    left, right = (
-        [t for at in side for t in texts[at]] for side in (order[:before], order[before:])
-    )
+    left = [text for index in order[:before] for text in texts[index]]
+    right = [text for index in order[before:] for text in texts[index]]
     phrase = " ".join([*left, noun, *right])
     if determiners:
         phrase = spaced([*determiners[:-1], lexicon.after_determiner(determiners[-1], phrase)])
-    words = [question.words[at] for at in order]
-    head = question.head(order)
-    joined = [word.text for word in words if " " in word.text and word.text not in head]
+    words = [problem.words[index] for index in order]
+    head = problem.head(order)
+    terms = [word.text for word in words if " " in word.text and word.text not in head]
     unknown = [word.text for word in words if predictor.unknown_adjectives([word.key])]
+    if predictor.evidence.noun_id(problem.key) == UNKNOWN:
+        unknown.append(noun)
+    if head != noun:
+        terms.append(head)
     return Answer(
         phrase=phrase,
         adjectives=left + right,
@@ -119,19 +129,25 @@ def answer(predictor: Predictor, typed: Sequence[str] | str, noun: str | None = 
         probability=round(probability, DIGITS),
         order_class="rigid" if probability >= RIGID_FROM else "flexible",
         pairs=[
-            question.pair(order, i, j, "aan" if at < before else "ana" if at == before else "naa")
-            for at, (i, j) in enumerate(pairwise(order), 1)
+            problem.pair(
+                order, i, j, "aan" if index < before else "ana" if index == before else "naa"
+            )
+            for index, (i, j) in enumerate(pairwise(order), 1)
         ],
-        unknown=unknown + [noun] * (predictor.evidence.noun_id(question.key) == UNKNOWN),
+        unknown=unknown,
         head=head,
-        terms=joined + [head] * (head != noun),
+        terms=terms,
         classes={word.text: name for word in words if (name := lexicon.class_of(word.key))},
-        places=question.places(order, before),
+        places=problem.places(order, before),
     )
 
 
-class Question:
-    """Some different modifiers of a noun."""
+class OrderProblem:
+    """The problem of ordering some distinct modifiers of a noun.
+
+    An order is a list of indices into `words`. `log_odds[pattern][i, j]` is for word i before word
+    j.
+    """
 
     def __init__(
         self, lexicon: Lexicon, words: list[Modifier], noun: str, noun_key: str | None = None
@@ -147,31 +163,36 @@ class Question:
             for name in self.predictor.patterns
         }
         self.fixed: dict[tuple[int, int], list[int]] = {}
-        """For two modifiers whose order a term explains, those that are part of the term."""
+        """Maps two modifiers whose order a term explains to the modifiers of that term."""
         if not self.is_sided:
             self._keep_terms(self.log_odds["aan"])
 
     def best(self) -> tuple[list[int], int, float]:
-        """The order, how many of it stand before the noun, and the probability of both."""
+        """Return the best order, how many of its words precede the noun, and its probability."""
         if not self.is_sided:
             order, probability = best_order(self.log_odds["aan"])
             return order, len(order), probability
         size = len(self.words)
         patterns = self.predictor.pattern_probabilities(*self._rows).T.reshape(-1, size, size)
         chances = {
-            name: own * logistic(odds)
-            for own, (name, odds) in zip(patterns, self.log_odds.items(), strict=True)
+            name: pattern_chance * logistic(odds)
+            for pattern_chance, (name, odds) in zip(patterns, self.log_odds.items(), strict=True)
         }
         return best_arrangement(chances, self._sides)
 
     @cached_property
     def _sides(self) -> np.ndarray:
+        """The log odds that each word stands before the noun when it is alone."""
         return self.predictor.before_noun(self.keys, [self.key] * len(self.keys))
 
     def _keep_terms(self, log_odds: np.ndarray) -> None:
-        """A term is named only where the textbook and the predictor do not settle the order."""
+        """Raise, in place, the log odds of orders that keep a term or a saying whole.
+
+        The term is noted in `fixed`, to be given as the reason, only where the textbook and the
+        predictor do not already settle the order.
+        """
         lexicon, keys, given = self.lexicon, self.keys, log_odds.copy()
-        adjectives = [at for at, w in enumerate(self.words) if " " not in w.text]
+        adjectives = [index for index, w in enumerate(self.words) if " " not in w.text]
         sayings = [
             (odds, i, j)
             for i, j in permutations(adjectives, 2)
@@ -200,26 +221,31 @@ class Question:
                 self.fixed[i, j] = term
 
     def head(self, order: list[int]) -> str:
+        """Return the noun with the last modifiers that make a term or a compound with it."""
         lexicon, size = self.lexicon, 0
         for term in self.fixed.values():
-            size = max(size, len(term) * (order[-len(term) :] == term))
-        for at in order[::-1][size:] if lexicon.language.predictor.compounds else ():
-            key = self.keys[at]
+            if order[-len(term) :] == term:
+                size = max(size, len(term))
+        for index in order[::-1][size:] if lexicon.language.predictor.compounds else ():
+            key = self.keys[index]
             is_kind = lexicon.is_noun(key) and lexicon.class_of(key) in (None, PURPOSE)
-            is_name = self.words[at].text[0].isupper() and not self.noun[0].isupper()
+            is_name = self.words[index].text[0].isupper() and not self.noun[0].isupper()
             if not is_kind or is_name:
                 break
             size += 1
-        return " ".join([*(self.words[at].text for at in order[len(order) - size :]), self.noun])
+        return " ".join(
+            [*(self.words[index].text for index in order[len(order) - size :]), self.noun]
+        )
 
     def pair(self, order: list[int], i: int, j: int, pattern: str) -> Pair:
+        """Explain why word `i` comes before its neighbour `j` in this order."""
         first, second = self.words[i], self.words[j]
         probability = float(logistic(self.log_odds[pattern][i, j]))
         spelt = {word.key: word.spelt for word in (first, second)} | {self.key: self.noun}
         asked = self.lexicon, first.key, second.key, self.key, pattern
         evidence = [*reasons.counts(*asked, spelt), *reasons.cues(*asked)]
         if (term := self.fixed.get((i, j))) and order[-len(term) :] == term:
-            words = " ".join([*(self.words[at].text for at in term), self.noun])
+            words = " ".join([*(self.words[index].text for index in term), self.noun])
             reason = f"“{words}” is a fixed term, and stays whole."
         else:
             attested = self.lexicon.is_attested(*asked[1:])
@@ -227,11 +253,12 @@ class Question:
         return Pair(first.text, second.text, round(probability, DIGITS), evidence, reason, pattern)
 
     def places(self, order: list[int], before: int) -> list[Place]:
+        """Return each adjective's side, given that the first `before` of them precede the noun."""
         if not self.is_sided:
             return []
         signs = np.where(np.arange(len(order)) < before, 1, -1)
         chances = logistic(signs * self._sides[order]).round(DIGITS).tolist()
         return [
-            Place(self.words[at].text, "before" if sign > 0 else "after", chance)
-            for at, sign, chance in zip(order, signs, chances, strict=True)
+            Place(self.words[index].text, "before" if sign > 0 else "after", chance)
+            for index, sign, chance in zip(order, signs, chances, strict=True)
         ]

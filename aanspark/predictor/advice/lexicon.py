@@ -12,12 +12,18 @@ from aanspark.predictor.model import Predictor
 from aanspark.predictor.records import WordRecord, link_record, order_record, word_record
 
 _TERM_USES = 10
+"""Two words must be seen together this often to be a term."""
 _TERM_SHARE = 0.015
-"""Of the uses of its rarer word."""
+"""A term must also make up this share of the uses of its rarer word."""
 _PARTED, _OFTEN_PARTED = 0.04, 0.15
-"""Of its uses with a further modifier. The second is for a noun, or a colour after an origin, which
-are likely to name a kind: fire truck, French red wine."""
+"""Of a term's uses with a further modifier, at most this share may have that modifier inside it.
+The larger limit is for a noun, or a colour after an origin, which are likely to name a kind of
+thing: *fire truck*, *French red wine*.
+"""
 _SAYING_USES, _OF_PAIR, _OF_NOUN = 10, 0.1, 0.2
+"""A saying needs this many uses, and these shares of its first word's uses with the second word and
+with the noun.
+"""
 _ELIDED = re.compile(r"(?i)(?:\w*l|d|un|quest)['’]")
 
 
@@ -34,11 +40,12 @@ class Modifier(NamedTuple):
 
     @property
     def spelt(self) -> str:
-        """`key`, as the user wrote it."""
+        """The key, in the user's spelling."""
         last = self.text.split()[-1]
         return last if normalise(last) == self.key else self.key
 
     def after(self, words: str) -> "Modifier":
+        """Return this modifier with some words in front of it. The key stays the same."""
         return Modifier(f"{words} {self.text}", self.key)
 
 
@@ -48,7 +55,10 @@ def spaced(words: Iterable[str]) -> str:
 
 
 class Lexicon:
-    """For one question or one text: it keeps all that it has looked up."""
+    """Answers questions about words, from a predictor's counts and the language's word lists.
+
+    It caches every look-up, so make a new one for each phrase or text. Words are given as keys.
+    """
 
     def __init__(self, predictor: Predictor) -> None:
         self.predictor, self.evidence = predictor, predictor.evidence
@@ -66,18 +76,19 @@ class Lexicon:
         return word_record(self.evidence, word)
 
     def adjective_share(self, word: str) -> float:
-        """Of its uses outside names."""
+        """Return the share of a word's uses, outside names, as an adjective or participle."""
         uses = self.record(word)
         modifying = uses.adjective + uses.participle
         return modifying / (modifying + uses.noun + uses.other + 1)
 
     def is_noun(self, word: str) -> bool:
+        """Whether the word is used more as a noun or name than as another kind of modifier."""
         uses = self.record(word)
         nominal = uses.noun + uses.name * (uses.name > 10 * uses.adjective)
         return nominal > uses.adjective + uses.participle + uses.number
 
     def describes(self, word: str) -> bool:
-        """Whether its class is one of adjectives proper."""
+        """Whether the word is in a class of true adjectives, such as size or colour."""
         return self.class_of(word) not in (None, NUMBER, MATERIAL, PURPOSE)
 
     def is_adverb(self, word: str) -> bool:
@@ -88,13 +99,14 @@ class Lexicon:
         return bool(re.fullmatch(self.data.adverb, word)) and is_other and not self.class_of(word)
 
     def is_shade(self, word: str, colour: str) -> bool:
-        """Of a word that stands directly before the other."""
+        """Whether `word`, standing directly before `colour`, names a shade of that colour."""
         if self.class_of(colour) != COLOUR or word not in self.data.tints:
             return self.class_of(colour) == COLOUR and word in self.data.shades
         is_hyphenated = not self.predictor.unknown_adjectives([f"{word}-{colour}"])
         return is_hyphenated or self.link(word, colour).adjacent > 0
 
     def textbook_sign(self, outer: str, inner: str) -> int:
+        """Return 1 if the textbook has this order, -1 if the reverse, and 0 if it has no rule."""
         return self.data.textbook_sign(self.class_of(outer), self.class_of(inner))
 
     def _is_term(self, word: str, noun: str, parted: float = _PARTED) -> bool:
@@ -124,13 +136,13 @@ class Lexicon:
             return False
         if not self.is_term(outer, noun):
             return True
-        own, rival = (self.link(word, noun).adjacent for word in (inner, outer))
-        return own > rival
+        inner_uses, outer_uses = (self.link(word, noun).adjacent for word in (inner, outer))
+        return inner_uses > outer_uses
 
     def _saying_log_odds(self, first: str, second: str, noun: str) -> float:
-        """Of their order, if the three are a fixed phrase, and otherwise 0.
+        """Return the log odds of this order if the three words are a saying, and otherwise 0.
 
-        Such a phrase is hardly ever turned round, and is a good part of the uses of its first word
+        A saying is hardly ever reversed, and makes up a good part of the uses of its first word
         with either of the others.
         """
         link = self.link(first, noun)
@@ -142,12 +154,13 @@ class Lexicon:
         if uses.this < _OF_NOUN * (link.adjacent + link.apart):
             return 0
         beside = self.link(second, noun).adjacent
-        if self.is_term(second, noun) and 3 * uses.this < beside:  # Any high school may be old.
+        # *Old high school* is no saying, only one use among many of the term *high school*.
+        if self.is_term(second, noun) and 3 * uses.this < beside:
             return 0
         return math.log((uses.this + 0.5) / (uses.reverse + 0.5))
 
     def hyphenated(self, left: str, right: str) -> str | None:
-        """The one word that the two are also written as: high speed, family friendly."""
+        """Return the two words hyphenated, if the corpus often writes them so (*high-speed*)."""
         word = f"{left}-{right}"
         is_plain = self.class_of(right) == COLOUR or (
             self.describes(right) and self.describes(left)
@@ -161,7 +174,7 @@ class Lexicon:
         return uses.this > uses.reverse or uses.others_this > uses.others_reverse
 
     def has_capital(self, word: str) -> bool:
-        """Whether it has one wherever it stands."""
+        """Whether the word is capitalised wherever it stands, as names and most origins are."""
         uses = self.record(word)
         is_name = uses.name > 5 * (uses.adjective + uses.noun + uses.other)
         is_origin = self.class_of(word) == ORIGIN and word not in self.data.lower_case

@@ -56,7 +56,7 @@ def _parser(is_mdx: bool, has_indented_code: bool) -> MarkdownIt:
     parser.use(deflist_plugin).use(footnote_plugin, inline=False, move_to_end=False)
     parser.block.ruler.before("table", "module_code", _module_code)
     parser.block.ruler.before("table", "container", _container, {"alt": ["paragraph"]})
-    return parser.disable(["inline"] + ["code"] * (not has_indented_code))
+    return parser.disable(["inline"] if has_indented_code else ["inline", "code"])
 
 
 def _container(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
@@ -93,16 +93,18 @@ def _module_code(state: StateBlock, line: int, end_line: int, silent: bool) -> b
     if state.sCount[line] or not _MODULE_CODE.match(state.src, state.bMarks[line]):
         return False
     open_brackets, backticks, first_blank = 0, 0, None
-    for at in range(line, end_line + 1):
-        if at == end_line or state.isEmpty(at):
-            first_blank = first_blank or at
+    for current_line in range(line, end_line + 1):
+        if current_line == end_line or state.isEmpty(current_line):
+            first_blank = first_blank or current_line
             if open_brackets <= 0 and backticks % 2 == 0:
-                state.line = at
+                state.line = current_line
                 return True
-            if at > line + _MAX_MODULE_LINES:
+            if current_line > line + _MAX_MODULE_LINES:
                 break
         else:
-            code = _STRING.sub("", state.src[state.bMarks[at] : state.eMarks[at]])
+            code = _STRING.sub(
+                "", state.src[state.bMarks[current_line] : state.eMarks[current_line]]
+            )
             open_brackets += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
             backticks += code.count("`")
     state.line = first_blank or end_line

@@ -13,6 +13,7 @@ _OPAQUE = "|"
 
 
 def _nested_braces(depth: int) -> str:
+    """Return a regular expression for balanced braces, nested up to this depth."""
     inner = f"|{_nested_braces(depth - 1)}" if depth > 1 else ""
     return rf"\{{(?:[^{{}}]++{inner})*+\}}"
 
@@ -57,6 +58,7 @@ _JSX_TAG = rf"(?P<tag>(?=</?{COMPONENT}|<\w[^<>{{]*+(?<==)\{{){TAG})"
 
 
 def _markup(*more_spans: str) -> re.Pattern[str]:
+    """Compile one expression that matches a whole hidden span, or the opening of a region."""
     openings = [f"(?P<{name}>{opening})" for name, (opening, _) in _REGIONS.items()]
     choices = "|".join([*openings, _JSX_TAG, *_SPANS, *more_spans])
     return re.compile(rf"(?=[<{{\\$`~])(?<!\\)(?:{choices})")
@@ -84,6 +86,10 @@ def without_markup(blocks: str, source: str, *, is_mdx: bool) -> str:
 
 
 def _without_hidden(blocks: str, source: str, markup: re.Pattern[str]) -> str:
+    """Replace each hidden span or region by a mark and spaces.
+
+    A region that is never closed ends with its block.
+    """
     parts, done = [], 0
     unclosed: set[str] = set()  # Each is searched for once only, which keeps the time linear.
     while match := markup.search(blocks, done):

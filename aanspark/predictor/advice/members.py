@@ -12,7 +12,7 @@ import numpy as np
 from aanspark.language.schema.advice import MATERIAL, NUMBER, ORIGIN, PURPOSE
 from aanspark.language.sentences import ADJ, ADV, NOUN, PROPN, VERB
 from aanspark.predictor.advice.lexicon import Lexicon
-from aanspark.predictor.advice.tokens import Tokens
+from aanspark.predictor.advice.tokens import TaggedText
 
 _OFTEN, _MOSTLY = 0.4, 0.8
 """Shares of a word's uses that are as an adjective."""
@@ -20,6 +20,8 @@ _UNGRADED = (ORIGIN, MATERIAL, PURPOSE)
 
 
 class Role(Enum):
+    """The kind of modifier that a word acts as."""
+
     ADJECTIVE = auto()
     NOUN = auto()
     NAME = auto()
@@ -27,19 +29,22 @@ class Role(Enum):
 
 
 class Member(NamedTuple):
-    """A modifier, with any words before it that grade it or say which: very old, dark blue."""
+    """A modifier of a run, with any words before it that qualify it: *very old*, *dark blue*.
+
+    `start` is the index of its first token, and `word` that of the modifier itself.
+    """
 
     start: int
     word: int
     role: Role
     is_bound: bool
-    """To the words before it, so that no other may pass it."""
+    """Whether it is tied to the words before it, so that no other modifier may move past it."""
 
 
 class MemberFinder:
-    """Places are those of tokens."""
+    """Recognises modifiers in a tagged text. All positions are indices of tokens."""
 
-    def __init__(self, tokens: Tokens, lexicon: Lexicon) -> None:
+    def __init__(self, tokens: TaggedText, lexicon: Lexicon) -> None:
         self.tokens, self.lexicon, self.data = tokens, lexicon, lexicon.data
         self.keys, self.forms = tokens.keys, tokens.forms
         kinds, rows = tokens.kinds, tokens.sentences.tokens
@@ -53,10 +58,12 @@ class MemberFinder:
         listed = np.array([key in self.data.determiners for key in tokens.distinct_keys], bool)
         self._determiners = (kinds["opens_phrase"] | listed)[rows]
 
-    def before(self, at: int) -> int | None:
-        return None if self.tokens.opens_sentence[at] else at - 1
+    def before(self, token: int) -> int | None:
+        """Return the previous token, or None at the start of a sentence."""
+        return None if self.tokens.opens_sentence[token] else token - 1
 
     def is_determined(self, start: int) -> bool:
+        """Whether a determiner stands directly before this token."""
         return self.before(start) is not None and bool(self._determiners[start - 1])
 
     def is_attributive(self, start: int) -> bool:
@@ -67,7 +74,7 @@ class MemberFinder:
         return is_object or self.is_determined(start)
 
     def is_named(self, adjective: int, noun: int) -> bool:
-        """Whether capitals make it part of a name."""
+        """Whether capitals show that the adjective is part of a name."""
         if not self.forms[adjective][0].isupper() or self._is_capital_idle(adjective):
             return False
         key = self.keys[adjective]
@@ -78,19 +85,22 @@ class MemberFinder:
         is_title = follows_capital and not self._is_classed(adjective)
         return is_plain or is_title or self.forms[noun][0].isupper()
 
-    def _is_capital_idle(self, at: int) -> bool:
-        """Whether it is no sign of a name."""
-        is_shouted = all(form.isupper() for form in self.forms[max(at - 1, 0) : at + 2])
-        return is_shouted or self.tokens.is_initial(at)
+    def _is_capital_idle(self, token: int) -> bool:
+        """Whether a capital here is no sign of a name: it opens a sentence, or all is in
+        capitals.
+        """
+        is_shouted = all(form.isupper() for form in self.forms[max(token - 1, 0) : token + 2])
+        return is_shouted or self.tokens.is_initial(token)
 
-    def role(self, at: int) -> Role | None:
-        key, tag, lexicon = self.keys[at], self.tags[at], self.lexicon
+    def role(self, token: int) -> Role | None:
+        """Return the kind of modifier that this token may be, or None if it can be none."""
+        key, tag, lexicon = self.keys[token], self.tags[token], self.lexicon
         name = lexicon.class_of(key)
         if name == NUMBER and tag != ADJ:
             return Role.NUMBER if key.isalpha() else None
-        if not (name or tag <= ADJ or self.participles[at]):
+        if not (name or tag <= ADJ or self.participles[token]):
             return None
-        if self.forms[at][0].isupper() and name != ORIGIN and not self._is_capital_idle(at):
+        if self.forms[token][0].isupper() and name != ORIGIN and not self._is_capital_idle(token):
             is_adjective = tag == ADJ or lexicon.adjective_share(key) > _MOSTLY
             return Role.ADJECTIVE if is_adjective else Role.NAME
         if name == MATERIAL or (name == PURPOSE and tag != ADJ):
@@ -99,18 +109,26 @@ class MemberFinder:
             return Role.ADJECTIVE
         return {NOUN: Role.NOUN, PROPN: Role.NAME}.get(tag)
 
-    def member(self, at: int, role: Role) -> Member:
-        """An adverb before a word that has no degrees was meant for the next, and stays there."""
-        lexicon, key, start = self.lexicon, self.keys[at], at
-        if role is not Role.ADJECTIVE or self.before(at) is None:
-            return Member(at, at, role, False)
-        is_region = lexicon.class_of(key) == ORIGIN and self.tags[at - 1] == PROPN
-        if lexicon.is_shade(self.keys[at - 1], key) or (is_region and not self._is_classed(at - 1)):
+    def member(self, token: int, role: Role) -> Member:
+        """Return the modifier at this token, extended left over its shade, region or adverbs.
+
+        A grading adverb before a word that has no degrees (*very wooden old*) was meant for the
+        next word, so it is not included.
+        """
+        lexicon, key, start = self.lexicon, self.keys[token], token
+        if role is not Role.ADJECTIVE or self.before(token) is None:
+            return Member(token, token, role, False)
+        is_region = lexicon.class_of(key) == ORIGIN and self.tags[token - 1] == PROPN
+        if lexicon.is_shade(self.keys[token - 1], key) or (
+            is_region and not self._is_classed(token - 1)
+        ):
             start -= 1
-        elif (is_half := self._is_half(at - 1)) or self._is_coordinated(at):
-            return Member(at - is_half, at, role, True)
-        own, following = (lexicon.class_of(word) in _UNGRADED for word in self.keys[at : at + 2])
-        plain, has_degrees = start, following or not own
+        elif (is_half := self._is_half(token - 1)) or self._is_coordinated(token):
+            return Member(token - 1 if is_half else token, token, role, True)
+        is_ungraded, next_is_ungraded = (
+            lexicon.class_of(word) in _UNGRADED for word in self.keys[token : token + 2]
+        )
+        plain, has_degrees = start, next_is_ungraded or not is_ungraded
         while self.before(start) is not None:
             word, tag = self.keys[start - 1], self.tags[start - 1]
             if word in self.data.comparing + self.data.grading:
@@ -122,33 +140,36 @@ class MemberFinder:
             if not grades:
                 break
             start -= 1
-        return Member(start, at, role, start < plain)
+        return Member(start, token, role, start < plain)
 
-    def _is_coordinated(self, at: int) -> bool:
+    def _is_coordinated(self, token: int) -> bool:
         """Whether a conjunction joins it to an earlier modifier, which would be left behind.
 
         That is a word of its class (white and green), or any adjective after a determiner.
         """
-        if not self._links[at - 1] or self.before(at - 1) is None:
+        if not self._links[token - 1] or self.before(token - 1) is None:
             return False
-        name = self.lexicon.class_of(self.keys[at])
-        if name and self.lexicon.class_of(self.keys[at - 2]) == name:
+        name = self.lexicon.class_of(self.keys[token])
+        if name and self.lexicon.class_of(self.keys[token - 2]) == name:
             return True
-        return self.tags[at - 2] == ADJ and self.is_determined(at - 2)
+        return self.tags[token - 2] == ADJ and self.is_determined(token - 2)
 
-    def _is_half(self, at: int) -> bool:
+    def _is_half(self, token: int) -> bool:
         """Whether it makes one modifier with the next word: brand new, ten years old."""
-        if self.lemmas[at] in self.data.measures:
-            return self.lexicon.class_of(self.keys[at - 1]) == NUMBER
-        is_noun = self.tags[at] in (NOUN, ADV)
-        return is_noun and self.lexicon.hyphenated(self.keys[at], self.keys[at + 1]) is not None
+        if self.lemmas[token] in self.data.measures:
+            return self.lexicon.class_of(self.keys[token - 1]) == NUMBER
+        is_noun = self.tags[token] in (NOUN, ADV)
+        return (
+            is_noun and self.lexicon.hyphenated(self.keys[token], self.keys[token + 1]) is not None
+        )
 
-    def _is_classed(self, at: int) -> bool:
-        return self.lexicon.class_of(self.keys[at]) is not None
+    def _is_classed(self, token: int) -> bool:
+        return self.lexicon.class_of(self.keys[token]) is not None
 
-    def _is_degree(self, at: int) -> bool:
-        """As in "pretty good"."""
-        return self.tags[at] == ADV and bool(self._intensifiers[at])
+    def _is_degree(self, token: int) -> bool:
+        """Whether the token is an adverb of degree, as in *pretty good*."""
+        return self.tags[token] == ADV and bool(self._intensifiers[token])
 
     def is_verb(self, member: Member) -> bool:
+        """Whether it is tagged as a verb, and is in no class of adjectives."""
         return self.tags[member.word] == VERB and not self.lexicon.describes(self.keys[member.word])

@@ -11,7 +11,11 @@ _PATTERN, _RESULT = "pattern", "probability"
 
 
 def read_phrases(file: str, by_heading: bool) -> Sheet:
-    """`by_heading` is for a result that keeps each cell under its heading."""
+    """Read a table of phrases, refusing repeated headings that would make the result ambiguous.
+
+    Set `by_heading` if the result will hold cells by their headings, as JSON does. Every heading
+    must then be unique.
+    """
     sheet = read_sheet(file, _COLUMNS, optional=[_PATTERN])
     for heading in sheet.header if by_heading else [_RESULT]:
         if sheet.header.count(heading) > 1:
@@ -20,19 +24,25 @@ def read_phrases(file: str, by_heading: bool) -> Sheet:
 
 
 def scored(predictor: Predictor, sheet: Sheet) -> tuple[list[str], list[list[object]]]:
-    """The header and the rows, with the result. No cell of the user's is lost."""
+    """Return the table's header and rows with a column `probability`, losing no cell of
+    the user's.
+    """
     firsts, seconds, nouns = ([row.text(name) for row in sheet.rows] for name in _COLUMNS)
     patterns = [_pattern(predictor, row) for row in sheet.rows]
     probabilities = predictor.probabilities(firsts, seconds, nouns, patterns).round(DIGITS).tolist()
     if len(predictor.patterns) > 1 and (unsaid := sum(not r.get(_PATTERN) for r in sheet.rows)):
         say(f"Rows with no `{_PATTERN}`, so taken as {predictor.patterns[0]}: {unsaid:,}.")
     if unknown := predictor.unknown_adjectives(firsts + seconds):
-        some = ", ".join(map(repr, unknown[:5]))
-        say(f"Adjectives not on record, so judged by their spelling: {len(unknown):,} ({some}).")
+        examples = ", ".join(map(repr, unknown[:5]))
+        say(
+            f"Adjectives not on record, so judged by their spelling: {len(unknown):,} ({examples})."
+        )
     header = list(sheet.header)
     place = header.index(_RESULT) if _RESULT in header else len(header)
-    for name, at in (sheet.positions | {_RESULT: place}).items():
-        header[at : at + 1] = [name]  # The columns that scripts rely on get their fixed names.
+    for name, column in (sheet.positions | {_RESULT: place}).items():
+        header[column : column + 1] = [
+            name
+        ]  # The columns that scripts rely on get their fixed names.
     rows = []
     for row, probability in zip(sheet.rows, probabilities, strict=True):
         given = "".join(row.cells[place : place + 1])

@@ -1,4 +1,8 @@
-"""A writer's text: its files, what in them is prose, and where a character stands."""
+"""Read a writer's files, and find the prose in them.
+
+Markup is blanked out, never removed, so that a finding can be placed in the file. The cells of
+tables that are laid out with spaces, such as Pandoc's, are kept apart.
+"""
 
 import os
 import re
@@ -13,7 +17,6 @@ import numpy as np
 from aanspark.base.errors import InputError
 from aanspark.base.files.storage import Location
 from aanspark.base.files.text import as_text, read_small
-from aanspark.predictor.advice.columns import cell_edges
 from aanspark.predictor.advice.markdown_spans import BREAK, without_markup
 
 MAX_BYTES = 50_000_000
@@ -27,13 +30,23 @@ _FRONT_MATTER = re.compile(
 )
 
 
+_WIDE = 4
+"""A gap of this many spaces parts two cells even if no other line has one at the same place."""
+_GAP = re.compile(r"(?<=\S) {2,}+(?=\S)")
+_RULER = re.compile(r" *+[-=]{2,}+(?: ++[-=]{2,}+)++\s*+")
+_RULER_GAP = re.compile(r"(?<=\S) ++(?=\S)")
+_LETTER = re.compile(r"[^\W_]")
+
+
 @dataclass(frozen=True)
 class Prose:
+    """One text to be checked, with the name of its file if it has one."""
+
     text: str
-    """Without a byte order mark, which editors give no column."""
+    """The text without any byte order mark, to which editors give no column."""
     name: str | None = None
     markdown: bool | None = None
-    """None where nobody has said. It is then Markdown, except that indenting makes no code."""
+    """Whether the text is Markdown. None means Markdown in which indenting makes no code."""
 
     @cached_property
     def visible(self) -> str:
@@ -47,11 +60,12 @@ class Prose:
         return np.array([0, *(end.end() for end in _LINE_END.finditer(self.text))])
 
     def place(self, offset: int) -> tuple[int, int]:
-        """The line and column of a character, from 1."""
+        """Return the line and column of a character, counting from 1."""
         line = int(np.searchsorted(self._line_starts, offset, "right"))
         return line, offset - int(self._line_starts[line - 1]) + 1
 
     def _without_markdown(self) -> str:
+        """Blank out the front matter, the blocks that are not prose, and inline markup."""
         from aanspark.predictor.advice.markdown_blocks import prose_lines
 
         is_mdx = (self.name or "").lower().endswith(".mdx")
@@ -71,7 +85,10 @@ class Prose:
 
 
 def read_prose(names: Sequence[str], markdown: bool | None = None) -> Iterator[Prose]:
-    """Of files, folders and standard input. Every name is looked up before any is read."""
+    """Yield the texts of files, folders and standard input (`-`).
+
+    Every name is looked up before any is read, so a wrong name fails at once.
+    """
     files = dict(pair for name in names for pair in _files(name))
     for name, file in files.items():
         if file is None:
@@ -85,21 +102,24 @@ def read_prose(names: Sequence[str], markdown: bool | None = None) -> Iterator[P
 
 
 def _files(name: str) -> list[tuple[str, Location | None]]:
-    """Each under the name that an editor, started in the same folder, can open."""
+    """Return the files that a name stands for, each with a path that an editor can open from here.
+
+    Standard input has no location.
+    """
     if name == STANDARD_INPUT:
         return [(name, None)]
     place = Location.of(name)
     shown = name if place.is_local else str(place)
     if not place.is_folder():
-        place.file_size()
+        place.file_size()  # This raises an error if the file is missing.
         return [(shown, place)]
-    found = [(shown.rstrip("/") + f.path.removeprefix(place.path), f) for f in _texts_in(place)]
-    if not found:
+    files = [(shown.rstrip("/") + f.path.removeprefix(place.path), f) for f in _texts_in(place)]
+    if not files:
         raise InputError(
             f"{place} is not a study, and holds no file ending in {', '.join(_IN_FOLDERS)}. "
             "Check its path, or name the files."
         )
-    return [*found]
+    return [*files]
 
 
 def _texts_in(folder: Location) -> Iterator[Location]:
@@ -111,3 +131,50 @@ def _texts_in(folder: Location) -> Iterator[Location]:
             yield inner
         elif inner.is_folder() and not (inner.is_local and os.path.islink(inner.path)):
             yield from _texts_in(inner)
+
+
+def cell_edges(text: str, line_starts: Sequence[int]) -> Iterator[int]:
+    """Yield the offset of a white-space character between each two cells, and around each row."""
+    lines = [text[a:b] for a, b in zip(line_starts, [*line_starts[1:], len(text)], strict=True)]
+    gaps = {number: _gaps(line) for number, line in enumerate(lines) if "  " in line}
+    edges: dict[int, list[int]] = {}
+    for number, line_gaps in gaps.items():
+        if not line_gaps:
+            continue
+        nearby = [gap for step in (-2, -1, 1, 2) for gap in gaps.get(number + step, ())]
+        starts, stops = {start for start, _ in nearby}, {stop for _, stop in nearby}
+        edges[number] = [
+            start
+            for start, stop in line_gaps
+            if stop - start >= _WIDE or start in starts or stop in stops
+        ]
+    for number, columns in _ruled_rows(lines):
+        edges.setdefault(number, []).extend(c for c in columns if lines[number][c : c + 1] == " ")
+    for number, columns in edges.items():
+        if columns:
+            start = line_starts[number]
+            yield from (start + column for column in columns)
+            line_ends = (start - 1, start + len(lines[number]) - 1)
+            yield from (offset for offset in line_ends if offset >= 0 and text[offset].isspace())
+
+
+def _gaps(line: str) -> list[tuple[int, int]]:
+    """Return the runs of spaces in a line, except those after a list marker or a sentence."""
+    if not (letter := _LETTER.search(line)):
+        return []
+    gaps = _GAP.finditer(line, letter.start())
+    return [gap.span() for gap in gaps if line[gap.start() - 1] not in ".!?:"]
+
+
+def _ruled_rows(lines: list[str]) -> Iterator[tuple[int, list[int]]]:
+    """Yield each row of a table that has a ruler of dashes, with the column before each cell."""
+    columns: list[int] = []
+    for number, line in enumerate(lines):
+        if _RULER.fullmatch(line):
+            columns = [gap.end() - 1 for gap in _RULER_GAP.finditer(line)]
+            if number:
+                yield number - 1, columns
+        elif line.isspace():
+            columns = []
+        elif columns:
+            yield number, columns

@@ -17,21 +17,26 @@ _CUES = {
 
 
 def shown(probability: float) -> str:
+    """Format a probability with three decimals, or four if it is very near 0 or 1."""
     return f"{probability:.{3 if 0.001 <= probability <= 0.999 else 4}f}"
 
 
 def title(lexicon: Lexicon, word: str) -> str | None:
-    """The word's class, as a teacher calls it."""
+    """Return the word's class as a teacher would call it, or None if it has no class."""
     name = lexicon.class_of(word)
     return name and lexicon.data.titles.get(name, name)
 
 
 def rule(lexicon: Lexicon, first: str, second: str) -> str:
-    """Of two words in the textbook's order."""
+    """State the textbook's rule for two words that are in the textbook's order."""
     return f"{title(lexicon, first)} goes before {title(lexicon, second)}.".capitalize()
 
 
 def reason(lexicon: Lexicon, first: str, second: str, probability: float, attested: bool) -> str:
+    """Say in one sentence why `first` goes before `second`.
+
+    `attested` is whether the corpus itself prefers this order, and not only the model.
+    """
     outer, inner = title(lexicon, first), title(lexicon, second)
     sign, is_free = lexicon.textbook_sign(first, second), probability < EITHER_BELOW
     if sign > 0 and is_free:
@@ -58,12 +63,12 @@ def _times(count: int) -> str:
 def counts(
     lexicon: Lexicon, first: str, second: str, noun: str, pattern: str, spelt: dict[str, str]
 ) -> Iterator[str]:
-    """`spelt` has each word as the user wrote it."""
+    """Yield sentences that give the corpus's counts. `spelt` maps keys to the user's spellings."""
     uses = order_record(lexicon.evidence, first, second, noun, pattern)
     others = "With other nouns" if any(uses[:2]) else "Over all nouns"
-    for where, own in ((f"With “{spelt[noun]}”", uses[:2]), (others, uses[2:])):
-        if any(own):
-            this, reverse = map(_times, own)
+    for where, both_orders in ((f"With “{spelt[noun]}”", uses[:2]), (others, uses[2:])):
+        if any(both_orders):
+            this, reverse = map(_times, both_orders)
             yield f"{where}, the corpus has this order {this} and the reverse {reverse}."
     if not any(uses):
         yield "Neither order is on record: the corpus seldom or never has the two together."
@@ -79,15 +84,19 @@ def counts(
 
 
 def cues(lexicon: Lexicon, first: str, second: str, noun: str, pattern: str) -> Iterator[str]:
-    """The families that no count shows, where withholding one moves the answer."""
-    if not lexicon.evidence.arrays["usage"].shape[1]:  # The built-in model has summed them.
+    """Yield sentences that name the other evidence for and against this order.
+
+    They cover the feature families that no count shows, where withholding one changes the answer.
+    """
+    # The built-in model has folded these families into one vector, so none can be withheld.
+    if not lexicon.evidence.arrays["usage"].shape[1]:
         return
     asked = [first], [second], [noun], pattern
-    whole = lexicon.predictor.log_odds(*asked)[0]
+    with_all = lexicon.predictor.log_odds(*asked)[0]
     effects = {
-        cue: whole - lexicon.predictor.log_odds(*asked, without=[family])[0]
+        cue: with_all - lexicon.predictor.log_odds(*asked, without=[family])[0]
         for family, cue in _CUES.items()
     }
     for label, sign in (("Also for this order", 1), ("Against it", -1)):
-        if found := [cue for cue, effect in effects.items() if sign * effect > 0.3]:
-            yield f"{label}: {'; '.join(found)}."
+        if names := [cue for cue, effect in effects.items() if sign * effect > 0.3]:
+            yield f"{label}: {'; '.join(names)}."

@@ -8,37 +8,42 @@ import numpy as np
 from aanspark.language.schema.advice import COLOUR, MATERIAL, NUMBER, ORIGIN, PURPOSE
 from aanspark.language.sentences import ADV, NOUN, PROPN
 from aanspark.predictor.advice import reasons
-from aanspark.predictor.advice.faults import Fault, within_sentence
 from aanspark.predictor.advice.lexicon import Lexicon
 from aanspark.predictor.advice.members import Member, Role
 from aanspark.predictor.advice.runs import Run, RunFinder
-from aanspark.predictor.advice.tokens import Tokens
+from aanspark.predictor.advice.tokens import Fault, TaggedText, within_sentence
 from aanspark.predictor.network import logistic
 from aanspark.predictor.records import order_record
 from aanspark.predictor.sequences import best_order
 
 # Log odds that are added to the predictor's for two words as they are written.
 _RULE, _FIRM_RULE = 2.9, 3.7
-"""Of the textbook. Writers keep most firmly to it with colours, origins and materials."""
+"""The textbook's bonus. Writers keep to it most firmly with colours, origins and materials."""
 _TERM = 4.0
 _COMMA, _FREE_COMMA = 1.0, 6.0
-"""Adjectives that a comma parts are freer, and those of opinion, size and age all but free."""
+"""A comma between two adjectives makes their order freer, and almost free for those of opinion,
+size and age.
+"""
 _SETTLED = 50.0
+"""These log odds are so large that the two words never change places."""
 _AS_WRITTEN = 0.5
-"""In a phrase that is corrected, two words that may go either way stay as they are."""
+"""In a phrase that is corrected, this keeps two words that may go either way as they are."""
 
 
 class RunJudge:
-    """For a language that has a textbook order: all kinds of modifier, before their noun."""
+    """Judges runs of all kinds of modifier, in a language that has a textbook order."""
 
-    def __init__(self, tokens: Tokens, lexicon: Lexicon) -> None:
+    def __init__(self, tokens: TaggedText, lexicon: Lexicon) -> None:
         self.tokens, self.lexicon, self.keys = tokens, lexicon, tokens.keys
         self.finder = RunFinder(tokens, lexicon)
         self.runs = list(self.finder)
         self.phrases = len(self.runs)
 
     def faults(self, limit: float) -> Iterator[Fault]:
-        """`limit` is in log odds."""
+        """Yield the runs in which two neighbours have log odds under `limit`, after their leeway.
+
+        A run is reported only if its best order does reverse its worst two neighbours.
+        """
         pairs = [
             (run, *two)
             for run in self.runs
@@ -52,11 +57,11 @@ class RunJudge:
                 if head not in worst or odds < worst[head][0]:
                     worst[head] = odds, *pair
         runs = [run for _, run, _, _ in worst.values()]
-        every = iter(
+        pair_odds = iter(
             self._log_odds([(r, *two) for r in runs for two in combinations(r.members, 2)])
         )
         for odds, run, outer, inner in worst.values():
-            members = self._reordered(run, every)
+            members = self._reordered(run, pair_odds)
             if members.index(inner) < members.index(outer):
                 probability = float(logistic(np.array(odds)))
                 reason = self._reason(inner, outer)
@@ -64,6 +69,7 @@ class RunJudge:
                 yield Fault(start, run.head + 1, self._spelt(run, members), probability, reason)
 
     def _log_odds(self, pairs: list[tuple[Run, Member, Member]]) -> np.ndarray:
+        """Return the predictor's log odds for each pair, in the order as written."""
         rows = [
             (self.keys[outer.word], self.keys[inner.word], self.keys[run.noun])
             for run, outer, inner in pairs
@@ -71,6 +77,7 @@ class RunJudge:
         return self.lexicon.predictor.log_odds(*zip(*rows, strict=True)) if rows else np.empty(0)
 
     def _may_move(self, run: Run, outer: Member, inner: Member) -> bool:
+        """Whether `inner` may be moved in front of `outer` at all."""
         if outer.role in (Role.NUMBER, Role.NAME) or inner.role in (Role.NOUN, Role.NAME):
             return False
         first, second = self.keys[outer.word], self.keys[inner.word]
@@ -90,7 +97,10 @@ class RunJudge:
         return first != second and not self.finder.is_named(inner.word, run.noun)
 
     def _counts_the_noun(self, run: Run, adjective: str, number: str) -> bool:
-        """Not "a good three hours", "the big three banks" or "large two story houses"."""
+        """Whether a number after an adjective counts the noun, and so belongs in front.
+
+        It does not in *a good three hours*, *the big three banks* or *large two story houses*.
+        """
         finder, start = self.finder, run.members[0].start
         lemma = finder.lemmas[run.head]
         if lemma == self.keys[run.head] or run.noun != run.head or lemma in finder.data.measures:
@@ -103,8 +113,9 @@ class RunJudge:
         )
 
     def _leeway(self, run: Run, outer: Member, inner: Member) -> float:
+        """Return the log odds that the textbook, terms and commas add to the order as written."""
         lexicon = self.lexicon
-        first, second, noun = (self.keys[at] for at in (outer.word, inner.word, run.noun))
+        first, second, noun = (self.keys[token] for token in (outer.word, inner.word, run.noun))
         if lexicon.saying_log_odds(first, second, noun):
             return _SETTLED
         sign = lexicon.textbook_sign(first, second)
@@ -118,16 +129,19 @@ class RunJudge:
             leeway = 0
         if self.keys[outer.word + 1] == ",":
             leeway += _COMMA if is_firm else _FREE_COMMA
-        return leeway + _TERM * lexicon.binds(first, second, noun)
+        if lexicon.binds(first, second, noun):
+            leeway += _TERM
+        return leeway
 
     def _reordered(self, run: Run, log_odds: Iterator[float]) -> list[Member]:
+        """Return the run's best order, taking one value from `log_odds` for each of its pairs."""
         size = len(run.members)
         ahead = np.zeros((size, size))
         for (i, j), odds in zip(combinations(range(size), 2), log_odds, strict=False):
             pair = run, run.members[i], run.members[j]
             leeway = self._leeway(*pair) + _AS_WRITTEN
             ahead[i, j] = odds + leeway if self._may_move(*pair) else _SETTLED
-        return [run.members[at] for at in _likeliest_order(ahead - ahead.T)]
+        return [run.members[index] for index in _likeliest_order(ahead - ahead.T)]
 
     def _reason(self, outer: Member, inner: Member) -> str:
         words = self.keys[outer.word], self.keys[inner.word]
@@ -137,8 +151,10 @@ class RunJudge:
         return f"“{first}” goes before “{second}”."
 
     def _spelt(self, run: Run, members: list[Member]) -> list[int]:
-        """Modifiers of different classes, in their order, need no comma."""
-        places = [at for member in members for at in range(member.start, member.word + 1)]
+        """Return the tokens of the corrected phrase. Commas go, since the right order
+        needs none.
+        """
+        places = [token for member in members for token in range(member.start, member.word + 1)]
         return [*places, run.head]
 
 
@@ -150,7 +166,7 @@ def _likeliest_order(log_odds: np.ndarray) -> list[int]:
     """
     ranked = np.argsort(-(log_odds > 0).sum(axis=1), kind="stable")
     is_ahead = log_odds[np.ix_(ranked, ranked)] > 0
-    cuts = [at for at in range(1, len(ranked)) if is_ahead[:at, at:].all()]
+    cuts = [cut for cut in range(1, len(ranked)) if is_ahead[:cut, cut:].all()]
     order: list[int] = []
     for part in map(np.sort, np.split(ranked, cuts)):
         order += part[

@@ -10,22 +10,24 @@ from aanspark.language.schema.advice import COLOUR
 from aanspark.predictor.advice.lexicon import Lexicon, Modifier
 from aanspark.predictor.advice.units import Unit, UnitFinder
 
-_SHORT = 5  # Letters. An adjective of no more is compared by its ending, and not by a word.
+# An adjective of at most this many letters is compared by an ending, and not with *more*.
+_SHORT = 5
 
 
 class Typed(NamedTuple):
-    """Each word that was typed is in exactly one of these parts."""
+    """A typed phrase in its parts. Each word that was typed is in exactly one of them."""
 
     determiners: list[str]
     """The words that stay in front."""
     modifiers: list[Modifier]
     noun: str
-    """Perhaps of several words."""
+    """The noun as typed, which may have several words."""
     noun_key: str
     """The word that stands for the noun in the predictor."""
 
 
 def read_typed(lexicon: Lexicon, typed: Sequence[str] | str, noun: str | None = None) -> Typed:
+    """Split a phrase into determiners, modifiers and noun, joining the words that move as one."""
     finder = UnitFinder(lexicon)
     words = finder.words(typed if isinstance(typed, str) else " ".join(typed))
     if noun is None:
@@ -48,7 +50,10 @@ def read_typed(lexicon: Lexicon, typed: Sequence[str] | str, noun: str | None = 
 
 
 def _noun_among(finder: UnitFinder, units: list[Unit]) -> int:
-    """The last, unless adjectives may follow the noun and another word is more of a noun."""
+    """Return the index of the noun.
+
+    It is the last unit, unless adjectives may follow the noun and another unit is more often one.
+    """
     lexicon, keys = finder.lexicon, [finder.noun_key(unit) for unit in units]
     if not lexicon.is_sided or lexicon.is_noun(keys[-1]):
         return len(keys) - 1
@@ -58,43 +63,44 @@ def _noun_among(finder: UnitFinder, units: list[Unit]) -> int:
 
 
 def _graded(lexicon: Lexicon, words: list[Modifier]) -> list[Modifier]:
-    """An adverb goes with the next word, or if there is none with the one before."""
-    found: list[Modifier] = []
+    """Join each adverb to the next word, or to the previous one if the adverb comes last."""
+    joined: list[Modifier] = []
     for word in reversed(words):
-        compares = word.key in lexicon.data.comparing and found and len(found[0].key) > _SHORT
-        if found and (compares or lexicon.is_adverb(word.key)):
-            found[0] = found[0].after(word.text)
+        compares = word.key in lexicon.data.comparing and joined and len(joined[0].key) > _SHORT
+        if joined and (compares or lexicon.is_adverb(word.key)):
+            joined[0] = joined[0].after(word.text)
         else:
-            found.insert(0, word)
-    if len(found) > 1 and lexicon.is_adverb(found[-1].key):
-        adverb = found.pop()
-        found[-1] = found[-1].after(adverb.text)
-    return found
+            joined.insert(0, word)
+    if len(joined) > 1 and lexicon.is_adverb(joined[-1].key):
+        adverb = joined.pop()
+        joined[-1] = joined[-1].after(adverb.text)
+    return joined
 
 
 def _shaded(lexicon: Lexicon, words: list[Modifier], noun: str) -> list[Modifier]:
-    """A shade goes with the colour typed next, or else with the nearest."""
+    """Join each shade (*dark*) to the colour that was typed next, or else to the nearest one."""
     for i, j in _nearest_first(len(words)):
         shade, colour = words[i].key, words[j].key
         anywhere = shade in lexicon.data.shades and lexicon.class_of(colour) == COLOUR
         fits = lexicon.is_shade(shade, colour) if j == i + 1 else anywhere
-        if fits and not (lexicon.is_noun(shade) and lexicon.is_term(shade, noun)):  # Light bulb.
+        # A shade that makes a term with the noun, as in *light bulb*, is left alone.
+        if fits and not (lexicon.is_noun(shade) and lexicon.is_term(shade, noun)):
             return _shaded(lexicon, _joined(words, i, j), noun)
     return words
 
 
 def _unhyphenated(lexicon: Lexicon, words: list[Modifier]) -> list[Modifier]:
-    """Two words typed in a row are one, if writers often put a hyphen between them."""
-    found = words[:1]
+    """Join two words that were typed in a row, if writers often hyphenate them."""
+    joined = words[:1]
     for word in words[1:]:
-        is_free = " " not in found[-1].text + word.text and not lexicon.is_term(
-            found[-1].key, word.key
+        is_free = " " not in joined[-1].text + word.text and not lexicon.is_term(
+            joined[-1].key, word.key
         )
-        if is_free and (key := lexicon.hyphenated(found[-1].key, word.key)):
-            found[-1] = Modifier(f"{found[-1].text} {word.text}", key)
+        if is_free and (key := lexicon.hyphenated(joined[-1].key, word.key)):
+            joined[-1] = Modifier(f"{joined[-1].text} {word.text}", key)
         else:
-            found.append(word)
-    return found
+            joined.append(word)
+    return joined
 
 
 def _with_terms(lexicon: Lexicon, words: list[Modifier], noun: str) -> list[Modifier]:
@@ -119,9 +125,11 @@ def _with_terms(lexicon: Lexicon, words: list[Modifier], noun: str) -> list[Modi
 
 
 def _nearest_first(size: int) -> list[tuple[int, ...]]:
-    return sorted(permutations(range(size), 2), key=lambda at: abs(at[1] - at[0] - 0.6))
+    """Return all pairs (i, j), nearest first. At one distance, j after i precedes j before i."""
+    return sorted(permutations(range(size), 2), key=lambda pair: abs(pair[1] - pair[0] - 0.6))
 
 
 def _joined(words: list[Modifier], i: int, j: int) -> list[Modifier]:
+    """Return the modifiers with number `i` moved into the front of number `j`."""
     joined = words[j].after(words[i].text)
-    return [joined if at == j else word for at, word in enumerate(words) if at != i]
+    return [joined if index == j else word for index, word in enumerate(words) if index != i]

@@ -23,14 +23,14 @@ _ELISION = re.compile(r"(\w+['’])(\w.*)")
 _LABEL = re.compile(r"[^\W\d_]{1,3}[+-]?|\d+\w?")
 
 
-class Word(NamedTuple):
+class TypedWord(NamedTuple):
     text: str
     key: str
     has_comma: bool = False
     """Whether a comma was typed after it."""
 
 
-Unit = list[Word]
+Unit = list[TypedWord]
 
 
 class UnitFinder:
@@ -48,7 +48,7 @@ class UnitFinder:
         descriptions = [d for kind in kinds for d in self.lexicon.language.kinds.get(kind, ())]
         return [word for d in descriptions for word in (*d.forms, *d.lemmas)]
 
-    def words(self, typed: str) -> list[Word]:
+    def words(self, typed: str) -> list[TypedWord]:
         """Split a phrase into words, without the punctuation and quotation marks around them."""
         chunks: list[str] = _CHUNK.findall(typed)
         if (count := len(chunks) - chunks.count(",")) > MAX_WORDS:
@@ -56,13 +56,13 @@ class UnitFinder:
                 f"There are {count:,} words. Give one phrase of at most {MAX_WORDS} words, or use "
                 "`aanspark check` for a whole text."
             )
-        words: list[Word] = []
+        words: list[TypedWord] = []
         is_quoted = False
-        for at, chunk in enumerate(chunks):
+        for index, chunk in enumerate(chunks):
             if chunk == "," and words:
                 words[-1] = words[-1]._replace(has_comma=True)
             text = chunk.strip(_PUNCTUATION)
-            is_last = at == len(chunks) - 1
+            is_last = index == len(chunks) - 1
             # A full stop is dropped unless it may end an abbreviation: "U.S.", "St. Louis".
             if text.endswith("..") or (
                 text.count(".") == 1 and (is_last or self.lexicon.class_of(normalise(text[:-1])))
@@ -76,31 +76,31 @@ class UnitFinder:
             elision = _ELISION.fullmatch(text)
             is_elided = elision and normalise(elision[1]) in self.function_words
             parts = elision.groups() if elision and is_elided else [text]
-            words += [Word(part, normalise(part)) for part in parts if _is_word(part)]
+            words += [TypedWord(part, normalise(part)) for part in parts if _is_word(part)]
         return words
 
-    def without(self, words: list[Word], noun: list[Word]) -> list[Word]:
+    def without(self, words: list[TypedWord], noun: list[TypedWord]) -> list[TypedWord]:
         """Remove the words of a named noun, in case the user typed them among the modifiers too."""
         keys, noun_keys = ([word.key for word in part] for part in (words, noun))
-        for at in reversed(range(len(words))):
-            if keys[at : at + len(noun)] == noun_keys:
-                return words[:at] + words[at + len(noun) :]
+        for index in reversed(range(len(words))):
+            if keys[index : index + len(noun)] == noun_keys:
+                return words[:index] + words[index + len(noun) :]
         repeated = {keys.index(k) for k in noun_keys if k in keys and k not in self.function_words}
-        return [word for at, word in enumerate(words) if at not in repeated]
+        return [word for index, word in enumerate(words) if index not in repeated]
 
-    def is_determiner(self, word: Word) -> bool:
+    def is_determiner(self, word: TypedWord) -> bool:
         return word.key in self.data.determiners
 
-    def units(self, words: list[Word], *, has_noun: bool) -> tuple[list[str], list[Unit]]:
+    def units(self, words: list[TypedWord], *, has_noun: bool) -> tuple[list[str], list[Unit]]:
         """Return the words that stay in front of the phrase, and the units of all the others."""
         front: list[str] = []
         units: list[Unit] = []
         is_open = False  # Whether the last unit waits for a further word.
         has_determiner = False
-        for at, word in enumerate(words):
-            is_noun = has_noun and at == len(words) - 1
+        for index, word in enumerate(words):
+            is_noun = has_noun and index == len(words) - 1
             previous = units[-1][-1] if units else None
-            following = words[at + 1] if at + 1 < len(words) else None
+            following = words[index + 1] if index + 1 < len(words) else None
             is_determiner = self.is_determiner(word) and not is_noun
             is_joining = word.key in self.joining and not (is_noun and len(units) < 2)
             if is_open and not (is_noun and self._stands_alone(units)):
@@ -108,7 +108,7 @@ class UnitFinder:
                 is_open = self._needs_next(word, following)
             elif previous and not is_noun and self._labels(word, previous, has_determiner):
                 units[-1].append(word)
-            elif at and following and word.text.isupper() and self._is_label(word, following):
+            elif index and following and word.text.isupper() and self._is_label(word, following):
                 units.append([word])  # "an A grade egg"
                 is_open = True
             elif is_determiner and not (units and has_determiner):
@@ -133,7 +133,7 @@ class UnitFinder:
         is_coordinated = units[-1][-1].key in self.conjunctions and not self.lexicon.is_sided
         return is_coordinated and self.lexicon.describes(units[-1][0].key)
 
-    def _needs_next(self, word: Word, following: Word | None) -> bool:
+    def _needs_next(self, word: TypedWord, following: TypedWord | None) -> bool:
         """Whether a word after a conjunction or preposition only leads up to the next one."""
         if word.key in self.function_words or word.key in self.data.comparing:
             return True
@@ -141,7 +141,7 @@ class UnitFinder:
             return True
         return following is not None and self.lexicon.is_shade(word.key, following.key)
 
-    def _is_label(self, word: Word, noun: Word) -> bool:
+    def _is_label(self, word: TypedWord, noun: TypedWord) -> bool:
         """Whether the two are like "grade A" or "size 10"."""
         if noun.key.rstrip(".") not in self.data.labelled or not _LABEL.fullmatch(word.text):
             return False
@@ -149,7 +149,7 @@ class UnitFinder:
         is_code = word.text.isupper() and not noun.text.isupper()
         return is_letter or is_code or word.text[0].isdigit()
 
-    def _labels(self, word: Word, previous: Word, has_determiner: bool) -> bool:
+    def _labels(self, word: TypedWord, previous: TypedWord, has_determiner: bool) -> bool:
         """Whether a word is a label or a sign that belongs to the word before it."""
         if previous.has_comma:
             return False
@@ -178,10 +178,17 @@ class UnitFinder:
 
     def text(self, unit: Unit) -> str:
         """Spell a unit as it was typed, with the commas inside it."""
-        return spaced([*(word.text + "," * word.has_comma for word in unit[:-1]), unit[-1].text])
+        return spaced(
+            [
+                *(f"{word.text}," if word.has_comma else word.text for word in unit[:-1]),
+                unit[-1].text,
+            ]
+        )
 
     def modifier(self, unit: Unit) -> Modifier:
-        """A unit goes by its hyphenated form if the corpus has that, or else by its last word."""
+        """Make a unit's modifier. Its key is the hyphenated unit if known, or else the
+        last word.
+        """
         hyphenated = "-".join(word.key for word in unit)
         if len(unit) == 1 or not self.lexicon.predictor.unknown_adjectives([hyphenated]):
             return Modifier(self.text(unit), hyphenated)
@@ -189,7 +196,7 @@ class UnitFinder:
 
     def noun_key(self, unit: Unit) -> str:
         """Return the head of a noun of several words: "fire truck", "macchina da corsa"."""
-        joins = [at for at, word in enumerate(unit) if at and word.key in self.joining]
+        joins = [index for index, word in enumerate(unit) if index and word.key in self.joining]
         keys = _content_keys(unit[: joins[0]] if joins else unit, self.function_words)
         return keys[0 if self.lexicon.is_sided else -1]
 

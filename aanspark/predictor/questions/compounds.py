@@ -12,12 +12,18 @@ _ANSWERS = ("first_noun", "compound")
 
 
 def compound_columns(counted: Frequencies, evidence: Evidence) -> dict[str, list]:
+    """Return the columns of the table `compounds`, for the commonest A A N N phrases.
+
+    The second adjective is attached to the noun with which it has the higher smoothed PMI. The
+    corpus attests the first noun if it also hyphenates the adjective with that noun. It attests the
+    compound if it also puts another adjective between that adjective and the two nouns.
+    """
     stacks, words = counted.tables["stacks"], evidence.words
     ids = np.stack([stacks[name] for name in ("first_form", "second_form", "noun", "head")])
     listed = (ids > UNKNOWN).all(axis=0)
     ids, counts = ids[:, listed], stacks["count"][listed]
     separable = key(*ids[[0, 2, 3]][:, ids[0] != ids[1]])
-    # One form may have had several lemmas.
+    # Sum the rows that have the same forms, since one form may have had several lemmas.
     order = np.lexsort(ids[::-1])
     starts = np.flatnonzero(np.diff(ids[:, order], prepend=-1).any(axis=0))
     ids, counts = ids[:, order[starts]], np.add.reduceat(counts[order], starts)
@@ -32,28 +38,36 @@ def compound_columns(counted: Frequencies, evidence: Evidence) -> dict[str, list
     apart = np.isin(key(second, noun, head), separable).tolist()
     pairs = zip(second.tolist(), noun.tolist(), strict=True)
     joined = [f"{words[a]}-{words[n]}" in evidence.ids for a, n in pairs]
+    attested: list[str | None] = []
+    for is_apart, is_joined in zip(apart, joined, strict=True):
+        if is_apart == is_joined:  # The corpus has no answer, or both.
+            attested.append(None)
+        else:
+            attested.append("compound" if is_apart else "first_noun")
     named = {"first": first, "second": second, "noun": noun, "head": head}
-    return {name: [words[at] for at in column.tolist()] for name, column in named.items()} | {
+    return {name: [words[i] for i in column.tolist()] for name, column in named.items()} | {
         "count": counts.tolist(),
         "attachment": np.where(inner, *_ANSWERS).tolist(),
         "margin": margin.tolist(),
-        "attested": [None if a == j else _ANSWERS[a] for a, j in zip(apart, joined, strict=True)],
+        "attested": attested,
     }
 
 
 def compound_accuracy_rows(columns: dict[str, list]) -> list[Row]:
+    """Return the rows of `compound_accuracy`: how often the attachment is the attested one."""
     names = ("second", "noun", "head", "attachment", "attested")
     cases = {case for case in zip(*(columns[name] for name in names), strict=True) if case[-1]}
-    guesses, truth = (np.array([case[at] for case in cases], str) for at in (-2, -1))
+    guesses = np.array([case[-2] for case in cases], str)
+    truth = np.array([case[-1] for case in cases], str)
     rows = []
     for method, guess in (("association", guesses), ("always the compound", "compound")):
         right = truth == guess
-        each = [right[truth == a].mean() if (truth == a).any() else None for a in _ANSWERS]
+        recalls = [right[truth == a].mean() if (truth == a).any() else None for a in _ANSWERS]
         rows.append({
             "method": method,
             "phrases": len(cases),
             "all": right.mean() if cases else None,
-            **dict(zip(_ANSWERS, each, strict=True)),
-            "balanced": None if None in each else np.mean(np.array(each)),
+            **dict(zip(_ANSWERS, recalls, strict=True)),
+            "balanced": None if None in recalls else np.mean(np.array(recalls)),
         })  # fmt: skip
     return rows

@@ -5,7 +5,7 @@ import numpy as np
 from aanspark.base.kernels.tallies import Tally, key, scrambled, split
 from aanspark.predictor.evaluation import Row, accuracy, baselines, by_phrase
 from aanspark.predictor.evidence import MIRRORED, UNKNOWN, outer_first
-from aanspark.predictor.extraction import Examples, pair_tally, pairs_of, tally
+from aanspark.predictor.extraction import OrderExamples, pair_tally, pairs_of, tally
 from aanspark.predictor.fitting import Fitted
 from aanspark.predictor.frequencies import Frequencies
 from aanspark.predictor.model import Predictor
@@ -20,13 +20,15 @@ _MEASURES = {
     "commoner": ("The commoner adjective is first", 0.5),
     "similarity": ("Mean cosine of the two adjectives, by the nouns that they modify", None),
 }
+"""The description of each measure, and the value that a random order would give."""
 
 
 def coordination_rows(counted: Frequencies, fitted: Fitted, stack: str) -> list[Row]:
+    """Return the rows of the table `coordination`. `stack` names the layer to compare with."""
     table = counted.tables["coordinated"]
     usable = table["complete"] & (table["first"] != table["second"])
     triples = tally(table, "first", "second", "noun", keep=usable)
-    every = Examples.of(triples)
+    every = OrderExamples.of(triples)
     sample = every.at(scrambled(key(*every.phrases)) * len(every.phrases.noun) < _SAMPLE)
     stacks = pair_tally(counted, stack, pairs_of(counted, stack)[0]["complete"])
     stacked = _measures(fitted.blind, fitted.testing[stack], stack, stacks)
@@ -45,9 +47,9 @@ def coordination_rows(counted: Frequencies, fitted: Fitted, stack: str) -> list[
 
 
 def _measures(
-    predictor: Predictor, examples: Examples, stack: str, triples: Tally
+    predictor: Predictor, examples: OrderExamples, stack: str, triples: Tally
 ) -> dict[str, float | None]:
-    """The examples are in the order of the layer `stack`."""
+    """Compute each of `_MEASURES`. The examples must be in the order of the layer `stack`."""
     evidence, phrases, shares = predictor.evidence, examples.phrases, by_phrase(examples)
     simple = baselines(evidence, phrases, stack)
     lemmas = evidence.arrays["lemma"][np.stack(phrases[:2])]
@@ -68,10 +70,10 @@ def _measures(
 
 
 def consistency(triples: Tally) -> float | None:
-    """The chance that two distinct phrases of a pair agree in order, averaged over pairs."""
+    """Return the chance that two distinct phrases of a pair agree in order, averaged over pairs."""
     first, second, noun = split(triples.keys, 3)
     named = noun != UNKNOWN
-    pairs = Examples.of(Tally.of(key(first, second, noun * 0)[named])).counts
+    pairs = OrderExamples.of(Tally.of(key(first, second, noun * 0)[named])).counts
     pairs = pairs[:, pairs.sum(axis=0) > 1]
     total = pairs.sum(axis=0)
     agreeing = (pairs * (pairs - 1)).sum(axis=0) / (total * (total - 1))

@@ -7,16 +7,17 @@ import numpy as np
 
 from aanspark.predictor.evaluation import Row, accuracy, by_phrase
 from aanspark.predictor.evidence import MIRRORED, Evidence
-from aanspark.predictor.extraction import Examples
+from aanspark.predictor.extraction import OrderExamples
 from aanspark.predictor.model import Predictor
 from aanspark.predictor.norms import Norms
 
 _LISTED, _REFERENCES, _FEWEST_STACKS = 1000, 48, 3
 _OF_THE_PHRASE = ("own_uses", "pair", "noun")
+"""The evidence that is about one phrase, which is withheld when a word is rated by itself."""
 
 
 def as_listed(norms: Norms, evidence: Evidence) -> Norms:
-    """With the words under which the predictor knows them, which may be their lemmas."""
+    """Return the norms keyed by the words as the predictor lists them, which may be lemmas."""
     classes: dict[str, set[str]] = {}
     ratings: dict[str, list[float]] = {}
     for word, names in norms.classes.items():
@@ -30,13 +31,16 @@ def as_listed(norms: Norms, evidence: Evidence) -> Norms:
 
 
 def learned_scale(predictor: Predictor, norms: Norms, stack: str = "aan") -> dict[str, float]:
-    """Each adjective's mean log odds of standing outside the commonest ones in the pattern
-    `stack`, outermost first."""
+    """Return the position of the common adjectives and of those in the norms, outermost first.
+
+    A position is the mean log odds of standing further from the noun than each of the commonest
+    adjectives, in the pattern `stack`.
+    """
     evidence = predictor.evidence
     stacks = evidence.layers[stack].ahead + evidence.layers[stack].behind
     ranked = np.argsort(-stacks, kind="stable")[:_LISTED]
-    references = [evidence.words[at] for at in ranked[:_REFERENCES] if stacks[at]]
-    words = {evidence.words[at] for at in ranked if stacks[at] >= _FEWEST_STACKS}
+    references = [evidence.words[word_id] for word_id in ranked[:_REFERENCES] if stacks[word_id]]
+    words = {evidence.words[word_id] for word_id in ranked if stacks[word_id] >= _FEWEST_STACKS}
     listed = sorted(words.union(norms.classes, norms.subjectivity))
     firsts = [word for word in listed for _ in references]
     log_odds = predictor.log_odds(
@@ -47,7 +51,9 @@ def learned_scale(predictor: Predictor, norms: Norms, stack: str = "aan") -> dic
 
 
 def bands(positions: np.ndarray, count: int) -> np.ndarray:
-    """k-means on a line, started from quantiles. Band 1 has the highest positions."""
+    """Cluster the positions by k-means, started from quantiles. Band 1 has the highest
+    positions.
+    """
     labels = np.zeros(len(positions), np.int64)
     centres = np.quantile(positions, (np.arange(count) + 0.5) / count) if len(positions) else labels
     for _ in range(200):
@@ -60,24 +66,28 @@ def bands(positions: np.ndarray, count: int) -> np.ndarray:
 def scale_rows(
     predictor: Predictor, scale: dict[str, float], norms: Norms, clusters: int, stack: str
 ) -> list[Row]:
+    """Return the rows of the table `adjective_scale`."""
     layer, ids = predictor.evidence.layers[stack], predictor.evidence.adjective_ids(list(scale))
-    first, second = (layer.ahead, layer.behind)[:: -1 if stack == MIRRORED else 1]
+    first, second = layer.ahead, layer.behind
+    if stack == MIRRORED:  # The table gives the written order.
+        first, second = second, first
     numbers = bands(np.array(list(scale.values())), clusters)
     return [
         {
             "adjective": word,
             "position": scale[word],
             "cluster": number,
-            "first": first[at],
-            "second": second[at],
+            "first": first[word_id],
+            "second": second[word_id],
             "classes": ", ".join(norms.classes.get(word, ())) or None,
             "subjectivity": norms.subjectivity.get(word),
         }
-        for word, at, number in zip(scale, ids, numbers, strict=True)
+        for word, word_id, number in zip(scale, ids, numbers, strict=True)
     ]
 
 
 def class_rows(scale: dict[str, float], norms: Norms) -> list[Row]:
+    """Return the rows of `scale_classes`: the mean and spread of each class's positions."""
     members: dict[str, list[float]] = {}
     for word, names in sorted(norms.classes.items()):
         for name in names:
@@ -95,15 +105,19 @@ def class_rows(scale: dict[str, float], norms: Norms) -> list[Row]:
 
 
 def norm_rows(
-    predictor: Predictor, scale: dict[str, float], norms: Norms, testing: Examples
+    predictor: Predictor, scale: dict[str, float], norms: Norms, testing: OrderExamples
 ) -> list[Row]:
-    """An adjective's class is worth the class's mean position on the scale."""
+    """Return the rows of `scale_norms`: how well each norm explains the scale and held-out orders.
+
+    To order by class, an adjective is given the mean position of its classes on the scale.
+    """
     means = {row["name"]: row["position"] for row in class_rows(scale, norms)}
     by_class = {word: np.mean([means[n] for n in names]) for word, names in norms.classes.items()}
 
     def gaps(values: Mapping[str, float]) -> np.ndarray:
+        """Return the first word's value minus the second's, or NaN where either has none."""
         first, second = (
-            np.array([values.get(predictor.evidence.words[at], np.nan) for at in ids])
+            np.array([values.get(predictor.evidence.words[word_id], np.nan) for word_id in ids])
             for ids in testing.phrases[:2]
         )
         return first - second
@@ -129,6 +143,7 @@ def norm_rows(
 
 
 def r_squared(pairs: np.ndarray) -> float | None:
+    """Return the squared correlation of two columns, or None if it would be meaningless."""
     if len(pairs) < 3 or not np.ptp(pairs, axis=0).all():
         return None
     return float(np.corrcoef(pairs.T)[0, 1] ** 2)
