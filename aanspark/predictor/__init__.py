@@ -10,6 +10,7 @@ flows through the modules in this order:
 - `evaluation` and `questions` make the study's tables, and `advice` serves `order` and `check`.
 
 A *pattern* says where the noun stands (`aan`, `ana` or `naa`). A *layer* holds the counts of one
-kind of phrase, and is no layer of the network. The *outer* of two modifiers is the one further from
-the noun. A *run* is a sequence of modifiers of one noun, and a *stack* is a run of two adjectives.
+kind of phrase, and is not a layer of the network. The *outer* of two modifiers is the one further
+from the noun. A *run* is a sequence of modifiers of one noun, and a *stack* is a run of two
+adjectives.
 """

@@ -90,12 +90,11 @@ def fit(
     for name, (_, examples) in sources.items():
         size, portion = len(examples.phrases.noun), _PORTION.get(name, 1)
         draws = scrambled(key(*examples.phrases) ^ seed)
-        held_share = (
-            min(_HELD_OUT_SHARE, portion * _HELD_OUT / size) if size >= FEWEST_TO_TEST else 0
-        )
-        training[name] = examples.at(
-            (draws >= held_share) & (draws < held_share + portion * most / size)
-        )
+        held_share = 0.0
+        if size >= FEWEST_TO_TEST:
+            held_share = min(_HELD_OUT_SHARE, portion * _HELD_OUT / size)
+        is_trained = (draws >= held_share) & (draws < held_share + portion * most / size)
+        training[name] = examples.at(is_trained)
         calibrating[name] = examples.at(draws < held_share / 3)
         testing[name] = examples.at((draws >= held_share / 3) & (draws < held_share))
     # Hide the held-out phrases from every layer, since the same words may also have been tagged or

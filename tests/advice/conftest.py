@@ -5,7 +5,7 @@ from aanspark.cli import main
 
 @pytest.fixture
 def command(capsys, tmp_path, monkeypatch):
-    """Run in an empty folder. Gives standard output, or the message of a refusal."""
+    """Run a command in an empty folder, and return its output or its error message."""
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, status=0):

@@ -31,7 +31,7 @@ def sentences(count, seed=0):
 
 
 def write(path, tagged):
-    """With universal tags only, which do not mark degree."""
+    """Write the sentences as CoNLL-U, with universal tags only, which do not mark degree."""
     with open(path, "w", encoding="utf-8") as file:
         for sentence in tagged:
             for number, (form, lemma, upos) in enumerate(sentence, 1):

@@ -19,7 +19,7 @@ from aanspark.predictor.spelling import citation_forms, singulars
 from aanspark.report.study.ordering import section
 from tests.predictor.planted import study_of
 
-# From the outermost, with the share of each one's uses before the noun.
+# The adjectives from outermost to innermost, with the share of each one's uses before the noun.
 BEFORE = {"bello": 0.9, "nuovo": 0.8, "piccolo": 0.7, "vecchio": 0.6, "famoso": 0.4, "lungo": 0.3}
 BEFORE |= {"rosso": 0.1, "nero": 0.1, "italiano": 0.05, "tecnico": 0.02, "chimico": 0.02}
 SCALE = list(BEFORE)

@@ -32,7 +32,7 @@ def studies(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def parts(studies):
-    """With two adjectives too rare to be listed."""
+    """Return evidence in which two adjectives are too rare to be listed."""
     return evidence_of(studies, Limits(10**6, len(planted.ORDER) - 2, 14), 0)
 
 
@@ -74,7 +74,7 @@ def test_words_that_are_not_listed_are_learned_from_but_not_counted(parts):
 
 @pytest.mark.parametrize("rows", [0, 10**6])
 def test_folding_changes_no_answer_that_it_should_keep(whole, parts, rows):
-    """With the whole table, that holds for the words that are not listed too."""
+    """If the whole table is kept, unlisted words get the same answers too."""
     small = folded(whole, parts[2], rows)
     asked = [row for row in PHRASES if rows or not small.unknown_adjectives(row[:2])]
     assert (len(asked) == len(PHRASES)) == bool(rows)

@@ -77,9 +77,8 @@ def intervals(x: np.ndarray, y: np.ndarray, weights: np.ndarray, sharing: Sharin
         for start in range(0, larger.shape[0], _GROUPS_AT_ONCE):
             batch = larger[start : start + _GROUPS_AT_ONCE]
             hessians_without = hessian - (batch @ products)[:, unfolded]
-            total += (np.linalg.solve(hessians_without, (batch @ scores)[:, :, None]) ** 2).sum(
-                axis=(0, 2)
-            )
+            changes = np.linalg.solve(hessians_without, (batch @ scores)[:, :, None])
+            total += (changes**2).sum(axis=(0, 2))
         return total
 
     words = members(sharing.a, sharing.b)
