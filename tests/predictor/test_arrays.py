@@ -7,13 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aanspark.base.kernels.tallies import Tally, key
+from aanspark.base.logistic import fit
 from aanspark.counting.sums import _counts_before
 from aanspark.language.loading import load_language
 from aanspark.predictor import training
 from aanspark.predictor.evaluation import accuracy
 from aanspark.predictor.features import FAMILIES
-from aanspark.predictor.fitting import antisymmetric_regression, calibrate
-from aanspark.predictor.network import Inputs, forward, logistic
+from aanspark.predictor.fitting import calibrate
+from aanspark.predictor.network import NetworkInputs, forward, logistic
 from aanspark.predictor.questions.coordination import consistency
 from aanspark.predictor.questions.scale import bands
 from aanspark.predictor.sequences import best_order
@@ -46,7 +47,9 @@ def test_tally_counts_as_a_counter_does(pairs):
 def random_inputs(random, count=6):
     sides, pairs = (random.normal(size=(count, 2, n)).astype(np.float32) for n in (5, 4))
     rows = random.integers(0, 9, (count, 2, 3), np.int32)
-    return Inputs(sides, pairs, rows, *(random.integers(0, len(FAMILIES), n) for n in (5, 4, 3)))
+    return NetworkInputs(
+        sides, pairs, rows, *(random.integers(0, len(FAMILIES), n) for n in (5, 4, 3))
+    )
 
 
 def test_gradients_match_finite_differences():
@@ -54,10 +57,10 @@ def test_gradients_match_finite_differences():
     inputs, errors = random_inputs(random), random.normal(size=6)
     values = {
         k: v.astype(float)
-        for k, v in training.initial_weights(inputs, random, training.Plan()).items()
+        for k, v in training.initial_weights(inputs, random, training.TrainingPlan()).items()
     }
     values["direct"] += 0.1
-    values["words"] = random.normal(size=(12, training.Plan().word_units))
+    values["words"] = random.normal(size=(12, training.TrainingPlan().word_units))
     layers = forward(values, inputs, values["words"])
     slopes, by_word = training.gradients(values, inputs, layers, errors)
     for name, slope in (slopes | {"words": by_word}).items():
@@ -118,7 +121,7 @@ def test_singulars(words):
 def test_the_regression_reaches_its_minimum_from_a_prior_that_is_far_off():
     rows = np.random.default_rng(0).normal(5, 10, (5000, 4))
     prior = np.array([-3.0, 2, -1, 4])
-    weights = antisymmetric_regression(rows, np.ones(len(rows)), prior)
+    weights = fit(rows, 1, prior=prior)
     assert weights - prior == pytest.approx(rows.T @ logistic(-rows @ weights), abs=1e-8)
 
 
