@@ -1,13 +1,30 @@
-"""The sizes of space that can be made. They are known as soon as the vocabulary is chosen."""
+"""Check that a space of the requested size can be made.
+
+The sizes are known as soon as the vocabulary is chosen, so a study can fail before it counts.
+"""
 
 from aanspark.base.errors import InputError
 from aanspark.settings.models import Space
 
 MAX_CELLS = 800_000_000
-"""The largest core, and the largest table of vectors: 3.2 GB each."""
+"""The most cells in the core matrix, and in the table of vectors. In float32 each is 3.2 GB."""
 
 
 def check_size(settings: Space, items: int, words: int, contexts: int) -> None:
+    """Raise `InputError` if the space would be empty, too large, or too small for its dimensions.
+
+    Args:
+        settings: The `space` section of a study's settings.
+        items: The number of words and phrases that get a vector.
+        words: The number of words in the core.
+        contexts: The number of context words.
+
+    >>> check_size(Space(dimensions=50), items=5000, words=1000, contexts=2000)
+    >>> check_size(Space(dimensions=50), items=5000, words=40, contexts=2000)
+    ... # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    aanspark.base.errors.InputError: space.dimensions is 50, but the core has only 40 words ...
+    """
     if not words:
         raise InputError(
             "No noun or adjective is common enough for the core. Use more text, lower "
@@ -28,6 +45,12 @@ def check_size(settings: Space, items: int, words: int, contexts: int) -> None:
 
 
 def check_limits(settings: Space, items: int, words: int, contexts: int) -> None:
+    """Raise `InputError` if the core or the table of vectors would exceed `MAX_CELLS`.
+
+    This is the part of `check_size` that guards memory, and it takes the same arguments.
+
+    >>> check_limits(Space(), items=50_000, words=12_000, contexts=10_000)
+    """
     if words * contexts > MAX_CELLS:
         raise InputError(
             f"A core of {words:,} words by {contexts:,} contexts is over the limit of "

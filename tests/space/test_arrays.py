@@ -77,7 +77,7 @@ def test_a_tiled_product_is_the_dense_one(monkeypatch, counts, tile, width, rows
 def test_a_large_core_is_reduced_like_a_small_one(monkeypatch, weights):
     matrix = weights.astype(np.float32)
     dense = nmf(matrix, 10), by_svd(matrix, 10)
-    monkeypatch.setattr(products, "_SMALLEST", 0)
+    monkeypatch.setattr(products, "_MIN_TILED_SIZE", 0)
     assert isinstance(products.operands(matrix, 1)[0], Tiled)
     np.testing.assert_allclose(nmf(matrix, 10).w, dense[0].w, atol=0.01)
     np.testing.assert_allclose(abs(by_svd(matrix, 10).core), abs(dense[1].core), atol=0.01)
