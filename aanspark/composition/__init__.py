@@ -1,4 +1,12 @@
-"""Models that make a phrase's vector from its words."""
+"""Composition models, which compute the vector of a phrase from the vectors of its words.
+
+An *AN* is an adjective with a noun, and an *AAN* has two adjectives. A model is fitted to the
+corpus vectors of ANs, and can then compose phrases with any number of adjectives.
+
+Start with `model`, which has the interface (`Model`) and its inputs (`Words` and `Examples`). The
+models are in `simple`, `matrices` and `pooled`; the last two are fitted by `regression`. All of
+these work on plain NumPy arrays. `stored` saves and loads the models of a study.
+"""
 
 from collections.abc import Collection
 
@@ -32,11 +40,17 @@ MODELS: dict[str, type[Model]] = {
     "dilation": Dilation,
     "pooled": Pooled,
 }
-"""In the order of the tables' rows."""
+"""Every model, by its name in the settings. Tables list the models in this order."""
 
 
 def chosen_models(names: Collection[str]) -> list[str]:
-    """The names in `composition.models`, each once and in the order of the tables."""
+    """Return the given model `names` without repeats, in the order of `MODELS`.
+
+    An unknown name raises `InputError`, which blames the setting `composition.models`.
+
+    >>> chosen_models(["lfm", "wadd", "lfm"])
+    ['wadd', 'lfm']
+    """
     if unknown := sorted(set(names) - MODELS.keys()):
         raise InputError(
             f"The setting composition.models names {unknown[0]!r}, which is no model. "

@@ -1,13 +1,18 @@
-"""Our own model: one map pooled over all ANs, and a small correction for each word.
+"""The pooled model: one linear map for all ANs, and a small correction for each word.
 
-Every vector is taken at unit length. For an adjective a and a noun n,
+The model is this project's own. Every vector is first scaled to unit length, as by `unit` below.
+For an adjective a and a noun n,
 
     shared(a, n) = W [a, n, unit(a * n)] + b
     f(a, n) = unit(shared(a, n) + C_a(n) + C_n(a))
 
-where C_a is a linear map fitted to what `shared` leaves unexplained of a's ANs, and C_n to what
-then remains of n's. A word with few ANs gets a small correction, and one with none gets none. A
-further adjective keeps the inner phrase p, modifies it, and also reaches the noun itself:
+The three terms are fitted one after another by ridge regression. C_a is a linear map for the
+adjective, fitted to the residuals that `shared` leaves on that adjective's ANs. C_n is one for the
+noun, fitted to the residuals that then remain. The penalty keeps the correction small for a word
+with few ANs, and a word with no AN gets none.
+
+When a further adjective a is added to a phrase p, the result mixes p itself, the adjective's effect
+on p, and its effect on the bare noun:
 
     unit(p + 3/4 shared(a, p) + 1/4 f(a, n))
 
@@ -27,17 +32,34 @@ from aanspark.composition.regression import Arrays, Linear, Regression
 from aanspark.space.weighting import normalise as unit
 
 _ON_PHRASE, _ON_NOUN = 0.75, 0.25
+"""The weights of a further adjective's effect on the inner phrase and on the bare noun."""
 _PENALTY = 4.0
+"""The ridge penalty of every correction."""
 _CONSTANT = 0.5
-"""An extra input, which gives each correction an intercept that shrinks like the rest of it."""
+"""A constant extra input. It gives each correction an intercept that is penalised like the rest."""
 _ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
 class _Corrections:
-    """A ridge map for each word of one class, from the vector of its partner in an AN.
+    """The correction maps of all adjectives, or of all nouns.
 
-    Most words have far fewer ANs than dimensions, so a map is stored as a weight for each AN.
+    A word's map takes the vector of its *partner*, the other word of an AN. Most words have far
+    fewer ANs than there are dimensions, so a map is stored in the dual form of ridge regression, as
+    a vector of weights for each training AN. The correction for a new partner is the sum of those
+    vectors, each times the dot product of the new partner with that AN's partner.
+
+    Attributes:
+        arrays: The parameters.
+        name: `adjective` or `noun`.
+
+    Each key of `arrays` is `name`, a dot, and one of these:
+
+        lemmas     the words that have a map
+        0, 1, ...  the dual weights of the word at that index, with a row for each of its ANs
+        inputs     the unit vector of every partner, with `_CONSTANT` appended
+        partners   for each AN, its partner's row in `inputs`, grouped by word
+        ends       where each word's group ends in `partners`
     """
 
     arrays: Arrays
@@ -53,50 +75,71 @@ class _Corrections:
         partner_rows: np.ndarray,
         residuals: np.ndarray,
     ) -> Self:
-        """Also takes what the maps explain out of `residuals`."""
-        inputs, ridge = _with_constant(unit(partners.vectors)), Regression([_PENALTY], False)
-        found = list(groups(word_rows))
-        lemmas, seen = [words.lemmas[w] for w, _ in found], [partner_rows[r] for _, r in found]
+        """Fit a map for each word, and subtract its predictions from `residuals` in index.
 
-        def weights(place: int) -> np.ndarray:
-            rows, own = found[place][1], inputs[seen[place]]
-            residuals[rows] -= ridge.fit(own, residuals[rows])(own)
+        For AN i, `word_rows[i]` is its row in `words`, `partner_rows[i]` is its row in `partners`,
+        and `residuals[i]` is the part of its vector that is not yet explained.
+        """
+        inputs, ridge = _with_constant(unit(partners.vectors)), Regression([_PENALTY], False)
+        ans_of_word = dict(groups(word_rows))
+        lemmas = [words.lemmas[word] for word in ans_of_word]
+        partners_by_word = [partner_rows[rows] for rows in ans_of_word.values()]
+
+        def dual_weights(rows: np.ndarray) -> np.ndarray:
+            word_inputs = inputs[partner_rows[rows]]
+            correction = ridge.fit(word_inputs, residuals[rows])
+            residuals[rows] -= correction(word_inputs)
+            # The dual weights of a ridge regression are its residuals divided by its penalty.
             return residuals[rows] / _PENALTY
 
-        fitted = each(weights, range(len(found)))
-        arrays = {f"{name}.{place}": own for place, own in enumerate(fitted)}
+        fitted = each(dual_weights, ans_of_word.values())
+        arrays = {f"{name}.{index}": weights for index, weights in enumerate(fitted)}
         arrays[f"{name}.lemmas"] = np.array(lemmas, str)
         arrays[f"{name}.inputs"] = inputs
-        arrays[f"{name}.partners"] = np.concatenate(seen)
-        arrays[f"{name}.ends"] = np.cumsum([len(rows) for rows in seen])
+        arrays[f"{name}.partners"] = np.concatenate(partners_by_word)
+        arrays[f"{name}.ends"] = np.cumsum([len(rows) for rows in partners_by_word])
         return cls(arrays, name)
 
     def __call__(self, lemmas: Sequence[str], partners: np.ndarray) -> np.ndarray:
+        """Return each lemma's correction, given its partner's unit vector in the same row."""
         corrections = np.zeros(partners.shape)
         words, labels = distinct(lemmas)
         for label, rows in groups(labels):
-            if (place := self.places.get(words[label])) is not None:
-                likeness = _with_constant(partners[rows]) @ self._inputs[self._seen[place]].T
-                corrections[rows] = likeness @ self.arrays[f"{self.name}.{place}"]
+            if (index := self.indices.get(words[label])) is not None:
+                training_inputs = self._inputs[self._partners_by_word[index]]
+                dot_products = _with_constant(partners[rows]) @ training_inputs.T
+                corrections[rows] = dot_products @ self.arrays[f"{self.name}.{index}"]
         return corrections
 
     @cached_property
-    def places(self) -> dict[str, int]:
+    def indices(self) -> dict[str, int]:
         lemmas = self.arrays[f"{self.name}.lemmas"].tolist()
-        return {lemma: place for place, lemma in enumerate(lemmas)}
+        return {lemma: index for index, lemma in enumerate(lemmas)}
 
     @cached_property
     def _inputs(self) -> np.ndarray:
         return self.arrays[f"{self.name}.inputs"]
 
     @cached_property
-    def _seen(self) -> list[np.ndarray]:
+    def _partners_by_word(self) -> list[np.ndarray]:
         return np.split(self.arrays[f"{self.name}.partners"], self.arrays[f"{self.name}.ends"])
 
 
 @dataclass(frozen=True)
 class Pooled(Model):
-    """Its phrases have unit length."""
+    """The pooled model, as described at the top of this module. Its phrases have unit length.
+
+    Attributes:
+        shared: The map that all ANs share.
+        by_adjective: The corrections of the adjectives.
+        by_noun: The corrections of the nouns.
+
+    >>> ans = {("red", "car"): [3, 4], ("red", "hat"): [4, 3]}
+    >>> model = Pooled.fit(Examples.of({"red": [1, 1]}, {"car": [0, 1], "hat": [1, 0]}, ans))
+    >>> new_car = model.compose([Words.of({"new": [2, 1]})], Words.of({"car": [0, 1]}))
+    >>> np.linalg.norm(new_car, axis=1).round(3).tolist()
+    [1.0]
+    """
 
     about = (
         "aanspark's own model, which is not in the paper. Its form was chosen on attested "
@@ -109,22 +152,24 @@ class Pooled(Model):
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:
+        """Fit the shared map to `examples`, then the adjectives' corrections, then the nouns'."""
         residuals = unit(examples.phrases)
         features = np.empty((len(residuals), 3 * residuals.shape[1]), residuals.dtype)
         adjectives = unit(examples.adjectives.vectors.astype(np.float64))
         nouns = unit(examples.nouns.vectors.astype(np.float64))
 
-        def fill(rows: slice) -> None:
-            own = adjectives[examples.adjective_rows[rows]], nouns[examples.noun_rows[rows]]
-            features[rows] = _features(*own)
+        def fill_features(rows: slice) -> None:
+            features[rows] = _features(
+                adjectives[examples.adjective_rows[rows]], nouns[examples.noun_rows[rows]]
+            )
 
-        def take_out(rows: slice) -> None:
+        def subtract_shared(rows: slice) -> None:
             residuals[rows] -= shared(features[rows])
 
-        each(fill, pieces(len(features), _ROWS_AT_ONCE))
+        each(fill_features, pieces(len(features), _ROWS_AT_ONCE))
         shared = Regression().fit(features, residuals)
-        each(take_out, pieces(len(features), _ROWS_AT_ONCE))
-        features = features[:0].copy()
+        each(subtract_shared, pieces(len(features), _ROWS_AT_ONCE))
+        features = features[:0].copy()  # Free the large matrix before the corrections are fitted.
         adjective_side = (examples.adjectives, examples.adjective_rows)
         noun_side = (examples.nouns, examples.noun_rows)
         by_adjective = _Corrections.fit("adjective", *adjective_side, *noun_side, residuals)
@@ -147,8 +192,8 @@ class Pooled(Model):
     def facts(self) -> dict[str, Any]:
         return {
             "penalty": self.shared.penalty,
-            "adjectives": len(self.by_adjective.places),
-            "nouns": len(self.by_noun.places),
+            "adjectives": len(self.by_adjective.indices),
+            "nouns": len(self.by_noun.indices),
         }
 
     def to_arrays(self) -> dict[str, np.ndarray]:
@@ -161,6 +206,7 @@ class Pooled(Model):
 
 
 def _features(adjectives: np.ndarray, nouns: np.ndarray) -> np.ndarray:
+    """Return the input of the shared map: a, n and unit(a * n), side by side."""
     return np.hstack([adjectives, nouns, unit(adjectives * nouns)])
 
 
