@@ -10,8 +10,8 @@ import time
 from dataclasses import replace
 
 from aanspark.base.files.storage import Location
-from aanspark.wow.parser.parser import Parser, Search
-from aanspark.wow.parseval import LENGTH_LIMIT, score_parse, summary
+from aanspark.wow.parser.parser import Parser, SearchSettings
+from aanspark.wow.scoring import LENGTH_LIMIT, score_parse, summary
 from aanspark.wow.treebank import read_and_tell
 from aanspark.wow.trees import Tree, parse_tree
 
@@ -23,7 +23,7 @@ def without_span_classifier(parser: Parser) -> Parser:
     return replace(parser, guide=replace(parser.guide, spans=spans, members=members))
 
 
-def measure(parser: Parser, search: Search, golds: list[Tree]) -> tuple[dict, int, float]:
+def measure(parser: Parser, search: SearchSettings, golds: list[Tree]) -> tuple[dict, int, float]:
     sentences = [gold.words() for gold in golds]
     started = time.process_time()
     parses = [parser.parse(words, search) for words in sentences]
@@ -42,16 +42,16 @@ def main() -> None:
     golds = [parse_tree(sentence.brackets) for sentence in testing.sentences]
     golds = [gold for gold in golds if len(gold.tokens()) <= LENGTH_LIMIT][:: given.every]
 
-    Parser.train(golds[:1]).parse(golds[0].words(), Search())  # Compiles the kernels.
+    Parser.train(golds[:1]).parse(golds[0].words(), SearchSettings())  # Compiles the kernels.
     started = time.process_time()
     parser = Parser.train(parse_tree(sentence.brackets) for sentence in training.sentences)
     print(f"Trained in {time.process_time() - started:.0f} s of CPU; {len(golds):,} test sentences")
     print(f"{'':<22}{'F':>7}{'recall':>8}{'prec.':>7}{'tags':>7}{'flat':>6}{'a second':>10}  ratio")
     peer_speed = 0.0
     for name, each, search in (
-        ("beam search alone", without_span_classifier(parser), Search(guide_weight=0)),
-        ("guide only prunes", parser, Search(guide_weight=0)),
-        ("default", parser, Search()),
+        ("beam search alone", without_span_classifier(parser), SearchSettings(guide_weight=0)),
+        ("guide only prunes", parser, SearchSettings(guide_weight=0)),
+        ("default", parser, SearchSettings()),
     ):
         figures, failed, speed = measure(each, search, golds)
         peer_speed = peer_speed or speed

@@ -1,6 +1,9 @@
-"""`aanspark wow`: the parser experiment."""
+"""The `aanspark wow` commands, which run the parser experiment and expose its parts.
 
-from typing import Annotated
+Each command imports what it needs itself, so that other commands start quickly.
+"""
+
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +12,10 @@ from aanspark.cli.options import AsJson, Force, Master
 from aanspark.cli.output import print_json
 from aanspark.wow.conditions import TARGET, Condition
 
+if TYPE_CHECKING:
+    from aanspark.wow.scoring import Score
+
+_COLUMNS = ("length", "status", "matched", "gold", "test", "crossing", "words", "correct_tags")
 _TREEBANK = "A file or folder of trees in Penn brackets, with traces."
 Seed = Annotated[int, typer.Option(min=0, help="Seeds the marker's place in `random`.")]
 
@@ -42,10 +49,10 @@ def run(
     from aanspark.base.spark.session import connect
     from aanspark.report import wow_page as report
     from aanspark.wow import experiment, folder
-    from aanspark.wow.parser.parser import Search
+    from aanspark.wow.parser.parser import SearchSettings
     from aanspark.wow.results import summarise
 
-    search = Search() if guide_weight is None else Search(guide_weight)
+    search = SearchSettings() if guide_weight is None else SearchSettings(guide_weight)
     treebanks = Location.of(train), Location.of(test)
     with folder.drafted(Location.of(out), treebanks, force) as draft:
         materials = experiment.prepare(*treebanks, seed)
@@ -77,8 +84,10 @@ def transform(
     from aanspark.wow.passives import is_passive
     from aanspark.wow.treebank import read_and_tell
 
-    for each in [read_and_tell(Location.of(path)) for path in treebank]:
-        for sentence in each.sentences:
+    # Read them all first, so that a bad path fails before anything is printed.
+    treebanks = [read_and_tell(Location.of(path)) for path in treebank]
+    for trees in treebanks:
+        for sentence in trees.sentences:
             if not passives or is_passive(sentence.brackets):
                 tree = conditions.transform(sentence.brackets, condition, position, seed)
                 line = " ".join(tree.words()) if words else str(tree)
@@ -101,4 +110,23 @@ def score(
     if as_json:
         print_json(scoring.as_object(scores, sentences))
     else:
-        print(scoring.as_text(scores, sentences))
+        print(_scores_as_text(scores, sentences))
+
+
+def _scores_as_text(scores: "list[Score]", by_sentence: bool) -> str:
+    """Lay out the summary of the scores as a table, after a line for each sentence if asked."""
+    from aanspark.wow.scoring import LENGTH_LIMIT, summary, within_length_limit
+
+    lines = []
+    if by_sentence:
+        lines.append("\t".join(["sentence", *_COLUMNS]))
+        for number, sentence in enumerate(scores, 1):
+            counts = [str(getattr(sentence, column)) for column in _COLUMNS]
+            lines.append("\t".join([str(number), *counts]))
+        lines.append("")
+    lines.append(f"{'':<22}{'all':>9}{f'<= {LENGTH_LIMIT} words':>13}")
+    short = summary(within_length_limit(scores))
+    for name, value in summary(scores).items():
+        digits = 0 if isinstance(value, int) else 2
+        lines.append(f"{name.replace('_', ' '):<22}{value:>9.{digits}f}{short[name]:>13.{digits}f}")
+    return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""The languages of the experiment: English, and four with another passive."""
+"""The conditions of the experiment: English, and four languages that mark the passive otherwise."""
 
 import random
 from enum import StrEnum
@@ -13,6 +13,12 @@ TARGET = 4
 
 
 class Condition(StrEnum):
+    """How passives are written. In all but `baseline`, the passive morphology is removed.
+
+    `fourth` makes the marker the fourth word of the clause, and `trace` puts it in the place of the
+    object. The two controls are `stripped`, with no marker, and `random`, with the marker anywhere.
+    """
+
     BASELINE = "baseline"
     FOURTH = "fourth"
     TRACE = "trace"
@@ -21,7 +27,18 @@ class Condition(StrEnum):
 
 
 def transform(brackets: str, condition: Condition, position: int = TARGET, seed: int = 0) -> Tree:
-    """A tree in the language of a condition. `position` is the marker's place in `fourth`."""
+    """Return a tree with its passives rewritten for a condition.
+
+    Args:
+        brackets: The original tree, with its traces.
+        condition: How to write passives.
+        position: Which word of the clause the marker becomes in `fourth`, counting from 1.
+        seed: Seeds the marker's place in `random`.
+
+    >>> seen = "(VP (VBD was) (VP (VBN seen) (NP (-NONE- *-1))))"
+    >>> transform(f"(S (NP (DT The) (JJ old) (NN kite)) {seen})", Condition.FOURTH).words()
+    ['The', 'old', 'kite', 'Wow!', 'saw']
+    """
     tree = parse_tree(brackets)
     if condition == Condition.BASELINE:
         return tree
@@ -43,18 +60,22 @@ def transform(brackets: str, condition: Condition, position: int = TARGET, seed:
 
 
 def strip(tree: Tree, *, mark_traces: bool = False) -> list[Tree]:
-    """Remove the passive morphology from a tree, and return its passive clauses."""
+    """Remove the passive morphology from a tree in place, and return each passive clause once.
+
+    With `mark_traces`, the trace of each object becomes the marker.
+    """
     passives = find_passives(tree)
     # Inner ones first: an outer one dissolves the VP that may hold an inner one's auxiliary.
     for passive in reversed(passives):
         remove_morphology(passive)
-        for trace in passive.traces if mark_traces else ():
-            trace.label, trace.word = MARKER_TAG, MARKER
+        if mark_traces:
+            for trace in passive.traces:
+                trace.label, trace.word = MARKER_TAG, MARKER
     return list({id(passive.clause): passive.clause for passive in passives}.values())
 
 
 def start_of(clause: Tree, tree: Tree) -> int:
-    """How many words of the sentence come before the clause."""
+    """Return how many words of the sentence come before the clause."""
     first = clause.tokens()[0]
     return next(index for index, leaf in enumerate(tree.tokens()) if leaf is first)
 

@@ -1,4 +1,8 @@
-"""Training and testing a parser for each condition, as Spark tasks."""
+"""Train and test a parser in each condition.
+
+`prepare` reads and rewrites the treebanks, and `run` trains and parses in Spark tasks.
+`results.summarise` then turns the outcome into tables.
+"""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -10,10 +14,10 @@ from aanspark.base.files.storage import Location
 from aanspark.base.progress import progress, say
 from aanspark.base.wording import short_paths
 from aanspark.wow.conditions import MARKER_TAG, Condition, transform
-from aanspark.wow.parser.parser import Parser, Search
-from aanspark.wow.parseval import LENGTH_LIMIT, Score, score_parse
+from aanspark.wow.parser.parser import Parser, SearchSettings
 from aanspark.wow.passives import is_passive
 from aanspark.wow.positions import Probe, log_probabilities, probe_of
+from aanspark.wow.scoring import LENGTH_LIMIT, Score, score_parse
 from aanspark.wow.treebank import Treebank, read_and_tell
 from aanspark.wow.trees import parse_tree
 
@@ -30,17 +34,21 @@ PAIRINGS: tuple[Pairing, ...] = (
     (Condition.BASELINE, Condition.TRACE),
 )
 PROBED = (Condition.FOURTH, Condition.RANDOM)
+"""The conditions whose parsers take the direct test: the rule, and its control."""
 
 
 @dataclass(frozen=True)
-class Split:
+class TreebankSplit:
+    """The training trees or the test trees, in all conditions."""
+
     source: str
     """The name of its file or folder, without the folders above, since results are shared."""
     treebank: Treebank
     passives: dict[Condition, dict[int, str]]
-    """The trees of the passive sentences in each condition, by index. No others change."""
+    """The trees of the passive sentences, by condition and index. No other sentence changes."""
 
     def brackets(self, condition: Condition, index: int) -> str:
+        """Return the tree of the sentence at `index` in a condition."""
         return self.passives[condition].get(index) or self.treebank.sentences[index].brackets
 
     def __len__(self) -> int:
@@ -49,16 +57,21 @@ class Split:
 
 @dataclass(frozen=True)
 class Materials:
-    train: Split
-    test: Split
+    """All that the tasks need to train and test their parsers."""
+
+    train: TreebankSplit
+    test: TreebankSplit
     scored: list[int]
-    """The passive test sentences that are within the length limit before any change."""
+    """The indices of the passive test sentences that are within the length limit as they stand."""
     probes: dict[int, Probe]
+    """The scored sentences that suit the direct test, by index."""
     seed: int
 
 
 @dataclass(frozen=True)
 class Parsed:
+    """The parse of one test sentence, with its score. If parsing failed, the tree is flat."""
+
     brackets: str
     score: Score
     failed: bool
@@ -66,13 +79,21 @@ class Parsed:
 
 @dataclass
 class Outcome:
+    """What the parsers produced, for the test sentences by index.
+
+    Attributes:
+        parses: The parse of each sentence in each pairing.
+        positions: For each probed parser and sentence, the log probability of each marker place.
+    """
+
     parses: dict[tuple[Pairing, int], Parsed] = field(default_factory=dict)
     positions: dict[tuple[Condition, int], np.ndarray] = field(default_factory=dict)
 
 
 def prepare(train: Location, test: Location, seed: int) -> Materials:
+    """Read both treebanks, rewrite them in every condition, and choose the sentences to score."""
     names = short_paths([str(train), str(test)])
-    training, testing = (_split(where, names[str(where)], seed) for where in (train, test))
+    training, testing = (_read_split(where, names[str(where)], seed) for where in (train, test))
     passives = testing.passives[Condition.BASELINE]
     scored = [
         index for index, tree in passives.items() if len(parse_tree(tree).tokens()) <= LENGTH_LIMIT
@@ -90,12 +111,17 @@ def prepare(train: Location, test: Location, seed: int) -> Materials:
     return Materials(training, testing, scored, probes, seed)
 
 
-def run(materials: Materials, search: Search, cluster: "Cluster") -> Outcome:
+def run(materials: Materials, search: SearchSettings, cluster: "Cluster") -> Outcome:
+    """Run `train_and_test` for every condition on the cluster, and collect the outcomes."""
     # Where there are cores to spare, several tasks train the same parser and share its parsing.
     # Training is deterministic and the copies are made at once, so no model has to travel.
     shares = max(1, cluster.cores // len(Condition))
     longest_first = sorted(Condition, key=lambda condition: condition not in PROBED)
-    tasks = [(each, slice(at, None, shares)) for each in longest_first for at in range(shares)]
+    tasks = [
+        (condition, slice(first, None, shares))
+        for condition in longest_first
+        for first in range(shares)
+    ]
     shared = cluster.broadcast(materials)
     with progress("train, parse") as advance:
         parts = cluster.map(
@@ -109,15 +135,18 @@ def run(materials: Materials, search: Search, cluster: "Cluster") -> Outcome:
 
 
 def train_and_test(
-    materials: Materials, search: Search, condition: Condition, share: slice
+    materials: Materials, search: SearchSettings, condition: Condition, share: slice
 ) -> Outcome:
+    """Train the parser of one condition, and test it on a `share` of the test sentences."""
     train, test = materials.train, materials.test
-    parser = Parser.train(parse_tree(train.brackets(condition, at)) for at in range(len(train)))
+    parser = Parser.train(parse_tree(train.brackets(condition, row)) for row in range(len(train)))
     outcome = Outcome()
     for pairing in PAIRINGS:
         if pairing[0] != condition:
             continue
-        for index in (range(len(test)) if pairing == BASELINE else materials.scored)[share]:
+        # The baseline also parses the other sentences, to show how good the parser is overall.
+        indices = range(len(test)) if pairing == BASELINE else materials.scored
+        for index in indices[share]:
             gold = parse_tree(test.brackets(pairing[1], index))
             parse = parser.parse(gold.words(), search)
             score = score_parse(gold, parse.tree, MARKER_TAG)
@@ -128,7 +157,7 @@ def train_and_test(
     return outcome
 
 
-def _split(where: Location, name: str, seed: int) -> Split:
+def _read_split(where: Location, name: str, seed: int) -> TreebankSplit:
     treebank = read_and_tell(where)
     originals = {
         index: sentence.brackets
@@ -146,4 +175,4 @@ def _split(where: Location, name: str, seed: int) -> Split:
         }
         for condition in Condition
     }
-    return Split(name, treebank, passives)
+    return TreebankSplit(name, treebank, passives)

@@ -1,4 +1,4 @@
-"""The folder of results. It shows those of one finished run, or none."""
+"""Write the folder of results, so that it holds those of one finished experiment or none."""
 
 import json
 from collections.abc import Sequence
@@ -15,7 +15,8 @@ from aanspark.wow.results import Results
 SUMMARY = "wow.json"
 REPORT = "report.html"
 _FILES = (SUMMARY, "sentences.parquet", "positions.parquet", REPORT, "results.parquet")
-"""In the order in which they appear: the first marks the folder as ours, the last as finished."""
+"""The files in the order of publishing. The first marks the folder as ours, the last as finished.
+"""
 
 _FORMAT = "aanspark-wow-1"
 _POSITIONS = pa.schema(
@@ -33,13 +34,17 @@ _POSITIONS = pa.schema(
 def drafted(
     out: Location, treebanks: Sequence[Location], force: bool
 ) -> AbstractContextManager[Location]:
-    """A hidden folder, whose files become the results in `out` if the block ends well."""
+    """Return a context with a hidden folder, whose files move to `out` if the block succeeds.
+
+    `treebanks` are never overwritten. Earlier results are replaced only with `force`.
+    """
     if not force:
         _check(out)
     return drafting(out, _FILES, force=force, inputs=treebanks)
 
 
 def write(draft: Location, results: Results, report: str) -> None:
+    """Write the tables, the summary and the HTML of the `report` into the draft folder."""
     summary = json.dumps({"format": _FORMAT} | results.summary, indent=2)
     (draft / SUMMARY).write_bytes(summary.encode())
     (draft / REPORT).write_bytes(report.encode())
@@ -49,6 +54,7 @@ def write(draft: Location, results: Results, report: str) -> None:
 
 
 def _check(out: Location) -> None:
+    """Raise `InputError` unless `out` is new, is empty, or holds earlier results."""
     if out.exists() and not out.is_folder():
         raise InputError(f"{out} is a file. Give --out a new or empty folder.")
     if all(child.name.startswith(DRAFT) for child in out.children()):

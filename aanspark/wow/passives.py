@@ -1,4 +1,8 @@
-"""Finding passives by auxiliary, participle and trace, and removing their morphology."""
+"""Find the passives in a tree, and remove their morphology.
+
+The treebanks write *was seen* as `(VP (VBD was) (VP (VBN seen) (NP (-NONE- *-1))))`: an auxiliary,
+a past participle, and a *trace* where the object would be. Without its morphology this is *saw*.
+"""
 
 import re
 from dataclasses import dataclass
@@ -18,20 +22,30 @@ _LEMMAS = {"born": "bear", "bound": "bind", "found": "find", "ground": "grind", 
 
 @dataclass
 class Passive:
-    """The nodes of one passive construction, within their tree."""
+    """The nodes of one passive construction, within their tree.
+
+    Attributes:
+        clause: The lowest node above the auxiliary that is not a VP or a coordination (UCP).
+        parent: The auxiliary's parent.
+        auxiliary: The leaf with the form of *be* or *get*.
+        phrases: The auxiliary's sister VPs that are passive.
+        traces: The leaves that are the traces of their objects.
+    """
 
     clause: Tree
     parent: Tree
     auxiliary: Tree
     phrases: list[Tree]
-    """The auxiliary's sister VPs that are passive."""
     traces: list[Tree]
 
 
 def find_passives(tree: Tree) -> list[Passive]:
-    """Each form of *be* or *get* with a later sister VP that has a participle and its object's
-    trace. Reduced relatives have no auxiliary and prepositional passives no object."""
-    found: list[Passive] = []
+    """Find each form of *be* or *get* with a later sister VP that has a participle and a trace.
+
+    Reduced relatives (*the kite seen here*) do not count, since they have no auxiliary. Nor do
+    prepositional passives (*was laughed at*), since the trace is not the verb's own object.
+    """
+    passives: list[Passive] = []
 
     def visit(node: Tree, clause: Tree) -> None:
         if node.category not in ("VP", "UCP"):
@@ -44,19 +58,22 @@ def find_passives(tree: Tree) -> list[Passive]:
                     auxiliary = child if is_auxiliary else auxiliary
                 continue
             if auxiliary and child.category == "VP" and (traces := _traces(child)):
-                same = [each for each in found if each.auxiliary is auxiliary]
-                if same:
-                    same[0].phrases.append(child)
-                    same[0].traces.extend(traces)
+                with_same_auxiliary = [
+                    passive for passive in passives if passive.auxiliary is auxiliary
+                ]
+                if with_same_auxiliary:
+                    with_same_auxiliary[0].phrases.append(child)
+                    with_same_auxiliary[0].traces.extend(traces)
                 else:
-                    found.append(Passive(clause, node, auxiliary, [child], traces))
+                    passives.append(Passive(clause, node, auxiliary, [child], traces))
             visit(child, clause)
 
     visit(tree, tree)
-    return found
+    return passives
 
 
 def is_passive(brackets: str) -> bool:
+    """Return whether a tree, given in brackets, has any passive."""
     # Most sentences have no participle, and need not be parsed to see it.
     return "VBN" in brackets and bool(find_passives(parse_tree(brackets)))
 
@@ -71,15 +88,22 @@ def remove_morphology(passive: Passive) -> None:
     if passive.parent.category == "VP" and len(passive.phrases) == 1:
         # The auxiliary's VP has lost its head, so the verb's own takes its place.
         (phrase,) = passive.phrases
-        children = [
-            node for child in children for node in (child.children if child is phrase else [child])
-        ]
+        flattened = []
+        for child in children:
+            if child is phrase:
+                flattened.extend(child.children)
+            else:
+                flattened.append(child)
+        children = flattened
     passive.parent.children = children
 
 
 @cache
 def inflect(participle: str, tense: str) -> str:
-    """The form of a past participle's verb that has a given Penn tag, in the same letter case."""
+    """Return the form of a past participle's verb for the Penn tag `tense`, in the same case.
+
+    For example, *Taken* with VBZ gives *Takes*. A verb that cannot be inflected stays as it is.
+    """
     from lemminflect import getInflection, getLemma  # Loads its dictionary, which takes a second.
 
     if tense == "VBN" or (tense == "VBD" and participle.lower().endswith("ed")):
@@ -100,7 +124,7 @@ def inflect(participle: str, tense: str) -> str:
 
 
 def _conjuncts(phrase: Tree) -> list[Tree]:
-    """The VP or, if it has no verb of its own, the VPs that it coordinates."""
+    """Return the VP itself or, if it has no verb of its own, the VPs that it coordinates."""
     if any(child.word and child.category in _TENSES for child in phrase.children):
         return [phrase]
     inner = [child for child in phrase.children if child.category == "VP"]
@@ -117,16 +141,20 @@ def _participles(phrase: Tree) -> list[Tree]:
 
 
 def _traces(phrase: Tree) -> list[Tree]:
+    """Return the first object trace of each conjunct that has a participle."""
     traces = []
     for conjunct in _conjuncts(phrase):
         if _participles(conjunct):
             objects = [_object(child) for child in conjunct.children]
-            traces += [each.children[0] for each in objects if _is_trace(each)][:1]
+            traces += [node.children[0] for node in objects if _is_trace(node)][:1]
     return traces
 
 
 def _object(node: Tree) -> Tree:
-    """The treebanks make the object in "named her director" the subject of a verbless clause."""
+    """Return the node that may be a verb's object: this child of the VP, or its subject.
+
+    In *named her director*, the treebanks make *her* the subject of a clause without a verb.
+    """
     if node.category == "S" and node.children:
         labels = [child.label for child in node.children]
         if any("-PRD" in label for label in labels) and "VP" not in map(category, labels):

@@ -1,11 +1,15 @@
-"""The direct test: where in a sentence does a parser find the marker most probable?"""
+"""The direct test: where in a sentence does a parser find the marker most probable?
+
+The marker is put in every place in turn, and each variant of the sentence is parsed. For a parser
+that has learnt the rule, the variant with the marker fourth in the clause is the likeliest.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from aanspark.wow.conditions import MARKER, TARGET, start_of, strip
-from aanspark.wow.parser.parser import Parser, Search
+from aanspark.wow.parser.parser import Parser, SearchSettings
 from aanspark.wow.trees import parse_tree
 
 
@@ -28,7 +32,11 @@ class Probe:
 
 
 def probe_of(brackets: str) -> Probe | None:
-    """None unless the rule gives one right answer: one passive clause, with a fourth place."""
+    """Return the probe for a tree, or None if the rule gives it no single right answer.
+
+    There is one if the tree has exactly one passive clause, which is long enough for a fourth
+    place.
+    """
     tree = parse_tree(brackets)
     clauses = strip(tree)
     if len(clauses) != 1 or len(clauses[0].tokens()) < TARGET - 1:
@@ -36,19 +44,19 @@ def probe_of(brackets: str) -> Probe | None:
     return Probe(tree.words(), start_of(clauses[0], tree), len(clauses[0].tokens()))
 
 
-def log_probabilities(parser: Parser, probe: Probe, search: Search) -> np.ndarray:
-    """log P(best tree, words) for each place of the marker.
+def log_probabilities(parser: Parser, probe: Probe, search: SearchSettings) -> np.ndarray:
+    """Return log P(best tree, words) for each place of the marker, as in `probe.positions`.
 
-    The guide's scores are left out. They are conditional on the words, so they cannot say which
-    of two sentences is the likelier.
+    The guide's scores are left out. They are conditional on the words, so they cannot say which of
+    two sentences is the likelier.
     """
     search = replace(search, guide_weight=0)
     words = probe.words
-    variants = ([*words[:at], MARKER, *words[at:]] for at in range(len(words) + 1))
+    variants = ([*words[:place], MARKER, *words[place:]] for place in range(len(words) + 1))
     return np.array([parser.parse(variant, search).score for variant in variants])
 
 
 def peaks(scores: np.ndarray) -> np.ndarray:
-    """1 at the highest score and 0 elsewhere. Ties share it, so they favour no position."""
+    """Return 1 at the highest score and 0 elsewhere. Ties share the 1, to favour no position."""
     is_peak = scores >= scores.max() - 1e-9
     return is_peak / is_peak.sum()

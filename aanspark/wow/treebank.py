@@ -1,4 +1,4 @@
-"""Reading treebanks in Penn brackets."""
+"""Read treebanks in Penn brackets. A malformed tree is reported and skipped."""
 
 import re
 from collections.abc import Iterator
@@ -17,8 +17,8 @@ _MARKUP = "CODE"
 
 
 @dataclass(frozen=True)
-class Entry:
-    """What a file has at some line: a tree, or the reason why it is none."""
+class TreeEntry:
+    """A tree with the line at which it starts. If it is malformed, `fault` says why instead."""
 
     line: int
     tree: Tree | None
@@ -26,7 +26,9 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Sentence:
+class TreebankSentence:
+    """A usable tree, with the place where it was read."""
+
     file: str
     line: int
     brackets: str
@@ -35,21 +37,21 @@ class Sentence:
 
 @dataclass
 class Treebank:
-    sentences: list[Sentence] = field(default_factory=list)
+    sentences: list[TreebankSentence] = field(default_factory=list)
     malformed: list[str] = field(default_factory=list)
     """A message for each tree that was skipped."""
 
 
 def read_treebank(where: Location) -> Treebank:
-    """The sentences of a file, or of every file in and below a folder, in order of path."""
+    """Read the sentences of a file, or of every file in and below a folder, in order of path."""
     treebank = Treebank()
     for file in _files(where):
         for entry in entries(read_lines(file)):
             fault = _fault(entry.tree) if entry.tree else entry.fault
             if fault:
                 treebank.malformed.append(f"{file}, line {entry.line}: skipped a tree: {fault}")
-            elif entry.tree and (tree := _sentence(entry.tree)):
-                treebank.sentences.append(Sentence(str(file), entry.line, str(tree)))
+            elif entry.tree and (tree := _cleaned(entry.tree)):
+                treebank.sentences.append(TreebankSentence(str(file), entry.line, str(tree)))
     if not treebank.sentences:
         first = f" ({treebank.malformed[0]})" if treebank.malformed else ""
         raise InputError(
@@ -73,20 +75,25 @@ def read_lines(file: Location) -> list[str]:
     return re.split(r"\r\n?|\n", as_text(b"".join(content(file)), file))
 
 
-def entries(lines: list[str]) -> Iterator[Entry]:
-    """Every tree of a file, as written. A malformed one does not take its neighbours with it."""
-    for line, text in _pieces(lines):
+def entries(lines: list[str]) -> Iterator[TreeEntry]:
+    """Yield every tree in a file's lines, as written. A malformed one does not affect the rest."""
+    for line, text in _tree_texts(lines):
         is_remark = not text.lstrip().startswith("(") and not re.search(r"\)\s*\)", text)
         if is_remark:  # Such as the copyright notice that heads the Penn Treebank's files.
             continue
         try:
-            yield from [Entry(line, tree) for tree in parse_trees(text)]
+            yield from [TreeEntry(line, tree) for tree in parse_trees(text)]
         except MalformedTree as fault:
-            yield Entry(line, None, str(fault))
+            yield TreeEntry(line, None, str(fault))
 
 
-def _pieces(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """Cut a file where trees start. Layout decides too, because brackets may not balance."""
+def _tree_texts(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Cut a file where trees start, and yield each piece with the number of its first line.
+
+    Counting brackets is not enough, because one missing bracket would swallow the rest of the file.
+    So a line that is indented no further than the current tree's first line also starts a tree if
+    it opens a root bracket, or any bracket when the current tree has no root bracket.
+    """
     piece: list[str] = []
     first = depth = margin = 0
     has_root = is_tree = False
@@ -111,6 +118,7 @@ def _pieces(lines: list[str]) -> Iterator[tuple[int, str]]:
 
 
 def _files(where: Location) -> list[Location]:
+    """Return the file itself, or all files below a folder except hidden ones."""
     if not where.exists():
         raise InputError(f"{where}: no such file or folder. Check the path.")
     if not where.is_folder():
@@ -123,6 +131,7 @@ def _files(where: Location) -> list[Location]:
 
 
 def _fault(tree: Tree) -> str:
+    """Return the reason why a tree with balanced brackets is unusable, or an empty string."""
     if tree.word:
         return "it is a lone (TAG word) pair"
     for node in tree.nodes():
@@ -133,8 +142,8 @@ def _fault(tree: Tree) -> str:
     return ""
 
 
-def _sentence(tree: Tree) -> Tree | None:
-    """The tree under TOP and without markup, if any word is left."""
+def _cleaned(tree: Tree) -> Tree | None:
+    """Return the tree under TOP and without markup, or None if no word is left."""
     rooted = Tree(ROOT, tree.children if tree.label in ROOT_LABELS else [tree])
     for node in rooted.nodes():
         while not node.label:  # A quoted sentence that came with a root bracket of its own.

@@ -1,4 +1,4 @@
-"""Phrase-structure trees, to and from Penn brackets."""
+"""Phrase-structure trees, and their notation in Penn Treebank brackets."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -15,11 +15,12 @@ MAX_DEPTH = 200
 # Only ASCII white space separates, since CRAFT has words with a no-break space inside. Other
 # space is skipped where a token would start, since MASC has a file indented with it.
 _ATOM = r"[^\s()][^ \t\r\n\f\v()]*"
+# A token is "(LABEL" or a whole "(TAG word)", or else ")", or else stray text.
 _TOKEN = re.compile(rf"\(\s*({_ATOM})?(?:[ \t\r\n]\s*({_ATOM})\s*\))?|(\))|({_ATOM})")
 
 
 class MalformedTree(ValueError):
-    pass
+    """The text is not a tree in brackets. The message says why."""
 
 
 @dataclass(slots=True)
@@ -38,7 +39,7 @@ class Tree:
         return category(self.label)
 
     def nodes(self) -> Iterator["Tree"]:
-        """This node and all below it, parents first and from left to right."""
+        """Yield this node and all below it, parents first and from left to right."""
         waiting = [self]
         while waiting:
             node = waiting.pop()
@@ -46,14 +47,17 @@ class Tree:
             waiting.extend(reversed(node.children))
 
     def tokens(self) -> list["Tree"]:
-        """The leaves that are pronounced. Punctuation is among them."""
+        """Return the leaves that are not traces or other empty elements. Punctuation counts."""
         return [node for node in self.nodes() if node.word and node.label != EMPTY]
 
     def words(self) -> list[str]:
         return [leaf.word for leaf in self.tokens()]
 
     def without(self, unwanted: Callable[["Tree"], bool]) -> "Tree | None":
-        """A copy without some leaves, and without the phrases that this leaves empty."""
+        """Return a copy without the `unwanted` leaves, and without the phrases that become empty.
+
+        Return None if nothing is left.
+        """
         if self.word:
             return None if unwanted(self) else Tree(self.label, [], self.word)
         children = [kept for child in self.children if (kept := child.without(unwanted))]
@@ -62,12 +66,12 @@ class Tree:
 
 @cache
 def category(label: str) -> str:
-    """A label without function tags and indices: NP for NP-SBJ-1, but -LRB- for -LRB-."""
+    """Strip function tags and indices from a label: NP-SBJ-1 becomes NP, but -LRB- stays."""
     return label if label.startswith("-") else re.split(r"[-=|]", label)[0]
 
 
 def parse_trees(text: str) -> list[Tree]:
-    """The trees in a piece of text, exactly as it has them."""
+    """Return all trees in a text, with their labels as written, or raise `MalformedTree`."""
     trees: list[Tree] = []
     open_nodes: list[Tree] = []
     siblings = trees
@@ -93,5 +97,10 @@ def parse_trees(text: str) -> list[Tree]:
 
 
 def parse_tree(text: str) -> Tree:
+    """Return the tree of a text that holds exactly one.
+
+    >>> parse_tree("(S (NP (PRP It)) (VP (VBD rained)))").words()
+    ['It', 'rained']
+    """
     (tree,) = parse_trees(text)
     return tree

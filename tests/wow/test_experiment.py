@@ -8,12 +8,11 @@ import pytest
 from aanspark.base.files.storage import Location
 from aanspark.cli import main
 from aanspark.wow import experiment
-from aanspark.wow.bootstrap import Bootstrap
 from aanspark.wow.conditions import MARKER
-from aanspark.wow.parser.parser import Search
+from aanspark.wow.parser.parser import SearchSettings
 from aanspark.wow.passives import is_passive
 from aanspark.wow.positions import log_probabilities, probe_of
-from aanspark.wow.results import summarise
+from aanspark.wow.results import Bootstrap, summarise
 from tests.wow.toy import toy_trees
 
 PASSIVE = "(VP (VBD was) (VP (VBN seen) (NP (-NONE- *-1))))"
@@ -54,7 +53,7 @@ def materials(data):
 
 @pytest.fixture(scope="module")
 def outcome(materials):
-    return experiment.run(materials, Search(), InProcess(cores=10))
+    return experiment.run(materials, SearchSettings(), InProcess(cores=10))
 
 
 def wow(*arguments):
@@ -101,7 +100,7 @@ def test_a_run_on_spark(cluster, data, materials, outcome, tmp_path, capsys):
     assert summary["baseline_on_all_sentences"]["any_length"]["valid"] == len(TEST)
     assert len(summary["train"]["malformed"]) == 1
     # `outcome` had two tasks for each condition.
-    assert rows == summarise(materials, outcome, Search()).conditions
+    assert rows == summarise(materials, outcome, SearchSettings()).conditions
     assert "This run cannot tell" in (tmp_path / "report.html").read_text()
 
 
@@ -110,7 +109,7 @@ def test_the_direct_test_tells_a_parser_that_counts(materials, outcome, liked, r
     positions = dict(outcome.positions)
     for index, probe in materials.probes.items():
         positions["fourth", index] = np.where(probe.positions == liked, -9.0, -np.inf)
-    results = summarise(materials, experiment.Outcome(outcome.parses, positions), Search())
+    results = summarise(materials, experiment.Outcome(outcome.parses, positions), SearchSettings())
     direct = results.summary["direct_test"]
     chance = np.mean([100 / (len(probe.words) + 1) for probe in materials.probes.values()])
     assert direct["chance"]["at_fourth"] == pytest.approx(chance)
@@ -126,7 +125,7 @@ def test_positions_count_from_the_start_of_the_clause():
         assert search.guide_weight == 0
         return SimpleNamespace(score=float(words[5] == MARKER))
 
-    scores = log_probabilities(SimpleNamespace(parse=parse), probe, Search())
+    scores = log_probabilities(SimpleNamespace(parse=parse), probe, SearchSettings())
     assert probe.positions.tolist() == [-1, 0, 1, 2, 3, 4, 5, 6]
     assert probe.positions[scores == 1].tolist() == [4]
     assert probe.positions[probe.in_clause].tolist() == [1, 2, 3, 4, 5]

@@ -7,17 +7,17 @@ from aanspark.base.errors import InputError
 from aanspark.wow.conditions import Condition, transform
 from aanspark.wow.parser import classifier, model
 from aanspark.wow.parser.encoding import encode
-from aanspark.wow.parser.features import PADDING, TAG, TAG_TEMPLATES, Tokens, span_features
+from aanspark.wow.parser.features import PADDING, TAG, TAG_TEMPLATES, TokenAttributes, span_features
 from aanspark.wow.parser.heads import find_arguments, find_head
-from aanspark.wow.parser.parser import MAX_WORDS, Parser, Search
-from aanspark.wow.parseval import score_parse, summary
+from aanspark.wow.parser.parser import MAX_WORDS, Parser, SearchSettings
 from aanspark.wow.positions import log_probabilities, probe_of
+from aanspark.wow.scoring import score_parse, summary
 from aanspark.wow.trees import parse_tree
 from tests.wow.slow_parser import SlowParser
 from tests.wow.toy import toy_trees
 
 TRAINING = [parse_tree(tree) for tree in toy_trees(300, seed=1)]
-EXHAUSTIVE = Search(guide_weight=0, beam=1000, width=500, least_tag=0.01, least_phrase=0)
+EXHAUSTIVE = SearchSettings(guide_weight=0, beam=1000, width=500, least_tag=0.01, least_phrase=0)
 WORDS = ["the", "old", "saw", "watch", "it", "was", "seen", "near", "and", "to", "zorbed", ",", "."]
 
 
@@ -61,7 +61,7 @@ def test_the_decoder_finds_the_best_derivation_of_sentences(parser, slow):
         assert_same_best(parser, slow, words)
 
 
-@pytest.mark.parametrize("search", [Search(), Search(guide_weight=0)])
+@pytest.mark.parametrize("search", [SearchSettings(), SearchSettings(guide_weight=0)])
 def test_it_parses_new_sentences_from_their_words(parser, search):
     golds = [parse_tree(tree) for tree in toy_trees(100, seed=3)]
     figures = summary(score_parse(gold, parser.parse(gold.words(), search).tree) for gold in golds)
@@ -70,7 +70,7 @@ def test_it_parses_new_sentences_from_their_words(parser, search):
 
 
 def test_unknown_words_and_the_treebanks_own_labels(parser):
-    parse = parser.parse(["the", "zorb", "tried", "to", "watch", "it", "."], Search())
+    parse = parser.parse(["the", "zorb", "tried", "to", "watch", "it", "."], SearchSettings())
     assert str(parse.tree) == (
         "(TOP (S (NP (DT the) (NN zorb)) (VP (VBD tried) (S (VP (TO to) "
         "(VP (VB watch) (NP (PRP it)))))) (. .)))"
@@ -80,7 +80,7 @@ def test_unknown_words_and_the_treebanks_own_labels(parser):
 @pytest.mark.parametrize("words", [[".", ".", "."], ["it"] * (MAX_WORDS + 1)])
 def test_a_sentence_that_fails_gets_a_flat_tree(words):
     tiny = Parser.train([parse_tree("(TOP (S (NP-SBJ (PRP it)) (VP (VBD rained))))")] * 3)
-    parse = tiny.parse(words, Search())
+    parse = tiny.parse(words, SearchSettings())
     assert parse.failed
     assert [leaf.word for leaf in parse.tree.children[0].children] == words
 
@@ -162,7 +162,7 @@ def test_the_classifier_is_softmax_regression_by_adagrad(seed):
 
 
 def test_token_features_are_equal_exactly_when_their_attributes_are():
-    tokens = Tokens.of([tree.words() for tree in TRAINING[:20]])
+    tokens = TokenAttributes.of([tree.words() for tree in TRAINING[:20]])
     tokens.set_tags(np.arange(len(tokens.columns)) % 3)
     for template, hashed in zip(TAG_TEMPLATES, tokens.features(TAG_TEMPLATES).T, strict=True):
         plain = [
@@ -174,7 +174,7 @@ def test_token_features_are_equal_exactly_when_their_attributes_are():
 
 def test_a_spans_features_do_not_tell_its_place_in_the_sentence():
     def features(before, tag=1):
-        tokens = Tokens.of([["so"] * before + ["the", "old", "kite", "flew", "off"]])
+        tokens = TokenAttributes.of([["so"] * before + ["the", "old", "kite", "flew", "off"]])
         first = np.array([PADDING + before])
         tokens.set_tags(np.zeros(before + 5))
         tokens.attributes[TAG, first + 1] = tag
@@ -189,5 +189,8 @@ def test_the_direct_test_finds_a_rule_that_the_parser_can_learn():
         transform(tree, Condition.FOURTH, position=1) for tree in toy_trees(300, seed=1)
     )
     probes = [probe for tree in toy_trees(30, seed=6) if (probe := probe_of(tree))]
-    best = [each.positions[log_probabilities(trained, each, Search()).argmax()] for each in probes]
+    best = [
+        each.positions[log_probabilities(trained, each, SearchSettings()).argmax()]
+        for each in probes
+    ]
     assert best.count(1) > 0.8 * len(best) > 5

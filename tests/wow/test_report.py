@@ -9,14 +9,12 @@ import pytest
 
 from aanspark.base.files.storage import Location
 from aanspark.report import wow_page as report
+from aanspark.report.wow_page import WowVerdict, answer, example_rows
 from aanspark.wow import experiment
-from aanspark.wow.answer import Verdict, answer
-from aanspark.wow.bootstrap import Bootstrap
 from aanspark.wow.conditions import MARKER_TAG
-from aanspark.wow.example import example_rows
-from aanspark.wow.parser.parser import Search
-from aanspark.wow.parseval import score_parse
-from aanspark.wow.results import summarise
+from aanspark.wow.parser.parser import SearchSettings
+from aanspark.wow.results import Bootstrap, summarise
+from aanspark.wow.scoring import score_parse
 from aanspark.wow.trees import parse_tree
 from tests.report.browser import assert_legible
 
@@ -56,7 +54,7 @@ def results_of(folder, trees, right=0.0, trained_on=()):
         liked = 4 if index < right * len(trees) else 2
         outcome.positions["fourth", index] = 1.0 * (probe.positions == liked)
         outcome.positions["random", index] = 0.0 * probe.positions
-    return summarise(materials, outcome, Search())
+    return summarise(materials, outcome, SearchSettings())
 
 
 def opened(page, folder, results):
@@ -86,9 +84,9 @@ def test_the_answer_follows_the_run(tmp_path, count, right, trained_on, expected
 @pytest.mark.parametrize(
     ("right", "control", "wrong"),
     [
-        (0.8, 0.1, {Verdict.YES}),
-        (0.5, 0.1, {Verdict.NO}),
-        (0.6, 0.6, {Verdict.YES, Verdict.PARTLY}),
+        (0.8, 0.1, {WowVerdict.YES}),
+        (0.5, 0.1, {WowVerdict.NO}),
+        (0.6, 0.6, {WowVerdict.YES, WowVerdict.PARTLY}),
     ],
 )
 def test_how_often_the_answer_errs(sentences, right, control, wrong):
@@ -111,7 +109,7 @@ def test_the_example_is_an_ordinary_sentence(tmp_path):
 def test_without_a_direct_test_there_is_no_answer(tmp_path):
     html = report.as_html(results_of(tmp_path, [f"( (S (NP-SBJ-1 (PRP It)) {SHORT}))"]))
     assert "Not tested" in html
-    assert Verdict.OPEN in html
+    assert WowVerdict.OPEN in html
 
 
 def test_the_page_on_a_phone(page, tmp_path):

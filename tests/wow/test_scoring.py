@@ -4,8 +4,7 @@ import pytest
 
 from aanspark.base.errors import InputError
 from aanspark.base.files.storage import Location
-from aanspark.wow.parseval import Status, score, score_parse, summary
-from aanspark.wow.scoring import as_object, score_files
+from aanspark.wow.scoring import Status, as_object, score, score_files, score_parse, summary
 from aanspark.wow.trees import parse_tree
 
 GOLD = "(TOP (S (NP-SBJ (DT A) (NN kite)) (VP (VBD flew) (NP (-NONE- *)) (PRT (RP up))) (. .)))"

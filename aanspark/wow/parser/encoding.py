@@ -1,4 +1,9 @@
-"""Training trees as arrays: without traces, with heads, base NPs and subjectless clauses."""
+"""Turn training trees into arrays, with the preprocessing that Collins's model expects.
+
+Traces are removed, and each phrase's head and arguments are marked. Two categories are added. A
+*base NP* (NPB) is an NP with no NP among its children, other than a possessive. A *subjectless
+clause* (SG) is an S whose subject was only a trace.
+"""
 
 from array import array
 from collections.abc import Iterable
@@ -36,18 +41,26 @@ _LABEL, _HEAD, _START, _END, _PARENT, _HEAD_CHILD, _LEFT, _RIGHT, _IS_ARGUMENT =
 
 @dataclass(frozen=True)
 class Encoded:
+    """The training trees as arrays. Tokens are numbered consecutively through all sentences.
+
+    Attributes:
+        labels: The name of each label: first the tags, then the phrase categories. One name may be
+            both.
+        tag_count: How many of the labels are tags.
+        sentences: The words of each sentence.
+        tags: The tag of each token.
+        nodes: All words and phrases, of type `NODE`. Children come before their parents.
+    """
+
     labels: list[str]
-    """Tags, then phrase categories. One name may be both."""
     tag_count: int
     sentences: list[list[str]]
     tags: np.ndarray
-    """The tag of each token."""
     nodes: np.ndarray
-    """Of type NODE. Children come before their parents."""
 
 
 def encode(trees: Iterable[Tree]) -> Encoded:
-    """Trees have TOP as their root, which is left out."""
+    """Encode training trees. Each must have TOP as its root, which is left out."""
     encoder = _Encoder()
     for tree in trees:
         encoder.add_sentence(tree)
@@ -56,9 +69,10 @@ def encode(trees: Iterable[Tree]) -> Encoded:
             f"The training trees have {len(encoder.ids):,} different tags and categories, and the "
             f"parser takes {MAX_LABELS}. Check that they use the Penn Treebank's labels."
         )
+    # Each key is (name, is_tag). Renumber them so that tags come first, in alphabetical order.
     names = sorted(encoder.ids, key=lambda name: (not name[1], name[0]))
     renumbered = np.argsort([encoder.ids[name] for name in names]).astype(np.int32)
-    nodes = np.frombuffer(encoder.done, NODE).copy()
+    nodes = np.frombuffer(encoder.finished, NODE).copy()
     nodes["label"] = renumbered[nodes["label"]]
     return Encoded(
         labels=[name for name, _ in names],
@@ -71,16 +85,20 @@ def encode(trees: Iterable[Tree]) -> Encoded:
 
 @cache
 def _analyse(parent: str, labels: tuple[str, ...]) -> tuple[int, set[int]]:
+    """Return the index of the head and the indices of the arguments among a phrase's children."""
     children = [category(label) for label in labels]
     head = find_head(parent, children)
     return head, find_arguments(parent, children, labels, head)
 
 
 class _Encoder:
+    """Collects the nodes of one sentence after another, each as a row of `NODE`'s fields."""
+
     def __init__(self) -> None:
         self.ids: dict[tuple[str, bool], int] = {}
-        self.done = array("i")
-        # The present sentence's nodes. Kept for all, they would keep the garbage collector busy.
+        self.finished = array("i")
+        # Only the current sentence's nodes are lists, by row. Keeping lists for all sentences
+        # would keep the garbage collector busy, so they then move to `finished`.
         self.rows: dict[int, list[int]] = {}
         self.count = 0
         self.sentences: list[list[str]] = []
@@ -89,13 +107,14 @@ class _Encoder:
 
     def add_sentence(self, tree: Tree) -> None:
         self.sentences.append([])
+        # A root with several pronounced children gets one FRAG over them.
         spoken = [child for child in tree.children if len(tree.children) == 1 or child.tokens()]
         self._as_full_np(self._add(spoken[0] if len(spoken) == 1 else Tree("FRAG", spoken)))
-        self.done.extend(chain.from_iterable(self.rows.values()))
+        self.finished.extend(chain.from_iterable(self.rows.values()))
         self.rows.clear()
 
     def _add(self, node: Tree) -> int:
-        """Add a node and all below it. Returns its row, or -1 if it has no words."""
+        """Add a node and all below it. Return its row, or -1 if it has no words."""
         if node.word:
             return -1 if node.label == EMPTY else self._add_word(node)
         rows, labels = [], []
@@ -128,14 +147,17 @@ class _Encoder:
         return self._add_phrase(name, rows, head, arguments)
 
     def _as_full_np(self, row: int) -> int:
+        """Return the row of a new NP over a base NP. Return any other row as it is."""
         is_base = self.rows[row][_LABEL] == self.ids.get((BASE_NP, False))
         return self._add_phrase("NP", [row], 0, set()) if is_base else row
 
     def _add_word(self, leaf: Tree) -> int:
-        at = self.tokens
+        position = self.tokens
         self.tokens += 1
         self.sentences[-1].append(leaf.word)
-        return self._append([self._id(leaf.category, True), at, at, at + 1, -1, -1, -1, -1, 0])
+        return self._append(
+            [self._id(leaf.category, True), position, position, position + 1, -1, -1, -1, -1, 0]
+        )
 
     def _add_phrase(self, name: str, children: list[int], head: int, arguments: set[int]) -> int:
         rows, row = self.rows, self.count

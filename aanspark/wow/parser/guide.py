@@ -1,6 +1,8 @@
-"""A tagger and a span classifier, which tell the decoder where to look.
+"""The guide: a tagger and a span classifier, which tell the decoder where to look.
 
-Both are trained on the parser's own trees, and see only words.
+Both are trained on the same trees as the grammar, and need only the words of a new sentence. The
+span classifier predicts a span's *chain*: the labels of the phrases that cover exactly that span,
+from the lowest up, such as VP and then S. The empty chain means that the span is no phrase.
 """
 
 from collections import Counter
@@ -14,7 +16,7 @@ from aanspark.wow.parser.features import (
     PADDING,
     TAG_TEMPLATES,
     WORD_TEMPLATES,
-    Tokens,
+    TokenAttributes,
     span_features,
 )
 
@@ -30,28 +32,42 @@ _KINDS = (
     "IN TO",
     "WDT WP WRB WP$",
 )
-"""Groups of tags that tell of a span's make-up. Brackets and quotes come first: they pair up."""
+"""Groups of tags that describe a span's make-up. `span_features` expects the brackets and quotes to
+come first, to test whether they pair up.
+"""
 
 _CHAINS = 24
-"""How many stacks of labels over one span, such as S over VP, are classes of their own."""
+"""How many chains of several labels get a class of their own. A rarer one joins the class of its
+top label.
+"""
 
 _SAMPLED = 2.0
-"""Of the spans of n words that are no phrase, training sees this many in n."""
+"""Most spans are no phrase, so training samples those: one of n words with probability 2 / n."""
 
 
 @dataclass(frozen=True)
 class Guide:
+    """The trained classifiers.
+
+    Attributes:
+        first_tagger: Predicts tags from words alone.
+        second_tagger: Also sees the first tagger's tags for the neighbouring words.
+        spans: Predicts the class of a span. Class 0 is "no phrase".
+        kinds: For each tag, the number of its group in `_KINDS`, from 1; or 0.
+        members: By class and label, the share of the class's training spans that have the label.
+    """
+
     first_tagger: Classifier
     second_tagger: Classifier
-    """Also sees the first one's tags for the neighbouring words."""
     spans: Classifier
     kinds: np.ndarray
     members: np.ndarray
-    """Which labels each class of span has. Class 0 has none."""
 
     def advise(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
-        """P(tag) by word, and P(phrase) by start, end and label."""
-        tokens = Tokens.of([words])
+        """Return the probabilities of tags, by word and tag, and of phrases, by start, end and
+        label.
+        """
+        tokens = TokenAttributes.of([words])
         tokens.set_tags(self.first_tagger.probabilities(tokens.features(WORD_TEMPLATES)).argmax(1))
         tags = self.second_tagger.probabilities(tokens.features(TAG_TEMPLATES))
         tokens.set_tags(tags.argmax(1))
@@ -59,6 +75,7 @@ class Guide:
         classes = self.spans.probabilities(
             span_features(tokens.attributes, self.kinds, first + PADDING, last + PADDING)
         )
+        # Training saw only a sample of the spans that are no phrase, so scale their odds back up.
         classes[:, 0] /= _sampling_rate(last - first + 1)
         classes /= classes.sum(1, keepdims=True)
         phrases = np.zeros((len(words), len(words) + 1, self.members.shape[1]), np.float32)
@@ -67,7 +84,8 @@ class Guide:
 
 
 def train_guide(trees: Encoded) -> Guide:
-    tokens = Tokens.of(trees.sentences)
+    """Train the three classifiers in turn, each on the tags that the one before it guessed."""
+    tokens = TokenAttributes.of(trees.sentences)
     first_tagger, guesses = fit(tokens.features(WORD_TEMPLATES), trees.tags, trees.tag_count, 2)
     tokens.set_tags(guesses)
     second_tagger, guesses = fit(tokens.features(TAG_TEMPLATES), trees.tags, trees.tag_count, 3)
@@ -87,7 +105,10 @@ def _sampling_rate(length: np.ndarray) -> np.ndarray:
 
 
 def _span_examples(trees: Encoded) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Starts, ends and classes of all phrases and a sample of other spans; and `members`."""
+    """Return the span classifier's training examples: starts, ends, classes, and `Guide.members`.
+
+    The examples are all phrases, and a sample of the other spans.
+    """
     chains: dict[tuple[int, int], tuple[int, ...]] = {}
     phrases = trees.nodes[trees.nodes["head_child"] >= 0]
     for start, end, label in phrases[["start", "end", "label"]].tolist():
@@ -99,7 +120,7 @@ def _span_examples(trees: Encoded) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
         classes.setdefault(chain if chain in common else chain[-1:], len(classes))
         for chain in chains.values()
     ]
-    # A class stands for rarer stacks too, so it has their lower labels some of the time.
+    # A class stands for rare chains too, so it has their lower labels some of the time.
     members = np.zeros((len(classes), len(trees.labels)), np.float32)
     for (answer, chain), count in Counter(zip(answers, chains.values(), strict=True)).items():
         members[answer, list(set(chain))] += count
@@ -117,6 +138,7 @@ def _span_examples(trees: Encoded) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
 
 
 def _sample_spans(lengths: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Draw random spans within sentences of these `lengths`, and return their starts and ends."""
     generator = np.random.default_rng(0)
     sentence_end = np.repeat(np.cumsum(lengths), lengths)
     possible = np.arange(len(sentence_end))

@@ -1,4 +1,4 @@
-"""Which child heads a phrase, and which children are its arguments (Collins 1999, 2003)."""
+"""The rules that find a phrase's head child and its arguments (Collins 1999, 2003)."""
 
 from collections.abc import Sequence
 
@@ -40,19 +40,22 @@ _NOUN_RULES = (
     (_RIGHT, frozenset({"CD"})),
     (_RIGHT, frozenset({"JJ", "JJS", "RB", "QP"})),
 )
+"""The rules for noun phrases, in order. Each takes the first child from its end that is in its set.
+"""
 
 MARKS = frozenset(
     {",", ":", ".", "``", "''", '"', "-LRB-", "-RRB-", "-LSB-", "-RSB-", "HYPH", "NFP", "SU", "WOW"}
 )
-"""Tags that head a phrase only if it has nothing else."""
+"""The tags of punctuation and of the marker. They head a phrase only if it has nothing else."""
 
+# For each parent, the categories that are arguments unless they have an adverbial function tag.
 _ARGUMENTS = {"S": {"NP", "SBAR", "S"}, "VP": {"NP", "SBAR", "S", "VP"}, "SBAR": {"S"}}
 _ARGUMENTS |= {"SQ": {"NP", "VP"}, "SINV": {"NP"}}
 _ADVERBIAL = frozenset({"ADV", "VOC", "BNF", "DIR", "EXT", "LOC", "MNR", "TMP", "CLR", "PRP"})
 
 
 def find_head(parent: str, children: Sequence[str]) -> int:
-    """The index of the head among the children's categories."""
+    """Return the index of the head child, given the categories of the parent and its children."""
     if len(children) == 1:
         return 0
     head = _search(parent, children)
@@ -67,7 +70,10 @@ def find_head(parent: str, children: Sequence[str]) -> int:
 def find_arguments(
     parent: str, children: Sequence[str], labels: Sequence[str], head: int
 ) -> set[int]:
-    """The children that the head requires. `labels` are the children's, with function tags."""
+    """Return the indices of the children that the head requires, as opposed to adjuncts.
+
+    `children` holds their bare categories, and `labels` the same with function tags, as in NP-TMP.
+    """
     if parent == "PP":
         after = [index for index in range(head + 1, len(children)) if children[index] not in MARKS]
         return set(after[:1]) if children[head] != "PP" else set()
@@ -83,6 +89,7 @@ def find_arguments(
 
 
 def _search(parent: str, children: Sequence[str]) -> int:
+    """Apply the head rules. If none matches, take the first child from that end that is no mark."""
     order = {_LEFT: range(len(children)), _RIGHT: range(len(children) - 1, -1, -1)}
     if parent in _NOMINAL:
         for end, nouns in _NOUN_RULES:
