@@ -1,4 +1,10 @@
-"""A study's settings. `load_settings` adds the defaults that depend on the language."""
+"""The settings of a study, as frozen pydantic models.
+
+`Settings` below has one field for each table of a settings file. Start there, and then read
+`load_settings` in `loading.py`, which combines the defaults, the language's own defaults, the
+user's files and `--set`. The docstring under each field is its entry in docs/settings.md, which
+`python -m docs.generate` writes.
+"""
 
 from pydantic import Field
 
@@ -12,6 +18,12 @@ from aanspark.settings.shapes import STACKS, Stack
 
 
 class Settings(Section):
+    """All settings of a study.
+
+    Build them with `aanspark.settings.loading.load_settings`. A plain `Settings()` lacks the
+    defaults that come from the language, such as the patterns.
+    """
+
     corpora: list[Corpus] = Field(default_factory=list)
     reading: Reading = Reading()
     patterns: dict[str, Pattern] = Field(default_factory=dict)
@@ -34,19 +46,25 @@ class Settings(Section):
 
     @property
     def stack(self) -> Stack:
+        """The pattern of two adjectives that the study is about: AAN or NAA."""
         return STACKS[self.counting.stack]
 
     @property
     def modelled_patterns(self) -> list[str]:
-        """Those of two adjectives that get shares and a joint model. The study's comes first."""
-        names = [self.stack.name, "ana", *STACKS, *["coordinated"] * self.counting.coordinations]
+        """The names of the patterns that get shares and a joint model, with the study's first."""
+        names = [self.stack.name, "ana", *STACKS]
+        if self.counting.coordinations:
+            names.append("coordinated")
         return [name for name in dict.fromkeys(names) if name in self.recorded_patterns]
 
     @property
     def counted_patterns(self) -> dict[str, Pattern]:
+        """The patterns that are enabled, and so get a frequency table."""
         return {name: pattern for name, pattern in self.patterns.items() if pattern.enabled}
 
     @property
     def recorded_patterns(self) -> dict[str, Pattern]:
-        """Those whose uses are in `occurrences`."""
-        return {name: own for name, own in self.counted_patterns.items() if own.recorded}
+        """The counted patterns whose single uses are also listed in `occurrences`."""
+        return {
+            name: pattern for name, pattern in self.counted_patterns.items() if pattern.recorded
+        }

@@ -8,7 +8,7 @@ from aanspark.base.files.storage import Location
 from aanspark.language.loading import DEFAULT, load_language, resolved, with_tagger
 from aanspark.language.schema import Language
 from aanspark.language.sentences import WordClass
-from aanspark.settings.section import Names, OutsideFile, Section
+from aanspark.settings.section import Names, OutsideFile, Section, as_list
 
 COLUMN_NAMES = ("word", "tag", "lemma", "lempos", "index", "head", "relation", "-")
 
@@ -32,92 +32,104 @@ def _check_encoding(name: str) -> str:
     return name
 
 
+def _number_as_text(value: object) -> object:
+    """Let a column be given by its number, without quotes."""
+    return str(value) if type(value) is int else value
+
+
 Columns = Annotated[Names, AfterValidator(_check_columns)]
 Encoding = Annotated[str, AfterValidator(_check_encoding)]
-Globs = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
-FieldName = Annotated[str, BeforeValidator(lambda v: str(v) if type(v) is int else v)]
+Globs = Annotated[list[str], BeforeValidator(as_list)]
+FieldName = Annotated[str, BeforeValidator(_number_as_text)]
 TagMap = dict[WordClass, Names]
 
 
 class Corpus(Section):
-    """One `[[corpora]]` entry. What it leaves out is taken from `[reading]`."""
+    """One `[[corpora]]` entry describes one part of the corpus. A setting that it leaves out is
+    taken from `[reading]`, where each is described in full."""
 
     path: str
-    """A file, folder, glob or URI."""
+    """The file, folder, glob or URI to read."""
     format: str | None = None
-    """The name of its format."""
+    """The name of the format of these files."""
     encoding: Encoding | None = None
-    """Its encoding."""
+    """The encoding of these files."""
     tagset: str | None = None
-    """Its tagset."""
+    """The tagset of these files."""
     tags: TagMap | None = None
-    """Its own tag map."""
+    """Your own map from word classes to the tags of these files."""
     columns: Columns | None = None
-    """The order of its columns."""
+    """The order of the columns, if these are vertical files."""
     sentence_per_line: bool | None = None
-    """Whether each line of its raw text is one sentence."""
+    """Whether each line of raw text is one sentence."""
     text_field: FieldName | None = None
-    """The field or column that holds its text."""
+    """The field or column that holds the text."""
     skip_malformed: bool | None = None
-    """Whether its malformed records are skipped."""
+    """Whether to skip malformed records instead of stopping."""
 
 
 class Reading(Section):
-    """How corpus files are read."""
+    """These settings say how corpus files are read."""
 
     language: Annotated[str, AfterValidator(resolved)] = DEFAULT
     """The corpus's [language](languages.md): a code such as `de` or `it`, or a TOML file or folder
     of your own."""
     tagger: OutsideFile | None = None
-    """The [tagger](tagger.md)'s model for raw text, as `aanspark tagger train` writes it. By
-    default it is the language's own."""
+    """The model with which the [tagger](tagger.md) tags raw text: a file written by `aanspark
+    tagger train`. By default the language's own model is used."""
     format: str | None = None
-    """The name of a [format](formats.md), such as `text`, `jsonl` or `vertical`. By default it is
-    told from each file's name and content."""
+    """The name of a [format](formats.md), such as `text`, `jsonl` or `vertical`. By default the
+    format is detected from each file's name and content."""
     exclude: Globs = Field([])
     """Globs for files and folders to leave out, such as `*.vocab` or `train/unsup`. `--exclude`
-    adds to them."""
+    adds to this list."""
     encoding: Encoding = "utf-8"
     """The encoding of the files, such as `cp1252` for Windows or `latin-1` for ukWaC. It is
     never guessed."""
     check_language: bool = True
-    """Leave out raw text in another language, and refuse a corpus, raw or tagged, that is mostly
-    such. Turn it off for a dialect or an old spelling that the [tagger](tagger.md) hardly knows."""
+    """Leave out raw text that is in another language, and refuse a raw or tagged corpus that is
+    mostly in another language. Turn this off for a dialect or an old spelling that the
+    [tagger](tagger.md) hardly knows."""
     tagset: str | None = None
     """One of the [tagsets](formats.md#tagsets), such as `penn`, `stts` or `universal`. By default
-    the tags tell which."""
+    the tagset is detected from the tags."""
     tags: TagMap | None = None
-    """Your own tag map: the tags of `noun`, `propn`, `adj`, `verb` and `adv`, as in
-    `adj = ["ADJA", "ADJD"]`. A final `*` stands for any ending. It amends `tagset`, if given."""
+    """Your own map from the classes `noun`, `propn`, `adj`, `verb` and `adv` to tags, as in `adj =
+    ["ADJA", "ADJD"]`. A final `*` stands for any ending. If `tagset` is given too, this map amends
+    it."""
     columns: Columns | None = None
-    """The columns of a vertical file, in order: `word`, `tag`, `lemma` or `lempos`, `-` for one
-    to pass over, and for arcs `index`, `head` and `relation`. By default the content tells."""
+    """The columns of a vertical file, in order. Use `word`, `tag`, and `lemma` or `lempos`; `-` for
+    a column to ignore; and `index`, `head` and `relation` for dependency arcs. By default the
+    columns are detected from the content."""
     sentence_per_line: bool = False
-    """Each line of raw text is one sentence. By default the [tagger](tagger.md) finds the
-    sentences, and decides at each line end whether one ends there."""
+    """Treat each line of raw text as one sentence. By default the [tagger](tagger.md) finds the
+    sentences, and decides at each line break whether a sentence ends there."""
     text_field: FieldName = "text"
-    """The field or column that holds the text: a name, a path such as `article.body`, or in CSV and
-    TSV a column's number, from 1."""
+    """The field or column that holds the text. Give a name, a path such as `article.body`, or for
+    CSV and TSV the column's number, counting from 1."""
     skip_malformed: bool = False
     """Skip each malformed record or sentence and list it, instead of stopping at the first."""
     participles: bool = False
-    """Count a participle that modifies a noun as an adjective: *total estimated population*."""
+    """Count a participle that modifies a noun as an adjective, like *estimated* in *total estimated
+    population*."""
     arcs: bool = False
-    """Take phrases from the corpus's [dependency arcs](patterns.md#arcs), and not from neighbouring
-    tags. Every file must have them."""
+    """Find phrases by the corpus's [dependency arcs](patterns.md#arcs) instead of by the tags of
+    neighbouring words. Every file must then have arcs."""
     sample: float = Field(1.0, gt=0, le=1)
-    """The share of the corpus to keep: sentences, or short paragraphs of raw text."""
+    """The share of the corpus to keep. The sample is made of sentences, or of short paragraphs in
+    raw text."""
     seed: int = Field(0, ge=0)
-    """Seeds the sample."""
+    """The random seed for `sample`."""
 
     def load_language(self) -> Language:
-        """With the tagger that these settings name."""
+        """Return the corpus's language, with the user's own tagger if one is set."""
         language = load_language(self.language)
         return with_tagger(language, Location.of(self.tagger)) if self.tagger else language
 
     def of(self, corpus: Corpus) -> "Reading":
-        """These settings, with those that the corpus gives in their place."""
+        """Return the settings for reading one corpus: these, overridden by that entry's own."""
         given = corpus.model_dump(exclude={"path"}, exclude_none=True)
         if "tagset" in given or "tags" in given:
+            # These two work together, so a corpus that gives either inherits neither.
             given = {"tagset": None, "tags": None, **given}
         return self.model_copy(update=given)

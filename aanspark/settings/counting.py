@@ -5,85 +5,96 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from aanspark.language.normalising import normalise
-from aanspark.settings.section import Section
+from aanspark.settings.section import Section, split_at_commas
 
 
-def _split(words: object) -> object:
-    """A list may be typed as `a, b`."""
-    return (words or "").split(",") if isinstance(words, str | None) else words
-
-
-def _tidied(words: list[str]) -> list[str]:
+def _normalise_lemmas(words: list[str]) -> list[str]:
     return sorted({normalise(word.strip()) for word in words} - {""})
 
 
-Lemmas = Annotated[list[str], BeforeValidator(_split), AfterValidator(_tidied)]
+Lemmas = Annotated[list[str], BeforeValidator(split_at_commas), AfterValidator(_normalise_lemmas)]
 
 
 class Counting(Section):
+    """These settings say what is counted, and how repeated text is treated."""
+
     stack: Literal["aan", "naa"] = "aan"
-    """The phrases that the study is run on: two adjectives before the noun, or after it. It is
-    `naa` in a language that declares that pattern. See [method.md](method.md#other-languages)."""
+    """The phrases that are studied: two adjectives before the noun (`aan`) or after it (`naa`). The
+    default is `naa` in a language that declares that pattern. See
+    [method.md](method.md#other-languages)."""
     coordinations: bool = False
-    """Whether coordinations get shares and a joint model, as stacks do. They do in the built-in
-    languages other than English."""
+    """Whether coordinations get shares and a joint model, as stacks do. This is on by default in
+    the built-in languages other than English."""
     skip_copies: bool = True
-    """Count a document once if the corpus has its text again, white space aside."""
+    """Count only the first of several documents that have the same text, ignoring white space."""
     skip_duplicates: bool = False
     """Leave a sentence out of every count and vector if its exact words have occurred earlier."""
     distinct_sentences: bool = True
-    """Order classes and the predictor go by the number of distinct sentences that hold a phrase,
-    so that boilerplate cannot decide them. If false they go by its uses, as the paper does."""
+    """Base the order classes and the predictor on the number of distinct sentences that hold a
+    phrase, so that boilerplate cannot decide them. If false, every use counts, as in the paper."""
 
     @property
     def evidence(self) -> str:
-        """The column of the frequency tables that decides on order."""
+        """The column of the frequency tables by which order is judged."""
         return "sentences" if self.distinct_sentences else "count"
 
 
 class Vocabulary(Section):
+    """These settings choose the words and phrases that get a vector. A *scaled* default is the
+    paper's value, multiplied for a smaller corpus by the square root of its share of the paper's
+    2.8 billion tokens. The thresholds on distinct sentences count uses instead if
+    `counting.distinct_sentences` is false."""
+
     nouns: int = Field(8000, ge=1)
-    """Nouns in the core."""
+    """How many of the commonest nouns are in the core, the words that shape the space."""
     adjectives: int = Field(4000, ge=1)
-    """Adjectives in the core."""
+    """How many of the commonest adjectives are in the core."""
     min_word_count: int = Field(5, ge=1)
-    """Occurrences that a core word or a context needs."""
+    """How often a word must occur to be in the core or to be a context."""
     stop_words: int = Field(300, ge=0)
-    """How many of the commonest content words are not contexts."""
+    """How many of the commonest content words are too common to be contexts."""
     contexts: int = Field(10_000, ge=1)
-    """Content words that are contexts."""
+    """How many content words are contexts. They are the commonest after the stop words."""
     phrase_adjectives: int = Field(700, ge=1)
-    """The commonest adjectives of the core, from which phrases are made."""
+    """How many of the core's commonest adjectives may be used in the studied phrases."""
     phrase_nouns: int = Field(4000, ge=1)
-    """The commonest nouns of the core, from which phrases are made."""
+    """How many of the core's commonest nouns may be used in the studied phrases."""
     excluded_adjectives: Lemmas = Field(default_factory=list)
-    """Mistags and quantifiers, taken out of the phrase adjectives."""
+    """Adjectives to keep out of the studied phrases, such as quantifiers and mistagged words."""
     excluded_nouns: Lemmas = Field(default_factory=list)
-    """Mistags and quantifiers, taken out of the phrase nouns."""
+    """Nouns to keep out of the studied phrases, such as quantifiers and mistagged words."""
     commonest_ans: int = Field(200, ge=0)
-    """An AAN is dropped as a likely idiom if AxN or AyN is among this many commonest ANs."""
+    """An AAN is dropped as a likely idiom if either adjective forms one of this many commonest ANs
+    with the noun."""
     extra_stacks: int = Field(5000, ge=0, le=100_000)
-    """In a language with ANAs, so many of the commonest ANAs, NAAs and AANs each get a vector as
-    extras, if they are of core words and occur three times."""
+    """In a language with ANAs, this many of the commonest ANAs, NAAs and AANs each get a vector as
+    extras. They must be made of core words and occur at least three times."""
     an_min: float | None = Field(None, ge=0)
-    """Occurrences that an AN needs to train the models: 100, scaled, at least 3."""
+    """How often an AN must occur to train the composition models. The default is 100, scaled, but
+    at least 3."""
     part_min: float | None = Field(None, ge=0)
-    """Distinct sentences that an AAN's AxN and AyN each need: 10, scaled."""
+    """An AAN is kept only if each adjective forms an AN with the noun in at least this many
+    distinct sentences. The default is 10, scaled."""
     flexible_above: float | None = Field(None, ge=0)
-    """Both orders of a flexible AAN are in more distinct sentences than this: 10, scaled."""
+    """An AAN is flexible if each order occurs in more than this many distinct sentences. The
+    default is 10, scaled."""
     rigid_above: float | None = Field(None, ge=0)
-    """A rigid AAN is in more of them than this: 20, scaled, at least 1."""
+    """A rigid AAN must occur in more than this many distinct sentences. The default is 20, scaled,
+    but at least 1."""
     rigid_below: float | None = Field(None, ge=0)
-    """A rigid AAN is in fewer of them than this: 200, scaled, at least 20."""
+    """A rigid AAN must occur in fewer than this many distinct sentences. The default is 200,
+    scaled, but at least 20."""
     min_documents: int | None = Field(None, ge=1)
-    """Documents that an AAN needs for an order class: 2 in a corpus of at least 10, of which none
-    is half of it, and otherwise 1."""
+    """How many documents an AAN must occur in to get an order class. The default is 2 if the corpus
+    has at least 10 documents and each is less than half of it, and otherwise 1."""
 
 
 class Spark(Section):
-    """These change how the work is shared out, never its results."""
+    """These settings change how the work is divided, and never its results."""
 
     master: str | None = None
-    """Where to run. By default spark-submit's choice, or else all cores of this machine."""
+    """The Spark master URL. By default this is spark-submit's choice, or else all cores of this
+    machine."""
     partitions: int | None = Field(None, ge=1)
-    """Tasks in each job. By default it follows from the size of the corpus and the cores."""
+    """The number of tasks in each job. By default it follows from the size of the corpus and the
+    number of cores."""

@@ -1,4 +1,4 @@
-"""Settings from TOML files and from `KEY=VALUE` changes."""
+"""Load settings from TOML files and from `KEY=VALUE` changes, and explain any mistakes in them."""
 
 import difflib
 import tomllib
@@ -31,18 +31,32 @@ def load_settings(
 ) -> Settings:
     """Return the defaults, overlaid with the language's, each of `files` in turn, and `changes`.
 
-    Each of `files` is a path, or the name of built-in settings such as `demo`. The keys of
-    `changes` are dotted, as in `space.dimensions`. `exclude` adds to `reading.exclude`.
+    Args:
+        files: Paths of TOML files, or names of built-in settings such as `demo`.
+        changes: Values by their dotted keys, such as `space.dimensions`.
+        exclude: Globs to add to `reading.exclude`.
+
+    Raises:
+        InputError: If a file cannot be read, or a key or a value is wrong.
+
+    >>> settings = load_settings("demo", {"space.dimensions": 50})
+    >>> settings.vocabulary.nouns, settings.space.dimensions
+    (3000, 50)
     """
     names = [files] if isinstance(files, str) else files or []
-    layers = [(name, _known(_read(name), Settings, shown(name))) for name in names if name]
+    layers = [
+        (name, _check_keys(_read_settings_file(name), Settings, shown(name)))
+        for name in names
+        if name
+    ]
     given: dict[str, Any] = {}
     for _, layer in layers:
         overlay(given, deepcopy(layer))
     for key, value in (changes or {}).items():
         for name in reversed(key.split(".")):
             value = {name: value}
-        overlay(given, _known(value, Settings, "--set"))
+        overlay(given, _check_keys(value, Settings, "--set"))
+    # The other defaults depend on the language, so `[reading]` is validated first.
     language = load_language(
         _validated({"reading": given.get("reading", {})}, layers).reading.language
     )
@@ -56,14 +70,19 @@ def load_settings(
 
 
 def defaults_of(language: Language) -> dict[str, Any]:
-    """The settings that it gives. One that has NAAs is studied by them, unless it says not."""
-    values = _known(deepcopy(language.defaults), Settings, language.code)
+    """Return the default settings that a language declares.
+
+    If the language has the pattern `naa`, that is the studied stack unless the language says
+    otherwise.
+    """
+    values = _check_keys(deepcopy(language.defaults), Settings, language.code)
     if "naa" in values.get("patterns", {}):
         values.setdefault("counting", {}).setdefault("stack", "naa")
     return values
 
 
 def _check_shapes(settings: Settings, language: str) -> None:
+    """Check that the studied patterns are counted, and have their slots in the order they spell."""
     counted, stack = settings.counted_patterns, settings.stack
     for name in (stack.name, stack.pair):
         if name not in counted:
@@ -81,17 +100,18 @@ def _check_shapes(settings: Settings, language: str) -> None:
 
 
 def _validated(values: dict[str, Any], layers: Sequence[_Layer]) -> Settings:
+    """Build the settings, or raise an `InputError` that names the bad value and its file."""
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
         problem = error.errors()[0]
         key = ".".join(str(part) for part in problem["loc"])
-        found = "is missing" if problem["type"] == "missing" else f"is {problem['input']!r}"
+        state = "is missing" if problem["type"] == "missing" else f"is {problem['input']!r}"
         cause = problem["msg"].removeprefix("Value error, ").rstrip(".")
         file = _file_that_sets(problem["loc"], layers)
         where = f" in {shown(file)} or" if file else ""
         raise InputError(
-            f"The setting {key} {shown(found)}. {cause}. Change it{where} with --set."
+            f"The setting {key} {shown(state)}. {cause}. Change it{where} with --set."
         ) from None
 
 
@@ -112,7 +132,14 @@ def _file_that_sets(key: Sequence[str | int], layers: Sequence[_Layer]) -> str |
 
 
 def parse_changes(changes: list[str]) -> dict[str, Any]:
-    """Plain values stay text, for the setting's own type to read. An empty one means no value."""
+    """Parse the `KEY=VALUE` arguments of `--set` into `changes` for `load_settings`.
+
+    Lists, tables and quoted strings are read as TOML. Other values stay text, which the setting's
+    own type converts later. An empty value means None.
+
+    >>> parse_changes(["space.dimensions=50", 'reading.exclude=["*.md"]', "spark.master="])
+    {'space.dimensions': '50', 'reading.exclude': ['*.md'], 'spark.master': None}
+    """
     parsed: dict[str, Any] = {}
     for change in changes:
         key, equals, text = (part.strip() for part in change.partition("="))
@@ -131,40 +158,54 @@ def parse_changes(changes: list[str]) -> dict[str, Any]:
 
 
 def setting_names(section: type[Section] = Settings, prefix: str = "") -> Iterator[str]:
+    """Yield the dotted key of every setting. `NAME` stands for the name of any pattern."""
     for name in section.model_fields:
         inner = inner_section(section, name)
-        below = f"{prefix}{name}.{'NAME.' * (inner is Pattern)}"
-        yield from setting_names(inner, below) if inner else [prefix + name]
+        if inner is None:
+            yield prefix + name
+        elif inner is Pattern:
+            yield from setting_names(inner, f"{prefix}{name}.NAME.")
+        else:
+            yield from setting_names(inner, f"{prefix}{name}.")
 
 
 def inner_section(section: type[Section], name: str) -> type[Section] | None:
+    """Return the section that a field holds, alone or in a list or dict, or None for a value."""
     annotation = section.model_fields[name].annotation
-    kinds = (annotation, *get_args(annotation))
-    return next((k for k in kinds if isinstance(k, type) and issubclass(k, Section)), None)
+    for candidate in (annotation, *get_args(annotation)):
+        if isinstance(candidate, type) and issubclass(candidate, Section):
+            return candidate
+    return None
 
 
-def _read(name: str) -> dict[str, Any]:
+def _read_settings_file(name: str) -> dict[str, Any]:
+    """Parse the TOML file at this path or, if there is none, the built-in settings of this name."""
     file = Location.of(name)
-    named = {
+    built_in = {
         entry.name.removesuffix(".toml"): entry
         for entry in resources.files("aanspark.settings").joinpath("named").iterdir()
         if entry.name.endswith(".toml")
     }
-    if not file.info().is_file and name not in named:
+    if not file.info().is_file and name not in built_in:
         raise InputError(
             f"{file}: there is no such settings file. Give a path, or one of: "
-            f"{', '.join(sorted(named))}."
+            f"{', '.join(sorted(built_in))}."
         )
-    return parse_toml(read_small(file) if file.info().is_file else named[name].read_bytes(), file)
+    return parse_toml(
+        read_small(file) if file.info().is_file else built_in[name].read_bytes(), file
+    )
 
 
-def _known(values: Any, section: type[Section], source: str, prefix: str = "") -> Any:
-    """The values under their keys' proper spelling. Refuses a key that is no setting."""
+def _check_keys(values: Any, section: type[Section], source: str, prefix: str = "") -> Any:
+    """Return the values with their keys in lower case and with `_` for `-`. Refuse unknown keys.
+
+    `source` names the file or option for messages, and `prefix` is the dotted key of `section`.
+    """
     if isinstance(values, list):
-        return [_known(entry, section, source, prefix) for entry in values]
+        return [_check_keys(entry, section, source, prefix) for entry in values]
     if not isinstance(values, dict):
         return values
-    known = {}
+    checked = {}
     for key, value in values.items():
         name = key.lower().replace("-", "_")
         if name not in section.model_fields:
@@ -173,24 +214,28 @@ def _known(values: Any, section: type[Section], source: str, prefix: str = "") -
                 inner_key, value = next(iter(value.items()))
                 typed += f".{inner_key}"
             raise InputError(
-                f"{source}: there is no setting {typed}. Did you mean {_nearest(typed)}?"
+                f"{source}: there is no setting {typed}. Did you mean {_nearest_setting(typed)}?"
             )
-        if name in known:
+        if name in checked:
             raise InputError(f"{source}: {prefix}{name} is given twice. Remove one.")
         inner = inner_section(section, name)
         if inner is Pattern and isinstance(value, dict):  # Each has a name of the user's choice.
-            known[name] = {
-                own.lower(): _known(entry, inner, source, f"{name}.{own}.")
-                for own, entry in value.items()
+            checked[name] = {
+                pattern_name.lower(): _check_keys(entry, inner, source, f"{name}.{pattern_name}.")
+                for pattern_name, entry in value.items()
             }
         else:
-            known[name] = _known(value, inner, source, f"{prefix}{name}.") if inner else value
-    return known
+            checked[name] = (
+                _check_keys(value, inner, source, f"{prefix}{name}.") if inner else value
+            )
+    return checked
 
 
-def _nearest(typed: str) -> str:
-    def likeness(name: str) -> float:
+def _nearest_setting(typed: str) -> str:
+    """Return the key most like a mistyped one, comparing both the whole key and its last part."""
+
+    def similarity(name: str) -> float:
         pairs = (typed, name), (typed.rpartition(".")[2], name.rpartition(".")[2])
         return sum(difflib.SequenceMatcher(None, a.lower(), b).ratio() for a, b in pairs)
 
-    return max(setting_names(), key=likeness)
+    return max(setting_names(), key=similarity)

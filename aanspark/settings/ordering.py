@@ -1,4 +1,4 @@
-"""Settings for the order predictor."""
+"""Settings for the order predictor and the joint model."""
 
 import re
 
@@ -11,33 +11,40 @@ RESERVED_NORMS = frozenset(
     base_noun base_pmi noun_cosine log_gain log_frequency derived lapse final_stress quantifier
     intercept""".split()  # noqa: SIM905
 )
-"""The observations have columns of these names already."""
+"""Names that a norm cannot have, because the observations already have such columns."""
 
 
 class Ordering(Section):
+    """These settings control the order predictor, its scale of adjectives and the joint model."""
+
     classes: OutsideFile | None = None
-    """A table with the columns `adjective` and `class`, to compare with the learned scale."""
+    """A file with the columns `adjective` and `class`. Its classes are compared with the learned
+    scale."""
     subjectivity: OutsideFile | None = None
-    """A table with the columns `adjective` and `subjectivity`, likewise. An adjective's rows are
-    averaged. The predictor is trained on neither file, but subjectivity enters the joint model."""
+    """A file with the columns `adjective` and `subjectivity`, which is also compared with the
+    scale. Several rows for one adjective are averaged. The predictor is trained on neither this
+    file nor `classes`, but subjectivity enters the joint model."""
     norms: dict[str, OutsideFile] = Field({})
-    """More ratings for the [joint model](regression.md): `ordering.norms.NAME` is a table with the
-    columns `word` and NAME."""
+    """Further ratings for the [joint model](regression.md). `ordering.norms.NAME` names a file with
+    the columns `word` and NAME."""
     regression_phrases: int = Field(30_000, ge=1000, le=1_000_000)
-    """The most phrases that the joint model is fitted to. Time and memory (2 kB each) grow with
-    it, but its intervals hardly narrow, since they depend on the number of common words."""
+    """The greatest number of phrases to which the joint model is fitted. More phrases take more
+    time and memory (2 kB each), but hardly narrow the intervals, which depend on the number of
+    common words."""
     clusters: int = Field(7, ge=1, le=100)
     """The number of bands into which the scale is cut."""
     training_phrases: int = Field(400_000, ge=1000, le=5_000_000)
-    """The most distinct phrases of each pattern that the network is trained on, besides 35% as many
-    with other modifiers and 25% as many lone adjectives. Time and memory (1.7 kB each) grow with
-    it. The counts that it consults are not limited by this."""
+    """The greatest number of distinct phrases of each pattern on which the network is trained. It
+    also gets 35% as many phrases with other modifiers, and 25% as many lone adjectives. More
+    phrases take more time and memory (1.7 kB each). This does not limit the counts that the network
+    consults."""
     seed: int = Field(0, ge=0, lt=2**32)
-    """Seeds the training, the choice of held-out phrases, and the joint model's sample."""
+    """The random seed for training, for the choice of held-out phrases, and for the joint model's
+    sample."""
 
     @field_validator("norms")
     @classmethod
-    def _name_columns(cls, norms: dict[str, str]) -> dict[str, str]:
+    def _check_norm_names(cls, norms: dict[str, str]) -> dict[str, str]:
         for name in norms:
             if name == "subjectivity":
                 raise ValueError("Give that table as ordering.subjectivity")
@@ -49,5 +56,5 @@ class Ordering(Section):
 
     @property
     def rated(self) -> dict[str, str]:
-        """The file of each numeric norm."""
+        """The file of each numeric norm by its name, including subjectivity."""
         return ({"subjectivity": self.subjectivity} if self.subjectivity else {}) | self.norms
