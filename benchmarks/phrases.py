@@ -24,7 +24,7 @@ from aanspark.corpus.tagger import Tagger
 from aanspark.language.grammar import Rule
 from aanspark.language.sentences import Sentences
 from aanspark.phrases.matcher import Matcher
-from aanspark.predictor.extraction import pairs_of
+from aanspark.phrases.runs import find_pairs
 from aanspark.settings import Settings
 from aanspark.settings.loading import load_settings
 
@@ -126,7 +126,7 @@ def find(
     for name, pattern in patterns.items():
         add(name, *matcher.find(rules[name]).slots.values())
         if pattern.wider and not plain:
-            pairs = pairs_of(matcher, pattern)
+            pairs = find_pairs(matcher, pattern)
             add("wider", *pairs.at(~pairs.strict)[:3])
 
 

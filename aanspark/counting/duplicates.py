@@ -1,4 +1,9 @@
-"""The Spark job that finds every sentence whose exact words have occurred earlier in the corpus."""
+"""The Spark job that finds every sentence whose exact words have occurred earlier in the corpus.
+
+Each sentence was stored with a digest (a hash) of its words, in the columns `high` and `low`. A
+first shuffle brings equal digests together, and all but the earliest of each are repeats. A second
+shuffle returns the repeats to their shards, so that each shard gets one file that lists them.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -20,9 +25,13 @@ if TYPE_CHECKING:
     from aanspark.base.spark.tasks import Cluster
 
 _BUCKET_TOKENS = 100_000_000
+"""A bucket gets the digests of about this many tokens, which bounds its memory."""
 
 
-class Part(NamedTuple):
+class DuplicatesPart(NamedTuple):
+    """One written file of the table `duplicates`, with the amount of repeated text that it
+    lists."""
+
     name: str
     sentences: int
     tokens: int
@@ -30,8 +39,8 @@ class Part(NamedTuple):
 
 def find_duplicates(
     cluster: "Cluster", shards: list[Shard], folder: Location, advance: Advance
-) -> list[Part]:
-    """Write one part for each shard."""
+) -> list[DuplicatesPart]:
+    """Write one part of `duplicates` for each shard into `folder`, and return them in order."""
     buckets = max(
         cores_for(shards, cluster.cores), sum(shard.tokens for shard in shards) // _BUCKET_TOKENS
     )
@@ -39,13 +48,14 @@ def find_duplicates(
     return cluster.run(
         list(enumerate(shards)),
         partial(_spread_digests, buckets),
-        (buckets, _later_copies),
+        (buckets, _find_later_copies),
         (len(shards), partial(_write_rows, folder, names)),
         advance=advance,
     )
 
 
 def _spread_digests(buckets: int, task: tuple[int, Shard]) -> Iterator[tuple[int, bytes]]:
+    """Send the digest and the place of each sentence of one shard to the digest's bucket."""
     number, shard = task
     stored = read_file(shard_file(shard.root, SENTENCES, shard.name), ["start", "high", "low"])
     rows = np.arange(len(stored))
@@ -57,21 +67,27 @@ def _spread_digests(buckets: int, task: tuple[int, Shard]) -> Iterator[tuple[int
         "row": rows.astype(np.int32),
         "tokens": np.diff(stored["start"].to_numpy(), append=shard.tokens).astype(np.int32),
     }
-    yield from spread(pa.table(columns).filter(documents_of(shard, len(rows))[0] >= 0), buckets)
+    documents, _ = documents_of(shard, len(rows))
+    is_counted = documents >= 0  # A document that is a copy of another is left out already.
+    yield from spread(pa.table(columns).filter(is_counted), buckets)
 
 
-def _later_copies(_bucket: int, blobs: list[bytes]) -> Iterator[tuple[int, bytes]]:
+def _find_later_copies(_bucket: int, blobs: list[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Find the repeats among one bucket's digests, and send each to the bucket of its shard."""
     if blobs:
         copies, _ = repeated(unpacked(blobs), "order")
-        for shard, own in by_bucket(copies.select(["row", "tokens"]), copies["shard"].to_numpy()):
-            yield shard, packed(own)
+        for shard, shard_copies in by_bucket(
+            copies.select(["row", "tokens"]), copies["shard"].to_numpy()
+        ):
+            yield shard, packed(shard_copies)
 
 
 def _write_rows(
     folder: Location, names: list[str], shard: int, blobs: list[bytes]
-) -> Iterator[Part]:
+) -> Iterator[DuplicatesPart]:
+    """Write the sorted rows of one shard's repeated sentences."""
     rows, tokens = np.asarray(unpacked(blobs)).T if blobs else np.empty((2, 0), np.int64)
     columns = [pa.repeat(names[shard], len(rows)), np.sort(rows)]
-    part = Part(part_name(shard), len(rows), int(tokens.sum()))
+    part = DuplicatesPart(part_name(shard), len(rows), int(tokens.sum()))
     write_parquet(folder / part.name, pa.table(columns, schema=TABLES["duplicates"].schema))
     yield part

@@ -1,4 +1,8 @@
-"""The Spark job that counts words and phrases, and records their uses. Only sums are shuffled."""
+"""The Spark job that counts words and phrases, and records their uses.
+
+Each task sums its own shards first, so only sums pass through the shuffle. The tables that list
+single uses are written by the tasks themselves.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -12,10 +16,10 @@ from aanspark.base.files.storage import Location
 from aanspark.base.kernels.strings import StringTable
 from aanspark.base.progress import Advance
 from aanspark.base.spark.exchange import part_name
-from aanspark.counting.merging import Merged, Packet, key_names, numbered, packets
+from aanspark.counting.merging import BucketMerger, Packet, intern_strings, key_names, make_packets
 from aanspark.counting.occurrences import occurrences
 from aanspark.counting.order_evidence import OrderEvidence, evidence_rules
-from aanspark.counting.sums import Column, Sums, Uses, lemmas_at
+from aanspark.counting.sums import CodedColumn, TableSums, TableUses, lemmas_at
 from aanspark.counting.tasks import group_shards
 from aanspark.language.schema import Language
 from aanspark.language.sentences import WORD_CLASSES
@@ -30,8 +34,9 @@ from aanspark.study.text import ShardText
 if TYPE_CHECKING:
     from aanspark.base.spark.tasks import Cluster
 
-_EVIDENCE = ("stacks", "modifiers", "lone_modifiers", "lone_adjectives")
-_FOR_LOOKING_UP = {
+_EVIDENCE_TABLES = ("stacks", "modifiers", "lone_modifiers", "lone_adjectives")
+# Small sorted row groups with statistics let a reader skip to one phrase or form.
+_OCCURRENCES_LAYOUT = {
     "row_group_size": 20_000,
     "write_statistics": ["phrase"],
     "column_encoding": dict.fromkeys(["document", "sentence", "line"], "DELTA_BINARY_PACKED"),
@@ -47,23 +52,28 @@ LISTED_BY_SHARD = ("occurrences", "forms")
 
 
 class Wanted(NamedTuple):
-    """What to count."""
+    """What to count: the patterns by name, and the language that defines their kinds of word."""
 
     language: Language
     patterns: dict[str, Pattern]
 
     @property
     def schemas(self) -> dict[str, pa.Schema]:
-        fixed = {name: TABLES[name].schema for name in ("words", *_EVIDENCE)}
-        slots = {name: STUDIED.get(name, p.slots) for name, p in self.patterns.items()}
-        return fixed | {name: pattern_schema(own) for name, own in slots.items()}
+        """The schema of each table of sums, by its name."""
+        schemas = {name: TABLES[name].schema for name in ("words", *_EVIDENCE_TABLES)}
+        for name, pattern in self.patterns.items():
+            schemas[name] = pattern_schema(STUDIED.get(name, pattern.slots))
+        return schemas
 
 
-class Part(NamedTuple):
+class FrequencyPart(NamedTuple):
+    """One written file of a table."""
+
     table: str
     name: str
     rows: int
     total: int
+    """The sum of the column `count`, or the number of rows in a table that lists single uses."""
 
 
 def count_frequencies(
@@ -73,8 +83,12 @@ def count_frequencies(
     folders: dict[str, Location],
     partitions: int | None,
     advance: Advance,
-) -> list[Part]:
-    """Write the parts of each table into its folder."""
+) -> list[FrequencyPart]:
+    """Write the parts of each table into its folder, and return them all.
+
+    `folders` needs an entry for each of `wanted.schemas` and `LISTED_BY_SHARD`. `partitions` is the
+    number of tasks that the user asked for, and `advance` is told the share of the work done.
+    """
     tasks = group_shards(shards, cluster.cores, partitions)
     buckets = partitions or len(tasks)
     write = (buckets, partial(_write_sums, wanted.schemas, folders))
@@ -86,19 +100,21 @@ def count_frequencies(
     )
 
 
-def _uses(matcher: Matcher, wanted: Wanted) -> Iterator[tuple[str, Uses]]:
+def _uses_by_table(matcher: Matcher, wanted: Wanted) -> Iterator[tuple[str, TableUses]]:
+    """Yield the name of each table of sums, with its uses in the matcher's text."""
     text, kinds = matcher.text, matcher.kinds
     words = {
-        "lemma": Column(kinds.lemmas, np.arange(len(text.types))),
-        "pos": Column(pa.array(WORD_CLASSES), kinds.classes),
+        "lemma": CodedColumn(kinds.lemmas, np.arange(len(text.types))),
+        "pos": CodedColumn(pa.array(WORD_CLASSES), kinds.classes),
     }
-    yield "words", Uses(words, text.tokens, text.offsets)
+    yield "words", TableUses(words, text.tokens, text.offsets)
     for name, pattern in wanted.patterns.items():
-        found = matcher.find(pattern.rule)
-        slots = {slot: lemmas_at(matcher, at) for slot, at in found.slots.items()}
-        yield name, Uses.at(text, found.start, slots)
+        matches = matcher.find(pattern.rule)
+        slots = {slot: lemmas_at(matcher, starts) for slot, starts in matches.slots.items()}
+        yield name, TableUses.at(text, matches.start, slots)
     evidence = OrderEvidence(matcher, wanted.language.predictor)
-    yield from ((name, getattr(evidence, name)()) for name in _EVIDENCE)
+    for name in _EVIDENCE_TABLES:
+        yield name, getattr(evidence, name)()
 
 
 def _inflected_forms(matcher: Matcher) -> pa.Table:
@@ -113,41 +129,67 @@ def _inflected_forms(matcher: Matcher) -> pa.Table:
 
 def _count_shards(
     wanted: Wanted, folders: dict[str, Location], buckets: int, shards: list[Shard]
-) -> Iterator[tuple[int, Part | Packet]]:
-    table, summing = StringTable(), {name: Sums() for name in wanted.schemas}
-    rules = [rule for p in wanted.patterns.values() for rule in (p.rule, p.wider_rule)]
+) -> Iterator[tuple[int, FrequencyPart | Packet]]:
+    """Do one task: list and sum the uses in its shards, then yield a packet for each bucket."""
+    strings, sums = StringTable(), {name: TableSums() for name in wanted.schemas}
+    rules = []
+    for pattern in wanted.patterns.values():
+        rules += [pattern.rule, pattern.wider_rule]
     rules += evidence_rules(wanted.language.predictor)
     for shard in shards:
         text = ShardText.load(shard)
         matcher = Matcher(text, wanted.language, rules)
-        for name, listed, layout in (
-            ("occurrences", occurrences(text, matcher, wanted.patterns), _FOR_LOOKING_UP),
-            ("forms", _inflected_forms(matcher), _FORMS_LAYOUT),
-        ):
-            written = Part(name, f"{shard.name}.{part_name(0)}", len(listed), len(listed))
-            write_parquet(folders[name] / written.name, listed, **layout)
-            yield 0, written  # Only the attempt that Spark accepts is heard of.
-        del listed
-        lemmas = numbered(table, own := matcher.kinds.lemmas)
-        for name, uses in _uses(matcher, wanted):
-            keys = [
-                looked_up(lemmas if values is own else numbered(table, values), rows)
-                for values, rows in (uses.columns[key] for key in key_names(wanted.schemas[name]))
-            ]
-            summing[name].add(keys, uses, text)
-        del text, matcher, uses, keys, own
-    rows = {name: summing.pop(name).rows() for name in wanted.schemas}
-    yield from enumerate(packets(table.strings().cast(pa.string()), rows, buckets))
+        for part in _write_listings(text, matcher, wanted, folders):
+            # Spark may attempt a task twice. The file's name travels through the shuffle, so that
+            # the driver only learns of the files from the attempt that Spark accepted.
+            yield 0, part
+        _add_uses(text, matcher, wanted, strings, sums)
+        del text, matcher  # Free this shard before the next is loaded.
+    rows = {name: sums.pop(name).rows() for name in wanted.schemas}
+    yield from enumerate(make_packets(strings.strings().cast(pa.string()), rows, buckets))
+
+
+def _write_listings(
+    text: ShardText, matcher: Matcher, wanted: Wanted, folders: dict[str, Location]
+) -> Iterator[FrequencyPart]:
+    """Write one shard's part of each table in `LISTED_BY_SHARD`."""
+    for name, table, layout in (
+        ("occurrences", occurrences(text, matcher, wanted.patterns), _OCCURRENCES_LAYOUT),
+        ("forms", _inflected_forms(matcher), _FORMS_LAYOUT),
+    ):
+        part = FrequencyPart(name, f"{text.shard.name}.{part_name(0)}", len(table), len(table))
+        write_parquet(folders[name] / part.name, table, **layout)
+        yield part
+
+
+def _add_uses(
+    text: ShardText,
+    matcher: Matcher,
+    wanted: Wanted,
+    strings: StringTable,
+    sums: dict[str, TableSums],
+) -> None:
+    """Add one shard's uses to the task's `sums`, with keys made of ids from its `strings`."""
+    lemmas = matcher.kinds.lemmas
+    lemma_ids = intern_strings(strings, lemmas)  # Most columns are lemmas, so intern them once.
+    for name, uses in _uses_by_table(matcher, wanted):
+        keys = []
+        for column in key_names(wanted.schemas[name]):
+            values, codes = uses.columns[column]
+            ids = lemma_ids if values is lemmas else intern_strings(strings, values)
+            keys.append(looked_up(ids, codes))
+        sums[name].add(keys, uses, text)
 
 
 def _write_sums(
     schemas: dict[str, pa.Schema],
     folders: dict[str, Location],
     bucket: int,
-    values: list[Part | Packet],
-) -> Iterator[Part]:
-    yield from (value for value in values if isinstance(value, Part))
-    merged = Merged([value for value in values if isinstance(value, Packet)])
+    values: list[FrequencyPart | Packet],
+) -> Iterator[FrequencyPart]:
+    """Write one bucket's part of each table of sums, and pass on the parts that the tasks wrote."""
+    yield from (value for value in values if isinstance(value, FrequencyPart))
+    merger = BucketMerger([value for value in values if isinstance(value, Packet)])
     for name, schema in schemas.items():
         part = part_name(bucket)
-        yield Part(name, part, *merged.write(name, schema, folders[name] / part))
+        yield FrequencyPart(name, part, *merger.write(name, schema, folders[name] / part))

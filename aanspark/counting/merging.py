@@ -1,6 +1,12 @@
-"""The sums of several tasks on their way through the shuffle, and into a frequency table.
+"""Carry each task's sums through the shuffle, and merge them into the frequency tables.
 
-Strings stay numbers throughout. A bucket gets each string that its rows use once from each task.
+Before the shuffle, `make_packets` assigns each row to a bucket by a hash of its key, so that the
+same key from every task reaches the same bucket. After it, `BucketMerger` adds up equal keys and
+writes them.
+
+Keys stay integers throughout, because strings would cost far more to send and to compare. Each task
+has its own ids for strings, so a packet also lists the strings that its rows use, once each, and
+the bucket translates the packet's ids to its own.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,148 +22,184 @@ from aanspark.base.files.storage import Location
 from aanspark.base.kernels.compiling import kernel
 from aanspark.base.kernels.strings import StringTable, hashes
 from aanspark.base.spark.exchange import packed, rows_by_bucket, unpacked
-from aanspark.counting.sums import Ids, Rows
+from aanspark.counting.sums import Ids, SummedRows
 from aanspark.study.schemas.table import SUMS
 
 _ROW_GROUP = 1_000_000
-_USUAL_COUNT = 2**16 - 1
+_COUNT_CAP = 2**16 - 1
 
 
 class Packet(NamedTuple):
-    """What one task sends to one bucket."""
+    """All that one task sends to one bucket."""
 
     strings: bytes
+    """A packed table of the strings that the keys use. A string's id is its row in that table."""
     tables: dict[str, tuple[bytes, Ids, Positions]]
-    """`Rows`, with the keys and sums packed."""
+    """For each frequency table, the fields of `SummedRows`, with keys and sums packed together."""
 
 
 def key_names(schema: pa.Schema) -> list[str]:
-    """The columns of a frequency table that make up a key, in the key's order."""
+    """Return the columns of a frequency table that make up its key, in order."""
     return [name for name in schema.names if name not in SUMS]
 
 
-def numbered(table: StringTable, values: pa.Array | pa.ChunkedArray) -> Ids:
-    """The place after the last answers for -1, which is null."""
+def intern_strings(table: StringTable, values: pa.Array | pa.ChunkedArray) -> Ids:
+    """Map strings to ids. A trailing -1 is appended, so that index -1 (null) maps to -1."""
     return np.append(table.add(values), np.int32(-1))
 
 
-def packets(strings: pa.Array, tables: dict[str, Rows], buckets: int) -> Iterator[Packet]:
-    """One for each bucket, so that equal keys meet. Keys are places in `strings`, or -1."""
-    string_hashes = np.append(hashes(strings), np.uint64(0))
-    shares = {name: _by_bucket(rows, string_hashes, buckets) for name, rows in tables.items()}
+def make_packets(
+    strings: pa.Array, tables: dict[str, SummedRows], buckets: int
+) -> Iterator[Packet]:
+    """Split a task's sums into one packet for each bucket. Keys are indices into `strings`."""
+    string_hashes = np.append(hashes(strings), np.uint64(0))  # The last is the hash of null.
+    partitions = {name: _partition(rows, string_hashes, buckets) for name, rows in tables.items()}
     renumbering = _Renumbering(strings)
     for _ in range(buckets):
-        own = {}
-        for name, share in shares.items():
-            keys, sums, shared, documents = next(share)
-            columns = [*map(renumbering, keys.T), *np.ascontiguousarray(sums.T)]
+        packed_tables = {}
+        for name, partition in partitions.items():
+            rows = next(partition)
+            columns = [renumbering.apply(column) for column in rows.keys.T]
+            columns += list(np.ascontiguousarray(rows.sums.T))
             table = pa.table(columns, names=[str(n) for n in range(len(columns))])
-            own[name] = packed(table), shared, documents
-        yield Packet(packed(pa.table({"strings": renumbering.finish()})), own)
+            packed_tables[name] = packed(table), rows.split_rows, rows.split_documents
+        yield Packet(packed(pa.table({"strings": renumbering.finish()})), packed_tables)
 
 
-def _by_bucket(rows: Rows, string_hashes: NDArray[np.uint64], buckets: int) -> Iterator[Rows]:
-    spread = np.zeros(len(rows.keys), np.uint64)
+def _partition(
+    rows: SummedRows, string_hashes: NDArray[np.uint64], buckets: int
+) -> Iterator[SummedRows]:
+    """Yield the rows of each bucket in turn.
+
+    The bucket depends on a hash of the key's strings and not of their ids, which differ by task.
+    """
+    key_hashes = np.zeros(len(rows.keys), np.uint64)
     for column in rows.keys.T:
-        spread = spread * np.uint64(31) + string_hashes.take(column)
-    bucket = (spread >> 32) * np.uint64(buckets) >> 32
-    places = [rows_by_bucket(own, buckets) for own in (bucket, bucket[rows.shared])]
-    del spread, bucket
-    for own, some in zip(*places, strict=True):
-        shared = np.searchsorted(own, rows.shared[some]).astype(np.int32)
-        yield Rows(rows.keys.take(own, 0), rows.sums.take(own, 0), shared, rows.documents[some])
+        key_hashes = key_hashes * np.uint64(31) + string_hashes.take(column)
+    # Scale the top 32 bits to the number of buckets, which is faster than a remainder.
+    bucket_of_row = ((key_hashes >> 32) * np.uint64(buckets)) >> 32
+    bucket_rows = rows_by_bucket(bucket_of_row, buckets)
+    bucket_splits = rows_by_bucket(bucket_of_row[rows.split_rows], buckets)
+    del key_hashes, bucket_of_row
+    for members, splits in zip(bucket_rows, bucket_splits, strict=True):
+        yield SummedRows(
+            rows.keys.take(members, 0),
+            rows.sums.take(members, 0),
+            np.searchsorted(members, rows.split_rows[splits]).astype(np.int32),
+            rows.split_documents[splits],
+        )
 
 
 class _Renumbering:
-    """Numbers from 0 for those of many strings that some columns use."""
+    """Gives new ids, counting from 0, to just those strings that some columns use.
+
+    Call `apply` for each column and then `finish`. The work depends on the size of the columns
+    and not on the number of all strings, so one object can be reused for many small batches.
+    """
 
     def __init__(self, strings: pa.Array) -> None:
         self._strings, self._size = strings, 0
-        self._new, self._old = np.zeros((2, len(strings) + 1), np.int32)
+        self._new_ids, self._old_ids = np.zeros((2, len(strings) + 1), np.int32)
 
-    def __call__(self, column: Ids) -> Ids:
+    def apply(self, column: Ids) -> Ids:
+        """Return the column with new ids in place of the old."""
         column = column.copy()
-        self._size = _renumber(column, self._new, self._old, self._size)
+        self._size = _renumber(column, self._new_ids, self._old_ids, self._size)
         return column
 
     def finish(self) -> pa.Array:
-        """The strings that were used. Numbers then start again."""
-        used, self._size = self._old[: self._size], 0
-        self._new[used] = 0
+        """Return the strings in order of their new ids, and start numbering from 0 again."""
+        used, self._size = self._old_ids[: self._size], 0
+        self._new_ids[used] = 0
         return self._strings.take(used)
 
 
 @kernel
-def _renumber(column: Ids, new: Ids, old: Ids, size: int) -> int:
-    """`new` has each string's number plus one, and `old` each number's string. -1 stays."""
+def _renumber(column: Ids, new_ids: Ids, old_ids: Ids, size: int) -> int:
+    """Replace the ids in `column`, except for -1, and return how many new ids are in use.
+
+    `new_ids` has each string's new id plus one, or 0 if it has none. `old_ids[:size]` maps back.
+    """
     for row in range(len(column)):
         string = column[row]
         if string >= 0:
-            if not new[string]:
-                old[size], size = string, size + 1
-                new[string] = size
-            column[row] = new[string] - 1
+            if not new_ids[string]:
+                old_ids[size], size = string, size + 1
+                new_ids[string] = size
+            column[row] = new_ids[string] - 1
     return size
 
 
-class Merged:
-    """A bucket's share of every table."""
+class BucketMerger:
+    """Adds up the packets that reached one bucket, and writes its part of each frequency table."""
 
-    def __init__(self, arrived: Sequence[Packet]) -> None:
-        table, self._arrived = StringTable(), arrived
-        self._ids = [numbered(table, unpacked([own.strings])["strings"]) for own in arrived]
-        self._renumbering = _Renumbering(table.strings().cast(pa.string()))
+    def __init__(self, packets: Sequence[Packet]) -> None:
+        strings, self._packets = StringTable(), packets
+        self._string_ids = [
+            intern_strings(strings, unpacked([packet.strings])["strings"]) for packet in packets
+        ]
+        """For each packet, the map from its string ids to the bucket's."""
+        self._renumbering = _Renumbering(strings.strings().cast(pa.string()))
 
     def write(self, name: str, schema: pa.Schema, file: Location) -> tuple[int, int]:
-        """The commonest rows first. Returns how many there are, and the sum of their counts."""
-        keyed = list(map(schema.field, key_names(schema)))
-        keys, sums = self._summed(name, len(keyed))
-        order = _falling(sums["count"])
-        # Without Arrow's own schema, readers take a dictionary's column for plain strings.
-        coded = pa.schema(f.with_type(_coded(f.type)) for f in schema)
+        """Write one table, commonest rows first. Return its number of rows and its total count."""
+        key_fields = [schema.field(column) for column in key_names(schema)]
+        keys, sums = self._sum_table(name, len(key_fields))
+        order = _descending_order(sums["count"])
+        # Strings are written from dictionaries, which is fast. Arrow's own schema is not stored,
+        # so that readers still get plain strings.
+        coded = pa.schema(field.with_type(_as_dictionary(field.type)) for field in schema)
         options = {"compression": "zstd", "store_schema": False, "write_statistics": list(SUMS)}
         with file.create() as stream, pq.ParquetWriter(stream, coded, **options) as writer:
             for start in range(0, max(len(order), 1), _ROW_GROUP):
                 rows = order[start : start + _ROW_GROUP]
                 columns = {name: values.take(rows) for name, values in sums.items()}
-                for field, ids in zip(keyed, keys.take(rows, 0).T, strict=True):
-                    columns[field.name] = self._column(ids, field.type)
+                for field, ids in zip(key_fields, keys.take(rows, 0).T, strict=True):
+                    columns[field.name] = self._key_column(ids, field.type)
                 writer.write_table(pa.table(columns, schema=coded))
         return len(order), int(sums["count"].sum())
 
-    def _summed(self, name: str, width: int) -> tuple[Ids, Mapping[str, Positions]]:
-        table, places, values, shared = StringTable(), [], [], []
-        for packet, ids in zip(self._arrived, self._ids, strict=True):
-            blob, rows, documents = packet.tables[name]
+    def _sum_table(self, name: str, key_width: int) -> tuple[Ids, Mapping[str, Positions]]:
+        """Return a table's distinct keys, and each of `SUMS` added up over all packets."""
+        keys, partial_sums, splits = StringTable(), [], []
+        for packet, string_ids in zip(self._packets, self._string_ids, strict=True):
+            blob, split_rows, split_documents = packet.tables[name]
             columns = [numbers(column) for column in unpacked([blob]).columns]
-            places.append(table.add_rows([ids.take(column) for column in columns[:width]]))
-            values.append(columns[width:])
-            shared.append(np.stack([places[-1][rows], documents]))
-        sums = {name: np.zeros(len(table), np.int64) for name in SUMS}
-        for own, columns in zip(places, values, strict=True):
+            key_ids = keys.add_rows([string_ids.take(column) for column in columns[:key_width]])
+            partial_sums.append((key_ids, columns[key_width:]))
+            splits.append(np.stack([key_ids[split_rows], split_documents]))
+        sums = {name: np.zeros(len(keys), np.int64) for name in SUMS}
+        for key_ids, columns in partial_sums:
             for total, column in zip(sums.values(), columns, strict=True):
-                total[own] += column  # No task has a key twice.
-        keys, documents = np.hstack(shared)
-        order = np.lexsort((documents, keys))
-        is_new = np.diff(np.stack([keys[order], documents[order]]), prepend=-1).any(axis=0)
-        sums["documents"] += np.bincount(keys[order[is_new]], minlength=len(table))
-        return table.rows(width), sums
+                total[key_ids] += column  # This is safe, because no packet has a key twice.
 
-    def _column(self, ids: Ids, kind: pa.DataType) -> pa.Array:
-        places = self._renumbering(ids)
-        places, values = pa.array(places, mask=places < 0), self._renumbering.finish()
-        if kind == pa.string():
-            return pa.DictionaryArray.from_arrays(places, values, safe=False)
-        return values.cast(kind).take(places)
+        # A document that is split between shards counts once for each key.
+        split_keys, documents = np.hstack(splits)
+        order = np.lexsort((documents, split_keys))
+        is_new = np.diff(np.stack([split_keys[order], documents[order]]), prepend=-1).any(axis=0)
+        sums["documents"] += np.bincount(split_keys[order[is_new]], minlength=len(keys))
+        return keys.rows(key_width), sums
+
+    def _key_column(self, string_ids: Ids, data_type: pa.DataType) -> pa.Array:
+        """Return a column of strings as a dictionary, or parse it into numbers or booleans."""
+        codes = self._renumbering.apply(string_ids)
+        indices, values = pa.array(codes, mask=codes < 0), self._renumbering.finish()
+        if data_type == pa.string():
+            return pa.DictionaryArray.from_arrays(indices, values, safe=False)
+        return values.cast(data_type).take(indices)
 
 
-def _coded(kind: pa.DataType) -> pa.DataType:
-    return pa.dictionary(pa.int32(), kind) if kind == pa.string() else kind
+def _as_dictionary(data_type: pa.DataType) -> pa.DataType:
+    return pa.dictionary(pa.int32(), data_type) if data_type == pa.string() else data_type
 
 
-def _falling(counts: Positions) -> Positions:
-    """A radix sort, and a slower one for the few counts that are too large for it."""
-    order = np.argsort(~np.minimum(counts, _USUAL_COUNT).astype(np.uint16), kind="stable")
-    top = order[: np.count_nonzero(counts >= _USUAL_COUNT)]
-    top[:] = top[np.argsort(-counts[top], kind="stable")]
+def _descending_order(counts: Positions) -> Positions:
+    """Return a stable order from the largest count to the smallest.
+
+    numpy sorts 16-bit integers by radix sort, which is much faster than its usual sort. So counts
+    are capped to 16 bits, and the few that reach the cap are sorted again.
+    """
+    order = np.argsort(~np.minimum(counts, _COUNT_CAP).astype(np.uint16), kind="stable")
+    capped = order[: np.count_nonzero(counts >= _COUNT_CAP)]
+    capped[:] = capped[np.argsort(-counts[capped], kind="stable")]
     return order

@@ -1,174 +1,178 @@
-"""Evidence of adjective order that ANs and AANs miss: whole runs, other modifiers, lone uses."""
+"""Collect the evidence of adjective order that the tables of ANs and AANs miss.
+
+The order predictor also learns from longer runs of adjectives (`stacks`), from runs with other
+modifiers (`modifiers`), and from how words behave alone (`lone_modifiers`, `lone_adjectives`).
+The tables are described in `aanspark.study.schemas.ordering`.
+"""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.base.arrays import Positions, flags
-from aanspark.counting.sums import Column, Uses, lemmas_at
+from aanspark.base.arrays import Flags, Positions, flags
+from aanspark.counting.sums import CodedColumn, TableUses, lemmas_at
 from aanspark.language.grammar import Rule
 from aanspark.language.schema.predictor import PredictorData
 from aanspark.language.sentences import ADJ, NOUN, PROPN, VERB
 from aanspark.phrases.matcher import Matcher
-from aanspark.study.schemas.ordering import KINDS, LONGEST_RUN
+from aanspark.phrases.runs import find_runs
+from aanspark.study.schemas.ordering import LONGEST_RUN, PREDICTOR_KINDS
 
-_LONE = Rule.of("adjective:adj", "adj", "adj")
-_NONE = np.empty(0, np.int64)
-_NUMBERS, _FLAGS = pa.array(map(str, range(LONGEST_RUN + 1))), pa.array(["false", "true"])
+_LONE_ADJECTIVE = Rule.of("adjective:adj", before="adj", after="adj")
+# Keys are counted as strings, so numbers and booleans are spelt out until the table is written.
+_LENGTHS = pa.array(map(str, range(LONGEST_RUN + 1)))
+_BOOLEANS = pa.array(["false", "true"])
 
 
 def evidence_rules(data: PredictorData) -> list[Rule]:
-    return [_LONE, data.run_rule, data.mixed_rule, data.alone_rule, data.around_rule]
-
-
-def _every_two(starts: Positions, lengths: Positions) -> tuple[Positions, Positions, Positions]:
-    """For each two words of a run that is not too long: its row, and their positions."""
-    pairs = [
-        (np.flatnonzero((j < lengths) & (lengths <= LONGEST_RUN)), i, j)
-        for j in range(1, LONGEST_RUN)
-        for i in range(j)
-    ]
-    return (
-        np.concatenate([some for some, _, _ in pairs]),
-        np.concatenate([starts[some] + i for some, i, _ in pairs]),
-        np.concatenate([starts[some] + j for some, _, j in pairs]),
-    )
+    """Return the rules that the matcher of an `OrderEvidence` must have been given."""
+    return [_LONE_ADJECTIVE, data.run_rule, data.mixed_rule, data.alone_rule, data.around_rule]
 
 
 class OrderEvidence:
-    """A method for each table."""
+    """Finds the uses of the four tables in one text. Each public method is named after a table."""
 
     def __init__(self, matcher: Matcher, data: PredictorData) -> None:
         self._matcher, self._data = matcher, data
         self._text, self._kinds = matcher.text, matcher.kinds
+        self._mixed_runs = find_runs(matcher, data.mixed_rule)
+        # `PREDICTOR_KINDS` starts like the word classes. Within these rules a verb is a
+        # participle, and a word of any later class is a number.
         classes = self._kinds.classes
-        self._kind_of_type = np.where(classes <= VERB, classes, KINDS.index("number"))
+        self._kind_of_type = np.where(classes <= VERB, classes, PREDICTOR_KINDS.index("number"))
 
-    def stacks(self) -> Uses:
-        runs = self._matcher.find(self._data.run_rule)
-        starts, nouns = runs.slots["adjectives"], runs.slots["noun"]
-        lengths = runs.slot_stops["adjectives"] - starts
-        sentences = self._text.sentence_of(nouns)
-        classes = [self._near(nouns, n, self._kinds.classes, VERB, sentences) for n in range(3)]
-        compound = (
-            (lengths == 2) & (classes[0] == NOUN) & (classes[1] == NOUN) & (classes[2] > PROPN)
+    def stacks(self) -> TableUses:
+        """Return every pair of adjectives in each run of adjectives."""
+        runs = find_runs(self._matcher, self._data.run_rule, slot="adjectives")
+        sentences = self._text.sentence_of(runs.noun)
+        noun_class, next_class, third_class = (
+            self._value_near(runs.noun, distance, self._kinds.classes, VERB, sentences)
+            for distance in range(3)
         )
-        rows, first, second = _every_two(starts, lengths)
-        columns = self._pair(first, second) | {
-            "noun": lemmas_at(self._matcher, nouns[rows]),
-            "head": lemmas_at(self._matcher, np.where(compound, nouns + 1, -1)[rows]),
-            "adjectives": Column(_NUMBERS, lengths[rows]),
+        # An A A N N phrase has just two adjectives and two nouns, of which the second is the head.
+        has_two_nouns = (noun_class == NOUN) & (next_class == NOUN) & (third_class > PROPN)
+        heads = np.where((runs.length == 2) & has_two_nouns, runs.noun + 1, -1)
+        rows, first, second = runs.pairs(LONGEST_RUN)
+        columns = self._pair_columns(first, second) | {
+            "noun": lemmas_at(self._matcher, runs.noun[rows]),
+            "head": lemmas_at(self._matcher, heads[rows]),
+            "adjectives": CodedColumn(_LENGTHS, runs.length[rows]),
         }
-        return Uses.at(self._text, first, columns)
+        return TableUses.at(self._text, first, columns)
 
-    def modifiers(self) -> Uses:
-        starts, lengths, nouns = self._mixed_runs
-        rows, first, second = _every_two(starts, lengths)
-        kinds = self._kind_of_type[self._text.tokens[np.stack([first, second])]]
-        mixed = (kinds != ADJ).any(axis=0)
-        rows, first, second = rows[mixed], first[mixed], second[mixed]
-        columns = self._pair(first, second) | {
-            "first_kind": Column(pa.array(KINDS), kinds[0, mixed]),
-            "second_kind": Column(pa.array(KINDS), kinds[1, mixed]),
-            "noun": lemmas_at(self._matcher, nouns[rows]),
-            "modifiers": Column(_NUMBERS, lengths[rows]),
+    def modifiers(self) -> TableUses:
+        """Return every pair in each run of any modifiers, except pairs of two adjectives."""
+        runs = self._mixed_runs
+        rows, first, second = runs.pairs(LONGEST_RUN)
+        is_mixed = (self._kinds_at(first) != ADJ) | (self._kinds_at(second) != ADJ)
+        rows, first, second = rows[is_mixed], first[is_mixed], second[is_mixed]
+        columns = self._pair_columns(first, second) | {
+            "first_kind": CodedColumn(pa.array(PREDICTOR_KINDS), self._kinds_at(first)),
+            "second_kind": CodedColumn(pa.array(PREDICTOR_KINDS), self._kinds_at(second)),
+            "noun": lemmas_at(self._matcher, runs.noun[rows]),
+            "modifiers": CodedColumn(_LENGTHS, runs.length[rows]),
         }
-        return Uses.at(self._text, first, columns)
+        return TableUses.at(self._text, first, columns)
 
-    def lone_modifiers(self) -> Uses:
-        at, nouns = self._slots(self._data.alone_rule, "modifier", "noun")
+    def lone_modifiers(self) -> TableUses:
+        """Return each modifier that is the only one of its noun and is not an adjective."""
+        runs = find_runs(self._matcher, self._data.alone_rule, slot="modifier")
         columns = {
-            "modifier": lemmas_at(self._matcher, at),
-            "form": self._forms(at),
-            "kind": Column(pa.array(KINDS), self._kind_of_type[self._text.tokens[at]]),
-            "noun": lemmas_at(self._matcher, nouns),
+            "modifier": lemmas_at(self._matcher, runs.start),
+            "form": self._forms_at(runs.start),
+            "kind": CodedColumn(pa.array(PREDICTOR_KINDS), self._kinds_at(runs.start)),
+            "noun": lemmas_at(self._matcher, runs.noun),
         }
-        return Uses.at(self._text, at, columns)
+        return TableUses.at(self._text, runs.start, columns)
 
-    def lone_adjectives(self) -> Uses:
-        at = self._matcher.find(_LONE).start
-        types, before, after = (
-            self._text.tokens[at],
-            self._data.labels_before,
-            self._data.labels_after,
-        )
-        sentences = self._text.sentence_of(at)
-        preceding = self._near(at, -1, self._labels(before), len(before) - 1, sentences)
-        following = self._near(at, 1, self._labels(after), len(after) - 1, sentences)
-        later = self._near(at, 2, self._kinds.classes, VERB, sentences)
-        following[(following == after.index("noun")) & (later <= PROPN)] = after.index("compound")
-        capitalised = flags(pc.not_equal(self._kinds.written, pc.utf8_lower(self._kinds.written)))
-        capitalised = capitalised[types] & (at > self._text.offsets[sentences])
+    def lone_adjectives(self) -> TableUses:
+        """Return each adjective that has no adjective beside it, with labels for its neighbours."""
+        positions = self._matcher.find(_LONE_ADJECTIVE).start
+        sentences = self._text.sentence_of(positions)
+        before, after = self._data.labels_before, self._data.labels_after
+        preceding = self._label_near(positions, -1, before, sentences)
+        following = self._label_near(positions, 1, after, sentences)
+        second_class = self._value_near(positions, 2, self._kinds.classes, VERB, sentences)
+        is_compound = (following == after.index("noun")) & (second_class <= PROPN)
+        following[is_compound] = after.index("compound")
+        has_capital = flags(pc.not_equal(self._kinds.written, pc.utf8_lower(self._kinds.written)))
+        opens_sentence = positions == self._text.offsets[sentences]
+        capitalised = has_capital[self._text.tokens[positions]] & ~opens_sentence
         columns = {
-            "adjective": lemmas_at(self._matcher, at),
-            "form": self._forms(at),
-            "capitalised": Column(_FLAGS, capitalised.view(np.int8)),
-            "before": Column(pa.array(before), preceding),
-            "after": Column(pa.array(after), following),
-            "accompanied": Column(_FLAGS, self._accompanied()[at].view(np.int8)),
+            "adjective": lemmas_at(self._matcher, positions),
+            "form": self._forms_at(positions),
+            "capitalised": CodedColumn(_BOOLEANS, capitalised.view(np.int8)),
+            "before": CodedColumn(pa.array(before), preceding),
+            "after": CodedColumn(pa.array(after), following),
+            "accompanied": CodedColumn(_BOOLEANS, self._accompanied()[positions].view(np.int8)),
         }
-        return Uses.at(self._text, at, columns)
+        return TableUses.at(self._text, positions, columns)
 
-    @cached_property
-    def _mixed_runs(self) -> tuple[Positions, Positions, Positions]:
-        """Where each starts, its length, and where its noun is."""
-        if not self._data.modifiers.runs:
-            return _NONE, _NONE, _NONE
-        runs = self._matcher.find(self._data.mixed_rule)
-        starts = runs.slots["modifiers"]
-        return starts, runs.slot_stops["modifiers"] - starts, runs.slots["noun"]
+    def _accompanied(self) -> Flags:
+        """Return, for each token, whether it is one of several modifiers of a noun."""
+        is_accompanied = np.zeros(len(self._text.tokens), bool)
+        runs = self._mixed_runs
+        for offset in range(runs.length.max(initial=0)):
+            is_accompanied[runs.start[runs.length > offset] + offset] = True
+        if (around_rule := self._data.around_rule).alternatives:
+            slots = self._matcher.find(around_rule).slots
+            is_accompanied[slots["first"]] = is_accompanied[slots["second"]] = True
+        return is_accompanied
 
-    def _accompanied(self) -> np.ndarray:
-        """For each token, whether it is one of several modifiers of a noun."""
-        found = np.zeros(len(self._text.tokens), bool)
-        starts, lengths, _ = self._mixed_runs
-        for step in range(lengths.max(initial=0)):
-            found[starts[lengths > step] + step] = True
-        found[np.concatenate(self._slots(self._data.around_rule, "first", "second"))] = True
-        return found
+    def _pair_columns(self, first: Positions, second: Positions) -> dict[str, CodedColumn]:
+        columns = {}
+        for name, positions in (("first", first), ("second", second)):
+            columns[name] = lemmas_at(self._matcher, positions)
+            columns[f"{name}_form"] = self._forms_at(positions)
+        return columns
 
-    def _slots(self, rule: Rule, *names: str) -> list[Positions]:
-        slots = self._matcher.find(rule).slots if rule.alternatives else {}
-        return [slots.get(name, _NONE) for name in names]
+    def _kinds_at(self, positions: Positions) -> np.ndarray:
+        return self._kind_of_type[self._text.tokens[positions]]
 
-    def _forms(self, at: Positions) -> Column:
-        """Null where the form is the lemma."""
-        types = self._text.tokens[at]
-        wanted = np.zeros(len(self._kinds.classes), bool)
-        wanted[types] = True
-        wanted &= self._kinds.inflected
-        rows = np.where(wanted, np.cumsum(wanted) - 1, -1)
-        return Column(self._kinds.forms.take(np.flatnonzero(wanted)), rows[types])
+    def _forms_at(self, positions: Positions) -> CodedColumn:
+        """Return the form of each token, or null where the form is the same as the lemma."""
+        types = self._text.tokens[positions]
+        is_needed = np.zeros(len(self._kinds.classes), bool)
+        is_needed[types] = True
+        is_needed &= self._kinds.inflected
+        code_of_type = np.where(is_needed, np.cumsum(is_needed) - 1, -1)
+        return CodedColumn(self._kinds.forms.take(np.flatnonzero(is_needed)), code_of_type[types])
 
-    def _labels(self, names: Sequence[str]) -> np.ndarray:
-        """Each type's place among `names`, whose last stands for the rest. A kind comes before a
-        class, and a participle is no verb."""
-        labels = np.full(len(self._kinds.classes), len(names) - 1, np.int8)
-        for name in sorted(
-            names[:-1], key=lambda name: name not in ("noun", "propn", "verb", "adv")
-        ):
-            labels[self._kinds[name] & ~self._kinds["participle_form"]] = names.index(name)
-        return labels
+    def _label_near(
+        self, positions: Positions, distance: int, labels: Sequence[str], sentences: Positions
+    ) -> np.ndarray:
+        """Return the index in `labels` of the token at `distance` from each position.
 
-    def _near(
+        Each label is a kind or a word class, except that the last stands for everything else,
+        including the edge of a sentence. Forms of participles get that label, and not `verb`.
+        """
+        other = len(labels) - 1
+        label_of_type = np.full(len(self._kinds.classes), other, np.int8)
+        classes = [label for label in labels[:-1] if label in ("noun", "propn", "verb", "adv")]
+        kinds = [label for label in labels[:-1] if label not in classes]
+        for label in classes + kinds:  # A kind is more specific, so it overwrites a class.
+            has_label = self._kinds[label] & ~self._kinds["participle_form"]
+            label_of_type[has_label] = labels.index(label)
+        return self._value_near(positions, distance, label_of_type, other, sentences)
+
+    def _value_near(
         self,
-        at: Positions,
-        step: int,
-        of_type: np.ndarray,
+        positions: Positions,
+        distance: int,
+        value_of_type: np.ndarray,
         outside: int,
         sentences: Positions,
     ) -> np.ndarray:
-        """A value of the token so many steps on, if that is in the same sentence."""
-        bound = self._text.offsets[sentences + (step >= 0)]
-        inside = at + step < bound if step >= 0 else at + step >= bound
-        return np.where(inside, of_type[self._text.tokens.take(at + step, mode="clip")], outside)
+        """Return the value of the token at `distance` from each position.
 
-    def _pair(self, first: Positions, second: Positions) -> dict[str, Column]:
-        columns = {}
-        for name, at in (("first", first), ("second", second)):
-            columns[name] = lemmas_at(self._matcher, at)
-            columns[f"{name}_form"] = self._forms(at)
-        return columns
+        `sentences` has the sentence of each position. Beyond that sentence the value is `outside`.
+        """
+        targets = positions + distance
+        if distance >= 0:
+            is_inside = targets < self._text.offsets[sentences + 1]
+        else:
+            is_inside = targets >= self._text.offsets[sentences]
+        values = value_of_type[self._text.tokens.take(targets, mode="clip")]
+        return np.where(is_inside, values, outside)

@@ -1,7 +1,21 @@
 """The kernels that count co-occurrences.
 
-Adding to a matrix token by token misses the cache on nearly every addition. Instead each item's
-occurrences are listed together, and its row is summed on its own in an array that fits the cache.
+The result is a sparse matrix with a row for each item and a column for each context word. A cell
+counts how often that context shares a sentence with an occurrence of that item. Adding to the
+matrix token by token would miss the processor's cache on nearly every addition, so it is built one
+row at a time:
+
+1. `list_occurrences` reduces a text to a *stream*, which has only the context ids of each
+   sentence, and lists each occurrence of an item with its sentence.
+2. `OccurrenceIndex` groups those occurrences by item. It is an inverted index.
+3. `OccurrenceIndex.blocks` sums each item's sentences in one dense array that fits the cache, and
+   stores the non-zero cells compactly for the shuffle. This is the row-by-row method of sparse
+   matrix multiplication (Gustavson's algorithm).
+4. After the shuffle, `merge_blocks` adds up the blocks of all tasks.
+
+Two idioms recur. Indices are cast to unsigned types, which spares numba its test for negative ones.
+And to filter without a branch, a loop always writes to the next free place and then advances by 0
+or 1, which is why buffers have one spare place.
 """
 
 from collections.abc import Iterator
@@ -15,33 +29,44 @@ from aanspark.base.kernels.intrinsics import prefetch
 
 Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
-Contexts = NDArray[np.unsignedinteger]
+ContextIds = NDArray[np.unsignedinteger]
 
 _BLOCK_CELLS = 4_000_000
-_SMALL = 255
-_AHEAD = 12
+"""The approximate number of cells in a full block."""
+_BYTE_MAX = 255
+"""The largest count in a byte. It means that the true count is stored separately."""
+_PREFETCH_AHEAD = 12
+"""How many occurrences ahead a sentence is fetched into the cache."""
 
 
-class Occurrences(NamedTuple):
+class ItemOccurrences(NamedTuple):
+    """The occurrences of items in one text, and the contexts of that text's sentences."""
+
     items: Int32s
+    """The item id of each occurrence."""
     sentences: Int32s
-    """Where each occurrence's sentence starts in `contexts`."""
-    contexts: Contexts
-    """For each sentence the number of its context tokens, and then their ids."""
+    """For each occurrence, where its sentence starts in `stream`."""
+    stream: ContextIds
+    """For each sentence in turn, the number of its context tokens and then their ids."""
 
 
-class Block(NamedTuple):
-    """Partial sums of some neighbouring rows, at three bytes a cell."""
+class RowBlock(NamedTuple):
+    """One task's sums for consecutive rows, in compressed sparse row (CSR) form.
+
+    A cell usually takes three bytes: two for its column and one for its count. The columns of a row
+    are not sorted.
+    """
 
     first_row: int
     ends: Int32s
     """Row `first_row + i` has the cells from `ends[i]` to `ends[i + 1]`."""
-    columns: Contexts
+    columns: ContextIds
     counts: NDArray[np.uint8]
-    """`_SMALL` where the count is that or more."""
-    large: Int64s
-    """The counts of those cells, in order."""
+    """The count of each cell, or `_BYTE_MAX` if the count is at least that."""
+    large_counts: Int64s
+    """The true counts of the cells that have `_BYTE_MAX`, in order."""
     large_ends: Int32s
+    """The bounds of each row in `large_counts`, as `ends` has them for `counts`."""
 
 
 def list_occurrences(
@@ -51,19 +76,29 @@ def list_occurrences(
     context_of_type: Int32s,
     phrase_items: Int32s,
     phrase_sentences: Int64s,
-    contexts: int,
-) -> Occurrences:
-    """The occurrences of words, which are found here, and of the phrases given."""
-    # The sentence's length has to fit as well as the ids.
-    kind: type[np.unsignedinteger] = np.uint16 if contexts < 1 << 16 else np.uint32
-    stream = np.empty(len(tokens) + len(offsets), kind)
+    context_count: int,
+) -> ItemOccurrences:
+    """Return the occurrences of all items in a text, and the text's stream of contexts.
+
+    Args:
+        tokens: The type of each token.
+        offsets: Where each sentence starts in `tokens`, and then where the last one ends.
+        item_of_type: The item id of each type, or -1. Items that are words are found by this.
+        context_of_type: The context id of each type, or -1.
+        phrase_items: The item id of each occurrence of a phrase, which the caller has found.
+        phrase_sentences: The index of the sentence of each of those occurrences.
+        context_count: The number of context words.
+    """
+    # The stream also holds the lengths of sentences, so one byte would never be enough.
+    dtype: type[np.unsignedinteger] = np.uint16 if context_count < 1 << 16 else np.uint32
+    stream = np.empty(len(tokens) + len(offsets), dtype)
     items, sentences = (np.empty(len(tokens) + 1, np.int32) for _ in range(2))
     starts = np.empty(len(offsets) - 1, np.int32)
-    of_type = np.stack([item_of_type, context_of_type], axis=1)
-    found, size = _scan(tokens, offsets, of_type, items, sentences, stream, starts)
-    return Occurrences(
-        np.concatenate([items[:found], phrase_items]),
-        np.concatenate([sentences[:found], starts[phrase_sentences]]),
+    ids_of_type = np.stack([item_of_type, context_of_type], axis=1)
+    item_count, size = _scan(tokens, offsets, ids_of_type, items, sentences, stream, starts)
+    return ItemOccurrences(
+        np.concatenate([items[:item_count], phrase_items]),
+        np.concatenate([sentences[:item_count], starts[phrase_sentences]]),
         stream[:size].copy(),
     )
 
@@ -72,66 +107,82 @@ def list_occurrences(
 def _scan(
     tokens: Int32s,
     offsets: Int64s,
-    of_type: Int32s,
+    ids_of_type: Int32s,
     items: Int32s,
     sentences: Int32s,
-    stream: Contexts,
+    stream: ContextIds,
     starts: Int32s,
 ) -> tuple[int, int]:
-    found = size = np.uint64(0)
+    """Fill `items`, `sentences` and `stream` as in `ItemOccurrences`, in one pass over a text.
+
+    `ids_of_type` has each type's item id and context id side by side. `starts` receives each
+    sentence's start in the stream. Return the number of occurrences and the length of the stream.
+    """
+    item_count = size = np.uint64(0)
     for sentence in range(len(starts)):
         start = size
         starts[sentence] = start
         size += np.uint64(1)
         for position in range(offsets[sentence], offsets[sentence + 1]):
-            # Always write, and step on only if it counted: a branch here could not be predicted.
+            # Write always, and advance only for a real id. A branch here would be mispredicted.
             token = np.uint32(tokens[np.uint64(position)])
-            item, context = of_type[token, 0], of_type[token, 1]
-            items[found], sentences[found], stream[size] = item, start, context
-            found += np.uint64(item >= 0)
+            item, context = ids_of_type[token, 0], ids_of_type[token, 1]
+            items[item_count], sentences[item_count], stream[size] = item, start, context
+            item_count += np.uint64(item >= 0)
             size += np.uint64(context >= 0)
         stream[start] = size - start - np.uint64(1)
-    return int(found), int(size)
+    return int(item_count), int(size)
 
 
-class Index:
-    """For each item, the sentences of its occurrences."""
+class OccurrenceIndex:
+    """An inverted index from each item to the sentences of its occurrences, in one task's texts.
 
-    def __init__(self, parts: list[Occurrences], items: int) -> None:
-        """Empties `parts` as it goes, to save memory."""
-        self.counts = np.zeros(items, np.int64)
+    `counts` has the number of occurrences of each item.
+    """
+
+    def __init__(self, parts: list[ItemOccurrences], item_count: int) -> None:
+        """Group the occurrences by a counting sort. `parts` is emptied, to free its memory."""
+        self.counts = np.zeros(item_count, np.int64)
         for part in parts:
             _tally(part.items, self.counts)
-        self._ends = np.concatenate([[0], np.cumsum(self.counts)])
-        self._sentences = np.zeros(self._ends[-1] + _AHEAD, np.uint32)
-        self._stream = np.concatenate([part.contexts for part in parts])
+        self._item_ends = np.concatenate([[0], np.cumsum(self.counts)])
+        # The padding lets `_sum_rows` prefetch beyond the last occurrence.
+        self._sentences = np.zeros(self._item_ends[-1] + _PREFETCH_AHEAD, np.uint32)
+        self._stream = np.concatenate([part.stream for part in parts])
         self._scratch: list[np.ndarray] | None = None
-        places, before = self._ends[:-1].copy(), 0
+        next_free, stream_offset = self._item_ends[:-1].copy(), 0
         while parts:
             part = parts.pop(0)
-            _place(part.items, part.sentences, before, places, self._sentences)
-            before += len(part.contexts)
+            _place(part.items, part.sentences, stream_offset, next_free, self._sentences)
+            stream_offset += len(part.stream)
 
-    def blocks(self, start: int, stop: int, own: Int32s, contexts: int) -> Iterator[Block]:
-        """The rows from `start` to `stop`. `own` has the context ids of each item's own words."""
-        if self._scratch is None or len(self._scratch[0]) <= _BLOCK_CELLS + contexts:
-            kinds = (self._stream.dtype, np.uint8, np.int64)
-            self._scratch = [np.empty(_BLOCK_CELLS + contexts + 1, kind) for kind in kinds]
-        columns, counts, large = self._scratch
+    def blocks(
+        self, start: int, stop: int, own_contexts: Int32s, context_count: int
+    ) -> Iterator[RowBlock]:
+        """Yield the sums of the rows from `start` to `stop`, in blocks of limited size.
+
+        `own_contexts` has a row for each item, with the context ids of the item's own words or -1.
+        """
+        if self._scratch is None or len(self._scratch[0]) <= _BLOCK_CELLS + context_count:
+            dtypes = (self._stream.dtype, np.uint8, np.int64)
+            self._scratch = [np.empty(_BLOCK_CELLS + context_count + 1, dtype) for dtype in dtypes]
+        columns, counts, large_counts = self._scratch
         ends, large_ends = (np.zeros(stop - start + 1, np.int32) for _ in range(2))
         while start < stop:
             size = stop - start + 1
-            block = Block(start, ends[:size], columns, counts, large, large_ends[:size])
-            rows = _sum_rows(self._ends, self._sentences, self._stream, own, contexts, *block)
+            block = RowBlock(start, ends[:size], columns, counts, large_counts, large_ends[:size])
+            rows = _sum_rows(
+                self._item_ends, self._sentences, self._stream, own_contexts, context_count, *block
+            )
             cells, large_cells = ends[rows], large_ends[rows]
             # Spark holds every block of a task until the shuffle. A view would keep the whole of
             # its buffer reserved, so the buffers are reused and their filled parts are copied.
-            yield Block(
+            yield RowBlock(
                 start,
                 ends[: rows + 1].copy(),
                 columns[:cells].copy(),
                 counts[:cells].copy(),
-                large[:large_cells].copy(),
+                large_counts[:large_cells].copy(),
                 large_ends[: rows + 1].copy(),
             )
             start += rows
@@ -139,59 +190,75 @@ class Index:
 
 @kernel
 def _tally(items: Int32s, counts: Int64s) -> None:
+    """Count each item's occurrences: the first pass of the counting sort."""
     for item in items:
         counts[np.uint32(item)] += 1
 
 
 @kernel
 def _place(
-    items: Int32s, sentences: Int32s, before: int, places: Int64s, into: NDArray[np.uint32]
+    items: Int32s,
+    sentences: Int32s,
+    stream_offset: int,
+    next_free: Int64s,
+    sorted_sentences: NDArray[np.uint32],
 ) -> None:
+    """Put each occurrence's sentence in its item's next free place: the sort's second pass.
+
+    `stream_offset` is where this text's stream starts in the joined stream of all texts.
+    """
     for i in range(len(items)):
         item = np.uint32(items[i])
-        into[np.uint64(places[item])] = before + sentences[i]
-        places[item] += 1
+        sorted_sentences[np.uint64(next_free[item])] = stream_offset + sentences[i]
+        next_free[item] += 1
 
 
 @kernel
 def _sum_rows(
     item_ends: Int64s,
     sentences: NDArray[np.uint32],
-    stream: Contexts,
-    own: Int32s,
-    contexts: int,
+    stream: ContextIds,
+    own_contexts: Int32s,
+    context_count: int,
     first_row: int,
     ends: Int32s,
-    columns: Contexts,
+    columns: ContextIds,
     counts: NDArray[np.uint8],
-    large: Int64s,
+    large_counts: Int64s,
     large_ends: Int32s,
 ) -> int:
-    """Fill a block until its rows are done or it has no room for another. Returns how many."""
-    sums = np.zeros(contexts, np.int64)
-    touched = np.empty(contexts + 1, np.uint32)
+    """Sum rows into a block until all are done or another might not fit. Return how many are done.
+
+    The sentences of item i are `sentences[item_ends[i] : item_ends[i + 1]]`, as starts in `stream`.
+    The arguments from `first_row` on are the fields of the `RowBlock` to fill.
+    """
+    sums = np.zeros(context_count, np.int64)
+    touched = np.empty(context_count + 1, np.uint32)
     rows = cells = large_cells = 0
-    while rows + 1 < len(ends) and cells + contexts < len(columns):
+    while rows + 1 < len(ends) and cells + context_count < len(columns):
         item = first_row + rows
+        # Count the contexts of each sentence that has the item, and list each one when it is new.
         distinct = np.uint64(0)
         for occurrence in range(item_ends[item], item_ends[item + 1]):
-            prefetch(stream, sentences[occurrence + _AHEAD])
+            prefetch(stream, sentences[occurrence + _PREFETCH_AHEAD])
             start = np.uint64(sentences[occurrence]) + np.uint64(1)
             for position in range(start, start + np.uint64(stream[start - np.uint64(1)])):
                 context = stream[position]
                 touched[distinct] = context
                 distinct += np.uint64(sums[context] == 0)
                 sums[context] += 1
-        for context_of_word in own[item]:
+        # An occurrence is not its own context, so take its words out again.
+        for context_of_word in own_contexts[item]:
             if context_of_word >= 0:
                 sums[context_of_word] -= item_ends[item + 1] - item_ends[item]
+        # Move the non-zero sums into the block, and leave `sums` clear for the next row.
         for column in touched[:distinct]:
             count = sums[column]
             sums[column] = 0
-            columns[np.uint64(cells)], counts[np.uint64(cells)] = column, min(count, _SMALL)
+            columns[np.uint64(cells)], counts[np.uint64(cells)] = column, min(count, _BYTE_MAX)
             cells += count > 0
-            if count >= _SMALL:
-                large[large_cells] = count
+            if count >= _BYTE_MAX:
+                large_counts[large_cells] = count
                 large_cells += 1
         rows += 1
         ends[rows], large_ends[rows] = cells, large_cells
@@ -199,47 +266,66 @@ def _sum_rows(
 
 
 def merge_blocks(
-    blocks: list[Block], start: int, stop: int, contexts: int
+    blocks: list[RowBlock], start: int, stop: int, context_count: int
 ) -> Iterator[tuple[Int32s, Int32s, Int64s]]:
-    """The non-zero cells of the rows from `start` to `stop`, in order, a few rows at a time."""
-    step = max(1, 500_000 // max(contexts, 1))
-    sums = np.zeros((step, contexts), np.int64)
+    """Add up the blocks of all tasks for the rows from `start` to `stop`.
+
+    Yield the rows, columns and counts of the non-zero cells, sorted by row and column. They come
+    from a dense window of a few rows, which is small enough for the cache and slides down the
+    matrix.
+    """
+    window_rows = max(1, 500_000 // max(context_count, 1))
+    sums = np.zeros((window_rows, context_count), np.int64)
     rows, columns = np.empty((2, sums.size + 1), np.int32)
     counts = np.empty(sums.size + 1, np.int64)
-    for top in range(start, stop, step):
-        window = sums[: stop - top]
+    for window_start in range(start, stop, window_rows):
+        window = sums[: stop - window_start]
         for block in blocks:
-            if block.first_row < top + step and top < block.first_row + len(block.ends) - 1:
-                _add_block(window, top, *block)
-        size = _take_cells(window, top, rows, columns, counts)
+            if (
+                block.first_row < window_start + window_rows
+                and window_start < block.first_row + len(block.ends) - 1
+            ):
+                _add_block(window, window_start, *block)
+        size = _take_cells(window, window_start, rows, columns, counts)
         yield rows[:size].copy(), columns[:size].copy(), counts[:size].copy()
 
 
 @kernel
 def _add_block(
     sums: Int64s,
-    top: int,
+    window_start: int,
     first_row: int,
     ends: Int32s,
-    columns: Contexts,
+    columns: ContextIds,
     counts: NDArray[np.uint8],
-    large: Int64s,
+    large_counts: Int64s,
     large_ends: Int32s,
 ) -> None:
-    for row in range(max(top, first_row), min(top + len(sums), first_row + len(ends) - 1)):
-        into = sums[row - top]
+    """Add the rows of a block that lie in the window `sums`, whose first row is `window_start`.
+
+    The remaining arguments are the fields of the `RowBlock`.
+    """
+    for row in range(
+        max(window_start, first_row), min(window_start + len(sums), first_row + len(ends) - 1)
+    ):
+        row_sums = sums[row - window_start]
         next_large = large_ends[row - first_row]
         for cell in range(np.uint32(ends[row - first_row]), np.uint32(ends[row - first_row + 1])):
             count = np.int64(counts[cell])
-            if count == _SMALL:
-                count = large[next_large]
+            if count == _BYTE_MAX:
+                count = large_counts[next_large]
                 next_large += 1
-            into[columns[cell]] += count
+            row_sums[columns[cell]] += count
 
 
 @kernel
-def _take_cells(sums: Int64s, top: int, rows: Int32s, columns: Int32s, counts: Int64s) -> int:
-    """Move the non-zero cells out, and leave zeros."""
+def _take_cells(
+    sums: Int64s, window_start: int, rows: Int32s, columns: Int32s, counts: Int64s
+) -> int:
+    """Move the window's non-zero cells into `rows`, `columns` and `counts`. Return their number.
+
+    The window is left full of zeros, ready for the next rows.
+    """
     size = np.uint64(0)
     for row in range(len(sums)):
         values, first = sums[row], size
@@ -248,6 +334,6 @@ def _take_cells(sums: Int64s, top: int, rows: Int32s, columns: Int32s, counts: I
             size += np.uint64(values[column] != 0)
         for cell in range(first, size):
             context = np.uint32(columns[cell])
-            rows[cell], counts[cell] = top + row, values[context]
+            rows[cell], counts[cell] = window_start + row, values[context]
             values[context] = 0
     return int(size)

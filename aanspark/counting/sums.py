@@ -1,4 +1,8 @@
-"""Counting the rows of a frequency table: their uses, and the sentences and documents of those."""
+"""Sum the uses of a frequency table within one task.
+
+A row of a frequency table has a *key*, such as an adjective and a noun, and three sums: its uses,
+the distinct sentences that hold one, and the documents that hold one.
+"""
 
 from typing import NamedTuple
 
@@ -18,120 +22,143 @@ from aanspark.study.text import ShardText
 Ids = NDArray[np.int32]
 
 _COUNT, _SENTENCES, _DOCUMENTS, _LAST_SENTENCE = range(4)
-_AHEAD = 16
+_PREFETCH_AHEAD = 16
 
 
-class Column(NamedTuple):
+class CodedColumn(NamedTuple):
+    """A dictionary-encoded column of strings."""
+
     values: pa.Array
-    """Strings."""
-    rows: NDArray[np.integer]
-    """Places in `values`, or -1 for null."""
+    codes: NDArray[np.integer]
+    """For each row, an index into `values`, or -1 for null."""
 
 
-class Uses(NamedTuple):
-    """What a text holds of one table."""
+class TableUses(NamedTuple):
+    """The uses of one frequency table's keys in one text."""
 
-    columns: dict[str, Column]
+    columns: dict[str, CodedColumn]
+    """The key columns. A key may stand in several of their rows."""
     rows: NDArray[np.int32]
-    """Each use's row of the columns, in the order of the text."""
+    """For each use, in the order of the text, its row in `columns`."""
     offsets: Positions
-    """Where each sentence's uses start in `rows`."""
+    """The uses of sentence i are `rows[offsets[i] : offsets[i + 1]]`."""
 
     @classmethod
-    def at(cls, text: Sentences, positions: Positions, columns: dict[str, Column]) -> "Uses":
-        """Where each row is one use, at that position."""
+    def at(
+        cls, text: Sentences, positions: Positions, columns: dict[str, CodedColumn]
+    ) -> "TableUses":
+        """Build the uses from columns that have a row for each use, and each use's position."""
         order = np.argsort(positions, kind="stable").astype(np.int32)
-        order.flags.writeable = False  # As a text's tokens are, so that one kernel serves both.
+        order.flags.writeable = False  # Like a text's tokens, or numba would compile twice.
         return cls(columns, order, _counts_before(positions.take(order), text.offsets))
 
 
 @kernel
 def _counts_before(positions: Positions, bounds: Positions) -> Positions:
-    """`np.searchsorted`, in one walk along two rising arrays."""
-    found, count = np.empty(len(bounds), np.int64), 0
-    for at in range(len(bounds)):
-        while count < len(positions) and positions[count] < bounds[at]:
+    """Return `np.searchsorted(positions, bounds)`, in linear time since both arrays are sorted."""
+    counts, count = np.empty(len(bounds), np.int64), 0
+    for i in range(len(bounds)):
+        while count < len(positions) and positions[count] < bounds[i]:
             count += 1
-        found[at] = count
-    return found
+        counts[i] = count
+    return counts
 
 
-def lemmas_at(matcher: Matcher, positions: Positions) -> Column:
-    """Null where a position is -1."""
+def lemmas_at(matcher: Matcher, positions: Positions) -> CodedColumn:
+    """Return the lemma of the token at each position, or null where the position is -1."""
     types = matcher.text.tokens.take(positions)
     types[positions < 0] = -1
-    return Column(matcher.kinds.lemmas, types)
+    return CodedColumn(matcher.kinds.lemmas, types)
 
 
-class Rows(NamedTuple):
-    """Of one table, in one task. A key is the numbers of its columns' strings."""
+class SummedRows(NamedTuple):
+    """The rows of one frequency table, summed over the shards of one task."""
 
     keys: Ids
+    """The key of each row, with a column for each key column: a string's id, or -1 for null."""
     sums: NDArray[np.int32]
-    """A column for each of `SUMS`."""
-    shared: Ids
-    documents: Positions
-    """A document that other tasks may have too is not in the sums. It stands here, once for each
-    of its rows, which are in `shared`."""
+    """The sums of each row, with a column for each of `SUMS`."""
+    split_rows: Ids
+    split_documents: Positions
+    """Row `split_rows[i]` occurs in document `split_documents[i]`, which is split between shards.
+    Other tasks may see the same pair, so it is not in `sums` and is counted after the shuffle."""
 
 
-class Sums:
-    """The sums of one table over some texts."""
+class TableSums:
+    """Accumulates the sums of one frequency table over the texts of a task."""
 
     def __init__(self) -> None:
-        self._keys = StringTable()
+        self._keys = StringTable()  # Used as a hash table, which numbers each distinct key.
         self._sums = np.zeros((0, 4), np.int32)
-        self._sentences = self._width = 0
-        self._shared: list[tuple[Ids, Positions]] = []
+        self._sentences = self._key_width = 0
+        self._split: list[tuple[Ids, Positions]] = []
 
-    def add(self, keys: list[Ids], uses: Uses, text: ShardText) -> None:
-        """`keys` stand for the columns of `uses`."""
-        ids, self._width = self._keys.add_rows(keys), len(keys)
+    def add(self, keys: list[Ids], uses: TableUses, text: ShardText) -> None:
+        """Count one text's uses. `keys` are the columns of `uses`, as the task's string ids."""
+        key_of_row, self._key_width = self._keys.add_rows(keys), len(keys)
         if len(self._keys) > len(self._sums):
-            self._sums, before = np.zeros((2 * len(self._keys), 4), np.int32), self._sums
-            self._sums[: len(before)] = before
+            grown = np.zeros((2 * len(self._keys), 4), np.int32)
+            grown[: len(self._sums)] = self._sums
+            self._sums = grown
         sentences = text.repeats, text.documents, text.whole
-        self._shared.append(
-            _add(ids, uses.rows, uses.offsets, *sentences, self._sentences, self._sums)
+        self._split.append(
+            _add(key_of_row, uses.rows, uses.offsets, *sentences, self._sentences, self._sums)
         )
         self._sentences += len(text)
 
-    def rows(self) -> Rows:
-        keys, sums = self._keys.rows(self._width), self._sums[: len(self._keys), : len(SUMS)]
-        shared, documents = map(np.concatenate, zip(*self._shared, strict=True))
-        if not (used := sums[:, _COUNT] > 0).all():  # The types of sentences that are left out.
-            keys, sums, shared = keys[used], sums[used], (used.cumsum(dtype=np.int32) - 1)[shared]
-        return Rows(keys, sums, shared, documents)
+    def rows(self) -> SummedRows:
+        """Return the sums of every key that was used."""
+        keys, sums = self._keys.rows(self._key_width), self._sums[: len(self._keys), : len(SUMS)]
+        split_rows, split_documents = map(np.concatenate, zip(*self._split, strict=True))
+        # A word has a key but no uses if it only occurs in sentences that are left out.
+        is_used = sums[:, _COUNT] > 0
+        if not is_used.all():
+            new_row = is_used.cumsum(dtype=np.int32) - 1
+            keys, sums, split_rows = keys[is_used], sums[is_used], new_row[split_rows]
+        return SummedRows(keys, sums, split_rows, split_documents)
 
 
 @kernel
 def _add(
-    ids: NDArray[np.int32],
+    key_of_row: NDArray[np.int32],
     rows: NDArray[np.int32],
     offsets: Positions,
     repeats: NDArray[np.bool_],
     documents: Positions,
-    whole: NDArray[np.bool_],
-    before: int,
+    document_is_whole: NDArray[np.bool_],
+    sentences_before: int,
     sums: NDArray[np.int32],
 ) -> tuple[NDArray[np.int32], Positions]:
-    """Returns each key of a document that is not whole, with that document. A task's tokens are
-    far fewer than 2^31, so its sums fit."""
-    shared, owners = np.empty(len(rows), np.int32), np.empty(len(rows), np.int64)
-    count, opening, final = 0, 0, len(rows) - 1
+    """Add one text's uses to `sums`, which has a row for each key.
+
+    Distinct sentences and documents are counted without sets. Sentences are numbered from 1 across
+    the task, and each key remembers the last sentence that had it. The key is new to this sentence
+    if that number differs, and new to this document if it is from before the document's start.
+
+    `rows` and `offsets` are those of a `TableUses`. `repeats`, `documents` and `document_is_whole`
+    have an entry for each sentence. A task has far fewer than 2^31 tokens, so its sums fit.
+
+    Return the keys that occur in documents which are not whole, and the document of each.
+    """
+    split_keys, split_documents = np.empty(len(rows), np.int32), np.empty(len(rows), np.int64)
+    split_count, document_start, last_use = 0, 0, len(rows) - 1
     for sentence in range(len(repeats)):
-        number, is_new, is_whole = before + sentence + 1, not repeats[sentence], whole[sentence]
+        number = sentences_before + sentence + 1
+        is_distinct, is_whole = not repeats[sentence], document_is_whole[sentence]
         if sentence == 0 or documents[sentence] != documents[sentence - 1]:
-            opening = number
+            document_start = number
         for use in range(offsets[sentence], offsets[sentence + 1]):
-            prefetch(ids, rows[np.uint64(min(use + 2 * _AHEAD, final))])
-            prefetch(sums, ids[np.uint32(rows[np.uint64(min(use + _AHEAD, final))])])
-            key = np.uint32(ids[np.uint32(rows[np.uint64(use)])])
-            last, sums[key, _LAST_SENTENCE] = sums[key, _LAST_SENTENCE], number
+            # Both look-ups miss the cache, so they are fetched some uses ahead, one after the
+            # other. Unsigned indices spare numba its test for negative ones.
+            prefetch(key_of_row, rows[np.uint64(min(use + 2 * _PREFETCH_AHEAD, last_use))])
+            coming_row = rows[np.uint64(min(use + _PREFETCH_AHEAD, last_use))]
+            prefetch(sums, key_of_row[np.uint32(coming_row)])
+            key = np.uint32(key_of_row[np.uint32(rows[np.uint64(use)])])
+            last_seen, sums[key, _LAST_SENTENCE] = sums[key, _LAST_SENTENCE], number
             sums[key, _COUNT] += 1
-            sums[key, _SENTENCES] += is_new & (last != number)
-            sums[key, _DOCUMENTS] += is_whole & (last < opening)
-            if not is_whole and last < opening:
-                shared[count], owners[count] = key, documents[sentence]
-                count += 1
-    return shared[:count].copy(), owners[:count].copy()
+            sums[key, _SENTENCES] += is_distinct & (last_seen != number)
+            sums[key, _DOCUMENTS] += is_whole & (last_seen < document_start)
+            if not is_whole and last_seen < document_start:
+                split_keys[split_count], split_documents[split_count] = key, documents[sentence]
+                split_count += 1
+    return split_keys[:split_count].copy(), split_documents[:split_count].copy()

@@ -1,22 +1,30 @@
-"""Sharing shards out among the tasks of a counting job."""
+"""Divide the shards among the tasks of a counting job."""
 
 import math
 
 from aanspark.corpus.planning import pack
 from aanspark.study.shards import Shard
 
-# Memory in a counting task grows with this, and the shuffle shrinks.
 _TASK_TOKENS = 80_000_000
+"""The most tokens that a task should get. Larger tasks need more memory, but shuffle less."""
 _CORE_TOKENS = 2_000_000
+"""The number of tokens that make one more core worth starting."""
 
 
 def cores_for(shards: list[Shard], cores: int) -> int:
-    """Each further core starts a Python of its own, which a small corpus does not repay."""
+    """Return how many of the cores to use.
+
+    Each core starts a Python process of its own, which takes longer than counting a small corpus.
+    """
     return min(cores, math.ceil(sum(shard.tokens for shard in shards) / _CORE_TOKENS))
 
 
 def group_shards(shards: list[Shard], cores: int, partitions: int | None) -> list[list[Shard]]:
-    """The longest first, so that the cores finish together."""
+    """Return the shards of each task. The largest task is first, so the cores finish together.
+
+    `partitions` is the number of tasks that the user asked for. By default the number is a multiple
+    of `cores`.
+    """
     sizes = [shard.tokens for shard in shards]
     rounds = math.ceil(sum(sizes) / (cores * _TASK_TOKENS))
     share = sum(sizes) / (partitions or cores * rounds)

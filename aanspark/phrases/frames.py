@@ -1,11 +1,16 @@
-"""Matching by dependency arcs. A noun's frame is the noun and the words that belong to it, in
-written order. Patterns are sought in frames, as they otherwise are in sentences."""
+"""Match patterns by dependency arcs instead of by adjacency.
+
+A noun's *frame* is the noun and the words that belong to it, in written order: its modifiers,
+their adverbs and conjunctions, and any commas among them. We lay all frames end to end and search
+them as if each were a sentence. So the same patterns and the same search serve with and without
+arcs, and words that belong to something else do not interrupt a phrase.
+"""
 
 from collections import Counter
 
 import numpy as np
 
-from aanspark.base.arrays import Flags, Positions
+from aanspark.base.arrays import Flags, Positions, spanned
 from aanspark.language.grammar import Choice, Rule, Steps, lemma_option
 from aanspark.language.sentences import (
     ADV,
@@ -17,110 +22,142 @@ from aanspark.language.sentences import (
     Sentences,
 )
 from aanspark.phrases.kinds import Kinds
-from aanspark.phrases.search import LAST, Matches, Search, keys
+from aanspark.phrases.search import ENDS_SENTENCE, Matches, Search, assign_bits, position_keys
 
-_NOUN: Choice = frozenset(["the frame's own noun"])
+_OWN_NOUN: Choice = frozenset(["the frame's own noun"])
+"""This choice replaces that of the slot `noun`, so that no other noun in a frame can fill it."""
 
 
 def has_a_noun(steps: Steps) -> bool:
+    """Return whether the steps have a slot `noun` of exactly one word, as frames require."""
     return [(step.least, step.most) for step in steps if step.slot == "noun"] == [(1, 1)]
 
 
 class Frames:
+    """The frames of all nouns in a text, as a table with a row for each word of each frame."""
+
     def __init__(self, text: Sentences, kinds: Kinds) -> None:
         assert text.arcs is not None
         relations, classes = text.arcs["relation"], kinds.classes[text.tokens]
         heads = np.arange(len(classes), dtype=np.int32) + text.arcs["head"]
-        attached = text.arcs["head"] != 0
-        to_a_noun = attached & (classes[heads] <= PROPN)
-        participles = (relations == CLAUSE) & kinds["past_participle"][text.tokens]
-        modified = np.where(to_a_noun & ((relations == MODIFIER) | participles), heads, -1)
+        has_head = text.arcs["head"] != 0
+        head_is_noun = has_head & (classes[heads] <= PROPN)
+        is_participle = (relations == CLAUSE) & kinds["past_participle"][text.tokens]
+        is_modifier = head_is_noun & ((relations == MODIFIER) | is_participle)
+        modified_noun = np.where(is_modifier, heads, -1)
         conjuncts = np.flatnonzero(relations == CONJUNCT)
-        linked = conjuncts[relations[heads[conjuncts]] == COORDINATOR]
-        heads[linked] = heads[heads[linked]]  # In TIGER, a conjunct depends on its "und".
-        conjoined = _add_conjuncts(modified, heads, conjuncts)
-        self._modified = modified
+        # In the TIGER treebank a conjunct depends on its "und", so skip over that word.
+        via_conjunction = conjuncts[relations[heads[conjuncts]] == COORDINATOR]
+        heads[via_conjunction] = heads[heads[via_conjunction]]
+        is_conjoined = _add_conjuncts(modified_noun, heads, conjuncts)
+        self._modified_noun = modified_noun
+        """For each token of the text, the position of the noun that it modifies, or -1."""
 
-        # An adverb or a grammatical word goes with its noun, or with its modifier's.
-        commas = kinds[lemma_option(",")][text.tokens]
-        lesser = attached & (modified < 0) & (classes >= ADV) & (relations != CONJUNCT)
-        nouns = np.where(lesser, np.where(to_a_noun, heads, modified[heads]), modified)
-        words = np.flatnonzero((nouns >= 0) & ~commas)
-        self._places, self._nouns = _in_order(words, nouns[words], np.flatnonzero(commas))
-        links = (relations == COORDINATOR) | kinds["link"][text.tokens]
-        self._is_noun = self._places == self._nouns
-        self._parts = (commas | links | conjoined)[self._places]
-        """Coordination is never passed over, or its words would look like a stack."""
-        self._modifies = modified[self._places] == self._nouns
-        self._is_conjunct = self._modifies & (relations[self._places] == CONJUNCT)
+        # An adverb or a function word joins the frame of its head: a noun, or a noun's modifier.
+        is_comma = kinds[lemma_option(",")][text.tokens]
+        is_minor = has_head & (modified_noun < 0) & (classes >= ADV) & (relations != CONJUNCT)
+        frame_of_head = np.where(head_is_noun, heads, modified_noun[heads])
+        nouns = np.where(is_minor, frame_of_head, modified_noun)
+        words = np.flatnonzero((nouns >= 0) & ~is_comma)
+
+        # The remaining arrays have an entry for each row of the frames.
+        self._positions, self._nouns = _frame_rows(words, nouns[words], np.flatnonzero(is_comma))
+        is_link = (relations == COORDINATOR) | kinds["link"][text.tokens]
+        self._is_noun = self._positions == self._nouns
+        self._coordinates = (is_comma | is_link | is_conjoined)[self._positions]
+        self._modifies = modified_noun[self._positions] == self._nouns
+        self._is_conjunct = self._modifies & (relations[self._positions] == CONJUNCT)
 
     def find(self, search: Search, steps: Steps, rule: Rule) -> Matches:
-        """`search` is of the text itself, and so are the places of the matches."""
-        own = tuple(step._replace(choice=_NOUN) if step.slot == "noun" else step for step in steps)
-        bits = {choice: 2 << at for at, choice in enumerate(dict.fromkeys(s.choice for s in own))}
-        flags = np.zeros(len(self._places), np.uint16)
-        for choice in bits.keys() - {_NOUN}:
-            flags[search.fitting(self._places, choice) & ~self._is_noun] |= bits[choice]
-        noun = next(step.choice for step in steps if step.slot == "noun")
-        flags[self._is_noun] = bits[_NOUN]
-        rows = np.flatnonzero(((flags != 0) | self._parts) & search.fitting(self._nouns, noun))
-        flags, places = flags[rows], self._places[rows]
-        flags[self._ends(rows, steps)] |= LAST
-        found = _in_the_text(Search(flags, bits).find(own, Rule((own,))), places)
-        nouns, outside = found.slots["noun"], np.zeros(len(found.start), bool)
-        for at, choice in (
-            (found.start - 1, rule.not_preceded_by),
-            (found.stop % max(len(self._modified), 1), rule.not_followed_by),
+        """Return the matches of `steps` within frames, as positions in the text.
+
+        `search` is over the text itself, and tells us which words fit which choice. Words that fit
+        no step are skipped. Words of coordination are never skipped, or *red and white* would look
+        like the stack *red white*.
+        """
+        frame_steps = tuple(
+            step._replace(choice=_OWN_NOUN) if step.slot == "noun" else step for step in steps
+        )
+        bits = assign_bits([step.choice for step in frame_steps])
+        flags = np.zeros(len(self._positions), np.uint16)
+        for choice in bits.keys() - {_OWN_NOUN}:
+            flags[search.fits(self._positions, choice) & ~self._is_noun] |= bits[choice]
+        flags[self._is_noun] = bits[_OWN_NOUN]
+        noun_choice = next(step.choice for step in steps if step.slot == "noun")
+        is_searched = ((flags != 0) | self._coordinates) & search.fits(self._nouns, noun_choice)
+        rows = np.flatnonzero(is_searched)
+        flags = flags[rows]
+        flags[self._breaks_after(rows, steps)] |= ENDS_SENTENCE
+        matches = Search(flags, bits).find(frame_steps, Rule((frame_steps,)))
+        matches = _as_text_positions(matches, self._positions[rows])
+
+        # A forbidden neighbour only counts if it modifies the same noun.
+        nouns, is_forbidden = matches.slots["noun"], np.zeros(len(matches.start), bool)
+        for neighbours, choice in (
+            (matches.start - 1, rule.not_preceded_by),
+            (matches.stop % max(len(self._modified_noun), 1), rule.not_followed_by),
         ):
-            outside |= search.fitting(at, choice) & (self._modified[at] == nouns)
-        return found.at(~outside)
+            modifies_noun = self._modified_noun[neighbours] == nouns
+            is_forbidden |= search.fits(neighbours, choice) & modifies_noun
+        return matches.at(~is_forbidden)
 
-    def coordinating(self, places: Positions, nouns: Positions) -> Flags:
-        """Whether each word is a link, a comma or a conjunct in the frame of its noun."""
-        own = keys(self._nouns[self._parts], self._places[self._parts])
-        return np.isin(keys(nouns, places), own)
+    def coordinating(self, positions: Positions, nouns: Positions) -> Flags:
+        """Return whether each word is a conjunction, comma or conjunct in its noun's frame."""
+        rows = self._coordinates
+        coordinating = position_keys(self._nouns[rows], self._positions[rows])
+        return np.isin(position_keys(nouns, positions), coordinating)
 
-    def _ends(self, rows: Positions, steps: Steps) -> Flags:
-        """After which of these rows no match can go on."""
-        ends = np.diff(self._nouns[rows]) != 0
-        ends |= self._modifies[rows[:-1]] & self._is_conjunct[rows[1:]]  # As in "and/or", unlinked.
-        sizes = Counter[str | None]()
+    def _breaks_after(self, rows: Positions, steps: Steps) -> Flags:
+        """Return, for each of these rows, whether a match may not continue to the next."""
+        breaks = np.diff(self._nouns[rows]) != 0
+        # A conjunct is no stack with the modifier before it, even if no word links the two.
+        breaks |= self._modifies[rows[:-1]] & self._is_conjunct[rows[1:]]
+        slot_sizes = Counter[str]()
         for step in steps:
-            sizes[step.slot] += step.most * bool(step.slot)
-        if max(sizes.values()) > 1:  # A slot of several words is known only by its two ends.
-            ends |= np.diff(self._places[rows]) != 1
-        return np.append(ends, True)[: len(rows)]
+            if step.slot:
+                slot_sizes[step.slot] += step.most
+        # A slot of several words is stored as its start and stop, so it can have no gaps.
+        if max(slot_sizes.values()) > 1:
+            breaks |= np.diff(self._positions[rows]) != 1
+        return np.append(breaks, True)[: len(rows)]
 
 
-def _add_conjuncts(modified: Positions, heads: Positions, conjuncts: Positions) -> Flags:
-    """A modifier's conjunct modifies the same noun. Returns which words are so conjoined."""
-    conjoined = np.zeros(len(modified), bool)
-    while (ready := modified[heads[conjuncts]] >= 0).any():
-        some, conjuncts = conjuncts[ready], conjuncts[~ready]
-        modified[some] = modified[heads[some]]
-        conjoined[some] = conjoined[heads[some]] = True
-    return conjoined
+def _add_conjuncts(modified_noun: Positions, heads: Positions, conjuncts: Positions) -> Flags:
+    """Make each conjunct of a modifier modify the same noun, by updating `modified_noun`.
+
+    Each round follows chains of conjuncts one arc further. Return which tokens are conjoined.
+    """
+    is_conjoined = np.zeros(len(modified_noun), bool)
+    while (head_modifies := modified_noun[heads[conjuncts]] >= 0).any():
+        resolved, conjuncts = conjuncts[head_modifies], conjuncts[~head_modifies]
+        modified_noun[resolved] = modified_noun[heads[resolved]]
+        is_conjoined[resolved] = is_conjoined[heads[resolved]] = True
+    return is_conjoined
 
 
-def _in_order(words: Positions, nouns: Positions, commas: Positions) -> tuple[Positions, Positions]:
-    """The places and the nouns of all frames' words: these, the nouns themselves, and the commas
-    among them, wherever those attach, for parsers differ on that."""
-    own, frames = np.unique(nouns.astype(np.int64), return_inverse=True)
-    first, last = own.copy(), own.copy()
-    np.minimum.at(first, frames, words)
-    np.maximum.at(last, frames, words)
-    first, last = np.searchsorted(commas, first), np.searchsorted(commas, last)
-    counts = last - first
-    inside = commas[np.arange(counts.sum()) + np.repeat(last - np.cumsum(counts), counts)]
-    places = np.concatenate([words, own, inside])
-    owners = np.concatenate([nouns, own, np.repeat(own, counts)])
-    order = np.argsort(keys(owners, places), kind="stable")
-    return places[order], owners[order]
+def _frame_rows(
+    words: Positions, nouns: Positions, commas: Positions
+) -> tuple[Positions, Positions]:
+    """Return the position and the noun of each row of the frames, sorted by noun, then position.
+
+    `words[i]` belongs to `nouns[i]`. A frame also gets its noun and every comma between its first
+    and last word. The commas' own arcs are ignored, because parsers attach commas differently.
+    """
+    frame_nouns, frame_of_word = np.unique(nouns.astype(np.int64), return_inverse=True)
+    first_word, last_word = frame_nouns.copy(), frame_nouns.copy()
+    np.minimum.at(first_word, frame_of_word, words)
+    np.maximum.at(last_word, frame_of_word, words)
+    offsets, inside = spanned(*np.searchsorted(commas, [first_word, last_word]))
+    positions = np.concatenate([words, frame_nouns, commas[inside]])
+    row_nouns = np.concatenate([nouns, frame_nouns, np.repeat(frame_nouns, np.diff(offsets))])
+    order = np.argsort(position_keys(row_nouns, positions), kind="stable")
+    return positions[order], row_nouns[order]
 
 
-def _in_the_text(found: Matches, places: Positions) -> Matches:
-    slots = {name: places[at] for name, at in found.slots.items()}
-    stops = {
-        name: slots[name] + stop - found.slots[name] for name, stop in found.slot_stops.items()
-    }
-    return Matches(places[found.start], places[found.stop - 1] + 1, slots, stops)
+def _as_text_positions(matches: Matches, positions: Positions) -> Matches:
+    """Translate matches from the searched rows to the text. `positions` has each row's token."""
+    slots, slot_stops = {}, {}
+    for name, starts in matches.slots.items():
+        slots[name] = positions[starts]
+        slot_stops[name] = slots[name] + matches.slot_stops[name] - starts
+    return Matches(positions[matches.start], positions[matches.stop - 1] + 1, slots, slot_stops)

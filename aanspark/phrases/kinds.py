@@ -1,7 +1,14 @@
-"""Which of a text's distinct tokens are of a class, lemma, tag or one of the language's kinds."""
+"""Decide which word types fit each option of a pattern: a class, a lemma, a tag or a kind.
 
+A *kind* is a set of words that the language describes, such as `quantifier`. It is worked out once
+for each type and not for each token, since a text has far fewer types.
+"""
+
+from collections.abc import Iterable
+from copy import copy
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 import numpy as np
 import pyarrow as pa
@@ -16,31 +23,49 @@ from aanspark.language.sentences import WORD_CLASSES
 
 
 class Kinds:
+    """The properties of a text's word types. Every array has one entry for each type.
+
+    `kinds["adj"]`, `kinds["'and'"]`, `kinds["<VBN>"]` and `kinds["quantifier"]` are boolean arrays.
+    They are cached, so callers must not change them.
+    """
+
     def __init__(self, types: pa.Table, language: Language) -> None:
         self._types, self._language = types, language
         self.classes = numbers(types["pos"])
         self.lemmas: pa.Array = types["lemma"].combine_chunks()
-        self._known: dict[str, Flags] = {}
-        self._values: dict[str, NDArray[np.uint16]] = {}
+        self._cache: dict[str, Flags] = {}
+        self._feature_values: dict[str, NDArray[np.uint16]] = {}
 
     @cached_property
     def written(self) -> pa.Array:
+        """Each type's form, exactly as it was written."""
         return self._types["form"].combine_chunks()
 
     @cached_property
     def forms(self) -> pa.Array:
-        """Normalised, as the lemmas are."""
+        """Each type's form, normalised in the same way as the lemmas."""
         return normalise_all(self.written)
 
     @cached_property
     def inflected(self) -> Flags:
+        """Whether each type's form differs from its lemma."""
         return flags(pc.not_equal(self.forms, self.lemmas))
 
     def __getitem__(self, option: str) -> Flags:
-        """A flag for each type. No word is of a kind that the language does not declare."""
-        if option not in self._known:
-            self._known[option] = self._find(option)
-        return self._known[option]
+        """Return whether each type fits the option. A kind that the language lacks has no words."""
+        if option not in self._cache:
+            self._cache[option] = self._find(option)
+        return self._cache[option]
+
+    def any_of(self, options: Iterable[str]) -> Flags:
+        """Return whether each type fits at least one of the options."""
+        return reduce(or_, (self[option] for option in options))
+
+    def with_kind(self, name: str, is_of_kind: Flags) -> "Kinds":
+        """Return a copy that has one more kind, given as a flag for each type."""
+        extended = copy(self)
+        extended._cache = self._cache | {name: is_of_kind}
+        return extended
 
     def _find(self, option: str) -> Flags:
         if option in WORD_CLASSES:
@@ -48,25 +73,29 @@ class Kinds:
         if option[0] == "'":
             return flags(among(self.lemmas, [option[1:-1]]))
         if option[0] == "<":
-            return self._tagged((option[1:-1],))
-        found = np.full(len(self.classes), option == ANY)
+            return self._has_tag((option[1:-1],))
+        is_of_kind = np.full(len(self.classes), option == ANY)
         for description in self._language.kinds.get(option, ()):
-            found[self._fitting(description)] = True
-        return found
+            is_of_kind[self._types_fitting(description)] = True
+        return is_of_kind
 
-    def values(self, feature: str) -> NDArray[np.uint16]:
-        """A bit for each value that a type can have. One that shows none can have any."""
-        if feature not in self._values:
+    def feature_values(self, feature: str) -> NDArray[np.uint16]:
+        """Return a bit set for each type: the values, say of `gender`, that the type can have.
+
+        A type that shows no value of the feature gets all bits, so that it agrees with anything.
+        """
+        if feature not in self._feature_values:
             bits = np.zeros(len(self.classes), np.uint16)
-            for place, kind in enumerate(self._language.agreement[feature].values()):
+            for index, kind in enumerate(self._language.agreement[feature].values()):
                 for description in kind:
-                    bits[self._fitting(description)] |= 1 << place
-            self._values[feature] = np.where(bits, bits, ~bits)
-        return self._values[feature]
+                    bits[self._types_fitting(description)] |= 1 << index
+            self._feature_values[feature] = np.where(bits, bits, ~bits)
+        return self._feature_values[feature]
 
     @cached_property
     def spellings(self) -> pa.Array:
-        """What each type goes by as a participle: its form, without the endings of agreement."""
+        """The name of each type when it is counted as a participle: its form, without any ending
+        that marks agreement."""
         participles = self._language.participles
         if not participles.endings:
             return self.forms
@@ -74,49 +103,58 @@ class Kinds:
         forms = taken(self.forms, rows).to_pylist()
         return replaced(self.forms, rows, strings(list(map(participles.spelt, forms))))
 
-    def _fitting(self, wanted: Description) -> Positions:
-        """The cheap conditions come first, and leave few strings to look at."""
-        keep = np.logical_or.reduce([self[name] for name in wanted.classes or [ANY]])
-        if wanted.tags:
-            keep &= self._tagged(wanted.tags)
-        if wanted.except_tags:
-            keep &= ~self._tagged(wanted.except_tags)
-        if wanted.inflected is not None:
-            keep &= self.inflected == wanted.inflected
-        if wanted.lemmas:
+    def _types_fitting(self, description: Description) -> Positions:
+        """Return the types that meet all conditions of one description from the language's data.
+
+        The cheap conditions are tested first, so that few strings are left to compare.
+        """
+        keep = self.any_of(description.classes or [ANY]).copy()
+        if description.tags:
+            keep &= self._has_tag(description.tags)
+        if description.except_tags:
+            keep &= ~self._has_tag(description.except_tags)
+        if description.inflected is not None:
+            keep &= self.inflected == description.inflected
+        if description.lemmas:
             keep &= self._listed_lemmas
         rows = np.flatnonzero(keep)
-        if wanted.lemmas:
-            rows = rows[flags(among(taken(self.lemmas, rows), wanted.lemmas))]
-        if wanted.except_lemmas:
-            rows = rows[~flags(among(taken(self.lemmas, rows), wanted.except_lemmas))]
-        if wanted.forms:
-            rows = rows[flags(among(taken(self.forms, rows), wanted.forms))]
-        if wanted.endings:
-            rows = rows[_ending(taken(self.forms, rows), wanted.endings)]
-        if wanted.except_endings:
-            rows = rows[~_ending(taken(self.forms, rows), wanted.except_endings)]
-        if wanted.lemma_endings:
-            rows = rows[_ending(taken(self.lemmas, rows), wanted.lemma_endings)]
+        if description.lemmas:
+            rows = rows[flags(among(taken(self.lemmas, rows), description.lemmas))]
+        if description.except_lemmas:
+            rows = rows[~flags(among(taken(self.lemmas, rows), description.except_lemmas))]
+        if description.forms:
+            rows = rows[flags(among(taken(self.forms, rows), description.forms))]
+        if description.endings:
+            rows = rows[_ends_with_any(taken(self.forms, rows), description.endings)]
+        if description.except_endings:
+            rows = rows[~_ends_with_any(taken(self.forms, rows), description.except_endings)]
+        if description.lemma_endings:
+            rows = rows[_ends_with_any(taken(self.lemmas, rows), description.lemma_endings)]
         return rows
 
     @cached_property
     def _listed_lemmas(self) -> Flags:
+        """Whether any description lists each type's lemma. This one pass spares each description a
+        pass over all lemmas."""
         kinds = [*self._language.kinds.values()]
         kinds += [kind for values in self._language.agreement.values() for kind in values.values()]
-        return flags(among(self.lemmas, {w for kind in kinds for d in kind for w in d.lemmas}))
+        listed: set[str] = set()
+        for kind in kinds:
+            for description in kind:
+                listed.update(description.lemmas)
+        return flags(among(self.lemmas, listed))
 
     @cached_property
     def _tags(self) -> pa.DictionaryArray:
         return self._types["tag"].combine_chunks().dictionary_encode()
 
-    def _tagged(self, patterns: tuple[str, ...]) -> Flags:
-        """Letter case is ignored, and `*` stands for anything."""
-        plain = [pattern.upper().replace("[", "[[]").replace("?", "[?]") for pattern in patterns]
+    def _has_tag(self, patterns: tuple[str, ...]) -> Flags:
+        """Return whether each type's tag fits a pattern. Case is ignored and `*` is a wildcard."""
+        escaped = [pattern.upper().replace("[", "[[]").replace("?", "[?]") for pattern in patterns]
         tags = self._tags.dictionary.to_pylist()
-        fits = [any(fnmatchcase(tag.upper(), pattern) for pattern in plain) for tag in tags]
+        fits = [any(fnmatchcase(tag.upper(), pattern) for pattern in escaped) for tag in tags]
         return np.array(fits, bool)[numbers(self._tags.indices)]
 
 
-def _ending(words: pa.Array, endings: tuple[str, ...]) -> Flags:
+def _ends_with_any(words: pa.Array, endings: tuple[str, ...]) -> Flags:
     return np.logical_or.reduce([flags(pc.ends_with(words, ending)) for ending in endings])

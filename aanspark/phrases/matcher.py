@@ -1,9 +1,8 @@
-"""The one matcher of patterns."""
+"""Match patterns in tagged sentences. Counting, `inspect`, `examples` and `check` all use this."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -15,25 +14,65 @@ from aanspark.language.schema import Language
 from aanspark.language.sentences import ADJ, Sentences
 from aanspark.phrases.frames import Frames, has_a_noun
 from aanspark.phrases.kinds import Kinds
-from aanspark.phrases.search import LAST, Matches, Search, keys
+from aanspark.phrases.search import ENDS_SENTENCE, Matches, Search, assign_bits, position_keys
 
 __all__ = ["Matcher", "Matches", "participles_as_adjectives"]
 
-LEADING_UP_TO_A_NOUN = ("past_participle", "present_participle", "adj", "adv", "joins_modifiers")
+_AROUND_A_PARTICIPLE = ("past_participle", "present_participle", "adj", "adv", "joins_modifiers")
 """The kinds of word that may stand between a participle and the words that show it to be one."""
+_MOST_CHOICES = 63
+"""A token's flags are one integer of at most 64 bits, and one bit marks the end of a sentence."""
 
 
 class Matcher:
+    """Finds the matches of rules in one batch of sentences.
+
+    Args:
+        text: The sentences.
+        language: The language that defines the kinds of word named in the rules.
+        rules: Every rule that will be passed to `find`. The text is prepared once for them all.
+        kinds: The kinds of `text.types`, if they have been worked out already.
+    """
+
     def __init__(
         self, text: Sentences, language: Language, rules: Iterable[Rule], kinds: Kinds | None = None
     ) -> None:
-        """`rules` are all that will be asked for."""
         self.text, self._language = text, language
         self.kinds = kinds or Kinds(text.types, language)
-        choices = dict.fromkeys(choice for rule in rules for choice in rule.choices())
-        if len(choices) > 63:
-            raise InputError("The patterns use over 63 different choices of words. Disable some.")
-        self._search = self._searching(choices)
+        choices = [choice for rule in rules for choice in rule.choices()]
+        if len(set(choices)) > _MOST_CHOICES:
+            raise InputError(
+                f"The patterns use over {_MOST_CHOICES} different choices of words. Disable some."
+            )
+        self._search = self._prepare_search(choices)
+
+    def find(self, rule: Rule) -> Matches:
+        """Return the rule's matches.
+
+        If the text has dependency arcs and the rule can use them, a match is made of words that
+        belong to one noun, and other words may stand between its slots.
+        """
+        if not self._uses_arcs(rule):
+            return self._find_adjacent(self._search, rule)
+        alternatives = [self._frames.find(self._search, steps, rule) for steps in rule.alternatives]
+        keys = [position_keys(matches.stop, matches.slots["noun"]) for matches in alternatives]
+        return _merge_alternatives(alternatives, keys)
+
+    @cached_property
+    def participles(self) -> Positions:
+        """The positions of the participles that modify a noun.
+
+        This is the only kind of word that depends on its context, so `Kinds` cannot decide it. A
+        language may give a rule for it; otherwise `aanspark.phrases.participles` decides.
+        """
+        rule = self._language.participles.rule
+        if not rule.alternatives:
+            from aanspark.phrases.participles import prenominal  # Most queries do without numba.
+
+            return prenominal(self.text, self.kinds)
+        search = self._prepare_search(list(rule.choices()), mark_participles=False)
+        positions = np.unique(self._find_adjacent(search, rule).slots[PARTICIPLE])
+        return positions[self.kinds["verb"][self.text.tokens[positions]]]
 
     def on(self, text: Sentences, rules: Iterable[Rule]) -> "Matcher":
         """Return a matcher for other sentences that have the same table of word types."""
@@ -54,8 +93,8 @@ class Matcher:
         rules = [*rules, self._language.participles.rule]
         options = {option for rule in rules for choice in rule.choices() for option in choice}
         if PARTICIPLE in options:
-            options |= set(LEADING_UP_TO_A_NOUN)
-        is_asked_for = reduce(or_, map(self.kinds.__getitem__, options))
+            options |= set(_AROUND_A_PARTICIPLE)
+        is_asked_for = self.kinds.any_of(options)
         edges = []
         for edge, limit, step in ((start.copy(), opening, -1), (stop - 1, closing - 1, 1)):
             growing = np.arange(len(edge))
@@ -65,50 +104,38 @@ class Matcher:
             edges.append(edge)
         return edges[0], edges[1] + 1
 
-    def _searching(self, choices: Iterable[Choice], participles: bool = True) -> Search:
-        bits = {choice: 2 << at for at, choice in enumerate(dict.fromkeys(choices))}
-        text = self.text
-        of_type: np.ndarray = np.zeros(len(text.types), np.min_scalar_type(1 << len(bits)))
+    def excepted(self, rule: Rule, slots: Mapping[str, Positions]) -> Flags:
+        """Return whether the rule's `unless` excludes each phrase whose slots hold these words.
+
+        The exceptions make up for having no arcs, so they do not apply where arcs are used.
+        """
+        if self._uses_arcs(rule):
+            rule = rule._replace(unless=())
+        return _excepted(self._search, rule, slots)
+
+    def passed_over(self, rule: Rule, positions: Positions, nouns: Positions) -> Flags:
+        """Return whether each word between the slots of a match is no part of the phrase.
+
+        `nouns` has the position of the noun of each word's match. Only arcs pass over words.
+        """
+        if not self._uses_arcs(rule):
+            return np.zeros(len(positions), bool)
+        return ~self._frames.coordinating(positions, nouns)
+
+    def _prepare_search(self, choices: list[Choice], mark_participles: bool = True) -> Search:
+        """Work out which of the choices each type fits, and copy that to the type's tokens."""
+        bits, text = assign_bits(choices), self.text
+        type_flags: np.ndarray = np.zeros(len(text.types), np.min_scalar_type(1 << len(bits)))
         for choice, bit in bits.items():
-            of_type |= reduce(or_, map(self.kinds.__getitem__, choice)) * of_type.dtype.type(bit)
-        flags = looked_up(of_type, text.tokens)
-        flags[text.offsets[1:] - 1] |= LAST
-        if participles and (own := sum(b for choice, b in bits.items() if PARTICIPLE in choice)):
-            flags[self.participles] |= own
+            type_flags |= self.kinds.any_of(choice) * type_flags.dtype.type(bit)
+        flags = looked_up(type_flags, text.tokens)
+        flags[text.offsets[1:] - 1] |= ENDS_SENTENCE
+        participle_bits = sum(bit for choice, bit in bits.items() if PARTICIPLE in choice)
+        if mark_participles and participle_bits:
+            flags[self.participles] |= participle_bits
         return Search(flags, bits)
 
-    @cached_property
-    def participles(self) -> Positions:
-        """The one kind that depends on the words around it."""
-        rule = self._language.participles.rule
-        if not rule.alternatives:
-            from aanspark.phrases.participles import prenominal  # Most queries do without numba.
-
-            return prenominal(self.text, self.kinds)
-        search = self._searching(rule.choices(), participles=False)
-        found = np.unique(self._adjacent(search, rule).slots[PARTICIPLE])
-        return found[self.kinds["verb"][self.text.tokens[found]]]
-
-    def find(self, rule: Rule) -> Matches:
-        """By the text's arcs, if it has any. Then other words may stand between the slots."""
-        if not self._by_arcs(rule):
-            return self._adjacent(self._search, rule)
-        found = [self._frames.find(self._search, steps, rule) for steps in rule.alternatives]
-        return _merged(found, [keys(matches.stop, matches.slots["noun"]) for matches in found])
-
-    def excepted(self, rule: Rule, slots: Mapping[str, Positions]) -> Flags:
-        """Whether the rule's `unless` holds of the words at these places."""
-        return _excepted(
-            self._search, rule._replace(unless=()) if self._by_arcs(rule) else rule, slots
-        )
-
-    def passed_over(self, rule: Rule, places: Positions, nouns: Positions) -> Flags:
-        """Whether words between the slots of the rule's matches are no part of the phrase."""
-        if not self._by_arcs(rule):
-            return np.zeros(len(places), bool)
-        return ~self._frames.coordinating(places, nouns)
-
-    def _by_arcs(self, rule: Rule) -> bool:
+    def _uses_arcs(self, rule: Rule) -> bool:
         has_arcs = self.text.arcs is not None
         return has_arcs and rule.by_arcs and all(map(has_a_noun, rule.alternatives))
 
@@ -116,55 +143,77 @@ class Matcher:
     def _frames(self) -> Frames:
         return Frames(self.text, self.kinds)
 
-    def _adjacent(self, search: Search, rule: Rule) -> Matches:
-        found = [search.find(steps, rule) for steps in rule.alternatives]
-        if rule.agree or rule.unless:
-            found = [
-                m.at(self._agreeing(rule, m) & ~_excepted(search, rule, m.slots)) for m in found
-            ]
-        return found[0] if len(found) == 1 else _merged(found, [matches.stop for matches in found])
+    def _find_adjacent(self, search: Search, rule: Rule) -> Matches:
+        """Return the matches among neighbouring words that agree and are not exceptions."""
+        alternatives = []
+        for steps in rule.alternatives:
+            matches = search.find(steps, rule)
+            if rule.agree or rule.unless:
+                is_excepted = _excepted(search, rule, matches.slots)
+                matches = matches.at(self._agrees(rule, matches) & ~is_excepted)
+            alternatives.append(matches)
+        if len(alternatives) == 1:
+            return alternatives[0]
+        return _merge_alternatives(alternatives, [matches.stop for matches in alternatives])
 
-    def _agreeing(self, rule: Rule, found: Matches) -> Flags:
-        agreeing = np.ones(len(found.start), bool)
+    def _agrees(self, rule: Rule, matches: Matches) -> Flags:
+        """Return whether the slot words of each match share a value of each feature in `agree`."""
+        agrees = np.ones(len(matches.start), bool)
         for feature in rule.agree:
-            values = self.kinds.values(feature)
-            shared = np.full(len(agreeing), ~np.uint16(0))
-            for name, at in found.slots.items():
-                lengths = found.slot_stops[name] - at
-                for step in range(lengths.max(initial=0)):
-                    rows = np.flatnonzero(lengths > step)
-                    shared[rows] &= values[self.text.tokens[at[rows] + step]]
-            agreeing &= shared != 0
-        return agreeing
+            values_of_type = self.kinds.feature_values(feature)
+            shared_values = np.full(len(agrees), ~np.uint16(0))
+            for name, starts in matches.slots.items():
+                lengths = matches.slot_stops[name] - starts
+                for offset in range(lengths.max(initial=0)):
+                    rows = np.flatnonzero(lengths > offset)
+                    shared_values[rows] &= values_of_type[self.text.tokens[starts[rows] + offset]]
+            agrees &= shared_values != 0
+        return agrees
 
 
 def _excepted(search: Search, rule: Rule, slots: Mapping[str, Positions]) -> Flags:
-    excepted = np.zeros(len(next(iter(slots.values()))), bool)
+    """Return whether a match of one of `rule.unless` has the same words in the slots it names."""
+    phrase_count = len(next(iter(slots.values())))
+    is_excepted = np.zeros(phrase_count, bool)
     for steps in rule.unless:
-        theirs = search.find(steps, Rule((steps,))).slots
-        excepted |= np.isin(keys(*(slots[name] for name in theirs)), keys(*theirs.values()))
-    return excepted
+        exceptions = search.find(steps, Rule((steps,))).slots
+        phrase_keys = position_keys(*(slots[name] for name in exceptions))
+        is_excepted |= np.isin(phrase_keys, position_keys(*exceptions.values()))
+    return is_excepted
 
 
-def _merged(found: list[Matches], order: list[Positions]) -> Matches:
-    """Of the matches that have the same place in the `order`, the first alternative's."""
-    start, stop = (np.concatenate([matches[at] for matches in found]) for at in range(2))
-    slots = (
-        {name: np.concatenate([own[name] for own in part]) for name in part[0]}
-        for part in ([m.slots for m in found], [m.slot_stops for m in found])
-    )
-    return Matches(start, stop, *slots).at(np.unique(np.concatenate(order), return_index=True)[1])
+def _merge_alternatives(alternatives: list[Matches], keys: list[Positions]) -> Matches:
+    """Join the matches of a rule's alternatives, and sort them by their `keys`.
+
+    Where several matches have the same key, only that of the earliest alternative is kept.
+    """
+    slots, slot_stops = {}, {}
+    for name in alternatives[0].slots:
+        slots[name] = np.concatenate([matches.slots[name] for matches in alternatives])
+        slot_stops[name] = np.concatenate([matches.slot_stops[name] for matches in alternatives])
+    start = np.concatenate([matches.start for matches in alternatives])
+    stop = np.concatenate([matches.stop for matches in alternatives])
+    _, first_of_each_key = np.unique(np.concatenate(keys), return_index=True)
+    return Matches(start, stop, slots, slot_stops).at(first_of_each_key)
 
 
 def participles_as_adjectives(sentences: Sentences, language: Language) -> Sentences:
-    """Such a participle keeps its tag, and takes its form as its lemma, as an adjective would."""
+    """Return the sentences with each participle that modifies a noun turned into an adjective.
+
+    The word keeps its tag. Its form becomes its lemma, so that we count *estimated* and not
+    *estimate*. New types are added for these tokens, since other tokens of the old ones stay verbs.
+    """
     if not len(sentences):
         return sentences
     types, matcher = sentences.types, Matcher(sentences, language, [])
-    rows, numbers = np.unique(sentences.tokens[matcher.participles], return_inverse=True)
-    lemmas, classes = matcher.kinds.spellings.take(rows), pa.array(np.full(len(rows), ADJ, np.int8))
-    columns = [types["form"].take(rows), lemmas, types["tag"].take(rows), classes]
+    old_types, new_type = np.unique(sentences.tokens[matcher.participles], return_inverse=True)
+    columns = [
+        types["form"].take(old_types),
+        matcher.kinds.spellings.take(old_types),
+        types["tag"].take(old_types),
+        pa.array(np.full(len(old_types), ADJ, np.int8)),
+    ]
     tokens = sentences.tokens.copy()
-    tokens[matcher.participles] = len(types) + numbers
+    tokens[matcher.participles] = len(types) + new_type
     types = pa.concat_tables([types, pa.Table.from_arrays(columns, schema=types.schema)])
     return replace(sentences, types=types.combine_chunks(), tokens=tokens)

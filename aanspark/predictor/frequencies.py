@@ -15,7 +15,7 @@ from aanspark.base.threads import each
 from aanspark.language.schema import Language
 from aanspark.language.sentences import WORD_CLASSES
 from aanspark.predictor.lemmas import Columns, lemma_ids, pool
-from aanspark.study.schemas.ordering import KINDS
+from aanspark.study.schemas.ordering import PREDICTOR_KINDS
 
 Pieces = Callable[[str, list[str] | None], Iterator[pa.Table]]
 """As `StudyFolder.row_groups`, with at least one piece."""
@@ -90,7 +90,9 @@ def read_counts(
     early = ("words", "lone_adjectives", "modifiers", *pairs)
     tables = dict(zip(early, each(read, early), strict=True))
     words = _vocabulary(tables, pairs, data.by_lemma, limits)
-    labels: dict[str, Sequence[str]] = dict.fromkeys(("kind", "first_kind", "second_kind"), KINDS)
+    labels: dict[str, Sequence[str]] = dict.fromkeys(
+        ("kind", "first_kind", "second_kind"), PREDICTOR_KINDS
+    )
     labels |= {"pos": WORD_CLASSES, "before": data.labels_before, "after": data.labels_after}
     found = each(lambda n: _as_ids(tables.pop(n) if n in early else read(n), words, labels), names)
     columns = dict(zip(names, found, strict=True))

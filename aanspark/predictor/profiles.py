@@ -10,7 +10,7 @@ from aanspark.language.sentences import ADJ, NOUN, PROPN, VERB, WORD_CLASSES
 from aanspark.predictor.evidence import lean
 from aanspark.predictor.frequencies import Frequencies
 from aanspark.space.svd import truncated_svd
-from aanspark.study.schemas.ordering import KINDS
+from aanspark.study.schemas.ordering import PREDICTOR_KINDS
 
 NOUN_DIMENSIONS, _PARTNER_DIMENSIONS = 32, 16
 
@@ -41,7 +41,7 @@ def class_counts(counted: Frequencies) -> np.ndarray:
 def _as_modifier(counted: Frequencies) -> tuple[np.ndarray, np.ndarray]:
     """By kind, each form's uses as a noun's only modifier, and each lemma's among several."""
     lone, mixed = counted.tables["lone_modifiers"], counted.tables["modifiers"]
-    shape = len(counted.words), len(KINDS)
+    shape = len(counted.words), len(PREDICTOR_KINDS)
     each = mixed["count"] / (mixed["modifiers"] - 1)  # A word is in a row with each of the others.
     among = sum(_sums(mixed[s], mixed[f"{s}_kind"], each, shape) for s in ("first", "second"))
     return _sums(lone["form"], lone["kind"], lone["count"], shape), np.asarray(among)

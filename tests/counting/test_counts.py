@@ -92,7 +92,9 @@ def test_more_contexts_than_fit_in_16_bits():
     items, contexts = np.array([0, -1], np.int32), np.array([-1, 69_999], np.int32)
     no_phrases = np.empty(0, np.int32), np.empty(0, np.int64)
     found = row_sums.list_occurrences(tokens, offsets, items, contexts, *no_phrases, 70_000)
-    blocks = list(row_sums.Index([found], 1).blocks(0, 1, np.full((1, 3), -1, np.int32), 70_000))
+    blocks = list(
+        row_sums.OccurrenceIndex([found], 1).blocks(0, 1, np.full((1, 3), -1, np.int32), 70_000)
+    )
     [merged] = row_sums.merge_blocks(blocks, 0, 1, 70_000)
     assert [column.tolist() for column in merged] == [[0], [69_999], [2]]
 
@@ -240,7 +242,7 @@ def test_many_files_are_probed_by_tasks_and_only_to_be_read(tmp_path, monkeypatc
 
 def test_frequency_tables_have_plain_columns_and_the_commonest_rows_first(tmp_path, monkeypatch):
     monkeypatch.setattr(merging, "_ROW_GROUP", 7)
-    monkeypatch.setattr(merging, "_USUAL_COUNT", 5)
+    monkeypatch.setattr(merging, "_COUNT_CAP", 5)
     study, expected = count(tmp_path, generate(300), spark__partitions=2)
     assert naive.stored(study) == expected
     for name in ("words", "an", "stacks", "lone_adjectives"):
@@ -285,6 +287,6 @@ def test_what_tasks_yield_holds_no_more_memory_than_it_uses(tmp_path, monkeypatc
 
     study, expected = count(tmp_path, generate(1000), Recording(), spark__partitions=5)
     assert naive.stored(study) == expected
-    assert sum(isinstance(value, row_sums.Block) for _, value in yielded) >= 5
+    assert sum(isinstance(value, row_sums.RowBlock) for _, value in yielded) >= 5
     for array in arrays_in(yielded):
         assert not isinstance(array.base, np.ndarray) or array.base.nbytes == array.nbytes

@@ -5,7 +5,7 @@ import pytest
 from aanspark.base.errors import InputError
 from aanspark.corpus.reading import read
 from aanspark.phrases.matcher import Matcher
-from aanspark.predictor.extraction import pairs_of
+from aanspark.phrases.runs import find_pairs
 from aanspark.settings.loading import load_settings
 from tests.corpus.samples import source_of, write
 
@@ -89,7 +89,7 @@ def test_the_phrases_of(tmp_path, code):
             source = source_for(tmp_path, code, text, tagset)
             matcher, found = Matcher(next(read(source)).sentences, source.language, rules), []
             for name, pattern in patterns.items():
-                strict = pairs_of(matcher, pattern).strict
+                strict = find_pairs(matcher, pattern).strict
                 found += [name if own else f"+{name}" for own in strict]
             assert (tagset, text, sorted(found)) == (tagset, text, sorted(expected.split()))
 

@@ -69,8 +69,8 @@ def test_it_finds_the_longest_match_at_each_word(
     monkeypatch, sentences, alternatives, before, after
 ):
     monkeypatch.setattr(arrays, "_AT_ONCE", 8)
-    monkeypatch.setattr(search, "_AT_ONCE", 8)
-    monkeypatch.setattr(search, "_WORDS_AT_ONCE", 1)
+    monkeypatch.setattr(search, "_BATCH_TOKENS", 8)
+    monkeypatch.setattr(search, "_BATCH_INTEGERS", 1)
     sentences = sentences * 7  # So that matches span the integers that hold 64 tokens each.
     tokens = np.array([LETTERS.index(letter) for letter in "".join(sentences)], np.int32)
     offsets = np.cumsum([0, *map(len, sentences)])

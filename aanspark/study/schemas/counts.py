@@ -4,8 +4,17 @@ import pyarrow as pa
 
 from aanspark.study.schemas.table import COUNT, FLAG, ID, REAL, SUMS, TEXT, table
 
-KINDS = ("noun", "name", "adjective", "verb", "adverb", "other", "quantifier", "participle")
-"""Of the modifiers in `occurrences`. The first six are in the order of the word classes."""
+OCCURRENCE_KINDS = (
+    "noun",
+    "name",
+    "adjective",
+    "verb",
+    "adverb",
+    "other",
+    "quantifier",
+    "participle",
+)
+"""The kinds of modifier in `occurrences`. The first six are in the order of the word classes."""
 _SHARES = dict.fromkeys(["count", "reverse_count", "texts"], COUNT)
 _SHARES |= dict.fromkeys(["share", "low", "high"], REAL) | {"pattern": TEXT}
 FIELDS = pa.list_(pa.struct(dict.fromkeys(["name", "kind", "value"], TEXT)))

@@ -5,7 +5,8 @@ import pyarrow as pa
 from aanspark.study.schemas.table import COUNT, FLAG, ID, REAL, SUMS, TEXT, table
 
 LONGEST_RUN = 5
-KINDS = ("noun", "propn", "adj", "participle", "number")
+PREDICTOR_KINDS = ("noun", "propn", "adj", "participle", "number")
+"""The kinds of modifier in `modifiers` and `lone_modifiers`, which the predictor tells apart."""
 
 TABLES = {
     "stacks": table(

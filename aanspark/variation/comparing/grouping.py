@@ -17,7 +17,7 @@ from aanspark.study.migrations import NO_REVERSIBILITY
 from aanspark.study.query.conditions import Condition
 from aanspark.study.query.documents import Documents, StudyDocuments
 from aanspark.study.query.typed import KIND_OF_CLASS
-from aanspark.study.schemas.counts import KINDS
+from aanspark.study.schemas.counts import OCCURRENCE_KINDS
 from aanspark.variation.comparing.bins import MISSING, Bin, binned, scale_for
 from aanspark.variation.flexibility.uses import (
     RUN,
@@ -100,8 +100,10 @@ def selection_of(
         return Selection(pattern, ("adjective",) * of_adjectives)
     names = (kinds if isinstance(kinds, str) else ",".join(kinds)).lower().split(",")
     chosen = tuple(dict.fromkeys(KIND_OF_CLASS.get(name, name) for name in map(str.strip, names)))
-    if unknown := set(chosen) - {*KINDS, "any"}:
-        raise InputError(f"--kind {min(unknown)!r}: choose from {', '.join(KINDS)} and any.")
+    if unknown := set(chosen) - {*OCCURRENCE_KINDS, "any"}:
+        raise InputError(
+            f"--kind {min(unknown)!r}: choose from {', '.join(OCCURRENCE_KINDS)} and any."
+        )
     return Selection(pattern, () if "any" in chosen else chosen)
 
 

@@ -19,7 +19,7 @@ from aanspark.base.arrays import (
 from aanspark.base.errors import InputError
 from aanspark.settings.patterns import Pattern
 from aanspark.study.folder import StudyFolder
-from aanspark.study.schemas.counts import KINDS
+from aanspark.study.schemas.counts import OCCURRENCE_KINDS
 
 RUN = 200
 """Sentences that stand for a text, in a file that does not mark its texts."""
@@ -93,7 +93,7 @@ def read_uses(study: StudyFolder, selection: Selection) -> pa.Table:
     uses may enter a statistic on order. If a tenth or more of a pair's uses have a noun, but not
     all, this must hold whichever way the words are tagged. Rarer nouns are the tagger's slips.
     """
-    return study.query(_USES, pattern=selection.pattern, kinds=selection.kinds or KINDS)
+    return study.query(_USES, pattern=selection.pattern, kinds=selection.kinds or OCCURRENCE_KINDS)
 
 
 def unmarked(documents: pa.Table) -> Flags:

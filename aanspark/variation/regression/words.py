@@ -11,11 +11,11 @@ from aanspark.base.arrays import index_of
 from aanspark.language.schema import Language
 from aanspark.language.sentences import WORD_CLASSES
 from aanspark.language.stress import stress_dictionary
-from aanspark.study.schemas.counts import KINDS
+from aanspark.study.schemas.counts import OCCURRENCE_KINDS
 from aanspark.variation.regression.association import Association
 from aanspark.variation.regression.uses import Uses
 
-_KINDS = dict(zip(WORD_CLASSES, KINDS, strict=False))
+_KINDS = dict(zip(WORD_CLASSES, OCCURRENCE_KINDS, strict=False))
 _CLASSES = {kind: pos for pos, kind in _KINDS.items()} | {"quantifier": "adj", "participle": "adj"}
 _SHORTEST_STEM, _FEWEST_BASE_USES, _RAREST_BASE = 4, 5, 0.05
 _SOUNDS = pa.schema(
