@@ -115,7 +115,9 @@ def read_counts(
     early = ("words", "lone_adjectives", "modifiers", *pairs)
     tables = dict(zip(early, each(read, early), strict=True))
     words = _vocabulary(tables, pairs, data.by_lemma, limits)
-    labels: dict[str, Sequence[str]] = dict.fromkeys(("kind", "first_kind", "second_kind"), KINDS)
+    labels: dict[str, Sequence[str]] = dict.fromkeys(
+        ("kind", "first_kind", "second_kind"), PREDICTOR_KINDS
+    )
     labels |= {"pos": WORD_CLASSES, "before": data.labels_before, "after": data.labels_after}
 
     def read_ids(name: str) -> Columns:

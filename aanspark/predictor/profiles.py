@@ -10,7 +10,7 @@ from aanspark.language.sentences import ADJ, NOUN, PROPN, VERB, WORD_CLASSES
 from aanspark.predictor.evidence import lean
 from aanspark.predictor.frequencies import Frequencies
 from aanspark.space.svd import truncated_svd
-from aanspark.study.schemas.ordering import KINDS
+from aanspark.study.schemas.ordering import PREDICTOR_KINDS
 
 NOUN_DIMENSIONS, _PARTNER_DIMENSIONS = 32, 16
 
