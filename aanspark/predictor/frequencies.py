@@ -20,7 +20,7 @@ from aanspark.language.schema.predictor import PredictorData
 from aanspark.language.sentences import ADJ, WORD_CLASSES
 from aanspark.predictor.evidence import UNKNOWN
 from aanspark.predictor.spelling import citation_forms
-from aanspark.study.schemas.ordering import KINDS
+from aanspark.study.schemas.ordering import PREDICTOR_KINDS
 
 Pieces = Callable[[str, list[str] | None], Iterator[pa.Table]]
 """A function like `StudyFolder.row_groups` that yields at least one piece of the named table."""

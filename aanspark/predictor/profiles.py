@@ -45,11 +45,11 @@ def class_counts(counted: Frequencies) -> np.ndarray:
 
 
 def _as_modifier(counted: Frequencies) -> tuple[np.ndarray, np.ndarray]:
-    """Return two matrices of words by `KINDS`: each form's uses as a noun's only modifier, and each
+    """Return two matrices of words by `PREDICTOR_KINDS`: each form's uses as a noun's only modifier, and each
     lemma's uses among several modifiers.
     """
     lone, mixed = counted.tables["lone_modifiers"], counted.tables["modifiers"]
-    shape = len(counted.words), len(KINDS)
+    shape = len(counted.words), len(PREDICTOR_KINDS)
     # One use of a word makes a row with each of the other modifiers, so divide by their number.
     each = mixed["count"] / (mixed["modifiers"] - 1)
     among = sum(_sums(mixed[s], mixed[f"{s}_kind"], each, shape) for s in ("first", "second"))

@@ -4,8 +4,8 @@ import pytest
 
 from aanspark.base.errors import InputError
 from aanspark.corpus.reading import read
-from aanspark.counting.pairs import find_pairs
 from aanspark.phrases.matcher import Matcher
+from aanspark.phrases.runs import find_pairs
 from aanspark.settings.loading import load_settings
 from tests.corpus.samples import source_of, write
 

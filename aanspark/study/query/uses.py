@@ -19,7 +19,7 @@ from aanspark.base.errors import InputError
 from aanspark.settings.patterns import STUDIED, Pattern
 from aanspark.study.folder import StudyFolder
 from aanspark.study.query.typed import KIND_OF_CLASS
-from aanspark.study.schemas.counts import KINDS
+from aanspark.study.schemas.counts import OCCURRENCE_KINDS
 
 NEIGHBOURS = '(select * from {occurrences} where "between" = 0)'
 """SQL for the rows whose modifiers are neighbours. Look-ups of single phrases start from these, and
@@ -78,8 +78,10 @@ class Selection(NamedTuple):
             return cls(pattern, ("adjective",) if _is_of_adjectives(pattern, declared) else ())
         names = (kinds if isinstance(kinds, str) else ",".join(kinds)).lower().split(",")
         chosen = tuple(dict.fromkeys(KIND_OF_CLASS.get(n, n) for n in map(str.strip, names)))
-        if unknown := set(chosen) - {*KINDS, "any"}:
-            raise InputError(f"--kind {min(unknown)!r}: choose from {', '.join(KINDS)} and any.")
+        if unknown := set(chosen) - {*OCCURRENCE_KINDS, "any"}:
+            raise InputError(
+                f"--kind {min(unknown)!r}: choose from {', '.join(OCCURRENCE_KINDS)} and any."
+            )
         return cls(pattern, () if "any" in chosen else chosen)
 
 
@@ -129,7 +131,7 @@ def uses_in_batches(
     return study.query_in_batches(
         sql,
         pattern=selection.pattern,
-        kinds=selection.kinds or KINDS,
+        kinds=selection.kinds or OCCURRENCE_KINDS,
         skips_repeats=study.settings.counting.distinct_sentences,
     )
 
