@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from aanspark.corpus.formats.foreign import SURE, judge
+from aanspark.corpus.foreign import SURE, judge
 from aanspark.corpus.tagger import Tagger
 from benchmarks.tagger import add_language_options, corpus_documents, language_of
 

@@ -17,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
-from aanspark.corpus.formats.foreign import judge
+from aanspark.corpus.foreign import judge
 from aanspark.corpus.tagger import Tagger
 from aanspark.corpus.tagger.training.labelling import load_pipeline
 from aanspark.language.normalising import normalise

@@ -7,12 +7,12 @@ from itertools import islice
 import numpy as np
 
 from aanspark.base.errors import InputError
+from aanspark.corpus.language_checks import check_tagged
 from aanspark.corpus.listing import list_files
 from aanspark.corpus.probing import probe_all
 from aanspark.corpus.reading import read
 from aanspark.corpus.refusals import refusal
 from aanspark.corpus.source import EMPTY, Source
-from aanspark.corpus.tagged_language import check_tagged
 from aanspark.language.sentences import WORD_CLASSES, Sentences
 from aanspark.phrases.matcher import Matcher
 from aanspark.settings import Settings

@@ -13,9 +13,9 @@ from aanspark.base.files.archives import Member, stream_of
 from aanspark.base.files.compression import chunks, compression_of
 from aanspark.corpus import lines
 from aanspark.corpus.file_starts import head_of, refuse_binary, token_lines
+from aanspark.corpus.foreign import is_in_doubt
 from aanspark.corpus.formats import arcs
 from aanspark.corpus.formats.raw import tagger_of
-from aanspark.corpus.function_words import is_in_doubt
 from aanspark.corpus.reading import FORMATS
 from aanspark.corpus.recognising import recognised, suffix
 from aanspark.corpus.searching import CorpusFile

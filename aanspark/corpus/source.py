@@ -191,7 +191,7 @@ class Remarks:
     foreign: list[tuple[int, bool]] = field(default_factory=list)
     """The first line of each text in another language, and whether that is a whole document."""
     language: Counter[str] = field(default_factory=Counter)
-    """The sums of `formats.foreign.weighed`."""
+    """The sums of `foreign.weighed`."""
 
     def add(self, other: "Remarks") -> None:
         self.cleaned.update(other.cleaned)

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from aanspark.base.errors import InputError
-from aanspark.corpus.tagged_language import check_tagged
+from aanspark.corpus.language_checks import check_tagged
 from tests.corpus.samples import gather, source_of, write
 
 # Each word is form/tag/lemma/class.

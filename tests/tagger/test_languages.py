@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aanspark.base.kernels import compiling
-from aanspark.corpus.formats.foreign import SURE
+from aanspark.corpus.foreign import SURE
 from aanspark.corpus.tagger import Tagger
 from aanspark.language.loading import load_language
 

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aanspark.base.kernels import digests
-from aanspark.corpus import sampling
+from aanspark.corpus import foreign, sampling
 from aanspark.corpus.documents import Documents, Opening
-from aanspark.corpus.formats import foreign
 from aanspark.corpus.source import Batch, Remarks, Source, no_sentences
 from aanspark.language.sentences import Sentences
 

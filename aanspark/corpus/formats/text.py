@@ -8,8 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from aanspark.corpus import lines
-from aanspark.corpus.formats import foreign
+from aanspark.corpus import foreign, lines
 from aanspark.corpus.formats.raw import RawText, passage_end, tag_texts, tagger_of
 from aanspark.corpus.source import Batch, Remarks, Source
 

@@ -12,20 +12,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aanspark.base.errors import InputError
+from aanspark.corpus import foreign
 from aanspark.corpus.tagger.boundaries import note_marks, sentence_offsets
 from aanspark.corpus.tagger.breaks import decide_line_ends, divide_runs
 from aanspark.corpus.tagger.characters import LF
 from aanspark.corpus.tagger.classifier import classify
 from aanspark.corpus.tagger.cleaning import clean
-from aanspark.corpus.tagger.foreign import foreignness
-from aanspark.corpus.tagger.forms import Forms, Ints, distinct_forms
+from aanspark.corpus.tagger.forms import Forms, Ints, Longs, distinct_forms, totals
 from aanspark.corpus.tagger.model import Model, read_model
 from aanspark.corpus.tagger.qualifiers import retag_qualifiers
 from aanspark.corpus.tagger.repairs import Words
 from aanspark.corpus.tagger.rules import Rules, rules_of
 from aanspark.corpus.tagger.table import type_table
 from aanspark.corpus.tagger.tokens import LINE, Tokens, padded, tokenize
-from aanspark.corpus.tagger.traits import caseless_sentences, describe, without_case
+from aanspark.corpus.tagger.traits import (
+    caseless_sentences,
+    describe,
+    language_evidence,
+    without_case,
+)
 from aanspark.language.loading import load_language, tagger_model
 from aanspark.language.schema import Language
 from aanspark.language.sentences import Sentences
@@ -88,7 +93,7 @@ class Tagger:
         offsets = sentence_offsets(forms.ids, gaps, traits, not sentence_per_line)
         offsets = divide_runs(forms.ids, traits, gaps, offsets, sentence_per_line, model.breaks)
         passages = np.append(np.flatnonzero(gaps[offsets[:-1]] >= LINE), len(offsets) - 1)
-        scores = foreignness(forms, traits, offsets[passages], model.card)
+        scores = self._score_language(forms, traits, offsets[passages])
         caseless = caseless_sentences(forms.ids, offsets, traits)
         ids, traits = without_case(forms, offsets, caseless, traits, model)
         tags = classify(ids, gaps, offsets, traits, model)
@@ -102,7 +107,14 @@ class Tagger:
         """For each text, by how much its unknown words outweigh those of the language."""
         tokens, forms, traits, _ = self._read(b"\n\n".join(texts), False)
         ends = np.cumsum([0, *(len(text) + 2 for text in texts)])
-        return foreignness(forms, traits, np.searchsorted(tokens.starts, ends), self.model.card)
+        return self._score_language(forms, traits, np.searchsorted(tokens.starts, ends))
+
+    def _score_language(self, forms: Forms, traits: Ints, bounds: Longs) -> Longs:
+        """Return the foreignness of each range of tokens from `bounds[i]` to `bounds[i + 1]`."""
+        if not self.model.card.tells_languages:
+            return np.zeros(len(bounds) - 1, np.int64)
+        evidence = language_evidence(forms, traits, self.model.card.tags)
+        return foreign.foreignness(evidence, lambda values: totals(values, forms.ids, bounds))
 
     def _read(self, text: bytes, per_line: bool) -> tuple[Tokens, Forms, Ints, Counter[str]]:
         cleaned = clean(text, self.words, per_line)

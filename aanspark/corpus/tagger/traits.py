@@ -1,11 +1,13 @@
 """What the sentence splitter and the classifier know about each distinct form."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aanspark.base.kernels.compiling import inlined, kernel
+from aanspark.corpus.foreign import FormEvidence
 from aanspark.corpus.tagger.characters import (
     ELLIPSIS,
     MARK,
@@ -21,7 +23,7 @@ from aanspark.corpus.tagger.characters import (
 )
 from aanspark.corpus.tagger.forms import Forms, Ints, JoinedStrings, Longs, totals
 from aanspark.corpus.tagger.hashing import find, hash_backwards, mix
-from aanspark.corpus.tagger.model import Model
+from aanspark.corpus.tagger.model import Model, Tags
 
 # The columns of a form's traits: 16 of 4 bytes, or one cache line.
 WORD, USUAL, LIKELY, OTHER_CASE, DICTIONARY, HEAD, SHAPE, CASE = range(8)
@@ -65,6 +67,15 @@ _SYMBOLS = (SYMBOL, *b"#%@^|~")
 _EXCLAMATIONS, _CLOSERS, _COMMAS = tuple(b"!?"), tuple(b"\"')]}"), tuple(b",;:")
 _LONGEST_SHAPE = 5
 
+_SHORTEST_TELLING_WORD = 3
+"""Shorter words are much alike in all languages, so only function words count among them."""
+# Three tables that hold 1 for some bytes: those that start a character; those that are no letter;
+# and those that start a character of the Asian scripts that put no space between words.
+_BYTE_KINDS = [
+    np.array([bool(re.match(kind, bytes([byte]))) for byte in range(256)], np.int64)
+    for kind in (rb"[^\n\x80-\xbf]", rb"[^\na-z'\x80-\xff]", rb"[\xe0\xe3-\xe9]")
+]
+
 
 def describe(forms: Forms, model: Model) -> NDArray[np.int32]:
     """A row of traits for each form, and a last row of zeros for the edge of a sentence."""
@@ -101,6 +112,30 @@ def without_case(
     ids[tokens] = (len(traits) - 2 + np.cumsum(used))[ids[tokens]]
     keys = forms.keys.take(np.flatnonzero(used))
     return ids, np.concatenate([traits[:-1], _described(keys, keys, CASELESS, model)])
+
+
+def language_evidence(forms: Forms, traits: Ints, tags: Tags) -> FormEvidence:
+    """Report which forms the model knows, from which `corpus.foreign` tells the language."""
+    traits = traits[:-1]
+    letters = traits[:, SHAPE] & LETTERS
+    lengths, non_letters, unspaced = (
+        np.add.reduceat(kind.take(forms.keys.data), forms.keys.bounds[:-1]) for kind in _BYTE_KINDS
+    )
+    is_word = (letters != 0) & (non_letters == 0) & (lengths > 1)
+    is_telling = is_word & (lengths >= _SHORTEST_TELLING_WORD)
+    is_capitalised = traits[:, CASE] == CAPITALISED
+    lower_case_tag = np.where(is_capitalised, traits[:, OTHER_CASE], traits[:, USUAL]) & 0x3F
+    is_known = (traits[:, DICTIONARY] != 0) | ~tags.among(["_", *tags.borrowed])[lower_case_tag]
+    has_closed_tag = tags.among(tags.grammatical)[lower_case_tag] & (traits[:, CERTAIN] != 0)
+    return FormEvidence(
+        # In a script without spaces, every two characters are taken for a word.
+        unknown_words=np.where(is_known, 0, np.maximum(unspaced // 2, is_telling)),
+        is_known=is_telling & is_known,
+        is_function_word=is_word & has_closed_tag,
+        is_stranger=traits[:, ROLE] == STRANGER,
+        has_lower_case=letters & SMALL != 0,
+        has_capitals=letters & CAPITALS != 0,
+    )
 
 
 def familiarity(word: str, model: Model) -> int:

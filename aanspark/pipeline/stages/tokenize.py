@@ -9,11 +9,10 @@ from aanspark.base.errors import InputError
 from aanspark.base.files.addresses import shown
 from aanspark.base.progress import say
 from aanspark.corpus.keys import MANY_FILES, probed, unprobed_keys
+from aanspark.corpus.language_checks import check_starts, check_tagged, check_whole
 from aanspark.corpus.listing import check_unchanged, list_files
 from aanspark.corpus.numbering import PlacedRun, number_documents
-from aanspark.corpus.raw_language import check_starts, check_whole
 from aanspark.corpus.source import EMPTY, Remarks
-from aanspark.corpus.tagged_language import check_tagged
 from aanspark.corpus.tokenizing import earlier_results, tokenize
 from aanspark.language.schema import Language
 from aanspark.pipeline.job import Job

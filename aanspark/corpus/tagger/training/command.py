@@ -10,7 +10,7 @@ from aanspark.base.errors import InputError
 from aanspark.base.files.drafts import drafting
 from aanspark.base.files.storage import Location
 from aanspark.base.progress import progress, say
-from aanspark.corpus.function_words import nearest_language, uses
+from aanspark.corpus.foreign import likelier_language, refusal
 from aanspark.corpus.listing import list_files
 from aanspark.corpus.probing import probe_each
 from aanspark.corpus.refusals import all_readable
@@ -106,14 +106,12 @@ def _material(sources: list[Source], language: Language, options: Options) -> Ma
 
 
 def _check_text(source: Source, text: str) -> None:
-    language, words = source.language, Counter(text.lower().split())
-    other = nearest_language(words)
-    least = max(1.5 * uses(language.function_words, words), words.total() / 10)
-    is_other = language.function_words and uses(other.function_words, words) > least
-    if is_other and source.reading.check_language:
-        raise InputError(
-            f"{source.file.location}: this text is more like {other.name} than {language.name}. "
-            "Name its language with --language, or give --set reading.check_language=false."
+    language = source.language
+    if source.reading.check_language and (rival := likelier_language(language, text)):
+        raise refusal(
+            f"{source.file.location}: this text is more like {rival.name} than {language.name}",
+            language,
+            "Name its language with --language",
         )
     if 3 * len(_UNSPACED.findall(text)) > len(text):
         raise InputError(
