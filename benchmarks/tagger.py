@@ -24,7 +24,7 @@ from aanspark.language.normalising import normalise
 from aanspark.language.schema import Language
 from aanspark.language.sentences import WORD_CLASSES, Sentences
 from aanspark.settings.corpus import Reading
-from benchmarks.treebank import Sentence, read_treebank
+from benchmarks.treebank import ConlluSentence, read_treebank
 
 Tagging = list[tuple[str, str, str]]
 """A sentence, as each token's form, lemma and word class."""
@@ -58,7 +58,7 @@ def _spelt(word: tuple[str, str, str], by: int, language: Language) -> str:
     return (lists.get("ADJ") or lists.get("ADJA", {})).get(spelt, spelt) if is_listed else spelt
 
 
-def unhyphenated(path: Path) -> list[Sentence]:
+def unhyphenated(path: Path) -> list[ConlluSentence]:
     return [s for s in read_treebank(path) if not re.search(r"\w-\w", s.text.decode())]
 
 
@@ -74,7 +74,7 @@ def taggings_of(found: Sentences) -> Iterator[Tagging]:
         yield [(f, lemma, _class_of(WORD_CLASSES[c], tag)) for f, lemma, tag, c in words] + [_EDGE]
 
 
-def our_taggings(tagger: Tagger, sentences: list[Sentence]) -> list[Tagging]:
+def our_taggings(tagger: Tagger, sentences: list[ConlluSentence]) -> list[Tagging]:
     """Each sentence goes in as a paragraph. If we split it, no phrase crosses the split."""
     found = tagger.tag(b"\n\n".join(sentence.text for sentence in sentences)).sentences
     taggings: list[Tagging] = [[] for _ in sentences]
@@ -83,17 +83,17 @@ def our_taggings(tagger: Tagger, sentences: list[Sentence]) -> list[Tagging]:
     return taggings
 
 
-def spacy_taggings(name: str, sentences: list[Sentence]) -> list[Tagging]:
+def spacy_taggings(name: str, sentences: list[ConlluSentence]) -> list[Tagging]:
     parsed = load_pipeline(name).pipe((s.text.decode() for s in sentences), batch_size=64)
     return [[(t.text, t.lemma_, _class_of(t.pos_, t.tag_)) for t in own] for own in parsed]
 
 
-def true_tagging(sentence: Sentence) -> Tagging:
+def true_tagging(sentence: ConlluSentence) -> Tagging:
     return [(word.form, word.lemma, _class_of(word.universal, word.tag)) for word in sentence.words]
 
 
 def accuracy(
-    taggings: list[Tagging], sentences: list[Sentence], language: Language, by: int = LEMMA
+    taggings: list[Tagging], sentences: list[ConlluSentence], language: Language, by: int = LEMMA
 ) -> tuple[float, float, float]:
     """Precision, recall and F1, in percent."""
     found = [phrases(tagging, language, by) for tagging in taggings]

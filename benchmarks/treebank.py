@@ -5,12 +5,12 @@ import lzma
 from collections.abc import Iterator
 from pathlib import Path
 
-from aanspark.corpus.tagger.training.conllu import Sentence, Word, conllu_sentences
+from aanspark.corpus.tagger.training.tagged import ConlluSentence, ConlluWord, conllu_sentences
 
-__all__ = ["Sentence", "Word", "read_treebank"]
+__all__ = ["ConlluSentence", "ConlluWord", "read_treebank"]
 
 
-def read_treebank(path: Path) -> Iterator[Sentence]:
+def read_treebank(path: Path) -> Iterator[ConlluSentence]:
     opener = {".gz": gzip.open, ".xz": lzma.open}.get(path.suffix, open)
     with opener(path, "rt", encoding="utf-8") as lines:
         yield from conllu_sentences(lines)

@@ -20,6 +20,7 @@ from aanspark.cli.output import print_line
 
 
 def register(app: typer.Typer) -> None:
+    """Add the command group `tagger` to the application."""
     group = typer.Typer(
         help="Train a tagger for raw text in any language.",
         no_args_is_help=True,
@@ -55,13 +56,13 @@ def train(
 
     It prints its accuracy on documents that it held out. Give the file to `run` as --tagger.
     """
-    from aanspark.corpus.tagger.training.command import Options, train_tagger
+    from aanspark.corpus.tagger.training.command import TrainingOptions, train_tagger
 
-    named = {
+    option_settings = {
         "reading.format": format_name,
         "reading.encoding": encoding,
         "reading.language": language,
     }
-    settings = settings_from(corpus, config, changes, named, exclude)
-    for line in train_tagger(settings, out, Options(spacy, words, jobs, seed), force):
+    settings = settings_from(corpus, config, changes, option_settings, exclude)
+    for line in train_tagger(settings, out, TrainingOptions(spacy, words, jobs, seed), force):
         print_line(line)

@@ -1,4 +1,9 @@
-"""The notation of patterns, as in `first:adj ','? link second:adj noun:noun`."""
+"""Parse the notation of patterns, as in `first:adj ','? link second:adj noun:noun`.
+
+A pattern is a sequence of steps. Each step has a choice of words, and may have a slot's name before
+it and a number of repeats after it. docs/patterns.md describes the notation, and `phrases.matcher`
+finds the matches.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,7 +18,7 @@ BUILT_IN_KINDS = (*WORD_CLASSES, PARTICIPLE, ANY)
 MOST_REPEATS, MOST_STEPS = 16, 12
 
 Choice = frozenset[str]
-"""What may fill a place: names of kinds, `'lemma'`s and `<TAG>`s."""
+"""The options that a word may match: names of kinds, `'lemma'`s and `<TAG>`s."""
 
 _OPTION = r"""[a-z_]\w*|'[^']+'|"[^"]+"|<[^<>\s]+>"""
 _CHOICE = rf"(?:{_OPTION})(?:\s*\|\s*(?:{_OPTION}))*"
@@ -25,6 +30,8 @@ _STEP = re.compile(
 
 
 class Step(NamedTuple):
+    """From `least` to `most` words that match `choice`. A `slot` is the name that they get."""
+
     slot: str | None
     choice: Choice
     least: int
@@ -35,17 +42,21 @@ Steps = tuple[Step, ...]
 
 
 class Rule(NamedTuple):
-    """At each word, the first of the alternatives that ends there, at its longest."""
+    """A parsed pattern with its conditions.
+
+    At each word, the match is the first of the `alternatives` that ends there, at its longest.
+    """
 
     alternatives: tuple[Steps, ...]
     not_preceded_by: Choice = frozenset()
     not_followed_by: Choice = frozenset()
     agree: tuple[str, ...] = ()
-    """The features in which the words of its slots must be able to agree."""
+    """The features, such as number, in which the words in its slots must be able to agree."""
     unless: tuple[Steps, ...] = ()
     """A match is dropped if one of these has the same words in the slots that it names."""
     by_arcs: bool = True
-    """Whether a text's arcs, if it has any, say which words belong to the slot `noun`."""
+    """Whether a text's dependency arcs, if it has any, say which words belong to the slot `noun`.
+    """
 
     @classmethod
     def of(
@@ -56,53 +67,64 @@ class Rule(NamedTuple):
         agree: Sequence[str] = (),
         unless: Sequence[str] = (),
     ) -> "Rule":
-        """A `ValueError` says what is wrong with the notation."""
+        """Parse a pattern, or several alternatives. Raise `ValueError` if the notation is wrong.
+
+        `before` and `after` are choices that must not stand directly before or after a match.
+        """
         texts = [words] if isinstance(words, str) else words
         around = parse_choice(before), parse_choice(after)
         exceptions = tuple(map(parse_steps, unless))
         return cls(tuple(map(parse_steps, texts)), *around, tuple(agree), exceptions)
 
     def choices(self) -> Iterator[Choice]:
+        """Yield every choice in the rule, including those of its conditions."""
         yield from (step.choice for steps in self.alternatives + self.unless for step in steps)
         yield from filter(None, (self.not_preceded_by, self.not_followed_by))
 
     def kinds(self) -> set[str]:
+        """Return the names of the kinds of word that the rule uses."""
         return {option for choice in self.choices() for option in choice if option[0] not in "'<"}
 
 
 def lemma_option(lemma: str) -> str:
+    """Return the option of a `Choice` that matches this lemma."""
     return f"'{lemma}'"
 
 
 def parse_choice(text: str) -> Choice:
+    """Parse options such as `noun|'and'|<VBN>`, normalising lemmas and the names of kinds."""
     if text.strip() and not re.fullmatch(_CHOICE, text.strip(), re.IGNORECASE):
         raise ValueError(f"Cannot read {text!r}. Write choices as in noun|propn|'and'")
-    return frozenset(
-        lemma_option(normalise(option[1:-1]))
-        if option[0] in "'\""
-        else (option if option[0] == "<" else option.lower())
-        for option in re.findall(_OPTION, text, re.IGNORECASE)
-    )
+    options = set()
+    for option in re.findall(_OPTION, text, re.IGNORECASE):
+        if option[0] in "'\"":
+            options.add(lemma_option(normalise(option[1:-1])))
+        elif option[0] == "<":
+            options.add(option)
+        else:
+            options.add(option.lower())
+    return frozenset(options)
 
 
 @cache
 def parse_steps(text: str) -> Steps:
+    """Parse one pattern into its steps. Raise `ValueError` if the notation is wrong."""
     steps: list[Step] = []
-    at = 0
-    while at < len(text) or not steps:
-        found = _STEP.match(text, at)
-        if not found:
+    position = 0
+    while position < len(text) or not steps:
+        match = _STEP.match(text, position)
+        if not match:
             raise ValueError(
-                f"Cannot read it from {text[at:]!r} on. Write each word as in adj, first:adj, "
+                f"Cannot read it from {text[position:]!r} on. Write each word as in adj, first:adj, "
                 "'and'|'or', <VBN>, adv? or adj{0,3}, with straight quotes"
             )
-        least = 0 if found["optional"] else int(found["least"] or 1)
-        most = int(found["most"] or found["least"] or 1)
+        least = 0 if match["optional"] else int(match["least"] or 1)
+        most = int(match["most"] or match["least"] or 1)
         if not max(least, 1) <= most <= MOST_REPEATS:
-            raise ValueError(f"In {found[0].strip()}, give rising numbers up to {MOST_REPEATS}")
-        slot = found["slot"] and found["slot"].lower()
-        steps.append(Step(slot, parse_choice(found["choice"]), least, most))
-        at = found.end()
+            raise ValueError(f"In {match[0].strip()}, give rising numbers up to {MOST_REPEATS}")
+        slot = match["slot"] and match["slot"].lower()
+        steps.append(Step(slot, parse_choice(match["choice"]), least, most))
+        position = match.end()
     if len(steps) > MOST_STEPS or not steps[-1].least:
         raise ValueError(f"Give at most {MOST_STEPS} words, of which the last is not optional")
     return tuple(steps)

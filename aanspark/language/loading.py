@@ -1,4 +1,4 @@
-"""Finding and reading a language: a folder that ships with aanspark, or a user's folder or file."""
+"""Find and read a language: a folder that ships with aanspark, or a user's folder or file."""
 
 import hashlib
 import os
@@ -24,6 +24,7 @@ _LOCALE = re.compile(r"([a-z]+)[-_](?:[a-z]{2}|\d{3})(?:\.utf-?8)?")
 
 @cache
 def _built_in() -> dict[str, Traversable]:
+    """Return the folder of each language that ships, by its code."""
     folders = resources.files(__package__).joinpath("folders").iterdir()
     return {folder.name: folder for folder in folders if folder.joinpath(_DATA).is_file()}
 
@@ -37,7 +38,11 @@ def is_built_in(language: Language) -> bool:
 
 
 def resolved(given: str) -> str:
-    """A built-in language's code, or else the whole path of a folder or file."""
+    """Turn what a user typed for `--language` into a built-in code, or else an absolute path.
+
+    A built-in language may also be given by its name (`Italian`) or as a locale (`it_IT.UTF-8`),
+    unless a file or language folder has that name.
+    """
     code, path = given.strip().lower(), os.path.abspath(os.path.expanduser(given))
     if code in _built_in():
         return code
@@ -45,16 +50,24 @@ def resolved(given: str) -> str:
         return path
     if (locale := _LOCALE.fullmatch(code)) and locale[1] in _built_in():
         return locale[1]
-    return next((own.code for own in built_in_languages() if own.name.lower() == code), path)
+    return next(
+        (language.code for language in built_in_languages() if language.name.lower() == code), path
+    )
 
 
 def load_language(code: str = DEFAULT) -> Language:
-    """A user's files are read anew each time, since they may be edited between two runs."""
+    """Return a language, given its built-in code or the path of its folder or TOML file.
+
+    A user's files are read anew each time, since they may be edited between two runs.
+
+    >>> load_language("it").name
+    'Italian'
+    """
     return _load_built_in(code) if code in _built_in() else _load(code)
 
 
 def with_tagger(language: Language, file: Location) -> Language:
-    """The language with this model in place of its own, if it has any."""
+    """Return the language with the tagger's model in `file`, in place of any that it has."""
     if not file.info().is_file:
         raise InputError(
             f"{file}: there is no such file. Give --tagger one that `aanspark tagger train` wrote."
@@ -64,6 +77,7 @@ def with_tagger(language: Language, file: Location) -> Language:
 
 
 def tagger_model(language: Language) -> bytes:
+    """Return the content of the language's tagger file. Refuse one that has changed meanwhile."""
     if not language.tagger_stamp:
         raise no_tagger(language, "Raw text cannot be read")
     file = language.tagger_file or language_file(language, _TAGGER)
@@ -74,6 +88,7 @@ def tagger_model(language: Language) -> bytes:
 
 
 def no_tagger(language: Language, cause: str, corpus: str = "CORPUS") -> InputError:
+    """Return the error for a language without a tagger, which says how to train one."""
     pipeline, out = language.raw_text.training.spacy or "NAME", f"{Path(language.code).stem}.npz"
     return InputError(
         f"{cause}, and {language.name} has no tagger. Make one, in a few minutes, with\n"
@@ -83,6 +98,7 @@ def no_tagger(language: Language, cause: str, corpus: str = "CORPUS") -> InputEr
 
 
 def how_to_get(pipeline: str) -> str:
+    """Return a sentence that says how to install spaCy and this pipeline."""
     return (
         f"To get spaCy and its pipeline, run `pip install spacy && python -m spacy download "
         f"{pipeline}`, or `conda install -c conda-forge spacy-model-{pipeline}`."
@@ -90,6 +106,7 @@ def how_to_get(pipeline: str) -> str:
 
 
 def language_file(language: Language, name: str) -> Traversable:
+    """Return the file of this name in the language's folder, or beside its TOML file."""
     path = Path(language.code)
     return (_built_in().get(language.code) or (path.parent if path.is_file() else path)) / name
 
@@ -102,9 +119,9 @@ def _load(code: str) -> Language:
     place = _built_in().get(code) or Path(code)
     file = place if place.is_file() else place / _DATA
     if not file.is_file():
-        known = ", ".join(sorted(_built_in()))
+        codes = ", ".join(sorted(_built_in()))
         raise InputError(
-            f"There is no language {os.path.basename(code)!r}. Give --language one of: {known}; "
+            f"There is no language {os.path.basename(code)!r}. Give --language one of: {codes}; "
             f"or a TOML file, or a folder that holds a {_DATA}. {code} is neither."
         )
     values = parse_toml(file.read_bytes(), str(file))
@@ -119,10 +136,8 @@ def _load(code: str) -> Language:
         return Language.model_validate(values)
     except ValidationError as error:
         problem = error.errors()[0]
-        key, cause = (
-            ".".join(map(str, problem["loc"])),
-            problem["msg"].removeprefix("Value error, "),
-        )
+        key = ".".join(map(str, problem["loc"]))
+        cause = problem["msg"].removeprefix("Value error, ")
         raise InputError(f"{file}: {key}: {cause}. See docs/languages.md.") from None
 
 

@@ -1,4 +1,4 @@
-"""The record that every reader yields."""
+"""Tagged sentences: the record that every reader of a corpus yields, and the word classes."""
 
 from dataclasses import dataclass, field
 from typing import Literal, get_args
@@ -18,19 +18,21 @@ TYPE_SCHEMA = pa.schema(
 )
 
 ARC = np.dtype([("head", np.int16), ("relation", np.int8)])
-"""How many tokens on a token's head stands in its sentence, or 0; and how it depends on that."""
+"""A token's dependency arc. `head` is its head's position minus its own, or 0 if it has none, and
+`relation` is one of the numbers below."""
 UNRELATED, MODIFIER, CLAUSE, CONJUNCT, COORDINATOR = range(5)
 
 
 @dataclass(frozen=True)
 class Sentences:
-    """A batch of tagged sentences. Strings stand once, in `types`; a token is a row of it."""
+    """A batch of tagged sentences. Each string is stored in `types`, and tokens refer to it."""
 
     types: pa.Table
-    """`TYPE_SCHEMA`: the form as written, the normalised lemma, the corpus's own fine tag and an
-    index into `WORD_CLASSES`. No nulls. Rows may repeat, and may be unused."""
+    """A table with `TYPE_SCHEMA`: the form as written, the normalised lemma, the corpus's own fine
+    tag, and an index into `WORD_CLASSES`. It has no nulls. Rows may repeat, and may be unused."""
 
     tokens: NDArray[np.int32]
+    """Each token's row in `types`."""
 
     offsets: NDArray[np.int64]
     """Sentence i is `tokens[offsets[i] : offsets[i + 1]]`, and is never empty."""
@@ -45,10 +47,11 @@ class Sentences:
         return len(self.offsets) - 1
 
     def sentence_of(self, positions: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Return the number of the sentence that holds each of these tokens."""
         return np.searchsorted(self.offsets, positions, side="right") - 1
 
     def select(self, keep: NDArray[np.bool_]) -> "Sentences":
-        """The sentences for which `keep` is true."""
+        """Return the sentences for which `keep` is true."""
         lengths = np.diff(self.offsets)
         offsets = np.concatenate([[0], np.cumsum(lengths[keep])])
         kept = np.repeat(keep, lengths)
@@ -56,6 +59,15 @@ class Sentences:
         return Sentences(self.types, self.tokens[kept], offsets, self.lines[keep], arcs=arcs)
 
     def column(self, name: str) -> list[list]:
-        """One column of `types` for each token, sentence by sentence. Slow: for showing a few."""
+        """Return a list for each sentence, with each token's value in one column of `types`.
+
+        This is slow, and meant for showing a few sentences.
+
+        Args:
+            name: `form`, `lemma`, `tag` or `pos`.
+        """
         values = self.types[name].take(self.tokens).to_pylist()
-        return [values[a:b] for a, b in zip(self.offsets[:-1], self.offsets[1:], strict=True)]
+        return [
+            values[start:end]
+            for start, end in zip(self.offsets[:-1], self.offsets[1:], strict=True)
+        ]

@@ -34,7 +34,7 @@ def stress_dictionary(language: Language) -> dict[str, str]:
 
 @lru_cache(1)
 def _stress_patterns(data: bytes, file: str) -> dict[str, str]:
-    """The result is cached, since the observations of each phrase pattern need it."""
+    """Parse a dictionary into stress patterns. It is cached, since each phrase pattern needs it."""
     return {word: digits.translate(_MARKS) for word, digits in stress_digits(data, file).items()}
 
 

@@ -13,7 +13,7 @@ from aanspark.corpus.tagger.boundaries import sentence_offsets
 from aanspark.corpus.tagger.classifier import classify, tag_features, text_features
 from aanspark.corpus.tagger.forms import JoinedStrings, distinct_forms, totals
 from aanspark.corpus.tagger.hashing import build_table, find, hash_backwards
-from aanspark.corpus.tagger.table import type_table
+from aanspark.corpus.tagger.lemmas import type_table
 from aanspark.corpus.tagger.tokens import padded, tokenize
 from aanspark.corpus.tagger.traits import CERTAIN, describe
 

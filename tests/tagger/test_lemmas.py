@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from aanspark.corpus.tagger import Tagger
 from aanspark.corpus.tagger.forms import JoinedStrings
 from aanspark.corpus.tagger.lemmas import lemmatise
-from aanspark.corpus.tagger.training.endings import Lemmas, build_endings
+from aanspark.corpus.tagger.training.lemmas import Lemmas, build_endings
 
 
 def lemmas(words, tag, endings, edits):

@@ -8,14 +8,13 @@ import pytest
 from aanspark.base.errors import InputError
 from aanspark.corpus.tagger import Tagger
 from aanspark.corpus.tagger.model import MAX_TAGS
-from aanspark.corpus.tagger.training.choosing import chosen_lemmas
-from aanspark.corpus.tagger.training.conllu import conllu_sentences
 from aanspark.corpus.tagger.training.examples import compound_tag, examples
-from aanspark.corpus.tagger.training.labelled import Label, Labelled, Sentence
-from aanspark.corpus.tagger.training.labelling import Knowledge
-from aanspark.corpus.tagger.training.morphology import listed_lemmas
+from aanspark.corpus.tagger.training.labelled import Label, Labelled, LabelledSentence
+from aanspark.corpus.tagger.training.labelling import PipelineKnowledge
+from aanspark.corpus.tagger.training.morphology import chosen_lemmas, listed_lemmas
+from aanspark.corpus.tagger.training.tagged import conllu_sentences
 from aanspark.corpus.tagger.training.tags import choose_tags
-from aanspark.corpus.tagger.training.vocabulary import Vocabulary, vocabulary_of
+from aanspark.corpus.tagger.training.vocabulary import TrainingVocabulary, vocabulary_of
 from aanspark.language.loading import load_language
 from aanspark.language.sentences import ADJ, NOUN, OTHER
 from benchmarks.tagger import accuracy
@@ -45,7 +44,7 @@ def test_treebank_tags_reach_our_tokens(treebank):
     [(text, words, _)] = treebank
     assert text.decode() == "It's a low-cost red café."
     spans = [(word.start, word.end, Label(word.lemma, OTHER, "", word.tag)) for word in words]
-    source = Labelled.of(Sentence(text, spans, number) for number in range(3))
+    source = Labelled.of(LabelledSentence(text, spans, number) for number in range(3))
     tagger = Tagger.load()
     tags = tagger.model.card.tags
     found = examples(
@@ -95,7 +94,7 @@ def test_a_contraction_is_one_span_however_sentences_are_parted(between):
 
 
 def labelled(labels):
-    return Labelled.of(Sentence(b"x", [(0, 1, label)], 0) for label in labels)
+    return Labelled.of(LabelledSentence(b"x", [(0, 1, label)], 0) for label in labels)
 
 
 def test_a_large_tagset_is_cut_down_within_the_classes():
@@ -110,7 +109,7 @@ def test_a_large_tagset_is_cut_down_within_the_classes():
 
 def test_english_inflections_are_data():
     bases = {"adj": ["big", "happy", "large", "clever", "beautiful"], "noun": ["box", "city"]}
-    lists = Knowledge.none()._replace(bases=bases, irregular={"noun": {"mice": ["mouse"]}})
+    lists = PipelineKnowledge.none()._replace(bases=bases, irregular={"noun": {"mice": ["mouse"]}})
     rules = {rule.tags[0]: rule for rule in ENGLISH.inflections}
     plurals, grades = (listed_lemmas(lists, rules[tag], lambda *_: 1) for tag in ("NNS", "JJR"))
     assert plurals == {"boxes": "box", "cities": "city", "mice": "mouse"}
@@ -137,7 +136,7 @@ def test_english_inflections_are_data():
 )
 def test_a_lemma_that_is_a_word_beats_a_label_that_is_none(code, tag, words, form, label, expected):
     rows = {word: row for row, word in enumerate([form, *words.split()])}
-    vocabulary = Vocabulary(rows, np.full(len(rows), 1e-5), np.ones((len(rows), 6)), {})
+    vocabulary = TrainingVocabulary(rows, np.full(len(rows), 1e-5), np.ones((len(rows), 6)), {})
     rules = load_language(code).raw_text.training.endings[tag]
     votes = {form: Counter([label])} if label else {}
     assert chosen_lemmas(rules, votes, vocabulary, ADJ)[form] == expected
@@ -150,7 +149,7 @@ def test_a_vector_tells_the_class_of_a_word_without_labels():
     for word in words[2:]:
         counts[word] = np.zeros((3, len(tags.names)), np.float32)
         counts[word][0, tags.names.index(("NN", "JJ")[rows[word]])] = 5
-    known = Knowledge({}, {}, rows, np.eye(2, dtype=np.float32))
+    known = PipelineKnowledge({}, {}, rows, np.eye(2, dtype=np.float32))
     found = vocabulary_of(known, Counter(), counts, tags)
     assert [found.classes[found.rows[word]].argmax() for word in words[:2]] == [NOUN, ADJ]
     assert found.guesses[words[0]] != found.guesses[words[1]]

@@ -1,4 +1,9 @@
-"""Characters as the tokenizer sees them."""
+"""Characters as the tokenizer sees them.
+
+Every Unicode character has a *stand-in*, one ASCII byte, so that the tokenizer's rules need know
+nothing of Unicode. For example, `é` stands as `e`, a letter of another script as `x` or `X`, and
+any white space as a space. The tests at the end, such as `is_letter`, take stand-ins.
+"""
 
 import re
 import sys
@@ -14,8 +19,9 @@ from aanspark.language.normalising import VARIANTS, normalise
 
 Bytes = NDArray[np.uint8]
 
-# Every character has an ASCII stand-in, so that the rules need know nothing of Unicode.
+# Stand-ins for what ASCII lacks. A MARK is a combining accent or an invisible format character.
 MARK, SYMBOL, DASH, ELLIPSIS = 1, 2, 3, 4
+# Code points. PARAGRAPH is Unicode's paragraph separator.
 SPACE, TAB, LF, CR, PARAGRAPH = 32, 9, 10, 13, 0x2029
 
 _PLAIN = VARIANTS | dict.fromkeys("“”„‟«»", '"') | {"…": "..."}
@@ -24,7 +30,7 @@ _VARIANT = re.compile(f"[{''.join(_PLAIN)}]")
 
 
 def key_of(text: str) -> str:
-    """Normalised, and with plain punctuation too, as the model knows it."""
+    """Return the spelling under which the model knows a word: normalised, with plain quotes."""
     return normalise(_VARIANT.sub(lambda match: _PLAIN[match[0]], text))
 
 
@@ -48,21 +54,21 @@ def _stand_in(character: str) -> int:
 
 @cache
 def stand_ins() -> Bytes:
-    """Each code point's stand-in. Slow, so the model holds a copy."""
+    """Return the stand-in of each code point. This is slow, so a model holds a copy."""
     return np.array([_stand_in(chr(point)) for point in range(sys.maxunicode + 1)], np.uint8)
 
 
 @inlined
-def decode(text: Bytes, at: int) -> tuple[int, int]:
-    """The code point at a byte offset of valid UTF-8, and the offset of the next."""
-    point: Any = np.int64(text[at])
+def decode(text: Bytes, offset: int) -> tuple[int, int]:
+    """Return the code point at a byte offset of valid UTF-8, and the offset of the next one."""
+    point: Any = np.int64(text[offset])
     width = 1
     if point >= 0x80:
         width = 2 + (point >= 0xE0) + (point >= 0xF0)
         point &= 0x7F >> width
         for step in range(1, width):
-            point = point << 6 | text[at + step] & 0x3F
-    return min(point, 0x10FFFF), at + width
+            point = point << 6 | text[offset + step] & 0x3F
+    return min(point, 0x10FFFF), offset + width
 
 
 @inlined

@@ -1,4 +1,18 @@
-"""Tag from left to right with a linear model over hashed features."""
+"""Give each token its part-of-speech tag, with a greedy linear classifier.
+
+A word that nearly always takes one tag gets that tag. The other tokens are tagged from left to
+right. Each has 31 features, such as "the last two bytes are *ly*" or "the tag before is DT". A
+feature is hashed to a row of the weights (the hashing trick), which has a score for each tag. The
+tag with the highest sum over the 31 rows wins. `training.perceptron` learns the weights, so a
+change to any feature makes every trained model useless.
+
+Throughout, `ids` has each token's row of `traits`, `gaps` has the kind of gap before each token,
+and sentence i is the tokens from `offsets[i]` to `offsets[i + 1]`. Indices are cast to `np.uint64`
+to spare numba's test for negative ones.
+"""
+
+import re
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,8 +20,8 @@ from numpy.typing import NDArray
 from aanspark.base.kernels.compiling import inlined, kernel
 from aanspark.base.kernels.intrinsics import best_column, borrowed, prefetch
 from aanspark.corpus.tagger.characters import Bytes
-from aanspark.corpus.tagger.forms import Ints, Longs
-from aanspark.corpus.tagger.model import ROW_BITS, Model
+from aanspark.corpus.tagger.forms import Forms, Ints, Longs
+from aanspark.corpus.tagger.model import ROW_BITS, TaggerModel, Tags
 from aanspark.corpus.tagger.tokens import NOTHING
 from aanspark.corpus.tagger.traits import (
     BRIEF,
@@ -27,8 +41,11 @@ from aanspark.corpus.tagger.traits import (
     USUAL,
     WORD,
 )
+from aanspark.language.schema.raw_text import Qualifier
+from aanspark.language.sentences import ADJ
 
 _BLOCK = 16
+"""How many doubtful tokens have their weights prefetched together."""
 _NO_ROWS: tuple[int, ...] = (0,) * 24
 _SHIFT = np.uint64(64 - ROW_BITS)
 _A, _B, _C, _D = np.array(
@@ -38,6 +55,10 @@ _A, _B, _C, _D = np.array(
 
 @kernel
 def _row(template: int, a: int, b: int, c: int) -> int:
+    """Hash a feature, which is a template's number and three values, to a row of the weights.
+
+    This is multiply-shift hashing: the row is the highest bits of a sum of products.
+    """
     total = np.uint64(a) * _A + np.uint64(b) * _B + np.uint64(c) * _C + np.uint64(template) * _D
     return np.int64(total >> _SHIFT)  # type: ignore[return-value]
 
@@ -46,13 +67,18 @@ def _row(template: int, a: int, b: int, c: int) -> int:
 def text_features(
     ids: Ints, gaps: Bytes, traits: Ints, token: int, start: int, end: int
 ) -> tuple[int, ...]:
-    """The rows of weights that the words give a token of the sentence from `start` to `end`."""
+    """Return the rows of the 24 features of a token that do not depend on any chosen tag.
+
+    They look at the token and two neighbours on each side, within its sentence from `start` to
+    `end`. `traits` explains the columns.
+    """
     edge = len(traits) - 1
     here = np.uint64(ids[token])
     left = np.uint64(ids[token - 1] if token > start else edge)
     left2 = np.uint64(ids[token - 2] if token > start + 1 else edge)
     right = np.uint64(ids[token + 1] if token + 1 < end else edge)
     right2 = np.uint64(ids[token + 2] if token + 2 < end else edge)
+    # Whether there is no space before the token, and whether there is none after it.
     touches = 2 * (gaps[token] == NOTHING) + (token + 1 < end and gaps[token + 1] == NOTHING)
     word, case = traits[here, WORD], traits[here, CASE] + 8 * (token == start)
     cases = traits[left, CASE] + 8 * traits[right, CASE] + 64 * traits[right2, CASE]
@@ -88,7 +114,7 @@ def text_features(
 def tag_features(
     ids: Ints, traits: Ints, tags: Bytes, token: int, start: int, end: int
 ) -> tuple[int, ...]:
-    """The rows that also depend on the tags already chosen."""
+    """Return the rows of the 7 features that use the tags of up to three tokens before this one."""
     here = np.uint64(ids[token])
     right = np.uint64(ids[token + 1] if token + 1 < end else len(traits) - 1)
     tag1 = tags[token - 1] if token > start else 0
@@ -105,8 +131,8 @@ def tag_features(
     )
 
 
-def classify(ids: Ints, gaps: Bytes, offsets: Longs, traits: Ints, model: Model) -> Bytes:
-    """The number of each token's tag."""
+def classify(ids: Ints, gaps: Bytes, offsets: Longs, traits: Ints, model: TaggerModel) -> Bytes:
+    """Return the number of each token's tag."""
     tags = np.empty(len(ids), np.uint8)
     _classify(ids, gaps, offsets, traits, model.weights, *model.card.tags.marks, tags)
     return tags
@@ -123,27 +149,73 @@ def _classify(
     symbol: int,
     tags: Bytes,
 ) -> None:
+    """Write the number of each token's tag to `tags`.
+
+    The weights are too large for the processor's fast caches, so waiting for memory is the main
+    cost. A sentence's doubtful tokens are therefore taken in blocks. The rows of a block's text
+    features are all requested first, and load while the tags are chosen one by one. The result is
+    the same as that of a plain loop over the tokens.
+
+    `last_nominal` and `symbol` are `Tags.marks`, which keep punctuation from being tagged as a noun
+    or an adjective.
+    """
     ids, gaps, traits, tags = borrowed(ids), borrowed(gaps), borrowed(traits), borrowed(tags)
     doubtful = np.empty(_BLOCK, np.int64)
-    rows = [_NO_ROWS] * _BLOCK
+    block_rows = [_NO_ROWS] * _BLOCK
+    # Start with the certain tags. That leaves 0 for each doubtful token.
     for token in range(len(ids)):
         tags[token] = traits[np.uint64(ids[token]), CERTAIN]
     for sentence in range(len(offsets) - 1):
         start, end = offsets[sentence], offsets[sentence + 1]
         token = start
         while token < end:
+            # Collect a block without branching: every token is written, but only a doubtful one
+            # advances `count`.
             count = 0
             while token < end and count < _BLOCK:
                 doubtful[count] = token
                 count += tags[token] == 0
                 token += 1
-            # Waiting for weights is the main cost, so ask for a block's before any is needed.
-            for at in range(count):
-                found = text_features(ids, gaps, traits, doubtful[at], start, end)
-                prefetch(weights, found)
-                rows[at] = found
-            for at in range(count):
-                later = tag_features(ids, traits, tags, doubtful[at], start, end)
-                tag = best_column(weights, rows[at] + later)
-                is_mark = traits[np.uint64(ids[doubtful[at]]), CASE] == PUNCTUATION
-                tags[doubtful[at]] = symbol if is_mark & (tag <= last_nominal) else tag
+            for slot in range(count):
+                text_rows = text_features(ids, gaps, traits, doubtful[slot], start, end)
+                prefetch(weights, text_rows)
+                block_rows[slot] = text_rows
+            for slot in range(count):
+                tag_rows = tag_features(ids, traits, tags, doubtful[slot], start, end)
+                tag = best_column(weights, block_rows[slot] + tag_rows)
+                is_mark = traits[np.uint64(ids[doubtful[slot]]), CASE] == PUNCTUATION
+                tags[doubtful[slot]] = symbol if is_mark & (tag <= last_nominal) else tag
+
+
+def retag_qualifiers(
+    forms: Forms,
+    offsets: Longs,
+    caseless: NDArray[np.bool_],
+    tags: Bytes,
+    qualifiers: Sequence[Qualifier],
+    tagset: Tags,
+) -> None:
+    """Change the `tags` of words that qualify the next adjective rather than the noun.
+
+    *Dark red* and *South American* would otherwise be counted as two adjectives in a row. The
+    language's `qualifiers` list such words. `caseless` has the result of `caseless_sentences`.
+    """
+    if not qualifiers:
+        return
+    adjective_tags = np.flatnonzero(tagset.class_numbers == ADJ).tolist()
+    is_adjective = (tags >= adjective_tags[0]) & (tags <= adjective_tags[-1])
+    tokens = np.flatnonzero(is_adjective[:-1] & is_adjective[1:])
+    distinct, rows = np.unique(forms.ids[tokens], return_inverse=True)
+    listed = {word for rule in qualifiers for word in rule.words}
+    is_listed = np.array([key in listed for key in forms.keys.take(distinct).strings()], bool)
+    tokens = tokens[is_listed[rows]]
+    firsts = forms.keys.take(forms.ids[tokens]).strings()
+    seconds = forms.written.take(forms.ids[tokens + 1]).strings()
+    sentences = np.searchsorted(offsets, tokens, "right") - 1
+    for token, first, second, sentence in zip(tokens, firsts, seconds, sentences, strict=True):
+        if token + 1 >= offsets[sentence + 1]:
+            continue
+        flags = re.IGNORECASE if caseless[sentence] else 0
+        for rule in qualifiers:
+            if first in rule.words and re.fullmatch(rule.before, second, flags):
+                tags[token] = tagset.names.index(rule.tag)

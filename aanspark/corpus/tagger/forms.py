@@ -1,4 +1,4 @@
-"""Number the distinct forms of a text, so that the work on each is done once."""
+"""Number the distinct forms (spellings) in a text, so that the work on each is done only once."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,20 +10,24 @@ from aanspark.base.arrays import spans
 from aanspark.base.kernels.compiling import kernel
 from aanspark.base.kernels.strings import StringTable
 from aanspark.corpus.tagger.characters import LF, Bytes, key_of
-from aanspark.corpus.tagger.tokens import Tokens
+from aanspark.corpus.tagger.tokens import TokenSpans
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 
 
 class JoinedStrings(NamedTuple):
-    """Strings, each followed by a line feed. String i is `data[bounds[i] : bounds[i + 1] - 1]`."""
+    """A list of strings that kernels can read, as UTF-8 with a line feed after each.
+
+    String i is `data[bounds[i] : bounds[i + 1] - 1]`.
+    """
 
     data: Bytes
     bounds: Longs
 
     @classmethod
     def split(cls, joined: bytes) -> "JoinedStrings":
+        """Return the strings in some bytes that already have a line feed after each."""
         data = np.frombuffer(joined, np.uint8)
         return cls(data, np.concatenate([[0], np.flatnonzero(data == LF) + 1]))
 
@@ -34,22 +38,24 @@ class JoinedStrings(NamedTuple):
     def take(self, rows: NDArray[np.integer]) -> "JoinedStrings":
         sizes = np.diff(self.bounds)[rows]
         bounds = np.append(0, np.cumsum(sizes))
-        places = np.arange(bounds[-1]) + np.repeat(self.bounds[rows] - bounds[:-1], sizes)
-        return self.split(self.data[places].tobytes())
+        offsets = np.arange(bounds[-1]) + np.repeat(self.bounds[rows] - bounds[:-1], sizes)
+        return self.split(self.data[offsets].tobytes())
 
     def strings(self) -> list[str]:
         return self.data.tobytes().decode().split("\n")[:-1]
 
 
 class Forms(NamedTuple):
+    """The distinct forms of a text, in the order in which they first appear."""
+
     ids: Ints
     """Each token's row in `written` and `keys`."""
     written: JoinedStrings
     keys: JoinedStrings
-    """The forms, normalised."""
+    """The forms as the model knows them (see `key_of`)."""
 
 
-def distinct_forms(text: Bytes, tokens: Tokens) -> Forms:
+def distinct_forms(text: Bytes, tokens: TokenSpans) -> Forms:
     table = StringTable()
     ids = table.add_spans(text, tokens.starts, tokens.ends)
     data, _, ends = spans(table.strings())
@@ -61,11 +67,14 @@ def distinct_forms(text: Bytes, tokens: Tokens) -> Forms:
 
 @kernel
 def totals(values: Longs, ids: Ints, bounds: Longs) -> Longs:
-    """For each stretch of tokens, the sum of their forms' values."""
+    """Sum the `values` of the tokens' forms over each range from `bounds[i]` to `bounds[i + 1]`.
+
+    `values` has an item for each form, and `ids` has the form of each token.
+    """
     sums = np.empty(len(bounds) - 1, np.int64)
-    for stretch in range(len(sums)):
+    for number in range(len(sums)):
         total = 0
-        for form in ids[bounds[stretch] : bounds[stretch + 1]]:
+        for form in ids[bounds[number] : bounds[number + 1]]:
             total += values[np.uint32(form)]
-        sums[stretch] = total
+        sums[number] = total
     return sums

@@ -1,6 +1,8 @@
-"""The model's look-up tables, which hold hashes of strings in place of the strings.
+"""The model's hash tables, which store hashes of strings in place of the strings.
 
-A slot has 40 bits of the hash and a 24-bit value; other bits of the hash choose the slot.
+A table is an array whose length is a power of two, and uses open addressing with linear probing.
+The low bits of a hash choose the first slot to try. A slot holds the high 40 bits of the hash and a
+24-bit value, or 0 if it is empty.
 """
 
 import numpy as np
@@ -15,21 +17,25 @@ _VALUE_MASK = (1 << VALUE_BITS) - 1
 
 @inlined
 def mix(state: int, value: int) -> int:
+    """Return the hash that continues `state` with one more byte."""
     product = (np.uint64(state) + np.uint64(value) + np.uint64(1)) * GAMMA
     return np.int64(product ^ product >> np.uint64(32))  # type: ignore[return-value]
 
 
 @inlined
 def hash_backwards(seed: int, data: NDArray[np.uint8], start: int, end: int) -> int:
-    """From the last byte to the first, so that a word's hash continues those of its suffixes."""
-    for at in range(end - 1, start - 1, -1):
-        seed = mix(seed, data[np.uint64(at)])
+    """Hash `data[start:end]` from its last byte to its first.
+
+    In that direction, hashing a word gives the hashes of all its suffixes on the way.
+    """
+    for offset in range(end - 1, start - 1, -1):
+        seed = mix(seed, data[np.uint64(offset)])
     return seed
 
 
 @inlined
 def find(table: NDArray[np.int64], key: int) -> int:
-    """The value stored under a hash, or 0."""
+    """Return the value that is stored under the hash `key`, or 0 if there is none."""
     slot = key & len(table) - 1
     while table[slot] != 0 and (table[slot] ^ key) >> VALUE_BITS != 0:
         slot = slot + 1 & len(table) - 1
@@ -43,7 +49,10 @@ def build_table(
     bounds: NDArray[np.int64],
     values: NDArray[np.int64],
 ) -> NDArray[np.int64]:
-    """A table of distinct, seeded `JoinedStrings` and their values, which are above 0."""
+    """Build a table from distinct strings, each with the seed of its hash and a value above 0.
+
+    `data` and `bounds` are the fields of a `JoinedStrings`. The table is at most two thirds full.
+    """
     size = 2
     while 2 * size < 3 * len(values) + 3:
         size *= 2

@@ -1,6 +1,8 @@
 """Cut UTF-8 text into tokens, much as the Penn Treebank does, but keep hyphenated words whole.
 
-The rules see one chunk (a run without white space) at a time, so line wrapping cannot matter.
+The text is first divided at white space into *chunks*. Most chunks are one plain word. Any other,
+such as `(didn't).`, is translated into stand-ins (see `characters`) and cut by the rules in
+`chunks`. The rules see one chunk at a time, so the way that lines are wrapped cannot matter.
 """
 
 from typing import NamedTuple
@@ -23,19 +25,22 @@ from aanspark.corpus.tagger.characters import (
     is_letter,
 )
 from aanspark.corpus.tagger.chunks import clitic_length, elided_end, end_of_word, punctuation_end
-from aanspark.corpus.tagger.rules import Rules
+from aanspark.corpus.tagger.rules import TokenizerRules
 
-# What stands before a token.
+# The kinds of gap before a token, from the weakest to the strongest.
 NOTHING, BLANK, LINE, BREAK = range(4)
 
 MAX_BYTES = 1 << 29
-"""Keeps every offset within 32 bits."""
+"""The longest text that can be tokenized at once. This keeps every offset within 32 bits."""
 
-# Unicode's own limit for "stream-safe" text. Composing a longer run takes quadratic time.
+# A chunk is cut after this many combining marks in a row, which is Unicode's own limit for
+# "stream-safe" text. Composing more of them takes quadratic time.
 MAX_MARKS = 30
 
 
-class Tokens(NamedTuple):
+class TokenSpans(NamedTuple):
+    """Where each token starts and ends in the text, in bytes."""
+
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
     gaps: Bytes
@@ -44,36 +49,43 @@ class Tokens(NamedTuple):
 
 
 def padded(text: bytes) -> Bytes:
+    """Return a text as an array, with line feeds after it so that kernels may read past its end."""
     if len(text) > MAX_BYTES:
         raise ValueError(f"Cannot tag {len(text):,} bytes at once: the limit is {MAX_BYTES:,}.")
     return np.frombuffer(b"".join([text, PADDING]), np.uint8)
 
 
-def tokenize(text: Bytes, rules: Rules, sentence_per_line: bool) -> Tokens:
-    """The tokens of a `padded` text."""
+def tokenize(text: Bytes, rules: TokenizerRules, sentence_per_line: bool) -> TokenSpans:
+    """Return the tokens of a `padded` text. With `sentence_per_line`, a line end is a `BREAK`."""
     # Room for the worst case costs nothing: the system maps only the pages that are written to.
-    found = Tokens(*(np.empty(len(text), kind) for kind in ("i8", "i8", "u1")))
-    codes, places = np.empty(len(text), np.uint8), np.empty(len(text), np.int32)
-    count = _scan(text, *rules, 1 if sentence_per_line else 2, codes, places, *found)
-    return Tokens(*(column[:count] for column in found))  # type: ignore[arg-type]
+    buffers = TokenSpans(*(np.empty(len(text), dtype) for dtype in ("i8", "i8", "u1")))
+    codes, offsets = np.empty(len(text), np.uint8), np.empty(len(text), np.int32)
+    line_ends_in_break = 1 if sentence_per_line else 2
+    count = _scan(text, *rules, line_ends_in_break, codes, offsets, *buffers)
+    return TokenSpans(*(column[:count] for column in buffers))  # type: ignore[arg-type]
 
 
 @inlined
 def _read_chunk(
-    text: Bytes, at: int, stand_ins: Bytes, codes: Bytes, places: NDArray[np.int32]
+    text: Bytes, offset: int, stand_ins: Bytes, codes: Bytes, offsets: NDArray[np.int32]
 ) -> int:
-    """Write the stand-in and byte offset of each character up to white space; count them."""
-    size = marks = 0
+    """Translate the chunk that starts at byte `offset`, and return its number of characters.
+
+    Each character's stand-in is written to `codes`, and its byte offset to `offsets`, which also
+    gets the chunk's end. Combining marks are skipped, and so stay with the letter before them. Four
+    spaces follow in `codes`, so that the rules can look ahead without checking for the end.
+    """
+    size = marks_in_a_row = 0
     while True:
-        point, following = decode(text, at)
+        point, next_offset = decode(text, offset)
         code = stand_ins[point]
-        marks = marks + 1 if code == MARK else 0
-        if code == SPACE or marks > MAX_MARKS:
+        marks_in_a_row = marks_in_a_row + 1 if code == MARK else 0
+        if code == SPACE or marks_in_a_row > MAX_MARKS:
             break
-        codes[size], places[size] = code, at
+        codes[size], offsets[size] = code, offset
         size += code != MARK
-        at = following
-    places[size] = at
+        offset = next_offset
+    offsets[size] = offset
     for ahead in range(4):
         codes[size + ahead] = SPACE
     return size
@@ -92,39 +104,53 @@ def _scan(
     cut_lengths: int,
     line_ends_in_break: int,
     codes: Bytes,
-    places: NDArray[np.int32],
+    offsets: NDArray[np.int32],
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],
     gaps: Bytes,
 ) -> int:
+    """Find the tokens of a padded text in one pass, and return their number.
+
+    The arguments from `stand_ins` to `cut_lengths` are the fields of `TokenizerRules`. A gap with
+    `line_ends_in_break` line ends or more is a `BREAK`. `codes` and `offsets` are scratch space for
+    `_read_chunk`. The tokens are written to `starts`, `ends` and `gaps`.
+    """
     text, codes = borrowed(text), borrowed(codes)
     with_period, elided, endings = borrowed(with_period), borrowed(elided), borrowed(endings)
-    count = at = returns = 0
+    count = offset = carriage_returns = 0
+    # `line_ends` counts those since the last token. The first token of the text follows a BREAK.
     line_ends = line_ends_in_break
-    while at < len(text) - len(PADDING):
-        point, following = decode(text, at)
+    while offset < len(text) - len(PADDING):
+        point, next_offset = decode(text, offset)
         if stand_ins[point] == SPACE or stand_ins[point] == MARK:
+            # This is white space, or a mark with no letter before it. Only its line ends matter.
             # Carriage returns end lines themselves only where no line feed follows.
-            returns = 0 if point == LF else returns + (point == CR)
-            # A tab parts two fields, unless it indents a line.
-            parts = point == PARAGRAPH or (point == TAB and line_ends + returns == 0)
-            line_ends += (point == LF) + 2 * parts
-            at = following
+            carriage_returns = 0 if point == LF else carriage_returns + (point == CR)
+            # A tab separates two fields, unless it indents a line. Such a tab and a paragraph
+            # separator count as two line ends, which always make a BREAK.
+            separates = point == PARAGRAPH or (point == TAB and line_ends + carriage_returns == 0)
+            line_ends += (point == LF) + 2 * separates
+            offset = next_offset
             continue
-        line_ends += returns
+        # A chunk starts here.
+        line_ends += carriage_returns
         gap = BREAK if line_ends >= line_ends_in_break else BLANK + line_ends
-        line_ends = returns = 0
-        end = at
+        line_ends = carriage_returns = 0
+        end = offset
         while is_letter(text[np.uint64(end)]):
             end += 1
-        may_be_cut = cut_lengths >> min(end - at, 63) & 1
-        if text[end] == SPACE and not (may_be_cut and clitic_length(text, at, end, endings)):
-            # Most chunks are a plain word.
-            starts[count], ends[count], gaps[count] = at, end, gap
+        # Only words of certain lengths can end in a clitic, so most need not be looked up.
+        may_be_cut = cut_lengths >> min(end - offset, 63) & 1
+        if text[end] == SPACE and not (may_be_cut and clitic_length(text, offset, end, endings)):
+            # The fast path: the chunk is ASCII letters followed by a space, and so is one token.
+            starts[count], ends[count], gaps[count] = offset, end, gap
             count += 1
-            at = end + 1
+            offset = end + 1
             continue
-        size = _read_chunk(text, at, stand_ins, codes, places)
+        # The general path. From here, `start`, `end` and `word_end` count characters of the chunk.
+        # A word is found whole first, and then yields its stem and its clitic in two rounds of the
+        # loop.
+        size = _read_chunk(text, offset, stand_ins, codes, offsets)
         start = word_end = 0
         while start < size:
             if start >= word_end and is_alphanumeric(codes[start]):
@@ -136,8 +162,8 @@ def _scan(
                 end = word_end if end == start else end
             else:
                 end = punctuation_end(codes, start, endings)
-            starts[count], ends[count], gaps[count] = places[start], places[end], gap
+            starts[count], ends[count], gaps[count] = offsets[start], offsets[end], gap
             count += 1
             start, gap = end, NOTHING
-        at = places[size]
+        offset = offsets[size]
     return count

@@ -1,4 +1,9 @@
-"""What a language's files may hold. Only its name and its patterns are needed."""
+"""The schema of a language's TOML files, as pydantic models.
+
+Start with `Language`, at the end. Its larger sections have modules of their own, and `values` has
+the types that they share. Only a name and patterns are required. docs/languages.md explains each
+key.
+"""
 
 from typing import Annotated, Any, Self
 
@@ -8,11 +13,11 @@ from aanspark.language.grammar import PARTICIPLE, Rule
 from aanspark.language.schema.advice import AdviceData
 from aanspark.language.schema.predictor import PredictorData
 from aanspark.language.schema.raw_text import RawTextData
-from aanspark.language.schema.values import Classes, Part, Words, Written, listed
+from aanspark.language.schema.values import Classes, LanguageSection, Words, Written, listed
 
 
-class Description(Part):
-    """The words that meet every condition that is given."""
+class Description(LanguageSection):
+    """A set of words: those that meet every condition that is given."""
 
     classes: Classes = ()
     lemmas: Words = ()
@@ -30,16 +35,17 @@ Kind = Annotated[tuple[Description, ...], BeforeValidator(listed)]
 """A word is of a kind if it fits any of its descriptions."""
 
 
-class Participles(Part):
+class Participles(LanguageSection):
     """Which verb forms modify a noun, in the notation of patterns, with a slot `participle`."""
 
     words: Annotated[tuple[str, ...], BeforeValidator(listed)] = ()
     agree: Written = ()
     unless: Annotated[tuple[str, ...], BeforeValidator(listed)] = ()
     endings: dict[str, str] = {}
-    """What replaces the longest of these endings, to spell one as an adjective's lemma."""
+    """For each ending of a participle, what replaces it in an adjective's lemma."""
 
     def spelt(self, form: str) -> str:
+        """Return a participle spelt as an adjective's lemma, by the longest of `endings` it has."""
         ending = max(filter(form.endswith, self.endings), key=len, default="")
         return form.removesuffix(ending) + self.endings.get(ending, "")
 
@@ -51,45 +57,55 @@ class Participles(Part):
     def _check(self) -> Self:
         rule = self.rule
         slots = [{step.slot for step in steps} - {None} for steps in rule.alternatives]
-        if any(own != slots[0] or PARTICIPLE not in own for own in slots):
+        if any(names != slots[0] or PARTICIPLE not in names for names in slots):
             raise ValueError("every alternative needs the same slots, one of them `participle`")
-        if any(
-            not {s.slot for s in steps} - {None} <= own for steps in rule.unless for own in slots
-        ):
+        exception_slots = {step.slot for steps in rule.unless for step in steps} - {None}
+        if any(not exception_slots <= names for names in slots):
             raise ValueError("`unless` names a slot that `words` lacks")
         return self
 
 
-class RegressionData(Part):
+class RegressionData(LanguageSection):
+    """The section `[regression]`: how words are measured for the regression on their order."""
+
     stress: str = ""
+    """The file name of a pronouncing dictionary, in the language's folder."""
     forms: bool = False
-    """Whether a word is measured as written. A form such as *buon* gives its place away."""
+    """Whether words are measured as written, not as lemmas. A form such as *buon* then gives away
+    its own position."""
     variants: dict[str, str] = {}
+    """Forms that depend on the next word, each with the form that is measured instead."""
     base_nouns: dict[str, list[str]] = {}
+    """For an ending of an adjective, the endings of the nouns that it may come from."""
 
 
-class Language(Part):
+class Language(LanguageSection):
+    """All that aanspark knows of a language. `loading.load_language` reads one."""
+
     name: str
     function_words: Words = ()
-    """Its commonest articles, pronouns, prepositions and conjunctions, which give it away."""
+    """Its commonest articles, pronouns, prepositions and conjunctions, by which it is recognised.
+    """
     kinds: dict[str, Kind] = {}
+    """The sets of words that patterns can name."""
     agreement: dict[str, Annotated[dict[str, Kind], Field(min_length=1, max_length=16)]] = {}
     """For each feature, such as number, the words that can have each of its values."""
     participles: Participles = Participles()
     examples: dict[str, str] = {}
-    """For the report, a phrase of each of its patterns, as it is written."""
+    """An example phrase of each pattern, for the report."""
     defaults: dict[str, Any] = {}
-    """Settings, which the user's are laid over."""
+    """Its default settings, which the user's settings override."""
     predictor: PredictorData = PredictorData()
     advice: AdviceData = AdviceData()
     regression: RegressionData = RegressionData()
     glosses: dict[str, str] = {}
-    """An English adjective for each of some lemmas, to set languages side by side."""
+    """English translations of some adjectives' lemmas, for comparing languages."""
     base_forms: dict[str, str] = {}
+    """Other readings of the adjectives in Mitchell and Lapata's similarity ratings."""
     raw_text: RawTextData = RawTextData()
 
     code: str
-    """What `--language` takes for it. This and the next two are not written in the file."""
+    """Its code or path, as `--language` takes it. The loader sets this field and the next two."""
     tagger_stamp: str | None
     """A hash of its tagger's model, if it has one."""
     tagger_file: Any = Field(None, exclude=True)

@@ -1,4 +1,4 @@
-"""The part `[advice]` of a language: what a teacher would say of its modifiers."""
+"""The section `[advice]` of a language: what a teacher would say of its modifiers."""
 
 import re
 from collections.abc import Iterable
@@ -6,23 +6,27 @@ from functools import cached_property
 
 from pydantic import model_validator
 
-from aanspark.language.schema.values import Expression, Part, Words, Written
+from aanspark.language.schema.values import Expression, LanguageSection, Words, Written
 
 NUMBER, COLOUR, ORIGIN, MATERIAL, PURPOSE = "number", "colour", "origin", "material", "purpose"
 """The classes that have rules of their own, in a language that has them."""
 
 
-class Article(Part):
+class Article(LanguageSection):
     """An article whose form depends on the next sound."""
 
     plain: str
     before_vowel: str
     vowel: Expression
+    """A word takes `before_vowel` if its start matches this, and does not match `consonant`."""
     consonant: Expression = "(?!)"
     before_cluster: str | None = None
     cluster: Expression = "(?!)"
+    """A word whose start matches this takes `before_cluster`, such as the Italian *lo*."""
     agrees: Expression = "(?!)"
+    """This matches the words that have the article's gender."""
     similar: tuple[Words, ...] = ()
+    """The forms of other words that change in the same way, in the order of `forms`."""
 
     @property
     def forms(self) -> tuple[str, ...]:
@@ -35,6 +39,7 @@ class Article(Part):
         return [self, *(self.model_copy(update=change) for change in changes)]
 
     def before(self, word: str) -> str:
+        """Return the form that this article takes before `word`."""
         if self.before_cluster and re.match(self.cluster, word):
             return self.before_cluster
         is_vowel = re.match(self.vowel, word) and not re.match(self.consonant, word)
@@ -45,8 +50,14 @@ class Article(Part):
         return sum(bool(re.fullmatch(self.agrees, word)) for word in words)
 
 
-class AdviceData(Part):
+class AdviceData(LanguageSection):
+    """The word lists and classes that `order` and `check` use besides a predictor.
+
+    The English `advice.toml` shows and explains every key.
+    """
+
     textbook: Written = ()
+    """The classes of modifier in the textbook's order, from the outermost inwards."""
     disputed: tuple[Written, ...] = ()
     titles: dict[str, str] = {}
     determiners: Words = ()
@@ -82,7 +93,7 @@ class AdviceData(Part):
         return {word: name for name, words in self.classes.items() for word in words}
 
     def class_of(self, word: str) -> str | None:
-        """Of a normalised word. None where the lists and rules do not tell."""
+        """Return the textbook class of a normalised word, or None if no list or rule gives one."""
         if word in self._listed:
             return self._listed[word]
         for name, expression in self.endings.items():
@@ -101,10 +112,11 @@ class AdviceData(Part):
         return [article for first in declared for article in first.with_similar()]
 
     def textbook_sign(self, outer: str | None, inner: str | None) -> int:
-        """Of two classes: 1 in the textbook's order, -1 against it, and 0 where it is silent."""
+        """Return 1 if two classes are in the textbook's order, -1 if not, and 0 if it is silent."""
         if outer is None or inner is None or outer == inner:
             return 0
         return 1 if self.textbook.index(outer) < self.textbook.index(inner) else -1
 
     def is_disputed(self, one: str | None, other: str | None) -> bool:
+        """Return whether textbooks differ on the order of these two classes."""
         return any({one, other} == set(pair) for pair in self.disputed)

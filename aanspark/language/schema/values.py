@@ -14,6 +14,7 @@ def _split(words: object) -> object:
 
 
 def listed(value: object) -> object:
+    """Wrap a single value in a list, so that a file may leave out the brackets."""
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -26,10 +27,15 @@ def _checked(expression: str) -> str:
 
 
 Written = Annotated[tuple[str, ...], BeforeValidator(_split)]
+"""Strings that are kept as written. A file gives a list, or one string with spaces between them."""
 Words = Annotated[Written, AfterValidator(lambda words: tuple(map(normalise, words)))]
+"""Like `Written`, but each word is normalised."""
 Classes = Annotated[tuple[WordClass, ...], BeforeValidator(_split)]
 Expression = Annotated[str, AfterValidator(_checked)]
+"""A regular expression. The default `(?!)` of some fields matches nothing."""
 
 
-class Part(BaseModel):
+class LanguageSection(BaseModel):
+    """A table in a language's file. It is immutable, and an unknown key is an error."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)

@@ -1,4 +1,9 @@
-"""Learn the sentence ends that no mark shows, from known sentences laid out in many ways."""
+"""Learn the sentence ends that no mark shows.
+
+Labelled text has no headings, lists or wrapped lines. So its sentences are laid out at random as
+such pages, and as text without punctuation. The true ends are known there, and a logistic
+regression learns them from the features in `tagger.breaks`.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -13,44 +18,50 @@ from aanspark.base.kernels.compiling import kernel
 from aanspark.corpus.tagger.breaks import inner_gaps, line_ends
 from aanspark.corpus.tagger.characters import LF
 from aanspark.corpus.tagger.forms import distinct_forms
-from aanspark.corpus.tagger.model import BREAK_BITS, Model
-from aanspark.corpus.tagger.rules import Rules
+from aanspark.corpus.tagger.model import BREAK_BITS, TaggerModel
+from aanspark.corpus.tagger.rules import TokenizerRules
 from aanspark.corpus.tagger.tokens import BREAK, padded, tokenize
 from aanspark.corpus.tagger.training.labelled import Labelled
 from aanspark.corpus.tagger.traits import describe
 
 _START = "\0"
-"""Stands before each true sentence. The tokenizer takes it for a space."""
+"""This is put before each true sentence. The tokenizer takes it for a space."""
 _BULLETS = ["- ", "* ", "• ", "+ ", "{}. ", "{}) ", "({}) ", "– "]
 _LETTERS = np.frombuffer(b"NNJxxg", np.uint8)
-"""For each word class. Punctuation is an x too."""
+"""A letter for each word class, so that `_PHRASE` can match noun phrases: N for a noun or name, J
+for an adjective, g for a function word, and x for the rest and for punctuation."""
 _PHRASE = re.compile(rb"J*N+J*(?:gg?J*N+J*)?")
 _PUNCTUATION = re.compile(r"[^\w\s'’-]|(?<!\w)['’-]|['’-](?!\w)")
 
 
-class Sentence(NamedTuple):
+class ProseSentence(NamedTuple):
+    """A sentence to be laid out. Its `length` is in tokens."""
+
     text: bytes
     length: int
     phrases: list[tuple[int, int]]
     """The byte spans of what may be its noun phrases."""
 
 
-def prose(source: Labelled, count: int) -> list[Sentence]:
-    """Its first sentences."""
+def prose(source: Labelled, count: int) -> list[ProseSentence]:
+    """Return the first `count` sentences of a source, with their likely noun phrases."""
     letters = _LETTERS[[label.word_class for label in source.labels]]
     letters[[not label.lemma[:1].isalnum() for label in source.labels]] = ord("x")
-    classes, found = letters[source.ids].tobytes(), []
+    classes, sentences = letters[source.ids].tobytes(), []
     for first, last in pairwise(source.offsets[: count + 1].tolist()):
-        start, spans = (
-            source.starts[first],
-            map(re.Match.span, _PHRASE.finditer(classes, first, last)),
+        start = source.starts[first]
+        spans = [match.span() for match in _PHRASE.finditer(classes, first, last)]
+        phrases = [
+            (source.starts[begin] - start, source.ends[end - 1] - start) for begin, end in spans
+        ]
+        sentences.append(
+            ProseSentence(source.text[start : source.ends[last - 1]], last - first, phrases)
         )
-        phrases = [(source.starts[a] - start, source.ends[b - 1] - start) for a, b in spans]
-        found.append(Sentence(source.text[start : source.ends[last - 1]], last - first, phrases))
-    return found
+    return sentences
 
 
 def _wrapped(text: str, width: int, ragged: float, random: Random) -> str:
+    """Wrap a text at `width` characters. A line may fall short by up to the share `ragged`."""
     lines, room = [""], width
     for word in text.split(" "):
         if lines[-1] and len(lines[-1]) + len(word) > room:
@@ -60,8 +71,8 @@ def _wrapped(text: str, width: int, ragged: float, random: Random) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
-def _item(sentence: Sentence, as_phrase: bool, random: Random) -> str:
-    """A sentence without its final mark, or one of its noun phrases."""
+def _item(sentence: ProseSentence, as_phrase: bool, random: Random) -> str:
+    """Return a heading or list item: a sentence without its final mark, or a noun phrase of it."""
     if as_phrase and sentence.phrases:
         start, end = max(random.choices(sentence.phrases, k=2), key=lambda span: span[1] - span[0])
         return sentence.text[start:end].decode()
@@ -69,6 +80,7 @@ def _item(sentence: Sentence, as_phrase: bool, random: Random) -> str:
 
 
 def _recased(text: str, random: Random, share: float) -> str:
+    """With the probability `share`, put the text all in lower case or in capitals."""
     draw = random.random() / share
     return text.lower() if draw < 0.7 else text.upper() if draw < 1 else text
 
@@ -81,21 +93,19 @@ def _small(text: str) -> str:
     return text[:1].lower() + text[1:]
 
 
-def _pages(sentences: list[Sentence], random: Random) -> Iterator[str]:
-    """Paragraphs, wrapped or not, among headings and lists, with no blank line between them."""
+def _pages(sentences: list[ProseSentence], random: Random) -> Iterator[str]:
+    """Yield pages of paragraphs, wrapped or not, among headings and lists, with no blank lines."""
     short = [sentence for sentence in sentences if sentence.length < 11] or sentences
-    at = 0
-    while at < len(sentences):
+    used = 0
+    while used < len(sentences):
         width = random.choice([random.randint(10, 60), *random.choices(range(55, 101), k=2), 9999])
         case: Callable[[str], str]
         ragged, parts = random.choice([0, 0, 0, 0, 0.1, 0.15, 0.3, 0.7]), []
         for kind in random.choices(["prose", "heading", "list"], [6, 2, 1], k=random.randint(1, 3)):
             if kind == "list":
                 bullet = random.choice(_BULLETS) if random.random() < 0.3 else ""
-                as_phrase, case = (
-                    random.random() < 0.5,
-                    random.choice([_capitalised] * 3 + [_small]),
-                )
+                as_phrase = random.random() < 0.5
+                case = random.choice([_capitalised] * 3 + [_small])
                 for number in range(1, random.randint(3, 7)):
                     sentence = random.choice(random.choice([short, short, sentences]))
                     parts.append(_START + bullet.format(number))
@@ -106,9 +116,9 @@ def _pages(sentences: list[Sentence], random: Random) -> Iterator[str]:
                 as_phrase, mark = random.random() < 0.6, random.choice([""] * 8 + ["# ", "## "])
                 item = _item(random.choice(sentences if as_phrase else short), as_phrase, random)
                 parts.append(_START + mark + case(item))
-            own = sentences[at : at + random.randint(1, 4)]
-            at += len(own)
-            text = " ".join(_START + sentence.text.decode() for sentence in own)
+            paragraph = sentences[used : used + random.randint(1, 4)]
+            used += len(paragraph)
+            text = " ".join(_START + sentence.text.decode() for sentence in paragraph)
             if random.random() < 0.05:
                 text = text.rstrip(".")
             elif random.random() < 0.04:
@@ -118,47 +128,60 @@ def _pages(sentences: list[Sentence], random: Random) -> Iterator[str]:
         yield _recased("\n".join(parts), random, 0.1)
 
 
-def _runs(sentences: list[Sentence], random: Random) -> Iterator[str]:
-    at = 0
-    while at < len(sentences):
-        own = sentences[at : at + random.choice([1, 1, 3, 8, 20])]
-        at += len(own)
-        words = (_PUNCTUATION.sub(" ", sentence.text.decode()).split() for sentence in own)
-        yield _recased(" ".join(_START + " ".join(some) for some in words), random, 0.7)
+def _unpunctuated_texts(sentences: list[ProseSentence], random: Random) -> Iterator[str]:
+    """Yield texts of one or more sentences without their punctuation."""
+    used = 0
+    while used < len(sentences):
+        group = sentences[used : used + random.choice([1, 1, 3, 8, 20])]
+        used += len(group)
+        words = (_PUNCTUATION.sub(" ", sentence.text.decode()).split() for sentence in group)
+        yield _recased(
+            " ".join(_START + " ".join(sentence_words) for sentence_words in words), random, 0.7
+        )
 
 
 @kernel
-def _learn(rows: NDArray, truth: NDArray, order: NDArray, weights: NDArray, sums: NDArray) -> None:
-    """One pass of logistic regression, with AdaGrad's steps."""
+def _learn(
+    rows: NDArray, truth: NDArray, order: NDArray, weights: NDArray, squared_errors: NDArray
+) -> None:
+    """Make one pass of stochastic gradient descent on the logistic loss, with AdaGrad's steps.
+
+    `rows[gap]` has the indices of a gap's features in `weights`, and `truth[gap]` says whether a
+    sentence ends there. `squared_errors` sums each weight's squared gradients, so that the steps
+    shrink for features that have often been updated.
+    """
     for gap in order:
         score = 0.0
         for row in rows[gap]:
             score += weights[row]
         error = truth[gap] - 1 / (1 + np.exp(-score))
         for row in rows[gap]:
-            sums[row] += error * error
-            weights[row] += 0.15 * error / np.sqrt(sums[row])
+            squared_errors[row] += error * error
+            weights[row] += 0.15 * error / np.sqrt(squared_errors[row])
 
 
 def fit_breaks(
-    sentences: list[Sentence], rules: Rules, model: Model, seed: int
+    sentences: list[ProseSentence], rules: TokenizerRules, model: TaggerModel, seed: int
 ) -> NDArray[np.int8]:
-    random, sets = Random(seed), []
+    """Return the model's `breaks`: the weights after three passes, rounded to eight bits."""
+    random, training_sets = Random(seed), []
     pages = [page for _ in range(3) for page in _pages(sentences, random)]
-    for texts in (pages, list(_runs(sentences, random))):
+    for texts in (pages, list(_unpunctuated_texts(sentences, random))):
         text = padded("\n\n".join(texts).encode())
         tokens = tokenize(text, rules, False)
         forms = distinct_forms(text, tokens)
         traits = describe(forms, model)
         if texts is pages:
             feeds = np.flatnonzero(text == LF)
-            at, rows = line_ends(forms.ids, traits, tokens, feeds)
+            positions, rows = line_ends(forms.ids, traits, tokens, feeds)
         else:
             offsets = np.append(np.flatnonzero(tokens.gaps == BREAK), len(forms.ids))
-            at, rows = inner_gaps(forms.ids, traits, offsets, np.diff(offsets) > 0)
-        sets.append((np.stack(list(rows), axis=1), text[tokens.starts[at] - 1] == ord(_START)))
-    weights, sums = np.zeros(1 << BREAK_BITS), np.ones(1 << BREAK_BITS)
+            positions, rows = inner_gaps(forms.ids, traits, offsets, np.diff(offsets) > 0)
+        training_sets.append(
+            (np.stack(list(rows), axis=1), text[tokens.starts[positions] - 1] == ord(_START))
+        )
+    weights, squared_errors = np.zeros(1 << BREAK_BITS), np.ones(1 << BREAK_BITS)
     shuffle = np.random.default_rng(seed).permutation
-    for table, truth in sets * 3:
-        _learn(table, truth, shuffle(len(truth)), weights, sums)
+    for table, truth in training_sets * 3:
+        _learn(table, truth, shuffle(len(truth)), weights, squared_errors)
     return np.clip(np.rint(weights * 24), -127, 127).astype(np.int8)

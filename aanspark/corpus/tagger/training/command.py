@@ -1,4 +1,4 @@
-"""Training from a user's files to a model file, with every refusal before the long work."""
+"""Train a tagger from a user's files and write its model. Bad input is refused before long work."""
 
 import re
 import shlex
@@ -21,7 +21,7 @@ from aanspark.corpus.tagger.rules import rules_of
 from aanspark.corpus.tagger.training import labelling
 from aanspark.corpus.tagger.training.fitting import Material, fit_model
 from aanspark.corpus.tagger.training.labelled import Labelled
-from aanspark.corpus.tagger.training.sample import draw
+from aanspark.corpus.tagger.training.labelling import draw
 from aanspark.corpus.tagger.training.tagged import read_tagged
 from aanspark.language.loading import how_to_get, load_language
 from aanspark.language.schema import Language
@@ -30,19 +30,25 @@ from aanspark.settings import Settings
 FEWEST_WORDS, FEWEST_SENTENCES = 1000, 50
 _ADVISED_WORDS = 100_000
 _NAMED = 50
+"""The model card names up to this many files."""
 # Thai and Lao, Tibetan, Burmese, Khmer, Japanese and Chinese.
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
-class Options(NamedTuple):
+class TrainingOptions(NamedTuple):
+    """The options of `aanspark tagger train` that are no settings. Its `--help` describes them."""
+
     spacy: str | None
     words: int
     jobs: int | None
     seed: int
 
 
-def train_tagger(settings: Settings, out: str, options: Options, force: bool) -> list[str]:
-    """Returns lines to print."""
+def train_tagger(settings: Settings, out: str, options: TrainingOptions, force: bool) -> list[str]:
+    """Train on the corpora in `settings`, write the model to `out`, and return lines to print.
+
+    An existing file is replaced only if `force` is true.
+    """
     language, file = load_language(settings.reading.language), Location.of(out)
     sources = _sources(settings, language)
     inputs = [source.file.location for source in sources]
@@ -58,6 +64,7 @@ def train_tagger(settings: Settings, out: str, options: Options, force: bool) ->
 
 
 def _sources(settings: Settings, language: Language) -> list[Source]:
+    """Find the corpus's files that are not empty, and work out how to read each."""
     if not settings.corpora:
         raise InputError("Name a corpus, as in: aanspark tagger train treebank.conllu --out my.npz")
     rules_of(language, stand_ins())  # It checks the word lists.
@@ -69,8 +76,9 @@ def _sources(settings: Settings, language: Language) -> list[Source]:
     return [source for source in sources if source.format != EMPTY]
 
 
-def _material(sources: list[Source], language: Language, options: Options) -> Material:
-    raw, rest = [s for s in sources if s.is_raw], [s for s in sources if not s.is_raw]
+def _material(sources: list[Source], language: Language, options: TrainingOptions) -> Material:
+    """Read the tagged files, and have spaCy label a sample of the raw ones."""
+    raw, tagged_sources = [s for s in sources if s.is_raw], [s for s in sources if not s.is_raw]
     if raw and not options.spacy:
         name = language.raw_text.training.spacy or "NAME"
         raise InputError(
@@ -79,20 +87,24 @@ def _material(sources: list[Source], language: Language, options: Options) -> Ma
         )
     if options.spacy and not raw:
         raise InputError("All these files are tagged, so spaCy has nothing to label. Drop --spacy.")
-    tagsets = {source.layout.tagset.name: source.file.location for source in rest if source.layout}
+    tagsets = {
+        source.layout.tagset.name: source.file.location
+        for source in tagged_sources
+        if source.layout
+    }
     if len(tagsets) > 1:
         both = " and ".join(f"{name} in {file}" for name, file in [*tagsets.items()][:2])
         raise InputError(
             f"The corpus has two tagsets ({both}), and a tagger learns one. Name fewer files."
         )
     tagged = None
-    if rest:
+    if tagged_sources:
         with progress("reading"):
-            tagged = read_tagged(rest)
-        _check_text(rest[0], tagged.text[:100_000].decode(errors="ignore"))
-        _check_size(rest[0], tagged, advise=not raw)
+            tagged = read_tagged(tagged_sources)
+        _check_text(tagged_sources[0], tagged.text[:100_000].decode(errors="ignore"))
+        _check_size(tagged_sources[0], tagged, advise=not raw)
     if not options.spacy:
-        return Material(tagged, None, labelling.Knowledge.none(), Counter())
+        return Material(tagged, None, labelling.PipelineKnowledge.none(), Counter())
     labelling.load_pipeline(options.spacy)
     with progress("sampling"):
         paragraphs, chunks = draw(raw, options.words, options.seed)
@@ -101,11 +113,12 @@ def _material(sources: list[Source], language: Language, options: Options) -> Ma
     labelling.check_pipeline(options.spacy, language, start)
     with progress("labelling") as advance:
         by_spacy = labelling.label(options.spacy, paragraphs or [(0, ".")], options.jobs, advance)
-    _check_size(raw[0], by_spacy, advise=not rest)
+    _check_size(raw[0], by_spacy, advise=not tagged_sources)
     return Material(tagged, by_spacy, labelling.knowledge(options.spacy), chunks)
 
 
 def _check_text(source: Source, text: str) -> None:
+    """Refuse text in another language, or in a script without spaces between words."""
     language = source.language
     if source.reading.check_language and (rival := likelier_language(language, text)):
         raise refusal(
@@ -121,8 +134,9 @@ def _check_text(source: Source, text: str) -> None:
         )
 
 
-def _check_size(source: Source, found: Labelled, advise: bool) -> None:
-    words, sentences = len(found.ids), len(found.documents)
+def _check_size(source: Source, labelled: Labelled, advise: bool) -> None:
+    """Refuse too little text. If `advise` is true, also warn of too little for a good tagger."""
+    words, sentences = len(labelled.ids), len(labelled.documents)
     if words < FEWEST_WORDS or sentences < FEWEST_SENTENCES:
         raise InputError(
             f"{source.file.location}: {words:,} tokens in {sentences:,} distinct sentences are too "
@@ -134,6 +148,7 @@ def _check_size(source: Source, found: Labelled, advise: bool) -> None:
 
 
 def _account(card: Card) -> Iterator[str]:
+    """Yield the lines that report a new model's accuracy, limits and licence."""
     for scores in card.held_out:
         part = f"{scores['documents']:,} documents"
         if not scores["documents"]:

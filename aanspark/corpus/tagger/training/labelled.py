@@ -1,4 +1,4 @@
-"""Raw text with labelled spans: what a tagged file and spaCy both come to."""
+"""Raw text with labelled words: the common form of tagged files and of spaCy's output."""
 
 from array import array
 from collections.abc import Iterable, Sequence
@@ -11,26 +11,30 @@ from aanspark.corpus.tagger.forms import Longs
 
 
 class Label(NamedTuple):
+    """What a source says of one word."""
+
     lemma: str
-    """Empty where it is not to be learned."""
+    """The lemma, or an empty string if it is not to be learned."""
     word_class: int
     universal: str
-    """Empty where the source has no universal tags."""
+    """The Universal Dependencies tag, or an empty string if the source has none."""
     tag: str
     features: str = ""
-    """As in CoNLL-U."""
+    """The morphological features, written as in CoNLL-U."""
 
 
-class Sentence(NamedTuple):
+class LabelledSentence(NamedTuple):
     text: bytes
     words: list[tuple[int, int, Label]]
-    """With the byte offsets of their starts and ends."""
+    """The byte offsets in `text` of each word's start and end, and its label."""
     document: int
 
 
 class Labelled(NamedTuple):
+    """Many labelled sentences, in arrays. `starts` and `ends` are the words' byte offsets."""
+
     text: bytes
-    """A sentence on each line."""
+    """The text, with one sentence on each line."""
     starts: Longs
     ends: Longs
     ids: Longs
@@ -39,10 +43,10 @@ class Labelled(NamedTuple):
     offsets: Longs
     """The first word of each sentence, and then the number of words."""
     documents: Longs
-    """Of each sentence."""
+    """The number of each sentence's document."""
 
     @classmethod
-    def of(cls, sentences: Iterable[Sentence]) -> "Labelled":
+    def of(cls, sentences: Iterable[LabelledSentence]) -> "Labelled":
         text, words, offsets, documents = bytearray(), array("q"), [0], []
         numbers: dict[Label, int] = {}
         for sentence in sentences:
@@ -53,11 +57,12 @@ class Labelled(NamedTuple):
             offsets.append(len(words) // 3)
             documents.append(sentence.document)
         starts, ends, ids = np.array(words, np.int64).reshape(-1, 3).T.copy()
-        places = np.array(offsets), np.array(documents, np.int64)
-        return cls(bytes(text), starts, ends, ids, list(numbers), *places)
+        labels, document_numbers = list(numbers), np.array(documents, np.int64)
+        return cls(bytes(text), starts, ends, ids, labels, np.array(offsets), document_numbers)
 
     @classmethod
     def joined(cls, parts: Sequence["Labelled"]) -> "Labelled":
+        """Concatenate several texts, and number their labels anew."""
         numbers: dict[Label, int] = {}
         rows = [[numbers.setdefault(label, len(numbers)) for label in p.labels] for p in parts]
         shifts = np.cumsum([0, *(len(part.text) for part in parts[:-1])])
@@ -72,7 +77,7 @@ class Labelled(NamedTuple):
         )
 
     def select(self, keep: NDArray[np.bool_]) -> "Labelled":
-        """The sentences for which `keep` is true."""
+        """Return the sentences for which `keep` is true."""
         lengths = np.diff(self.offsets)
         sizes = np.diff(np.append(self.starts[self.offsets[:-1]], len(self.text)))
         text = np.frombuffer(self.text, np.uint8)[np.repeat(keep, sizes)].tobytes()
@@ -81,3 +86,11 @@ class Labelled(NamedTuple):
         spans = self.starts[words] - shifts, self.ends[words] - shifts
         offsets = np.append(0, np.cumsum(lengths[keep]))
         return Labelled(text, *spans, self.ids[words], self.labels, offsets, self.documents[keep])
+
+
+def shared_length(first: str, second: str) -> int:
+    """Return the length of the common prefix of two words or tags."""
+    length = 0
+    while length < min(len(first), len(second)) and first[length] == second[length]:
+        length += 1
+    return length

@@ -1,4 +1,15 @@
-"""Fit the classifier's weights: an averaged perceptron with a margin and dropout."""
+"""Fit the classifier's weights with an averaged perceptron (Freund and Schapire; Collins).
+
+The perceptron tags the training text as the classifier would. After a mistake, it adds 1 to the
+right tag's weight for each of the token's features, and takes 1 from the best wrong tag's. Three
+things make it generalise better:
+
+- A margin: the weights are also updated when the right tag wins by too little.
+- Dropout: a random share of each token's features is hidden, so that no one is relied on.
+- Averaging: the result is the mean of the weights over all of training, not their last value. An
+  update that is made when the share p of training is done counts for the remaining 1 - p. So the
+  mean is the last weights minus the sum of each update times its p.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,8 +19,8 @@ from aanspark.base.kernels.intrinsics import WIDTH
 from aanspark.corpus.tagger.characters import Bytes
 from aanspark.corpus.tagger.classifier import tag_features, text_features
 from aanspark.corpus.tagger.forms import Ints, Longs
-from aanspark.corpus.tagger.model import ROW_BITS, Model
-from aanspark.corpus.tagger.training.examples import Examples
+from aanspark.corpus.tagger.model import ROW_BITS, TaggerModel
+from aanspark.corpus.tagger.training.examples import TrainingExamples
 from aanspark.corpus.tagger.traits import CERTAIN, caseless_sentences, describe, without_case
 
 
@@ -22,17 +33,22 @@ def _learn(
     traits: Ints,
     order: Longs,
     weights: NDArray[np.int16],
-    timed: NDArray[np.float32],
+    timed_updates: NDArray[np.float32],
     progress: float,
     margin: int,
     dropout: int,
     tag_count: int,
 ) -> None:
-    """One pass over some sentences. `timed` sums each update times the share of training done."""
+    """Tag the sentences listed in `order`, and update `weights` and `timed_updates` in place.
+
+    `gold` has each token's right tag, or 0 where it is unknown. The other arrays before `order` are
+    as in `classifier`. `timed_updates` sums each update times `progress`, the share of training
+    that is done. A feature is dropped with a probability of `dropout` in 256.
+    """
     tags = np.zeros(len(ids), np.uint8)
     scores = np.zeros(weights.shape[1], np.int16)
-    kept = np.zeros(64, np.int64)
-    noise = np.uint64(order[0])
+    kept_rows = np.zeros(64, np.int64)
+    random_state = np.uint64(order[0])
     for sentence in order:
         start, end = offsets[sentence], offsets[sentence + 1]
         for token in range(start, end):
@@ -40,44 +56,53 @@ def _learn(
             if tags[token]:
                 continue
             scores[:] = 0
-            count = 0
+            kept_count = 0
             rows = text_features(ids, gaps, traits, token, start, end)
             for row in rows + tag_features(ids, traits, tags, token, start, end):
-                noise = noise * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-                kept[count] = row
-                count += int(np.int64(noise >> np.uint64(56)) >= dropout)
-            for row in kept[:count]:
+                # A linear congruential generator gives a random byte. Each row is written, but only
+                # one that is kept advances the count.
+                random_state = random_state * np.uint64(6364136223846793005) + np.uint64(
+                    1442695040888963407
+                )
+                kept_rows[kept_count] = row
+                kept_count += int(np.int64(random_state >> np.uint64(56)) >= dropout)
+            for row in kept_rows[:kept_count]:
                 for tag in range(len(scores)):
                     scores[tag] += weights[row, tag]
-            right, rival = gold[token], 1 + (gold[token] == 1)
+            # The rival is the wrong tag with the highest score.
+            right_tag, rival = gold[token], 1 + (gold[token] == 1)
             for tag in range(1, tag_count):
-                if tag != right and scores[tag] > scores[rival]:
+                if tag != right_tag and scores[tag] > scores[rival]:
                     rival = tag
-            tags[token] = right if right and scores[right] > scores[rival] else rival
-            if right and scores[right] <= scores[rival] + margin:
-                for row in kept[:count]:
-                    weights[row, right] += 1
+            # Later tokens see the predicted tag, not the right one, as they will in real use.
+            tags[token] = right_tag if right_tag and scores[right_tag] > scores[rival] else rival
+            if right_tag and scores[right_tag] <= scores[rival] + margin:
+                for row in kept_rows[:kept_count]:
+                    weights[row, right_tag] += 1
                     weights[row, rival] -= 1
-                    timed[row, right] += progress
-                    timed[row, rival] -= progress
+                    timed_updates[row, right_tag] += progress
+                    timed_updates[row, rival] -= progress
 
 
 def fit(
-    sources: list[tuple[Examples, int, bool]],
-    model: Model,
+    sources: list[tuple[TrainingExamples, int, bool]],
+    model: TaggerModel,
     seed: int,
     epochs: int = 7,
     margin: int = 100,
     dropout: float = 0.2,
     turns: int = 100,
 ) -> NDArray[np.int8]:
-    """Weights for sources that are each seen a given number of times in an epoch, in turns.
+    """Return the classifier's weights, scaled and rounded to eight bits.
 
-    A source's flag says whether it is seen without its case.
+    Each source comes with the number of times that it is seen in an epoch, and whether it is seen
+    without its case. An epoch is divided into `turns`, and each turn takes a slice of every source,
+    so that the sources are evenly mixed. `margin` is in units of one update, and `dropout` is the
+    share of features that are hidden.
     """
     random, tag_count = np.random.default_rng(seed), len(model.card.tags.names)
     weights = np.zeros((1 << ROW_BITS, WIDTH), np.int16)
-    timed = np.zeros(weights.shape, np.float32)
+    timed_updates = np.zeros(weights.shape, np.float32)
     plans = []
     for source, repeats, caseless in sources:
         passes = [random.permutation(len(source.offsets) - 1) for _ in range(epochs * repeats)]
@@ -90,9 +115,10 @@ def fit(
         progress = turn / (epochs * turns)
         for arrays, traits, orders in plans:
             if len(orders[turn]):
-                steps = progress, margin, int(256 * dropout), tag_count
-                _learn(*arrays, traits, orders[turn], weights, timed, *steps)
-    averaged = weights - timed
+                parameters = progress, margin, int(256 * dropout), tag_count
+                _learn(*arrays, traits, orders[turn], weights, timed_updates, *parameters)
+    averaged = weights - timed_updates
+    # The very largest weights are clipped, so that they do not cost all the others their precision.
     scale = 127 / max(np.quantile(np.abs(averaged[:, :tag_count]), 0.99999), 1)
     rounded = np.clip(np.rint(averaged * scale), -127, 127).astype(np.int8)
     # Columns that are not tags must never win.
