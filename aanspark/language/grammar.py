@@ -92,7 +92,7 @@ def lemma_option(lemma: str) -> str:
 
 
 def parse_choice(text: str) -> Choice:
-    """Parse options such as `noun|'and'|<VBN>`, normalising lemmas and the names of kinds."""
+    """Parse options such as `noun|'and'|<VBN>`, and normalise their spelling."""
     if text.strip() and not re.fullmatch(_CHOICE, text.strip(), re.IGNORECASE):
         raise ValueError(f"Cannot read {text!r}. Write choices as in noun|propn|'and'")
     options = set()
@@ -115,8 +115,8 @@ def parse_steps(text: str) -> Steps:
         match = _STEP.match(text, position)
         if not match:
             raise ValueError(
-                f"Cannot read it from {text[position:]!r} on. Write each word as in adj, first:adj, "
-                "'and'|'or', <VBN>, adv? or adj{0,3}, with straight quotes"
+                f"Cannot read it from {text[position:]!r} on. Write each word as in adj, "
+                "first:adj, 'and'|'or', <VBN>, adv? or adj{0,3}, with straight quotes"
             )
         least = 0 if match["optional"] else int(match["least"] or 1)
         most = int(match["most"] or match["least"] or 1)

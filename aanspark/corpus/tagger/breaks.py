@@ -38,8 +38,7 @@ from aanspark.corpus.tagger.traits import (
 from aanspark.language.sentences import MAX_SENTENCE_TOKENS
 
 Features = Iterator[tuple[Any, ...]]
-"""Each feature is a tuple of arrays that are hashed together. Each array has an item for each gap.
-"""
+"""Each feature is a tuple of arrays that are hashed together, with an item for each gap."""
 
 _FACTORS = np.array([0x9E3779B1, 0x85EBCA6B, 0xC2B2AE35, 0x27D4EB2F, 0x165667B1], np.uint32)
 # The edges of the bins for the lengths of lines in bytes, and for the ratios of two lengths.
@@ -135,9 +134,8 @@ def line_ends(
         before, after = near(lengths, -1), lengths[line + 1]
         width = np.max([near(lengths, step) for step in (-2, -1, 1, 2)], axis=0)
         # A line was wrapped only if the next word would not have fitted on it.
-        filled = np.digitize(
-            (length + 1 + tokens.ends[positions] - tokens.starts[positions]) / width, _RATIOS
-        )
+        next_word_length = tokens.ends[positions] - tokens.starts[positions]
+        filled = np.digitize((length + 1 + next_word_length) / width, _RATIOS)
         size, ending = np.digitize(length, _LENGTHS), 1 + roles
         block_lines = np.minimum(np.bincount(blocks)[blocks[line]], 5)
         block_has_period = (np.bincount(blocks, ends_in_period) > 0)[blocks[line]]

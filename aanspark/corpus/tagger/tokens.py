@@ -97,7 +97,7 @@ def _scan(
     stand_ins: Bytes,
     with_period: NDArray[np.int64],
     not_initials: int,
-    digits: int,
+    ordinal_digits: int,
     elided: NDArray[np.int64],
     any_elided: bool,
     endings: NDArray[np.uint64],
@@ -156,7 +156,9 @@ def _scan(
             if start >= word_end and is_alphanumeric(codes[start]):
                 word_end = elided_end(codes, start, elided, any_elided) if len(elided) > 1 else 0
                 if not word_end:
-                    word_end = end_of_word(codes, start, size, with_period, not_initials, digits)
+                    word_end = end_of_word(
+                        codes, start, size, with_period, not_initials, ordinal_digits
+                    )
             if start < word_end:
                 end = word_end - clitic_length(codes, start, word_end, endings)
                 end = word_end if end == start else end

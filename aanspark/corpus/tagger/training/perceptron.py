@@ -5,7 +5,7 @@ right tag's weight for each of the token's features, and takes 1 from the best w
 things make it generalise better:
 
 - A margin: the weights are also updated when the right tag wins by too little.
-- Dropout: a random share of each token's features is hidden, so that no one is relied on.
+- Dropout: a random share of each token's features is hidden, so that none is relied on alone.
 - Averaging: the result is the mean of the weights over all of training, not their last value. An
   update that is made when the share p of training is done counts for the remaining 1 - p. So the
   mean is the last weights minus the sum of each update times its p.
@@ -22,6 +22,9 @@ from aanspark.corpus.tagger.forms import Ints, Longs
 from aanspark.corpus.tagger.model import ROW_BITS, TaggerModel
 from aanspark.corpus.tagger.training.examples import TrainingExamples
 from aanspark.corpus.tagger.traits import CERTAIN, caseless_sentences, describe, without_case
+
+_MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
+"""The constants of Knuth's linear congruential generator, which decides the dropout."""
 
 
 @kernel
@@ -43,7 +46,7 @@ def _learn(
 
     `gold` has each token's right tag, or 0 where it is unknown. The other arrays before `order` are
     as in `classifier`. `timed_updates` sums each update times `progress`, the share of training
-    that is done. A feature is dropped with a probability of `dropout` in 256.
+    that is done. A feature is dropped with a probability of `dropout` / 256.
     """
     tags = np.zeros(len(ids), np.uint8)
     scores = np.zeros(weights.shape[1], np.int16)
@@ -59,11 +62,9 @@ def _learn(
             kept_count = 0
             rows = text_features(ids, gaps, traits, token, start, end)
             for row in rows + tag_features(ids, traits, tags, token, start, end):
-                # A linear congruential generator gives a random byte. Each row is written, but only
-                # one that is kept advances the count.
-                random_state = random_state * np.uint64(6364136223846793005) + np.uint64(
-                    1442695040888963407
-                )
+                # The state's highest byte is the random draw. Each row is written, but only one
+                # that is kept advances the count.
+                random_state = random_state * _MULTIPLIER + _INCREMENT
                 kept_rows[kept_count] = row
                 kept_count += int(np.int64(random_state >> np.uint64(56)) >= dropout)
             for row in kept_rows[:kept_count]:
