@@ -80,7 +80,9 @@ def test_a_bad_row_stops_the_reading_or_is_skipped(tmp_path, row):
 def test_rows_are_those_that_were_written(rows, data):
     saved, separator = io.StringIO(), data.draw(st.sampled_from(",;\t"))
     csv.writer(saved, delimiter=separator, lineterminator="\n").writerows(rows)
-    found = delimited.rows(saved.getvalue().split("\n")[:-1], separator, 2)
+    found = delimited.split_rows(
+        saved.getvalue().split("\n")[:-1], separator, delimited.Quoting.TOLERANT, 2
+    )
     assert [cells for _, cells in found] == rows
 
 

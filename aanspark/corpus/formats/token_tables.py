@@ -12,7 +12,7 @@ from itertools import islice
 import numpy as np
 
 from aanspark.base.errors import InputError
-from aanspark.base.files.delimited import BAD_QUOTES
+from aanspark.base.files.delimited import BAD_QUOTES, header_candidates
 from aanspark.base.kernels.intrinsics import PADDING
 from aanspark.corpus.formats import arcs, columns, marks
 from aanspark.corpus.formats.assembling import Assembler, Events
@@ -61,27 +61,33 @@ def _named(cells: list[str]) -> dict[str, int]:
     return found | dict(zip(("word",), words, strict=False))
 
 
-def find_table(head: str, whole: bool, wanted: bool) -> Table | None:
-    """Unless it is `wanted`, a table that is no more than a vertical is left to that reader."""
+def find_table(head: str, head_is_all: bool, wanted: bool) -> Table | None:
+    """Find the separator and header of a token table, or return None if the file is not one.
+
+    Unless this format is `wanted`, a table that is just a vertical with a header is left to the
+    faster reader of verticals.
+    """
     if names := columns.global_columns(head):
         table = Table("\t", tuple(names), 0, _named(names), quoted=False)
         return table if wanted or names[0] != "ID" else None
     if not re.search(r"(?i)(pos|tag|c5|wclass)_?\b", head[:2000]):
         return None
     for separator in SEPARATORS:
-        rows = first_rows(head, whole, separator)
-        for at, (line, cells) in enumerate(rows[:TITLE_ROWS]):
-            found, below = _named(cells), [row for _, row in rows[at + 1 :]]
-            if not {"word", "tag"} <= found.keys():
+        for header in header_candidates(first_rows(head, head_is_all, [separator]), TITLE_ROWS):
+            cells, roles = header.cells, _named(header.cells)
+            if not {"word", "tag"} <= roles.keys():
                 continue
+            below = [row for _, row in header.below]
             # R numbers the rows, and gives that column no heading.
-            if below and all(len(r) == len(cells) + 1 and r[0].isdigit() for r in below):
-                found = _named(cells := ["", *cells])
-            words = [row[found["word"]] for row in below if len(row) > found["word"]]
-            has_ids = bool({"document", "sentence"} & found.keys())
-            is_plain = separator == "\t" and not has_ids and cells[0] and cells[0][-1] != "_"
-            if (wanted or not is_plain) and 2 * sum(" " in word for word in words) <= len(words):
-                return Table(separator, tuple(cells), line, found)
+            if below and all(len(row) == len(cells) + 1 and row[0].isdigit() for row in below):
+                cells = ["", *cells]
+                roles = _named(cells)
+            words = [row[roles["word"]] for row in below if len(row) > roles["word"]]
+            has_ids = bool({"document", "sentence"} & roles.keys())
+            is_vertical = separator == "\t" and not has_ids and cells[0] and cells[0][-1] != "_"
+            is_prose = 2 * sum(" " in word for word in words) > len(words)
+            if (wanted or not is_vertical) and not is_prose:
+                return Table(separator, tuple(cells), header.line, roles)
     return None
 
 
@@ -96,7 +102,7 @@ def with_layout(source: Source, head: str, whole: bool) -> Source:
     if source.reading.arcs:
         source = replace(source, table=(table := _with_arcs(source, table)))
     texts = [line.rstrip("\r") for line in head.split("\n")[: None if whole else -1]][:400]
-    found = first_rows(head, whole, table.separator, 250)
+    found = first_rows(head, whole, [table.separator], 250)[table.separator]
     if not table.quoted:
         found = [(1, line.split("\t")) for line in texts]
     rows = [
