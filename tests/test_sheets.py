@@ -1,8 +1,11 @@
+"""Users' small tables are read however they were saved, and are written without formulas."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from aanspark.base.errors import InputError
+from aanspark.base.files.delimited import Quoting, split_rows
 from aanspark.base.files.drafts import drafting
 from aanspark.base.files.sheets import format_sheet, read_sheet, separator_for
 from aanspark.base.files.storage import Location
@@ -68,6 +71,19 @@ def test_missing_and_huge_files_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(Location, "file_size", lambda file: MAX_BYTES + 1)
     with pytest.raises(InputError, match="Split it"):
         read(tmp_path, "first,noun,rating\n")
+
+
+@pytest.mark.parametrize(
+    ("quoting", "rows"),
+    [
+        (Quoting.NONE, [['"a', "b"], ["c", "d"]]),
+        (Quoting.WITHIN_LINE, [["a\tb\n"], ["c", "d"]]),
+        (Quoting.STRICT, [None, ["c", "d"]]),
+        (Quoting.TOLERANT, [['"a', "b"], ["c", "d"]]),
+    ],
+)
+def test_an_open_quotation_mark_never_swallows_the_next_row(quoting, rows):
+    assert [cells for _, cells in split_rows(['"a\tb', "c\td"], "\t", quoting)] == rows
 
 
 def test_other_columns_are_kept(tmp_path):

@@ -1,4 +1,4 @@
-"""The documents that a batch's sentences belong to."""
+"""Where documents start among the sentences of a batch."""
 
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -11,33 +11,37 @@ from aanspark.base.kernels.digests import Digests
 
 
 class Opening(NamedTuple):
-    """Where a document starts."""
+    """The start of a document: its first line, and its metadata as the format gives it."""
 
     line: int
     fields: dict[str, Any]
-    """Its metadata, as the format gives it."""
 
 
 @dataclass(frozen=True)
-class Documents:
-    """A batch is cut into stretches. The first goes on with the document before, and may be empty.
-    Each other one opens a document, which the next batch or the file's next piece may continue."""
+class BatchDocuments:
+    """The documents that a batch's sentences belong to.
+
+    The openings cut a batch into stretches. The first stretch continues the previous document, and
+    may be empty. Each of the others starts a document, which the next batch or the file's next
+    piece may continue.
+    """
 
     starts: Positions
-    """The sentence at which each opening stands."""
+    """For each opening, the index of the sentence that follows it."""
     openings: list[Opening]
     digests: Digests
-    """Of each stretch's whole text, whatever a sample keeps of it."""
+    """The digest of each stretch. It covers the whole text, even if a sample keeps only a part."""
 
     @classmethod
-    def none(cls) -> "Documents":
+    def none(cls) -> "BatchDocuments":
+        """Return the documents of an empty batch."""
         return cls(np.empty(0, np.int64), [], np.array([digests.NOTHING], np.uint64))
 
-    def select(self, keep: Flags) -> "Documents":
-        """For the sentences for which `keep` is true."""
+    def select(self, keep: Flags) -> "BatchDocuments":
+        """Return the documents as they are when only the sentences with a true `keep` remain."""
         return replace(self, starts=np.append(0, np.cumsum(keep))[self.starts])
 
-    def at_the_start_of_a_file(self) -> "Documents":
-        """What comes before a file's first mark, or is all of it, is a document too."""
-        rows = np.vstack([Documents.none().digests, self.digests])
-        return Documents(np.append(0, self.starts), [Opening(1, {}), *self.openings], rows)
+    def at_the_start_of_a_file(self) -> "BatchDocuments":
+        """Add an opening at line 1, since the text before a file's first mark is a document too."""
+        rows = np.vstack([BatchDocuments.none().digests, self.digests])
+        return BatchDocuments(np.append(0, self.starts), [Opening(1, {}), *self.openings], rows)

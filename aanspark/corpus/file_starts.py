@@ -1,4 +1,4 @@
-"""The start of a file, by which it is known."""
+"""Read the start of a file, its *head*, from which its format and layout are recognised."""
 
 import codecs
 import io
@@ -34,6 +34,8 @@ _XML_START = re.compile(r"[\s\xef\xbb\xbf]*<")
 
 
 def refuse_binary(source: Source, start: bytes) -> None:
+    """Raise `InputError` if a file's first bytes show that it is not text in the stated
+    encoding."""
     location, encoding = source.file.location, codecs.lookup(source.reading.encoding).name
     for description, signature in _OTHER_FILES.items():
         if re.match(signature, start):
@@ -56,50 +58,54 @@ def refuse_binary(source: Source, start: bytes) -> None:
 
 
 def head_of(source: Source) -> tuple[Source, str, bool]:
-    """The first lines, enough to hold some tokens, and whether they are the whole file."""
-    data, head, whole = b"", "", True
+    """Return the source, the file's head, and whether the head is the whole file.
+
+    The head is long enough to hold some tokens. The source is updated if lines end in a carriage
+    return alone.
+    """
+    data, head, head_is_all = b"", "", True
     for chunk in lines.content(source, size=_HEAD_BYTES):
         data += chunk
         if len(data) < _HEAD_BYTES:
             continue
         head = data.decode("latin-1")
         if is_bnc(head):
-            whole = False
+            head_is_all = False
             break
         if len(data) > 16 * _HEAD_BYTES or len(token_lines(head, False, 20)) >= 20:
-            whole = False
+            head_is_all = False
             break
         if not head.lstrip("\xef\xbb\xbf \t\r\n").startswith(("<", "#")) and head.strip():
-            whole = False
+            head_is_all = False
             break
-    if source.compressed and not whole and 30 * len(isal_zlib.compress(data)) < len(data):
-        # So repetitive a start may be a bomb's. Reading on refuses it now, before any work.
+    if source.compressed and not head_is_all and 30 * len(isal_zlib.compress(data)) < len(data):
+        # Such a repetitive start may be a decompression bomb. Reading the rest refuses one early.
         deque(chunks(source.file.location, source.compression, 1 << 20), 0)
-    if not whole:  # Leave out a character that may have been cut.
+    if not head_is_all:  # Leave out a character that may have been cut.
         data = data.rstrip(bytes(range(128, 256)))
     if b"\r" in data and b"\n" not in data.rstrip():
         source, data = replace(source, carriage_returns=True), data.replace(b"\r", b"\n")
     lines.check_encoding(source, data, 0)
     head = data.decode(lines.block_encoding(source))
     # Spaces in place of a byte order mark keep every other byte where it is.
-    return source, head.replace("\ufeff", "   ", head.startswith("\ufeff")), whole
+    return source, head.replace("\ufeff", "   ", head.startswith("\ufeff")), head_is_all
 
 
-def token_lines(head: str, whole: bool, limit: int = _TOKENS_SEEN) -> list[str]:
-    """The first lines that are not blank, markup or comments."""
-    found: list[str] = []
+def token_lines(head: str, head_is_all: bool, limit: int = _TOKENS_SEEN) -> list[str]:
+    """Return the first lines that are not blank, markup or comments, cut to 1,000 characters."""
+    tokens: list[str] = []
     in_comment = False
     for line in io.StringIO(head, newline="\n"):
-        if found and not whole and not line.endswith("\n"):
+        if tokens and not head_is_all and not line.endswith("\n"):
             break
         line = line.removesuffix("\n")
         if in_comment or (line.lstrip().startswith("<!--") and "\t" not in line.strip()):
             in_comment = "-->" not in line
         elif line[:1].isalnum() or not _NOT_A_TOKEN.fullmatch(line[:1000] + line[1000:][-2:]):
-            found.append(line.rstrip("\r")[:1000])
-            if len(found) == limit:
+            tokens.append(line.rstrip("\r")[:1000])
+            if len(tokens) == limit:
                 break
-    return found
+    return tokens
 
 
 def is_bnc(head: str) -> bool:

@@ -1,4 +1,4 @@
-"""An account, for people, of how corpus files will be read."""
+"""Describe, for `aanspark inspect`, how corpus files will be read."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,22 +26,26 @@ _BYTES_READ = 1 << 16
 
 
 def inspect_corpora(settings: Settings, sentences: int, every_file: bool) -> Iterator[str]:
-    """Lines to print. Files that are read alike are shown once. Refusals are raised last."""
+    """Yield the lines to print, showing the first `sentences` sentences of each kind of file.
+
+    Files that are read alike are shown once. Unless `every_file` is set, a large corpus is checked
+    at evenly spaced files. If any file is refused, the error is raised after the last line.
+    """
     listing = list_files(settings.corpora, settings.reading.exclude)
     files = listing.files
     if not every_file and len(files) > _FILES_CHECKED:
         files = files[:: -(-len(files) // _FILES_CHECKED)]
-    kinds: dict[tuple[str, ...], list[Source]] = {}
+    sources_by_facts: dict[tuple[str, ...], list[Source]] = {}
     refused: dict[str, InputError] = {}
-    # The ANs and NAs, and the user's own patterns, so that those can be tried out.
+    # Show adjective-noun pairs in both orders, and the user's own patterns so they can be tried.
     patterns = settings.counted_patterns.items()
-    shown = {name: p for name, p in patterns if name in _PAIRS or name not in STUDIED}
+    shown = {name: pattern for name, pattern in patterns if name in _PAIRS or name not in STUDIED}
     for file, source in zip(files, probe_all(files, settings.reading), strict=True):
         if isinstance(source, InputError):
             refused[str(file.location)] = source
         else:
-            kinds.setdefault(tuple(_facts(source)), []).append(source)
-    for facts, (source, *others) in kinds.items():
+            sources_by_facts.setdefault(tuple(_facts(source)), []).append(source)
+    for facts, (source, *others) in sources_by_facts.items():
         more = f" and {len(others):,} more like it" if others else ""
         yield _printable(f"{source.file.location}{more}")
         yield from facts
@@ -66,11 +70,12 @@ def inspect_corpora(settings: Settings, sentences: int, every_file: bool) -> Ite
 
 
 def _printable(text: str) -> str:
-    """Control characters in a corpus must not reach the terminal."""
+    """Escape control characters, which must not get from a corpus to the terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def _facts(source: Source) -> Iterator[str]:
+    """Yield the lines that say how a file is read."""
     layout, reading = source.layout, source.reading
     yield f"  format    {source.format}" + (f", {source.compression}" if source.compressed else "")
     if source.format not in (EMPTY, "parquet"):
@@ -78,8 +83,10 @@ def _facts(source: Source) -> Iterator[str]:
     if layout and source.format == "vertical":
         yield f"  columns   {', '.join(layout.column_names())}"
     if source.table and source.format == "tokens":
-        named = {role: source.table.names[at] for role, at in source.table.columns.items()}
-        yield _printable(f"  columns   {', '.join(f'{role}: {n}' for role, n in named.items())}")
+        named = {role: source.table.names[column] for role, column in source.table.columns.items()}
+        yield _printable(
+            f"  columns   {', '.join(f'{role}: {heading}' for role, heading in named.items())}"
+        )
     if layout:
         yield f"  tagset    {layout.tagset.name}"
     if layout and layout.arcs:
@@ -92,11 +99,12 @@ def _facts(source: Source) -> Iterator[str]:
 
 
 def _beginning(source: Source, count: int, patterns: dict[str, Pattern]) -> Iterator[str]:
-    whole = source.reading.model_copy(update={"sample": 1.0})
+    """Yield lines that show a file's first sentences, phrases and skipped records."""
+    unsampled = source.reading.model_copy(update={"sample": 1.0})
     shown: list[str] = []
     phrases: dict[str, list[str]] = {name: [] for name in patterns}
     skipped: list[tuple[int, str]] = []
-    for batch in islice(read(replace(source, reading=whole, batch_bytes=_BYTES_READ)), 4):
+    for batch in islice(read(replace(source, reading=unsampled, batch_bytes=_BYTES_READ)), 4):
         shown += islice(_written(batch.sentences), count - len(shown))
         for name, pattern in patterns.items():
             phrases[name] += _phrases(batch.sentences, source, pattern)
@@ -107,14 +115,15 @@ def _beginning(source: Source, count: int, patterns: dict[str, Pattern]) -> Iter
     if shown:
         yield "  first sentences, as form/lemma/tag/class:"
         yield from shown
-    for name, found in phrases.items():
+    for name, examples in phrases.items():
         label = f"{name.upper()}s" if name in _PAIRS else f"of {name}"
-        yield f"  first {label}: {', '.join(found[:_ITEMS_SHOWN]) or 'none'}"
+        yield f"  first {label}: {', '.join(examples[:_ITEMS_SHOWN]) or 'none'}"
     for line, reason in skipped[:_ITEMS_SHOWN]:
         yield f"  skipped line {line}: {reason}"
 
 
 def _written(sentences: Sentences) -> Iterator[str]:
+    """Yield a line for each sentence, with its tokens as form/lemma/tag/class."""
     for i, line in enumerate(sentences.lines):
         tokens = sentences.tokens[sentences.offsets[i] : sentences.offsets[i + 1]]
         words = [
@@ -125,12 +134,16 @@ def _written(sentences: Sentences) -> Iterator[str]:
 
 
 def _phrases(sentences: Sentences, source: Source, pattern: Pattern) -> list[str]:
+    """Return the lemmas of the pattern's first matches, without the words that it skips."""
     matcher = Matcher(sentences, source.language, [pattern.rule])
-    found, lemmas = matcher.find(pattern.rule).at(np.s_[:_ITEMS_SHOWN]), matcher.kinds.lemmas
+    matches, lemmas = matcher.find(pattern.rule).at(np.s_[:_ITEMS_SHOWN]), matcher.kinds.lemmas
     phrases = []
-    for row, (start, stop) in enumerate(zip(found.start, found.stop, strict=True)):
-        at, own = np.arange(start, stop), {name: int(p[row]) for name, p in found.slots.items()}
-        passed = matcher.passed_over(pattern.rule, at, np.full(len(at), own.get("noun", 0)))
-        at = at[~passed | np.isin(at, [*own.values()])]
-        phrases.append(" ".join(lemmas.take(sentences.tokens[at]).to_pylist()))
+    for row, (start, stop) in enumerate(zip(matches.start, matches.stop, strict=True)):
+        positions = np.arange(start, stop)
+        slots = {name: int(slot[row]) for name, slot in matches.slots.items()}
+        passed = matcher.passed_over(
+            pattern.rule, positions, np.full(len(positions), slots.get("noun", 0))
+        )
+        positions = positions[~passed | np.isin(positions, [*slots.values()])]
+        phrases.append(" ".join(lemmas.take(sentences.tokens[positions]).to_pylist()))
     return phrases

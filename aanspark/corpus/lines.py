@@ -1,4 +1,8 @@
-"""A text file as blocks of whole lines, checked against its encoding."""
+"""Read a text file as blocks of whole lines, checked against its encoding.
+
+Blocks stay in the file's encoding if lines can be found in it without decoding. Other encodings,
+such as UTF-16, are converted to UTF-8 first. `block_encoding` says which applies.
+"""
 
 import codecs
 from collections.abc import Iterable, Iterator
@@ -10,8 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from aanspark.base.errors import InputError
-from aanspark.base.files.compression import chunks
-from aanspark.base.files.unpacking import Unpacking
+from aanspark.base.files.compression import Unpacking, chunks
 from aanspark.corpus.source import Source
 
 BLOCK_BYTES = 1 << 20  # Small enough to stay in the processor's cache from inflating to interning.
@@ -22,18 +25,20 @@ LINE_TOO_LONG = "the line is longer than 256 MB"
 
 
 @dataclass(frozen=True)
-class Block:
+class LineBlock:
+    """Some consecutive lines of a file."""
+
     data: bytes
-    """Whole lines in `block_encoding`. The last ends in a newline too."""
+    """Whole lines, in `block_encoding`. The last one also ends in a newline."""
     position: int
-    """Where they start in the decompressed file."""
+    """The byte position of the first line in the decompressed file."""
     fault: str | None = None
-    """Why a line is malformed. The block then stands for that line alone, and holds a blank one."""
+    """The reason why a line is malformed. The block then holds one blank line in its place."""
 
 
 @cache
 def is_bytewise(encoding: str) -> bool:
-    """Whether every ASCII byte stands for itself, so that lines can be found before decoding."""
+    """Return whether every ASCII byte stands for itself, so lines can be found before decoding."""
     if _is_utf8(encoding):
         return True
     decoder = codecs.getincrementaldecoder(encoding)("replace")
@@ -49,11 +54,13 @@ def _is_utf8(encoding: str) -> bool:
 
 
 def block_encoding(source: Source) -> str:
+    """Return the encoding of the bytes that this module yields for the source."""
     encoding = source.reading.encoding
     return encoding if is_bytewise(encoding) and not _is_utf8(encoding) else "utf-8"
 
 
 def as_utf8(data: bytes, source: Source) -> bytes:
+    """Convert bytes from one of the source's blocks to UTF-8."""
     encoding = block_encoding(source)
     return data if encoding == "utf-8" else data.decode(encoding).encode()
 
@@ -61,7 +68,7 @@ def as_utf8(data: bytes, source: Source) -> bytes:
 def content(
     source: Source, start: int = 0, end: int | None = None, size: int | None = None
 ) -> Iterator[bytes]:
-    """The file's text in `block_encoding`, unchecked and cut anywhere."""
+    """Yield the file's text in `block_encoding`, unchecked, in chunks that may end anywhere."""
     location, size = source.file.location, size or BLOCK_BYTES
     if source.compressed and (start or end is not None):
         unpacking = source.unpacking or Unpacking(location, source.compression)
@@ -76,7 +83,7 @@ def content(
 
 
 def decoded(source: Source) -> Iterator[str]:
-    """The text of a file whose lines may be of any length, cut anywhere."""
+    """Yield the file's text as strings that may end anywhere, for lines of unlimited length."""
     encoding, position = block_encoding(source), 0
     decoder = codecs.getincrementaldecoder(encoding)()
     for chunk in chain(filter(None, content(source, size=source.batch_bytes)), [b""]):
@@ -108,7 +115,7 @@ def _transcoded(stream: Iterable[bytes], source: Source) -> Iterator[bytes]:
 
 
 def line_at(source: Source, position: int) -> int:
-    """The number of the line that holds a byte. It reads all before it, so it is for errors."""
+    """Return the line number of a byte position. This reads all before it, so use it for errors."""
     line = 1
     for chunk in content(source):
         line += chunk.count(b"\n", 0, position)
@@ -119,12 +126,13 @@ def line_at(source: Source, position: int) -> int:
 
 
 def check_encoding(source: Source, data: bytes, position: int) -> None:
+    """Raise `InputError` if `data`, which starts at `position` in the file, is wrongly encoded."""
     encoding = block_encoding(source)
     if data.isascii() or codecs.lookup(encoding).name == "iso8859-1":
         return
     if encoding == "utf-8":
         try:
-            # Several times as fast as decoding, which is left to find the place.
+            # Arrow validates several times as fast as Python decodes, but gives no position.
             buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int64)), pa.py_buffer(data)]
             pa.Array.from_buffers(pa.large_string(), 1, buffers).validate(full=True)
             return
@@ -144,32 +152,40 @@ def check_encoding(source: Source, data: bytes, position: int) -> None:
         ) from None
 
 
-def unchecked_blocks(source: Source, start: int = 0, end: int | None = None) -> Iterator[Block]:
-    """From any byte: the first line may then be the rest of one."""
+def unchecked_blocks(source: Source, start: int = 0, end: int | None = None) -> Iterator[LineBlock]:
+    """Yield blocks from any byte position, so the first line may be the end of a longer one.
+
+    A line of over `MAX_LINE_BYTES` is replaced by a block with a fault, and is never held whole.
+    """
     parts: list[bytes] = []
+    # `held` is the length so far of the unfinished line, whose chunks are in `parts`.
     position, held = start, 0
     for chunk in content(source, start, end):
-        first = _line_length(chunk)
-        if held <= MAX_LINE_BYTES < held + first:
+        first_line_length = _line_length(chunk)
+        if held <= MAX_LINE_BYTES < held + first_line_length:
             parts.clear()
-            yield Block(b"\n", position, LINE_TOO_LONG)
-        if held + first > MAX_LINE_BYTES:
-            if first == len(chunk):
-                held += first
+            yield LineBlock(b"\n", position, LINE_TOO_LONG)
+        if held + first_line_length > MAX_LINE_BYTES:
+            if first_line_length == len(chunk):
+                held += first_line_length
                 continue
-            position, held, chunk = position + held + first + 1, 0, chunk[first + 1 :]
+            position, held, chunk = (
+                position + held + first_line_length + 1,
+                0,
+                chunk[first_line_length + 1 :],
+            )
         cut = chunk.rfind(b"\n") + 1
         if cut:
             data = b"".join([*parts, memoryview(chunk)[:cut]])
             parts.clear()
-            yield Block(data, position)
+            yield LineBlock(data, position)
             position, held = position + len(data), 0
         parts.append(chunk[cut:])
         held += len(chunk) - cut
     if 0 < held <= MAX_LINE_BYTES:
         data = b"".join([*parts, b"\n"])
         parts.clear()
-        yield Block(data, position)
+        yield LineBlock(data, position)
 
 
 def _line_length(chunk: bytes) -> int:
@@ -177,31 +193,35 @@ def _line_length(chunk: bytes) -> int:
     return len(chunk) if end < 0 else end
 
 
-def blocks(source: Source, start: int = 0, end: int | None = None) -> Iterator[Block]:
-    """From the start of a line. Unless malformed records are skipped, no block has a fault."""
-    for whole in unchecked_blocks(source, start, end):
-        for block in without_nul(whole):
+def blocks(source: Source, start: int = 0, end: int | None = None) -> Iterator[LineBlock]:
+    """Yield checked blocks from `start`, which must be the start of a line, up to `end`.
+
+    A malformed line raises `InputError`. If the settings skip those, it gives a block with a
+    `fault`.
+    """
+    for unchecked in unchecked_blocks(source, start, end):
+        for block in without_nul(unchecked):
             if block.fault and not source.reading.skip_malformed:
                 raise source.malformed(line_at(source, block.position), block.fault)
             check_encoding(source, block.data, block.position)
             yield block
 
 
-def without_nul(block: Block) -> Iterator[Block]:
-    """Runs of zeros are what an interrupted copy leaves in place of text."""
+def without_nul(block: LineBlock) -> Iterator[LineBlock]:
+    """Split a block around lines with zero bytes, which an interrupted copy leaves in a file."""
     data, done = block.data, 0
     while (nul := data.find(b"\0", done)) >= 0:
         line = max(data.rfind(b"\n", done, nul) + 1, done)
         if line > done:
-            yield Block(data[done:line], block.position + done)
-        yield Block(b"\n", block.position + line, "the line holds binary data (a zero byte)")
+            yield LineBlock(data[done:line], block.position + done)
+        yield LineBlock(b"\n", block.position + line, "the line holds binary data (a zero byte)")
         done = data.index(b"\n", nul) + 1
     if done < len(data):
-        yield Block(data[done:], block.position + done, block.fault)
+        yield LineBlock(data[done:], block.position + done, block.fault)
 
 
-def blocks_after(source: Source, position: int) -> Iterator[Block]:
-    """Unchecked blocks from the first line that starts at or after a byte."""
+def blocks_after(source: Source, position: int) -> Iterator[LineBlock]:
+    """Yield unchecked blocks from the first line that starts at or after `position`."""
     if position > 0:
         position -= 1
         for chunk in content(source, position, size=1 << 16):
@@ -215,4 +235,5 @@ def blocks_after(source: Source, position: int) -> Iterator[Block]:
 
 
 def next_line(source: Source, position: int) -> int:
+    """Return the start of the first line at or after `position`, or `END`."""
     return next((block.position for block in blocks_after(source, position)), END)

@@ -1,7 +1,17 @@
 """The Spark jobs that put documents together, find the copies among them, and number the rest.
 
-A document may lie in several runs, shards and tasks. It is described by the shard in which it
-opens, which the driver tells what the later runs add to it.
+`sharding` defines shards, segments and stretches. A document may span several segments, shards and
+tasks. The shard in which it starts describes it, and the driver tells that shard's task what the
+later segments add.
+
+Every document has a *place*, its position in the corpus. Only those that have tokens and are not
+copies are *counted*, and get a *number*. The work takes four steps:
+
+1. `_placed` adds up the segments' counts on the driver, which gives the places.
+2. `_hash_documents` and `_later_copies` shuffle the documents by digest to find the copies.
+   `_survey` lists those, and reports how many documents each segment keeps.
+3. `_numbered` adds up these reports on the driver, which gives the numbers.
+4. `_write` writes each shard's part of `documents` and `document_starts`.
 """
 
 import posixpath
@@ -19,7 +29,7 @@ from aanspark.base.files.storage import Location
 from aanspark.base.kernels import digests
 from aanspark.base.progress import Advance
 from aanspark.base.spark.exchange import by_bucket, packed, part_name, repeated, spread, unpacked
-from aanspark.corpus.sharding import Extent, Run
+from aanspark.corpus.sharding import Extent, Segment
 from aanspark.study import metadata
 from aanspark.study.output import StageOutput, write_parquet
 from aanspark.study.schemas import TABLES
@@ -33,37 +43,45 @@ _ROW_GROUP = 50_000
 
 
 @dataclass(frozen=True)
-class PlacedRun:
-    """A run, and where it stands in the corpus."""
+class PlacedSegment:
+    """A segment, with its position in its file and in the corpus."""
 
-    run: Run
+    segment: Segment
     file: str
     lines_before: int
+    """The number of the file's lines before the piece that the segment comes from."""
     folder: str = ""
     first_place: int = 0
-    """How many documents open before it, empty ones and copies included."""
+    """The number of documents that start before the segment, including empty ones and copies."""
     rest: Extent = Extent()  # noqa: RUF009
-    """What the later runs hold of its last document."""
+    """The part of the segment's last document that lies in later segments."""
     first_number: int = 0
+    """The number of counted documents that start before the segment."""
     continues: int = -1
-    """The number of the document that it starts within, or -1 if that is not counted."""
+    """The number of the document that the segment starts within, or -1 if that is not counted."""
 
 
 class _Task(NamedTuple):
+    """The work on one shard."""
+
     root: Location
-    runs: list[PlacedRun]
-    """Those of one shard, in its order."""
+    segments: list[PlacedSegment]
+    """All the segments of the shard, in the shard's order."""
 
     @property
     def shard(self) -> str:
-        return self.runs[0].run.shard
+        return self.segments[0].segment.shard
 
 
 class _Survey(NamedTuple):
+    """A task's report on the counted documents that start in its shard."""
+
     part: str
+    """The name of the task's part of the table `copies`."""
     kept: list[int]
-    """For each run, how many of the documents that it opens are counted."""
+    """For each segment, the number of counted documents that start in it."""
     keeps_last: list[bool]
+    """For each segment, whether the last document that starts in it is counted."""
     fields: metadata.Usage
     totals: Counter[str]
     longest: int
@@ -72,15 +90,18 @@ class _Survey(NamedTuple):
 def number_documents(
     cluster: "Cluster",
     root: Location,
-    runs: list[PlacedRun],
+    segments: list[PlacedSegment],
     skip_copies: bool,
     output: StageOutput,
     advance: Advance,
 ) -> dict[str, Any]:
-    """Write `documents`, `copies` and `document_starts`. `runs` are in corpus order."""
-    runs = _placed(runs)
-    tasks, copies = _tasks(root, runs), output.parts_folder("copies")
-    buckets = max(min(cluster.cores, len(tasks)), runs[-1].first_place // _BUCKET_DOCUMENTS)
+    """Write the tables `documents`, `copies` and `document_starts`, and return their totals.
+
+    `segments` must be in corpus order. Unless `skip_copies` is set, no document counts as a copy.
+    """
+    segments = _placed(segments)
+    tasks, copies = _tasks(root, segments), output.parts_folder("copies")
+    buckets = max(min(cluster.cores, len(tasks)), segments[-1].first_place // _BUCKET_DOCUMENTS)
     surveys: list[_Survey] = cluster.run(
         list(enumerate(tasks)) if skip_copies else [(0, None)],
         partial(_hash_documents, buckets),
@@ -89,14 +110,16 @@ def number_documents(
         advance=lambda share: advance(share / 2),
     )
     output.keep_parts("copies", [survey.part for survey in surveys])
-    used = sum((survey.fields for survey in surveys), metadata.Usage())
-    columns = metadata.columns_for(used, TABLES["documents"].schema.names)
+    field_usage = sum((survey.fields for survey in surveys), metadata.Usage())
+    columns = metadata.columns_for(field_usage, TABLES["documents"].schema.names)
     folders = output.parts_folder("documents"), output.parts_folder("document_starts")
-    tasks = _tasks(root, _numbered(runs, tasks, surveys))
-    work = [(at, task, copies / surveys[at].part) for at, task in enumerate(tasks)]
-    parts = cluster.map(partial(_write, columns, *folders), work, lambda s: advance((1 + s) / 2))
-    for place, name in enumerate(("documents", "document_starts")):
-        output.keep_parts(name, [names[place] for names in parts])
+    tasks = _tasks(root, _numbered(segments, tasks, surveys))
+    work = [(index, task, copies / surveys[index].part) for index, task in enumerate(tasks)]
+    parts = cluster.map(
+        partial(_write, columns, *folders), work, lambda share: advance((1 + share) / 2)
+    )
+    output.keep_parts("documents", [name for name, _ in parts])
+    output.keep_parts("document_starts", [name for _, name in parts])
     totals = sum((survey.totals for survey in surveys), Counter[str]())
     facts = {name: totals[name] for name in ("tokens", "sentences", "documents", "copies")}
     return facts | {
@@ -105,96 +128,144 @@ def number_documents(
     }
 
 
-def _placed(runs: list[PlacedRun]) -> list[PlacedRun]:
-    folders = _folders({placed.file for placed in runs})
-    place, rest, found = sum(placed.run.openings for placed in runs), Extent(), []
-    for placed in reversed(runs):
-        place -= placed.run.openings
-        found.append(replace(placed, folder=folders[placed.file], first_place=place, rest=rest))
-        rest = placed.run.head if placed.run.openings else placed.run.head.then(rest)
-    return found[::-1]
+def _placed(segments: list[PlacedSegment]) -> list[PlacedSegment]:
+    """Fill in each segment's `folder`, `first_place` and `rest`.
+
+    The loop goes backwards, gathering in `rest` the text that belongs to an earlier document.
+    """
+    folders = _folders({placed.file for placed in segments})
+    place = sum(placed.segment.openings for placed in segments)
+    rest = Extent()
+    backwards = []
+    for placed in reversed(segments):
+        segment = placed.segment
+        place -= segment.openings
+        backwards.append(replace(placed, folder=folders[placed.file], first_place=place, rest=rest))
+        rest = segment.head if segment.openings else segment.head.then(rest)
+    return backwards[::-1]
 
 
 def _folders(files: set[str]) -> dict[str, str]:
-    """Each file's folder, from below the one that all share. That one goes by its own name."""
+    """Map each file to its folder, relative to the folder that all the files share.
+
+    A file that lies directly in the shared folder gets that folder's name.
+    """
     parents = {file: posixpath.dirname(file).split("/") for file in files}
     shared = len(posixpath.commonprefix(list(parents.values())))
     return {file: "/".join(names[shared:] or names[-1:]) for file, names in parents.items()}
 
 
-def _tasks(root: Location, runs: list[PlacedRun]) -> list[_Task]:
-    shards: dict[str, list[PlacedRun]] = {}
-    for placed in runs:
-        shards.setdefault(placed.run.shard, []).append(placed)
-    return [_Task(root, sorted(own, key=lambda p: p.run.number)) for own in shards.values()]
+def _tasks(root: Location, segments: list[PlacedSegment]) -> list[_Task]:
+    """Group the segments into one task for each shard."""
+    shards: dict[str, list[PlacedSegment]] = {}
+    for placed in segments:
+        shards.setdefault(placed.segment.shard, []).append(placed)
+    return [
+        _Task(root, sorted(of_shard, key=lambda p: p.segment.number))
+        for of_shard in shards.values()
+    ]
 
 
-def _numbered(runs: list[PlacedRun], tasks: list[_Task], surveys: list[_Survey]) -> list[PlacedRun]:
-    of_shard = {task.shard: survey for task, survey in zip(tasks, surveys, strict=True)}
-    number, last, found = 0, -1, []
-    for placed in runs:
-        found.append(replace(placed, first_number=number, continues=last))
-        survey = of_shard[placed.run.shard]
-        number += survey.kept[placed.run.number]
-        if placed.run.openings:
-            last = number - 1 if survey.keeps_last[placed.run.number] else -1
-    return found
+def _numbered(
+    segments: list[PlacedSegment], tasks: list[_Task], surveys: list[_Survey]
+) -> list[PlacedSegment]:
+    """Fill in each segment's `first_number` and `continues` from the tasks' surveys."""
+    survey_of_shard = {task.shard: survey for task, survey in zip(tasks, surveys, strict=True)}
+    number, last_number = 0, -1
+    numbered = []
+    for placed in segments:
+        numbered.append(replace(placed, first_number=number, continues=last_number))
+        survey = survey_of_shard[placed.segment.shard]
+        number += survey.kept[placed.segment.number]
+        if placed.segment.openings:
+            last_number = number - 1 if survey.keeps_last[placed.segment.number] else -1
+    return numbered
 
 
-def _opened(task: _Task, *, with_fields: bool = True) -> pa.Table:
-    """A row for each document that opens in the shard, with all that the corpus has of it."""
-    names = ["run", "opens", "start", "line", "tokens", "sentences", "digest"]
-    rows = read_file(shard_file(task.root, STRETCHES, task.shard), names + ["fields"] * with_fields)
-    run, opens = rows["run"].to_numpy(), rows["opens"].to_numpy()
-    firsts = np.flatnonzero(opens | (np.diff(run, prepend=-1) != 0))
-    sizes = {name: np.add.reduceat(rows[name].to_numpy(), firsts) for name in names[4:6]}
-    maps = rows["digest"].combine_chunks().flatten().to_numpy().reshape(-1, 4)
-    maps = digests.joined(maps, np.append(firsts, len(rows)))[opens[firsts]]
-    sizes = {name: values[opens[firsts]] for name, values in sizes.items()}
-    rows, run, whole = rows.filter(opens), run[opens], np.ones(opens.sum(), bool)
-    ends = np.cumsum([placed.run.openings for placed in task.runs])
-    for placed, end in zip(task.runs, ends, strict=True):
-        if placed.run.openings and placed.rest != Extent():
-            sizes["tokens"][end - 1] += placed.rest.tokens
-            sizes["sentences"][end - 1] += placed.rest.sentences
-            maps[end - 1] = digests.then(maps[end - 1], placed.rest.digest)
-            whole[end - 1] = False
-    shift = np.array([p.first_place + p.run.openings for p in task.runs]) - ends
-    columns = {name: rows[name] for name in ["run", "start"] + ["fields"] * with_fields}
-    return pa.table(columns | sizes | {
-        "place": np.arange(len(rows)) + shift[run],
-        "file": pa.array([placed.file for placed in task.runs]).take(run),
-        "line": rows["line"].to_numpy() + np.array([p.lines_before for p in task.runs])[run],
-        "high": maps[:, 1],
-        "low": maps[:, 3],
-        "whole": whole,
+def _documents_of(task: _Task, *, with_fields: bool = True) -> pa.Table:
+    """Return a row for each document that starts in the shard, in the shard's order.
+
+    `tokens`, `sentences` and the digest (`high`, `low`) cover all of the document, even where it
+    goes on in other shards. `whole` says that it lies within one segment, `segment` is the number
+    of the segment in which it starts, and `start` is the shard's row of its first sentence.
+    """
+    copied = ["start", "fields"] if with_fields else ["start"]
+    names = ["run", "opens", "line", "tokens", "sentences", "digest", *copied]
+    stretches = read_file(shard_file(task.root, STRETCHES, task.shard), names)
+    segment, opens = stretches["run"].to_numpy(), stretches["opens"].to_numpy()
+
+    # Join the stretches into groups. A group begins with each document and with each segment.
+    # Those that open no document are the segments' heads, which reach their document as `rest`.
+    group_starts = np.flatnonzero(opens | (np.diff(segment, prepend=-1) != 0))
+    is_document = opens[group_starts]
+    sizes = {
+        name: np.add.reduceat(stretches[name].to_numpy(), group_starts)[is_document]
+        for name in ("tokens", "sentences")
+    }
+    stretch_digests = stretches["digest"].combine_chunks().flatten().to_numpy().reshape(-1, 4)
+    digest = digests.joined(stretch_digests, np.append(group_starts, len(stretches)))[is_document]
+    rows, segment = stretches.filter(opens), segment[opens]
+
+    # Complete the last document of each segment with what the later segments hold of it.
+    in_one_segment = np.ones(len(rows), bool)
+    openings = np.array([placed.segment.openings for placed in task.segments])
+    ends = np.cumsum(openings)
+    for placed, last in zip(task.segments, ends - 1, strict=True):
+        if placed.segment.openings and placed.rest != Extent():
+            sizes["tokens"][last] += placed.rest.tokens
+            sizes["sentences"][last] += placed.rest.sentences
+            digest[last] = digests.then(digest[last], placed.rest.digest)
+            in_one_segment[last] = False
+
+    row_to_place = np.array([placed.first_place for placed in task.segments]) - (ends - openings)
+    lines_before = np.array([placed.lines_before for placed in task.segments])
+    return pa.table({name: rows[name] for name in copied} | sizes | {
+        "segment": segment,
+        "place": np.arange(len(rows)) + row_to_place[segment],
+        "file": pa.array([placed.file for placed in task.segments]).take(segment),
+        "line": rows["line"].to_numpy() + lines_before[segment],
+        "high": digest[:, 1],
+        "low": digest[:, 3],
+        "whole": in_one_segment,
     })  # fmt: skip
 
 
 def _hash_documents(buckets: int, item: tuple[int, _Task | None]) -> Iterator[tuple[int, bytes]]:
+    """Send a shard's documents to buckets by digest, so that equal texts meet.
+
+    An empty text has the digest 0, and is left out. The task is None if copies are not wanted.
+    """
     number, task = item
     if task:
-        rows = _opened(task, with_fields=False).select(["high", "low", "place", "file", "line"])
+        rows = _documents_of(task, with_fields=False).select(
+            ["high", "low", "place", "file", "line"]
+        )
         rows = rows.append_column("task", pa.repeat(number, len(rows)))
         yield from spread(rows.filter(rows["high"].to_numpy() != 0), buckets)
 
 
 def _later_copies(_bucket: int, blobs: list[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Find a bucket's documents that repeat an earlier one, and send each back to its own task."""
     if blobs:
         copies, originals = repeated(unpacked(blobs), "place")
         columns = {"place": copies["place"]}
         columns |= {f"original_{name}": originals[name] for name in ("file", "line")}
-        for task, own in by_bucket(pa.table(columns), copies["task"].to_numpy()):
-            yield task, packed(own)
+        for task, of_task in by_bucket(pa.table(columns), copies["task"].to_numpy()):
+            yield task, packed(of_task)
 
 
 def _counted(rows: pa.Table, copies: pa.Table) -> np.ndarray:
+    """Return, for each document, whether it has tokens and is not a copy."""
     return (rows["tokens"].to_numpy() > 0) & ~np.isin(rows["place"], copies["place"])
 
 
 def _survey(tasks: Any, folder: Location, number: int, blobs: list[bytes]) -> Iterator[_Survey]:
+    """Write a shard's part of `copies`, and report on the documents that remain.
+
+    `tasks` is a Spark broadcast of all the tasks, and `blobs` are the copies found in this one.
+    """
     task, schema = tasks.value[number], TABLES["copies"].schema
-    rows, copies = _opened(task), schema.empty_table()
+    rows, copies = _documents_of(task), schema.empty_table()
     if blobs:
         copies = unpacked(blobs).sort_by("place")
         described = rows.take(pc.index_in(copies["place"], rows["place"].combine_chunks()))
@@ -203,12 +274,12 @@ def _survey(tasks: Any, folder: Location, number: int, blobs: list[bytes]) -> It
         copies = copies.select(schema.names).cast(schema)
     name, counted = part_name(number), _counted(rows, copies)
     write_parquet(folder / name, copies)
-    ends = np.cumsum([placed.run.openings for placed in task.runs])
+    ends = np.cumsum([placed.segment.openings for placed in task.segments])
     kept = rows.filter(counted)
     totals = Counter({key: int(kept[key].to_numpy().sum()) for key in ("tokens", "sentences")})
     yield _Survey(
         name,
-        np.bincount(kept["run"].to_numpy(), minlength=len(task.runs)).tolist(),
+        np.bincount(kept["segment"].to_numpy(), minlength=len(task.segments)).tolist(),
         np.append(False, counted)[ends].tolist(),
         metadata.usage(kept["fields"].combine_chunks()),
         totals + Counter(documents=len(kept), copies=len(copies)),
@@ -218,40 +289,51 @@ def _survey(tasks: Any, folder: Location, number: int, blobs: list[bytes]) -> It
 
 def _write(
     columns: list[metadata.Column],
-    documents: Location,
-    starts: Location,
+    documents_folder: Location,
+    starts_folder: Location,
     item: tuple[int, _Task, Location],
 ) -> tuple[str, str]:
-    number, task, copies = item
-    rows = _opened(task)
-    counted, run = _counted(rows, read_file(copies, ["place"])), rows["run"].to_numpy()
-    sizes = np.bincount(run[counted], minlength=len(task.runs))
-    shift = np.array([placed.first_number for placed in task.runs]) - np.cumsum(sizes) + sizes
-    numbers = np.where(counted, np.cumsum(counted) - 1 + shift[run], -1)
+    """Write a shard's parts of `documents` and `document_starts`, and return their names."""
+    task_number, task, copies_file = item
+    rows = _documents_of(task)
+    counted, segment = _counted(rows, read_file(copies_file, ["place"])), rows["segment"].to_numpy()
 
-    folders = pa.array([placed.folder for placed in task.runs]).take(run)
-    kept = (
-        rows.append_column("document", [numbers]).append_column("folder", folders).filter(counted)
-    )
-    own = {name: kept[name] for name in TABLES["documents"].schema.names}
-    table = pa.table(own | metadata.filled(columns, kept["fields"].combine_chunks()))
-    names = part_name(number), f"{task.shard}.{part_name(number)}"
-    write_parquet(documents / names[0], table, row_group_size=_ROW_GROUP)
+    # Number the counted documents within the shard, then shift each segment to its first number.
+    counts = np.bincount(segment[counted], minlength=len(task.segments))
+    first_numbers = np.array([placed.first_number for placed in task.segments])
+    shift = first_numbers - (np.cumsum(counts) - counts)
+    numbers = np.where(counted, np.cumsum(counted) - 1 + shift[segment], -1)
 
-    heads = [placed for placed in task.runs if placed.run.head.sentences]
-    filled = rows["sentences"].to_numpy() > 0
-    # A document whose sentences all lie in later runs starts at no row of this one.
-    filled &= (
-        rows["start"].to_numpy() < np.array([p.run.start + p.run.sentences for p in task.runs])[run]
-    )
-    numbers = np.array([*(placed.continues for placed in heads), *numbers[filled]], np.int64)
-    found = {
+    folders = pa.array([placed.folder for placed in task.segments]).take(segment)
+    kept = rows.append_column("document", [numbers]).append_column("folder", folders)
+    kept = kept.filter(counted)
+    standard = {name: kept[name] for name in TABLES["documents"].schema.names}
+    table = pa.table(standard | metadata.filled(columns, kept["fields"].combine_chunks()))
+    documents_name, starts_name = part_name(task_number), f"{task.shard}.{part_name(task_number)}"
+    write_parquet(documents_folder / documents_name, table, row_group_size=_ROW_GROUP)
+    write_parquet(starts_folder / starts_name, _document_starts(task, rows, numbers))
+    return documents_name, starts_name
+
+
+def _document_starts(task: _Task, rows: pa.Table, numbers: np.ndarray) -> pa.Table:
+    """Return the rows of the shard at which the document changes, with the new document's number.
+
+    `rows` come from `_documents_of`, and `numbers` has -1 for those that are not counted. A segment
+    that begins in the middle of a document gets a row too.
+    """
+    starts = rows["start"].to_numpy()
+    segment_ends = np.array([p.segment.start + p.segment.sentences for p in task.segments])
+    # A document whose sentences all lie in later segments starts at no row of this one.
+    starts_here = rows["sentences"].to_numpy() > 0
+    starts_here &= starts < segment_ends[rows["segment"].to_numpy()]
+    continuing = [placed for placed in task.segments if placed.segment.head.sentences]
+    continued_numbers = np.array([placed.continues for placed in continuing], np.int64)
+    continued_starts = np.array([placed.segment.start for placed in continuing], np.int64)
+    numbers = np.append(continued_numbers, numbers[starts_here])
+    columns = {
         "shard": pa.repeat(task.shard, len(numbers)),
-        "start": np.array(
-            [*(p.run.start for p in heads), *rows["start"].to_numpy()[filled]], np.int64
-        ),
+        "start": np.append(continued_starts, starts[starts_here]),
         "document": pa.array(numbers, mask=numbers < 0),
-        "whole": np.append(np.zeros(len(heads), bool), rows["whole"].to_numpy()[filled]),
+        "whole": np.append(np.zeros(len(continuing), bool), rows["whole"].to_numpy()[starts_here]),
     }
-    write_parquet(starts / names[1], pa.table(found).sort_by("start"))
-    return names
+    return pa.table(columns).sort_by("start")

@@ -1,4 +1,4 @@
-"""The check that every file gets before it is read: what it is, or why it cannot be read."""
+"""Check each file before it is read, to decide how to read it or why it cannot be read."""
 
 import shlex
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from itertools import chain
 
 from aanspark.base.errors import InputError
 from aanspark.base.files.addresses import shown
-from aanspark.base.files.archives import Member, stream_of
+from aanspark.base.files.archives import ArchiveMember, stream_of
 from aanspark.base.files.compression import chunks, compression_of
 from aanspark.corpus import lines
 from aanspark.corpus.file_starts import head_of, refuse_binary, token_lines
@@ -25,14 +25,18 @@ from aanspark.language.schema import Language
 from aanspark.settings.corpus import Reading
 
 Found = list[Source | InputError]
+"""For each file, its source or the error that refuses it."""
 Group = list[CorpusFile]
 Spread = Callable[[Callable[[Group], Found], list[Group]], list[Found]]
-"""Does some work on each group of files, and gives the results in order."""
+"""A function that applies some work to each group of files, and returns the results in order."""
 
 
 def in_threads(work: Callable[[Group], Found], groups: list[Group]) -> list[Found]:
-    """They overlap only in waiting for a store."""
-    with ThreadPoolExecutor(1 if all(g[0].location.is_local for g in groups) else 8) as threads:
+    """Do the work in threads. They help only in waiting for a remote store, so local files get
+    one."""
+    with ThreadPoolExecutor(
+        1 if all(group[0].location.is_local for group in groups) else 8
+    ) as threads:
         return list(threads.map(work, groups))
 
 
@@ -42,10 +46,13 @@ def probe_all(
     language: Language | None = None,
     spread: Spread = in_threads,
 ) -> Found:
-    """Each file's source, or why it is refused. Raises if they need a tagger and have none."""
+    """Return each file's source, or the error that refuses it.
+
+    Raise `InputError` if some file is raw text and the language has no tagger.
+    """
     language = language or reading.load_language()
-    found = probe_each(files, reading, language, spread)
-    sources = [source for source in found if isinstance(source, Source)]
+    results = probe_each(files, reading, language, spread)
+    sources = [source for source in results if isinstance(source, Source)]
     if sources and language.tagger_file:
         tagger_of(sources[0])  # A file that is no model for this language is refused now.
     if not language.tagger_stamp and (raw := [source for source in sources if source.is_raw]):
@@ -53,43 +60,48 @@ def probe_all(
         raise no_tagger(
             language, f"{raw[0].file.location}: this is raw text", shlex.join(paths[:5])
         )
-    return found
+    return results
 
 
 def probe_each(
     files: list[CorpusFile], reading: Reading, language: Language, spread: Spread = in_threads
 ) -> Found:
+    """Probe the files without the checks of the tagger.
+
+    If all of them are refused, they are probed again as lone files, so that the errors suggest a
+    setting for the whole corpus rather than for one file.
+    """
     # The members of a compressed tar stay together, in their order.
-    places: dict[object, list[int]] = {}
+    numbers_by_group: dict[object, list[int]] = {}
     for number, file in enumerate(files):
-        places.setdefault(stream_of(file.location) or number, []).append(number)
-    groups = [[files[number] for number in numbers] for numbers in places.values()]
+        numbers_by_group.setdefault(stream_of(file.location) or number, []).append(number)
+    groups = [[files[number] for number in numbers] for numbers in numbers_by_group.values()]
 
     def attempt_all(among_others: bool) -> Found:
-        found = spread(partial(_attempt, reading, language, among_others), groups)
-        by_number = dict(zip(chain(*places.values()), chain(*found), strict=True))
+        results = spread(partial(_attempt, reading, language, among_others), groups)
+        by_number = dict(zip(chain(*numbers_by_group.values()), chain(*results), strict=True))
         return [by_number[number] for number in range(len(files))]
 
-    found = attempt_all(len(files) > 1)
-    if len(files) > 1 and all(isinstance(source, InputError) for source in found):
+    results = attempt_all(len(files) > 1)
+    if len(files) > 1 and all(isinstance(source, InputError) for source in results):
         return attempt_all(False)
-    return found
+    return results
 
 
 def _attempt(reading: Reading, language: Language, among_others: bool, files: Group) -> Found:
-    found: Found = []
+    results: Found = []
     for file in files:
         try:
-            found.append(probe(file, reading, language, among_others))
+            results.append(probe(file, reading, language, among_others))
         except InputError as error:
-            found.append(error)
-    return found
+            results.append(error)
+    return results
 
 
 def probe(
     file: CorpusFile, reading: Reading, language: Language, among_others: bool = False
 ) -> Source:
-    """Decide how to read a file from its name and its first lines, or refuse it."""
+    """Decide how to read a file from its name and its first lines, or raise `InputError`."""
     if file.fault:
         raise InputError(file.fault)
     reading = reading.of(file.corpus)
@@ -104,37 +116,44 @@ def probe(
     if not start:
         return source
     wanted = wanted or _evident_format(source, start)
-    alone = not isinstance(file.location, Member)
+    outside_archive = not isinstance(file.location, ArchiveMember)
     if wanted and FORMATS[wanted].signature:
-        seekable = alone and not source.compressed
+        seekable = outside_archive and not source.compressed
         return FORMATS[wanted].prepare(_as_format(source, wanted, seekable), "", False)
     refuse_binary(source, start)
-    source, head, whole = head_of(source)
-    if whole and not head.strip():
+    source, head, head_is_all = head_of(source)
+    if head_is_all and not head.strip():
         return source
-    source = recognised(source, head, whole, token_lines(head, whole), wanted)
-    plain = alone and not source.carriage_returns and lines.is_bytewise(reading.encoding)
-    source = FORMATS[source.format].prepare(_as_format(source, source.format, plain), head, whole)
+    source = recognised(source, head, head_is_all, token_lines(head, head_is_all), wanted)
+    can_be_cut = (
+        outside_archive and not source.carriage_returns and lines.is_bytewise(reading.encoding)
+    )
+    source = FORMATS[source.format].prepare(
+        _as_format(source, source.format, can_be_cut), head, head_is_all
+    )
     if source.layout and reading.check_language:
         return replace(source, in_doubt=is_in_doubt(language, source.layout.tagset, head))
     return source
 
 
 def _as_format(source: Source, name: str, can_be_cut: bool) -> Source:
-    own = FORMATS[name]
-    if source.reading.arcs and own.texts:
+    """Return the source with this format, and with the properties that follow from it."""
+    reader = FORMATS[name]
+    if source.reading.arcs and reader.texts:
         raise arcs.no_arcs(source, "it is raw text")
     return replace(
         source,
         format=name,
-        is_raw=own.texts is not None,
-        has_text_field=own.has_text_field,
-        splittable=can_be_cut and own.boundary is not None,
+        is_raw=reader.texts is not None,
+        has_text_field=reader.has_text_field,
+        splittable=can_be_cut and reader.boundary is not None,
     )
 
 
 def _evident_format(source: Source, start: bytes) -> str | None:
-    """The one that its first bytes or its name leave no doubt of."""
-    signed = (n for n, own in FORMATS.items() if own.signature and start.startswith(own.signature))
+    """Return the format that a file's first bytes or its suffix leave no doubt about, if any."""
+    for name, reader in FORMATS.items():
+        if reader.signature and start.startswith(reader.signature):
+            return name
     ending = suffix(source)
-    return next(signed, None) or next((n for n in FORMATS if ending in FORMATS[n].suffixes), None)
+    return next((name for name, reader in FORMATS.items() if ending in reader.suffixes), None)

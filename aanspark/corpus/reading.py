@@ -1,4 +1,4 @@
-"""The table of formats, and what is done alike in reading any of them."""
+"""The table of corpus formats, and `read`, which yields the sentences of a file in any of them."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -6,8 +6,7 @@ from functools import partial
 
 from aanspark.base.errors import InputError
 from aanspark.corpus import lines
-from aanspark.corpus.formats import bnc, jsonl, parquet, text, token_tables, verticals, wiki
-from aanspark.corpus.formats import csv_tables as tables
+from aanspark.corpus.formats import bnc, csv_tables, jsonl, parquet, text, token_tables, verticals
 from aanspark.corpus.formats.assembling import ForeignTags
 from aanspark.corpus.formats.raw import Texts, tag_texts
 from aanspark.corpus.formats.records import first_checked
@@ -18,23 +17,32 @@ from aanspark.phrases.matcher import participles_as_adjectives
 
 @dataclass(frozen=True)
 class Format:
-    """How to read one kind of file. `texts` and `read` take a source and a range of its bytes."""
+    """How to read one kind of file.
+
+    `texts` and `read` take a source, and the start and end of a range of its bytes. An end of None
+    means the end of the file.
+    """
 
     texts: Texts | None = None
-    """A raw format's text, before any tagger has seen it."""
+    """Yields the text of a raw format, before it is tagged."""
     read: Callable[[Source, int, int | None], Iterator[Batch]] | None = None
-    """Its sentences. By default its `texts` are tagged."""
+    """Yields batches of sentences. If it is not given, the `texts` are tagged."""
     suffixes: tuple[str, ...] = ()
-    """The endings that show a file to be of it. `recognising` has those that only hint."""
+    """File endings that prove this format. Endings that are only hints are in `recognising`."""
     prepare: Callable[[Source, str, bool], Source] = lambda source, _head, _whole: source
-    """From a file's first lines and whether they are all, refuses it or adds what reading needs."""
+    """Refuses a file, or adds to its source what reading needs. It is given the source, the file's
+    first lines, and whether those are the whole file."""
     boundary: Callable[[Source, int], int] | None = None
-    """Moves a byte position forward to where reading can start. Without it files are read whole."""
-    lines_before: Callable[[Source, int], int] = lambda source, at: lines.line_at(source, at) - 1
+    """Moves a byte position forward to where reading can start. Without it, files are read
+    whole."""
+    lines_before: Callable[[Source, int], int] = lambda source, start: (
+        lines.line_at(source, start) - 1
+    )
+    """Counts the lines or rows before a byte position, for error messages."""
     signature: bytes | None = None
-    """The first bytes of a binary format. Its `prepare` is given no lines."""
+    """The first bytes of a binary format. The `prepare` of such a format is given no lines."""
     has_text_field: bool = False
-    """Whether `reading.text_field` says where its text is."""
+    """Whether the setting `reading.text_field` says where the text is."""
 
     def batches(self, source: Source, start: int, end: int | None) -> Iterator[Batch]:
         if self.read:
@@ -61,7 +69,9 @@ FORMATS = {
         jsonl.json_texts, prepare=partial(first_checked, jsonl.json_texts), has_text_field=True
     ),
     "csv": Format(
-        tables.table_texts, prepare=partial(first_checked, tables.table_texts), has_text_field=True
+        csv_tables.table_texts,
+        prepare=partial(first_checked, csv_tables.table_texts),
+        has_text_field=True,
     ),
     "parquet": Format(
         parquet.parquet_texts,
@@ -72,16 +82,17 @@ FORMATS = {
         signature=b"PAR1\x15",
         has_text_field=True,
     ),
-    "wikiextractor": Format(wiki.wiki_texts, boundary=wiki.next_document),
+    "wikiextractor": Format(text.wiki_texts, boundary=text.next_wiki_document),
 }
 _EMPTY = Format(read=lambda *_: iter([Batch(no_sentences())]))
 
 
 def read(source: Source, start: int = 0, end: int | None = None) -> Iterator[Batch]:
-    """The sentences of a file or, if it is splittable, of any range of its content's bytes.
+    """Yield the sentences of a file or, if it is splittable, of any byte range of its content.
 
-    Adjacent ranges give exactly the sentences of the whole. Lines are numbered from the range's
-    start in batches, and from the file's in errors. There is always at least one batch.
+    Adjacent ranges give exactly the sentences of the whole file. Line numbers count from the start
+    of the range in batches, but from the start of the file in errors. There is always at least one
+    batch.
     """
     reader = _EMPTY if source.format == EMPTY else FORMATS[source.format]
     if end is not None and end >= source.extent:
@@ -108,9 +119,9 @@ def read(source: Source, start: int = 0, end: int | None = None) -> Iterator[Bat
                 )
             else:
                 yield batch
-    except ForeignTags as found:
+    except ForeignTags as error:
         raise InputError(
-            f"{source.file.location}, near line {true_line(found.line)}: the columns or the tagset "
-            f"change here, to tags such as {commonest(found.tags)}. "
+            f"{source.file.location}, near line {true_line(error.line)}: the columns or the tagset "
+            f"change here, to tags such as {commonest(error.tags)}. "
             "Put each kind of corpus in a file of its own."
         ) from None

@@ -1,4 +1,8 @@
-"""Which format a file's start shows, or what else it is."""
+"""Recognise a file's format from its head, or refuse a file that only resembles a corpus.
+
+`head` is the start of the file, and `tokens` are its first lines that are not blank, markup or
+comments.
+"""
 
 import posixpath
 import re
@@ -9,8 +13,7 @@ from aanspark.base.errors import InputError
 from aanspark.base.files.compression import bare_name
 from aanspark.corpus import tagsets
 from aanspark.corpus.file_starts import is_bnc
-from aanspark.corpus.formats import columns, token_tables
-from aanspark.corpus.formats import csv_tables as tables
+from aanspark.corpus.formats import columns, csv_tables, token_tables
 from aanspark.corpus.formats.tags import find_tags
 from aanspark.corpus.source import Source
 
@@ -22,7 +25,7 @@ _SUFFIXES = {
     **dict.fromkeys((".xml", ".html", ".htm"), "markup"),
     ".json": "json",
 }
-"""What a name suggests. The content may show otherwise."""
+"""The format that each file ending suggests. The content may show otherwise."""
 _CONLLU_LINE = re.compile(r" *\d+(?:[-.]\d+)?\t(?:[^\t]*\t){8}")
 _MARKUP = re.compile(r"(?i)\s*<(?:\?xml|!doctype|html)|\s*<[a-z](?:[^<>]*=|[^<>]*>(?s:.*?)</\w+>)")
 _TAG = re.compile(r'[ "]*[A-Z]{2}[A-Z\d$-]{0,6}[ "]*')
@@ -43,64 +46,69 @@ _LIST_LINES = 50
 
 
 def suffix(source: Source) -> str:
+    """Return the file's ending in lower case, ignoring that of any compression."""
     return posixpath.splitext(bare_name(source.file.location.name))[1].lower()
 
 
 def recognised(
-    source: Source, head: str, whole: bool, tokens: list[str], wanted: str | None
+    source: Source, head: str, head_is_all: bool, tokens: list[str], wanted: str | None
 ) -> Source:
-    """With its format and, if it is a table, its separator and header."""
-    named = _SUFFIXES.get(suffix(source))
+    """Return the source with its format and, if it is a table, its separator and header.
+
+    `wanted` is the format that the user asked for, if any.
+    """
+    suggested = _SUFFIXES.get(suffix(source))
     if not wanted and is_bnc(head) and not _are_columns(tokens):
         wanted = "bnc"
-    elif not wanted and (named in ("json", "jsonl") or _JSON.match(head)):
-        wanted = _kind_of_json(head, named)
+    elif not wanted and (suggested in ("json", "jsonl") or _JSON.match(head)):
+        wanted = _kind_of_json(head, suggested)
     elif wanted == "json":
         wanted = _kind_of_json(head, wanted)
     is_conllu = 2 * sum(bool(_CONLLU_LINE.match(line)) for line in tokens) > len(tokens)
     if wanted in (None, "tokens", "conllu") and not source.reading.columns:
-        table = token_tables.find_table(head, whole, wanted == "tokens")
+        table = token_tables.find_table(head, head_is_all, wanted == "tokens")
         if table and not (is_conllu and table.names[0] == "ID"):
             return replace(source, format="tokens", table=table)
     if not wanted and columns.global_columns(head):
         wanted = "conllu"
-    is_tagged = not wanted and (named in ("vertical", "conllu") or _has_tags(source, tokens))
+    is_tagged = not wanted and (suggested in ("vertical", "conllu") or _has_tags(source, tokens))
     if wanted == "csv" or not (wanted or is_tagged):
         # A tagged file may be named .csv or .tsv too, and is better refused for what it is.
-        declared = wanted == "csv" or (named == "csv" and not _looks_tagged(tokens))
-        if table := tables.find_table(source, head, whole, declared):
+        declared = wanted == "csv" or (suggested == "csv" and not _looks_tagged(tokens))
+        if table := csv_tables.find_table(source, head, head_is_all, declared):
             return replace(source, format="csv", table=table)
     if not wanted and is_conllu:
         wanted = "conllu"
-    return replace(source, format=wanted or _format(source, head, tokens, named, is_tagged))
+    return replace(source, format=wanted or _format(source, head, tokens, suggested, is_tagged))
 
 
-def _kind_of_json(head: str, named: str | None) -> str:
-    """JSON Lines if the lines are its records. Those can be split among cores, and skipped."""
+def _kind_of_json(head: str, suggested: str | None) -> str:
+    """Return `jsonl` if each line is a record, since lines can be shared among cores or skipped."""
     first, _, rest = head.strip().partition("\n")
     if first.startswith("[") or first.strip() == "{":
         return "json"
-    return "jsonl" if named == "jsonl" or rest.lstrip("\r\n").startswith("{") else "json"
+    return "jsonl" if suggested == "jsonl" or rest.lstrip("\r\n").startswith("{") else "json"
 
 
 def _format(
-    source: Source, head: str, tokens: list[str], named: str | None, is_tagged: bool
+    source: Source, head: str, tokens: list[str], suggested: str | None, is_tagged: bool
 ) -> str:
-    if named == "conllu":
-        return named
+    """Choose among the formats that remain when a file is not JSON, BNC XML or a table."""
+    if suggested == "conllu":
+        return suggested
     if is_tagged and _are_columns(tokens):
         return "vertical"
-    if named != "vertical" and not _looks_tagged(tokens):
+    if suggested != "vertical" and not _looks_tagged(tokens):
         _refuse_lists(source, tokens)
     is_prose = 2 * sum(line.strip().count(" ") for line in tokens) >= len(tokens)
     if _are_columns(tokens) and (not is_prose or _looks_tagged(tokens)):
         return "vertical"
     _refuse_lookalikes(source, head, tokens)
-    if named == "vertical" or not (tokens or re.sub(r"<[^<>]*>|\s", "", head)):
+    if suggested == "vertical" or not (tokens or re.sub(r"<[^<>]*>|\s", "", head)):
         return "vertical"
     if _WIKI.match(head) and not re.match(r"\s*<doc.*\s*<\w+>.*</", head):
         return "wikiextractor"
-    if named == "markup" or (_MARKUP.match(head) and not _STRAY_HTML.match(head)):
+    if suggested == "markup" or (_MARKUP.match(head) and not _STRAY_HTML.match(head)):
         raise InputError(
             f"{source.file.location}: this looks like XML or HTML, but is neither a "
             "vertical file nor BNC XML. Save its text as plain text or JSON Lines or, to read all "
@@ -110,33 +118,40 @@ def _format(
 
 
 def _has_tags(source: Source, tokens: list[str]) -> bool:
+    """Return whether the lines have tab-separated columns, one of which holds known tags."""
     if not _are_columns(tokens):
         return False
     rows = [line.replace('"', "").split("\t") for line in tokens if "\t" in line.strip()]
-    places = list(range(min(max(map(len, rows)), 12)))
-    found = find_tags(rows, places, tagsets.candidates(source.reading))
+    candidate_columns = list(range(min(max(map(len, rows)), 12)))
+    tag_column = find_tags(rows, candidate_columns, tagsets.candidates(source.reading))
     # A table of texts may have a column that says `pos` or `x` in every row.
     is_prose = 2 * sum(line.strip().count(" ") for line in tokens) >= len(tokens)
-    varied = found and len({row[found[0]] for row in rows if len(row) > found[0]}) > 2
-    return bool(source.reading.columns or varied or (found and not is_prose))
+    varied = (
+        tag_column and len({row[tag_column[0]] for row in rows if len(row) > tag_column[0]}) > 2
+    )
+    return bool(source.reading.columns or varied or (tag_column and not is_prose))
 
 
 def _looks_tagged(tokens: list[str]) -> bool:
+    """Return whether the lines seem to have a column of tags, in any tagset and with any
+    separator."""
     if sum(line.strip().count(" ") for line in tokens) >= len(tokens):
         return False
-    return any(_has_tag_column([line.split(s, 11) for line in tokens]) for s in "\t,;|")
+    return any(
+        _has_tag_column([line.split(separator, 11) for line in tokens]) for separator in "\t,;|"
+    )
 
 
 def _refuse_lists(source: Source, tokens: list[str]) -> None:
-    """Read as prose, a list's neighbouring entries would make phrases that nobody wrote."""
+    """Refuse a list of words or numbers, whose neighbouring entries would make false phrases."""
     items = [line.split(None, 10)[:10] for line in tokens]
     words = [sum(bool(_LETTER.search(item)) for item in line) for line in items]
     cells = sum(map(len, items))
     if cells < _LIST_LINES or source.reading.sentence_per_line:
         return
-    ends = sum(line[-1].endswith((".", "!", "?", "。")) for line in items if line)
-    single = sum(count <= 1 for count in words)
-    is_list = len(items) >= _LIST_LINES and single >= 0.8 * len(items) > 30 * ends
+    sentence_ends = sum(line[-1].endswith((".", "!", "?", "。")) for line in items if line)
+    one_word_lines = sum(count <= 1 for count in words)
+    is_list = len(items) >= _LIST_LINES and one_word_lines >= 0.8 * len(items) > 30 * sentence_ends
     if is_list or 20 * sum(words) < cells:
         raise InputError(
             f"{source.file.location}: this is a list of words, addresses or numbers, not running "
@@ -145,34 +160,42 @@ def _refuse_lists(source: Source, tokens: list[str]) -> None:
 
 
 def _are_columns(tokens: list[str]) -> bool:
-    """Prose may hold tabs too, but then has more than a word or two between them."""
+    """Return whether most lines are short fields between tabs. Prose with tabs has longer ones."""
     rows = [line.strip().split("\t") for line in tokens]
     short = sum(len(row) > 1 and sum(field.count(" ") for field in row[:3]) < 4 for row in rows)
     return 2 * short >= len(rows) > 0
 
 
 def _has_tag_column(rows: list[list[str]]) -> bool:
-    """Whether most rows are of one width, with a column of capitals beside one of words."""
+    """Return whether most rows have one width, with words first and capitals in a later column."""
     width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
     if count < max(4, 0.7 * len(rows)) or not 2 <= width <= 11:
         return False
-    found = zip(*(row for row in rows if len(row) == width), strict=True)
-    tags = [[value for value in column if _TAG.fullmatch(value)] for column in found]
+    table_columns = zip(*(row for row in rows if len(row) == width), strict=True)
+    tags = [[value for value in column if _TAG.fullmatch(value)] for column in table_columns]
     is_tags = [2 * len(values) > count and len(set(values)) > 2 for values in tags]
     return any(is_tags[1:]) and not is_tags[0]
 
 
 def _has_known_tags(rows: list[list[str]], choices: list[tagsets.Tagset]) -> bool:
-    """In any letter case. *in*, *to* and *at* are tags too, so there must be several."""
+    """Return whether a column holds known tags, in any letter case.
+
+    There must be several different ones, because *in*, *to* and *at* are tags too.
+    """
     width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
     if count < max(5, 0.7 * len(rows)) or width > 11:
         return False
-    found = find_tags(rows, list(range(1, width)), choices)
-    return bool(found and len({row[found[0]] for row in rows if len(row) > found[0]}) > 4)
+    tag_column = find_tags(rows, list(range(1, width)), choices)
+    return bool(
+        tag_column and len({row[tag_column[0]] for row in rows if len(row) > tag_column[0]}) > 4
+    )
 
 
 def _refuse_lookalikes(source: Source, head: str, tokens: list[str]) -> None:
-    """Tagged text that we cannot read must not be tagged again, its tags taken for words."""
+    """Refuse subtitles, and tagged text in a layout that has no reader.
+
+    Read as raw text, their times or tags would be counted as words.
+    """
     location, choices = source.file.location, tagsets.candidates(source.reading)
     if _SUBTITLES.search(head[:1000]):
         raise InputError(
@@ -190,10 +213,10 @@ def _refuse_lookalikes(source: Source, head: str, tokens: list[str]) -> None:
             )
     words = " ".join(tokens).split(maxsplit=200)[:200]
     rows = [_BEFORE_A_TAG.split(word) for word in words]
-    tags = [found[1] for word in words if (found := _TAGGED_WORD.fullmatch(word))]
-    known = (any(tagset.knows(tag) for tagset in choices) for tag in tags)
+    tags = [match[1] for word in words if (match := _TAGGED_WORD.fullmatch(word))]
+    is_known = (any(tagset.knows(tag) for tagset in choices) for tag in tags)
     in_any_case = len(tags) >= 0.8 * len(words) and (
-        3 * sum(known) >= len(tags) or 1 < len(set(tags)) < len(tags) / 2
+        3 * sum(is_known) >= len(tags) or 1 < len(set(tags)) < len(tags) / 2
     )
     if len(rows) > 2 and (in_any_case or _has_tag_column(rows) or find_tags(rows, [1], choices)):
         raise InputError(

@@ -1,4 +1,4 @@
-"""One error for all the files that cannot be read."""
+"""Combine the errors of all the files that cannot be read into one."""
 
 import glob
 import posixpath
@@ -12,21 +12,30 @@ from aanspark.corpus.searching import CorpusFile
 from aanspark.corpus.source import Source
 
 _CAUSES, _NAMES, _GLOBS = 30, 20, 30
+# Errors that differ only in these details have the same cause.
 _PARTICULARS = re.compile(r"\(it has .*\)|0x\w\w|\d+|tags are: .*|as in .*")
 
 
-def all_readable(files: Sequence[CorpusFile], found: Sequence[Source | InputError]) -> list[Source]:
-    """The files' sources, if none of them was refused."""
-    sources = [source for source in found if isinstance(source, Source)]
-    if len(sources) < len(found):
-        pairs = zip(files, found, strict=True)
-        refused = [(str(file.location), e) for file, e in pairs if isinstance(e, InputError)]
+def all_readable(
+    files: Sequence[CorpusFile], results: Sequence[Source | InputError]
+) -> list[Source]:
+    """Return the files' sources, or raise one error if any of the files was refused."""
+    sources = [source for source in results if isinstance(source, Source)]
+    if len(sources) < len(results):
+        pairs = zip(files, results, strict=True)
+        refused = [
+            (str(file.location), result) for file, result in pairs if isinstance(result, InputError)
+        ]
         raise refusal(refused, [str(source.file.location) for source in sources])
     return sources
 
 
 def refusal(refused: Sequence[tuple[str, InputError]], readable: Sequence[str]) -> InputError:
-    """Each cause is told once, with the files that it holds for."""
+    """Return an error that states each cause once, with its files, and suggests `--exclude`
+    options.
+
+    `refused` holds each refused path with its error, and `readable` the other paths.
+    """
     causes: dict[str, list[tuple[str, InputError]]] = {}
     for path, error in refused:
         cause = _PARTICULARS.sub("", str(error).replace(path, ""))
@@ -38,34 +47,40 @@ def refusal(refused: Sequence[tuple[str, InputError]], readable: Sequence[str]) 
             more = f" and {len(others) - _NAMES:,} more" if others[_NAMES:] else ""
             lines.append(f"  Likewise: {', '.join(path for path, _ in others[:_NAMES])}{more}")
     # Files that lack only the name of their text field are likely to be the corpus itself.
-    wanted = [path for path, error in refused if "--set reading.text_field" in str(error)]
-    strays = sorted({path for path, _ in refused} - set(wanted))
-    if strays and (readable or wanted):
+    lacking_field = [path for path, error in refused if "--set reading.text_field" in str(error)]
+    strays = sorted({path for path, _ in refused} - set(lacking_field))
+    if strays and (readable or lacking_field):
         lines.append(
-            f"To leave out what is not corpus, add: {_options(strays, [*readable, *wanted])}"
+            f"To leave out what is not corpus, add: {_options(strays, [*readable, *lacking_field])}"
         )
-    if wanted and readable:
+    if lacking_field and readable:
         lines.append(
-            f"If the files with no text field are not corpus: {_options(wanted, readable)}"
+            f"If the files with no text field are not corpus: {_options(lacking_field, readable)}"
         )
     return InputError("\n".join(lines))
 
 
 def _globs(path: str) -> list[str]:
-    """Those that match it, the widest first."""
+    """Return globs that match the path, the widest first."""
     names, suffix = glob.escape(path).split("/"), posixpath.splitext(path)[1]
     wide = [f"*{glob.escape(suffix)}"] if suffix else []
     return [*wide, *("/".join(names[start:]) for start in reversed(range(len(names))))]
 
 
 def _options(unwanted: Sequence[str], kept: Sequence[str]) -> str:
-    """Options that leave out those files and none of the others, nor a folder above one."""
-    above = {path[: found.start()] for path in kept for found in re.finditer("(?<=.)/", path)}
-    taken = {pattern for path in {*kept, *above} for pattern in _globs(path)}
+    """Return `--exclude` options for the `unwanted` files that spare the `kept` ones and their
+    folders."""
+    folders = {path[: slash.start()] for path in kept for slash in re.finditer("(?<=.)/", path)}
+    harmful = {pattern for path in {*kept, *folders} for pattern in _globs(path)}
     uses = Counter(pattern for path in unwanted for pattern in _globs(path)[:1])
-    chosen = {
-        next((g for g in _globs(path) if g not in taken and (g[0] != "*" or uses[g] > 1)), path): 0
-        for path in unwanted
-    }
-    options = " ".join(f"--exclude {shlex.quote(pattern)}" for pattern in list(chosen)[:_GLOBS])
-    return options + " ..." * (len(chosen) > _GLOBS)
+
+    def widest_glob(path: str) -> str:
+        for pattern in _globs(path):
+            # A wildcard is worth suggesting only if it covers several files.
+            if pattern not in harmful and (pattern[0] != "*" or uses[pattern] > 1):
+                return pattern
+        return path
+
+    chosen = list(dict.fromkeys(map(widest_glob, unwanted)))
+    options = " ".join(f"--exclude {shlex.quote(pattern)}" for pattern in chosen[:_GLOBS])
+    return f"{options} ..." if len(chosen) > _GLOBS else options

@@ -1,4 +1,14 @@
-"""Writing batches of sentences as shards."""
+"""Write batches of sentences as shards, the stored form of the tokenized corpus.
+
+A *shard* is a set of Parquet files with about `SHARD_TOKENS` tokens, written by one task. It lists
+each distinct token (a *type*) once, and stores its text as type numbers.
+
+A *segment* is a range of a shard's sentences that all come from one piece of one corpus file. A
+shard may hold many segments, and a long piece has a segment in each of several shards.
+
+A *stretch* is the part of one document that lies in one batch. The writer cannot know where a
+document ends, so it stores stretches, and `numbering` joins them into documents later.
+"""
 
 from typing import Any
 
@@ -22,19 +32,20 @@ from aanspark.study.shards import LEMMAS, SENTENCES, STRETCHES, TOKENS, TYPES, s
 
 SHARD_TOKENS = 24_000_000
 _METADATA_BYTES = 128 << 20
-_SEPARATOR = pa.scalar(b"\xff")  # Never part of UTF-8 text.
+_SEPARATOR = pa.scalar(b"\xff")  # Joins a type's columns into a key. UTF-8 never has this byte.
 _TOKEN_SCHEMA = pa.schema([pa.field("type", pa.int32(), nullable=False)])
 _CLASS_NAMES = pa.array(WORD_CLASSES)
 
 
 class Extent(BaseModel, frozen=True):
-    """Some of a document."""
+    """The size and the digest of a part of a document."""
 
     tokens: int = 0
     sentences: int = 0
     digest: tuple[int, ...] = digests.NOTHING
 
     def then(self, other: "Extent") -> "Extent":
+        """Return the extent of this part followed by `other`."""
         return Extent(
             tokens=self.tokens + other.tokens,
             sentences=self.sentences + other.sentences,
@@ -42,68 +53,80 @@ class Extent(BaseModel, frozen=True):
         )
 
 
-class Run(BaseModel):
-    """Neighbouring rows of a shard, from one piece of a file."""
+class Segment(BaseModel):
+    """Consecutive sentences of a shard that come from one piece of a file.
+
+    The field names are stored, in receipts and in the table `sources`.
+    """
 
     shard: str
     number: int
-    """Its place among the shard's runs."""
+    """The segment's position among those of its shard, from 0."""
     start: int
+    """The shard's row of the segment's first sentence."""
     sentences: int = 0
     tokens: int = 0
     openings: int = 0
+    """The number of documents that start in the segment."""
     head: Extent = Extent()
-    """What it holds before the first document that it opens."""
+    """The text before the first of those documents. It continues an earlier segment's document."""
 
 
 class ShardWriter:
-    """Gathers sentences under one numbering of their types, and stores them when closed."""
+    """Collects batches in memory under one numbering of their types, and stores them when
+    closed."""
 
     def __init__(self, root: Location, name: str) -> None:
         self.name = name
         self.sentences = self.tokens = 0
         self._root = root
-        self._known = StringTable()
+        self._type_ids = StringTable()
         self._types: list[pa.Table] = []
         self._tokens: list[NDArray[np.int32]] = []
         self._offsets: list[NDArray[np.int64]] = []
         self._arcs: list[NDArray[np.void]] = []
         self._sentences: list[pa.Table] = []
         self._stretches: list[pa.Table] = []
-        self._runs = self._stretch_bytes = 0
+        self._segments = self._stretch_bytes = 0
 
     @property
     def is_full(self) -> bool:
         return self.tokens >= SHARD_TOKENS or self._stretch_bytes >= _METADATA_BYTES
 
-    def new_run(self) -> Run:
-        self._runs += 1
-        return Run(shard=self.name, number=self._runs - 1, start=self.sentences)
+    def new_segment(self) -> Segment:
+        """Start an empty segment at the end of the shard."""
+        self._segments += 1
+        return Segment(shard=self.name, number=self._segments - 1, start=self.sentences)
 
-    def add(self, batch: Batch, run: Run) -> None:
-        self._add_stretches(batch, run)
+    def add(self, batch: Batch, segment: Segment) -> None:
+        """Append a batch to the shard, and update the counts of `segment`, which must be the
+        last."""
+        self._add_stretches(batch, segment)
         if len(batch.sentences):
             self._add_sentences(batch.sentences)
-        run.sentences += len(batch.sentences)
-        run.tokens += len(batch.sentences.tokens)
+        segment.sentences += len(batch.sentences)
+        segment.tokens += len(batch.sentences.tokens)
 
-    def _add_stretches(self, batch: Batch, run: Run) -> None:
+    def _add_stretches(self, batch: Batch, segment: Segment) -> None:
+        """Record a row for each stretch of the batch. The first continues an earlier document."""
         documents = batch.documents
         bounds = np.concatenate([[0], documents.starts, [len(batch.sentences)]])
         sentences, tokens = np.diff(bounds), np.diff(batch.sentences.offsets[bounds])
-        if not run.openings:
+        if not segment.openings:
             digest = documents.digests[0].tolist()
-            run.head = run.head.then(
+            segment.head = segment.head.then(
                 Extent(tokens=tokens[0], sentences=sentences[0], digest=digest)
             )
-        run.openings += len(documents.openings)
-        # Only the last may yet get sentences, and a document with none is not listed.
-        listed = [*(sentences[1:-1] > 0), True]
-        records = (
-            o.fields if keep else {} for o, keep in zip(documents.openings, listed, strict=False)
-        )
+        segment.openings += len(documents.openings)
+        # A document with no sentence is never listed, so its metadata is dropped. The last one
+        # keeps its metadata in any case, because the next batch may give it sentences.
+        keeps_fields = [*(sentences[1:-1] > 0), True]
+        records = [
+            opening.fields if keep else {}
+            for opening, keep in zip(documents.openings, keeps_fields, strict=False)
+        ]
         stretches = pa.table({
-            "run": np.full(len(tokens), run.number, np.int32),
+            "run": np.full(len(tokens), segment.number, np.int32),  # The stored name of segments.
             "opens": np.arange(len(tokens)) > 0,
             "start": bounds[:-1] + self.sentences,
             "line": np.array([0, *(opening.line for opening in documents.openings)], np.int64),
@@ -116,16 +139,17 @@ class ShardWriter:
         self._stretch_bytes += stretches.nbytes
 
     def _add_sentences(self, batch: Sentences) -> None:
+        """Translate the batch's own type numbers into the shard's, and append its sentences."""
         used = np.flatnonzero(_is_used(batch.tokens, len(batch.types)))
         types = batch.types.take(used)
         types = types.set_column(3, "pos", _CLASS_NAMES.take(types["pos"]))
         keys = pc.binary_join_element_wise(
-            *(c.cast(pa.binary()) for c in types.columns), _SEPARATOR
+            *(column.cast(pa.binary()) for column in types.columns), _SEPARATOR
         )
-        before = len(self._known)
-        ids = self._known.add(keys)
+        types_before = len(self._type_ids)
+        ids = self._type_ids.add(keys)
         # Ids are given in rising order, so a type is new where it beats every id before it.
-        highest = np.maximum.accumulate(np.concatenate([[before - 1], ids]))
+        highest = np.maximum.accumulate(np.concatenate([[types_before - 1], ids]))
         self._types.append(types.filter(ids > highest[:-1]))
         renumbered = np.zeros(len(batch.types), np.int32)
         renumbered[used] = ids
@@ -139,11 +163,12 @@ class ShardWriter:
         self.tokens += len(batch.tokens)
 
     def close(self) -> None:
-        """A sample may leave it documents and no sentence."""
+        """Write the shard's files. If a sample kept no sentence, only the stretches are written."""
         self._write(STRETCHES, pa.concat_tables(self._stretches), use_dictionary=True)
         if not self.tokens:
             return
         types, sentences = pa.concat_tables(self._types), pa.concat_tables(self._sentences)
+        # Each sentence gets a digest of its word forms, by which repeated sentences are found.
         symbols = digests.of_symbols(types["form"])
         batches = zip(self._tokens, self._offsets, strict=True)
         _, high, _, low = np.vstack([digests.composed(symbols, *batch) for batch in batches]).T
@@ -167,8 +192,9 @@ class ShardWriter:
 
 
 @kernel
-def _is_used(tokens: NDArray[np.int32], types: int) -> NDArray[np.bool_]:
-    used = np.zeros(types, np.bool_)
+def _is_used(tokens: NDArray[np.int32], type_count: int) -> NDArray[np.bool_]:
+    """Return, for each type, whether any token has it."""
+    used = np.zeros(type_count, np.bool_)
     for token in tokens:
         used[token] = True
     return used

@@ -1,5 +1,6 @@
-"""What is known of a file before it is read, and what reading it yields."""
+"""`Source` says how a file is to be read, and `Batch` is what reading it yields."""
 
+import hashlib
 import json
 from collections import Counter
 from dataclasses import asdict, dataclass, field
@@ -7,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from aanspark.base.arrays import Flags, Positions
 from aanspark.base.errors import InputError
-from aanspark.base.files.compression import bare_name
-from aanspark.base.files.unpacking import Unpacking
-from aanspark.corpus.documents import Documents
+from aanspark.base.files.compression import Unpacking, bare_name
+from aanspark.base.kernels.splitmix import GAMMA, uniform
+from aanspark.corpus.documents import BatchDocuments
 from aanspark.corpus.searching import CorpusFile
 from aanspark.corpus.tagsets import Tagset
 from aanspark.language.schema import Language
@@ -19,45 +21,48 @@ from aanspark.settings.corpus import Reading
 
 EMPTY = "empty"
 MOST_USUAL_RATIO = 20
-"""Of a text's size to its compressed size. What lies beyond is read too, but by one task."""
+"""The highest usual ratio of a text's size to its compressed size. Content beyond that is still
+read, but all by one task."""
 
 
 @dataclass(frozen=True)
-class Table:
-    """How a CSV or TSV file is laid out."""
+class TableLayout:
+    """The layout of a CSV or TSV file."""
 
     separator: str
     names: tuple[str, ...]
     header_line: int
-    """0 if it has no header."""
+    """The header's line number, or 0 if the file has no header."""
     columns: dict[str, int]
-    """Where the `text` is, or a token's `word`, `tag` and the like, from 0."""
+    """The column, from 0, that has each role: `text`, or a token's `word`, `tag` and so on."""
     quoted: bool = True
 
 
 @dataclass(frozen=True)
 class Ids:
-    """The columns that stand before a vertical's tokens."""
+    """The id columns that stand before each token of a vertical, as in COCA."""
 
     columns: int = 0
     keys: int = 0
-    """How many of them, from the first, stay the same throughout a sentence."""
+    """How many of these columns, counting from the first, stay the same throughout a sentence."""
     of_texts: bool = False
-    """The first names a document."""
+    """Whether the first column names a document."""
 
 
 @dataclass(frozen=True)
 class ArcColumns:
+    """The columns that hold a word's number, its head's number and their relation."""
+
     index: int
     head: int
     relation: int
     first: int | None = None
-    """The index at which a sentence starts, if that is how the file marks them."""
+    """The number of each sentence's first word, if that is how the file marks sentences."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Which column of a tagged file holds what, from 0. Leading id columns are not counted."""
+    """The layout of a tagged file. Columns count from 0, after any leading id columns."""
 
     tagset: Tagset
     width: int = 3
@@ -65,25 +70,26 @@ class Layout:
     tag: int = 1
     lemma: int | None = 2
     fine_tag: int | None = None
-    """A tag to store in place of the one that gives the word class."""
+    """The column of a tag to store in place of the one that gives the word class."""
     lempos: bool = False
-    """Lemmas end in a hyphen and a letter, as in `be-v`."""
+    """Whether lemmas end in a hyphen and a letter, as in `be-v`."""
     quoted: bool = False
-    """A spreadsheet has put fields in double quotes."""
+    """Whether a spreadsheet has put fields in double quotes."""
     has_sentence_markup: bool = False
     title_bytes: int = 0
     """The size of any title above the header line."""
     outer_element: str | None = None
-    """`text` or `doc`, where one stands around the other."""
+    """Whichever of `text` and `doc` encloses the other, if the file nests them."""
     ids: Ids | None = None
-    """For a vertical that may mark its texts as COCA does."""
+    """Set for a vertical that may mark its texts as COCA does."""
     escaped: bool = False
-    """Tokens may hold XML's escapes."""
+    """Whether tokens may hold XML escapes such as `&amp;`."""
     arcs: ArcColumns | None = None
-    """Only where they are to be read."""
+    """Set only if the settings ask for dependency arcs."""
 
     @property
     def columns_used(self) -> int:
+        """The number of leading columns that must be read."""
         return 1 + max(self.word, self.tag, self.lemma or 0, self.fine_tag or 0, *self._arc_names)
 
     @property
@@ -92,11 +98,12 @@ class Layout:
         return {arcs.index: "index", arcs.head: "head", arcs.relation: "relation"} if arcs else {}
 
     def column_names(self) -> list[str]:
+        """Return the role of each column, with `-` for those that are not used."""
         names = {self.fine_tag: "fine tag", self.word: "word", self.tag: "tag"}
         names |= self._arc_names
         names[self.lemma] = "lempos" if self.lempos else "lemma"
-        own = [names.get(column, "-") for column in range(max(self.width, self.columns_used))]
-        return ["id"] * (self.ids.columns if self.ids else 0) + own
+        roles = [names.get(column, "-") for column in range(max(self.width, self.columns_used))]
+        return ["id"] * (self.ids.columns if self.ids else 0) + roles
 
 
 @dataclass(frozen=True)
@@ -110,21 +117,24 @@ class Source:
     format: str
     compression: str | None = None
     is_raw: bool = False
-    """Its format holds text that has yet to be tagged."""
+    """Whether the file holds text that has yet to be tagged."""
     has_text_field: bool = False
     layout: Layout | None = None
-    table: Table | None = None
+    table: TableLayout | None = None
     carriage_returns: bool = False
-    """Lines end in a carriage return alone."""
+    """Whether lines end in a carriage return alone."""
     splittable: bool = False
+    """Whether several tasks can each read a byte range of the file."""
     batch_bytes: int | None = None
-    """Asks for batches smaller than the reader would choose, to get a first one soon."""
+    """A batch size below the reader's usual one, for callers that want a first batch soon."""
     among_others: bool = False
-    """Other files are read well as the settings stand, so a remedy must not change those."""
+    """Whether other files are readable as the settings stand. Errors must then not advise changing
+    the settings for all files."""
     in_doubt: bool = False
-    """It is tagged, and at a glance its start is in another language."""
+    """Whether the file is tagged, and a quick look at its start suggests another language."""
     unpacking: Unpacking | None = None
-    """Spares a task that reads several ranges of a compressed file from unpacking it for each."""
+    """A decompressor that a task shares among its ranges of this file, to decompress it only
+    once."""
 
     @property
     def compressed(self) -> bool:
@@ -132,17 +142,30 @@ class Source:
 
     @property
     def extent(self) -> int:
-        """Ranges of its content lie within this, and one that reaches it goes on to the end. How
-        long a compressed file's content is, nobody knows beforehand."""
+        """The length within which ranges are planned. A range that reaches it goes on to the end.
+
+        For a compressed file this is a generous guess, as the length of its content is not known.
+        """
         return self.file.size * (MOST_USUAL_RATIO if self.compressed and self.splittable else 1)
 
     @property
     def sample_key(self) -> str:
-        """Each file has its own sample, which stays the same when it is moved or compressed."""
+        """The seed of this file's sample, which stays the same if the file is moved or
+        compressed."""
         return f"{self.reading.seed}/{self.file.namesakes}/{bare_name(self.file.location.name)}"
 
+    def in_sample(self, positions: Positions) -> Flags:
+        """Return whether the random sample holds the text that starts at each position.
+
+        Each draw is the SplitMix64 generator's output for that position in the file. The sample
+        therefore depends neither on the text nor on how the file is cut into pieces.
+        """
+        seed = hashlib.blake2b(self.sample_key.encode(), digest_size=8).digest()
+        states = positions.astype(np.uint64) * GAMMA + np.uint64(int.from_bytes(seed, "little"))
+        return uniform(states) < self.reading.sample
+
     def describe(self) -> dict[str, Any]:
-        """Everything besides the file's bytes that affects what is read."""
+        """Return everything apart from the file's bytes that affects what is read."""
         reading = self.reading
         facts: dict[str, Any] = {"format": self.format, "compression": self.compression}
         facts |= reading.model_dump(include={"encoding", "skip_malformed", "participles", "sample"})
@@ -164,17 +187,18 @@ class Source:
         return facts
 
     def remedy(self, setting: str, value: str) -> str:
-        """How to have this file read with another `format` or `encoding`."""
+        """Return advice on how to have this file read with another `format` or `encoding`."""
         if not self.among_others:
             return f"give --{setting} {value}"
         path = json.dumps(str(self.file.location), ensure_ascii=False)
-        convert = "save this file as UTF-8, or " * (setting == "encoding")
+        convert = "save this file as UTF-8, or " if setting == "encoding" else ""
         return (
             f"{convert}list the corpus in the settings file and give this file a [[corpora]] entry "
             f'of its own: path = {path}, {setting} = "{value}"'
         )
 
     def malformed(self, line: int, reason: str) -> InputError:
+        """Return the error for a malformed record."""
         unit = "row" if self.format == "parquet" else "line"
         remedy = "Or skip" if "reading.text_field" in reason else "Mend it, or skip"
         return InputError(
@@ -185,7 +209,7 @@ class Source:
 
 @dataclass
 class Remarks:
-    """What was cleaned in some raw text, or left out of it."""
+    """A record of what was cleaned in some raw text, or left out of it."""
 
     cleaned: Counter[str] = field(default_factory=Counter)
     foreign: list[tuple[int, bool]] = field(default_factory=list)
@@ -201,12 +225,15 @@ class Remarks:
 
 @dataclass(frozen=True)
 class Batch:
+    """Some consecutive sentences of a file, with their documents and what was skipped among
+    them."""
+
     sentences: Sentences
     malformed: list[tuple[int, str]] = field(default_factory=list)
     """The line and the reason of each record that was skipped."""
     lines_read: int = 0
-    """Lines consumed so far by this call of `read`."""
-    documents: Documents = field(default_factory=Documents.none)
+    """The number of lines that this call of `read` has consumed so far."""
+    documents: BatchDocuments = field(default_factory=BatchDocuments.none)
     remarks: Remarks = field(default_factory=Remarks)
 
 

@@ -1,4 +1,4 @@
-"""From a corpus's own tags to word classes."""
+"""Map a corpus's part-of-speech tags to word classes. The built-in maps are in `tagsets.toml`."""
 
 import re
 import tomllib
@@ -13,31 +13,36 @@ from aanspark.language.sentences import OTHER, WORD_CLASSES
 from aanspark.settings.corpus import Reading
 
 Rules = tuple[tuple[str, int], ...]
+"""Pairs of a pattern and a word class. A pattern is a whole tag, or a prefix followed by `*`."""
 
 
 @dataclass(frozen=True)
 class Tagset:
+    """A set of part-of-speech tags, with the rules that give each its word class."""
+
     name: str
     rules: Rules = ()
     """Patterns for upper-cased tags, each with its word class. The first match decides."""
     inventory: frozenset[str] = frozenset()
-    """Every tag there is. Empty for a user's map, which need not list the `other` tags."""
+    """All the tags of the set. It is empty for a user's map, which need not list `other` tags."""
     plain: str = ""
-    """Matches the part of a tag that counts, as `AJ0` does in `AJ0-NN1`. By default all does."""
+    """A regular expression for the part of a tag that counts, such as `AJ0` in `AJ0-NN1`. If it is
+    empty, the whole tag counts."""
     ditto_tags: bool = False
-    """Whether `II21` is the first of two words that together are an `II`."""
+    """Whether a tag such as `II21` marks the first of two words that together are an `II`."""
     possessives: frozenset[str] = frozenset()
     """The tags of tokens such as *man's*."""
     language: str | None = None
-    """The code of the language that it was made for."""
+    """The code of the language that the tagset was made for."""
     own_rules: Rules = ()
-    """The user's patterns. They come first, and letter case matters in them."""
+    """The user's patterns. They are tried first, and letter case matters in them."""
 
     def word_class(self, tag: str) -> int:
-        found = self._match(tag)
-        return OTHER if found is None else found
+        word_class = self._match(tag)
+        return OTHER if word_class is None else word_class
 
     def knows(self, tag: str) -> bool:
+        """Return whether the tag is in the inventory, or matches one of the user's patterns."""
         plain = self._plain(tag)
         if self.ditto_tags and re.search("[2-9][1-9]$", plain):
             plain = plain[:-2]
@@ -47,7 +52,8 @@ class Tagset:
 
     @property
     def marks_sentence_ends(self) -> bool:
-        """Whether it has one tag for all marks that end a sentence, and for no other."""
+        """Whether one tag stands for all the punctuation that ends a sentence, and for nothing
+        else."""
         return "," in self.inventory and "!" not in self.inventory
 
     def describe(self) -> dict[str, Any]:
@@ -55,15 +61,16 @@ class Tagset:
         return {"name": self.name, "rules": rules}
 
     def _plain(self, tag: str) -> str:
-        found = re.match(self.plain, tag) if self.plain else None
-        return (found[0] if found else tag).upper()
+        match = re.match(self.plain, tag) if self.plain else None
+        return (match[0] if match else tag).upper()
 
     def _match(self, tag: str) -> int | None:
-        own = _first(self.own_rules, tag)
-        return _first(self.rules, self._plain(tag)) if own is None else own
+        users_class = _first(self.own_rules, tag)
+        return _first(self.rules, self._plain(tag)) if users_class is None else users_class
 
 
 def _first(rules: Rules, tag: str) -> int | None:
+    """Return the word class of the first rule that matches the tag, or None."""
     for pattern, word_class in rules:
         if tag == pattern or (pattern.endswith("*") and tag.startswith(pattern[:-1])):
             return word_class
@@ -71,7 +78,8 @@ def _first(rules: Rules, tag: str) -> int | None:
 
 
 def _rules(classes: Mapping[Any, Any]) -> Rules:
-    """The most specific first: whole tags, then the longest prefixes."""
+    """Make rules from each class's patterns, the most specific first: whole tags, then long
+    prefixes."""
     rules = [(tag, pos) for pos, name in enumerate(WORD_CLASSES) for tag in classes.get(name, ())]
     return tuple(sorted(rules, key=lambda rule: (rule[0].endswith("*"), -len(rule[0]), rule)))
 
@@ -94,10 +102,10 @@ def built_in() -> dict[str, Tagset]:
 
 
 def candidates(reading: Reading) -> list[Tagset]:
-    """The tagsets that the settings allow a file to have."""
-    own = _rules(reading.tags or {})
-    if len(dict(own)) < len(set(own)):
-        twice = next(tag for tag, pos in own if dict(own)[tag] != pos)
+    """Return the tagsets that the settings allow a file to have."""
+    user_rules = _rules(reading.tags or {})
+    if len(dict(user_rules)) < len(set(user_rules)):
+        twice = next(tag for tag, pos in user_rules if dict(user_rules)[tag] != pos)
         raise InputError(f"The tag map gives {twice} two word classes. Keep one of them.")
     if reading.tagset is not None:
         if reading.tagset.lower() not in built_in():
@@ -105,7 +113,7 @@ def candidates(reading: Reading) -> list[Tagset]:
                 f"No tagset is called {reading.tagset!r}. Choose from {', '.join(built_in())}, "
                 "or give your own map in reading.tags."
             )
-        return [replace(built_in()[reading.tagset.lower()], own_rules=own)]
+        return [replace(built_in()[reading.tagset.lower()], own_rules=user_rules)]
     if not reading.tags:
         return list(built_in().values())
     if not (reading.tags.get("adj") and reading.tags.get("noun")):
@@ -113,4 +121,4 @@ def candidates(reading: Reading) -> list[Tagset]:
             "A tag map needs the tags of both `adj` and `noun`. Add them to reading.tags, or "
             "name the tagset that it amends in reading.tagset."
         )
-    return [Tagset("own map", own_rules=own)]
+    return [Tagset("own map", own_rules=user_rules)]

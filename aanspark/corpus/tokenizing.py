@@ -1,4 +1,8 @@
-"""The Spark job that reads corpus files into shards, and never reads a finished piece again."""
+"""The Spark job that reads corpus files into shards.
+
+Each task reads some pieces of files, writes shards, and finally writes a receipt. A job that is
+repeated after an interruption takes the receipts as checkpoints, and reads only the other pieces.
+"""
 
 import uuid
 from bisect import bisect_left, insort
@@ -8,17 +12,17 @@ from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from aanspark.base.errors import InputError
+from aanspark.base.files.compression import Unpacking
 from aanspark.base.files.storage import Location
-from aanspark.base.files.unpacking import Unpacking
 from aanspark.base.progress import Advance
 from aanspark.corpus.formats.raw import tagger_of
 from aanspark.corpus.listing import changed
 from aanspark.corpus.planning import Piece, plan_tasks
 from aanspark.corpus.reading import read
-from aanspark.corpus.sharding import Run, ShardWriter
+from aanspark.corpus.sharding import Segment, ShardWriter
 from aanspark.corpus.source import Remarks, Source
 from aanspark.language.loading import tagger_model
 from aanspark.study.shards import CORPUS, RECEIPTS, STRETCHES, stored_shards
@@ -28,17 +32,19 @@ if TYPE_CHECKING:
 
 
 class PieceRead(BaseModel):
-    """What became of a piece. Lines count from the piece's start."""
+    """The result of reading one piece of a file. Line numbers count from the piece's start."""
 
     piece: Piece
-    runs: list[Run] = []
+    segments: list[Segment] = Field(default=[], alias="runs")
+    """Receipts store these under the key `runs`."""
     malformed: list[tuple[int, str]] = []
     lines: int = 0
     remarks: Remarks = Remarks()
 
 
 class Receipt(BaseModel):
-    """A task writes this last, when all its shards are whole."""
+    """The record of a finished task. It is written last, when all the task's shards are
+    complete."""
 
     results: list[PieceRead]
 
@@ -51,11 +57,21 @@ def tokenize(
     partitions: int | None,
     advance: Advance,
 ) -> list[PieceRead]:
-    """Add to `results` until they cover each source exactly once. Returns them in corpus order."""
+    """Read all that the earlier `results` leave unread, and return every result in corpus order.
+
+    `sources` maps each file's key to its source. The returned pieces cover each file exactly once.
+    """
     tasks = plan_tasks(sources, [result.piece for result in results], cluster.cores, partitions)
     work = [[(piece, sources[piece.key]) for piece in task] for task in tasks]
-    own = next((s.language for s in sources.values() if s.is_raw and s.language.tagger_file), None)
-    model = cluster.broadcast(tagger_model(own)) if own else None
+    custom_language = next(
+        (
+            source.language
+            for source in sources.values()
+            if source.is_raw and source.language.tagger_file
+        ),
+        None,
+    )
+    model = cluster.broadcast(tagger_model(custom_language)) if custom_language else None
     for receipt in cluster.map(partial(_read_pieces, root, model), work, advance):
         results = results + receipt.results
     if model:
@@ -65,41 +81,48 @@ def tokenize(
 
 
 def earlier_results(sources: dict[str, Source], root: Location) -> list[PieceRead]:
-    """From receipts whose files are all unchanged. A task that ran twice has left two."""
+    """Return the results of earlier attempts that can be used again.
+
+    A receipt counts only if all its corpus files are unchanged, its shards are still stored, and it
+    overlaps no receipt that was already accepted. A task that ran twice has left two receipts.
+    """
     results: list[PieceRead] = []
-    taken: dict[str, list[tuple[int, int]]] = {key: [] for key in sources}
+    accepted: dict[str, list[tuple[int, int]]] = {key: [] for key in sources}
 
-    stored, described = stored_shards(root), stored_shards(root, [STRETCHES])
+    stored, with_stretches = stored_shards(root), stored_shards(root, [STRETCHES])
 
-    def is_stored(run: Run) -> bool:
-        return run.shard in described and (run.shard in stored or not run.tokens)
+    def is_stored(segment: Segment) -> bool:
+        return segment.shard in with_stretches and (segment.shard in stored or not segment.tokens)
 
     def is_wanted(result: PieceRead) -> bool:
         piece = result.piece
-        if piece.key not in taken or not all(map(is_stored, result.runs)):
+        if piece.key not in accepted or not all(map(is_stored, result.segments)):
             return False
-        own = taken[piece.key]
-        at = bisect_left(own, (piece.start, piece.end))
+        ranges = accepted[piece.key]
+        index = bisect_left(ranges, (piece.start, piece.end))
         return not any(
             (start, end) == (piece.start, piece.end) or (start < piece.end and piece.start < end)
-            for start, end in own[max(at - 1, 0) : at + 1]
+            for start, end in ranges[max(index - 1, 0) : index + 1]
         )
 
     for file in (root / CORPUS / RECEIPTS).children():
         if file.name.endswith(".json"):
             try:
                 receipt = Receipt.model_validate_json(file.read_bytes())
-            except ValidationError:  # Another version's, whose pieces are read again in any case.
+            except ValidationError:  # Another version wrote it, so its pieces are read again.
                 continue
             if all(map(is_wanted, receipt.results)):
                 results += receipt.results
                 for result in receipt.results:
-                    insort(taken[result.piece.key], (result.piece.start, result.piece.end))
+                    insort(accepted[result.piece.key], (result.piece.start, result.piece.end))
     return results
 
 
 def _read_pieces(root: Location, model: Any, pieces: list[tuple[Piece, Source]]) -> Receipt:
-    """`model` is the broadcast of a tagger that does not ship with aanspark, if there is one."""
+    """Read one task's pieces into shards, and write its receipt.
+
+    `model` is a Spark broadcast of the user's own tagger model, or None.
+    """
     if not root.exists():
         raise InputError(
             f"{root}: an executor cannot see this folder. On a cluster, --out must be on a shared "
@@ -108,7 +131,7 @@ def _read_pieces(root: Location, model: Any, pieces: list[tuple[Piece, Source]])
     if model:
         tagger_of(pieces[0][1], model.value)
     attempt = uuid.uuid4().hex[:16]
-    shard, closed = ShardWriter(root, f"{attempt}-0"), 0
+    shard, shards_closed = ShardWriter(root, f"{attempt}-0"), 0
     results = []
     for piece, source in _with_unpacking(pieces):
         result = PieceRead(piece=piece)
@@ -118,25 +141,31 @@ def _read_pieces(root: Location, model: Any, pieces: list[tuple[Piece, Source]])
             result.lines = batch.lines_read
             if shard.is_full:
                 shard.close()
-                closed += 1
-                shard = ShardWriter(root, f"{attempt}-{closed}")
-            if not result.runs or result.runs[-1].shard != shard.name:
-                result.runs.append(shard.new_run())
-            shard.add(batch, result.runs[-1])
+                shards_closed += 1
+                shard = ShardWriter(root, f"{attempt}-{shards_closed}")
+            if not result.segments or result.segments[-1].shard != shard.name:
+                result.segments.append(shard.new_segment())
+            shard.add(batch, result.segments[-1])
         results.append(result)
     shard.close()
     receipt = Receipt(results=results)
-    (root / CORPUS / RECEIPTS / f"{attempt}.json").write_bytes(receipt.model_dump_json().encode())
+    receipt_file = root / CORPUS / RECEIPTS / f"{attempt}.json"
+    receipt_file.write_bytes(receipt.model_dump_json(by_alias=True).encode())
     return receipt
 
 
 def _with_unpacking(pieces: list[tuple[Piece, Source]]) -> Iterator[tuple[Piece, Source]]:
-    """The pieces of one file share the work of unpacking it, and a check that it is as it was."""
-    for _, own in groupby(pieces, lambda pair: pair[0].key):
-        ranges, (source, *_) = zip(*own, strict=True)
+    """Yield the pieces, letting those of one compressed file share a decompressor.
+
+    After the last piece of each file, check that the file's size has not changed.
+    """
+    for _, group in groupby(pieces, lambda pair: pair[0].key):
+        pieces_of_file = list(group)
+        source = pieces_of_file[0][1]
         location = source.file.location
         if source.compressed:
             source = replace(source, unpacking=Unpacking(location, source.compression))
-        yield from ((piece, source) for piece in ranges)
+        for piece, _ in pieces_of_file:
+            yield piece, source
         if location.info().size != source.file.size:
             raise changed(location)

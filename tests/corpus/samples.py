@@ -1,4 +1,4 @@
-"""Our own tagged sentences, and ways to write and read them."""
+"""Tagged sample sentences, and helpers that write them in each format and read them back."""
 
 import bz2
 import gzip
@@ -72,7 +72,7 @@ CLAWS7 = {"DT": "at", "JJ": "jj_nn1", "NN": "nn1@", "NNP": "np1", "VBD": "vvd", 
 
 
 def archive(kind, files):
-    """The bytes of a `zip`, `tar`, `tar.gz` and so on, from each member's name and content."""
+    """Return a `zip`, `tar`, `tar.gz` and so on as bytes, given its members' names and contents."""
     stored = io.BytesIO()
     files = {
         name: data if isinstance(data, bytes) else data.encode() for name, data in files.items()
@@ -145,7 +145,7 @@ def write(folder, content, name="corpus"):
 
 
 def gather(source, cuts=(), batch_bytes=None):
-    """The sentences, their lines, the malformed records and the number of lines."""
+    """Return the sentences, their lines, the malformed records and the number of lines."""
     source = replace(source, batch_bytes=batch_bytes)
     sentences, lines, malformed, before = [], [], [], 0
     for start, end in pairwise([0, *sorted(cuts), None]):

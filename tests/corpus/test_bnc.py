@@ -48,7 +48,7 @@ DOCUMENT = element(['bncDoc xml:id="A"'], joined(SENTENCE | DIVISION, 4))
 
 
 def parsed(document):
-    """Each sentence that has words, and the line of its first."""
+    """Return each sentence that has words, and the line of its first."""
     parser = expat.ParserCreate()
     sentences, starts, tokens, text, attributes, line = [], [], [], [], {}, 0
 

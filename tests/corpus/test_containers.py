@@ -1,4 +1,4 @@
-"""JSON, tables and archives give what their text gives, or a refusal that leads on."""
+"""JSON, tables and archives give the same sentences as their text, or an error with a remedy."""
 
 import csv
 import gzip

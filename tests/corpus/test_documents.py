@@ -1,4 +1,4 @@
-"""Documents and occurrences in every format, against a slow and obvious twin."""
+"""Compare the documents and occurrences of every format with a slow, obvious implementation."""
 
 import csv
 import gzip
@@ -37,7 +37,7 @@ WORDS = {
 
 
 def sentence(rng):
-    """Lists of (form, lemma, Penn tag)."""
+    """Return sentences as lists of (form, lemma, Penn tag)."""
     tags = ["DT", *rng.choices(["JJ", "JJ", "JJ", "NN", "VBN", "NNP"], k=rng.randrange(4)), "NN"]
     tokens = [(form := rng.choice(WORDS[tag].split()), form, tag) for tag in tags]
     tokens = [(form, form[:-2] if tag == "VBN" else lemma, tag) for form, lemma, tag in tokens]
@@ -47,7 +47,7 @@ def sentence(rng):
 
 
 def corpus(seed):
-    """Each document's fields and sentences. Some are empty, some long, and some copies."""
+    """Return each document's fields and sentences. Some are empty, long, or copies."""
     rng = random.Random(seed)
     texts = [[sentence(rng) for _ in range(rng.choice([0, 1, 3, 8, 70]))] for _ in range(14)]
     texts += rng.sample(texts, 4)
@@ -171,7 +171,7 @@ def write_corpus(folder, layout, documents):
 
 
 def as_read(layout, sentences):
-    """Lists of (form, lemma, class, whether it is tagged as a past participle)."""
+    """Return sentences as lists of (form, lemma, class, whether it is tagged as a past participle)."""
     if layout not in RAW:
         return [
             [(w, lemma.lower(), samples.TAGS[tag][0], tag == "VBN") for w, lemma, tag in tokens]

@@ -1,4 +1,4 @@
-"""Any cutting of a file gives the sentences of the whole, as a plain line loop finds them."""
+"""However a file is cut into ranges, it gives the sentences that a plain loop over lines finds."""
 
 import gzip
 import json
@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aanspark.base.errors import InputError
-from aanspark.base.files import unpacking
+from aanspark.base.files import compression
 from aanspark.base.files.storage import Location
 from aanspark.corpus import lines
 from aanspark.corpus.formats import verticals
@@ -34,7 +34,7 @@ START = ["<s>", *["big\tJJ\tbig\t1"] * 60, "</s>"]
 
 
 def line_loop(text):
-    """The rules for a vertical file of four columns, with malformed sentences skipped."""
+    """Read a vertical file of four columns line by line, skipping malformed sentences."""
     text = re.sub(r"(?s)<!--.*?-->", lambda m: "<g/>" + "\n<g/>" * m[0].count("\n"), text)
     sentences, starts, malformed = [], [], []
     tokens, opened, spoiled = [], False, False
@@ -115,17 +115,17 @@ def test_a_compressed_file_can_be_cut_anywhere_too(tmp_path, monkeypatch, text):
     monkeypatch.setattr(verticals, "LOOK_BACK_BYTES", 200)
     whole = gather(source_of(write(tmp_path, text), sample=0.6))
     source = source_of(write(tmp_path, gzip.compress(text.encode()), "corpus.gz"), sample=0.6)
-    source = replace(source, unpacking=unpacking.Unpacking(source.file.location, "gzip"))
+    source = replace(source, unpacking=compression.Unpacking(source.file.location, "gzip"))
     assert source.splittable
     assert gather(source, range(0, min(2 * len(text), source.extent), len(text) // 9)) == whole
 
 
 @given(st.lists(st.tuples(st.integers(0, 300), st.none() | st.integers(0, 300)), max_size=6))
 def test_any_ranges_of_a_compressed_file_are_those_of_its_content(tmp_path, monkeypatch, ranges):
-    monkeypatch.setattr(unpacking, "_CHUNK_BYTES", 16)
-    monkeypatch.setattr(unpacking, "_KEPT_BYTES", 40)
+    monkeypatch.setattr(compression, "_CHUNK_BYTES", 16)
+    monkeypatch.setattr(compression, "_KEPT_BYTES", 40)
     content = bytes(range(256))
-    shared = unpacking.Unpacking(Location.of(write(tmp_path, gzip.compress(content))), "gzip")
+    shared = compression.Unpacking(Location.of(write(tmp_path, gzip.compress(content))), "gzip")
     for start, end in ranges:
         assert b"".join(shared.chunks(7, start, end)) == content[start:end]
 

@@ -1,4 +1,4 @@
-"""Noisy and foreign raw text in a study, however it is divided."""
+"""Noisy and foreign raw text gives the same study however the work is divided."""
 
 import gzip
 import json

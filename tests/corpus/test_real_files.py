@@ -1,4 +1,4 @@
-"""Other people's files, with the counts that their notes state."""
+"""Files written by other people's tools give the counts that their notes state."""
 
 import pytest
 

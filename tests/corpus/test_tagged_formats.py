@@ -1,4 +1,4 @@
-"""The same sentences, however they are written."""
+"""Every way of writing a tagged file gives the same sentences."""
 
 import csv
 import io

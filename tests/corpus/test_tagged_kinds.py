@@ -1,4 +1,4 @@
-"""What is particular to COCA, spaCy's tables, CoNLL-U Plus, Sketch Engine and the BNC."""
+"""Test what is particular to COCA, spaCy's tables, CoNLL-U Plus, Sketch Engine and the BNC."""
 
 import pytest
 from hypothesis import given, settings

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aanspark.base.errors import InputError
-from aanspark.base.files import unpacking
+from aanspark.base.files import compression
 from aanspark.corpus import planning, probing, sharding, source
 from aanspark.counting import cooccurrence, merging, row_sums
 from aanspark.counting.vocabulary.classes import Thresholds
@@ -208,8 +208,8 @@ def test_tasks_share_a_compressed_file_and_each_unpacks_it_once(tmp_path, monkey
     """With a ratio of 1, most of the content lies beyond where it is expected to end."""
     monkeypatch.setattr(source, "MOST_USUAL_RATIO", ratio)
     monkeypatch.setattr(planning, "_ROUNDS", 8)
-    starts, real = [], unpacking.chunks
-    monkeypatch.setattr(unpacking, "chunks", lambda *a: starts.append(a) or real(*a))
+    starts, real = [], compression.chunks
+    monkeypatch.setattr(compression, "chunks", lambda *a: starts.append(a) or real(*a))
     sentences, packed = generate(400), tmp_path / "one.conllu.gz"
     packed.write_bytes(gzip.compress(write_conllu(tmp_path / "plain", sentences).read_bytes()))
     settings = small_settings(packed, spark__partitions=3)

@@ -1,4 +1,4 @@
-"""Addresses, and file systems that behave as Arrow's source says that the real ones do."""
+"""Test addresses, and storage on mock file systems that behave as Arrow's source code says."""
 
 import ntpath
 import os
@@ -10,7 +10,7 @@ from pyarrow import fs
 from aanspark.base.errors import InputError
 from aanspark.base.files import addresses
 from aanspark.base.files.storage import Location
-from aanspark.corpus.exclusions import Exclusions
+from aanspark.corpus.searching import Exclusions
 from aanspark.study.folder import StudyFolder
 from aanspark.study.manifest import Manifest
 from aanspark.study.writer import writing

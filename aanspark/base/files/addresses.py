@@ -1,4 +1,4 @@
-"""Paths and URIs as users type them, and the file systems that they name."""
+"""Parse paths and URIs as users type them, and find the file systems that they name."""
 
 import os
 import re
@@ -20,6 +20,8 @@ _URI = re.compile(
 
 
 class Address(NamedTuple):
+    """A file system and a path on it. The fields are those of `storage.Location`."""
+
     filesystem: arrow_fs.FileSystem
     path: str
     prefix: str = ""
@@ -27,21 +29,23 @@ class Address(NamedTuple):
 
 
 def shown(where: str) -> str:
-    """A path or URI without its password or query, fit for a manifest, report or log."""
+    """Return a path or URI without its password or query, fit for a manifest, report or log."""
     uri = _URI.match(where)
     return f"{where.partition('://')[0]}://{uri['authority']}{uri['path']}" if uri else where
 
 
 def with_slashes(path: str) -> str:
-    """Paths are taken apart at slashes, which Windows understands as well as its own."""
+    """Replace the system's path separator by slashes, which Windows also understands."""
     return path.replace(os.path.sep, "/")
 
 
 def local_path(text: str) -> str:
+    """Return the absolute form of a local path, with `~` expanded."""
     return with_slashes(os.path.abspath(os.path.expanduser(text)))
 
 
 def resolve(text: str) -> Address:
+    """Find the file system and path that a path or URI names. Errors never show a credential."""
     uri = _URI.match(text)
     if uri is None:
         return Address(arrow_fs.LocalFileSystem(), local_path(text))

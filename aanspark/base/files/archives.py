@@ -1,4 +1,4 @@
-"""The members of ZIP and tar archives, as files. Nothing is unpacked to disk."""
+"""Read the members of ZIP and tar archives as if they were files. Nothing is unpacked to disk."""
 
 import io
 import lzma
@@ -28,15 +28,17 @@ _NAME = re.compile(r"(?i)[^.]*|.*\.(zip|tar(\.\w+)?|t[gx]z|tbz2?|tzst)")
 _OFFICE = {"[Content_Types].xml", "mimetype"}
 _CHUNK, _KEPT = 1 << 20, 16 << 20
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError)
-_DAMAGE_TOO = (ValueError, OverflowError, RecursionError)  # What absurd headers lead to.
+_DAMAGE_TOO = (ValueError, OverflowError, RecursionError)  # Absurd header values raise these.
 _of_thread = threading.local()
 
 
 @dataclass(frozen=True)
 class Archive:
+    """A ZIP or tar file, as it was when it was listed. `kind` is `zip` or `tar`."""
+
     location: Location
     version: tuple[int, ...]
-    """Starts with its size, and differs after any edit."""
+    """A value that differs after any edit. Its first item is the archive's size."""
     kind: str
     compression: str | None
 
@@ -45,12 +47,13 @@ class Archive:
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Member(Location):
-    """Its path goes on from the archive's. It can only be read from its start."""
+class ArchiveMember(Location):
+    """A file in an archive. Its path continues the archive's, and it can only be read from its
+    start."""
 
     archive: Archive
     place: int
-    """Its number in a ZIP archive, or where its bytes start in a tar."""
+    """The member's index in a ZIP archive, or the position of its first byte in a tar."""
     size: int
 
     def info(self) -> FileInfo:
@@ -63,19 +66,24 @@ class Member(Location):
 
 
 def stream_of(location: Location) -> Archive | None:
-    """The compressed tar that holds a file. Its members must be read in their order, in one thread:
-    every step back means decompressing it again."""
-    if isinstance(location, Member) and location.archive.compression:
+    """Return the compressed tar that holds a file, or None.
+
+    The members of such a tar must be read in order and in one thread, because every step back means
+    decompressing it again.
+    """
+    if isinstance(location, ArchiveMember) and location.archive.compression:
         return location.archive
     return None
 
 
 def may_be_archive(name: str) -> bool:
+    """Return whether a file name has an archive's ending, or no ending at all."""
     return bool(_NAME.fullmatch(name))
 
 
 def archive_at(location: Location, version: tuple[int, ...]) -> Archive | None:
-    """Told from the content. An office document is no archive of texts."""
+    """Recognise an archive by its content. Return None for other files, including office
+    documents."""
     compression = compression_of(location)
     start = next(chunks(location, compression, 512), b"")
     if re.match(SIGNATURES["tar"], start):
@@ -87,17 +95,17 @@ def archive_at(location: Location, version: tuple[int, ...]) -> Archive | None:
         return None if _OFFICE & set(_zip(archive).namelist()) else archive
 
 
-def members(archive: Archive) -> Iterator[tuple[Member, str | None]]:
-    """Each with the reason, if there is one, why it holds no text of its own."""
-    location, total, found = archive.location, 0, list[tuple[Member, str | None]]()
+def members(archive: Archive) -> Iterator[tuple[ArchiveMember, str | None]]:
+    """Yield each member with the reason to leave it out, or with None if it should be read."""
+    location, total, listed = archive.location, 0, list[tuple[ArchiveMember, str | None]]()
     with _reporting(location):
         entries = _zip_entries(archive) if archive.kind == "zip" else _tar_entries(archive)
         for name, place, size, is_link in entries:
             check_expansion(location, archive.version[0], total := total + size)
-            if len(found) == MAX_MEMBERS:
+            if len(listed) == MAX_MEMBERS:
                 raise InputError(f"{location}: it has over {MAX_MEMBERS:,} members. Unpack it.")
             path = location.path + posixpath.normpath("/" + name.lstrip("/"))
-            member = Member(
+            member = ArchiveMember(
                 location.filesystem,
                 path,
                 location.prefix,
@@ -106,18 +114,24 @@ def members(archive: Archive) -> Iterator[tuple[Member, str | None]]:
                 place=place,
                 size=size,
             )
-            found.append((member, "a link or device in an archive" if is_link else None))
-    last = {member.path: member for member, _ in found}
-    for member, reason in found:
-        yield member, reason if last[member.path] is member else "replaced later in its archive"
+            listed.append((member, "a link or device in an archive" if is_link else None))
+    last_with_path = {member.path: member for member, _ in listed}
+    for member, reason in listed:
+        yield (
+            member,
+            reason if last_with_path[member.path] is member else "replaced later in its archive",
+        )
 
 
 Entries = Iterator[tuple[str, int, int, bool]]
+"""For each entry of an archive: its name, its `ArchiveMember.place`, its size and whether it is a
+link."""
 
 
 @lru_cache(8)
 def _zip(archive: Archive) -> zipfile.ZipFile:
-    """Kept open, or its directory would be read again for each member."""
+    """Open a ZIP archive and keep it open, so that its directory is not read again for each
+    member."""
     return zipfile.ZipFile(archive.location.open())
 
 
@@ -149,7 +163,8 @@ def _tar_entries(archive: Archive) -> Entries:
 
 
 def _reader(archive: Archive) -> Callable[[int, int], bytes]:
-    """Reads so many bytes at a position of a tar."""
+    """Return a function that reads a tar, given a size and a position. Each thread keeps one
+    open."""
     if getattr(_of_thread, "archive", None) != archive:
         tar = _Decompressed(archive) if archive.compression else archive.location.open()
         _of_thread.archive, _of_thread.tar = archive, tar
@@ -157,7 +172,10 @@ def _reader(archive: Archive) -> Callable[[int, int], bytes]:
 
 
 class _Decompressed:
-    """Goes forward, and keeps enough behind it for a member's start to be read several times."""
+    """The content of a compressed tar, read forwards.
+
+    It keeps enough of what it has passed for the start of a member to be read several times.
+    """
 
     def __init__(self, archive: Archive) -> None:
         self._open = partial(chunks, archive.location, archive.compression, _CHUNK)
@@ -184,7 +202,7 @@ class _Decompressed:
 
 
 class _Headers:
-    """The file in which `tarfile` finds them."""
+    """A minimal file object from which `tarfile` reads the headers. It refuses oversized ones."""
 
     def __init__(self, read_at: Callable[[int, int], bytes]) -> None:
         self._read_at, self._position = read_at, 0
@@ -204,7 +222,9 @@ class _Headers:
 
 
 class _Stream(io.RawIOBase):
-    def __init__(self, member: Member) -> None:
+    """The bytes of one member, as a file that cannot seek."""
+
+    def __init__(self, member: ArchiveMember) -> None:
         self._member, self._done = member, 0
         if member.archive.kind == "zip":
             with _reporting(member):
@@ -234,6 +254,7 @@ class _Stream(io.RawIOBase):
 
 @contextmanager
 def _reporting(location: Location) -> Iterator[None]:
+    """Turn the errors of the archive libraries into an `InputError` that names the file."""
     try:
         yield
     except _DAMAGE + _DAMAGE_TOO as error:

@@ -1,9 +1,13 @@
-"""A file's bytes, decompressed. Damage is always reported, and concatenated members are read."""
+"""Read a file's bytes, decompressing them if need be.
+
+Damage is always reported, and a file made of several concatenated streams is read to its end.
+"""
 
 import bz2
 import lzma
 import re
 import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -20,6 +24,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+# A file may always unpack to FREE_BYTES, and beyond that to MAX_RATIO times its size.
 FREE_BYTES, MAX_RATIO = 500_000_000, 200
 
 _SIGNATURES = {
@@ -37,9 +42,14 @@ _DECOMPRESSORS: dict[str, Any] = {
 }
 _SUFFIXES = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz", ".zst": "zstd"}
 
+RANGE_BYTES = 64 << 20
+"""The longest range of a compressed file. A reader may seek its end and then return to its
+start."""
+_CHUNK_BYTES, _KEPT_BYTES = 1 << 20, RANGE_BYTES * 3 // 2
+
 
 def bare_name(name: str) -> str:
-    """The file's name without the suffix of a compression."""
+    """Return a file's name without the suffix of its compression."""
     stem, dot, suffix = name.rpartition(".")
     return stem if (dot + suffix).lower() in _SUFFIXES else name
 
@@ -49,17 +59,25 @@ def is_compressed(head: bytes) -> bool:
 
 
 def compression_of(location: Location) -> str | None:
-    """Told from the content, since browsers decompress files and leave their names as they were."""
+    """Return the name of a file's compression, or None.
+
+    The content decides, because browsers decompress downloads and leave their names unchanged.
+    """
     with _reporting(location, None), location.open() as file:
         head = file.read(10)
-    found = next((name for name, signature in _SIGNATURES.items() if signature.match(head)), None)
-    if found is None and 0 < len(head) < 10 and bare_name(location.name) != location.name:
+    compression = next(
+        (name for name, signature in _SIGNATURES.items() if signature.match(head)), None
+    )
+    if compression is None and 0 < len(head) < 10 and bare_name(location.name) != location.name:
         raise InputError(f"{location}: the archive is truncated. Copy or download it again.")
-    return found
+    return compression
 
 
 def check_expansion(location: Location, stored: int, unpacked: int) -> None:
-    """Text shrinks to about a quarter, and the most repetitive markup to a fiftieth."""
+    """Refuse a likely decompression bomb.
+
+    Text shrinks to about a quarter of its size, and the most repetitive markup to a fiftieth.
+    """
     if unpacked > max(FREE_BYTES, MAX_RATIO * stored):
         raise InputError(
             f"{location}: its {stored:,} bytes unpack to over {FREE_BYTES // 10**6} MB and over "
@@ -71,7 +89,10 @@ def check_expansion(location: Location, stored: int, unpacked: int) -> None:
 def chunks(
     location: Location, compression: str | None, size: int, start: int = 0, end: int | None = None
 ) -> Iterator[bytes]:
-    """The content, at most `size` bytes at a time. Only a plain file can be read in part."""
+    """Yield a file's content, at most `size` bytes at a time.
+
+    `start` and `end` apply only to an uncompressed file. `Unpacking` reads ranges of the others.
+    """
     with _reporting(location, compression), location.open() as file:
         if compression is None and file.seekable():
             end = file.size() if end is None else min(end, file.size())
@@ -92,14 +113,18 @@ def chunks(
 
 
 def content(location: Location, size: int = 8_000_000) -> Iterator[bytes]:
-    """The chunks of a whole file that a user named, compressed or not."""
+    """Yield the whole content of a file that a user named, whether or not it is compressed."""
     with _reporting(location, None):
         location.file_size()
     return chunks(location, compression_of(location), size)
 
 
 def _members(stored: pa.NativeFile, compression: str, size: int) -> Iterator[bytes]:
-    """`lzma.open` and `bz2.open` take a damaged later member for trailing junk, and say nothing."""
+    """Decompress each of the concatenated streams in a file.
+
+    `lzma.open` and `bz2.open` are not used, because they silently take a damaged later stream for
+    trailing junk.
+    """
     data = b""
     while data or (data := stored.read(size)):
         if not (data := data.lstrip(b"\0")):
@@ -116,6 +141,7 @@ def _members(stored: pa.NativeFile, compression: str, size: int) -> Iterator[byt
 
 @contextmanager
 def _reporting(location: Location, compression: str | None) -> Iterator[None]:
+    """Turn errors of reading and decompressing into an `InputError` that names the file."""
     try:
         yield
     except (*_FAILURES, pa.ArrowException) as error:
@@ -126,3 +152,45 @@ def _reporting(location: Location, compression: str | None) -> Iterator[None]:
             f"{location}: this {compression} archive is truncated or damaged ({error}). "
             "Copy or download it again."
         ) from None
+
+
+class Unpacking:
+    """Reads byte ranges of a compressed file, which can only be decompressed from its start.
+
+    Ranges should come in order. It keeps the latest content, and starts again if asked for older
+    bytes.
+    """
+
+    def __init__(self, location: Location, compression: str | None) -> None:
+        self._location, self._compression = location, compression
+        self._restart()
+
+    def _restart(self) -> None:
+        self._stream = chunks(self._location, self._compression, _CHUNK_BYTES)
+        self._kept: deque[bytes] = deque()
+        self._start = self._end = 0
+
+    def chunks(self, size: int, start: int, end: int | None) -> Iterator[bytes]:
+        """Yield the content from `start` to `end`, at most `size` bytes at a time."""
+        while end is None or start < end:
+            chunk = self._from(start)[: size if end is None else min(size, end - start)]
+            if not chunk:
+                return
+            start += len(chunk)
+            yield bytes(chunk)
+
+    def _from(self, position: int) -> memoryview:
+        """Return some of the content from `position` on, or an empty view at the end of the
+        file."""
+        if position < self._start:
+            self._restart()
+        while position >= self._end and (chunk := next(self._stream, b"")):
+            self._kept.append(chunk)
+            self._end += len(chunk)
+            while self._end - self._start - len(self._kept[0]) >= _KEPT_BYTES:
+                self._start += len(self._kept.popleft())
+        start = self._end
+        for chunk in reversed(self._kept):
+            if (start := start - len(chunk)) <= position:
+                return memoryview(chunk)[position - start :]
+        return memoryview(b"")

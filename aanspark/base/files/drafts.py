@@ -1,5 +1,8 @@
-"""The one rule for writing a user's files: nothing is replaced without `force`, an input never is,
-and a file appears whole or not at all."""
+"""Write users' files safely.
+
+Nothing is replaced without `force`, an input is never replaced, and a file appears whole or not at
+all.
+"""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -20,11 +23,13 @@ def drafting(
     inputs: Sequence[Location | str] = (),
     caution: str = "",
 ) -> Iterator[Location]:
-    """A hidden folder in which to write the files `names`. If the block ends well they move to
-    `folder`, in order, and never stand beside older ones of these names.
+    """Yield a hidden folder in which to write the files `names`.
 
-    Do the work inside the block, so that a refusal comes before it. `inputs` are the files and
-    folders that it reads, and `caution` is added to the refusal of a file that exists.
+    If the block succeeds, the files move to `folder` in order, and never stand beside older files
+    of these names. Do the work inside the block, so that any refusal comes before it.
+
+    `inputs` are the files and folders that the work reads. `caution` is a sentence to add to the
+    error for a file that already exists.
     """
     if not folder.is_object and folder.info().is_file:
         raise InputError(f"{folder} is a file, so nothing can be written in it. Name a folder.")
@@ -52,18 +57,19 @@ def drafting(
 def _check(
     files: list[Location], force: bool, inputs: Sequence[Location | str], caution: str
 ) -> None:
-    taken = [f for f in files if (os.path.lexists(f.path) if f.is_local else f.exists())]
-    for file in taken:
+    """Raise `InputError` if any of the files may not be written."""
+    existing = [f for f in files if (os.path.lexists(f.path) if f.is_local else f.exists())]
+    for file in existing:
         if file.is_folder():
             raise InputError(f"{file} is a folder. Name a file to write.")
         if not file.info().is_file:
             raise InputError(f"{file} is a broken link, a pipe or a device. Choose another name.")
         if any(_overlaps(str(file), str(given)) for given in inputs):
             raise InputError(f"{file} is an input, and is never replaced. Choose another name.")
-    if taken and not force:
-        which, them = f"{taken[0]} exists", "it"
-        if len(taken) > 1:
-            which, them = f"{which}, as do {len(taken) - 1:,} more of the files to write", "them"
+    if existing and not force:
+        which, them = f"{existing[0]} exists", "it"
+        if len(existing) > 1:
+            which, them = f"{which}, as do {len(existing) - 1:,} more of the files to write", "them"
         raise InputError(f"{which}. {caution}Choose another name, or replace {them} with --force.")
 
 

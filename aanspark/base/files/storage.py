@@ -1,4 +1,4 @@
-"""Files on any file system that Arrow knows: local, S3, GCS or HDFS."""
+"""`Location`, a file or folder on any file system that Arrow knows: local, S3, GCS or HDFS."""
 
 import os
 import posixpath
@@ -16,8 +16,9 @@ from aanspark.base.files.addresses import resolve
 from aanspark.base.files.failures import path_in
 
 DRAFT = ".draft-"
+"""The prefix of the hidden names under which unfinished files are written."""
 LARGEST_COPY = 5 * 10**9
-"""Arrow moves an S3 object with one CopyObject, which takes no more."""
+"""The size of the largest S3 object that Arrow can move, since it uses a single CopyObject."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Location:
 
     @classmethod
     def of(cls, where: "Where") -> "Location":
+        """Return the location that a path or URI names. A `Location` is returned as it is."""
         return where if isinstance(where, Location) else cls(*resolve(os.fspath(where)))
 
     def __str__(self) -> str:
@@ -44,7 +46,7 @@ class Location:
         return self.at(posixpath.join(self.path, name))
 
     def at(self, path: str) -> "Location":
-        """Another path on the same file system."""
+        """Return the location of another path on the same file system."""
         return Location(self.filesystem, path, self.prefix, self.top)
 
     @property
@@ -61,7 +63,8 @@ class Location:
 
     @property
     def is_object(self) -> bool:
-        """An object store has no real folders, and shows an upload only when it is complete."""
+        """Whether this is in an object store, which has no real folders and hides partial
+        uploads."""
         return self.prefix.startswith(("s3:", "gs:", "gcs:"))
 
     def info(self) -> arrow_fs.FileInfo:
@@ -74,13 +77,13 @@ class Location:
         return self.info().type == arrow_fs.FileType.Directory
 
     def file_size(self) -> int:
-        """Refuses anything but a file that is there."""
+        """Return the size in bytes. Raise `InputError` unless this is an existing file."""
         if not (info := self.info()).is_file:
             raise InputError(f"{self}: there is no such file. Check its path.")
         return info.size
 
     def entries(self, *, recursive: bool = False) -> list[arrow_fs.FileInfo]:
-        """What the folder holds, in order of path. A missing folder holds nothing."""
+        """Return the folder's entries in order of path. A missing folder has none."""
         selector = arrow_fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
         return sorted(self.filesystem.get_file_info(selector), key=lambda info: info.path)
 
@@ -88,7 +91,7 @@ class Location:
         return [self.at(info.path) for info in self.entries()]
 
     def open(self) -> pa.NativeFile:
-        """The file's bytes as stored, seekable."""
+        """Open the file for reading its bytes as they are stored. The stream can seek."""
         return self.filesystem.open_input_file(self.path)
 
     def read_bytes(self) -> bytes:
@@ -97,7 +100,7 @@ class Location:
 
     @contextmanager
     def create(self) -> Iterator[pa.NativeFile]:
-        """A stream into a new file, which others may see half-written."""
+        """Open a stream into a new file. Other processes may see the file half-written."""
         self.parent.make_folder()
         try:
             with self.filesystem.open_output_stream(self.path, compression=None) as stream:
@@ -112,34 +115,38 @@ class Location:
             pass
 
     def write_bytes(self, data: bytes) -> None:
-        """Replace the file whole or not at all."""
+        """Replace the file atomically, so that it has either its old content or all of the new."""
         draft = self if self.is_object else self.parent.draft()
         with draft.create() as stream:
             stream.write(data)
         if self.is_local:
             draft.move_to(self)
         elif not self.is_object:
-            # On HDFS, Arrow deletes the old file before it renames the new one.
+            # On HDFS, Arrow deletes the old file before it renames the new one. So the new
+            # content first gets a fixed name, under which `latest` finds it after a crash.
             if (latest := self.latest()) is not self:
                 latest.move_to(self)
             draft.move_to(self._successor)
             self._successor.move_to(self)
 
     def latest(self) -> "Location":
-        """Where its bytes are, even if a `write_bytes` was cut short."""
-        whole = self.is_local or self.is_object or self.exists() or not self._successor.exists()
-        return self if whole else self._successor
+        """Return the location of the file's content, even if `write_bytes` was interrupted on
+        HDFS."""
+        is_in_place = (
+            self.is_local or self.is_object or self.exists() or not self._successor.exists()
+        )
+        return self if is_in_place else self._successor
 
     @property
     def _successor(self) -> "Location":
         return self.parent / f"{DRAFT}{self.name}"
 
     def draft(self) -> "Location":
-        """A new, hidden name in this folder."""
+        """Return a new, hidden name in this folder."""
         return self / f"{DRAFT}{uuid.uuid4().hex}"
 
     def move_to(self, target: "Location") -> None:
-        """Move one file. On an object store this copies, then deletes: it may be left in both."""
+        """Move one file. An object store copies and then deletes, so a crash may leave both."""
         target.parent.make_folder()
         if not self.prefix.startswith("s3:") or self.info().size <= LARGEST_COPY:
             self.filesystem.move(self.path, target.path)

@@ -1,4 +1,4 @@
-"""A user's small text file, read whole."""
+"""Read a user's small text or TOML file whole."""
 
 import tomllib
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ MAX_BYTES = 100_000_000
 
 
 def read_small(file: "Location", limit: int = MAX_BYTES) -> bytes:
+    """Return a file's bytes. Raise `InputError` if it is unreadable or over `limit` bytes long."""
     try:
         if file.file_size() > limit:
             raise InputError(f"{file} is over {limit // 10**6} MB. Split it into parts.")
@@ -23,7 +24,10 @@ def read_small(file: "Location", limit: int = MAX_BYTES) -> bytes:
 
 
 def as_text(data: bytes, name: object, save_as: str = "plain text, in UTF-8") -> str:
-    """UTF-16 without a byte order mark may be valid UTF-8, but holds zeros."""
+    """Decode UTF-8, or raise an `InputError` that gives the file's `name` and the line.
+
+    Zero bytes are refused too, because UTF-16 without a byte order mark may be valid UTF-8.
+    """
     try:
         text = data.decode("utf-8-sig")
         if "\0" not in text:
@@ -35,6 +39,7 @@ def as_text(data: bytes, name: object, save_as: str = "plain text, in UTF-8") ->
 
 
 def parse_toml(data: bytes, name: object) -> dict[str, Any]:
+    """Parse TOML, or raise an `InputError` that gives the file's `name`."""
     try:
         return tomllib.loads(as_text(data, name))
     except tomllib.TOMLDecodeError as error:
@@ -45,7 +50,7 @@ def parse_toml(data: bytes, name: object) -> dict[str, Any]:
 
 
 def overlay(values: dict[str, Any], changes: dict[str, Any]) -> None:
-    """Lay one TOML table over another, table by table."""
+    """Update `values` in place with `changes`, merging nested tables rather than replacing them."""
     for key, change in changes.items():
         if isinstance(change, dict) and isinstance(values.get(key), dict):
             overlay(values[key], change)

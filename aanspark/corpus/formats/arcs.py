@@ -1,4 +1,4 @@
-"""Dependency arcs: which columns hold them, and from a file's numbers to places in a sentence."""
+"""Find the columns that hold dependency arcs, and turn head numbers into relative positions."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -27,10 +27,10 @@ from aanspark.language.sentences import (
 )
 
 ID_COLUMN = -1
-"""CoNLL-U's first column, which a layout does not count."""
+"""Stands for CoNLL-U's first column, which a `Layout` does not count."""
 
-# Of Universal and Stanford Dependencies, of PukWaC, and of TIGER as spaCy has it. Letter case
-# matters: `NMOD` is any modifier of a noun, and `nmod` one with a preposition.
+# These labels come from Universal and Stanford Dependencies, PukWaC, and spaCy's TIGER scheme.
+# Letter case matters: `NMOD` is any modifier of a noun, and `nmod` is one with a preposition.
 _MODIFIERS = ("amod", "compound", "nn", "NMOD", "nk")
 _RELATIONS = {
     **dict.fromkeys(_MODIFIERS, MODIFIER),
@@ -49,7 +49,7 @@ FAULTS = (
 
 
 class Written(NamedTuple):
-    """What the columns hold, for each distinct token line."""
+    """The word number, head number and relation of each distinct token line, or -1 if missing."""
 
     numbers: Positions
     heads: Positions
@@ -63,12 +63,14 @@ def _relation(label: str) -> int:
 
 
 def _number(text: str) -> int:
-    """A table with gaps may have been saved with decimals."""
+    """Parse a word number. It may end in `.0`, as when a table with gaps is saved as decimals."""
     digits = text.strip().removesuffix(".0")
     return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 10 else _MISSING
 
 
 def written(numbers: pa.Array, heads: pa.Array, relations: pa.Array) -> Written:
+    """Parse the three columns of arcs, looking at each distinct value once."""
+
     def each(values: pa.Array, read: Callable[[str], int]) -> Positions:
         encoded = pc.dictionary_encode(values)
         distinct = np.array(list(map(read, encoded.dictionary.to_pylist())), np.int64)
@@ -79,27 +81,35 @@ def written(numbers: pa.Array, heads: pa.Array, relations: pa.Array) -> Written:
 
 
 def with_arcs(sentences: Sentences, columns: Written) -> tuple[Sentences, Positions]:
-    """Also each sentence's place among `FAULTS`. Heads are found by number, since the reader may
-    have passed over a token of white space. A root's head is 0 or its own number."""
+    """Return the sentences with their arcs, and each sentence's index in `FAULTS` (0 if sound).
+
+    An arc stores its head as an offset from the word. Heads are looked up by number, not by
+    position, because the reader may have skipped a white-space token. A root's head is 0 or its own
+    number.
+    """
     numbers, heads, relations = (column[sentences.tokens] for column in columns)
     starts, lengths = sentences.offsets[:-1], np.diff(sentences.offsets)
     sentence = np.repeat(np.arange(len(sentences)), lengths)
-    own, wanted = (sentence << 32) + numbers, (sentence << 32) + heads
+    # A key combines the sentence and the number, so one binary search finds every head.
+    word_keys, head_keys = (sentence << 32) + numbers, (sentence << 32) + heads
     last = numbers[starts + lengths - 1][sentence]
-    # A number before the first may be white space, but not one of the sentence before.
+    # The number before the first may be a skipped space. Lower ones are in an earlier sentence.
     first = np.where(numbers[starts] <= 2, 0, numbers[starts] - 1)[sentence]
     faults = np.zeros(len(sentences), np.int64)
     faults[sentence[(heads > last) | ((heads < first) & (heads != 0))]] = 3
-    faults[sentence[1:][np.diff(own) <= 0]] = 2
+    faults[sentence[1:][np.diff(word_keys) <= 0]] = 2
     faults[sentence[np.minimum(np.minimum(numbers, heads), relations) < 0]] = 1
-    places = np.minimum(np.searchsorted(np.maximum.accumulate(own), wanted), len(own) - 1)
-    arcs = np.empty(len(own), ARC)
-    arcs["head"] = np.where(own[places] == wanted, places - np.arange(len(own)), 0)
+    places = np.minimum(
+        np.searchsorted(np.maximum.accumulate(word_keys), head_keys), len(word_keys) - 1
+    )
+    arcs = np.empty(len(word_keys), ARC)
+    arcs["head"] = np.where(word_keys[places] == head_keys, places - np.arange(len(word_keys)), 0)
     arcs["relation"] = relations
     return replace(sentences, arcs=arcs), faults
 
 
 def no_arcs(source: Source, cause: str) -> InputError:
+    """Return the error for a file that lacks the arcs that the settings ask for."""
     return InputError(
         f"{source.file.location}: reading.arcs is set, but this file has no dependency arcs: "
         f"{cause}. Parse it first, or take phrases from the tags with --set reading.arcs=false."
@@ -107,35 +117,43 @@ def no_arcs(source: Source, cause: str) -> InputError:
 
 
 def find_columns(source: Source, layout: Layout, rows: list[list[str]]) -> ArcColumns:
-    """Of a vertical: the column that counts up, the next of numbers, and that of relations."""
-    free = sorted({*range(layout.width)} - {layout.word, layout.tag, layout.lemma})
-    columns = {at: [row[at] for row in rows if len(row) > at] for at in free}
+    """Guess which columns of a vertical hold its arcs.
+
+    The index is the column that counts upwards, the head is the next column of numbers, and the
+    relation is the one with most labels of modifiers.
+    """
+    unused = sorted({*range(layout.width)} - {layout.word, layout.tag, layout.lemma})
+    columns = {column: [row[column] for row in rows if len(row) > column] for column in unused}
     numbers = {
-        at: list(map(_number, values))
-        for at, values in columns.items()
+        column: list(map(_number, values))
+        for column, values in columns.items()
         if 2 * sum(_number(value) >= 0 for value in values) > len(rows)
     }
-    labels = [at for at in free if at not in numbers]
+    labels = [column for column in unused if column not in numbers]
     if len(numbers) < 2 or not labels:
         raise no_arcs(
             source,
             "there are no columns for a word's number, its head's number and their relation "
             "(reading.columns can name them: index, head, relation)",
         )
-    index = max(numbers, key=lambda at: sum(b == a + 1 for a, b in pairwise(numbers[at])))
-    head = min(numbers.keys() - {index}, key=lambda at: (at < index, at))
-    # `CC` is a tag too.
+    index = max(numbers, key=lambda column: sum(b == a + 1 for a, b in pairwise(numbers[column])))
+    head = min(numbers.keys() - {index}, key=lambda column: (column < index, column))
+    # Only modifiers are counted, because the relation `CC` is also a tag.
     relation = max(
         labels,
-        key=lambda at: (sum(_relation(v) == MODIFIER for v in columns[at]), at == head + 1),
+        key=lambda column: (
+            sum(_relation(v) == MODIFIER for v in columns[column]),
+            column == head + 1,
+        ),
     )
     return ArcColumns(index, head, relation)
 
 
 def checked(source: Source, layout: Layout, arcs: ArcColumns, rows: list[list[str]]) -> Layout:
-    """The layout with these arcs, if its first rows have any that can be used."""
+    """Return the layout with these arcs, or raise `InputError` if the first rows have no usable
+    arc."""
     rows = [row for row in rows if len(row) > max(arcs.index, arcs.head, arcs.relation, layout.tag)]
-    heads, labels = ([row[at] for row in rows] for at in (arcs.head, arcs.relation))
+    heads, labels = ([row[index] for row in rows] for index in (arcs.head, arcs.relation))
     highest = max(map(_number, heads), default=1)
     if highest < 0 or (highest == 0 and len(rows) > 5):
         raise no_arcs(source, f"its column of heads holds {heads[0][:20]!r}")
@@ -144,8 +162,8 @@ def checked(source: Source, layout: Layout, arcs: ArcColumns, rows: list[list[st
     classes = [OTHER, *(layout.tagset.word_class(row[layout.tag]) for row in rows), OTHER]
     adjectives = [
         label
-        for at, label in enumerate(labels)
-        if classes[at + 1] == ADJ and NOUN in (classes[at], classes[at + 2])
+        for index, label in enumerate(labels)
+        if classes[index + 1] == ADJ and NOUN in (classes[index], classes[index + 2])
     ]
     if len(adjectives) >= 6 and MODIFIER not in map(_relation, adjectives):
         raise InputError(
@@ -157,7 +175,7 @@ def checked(source: Source, layout: Layout, arcs: ArcColumns, rows: list[list[st
 
 
 def restarting(arcs: ArcColumns, rows: list[list[str]]) -> ArcColumns:
-    """Where words are numbered anew in each sentence, that tells the parser's sentences."""
+    """Set `first` if the numbering restarts in each sentence, which then shows the boundaries."""
     numbers = [_number(row[arcs.index]) for row in rows if len(row) > arcs.index]
     first = 0 if 0 in numbers else 1
     return replace(arcs, first=first) if numbers.count(first) > 1 else arcs

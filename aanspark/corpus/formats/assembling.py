@@ -1,4 +1,9 @@
-"""From the tokens and boundaries that a scanner finds to batches of sentences."""
+"""Turn the events that a scanner finds (see `scanning`) into batches of sentences.
+
+The bytes of each token are interned, so that parsing its columns and looking up its tag are done
+once for each distinct token of a batch. A kernel then walks through the events and cuts the
+sentences. All the tagged formats share this code.
+"""
 
 from bisect import bisect_left
 from collections import Counter
@@ -14,18 +19,17 @@ from aanspark.base.kernels import digests
 from aanspark.base.kernels.compiling import inlined, kernel
 from aanspark.base.kernels.intrinsics import PADDING
 from aanspark.base.kernels.strings import StringTable
-from aanspark.corpus import sampling
-from aanspark.corpus.documents import Documents
+from aanspark.corpus.documents import BatchDocuments
 from aanspark.corpus.formats.arcs import FAULTS, with_arcs
 from aanspark.corpus.formats.lexicon import (
     FINAL,
     MALFORMED,
     NO_TOKEN,
     ORDINARY,
-    Lexicon,
+    BatchLexicon,
     with_endings_apart,
 )
-from aanspark.corpus.formats.marks import Mark, ReadMarks
+from aanspark.corpus.formats.marks import DocumentMark, ReadMarks
 from aanspark.corpus.formats.scanning import (
     BAD_LINE,
     BREAK,
@@ -42,9 +46,11 @@ BATCH_BYTES = 128 << 20
 BATCH_TYPES = 500_000
 SENTENCE_TOO_LONG = f"the sentence has more than {MAX_SENTENCE_TOKENS:,} tokens"
 
+# These faults are found during assembly. They are negative, so as not to clash with a scanner's.
 _BAD_TOKEN, _TOO_LONG = -1, -2
-_FOREIGN_RUN = 200
-_FOREIGN_TYPES = 10  # Fewer are oddities, and not worth a pass over the tokens.
+# The tagset has changed if this many unknown tags lie within twice as many tokens.
+_FOREIGN_TOKENS = 200
+_FOREIGN_TYPES = 10  # Fewer types with unknown tags are oddities, and not worth a search.
 
 
 class ForeignTags(Exception):
@@ -56,22 +62,25 @@ class ForeignTags(Exception):
 
 @dataclass(frozen=True)
 class Events:
-    """What a scanner found in one block. Each event has a kind; a token has a span of `data`."""
+    """The events that a scanner found in one block, as arrays with an entry for each event.
+
+    The text of a token is `data[start:end]`.
+    """
 
     data: Bytes
     kinds: NDArray[np.int8]
     starts: Positions
     ends: Positions
     positions: Positions
-    """Where each lies in the block."""
+    """The position of each event in the block, in bytes."""
     block_position: int
     lines_read: int
     lines: Positions | None = None
-    """The line of each. By default each event is one line."""
+    """The line number of each event. None means that each event is one line."""
     fault: str | None = None
-    """Why its `BAD_LINE` is one."""
+    """The reason why the block is a `BAD_LINE`, if it is one."""
     marks: Sequence[tuple[int, str]] = ()
-    """The events that may say something of a document, with their text."""
+    """The index and text of each event that may open a document or give its metadata."""
 
 
 @inlined
@@ -80,14 +89,16 @@ def _ends_sentence(kind: int, opened: int) -> bool:
 
 
 @inlined
-def _finish(offsets: Positions, firsts: Positions, count: int, size: int) -> int:
-    """End the sentence in hand at `size` tokens, unless it is empty. Returns the new count."""
-    offsets[count + 1], firsts[count + 1] = size, firsts[count]
+def _finish(offsets: Positions, first_events: Positions, count: int, size: int) -> int:
+    """End the current sentence at token `size`, unless it is empty. Return the new sentence
+    count."""
+    offsets[count + 1], first_events[count + 1] = size, first_events[count]
     return count + (size > offsets[count])
 
 
 @inlined
 def _note(faults: Positions, used: int, event: int, fault: int) -> int:
+    """Append an event and its fault to `faults`, and return the number of entries now used."""
     faults[used], faults[used + 1] = event, fault
     return used + 2
 
@@ -100,53 +111,74 @@ def _assemble(
     tokens: NDArray[np.int32],
     state: Positions,
 ) -> tuple[Positions, Positions, Positions]:
-    """Append to `tokens`. Returns the offsets, each sentence's first event, and pairs of an event
-    and its fault. The last first event is the unfinished sentence's; -1 lies in an earlier batch.
+    """Cut a batch's events into sentences, and append the ids of their tokens to `tokens`.
 
-    `state` is that sentence's size, whether it began with OPEN, and whether it is being skipped.
+    `kinds` and `ids` have an entry for each event, and `roles` one for each id. `tokens` begins
+    with the sentence that the previous batch left unfinished. `state` describes that sentence by
+    its size, whether it began with OPEN, and whether it is being skipped as malformed. It is
+    updated in place.
+
+    Return the offsets of the finished sentences in `tokens`, the first event of each, and the
+    faults as a flat array of (event, fault) pairs. The first events end with an extra entry for the
+    unfinished sentence. The event -1 means that a sentence began in an earlier batch.
     """
-    size, opened, spoiled = state[0], state[1], state[2]
-    offsets, firsts = np.empty(len(kinds) + 2, np.int64), np.empty(len(kinds) + 2, np.int64)
+    size, opened, skipping = state[0], state[1], state[2]
+    offsets, first_events = np.empty(len(kinds) + 2, np.int64), np.empty(len(kinds) + 2, np.int64)
     faults = np.empty(2 * len(kinds), np.int64)
-    count = start = noted = offsets[0] = 0
-    firsts[0] = -1
+    # `count` sentences are finished, and the current one is `tokens[start:size]`.
+    count = start = fault_entries = offsets[0] = 0
+    first_events[0] = -1
     for event in range(len(kinds)):
         kind, role = kinds[event], roles[np.uint32(ids[event])]
+        # This is by far the commonest case. Unsigned indices spare numba a test for negative ones.
         if kind == TOKEN and role == ORDINARY and 0 < size - start < MAX_SENTENCE_TOKENS:
             tokens[np.uint64(size)] = ids[event]
             size += 1
             continue
         if _ends_sentence(kind, opened):
-            count, start = _finish(offsets, firsts, count, size), size
-            opened, spoiled = np.int64(kind in (FIRST_TOKEN, OPEN)), 0
+            count, start = _finish(offsets, first_events, count, size), size
+            opened, skipping = np.int64(kind in (FIRST_TOKEN, OPEN)), 0
         if FIRST_TOKEN < kind < BAD_LINE or (kind <= FIRST_TOKEN and role == NO_TOKEN):
             continue
         if kind >= BAD_LINE or role == MALFORMED:
-            if not spoiled:
-                noted = _note(faults, noted, event, kind if kind >= BAD_LINE else _BAD_TOKEN)
+            if not skipping:
+                fault_entries = _note(
+                    faults, fault_entries, event, kind if kind >= BAD_LINE else _BAD_TOKEN
+                )
             # The whole sentence goes: without one token, its neighbours would make a false phrase.
-            spoiled, size = np.int64(spoiled or opened or size > start), start
+            skipping, size = np.int64(skipping or opened or size > start), start
             continue
         if size - start == MAX_SENTENCE_TOKENS:
-            noted, spoiled, size = _note(faults, noted, firsts[count], _TOO_LONG), 1, start
-        if not spoiled:
-            firsts[count] = event if size == start else firsts[count]
+            fault_entries, skipping, size = (
+                _note(faults, fault_entries, first_events[count], _TOO_LONG),
+                1,
+                start,
+            )
+        if not skipping:
+            first_events[count] = event if size == start else first_events[count]
             tokens[size] = ids[event]
             size += 1
         if role == FINAL and not opened:
-            count, start = _finish(offsets, firsts, count, size), size
-            spoiled = 0
-    state[0], state[1], state[2] = size - start, opened, spoiled
-    return offsets[: count + 1].copy(), firsts[: count + 1].copy(), faults[:noted]
+            count, start = _finish(offsets, first_events, count, size), size
+            skipping = 0
+    state[0], state[1], state[2] = size - start, opened, skipping
+    return offsets[: count + 1].copy(), first_events[: count + 1].copy(), faults[:fault_entries]
 
 
 class Assembler:
-    """Interns tokens block by block, and looks into the distinct ones only when a batch is full."""
+    """Gathers the events of a file block by block, and makes a batch whenever it has enough.
+
+    `lexicon_of` parses a batch's distinct tokens, and `read_marks` finds its documents. `reasons`
+    gives the message for each malformed kind of event, and `bad_token` the message for a token that
+    cannot be parsed. `at_start` says whether reading begins at the start of the file.
+
+    The attributes named `held` describe the unfinished sentence that the next batch takes over.
+    """
 
     def __init__(
         self,
         source: Source,
-        lexicon_of: Callable[[pa.Array], Lexicon],
+        lexicon_of: Callable[[pa.Array], BatchLexicon],
         reasons: dict[int, str],
         bad_token: str,
         read_marks: ReadMarks,
@@ -161,6 +193,7 @@ class Assembler:
         self._begin(pa.array([], pa.binary()))
 
     def _begin(self, held_keys: pa.Array) -> None:
+        """Start a new batch with the tokens of the unfinished sentence."""
         self.table = StringTable()
         self.held = self.table.add(held_keys)
         self.kinds: list[NDArray[np.int8]] = []
@@ -172,6 +205,7 @@ class Assembler:
         self.events = self.bytes = 0
 
     def batches(self, stream: Iterable[Events]) -> Iterator[Batch]:
+        """Yield the batches of a stream of events. A final CLOSE ends the last sentence."""
         for events in stream:
             self._add(events)
             if (
@@ -208,11 +242,13 @@ class Assembler:
         self.lines_read = events.lines_read
 
     def _lines_of(self, events: Positions) -> Positions:
+        """Return the line numbers of these events. The event -1 is the held sentence's first."""
         if self.lines:
             return np.concatenate([*self.lines, [self.held_line]])[events]
         return np.where(events < 0, self.held_line, events + self.first_line)
 
     def _batch(self, is_last: bool = False) -> Batch:
+        """Make a batch of the finished sentences, and hold the unfinished one for the next."""
         keys = self.table.strings()
         lexicon = self.lexicon_of(keys)
         tokens = np.empty(len(self.held) + self.events, np.int32)
@@ -221,7 +257,7 @@ class Assembler:
         assert self.source.layout is not None
         if lexicon.arcs and (arcs := self.source.layout.arcs) and arcs.first is not None:
             kinds[(kinds == TOKEN) & (lexicon.arcs.numbers[ids] == arcs.first)] = FIRST_TOKEN
-        offsets, firsts, faults = _assemble(kinds, ids, lexicon.roles, tokens, self.state)
+        offsets, first_events, faults = _assemble(kinds, ids, lexicon.roles, tokens, self.state)
         if not self.source.reading.skip_malformed:
             faults = faults[:2]
         events, codes = faults[::2], faults[1::2]
@@ -229,50 +265,70 @@ class Assembler:
             (int(line), self.faults.get(event) or self.reasons[code])
             for line, event, code in zip(self._lines_of(events), events, codes, strict=True)
         ]
-        lines = self._lines_of(firsts)
+        lines = self._lines_of(first_events)
         sentences = Sentences(lexicon.types, tokens[: offsets[-1]], offsets, lines[:-1])
         self._check_tags(sentences, lexicon)
         if lexicon.arcs:
             sentences, faults = with_arcs(sentences, lexicon.arcs)
-            bad = [(int(lines[at]), FAULTS[faults[at]]) for at in np.flatnonzero(faults)]
-            sentences, firsts = sentences.select(faults == 0), firsts[np.append(faults == 0, True)]
-            malformed = sorted(malformed + bad)
+            bad_arcs = [
+                (int(lines[index]), FAULTS[faults[index]]) for index in np.flatnonzero(faults)
+            ]
+            sentences, first_events = (
+                sentences.select(faults == 0),
+                first_events[np.append(faults == 0, True)],
+            )
+            malformed = sorted(malformed + bad_arcs)
         sentences = with_endings_apart(sentences, lexicon.possessives)
-        documents = self._documents(sentences, firsts, is_last)
+        documents = self._documents(sentences, first_events, is_last)
         if self.positions:
-            positions = np.concatenate([*self.positions, [self.held_position]])[firsts]
-            chosen = sampling.chosen(self.source, positions[:-1])
+            positions = np.concatenate([*self.positions, [self.held_position]])[first_events]
+            chosen = self.source.in_sample(positions[:-1])
             sentences, documents = sentences.select(chosen), documents.select(chosen)
             self.held_position = positions[-1]
         self.held_line = lines[-1]
         self._begin(keys.take(tokens[offsets[-1] : offsets[-1] + self.state[0]]))
         return Batch(sentences, malformed, self.lines_read, documents)
 
-    def _documents(self, sentences: Sentences, firsts: Positions, is_last: bool) -> Documents:
-        """Marks that no finished sentence follows wait for the next batch."""
-        places = np.searchsorted(firsts[:-1], [event for event, _, _ in self.marks]).tolist()
-        due = len(places) if is_last else bisect_left(places, len(sentences))
-        marks = [Mark(at, *mark[1:]) for at, mark in zip(places[:due], self.marks, strict=False)]
-        # The unfinished sentence will start at event -1, and each mark keeps its side of it.
-        held = firsts[-1] if self.state[0] else self.events
-        self.marks = [(-int(event <= held), line, text) for event, line, text in self.marks[due:]]
-        found = list(self.read_marks(marks, self.at_start))
-        self.at_start &= not len(sentences)
-        starts = np.array([start for start, _ in found], np.int64)
-        bounds = sentences.offsets[np.concatenate([[0], starts, [len(sentences)]])]
-        written = digests.of_written(sentences.types["form"], sentences.tokens, bounds)
-        return Documents(starts, [opening for _, opening in found], written)
+    def _documents(
+        self, sentences: Sentences, first_events: Positions, is_last: bool
+    ) -> BatchDocuments:
+        """Find the documents that start in the batch.
 
-    def _check_tags(self, sentences: Sentences, lexicon: Lexicon) -> None:
-        """The columns were told from the file's start. Joined files may go on in another way."""
+        Marks that no finished sentence follows are kept for the next batch.
+        """
+        places = np.searchsorted(first_events[:-1], [event for event, _, _ in self.marks]).tolist()
+        due = len(places) if is_last else bisect_left(places, len(sentences))
+        marks = [
+            DocumentMark(sentence, line, text)
+            for sentence, (_, line, text) in zip(places[:due], self.marks, strict=False)
+        ]
+        # The unfinished sentence will start at event -1, and each mark keeps its side of it.
+        held = first_events[-1] if self.state[0] else self.events
+        self.marks = [
+            (-1 if event <= held else 0, line, text) for event, line, text in self.marks[due:]
+        ]
+        openings = list(self.read_marks(marks, self.at_start))
+        self.at_start &= not len(sentences)
+        starts = np.array([start for start, _ in openings], np.int64)
+        bounds = sentences.offsets[np.concatenate([[0], starts, [len(sentences)]])]
+        stretch_digests = digests.of_written(sentences.types["form"], sentences.tokens, bounds)
+        return BatchDocuments(starts, [opening for _, opening in openings], stretch_digests)
+
+    def _check_tags(self, sentences: Sentences, lexicon: BatchLexicon) -> None:
+        """Raise `ForeignTags` if unknown tags cluster somewhere in the batch.
+
+        The columns were recognised from the file's start, but concatenated files may change layout.
+        """
         assert self.source.layout is not None
         foreign = lexicon.foreign & (lexicon.roles < NO_TOKEN)
         if not self.source.layout.tagset.inventory or np.count_nonzero(foreign) < _FOREIGN_TYPES:
             return
         places = np.flatnonzero(foreign[sentences.tokens])
-        dense = np.flatnonzero(places[_FOREIGN_RUN:] - places[:-_FOREIGN_RUN] < 2 * _FOREIGN_RUN)
+        dense = np.flatnonzero(
+            places[_FOREIGN_TOKENS:] - places[:-_FOREIGN_TOKENS] < 2 * _FOREIGN_TOKENS
+        )
         if len(dense):
-            run = places[dense[0] : dense[0] + _FOREIGN_RUN]
-            sentence = np.searchsorted(sentences.offsets, run[0], "right") - 1
-            tags = sentences.types["tag"].take(sentences.tokens[run]).to_pylist()
+            cluster = places[dense[0] : dense[0] + _FOREIGN_TOKENS]
+            sentence = np.searchsorted(sentences.offsets, cluster[0], "right") - 1
+            tags = sentences.types["tag"].take(sentences.tokens[cluster]).to_pylist()
             raise ForeignTags(int(sentences.lines[sentence]), Counter(tags))

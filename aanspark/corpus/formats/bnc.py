@@ -1,4 +1,4 @@
-"""BNC XML. A kernel finds the sentences and words; each distinct word is parsed once."""
+"""Read BNC XML. A kernel finds the sentences and words, and each distinct word is parsed once."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from aanspark.corpus import lines, tagsets
 from aanspark.corpus.file_starts import BNC
 from aanspark.corpus.formats.arcs import no_arcs
 from aanspark.corpus.formats.assembling import Assembler, Events
-from aanspark.corpus.formats.lexicon import NO_TOKEN, Lexicon, decoded, make_lexicon
+from aanspark.corpus.formats.lexicon import NO_TOKEN, BatchLexicon, decoded, make_lexicon
 from aanspark.corpus.formats.marks import bnc_marks
 from aanspark.corpus.formats.scanning import (
     BREAK,
@@ -50,7 +50,7 @@ _MARK = re.compile(rb"""<(?:"[^"]*+"|'[^']*+'|[^"'>])*+>[^<]*""")
 
 @kernel
 def _markup_end(data: Bytes, start: int, size: int) -> int:
-    """The end of the tag, comment or CDATA section that starts here, or -1 if it is cut off."""
+    """Return the end of the tag, comment or CDATA section at `start`, or -1 if it is cut off."""
     if data[start + 1] == _BANG and data[start + 2] in (_DASH, _BRACKET):
         mark = _DASH if data[start + 2] == _DASH else _CLOSING_BRACKET
         for i in range(start + 6, size):
@@ -70,6 +70,7 @@ def _markup_end(data: Bytes, start: int, size: int) -> int:
 
 @kernel
 def _text_end(data: Bytes, start: int, size: int) -> int:
+    """Return the position of the next `<`, or `size` if there is none."""
     while start < size and data[start] != _LESS:
         start += 1
     return start
@@ -77,11 +78,17 @@ def _text_end(data: Bytes, start: int, size: int) -> int:
 
 @kernel
 def _scan(data: Bytes, depth: int) -> tuple[NDArray[np.int8], Positions, Positions, int, int]:
-    """Each event with its span, how many bytes were dealt with, and how many elements are open."""
+    """Find the events in a block of XML. A token's span is its whole `<w>` or `<c>` element.
+
+    `depth` is the number of `<bncDoc>` elements that are open. Return each event's kind, start and
+    end, the number of bytes that were dealt with, and the new depth. The remaining bytes are an
+    unfinished element, which the caller puts before the next block.
+    """
     size = len(data) - len(PADDING)
     kinds = np.empty(size // 3 + 1, np.int8)
     starts, ends = np.empty(len(kinds), np.int64), np.empty(len(kinds), np.int64)
-    count, i, word = 0, 0, -1
+    # `word_start` is -1 unless a `<w>` or `<c>` element is open.
+    count, i, word_start = 0, 0, -1
     while i < size:
         if data[i] != _LESS:
             i += 1
@@ -94,21 +101,31 @@ def _scan(data: Bytes, depth: int) -> tuple[NDArray[np.int8], Positions, Positio
             continue
         closes, is_empty = data[start + 1] == _SLASH, data[end - 2] == _SLASH
         name = element_at(data, start + 1 + closes)
-        if word >= 0 and (name == _SENTENCE or (name in _WORDS and not closes)):
-            kinds[count], starts[count], ends[count] = TOKEN, word, start  # Unclosed, so malformed.
-            count, word = count + 1, -1
+        if word_start >= 0 and (name == _SENTENCE or (name in _WORDS and not closes)):
+            kinds[count], starts[count], ends[count] = (
+                TOKEN,
+                word_start,
+                start,
+            )  # Unclosed, so malformed.
+            count, word_start = count + 1, -1
         if name in _WORDS:
             if closes:
-                kinds[count], starts[count], ends[count] = TOKEN, (start if word < 0 else word), end
+                kinds[count], starts[count], ends[count] = (
+                    TOKEN,
+                    (start if word_start < 0 else word_start),
+                    end,
+                )
                 count += 1
-            word = -1 if closes or is_empty else start
+            word_start = -1 if closes or is_empty else start
         elif name in _DESCRIBING and not closes:
             if _text_end(data, end, size) == size:  # Its text may go on in the next block.
                 i = start
                 break
             kinds[count], starts[count], ends[count] = IGNORED, start, start
             count += 1
-        elif name in _GAPS and word < 0:  # Words are missing, so those around are no neighbours.
+        elif (
+            name in _GAPS and word_start < 0
+        ):  # Words are missing, so those around are no neighbours.
             kinds[count], starts[count], ends[count] = OPEN, start, start
             count += 1
         elif name == _SENTENCE or name in _DIVISIONS:
@@ -117,24 +134,31 @@ def _scan(data: Bytes, depth: int) -> tuple[NDArray[np.int8], Positions, Positio
             count += 1
             if name == _DIVISIONS[-1] and not is_empty:
                 depth += -1 if closes else 1
-    return kinds[:count].copy(), starts[:count], ends[:count], (i if word < 0 else word), depth
+    return (
+        kinds[:count].copy(),
+        starts[:count],
+        ends[:count],
+        (i if word_start < 0 else word_start),
+        depth,
+    )
 
 
 def _marks(
     text: bytes, kinds: NDArray[np.int8], starts: Positions, encoding: str
 ) -> list[tuple[int, str]]:
-    """Each `<bncDoc>`, and the elements of its header that we read, with their text."""
+    """Return the event and text of each `<bncDoc>`, and of the header elements that give
+    metadata."""
     is_named_b = np.frombuffer(text, np.uint8)[starts + 1] | 32 == ord("b")
     events = np.flatnonzero((kinds == IGNORED) | ((kinds == BREAK) & is_named_b)).tolist()
-    found = ((event, _MARK.match(text, starts[event])) for event in events)
-    return [(event, mark[0].decode(encoding, "replace")) for event, mark in found if mark]
+    matches = ((event, _MARK.match(text, starts[event])) for event in events)
+    return [(event, mark[0].decode(encoding, "replace")) for event, mark in matches if mark]
 
 
 def _events(source: Source) -> Iterator[Events]:
-    """A file may be one long line, so blocks end between elements."""
-    rest, position, line, depth, last = b"", 0, 1, 0, b"\n"
+    """Yield the events of a file. It may be one long line, so blocks end between elements."""
+    rest, position, line, depth, last_byte = b"", 0, 1, 0, b"\n"
     for chunk in lines.content(source):
-        text, last = rest + chunk, chunk[-1:] or last
+        text, last_byte = rest + chunk, chunk[-1:] or last_byte
         data = np.frombuffer(text + PADDING, np.uint8)
         kinds, starts, ends, done, depth = _scan(data, depth)
         if done == len(text):
@@ -143,7 +167,7 @@ def _events(source: Source) -> Iterator[Events]:
         newlines = np.flatnonzero(data[:done] == _NEWLINE)
         numbers = line + np.searchsorted(newlines, starts)
         line += len(newlines)
-        lines_read = line - (last == b"\n")
+        lines_read = line - (last_byte == b"\n")
         texts = _marks(text, kinds, starts, lines.block_encoding(source))
         yield Events(data, kinds, starts, ends, starts, position, lines_read, numbers, None, texts)
         rest, position = text[done:], position + done
@@ -159,27 +183,34 @@ def _events(source: Source) -> Iterator[Events]:
 
 
 def _parsed(elements: list[str]) -> list[tuple[str, str, str]]:
-    """The tag, lemma and form of each. No DTD is in sight, so its entities are never expanded."""
+    """Return the tag, lemma and form of each element, or empty strings for a malformed one.
+
+    All are parsed together, and a failure is traced by bisection. The parser sees no DTD, so custom
+    entities are never expanded.
+    """
     with suppress(ElementTree.ParseError):
         root = ElementTree.fromstring(f"<r>{''.join(elements)}</r>")
         if len(root) == len(elements):
-            return [(w.get("c5", ""), w.get("hw", ""), "".join(w.itertext())) for w in root]
+            return [
+                (word.get("c5", ""), word.get("hw", ""), "".join(word.itertext())) for word in root
+            ]
     if len(elements) == 1:
         return [("", "", "")]
     half = len(elements) // 2
     return _parsed(elements[:half]) + _parsed(elements[half:])
 
 
-def _lexicon(source: Source, keys: pa.Array) -> Lexicon:
+def _lexicon(source: Source, keys: pa.Array) -> BatchLexicon:
+    """Parse the distinct elements: the usual ones by a regular expression, and the rest as XML."""
     assert source.layout is not None
     elements = decoded(keys, lines.block_encoding(source))
     usual = pc.extract_regex(elements, _USUAL_WORD)
-    columns, odd = usual.flatten(), usual.is_null()
-    words = _parsed([element or "<w/>" for element in elements.filter(odd).to_pylist()])
-    tags, lemmas, forms = (
-        pc.utf8_trim(pc.replace_with_mask(column, odd, pa.array(values, pa.string())), " \t\n")
-        for column, values in zip(columns, ([w[i] for w in words] for i in range(3)), strict=True)
-    )
+    columns, is_unusual = usual.flatten(), usual.is_null()
+    words = _parsed([element or "<w/>" for element in elements.filter(is_unusual).to_pylist()])
+    for index, column in enumerate(columns):
+        parsed = pa.array([word[index] for word in words], pa.string())
+        columns[index] = pc.utf8_trim(pc.replace_with_mask(column, is_unusual, parsed), " \t\n")
+    tags, lemmas, forms = columns
     lexicon = make_lexicon(forms, lemmas, tags, source.layout.tagset)
     # The BNC itself has a few elements with a tag and no text.
     lexicon.roles[np.asarray(pc.and_(pc.equal(forms, ""), pc.not_equal(tags, "")))] = NO_TOKEN
@@ -187,6 +218,7 @@ def _lexicon(source: Source, keys: pa.Array) -> Lexicon:
 
 
 def read_bnc(source: Source, _start: int, _end: int | None) -> Iterator[Batch]:
+    """Yield the sentences of a BNC file, which is always read whole."""
     bad_token = (
         "a <w> or <c> element is not well-formed, has no c5 attribute, or holds an entity that "
         "XML does not predefine"
@@ -195,7 +227,8 @@ def read_bnc(source: Source, _start: int, _end: int | None) -> Iterator[Batch]:
     return assembler.batches(_events(source))
 
 
-def with_layout(source: Source, head: str, whole: bool) -> Source:
+def with_layout(source: Source, head: str, head_is_all: bool) -> Source:
+    """Check that the file is BNC XML, and give it the CLAWS5 tagset or the user's own map."""
     if source.reading.arcs:
         raise no_arcs(source, "BNC XML has only tags")
     if not BNC.search(head):
@@ -203,5 +236,7 @@ def with_layout(source: Source, head: str, whole: bool) -> Source:
             f"{source.file.location}: this is not BNC XML, for it has no <bncDoc> or <w c5>."
         )
     choices = tagsets.candidates(source.reading)
-    is_own = len(choices) == 1 and source.reading.tags
-    return replace(source, layout=Layout(choices[0] if is_own else tagsets.built_in()["claws5"]))
+    has_own_map = len(choices) == 1 and source.reading.tags
+    return replace(
+        source, layout=Layout(choices[0] if has_own_map else tagsets.built_in()["claws5"])
+    )

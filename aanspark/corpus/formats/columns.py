@@ -1,4 +1,4 @@
-"""Which column of a tagged file is which, told from its first tokens."""
+"""Work out which column of a vertical or CoNLL-U file holds what, from its first tokens."""
 
 import re
 from collections import Counter
@@ -21,10 +21,11 @@ _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 
 def _table(lines: list[str]) -> tuple[Rows, int, bool]:
-    """The rows as the reader will take them, their usual width, and whether they are quoted."""
+    """Return the rows as the reader will split them, their usual width, and whether they are
+    quoted."""
     rows = [line.split("\t") for line in lines]
     rows = [
-        [f.strip(" ") for f in row] if " " in line else row
+        [field.strip(" ") for field in row] if " " in line else row
         for line, row in zip(lines, rows, strict=True)
     ]
     quoted = any('""""' in row or '","' in row or _all_quoted(row) for row in rows)
@@ -35,13 +36,16 @@ def _table(lines: list[str]) -> tuple[Rows, int, bool]:
     filled = Counter(len(row) - row.count("") for row in rows)
     width = max(filled, key=lambda width: (filled[width], width), default=3)
     # Many lemmas may be empty, so the widest usual row counts.
-    width = max([width, *(w for w in filled if w == width + 1 and 10 * filled[w] > len(rows))])
+    width = max(
+        [width, *(size for size in filled if size == width + 1 and 10 * filled[size] > len(rows))]
+    )
     rows = [row if len(row) == width else list(filter(None, row)) for row in rows]
     return rows, width, quoted
 
 
 def _all_quoted(row: list[str]) -> bool:
-    """A word and its lemma may really be in quotes, but not its tag as well."""
+    """Return whether the first three fields are quoted. A word may really be, but not its tag
+    too."""
     return row[0].startswith('"') and all(map(_QUOTED.fullmatch, row[:3]))
 
 
@@ -50,7 +54,8 @@ def _unquoted(field: str) -> str:
 
 
 def _find_words(lines: list[str], rows: Rows, width: int) -> int:
-    """The column that a header names, or else the first that does not number the tokens."""
+    """Return the column of words: the one that a header names, or the first that is not a
+    counter."""
     header = [name.strip('" ').lower() for name in lines[0].split("\t") if name] if lines else []
     if is_header(header) and len(header) == width:
         named = [column for column, name in enumerate(header) if name in WORD_HEADINGS]
@@ -61,18 +66,26 @@ def _find_words(lines: list[str], rows: Rows, width: int) -> int:
 
 
 def _find_lemmas(rows: Rows, word: int, columns: list[int]) -> int | None:
-    """A lemma mostly starts as its word does. A column of lower-cased words is the last resort."""
+    """Return the column of lemmas, or None.
+
+    A lemma usually starts with the same letter as its word. A column that only repeats the words in
+    lower case is chosen after any other such column.
+    """
     words = [value.lower() for value in column_of(rows, word)]
     ranked = []
     for column in columns:
         values = column_of(rows, column)
         pairs = [
-            (w, v.lower()) for w, v in zip(words, values, strict=True) if v not in PLACEHOLDERS
+            (form, lemma.lower())
+            for form, lemma in zip(words, values, strict=True)
+            if lemma not in PLACEHOLDERS
         ]
-        alike = sum(w[:1] == v[:1] for w, v in pairs)
+        alike = sum(form[:1] == lemma[:1] for form, lemma in pairs)
         as_varied = 2 * len(set(values)) > len(set(words)) and any(map(str.islower, values))
         if 2 * alike >= len(pairs) or as_varied:
-            ranked.append((2 * alike < len(pairs), all(w == v for w, v in pairs), column))
+            ranked.append(
+                (2 * alike < len(pairs), all(form == lemma for form, lemma in pairs), column)
+            )
     return min(ranked)[2] if ranked else None
 
 
@@ -81,6 +94,7 @@ def _are_ids(values: list[str]) -> bool:
 
 
 def _refuse_what_is_no_text(source: Source, rows: Rows, layout: Layout) -> None:
+    """Refuse a word list, or a layout with ids as its words, unless the user stated the layout."""
     words, location = column_of(rows, layout.word), source.file.location
     if source.reading.format or source.reading.columns:
         return
@@ -97,22 +111,30 @@ def _refuse_what_is_no_text(source: Source, rows: Rows, layout: Layout) -> None:
 
 
 def _find_ids(rows: Rows, width: int, names: list[str] | None) -> Ids:
-    """A single column that numbers the tokens is no obstacle, and is read as any other is."""
-    most = min(width - 2, next(i for i, n in enumerate(names) if n != "-") if names else width)
-    rows, count, keys = [row for row in rows if len(row) > most], 0, 0
-    while count < most and len(rows) > 1 and _are_ids(column_of(rows, count)):
-        if all(row[count] in row[most + 1 :] for row in rows):
+    """Find the id columns before the tokens.
+
+    A single column that only numbers the tokens does not count, and is read like any unused column.
+    """
+    most_ids = min(
+        width - 2, next(i for i, name in enumerate(names) if name != "-") if names else width
+    )
+    rows, count, keys = [row for row in rows if len(row) > most_ids], 0, 0
+    while count < most_ids and len(rows) > 1 and _are_ids(column_of(rows, count)):
+        if all(row[count] in row[most_ids + 1 :] for row in rows):
             break  # These are words, and the lemmas repeat them.
-        changes = sum(a[count] != b[count] for a, b in pairwise(rows))
+        changes = sum(
+            row_above[count] != row_below[count] for row_above, row_below in pairwise(rows)
+        )
         keys += keys == count and 2 * changes < len(rows)
         count += 1
     if not keys:
         return Ids(count if count > 1 else 0)
-    # Sentences are numbered from 0 or 1.
+    # A lone key that starts at 0 or 1 numbers sentences. Any other names texts.
     return Ids(count, keys, of_texts=keys > 1 or not re.fullmatch(r"\D*0*[01]", rows[0][0]))
 
 
 def vertical_layout(source: Source, lines: list[str], head: str) -> Layout:
+    """Return the layout of a vertical, given its first token `lines` and its whole `head`."""
     has_markers = bool(_TEXT_MARKER.search(head))
     if has_markers:
         lines = [line for line in lines if not _TEXT_MARKER.match(line)]
@@ -132,16 +154,17 @@ def vertical_layout(source: Source, lines: list[str], head: str) -> Layout:
         layout = replace(layout, ids=ids)
     if source.reading.arcs:
         if names and "head" in names:
-            found = ArcColumns(*map(names.index, ("index", "head", "relation")))
+            arc_columns = ArcColumns(*map(names.index, ("index", "head", "relation")))
         else:
-            found = arcs.find_columns(source, layout, rows)
-        layout = arcs.checked(source, layout, arcs.restarting(found, rows), rows)
+            arc_columns = arcs.find_columns(source, layout, rows)
+        layout = arcs.checked(source, layout, arcs.restarting(arc_columns, rows), rows)
     return replace(layout, escaped=True)
 
 
 def _columns(
     source: Source, lines: list[str], rows: Rows, width: int, quoted: bool, names: list[str] | None
 ) -> Layout:
+    """Find the word, tag and lemma columns, from the user's `names` for them or from the rows."""
     reading = source.reading
     if names:
         word = names.index("word")
@@ -156,17 +179,22 @@ def _columns(
     if lemma is None:
         return layout
     pairs = zip(column_of(rows, word), column_of(rows, lemma), strict=True)
-    suffixed = [bool(_LEMPOS.fullmatch(v)) and v != w for w, v in pairs if v not in PLACEHOLDERS]
+    suffixed = [
+        bool(_LEMPOS.fullmatch(value)) and value != form
+        for form, value in pairs
+        if value not in PLACEHOLDERS
+    ]
     return replace(layout, lempos=2 * sum(suffixed) > len(suffixed))
 
 
 def global_columns(head: str) -> list[str]:
-    """The columns that a CoNLL-U Plus file names."""
-    found = _GLOBAL_COLUMNS.search(head[:4096])
-    return found[1].replace('"', " ").upper().split() if found else []
+    """Return the columns that a CoNLL-U Plus file declares, or an empty list for any other file."""
+    match = _GLOBAL_COLUMNS.search(head[:4096])
+    return match[1].replace('"', " ").upper().split() if match else []
 
 
 def conllu_layout(source: Source, lines: list[str], head: str) -> Layout:
+    """Return the layout of a CoNLL-U file, given its first token `lines` and its whole `head`."""
     rows, width, quoted = _table([line.partition("\t")[2] for line in lines])
     names = global_columns(head)[1:]
     layout = _conllu_columns(source, rows, width, quoted, names)
@@ -175,14 +203,14 @@ def conllu_layout(source: Source, lines: list[str], head: str) -> Layout:
     names = names or _CONLLU_COLUMNS[: layout.width]
     if not {"HEAD", "DEPREL"} <= {*names}:
         raise arcs.no_arcs(source, "it lacks the columns HEAD and DEPREL")
-    found = ArcColumns(arcs.ID_COLUMN, names.index("HEAD"), names.index("DEPREL"))
-    return arcs.checked(source, layout, found, rows)
+    arc_columns = ArcColumns(arcs.ID_COLUMN, names.index("HEAD"), names.index("DEPREL"))
+    return arcs.checked(source, layout, arc_columns, rows)
 
 
 def _conllu_columns(
     source: Source, rows: Rows, width: int, quoted: bool, names: list[str]
 ) -> Layout:
-    """Word classes come from UPOS or, in a file that has none, from XPOS."""
+    """Find the columns. Word classes come from UPOS or, if a file has none, from XPOS."""
     if names:
         tags = [names.index(name) for name in ("UPOS", "XPOS") if name in names]
         if not tags or "FORM" not in names:
@@ -199,6 +227,7 @@ def _conllu_columns(
 
 
 def _for_conllu(reading: Reading, rows: Rows) -> Reading:
+    """Assume universal tags if there are no rows to judge by and the settings name no tagset."""
     if rows or reading.tagset or reading.tags:
         return reading
     return reading.model_copy(update={"tagset": "universal"})

@@ -22,7 +22,7 @@ from aanspark.base.files.delimited import (
 from aanspark.corpus import lines
 from aanspark.corpus.formats.raw import RawText, Record
 from aanspark.corpus.formats.records import TEXT_NAME, no_text_field
-from aanspark.corpus.source import Source, Table
+from aanspark.corpus.source import Source, TableLayout
 from aanspark.study.metadata import Real, Whole
 
 SEPARATORS = ("\t", ";", ",", "|")
@@ -66,7 +66,7 @@ def _is_header(row: HeaderCandidate) -> bool:
     return only_titles_above and fits and all(map(_HEADING.fullmatch, row.cells))
 
 
-def find_table(source: Source, head: str, head_is_all: bool, declared: bool) -> Table | None:
+def find_table(source: Source, head: str, head_is_all: bool, declared: bool) -> TableLayout | None:
     """Find the separator, header and text column of a file, or return None if it is no table.
 
     `declared` says that the file's name or the settings make it a table, so less evidence is
@@ -84,7 +84,7 @@ def find_table(source: Source, head: str, head_is_all: bool, declared: bool) -> 
         names = [cell.casefold() for cell in row.cells]
         if field in names and (declared or _is_header(row)):
             columns = {"text": names.index(field)}
-            tables.append(Table(row.separator, tuple(row.cells), row.line, columns))
+            tables.append(TableLayout(row.separator, tuple(row.cells), row.line, columns))
     if not tables:
         return _table_by_shape(source, samples, declared)
     table = max(tables, key=lambda table: sum(map(bool, table.names)))
@@ -95,7 +95,7 @@ def find_table(source: Source, head: str, head_is_all: bool, declared: bool) -> 
 
 def _table_by_shape(
     source: Source, samples: dict[str, NumberedRows], declared: bool, text_column: int = 0
-) -> Table | None:
+) -> TableLayout | None:
     """Find a table by the widths of its rows, when no header names the text column.
 
     `text_column` is the column's number, from 1, if the user gave one. Without a usable number the
@@ -120,8 +120,8 @@ def _table_by_shape(
     if 0 < text_column <= width:
         column = text_column - 1
         if has_header and names and TEXT_NAME.fullmatch(names[column]):
-            return Table(separator, tuple(names), first.line, {"text": column})
-        return Table(separator, ("",) * width, 0, {"text": column})
+            return TableLayout(separator, tuple(names), first.line, {"text": column})
+        return TableLayout(separator, ("",) * width, 0, {"text": column})
     if not (declared or (_is_header(first) and any(map(TEXT_NAME.fullmatch, names)))):
         return None
     word_counts = [
@@ -136,7 +136,7 @@ def _table_by_shape(
     raise InputError(f"{source.file.location}: {note}{cause}.")
 
 
-def _width(table: Table) -> int:
+def _width(table: TableLayout) -> int:
     """Return the number of columns up to the last one with a heading, or all if none has one."""
     named = (column + 1 for column, name in enumerate(table.names) if name)
     return max(named, default=len(table.names))

@@ -1,4 +1,4 @@
-"""JSON Lines and JSON. Each record is a document, and its other fields are its metadata."""
+"""Read JSON Lines and JSON. Each record is a document, and its other fields are its metadata."""
 
 import codecs
 import json
@@ -20,7 +20,7 @@ _TOO_DEEP = "the JSON is nested too deeply"
 
 
 def parse_record(line: str, field: str) -> tuple[bytes, dict[str, Any]]:
-    """Its text and its other fields. A `ValueError` says why the record is malformed."""
+    """Return a line's text and its other fields. Raise `ValueError` if the record is malformed."""
     try:
         record = _DECODER.decode(line)
     except json.JSONDecodeError as error:
@@ -34,6 +34,7 @@ def parse_record(line: str, field: str) -> tuple[bytes, dict[str, Any]]:
 
 
 def _parts(record: Any, field: str) -> tuple[bytes, dict[str, Any]]:
+    """Split a parsed record into its text and its other fields. A bare string is all text."""
     if type(record) is str or record is None:
         record = {field: record}
     if not isinstance(record, dict):
@@ -45,6 +46,7 @@ def _parts(record: Any, field: str) -> tuple[bytes, dict[str, Any]]:
 
 
 def jsonl_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
+    """Yield the documents in a byte range of a JSON Lines file, block by block."""
     encoding, field, number = lines.block_encoding(source), source.reading.text_field, 0
     for block in lines.blocks(source, start, end):
         records, position = [], block.position
@@ -63,8 +65,12 @@ def jsonl_texts(source: Source, start: int, end: int | None) -> Iterator[RawText
 
 
 def json_texts(source: Source, _start: int, _end: int | None) -> Iterator[RawText]:
-    """Documents are told apart by their lines, so records that share one are numbered on."""
-    records, malformed, number, position, done = [], [], 0, 0, 0
+    """Yield the documents of a JSON file, in batches.
+
+    Documents are told apart by their line numbers, so records that share a line get the next
+    numbers.
+    """
+    records, malformed, number, position, yielded_up_to = [], [], 0, 0, 0
     for line, value in _Values(source):
         number = max(line, number + 1)
         try:
@@ -73,16 +79,19 @@ def json_texts(source: Source, _start: int, _end: int | None) -> Iterator[RawTex
             position += len(text) + 1
         except ValueError as error:
             malformed.append((number, str(error)))
-        if position - done > (source.batch_bytes or lines.BLOCK_BYTES) or (
+        if position - yielded_up_to > (source.batch_bytes or lines.BLOCK_BYTES) or (
             len(records) + len(malformed) == 1000
         ):
             yield RawText.of(records, number, malformed)
-            records, malformed, done = [], [], position
+            records, malformed, yielded_up_to = [], [], position
     yield RawText.of(records, number, malformed)
 
 
 class _Values:
-    """A file's values, or the items of those that are arrays, with their lines, one by one."""
+    """A streaming parser that yields each top-level value with its line, or each item of an array.
+
+    `_text` is the part of the file that is in memory, and `_at` is the position reached in it.
+    """
 
     def __init__(self, source: Source) -> None:
         self._source, self._chunks = source, lines.decoded(source)
@@ -106,7 +115,10 @@ class _Values:
         self._at = to
 
     def _read_more(self) -> bool:
-        """As much again as is held, so that a long record is not parsed many times."""
+        """Read at least as much again as is held, so that a long record is not parsed many times.
+
+        Return False at the end of the file.
+        """
         parts, size = [self._text[self._at :]], 0
         for chunk in self._chunks:
             parts.append(chunk)
@@ -117,12 +129,14 @@ class _Values:
         return size > 0
 
     def _next_mark(self) -> str:
+        """Skip white space and return the next character, or an empty string at the end."""
         while True:
             self._move(_SPACE.match(self._text, self._at).end())  # type: ignore[union-attr]
             if self._at < len(self._text) or not self._read_more():
                 return self._text[self._at : self._at + 1]
 
     def _value(self) -> Any:
+        """Parse the next value, reading more whenever it may be cut off by the end of `_text`."""
         while True:
             try:
                 value, end = _DECODER.raw_decode(self._text, self._at)
@@ -147,21 +161,24 @@ class _Values:
                 if not (is_cut and self._read_more()):
                     raise self._invalid(error.msg.removesuffix(" at"), error.pos) from None
 
-    def _invalid(self, cause: str, at: int) -> InputError:
-        self._move(at)
+    def _invalid(self, cause: str, position: int) -> InputError:
+        self._move(position)
         return InputError(
             f"{self._source.file.location}, line {self._line}: the JSON is not valid ({cause}). "
             "Mend it or, if the file is truncated, copy or download it again."
         )
 
 
-def checked(source: Source, head: str, whole: bool) -> Source:
-    """The first record or, where malformed ones are skipped, any of the first must be good."""
+def checked(source: Source, head: str, head_is_all: bool) -> Source:
+    """Refuse a JSON Lines file whose first record is malformed.
+
+    If malformed records are being skipped, refuse it only if over ten are seen and none is good.
+    """
     errors = []
-    if not whole and "\n" not in head.lstrip():  # The first record is longer than the head.
+    if not head_is_all and "\n" not in head.lstrip():  # The first record is longer than the head.
         data = b"".join(block.data for block in islice(lines.blocks(source), 2))
         head = data.decode(lines.block_encoding(source)).removeprefix("\ufeff")
-    for number, line in enumerate(head.split("\n")[: None if whole else -1], 1):
+    for number, line in enumerate(head.split("\n")[: None if head_is_all else -1], 1):
         if line.strip():
             try:
                 parse_record(line, source.reading.text_field)

@@ -1,4 +1,4 @@
-"""The markup by which tagged files open a document and give its metadata."""
+"""Read the markup by which tagged files start a document and give its metadata."""
 
 import html
 import re
@@ -9,20 +9,23 @@ from typing import Any, NamedTuple
 from aanspark.corpus.documents import Opening
 
 
-class Mark(NamedTuple):
-    """A line or element that may say something of a document."""
+class DocumentMark(NamedTuple):
+    """A line or element that may start a document or give its metadata."""
 
     sentence: int
-    """How many of the batch's sentences come before it."""
+    """The number of the batch's sentences that come before the mark."""
     line: int
     text: str
 
 
 Fields = dict[str, Any]
 Openings = Iterator[tuple[int, Opening]]
-ReadMarks = Callable[[list[Mark], bool], Openings]
-"""Given a batch's marks, and whether its first sentence is the file's. Marks with no sentence
-between them are always in one batch."""
+ReadMarks = Callable[[list[DocumentMark], bool], Openings]
+"""A function that yields each document's first sentence and its `Opening`.
+
+It is given a batch's marks, and whether the batch's first sentence is the file's first. Marks with
+no sentence between them always arrive in the same batch.
+"""
 
 DOCUMENT_ELEMENTS = ("text", "doc")
 _ELEMENT = re.compile(r'<!--.*?(?:-->|$)|<(/?[\w:.-]+)((?:"[^"]*+"|[^">])*+)>')
@@ -35,25 +38,26 @@ _BNC_MODES = {"wtext": "written", "stext": "spoken"}
 
 
 def unescaped(text: str) -> str:
-    """XML's own references only: in a web address, `&copy=1` is none."""
-    return _ENTITY.sub(lambda found: html.unescape(found[0]) or found[0], text)
+    """Replace XML's own character references only, so that `&copy=1` in a web address is kept."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]) or entity[0], text)
 
 
 def _unquoted(line: str) -> str:
-    """As it was before a spreadsheet put quotes around it."""
+    """Return the line as it was before a spreadsheet put quotes around it."""
     line = line.strip("\ufeff \t\r\n")
     return line[1:-1].replace('""', '"') if line.startswith('"') else line
 
 
 def elements(line: str) -> Iterator[tuple[str, Fields]]:
-    """The lower-cased name of each tag, with a slash if it closes, and its attributes."""
+    """Yield each tag's lower-cased name, with a slash if it is a closing tag, and its
+    attributes."""
     for name, inside in _ELEMENT.findall(_unquoted(line)):
         pairs = _ATTRIBUTE.findall(inside)
         yield name.lower(), {key: unescaped("".join(values)) for key, *values in pairs}
 
 
 def outer_element(lines: Iterable[str]) -> str | None:
-    """Of `<text>` and `<doc>`, the one that these lines show around the other."""
+    """Return whichever of `text` and `doc` encloses the other in these lines, or None."""
     unclosed = None
     for name, _ in (element for line in lines for element in elements(line)):
         if name in DOCUMENT_ELEMENTS:
@@ -66,12 +70,13 @@ def outer_element(lines: Iterable[str]) -> str | None:
 
 
 class VerticalMarks:
-    """Each `<text>` or `<doc>` is a document, which also has the attributes of one around it."""
+    """Reads each `<text>` or `<doc>` as a document, which inherits the attributes of an outer
+    one."""
 
     def __init__(self, outer: str | None) -> None:
         self._outer, self._inherited = outer, Fields()
 
-    def __call__(self, marks: list[Mark], _at_start: bool) -> Openings:
+    def __call__(self, marks: list[DocumentMark], _at_start: bool) -> Openings:
         for mark in marks:
             for name, fields in elements(mark.text):
                 if name == self._outer:
@@ -81,31 +86,36 @@ class VerticalMarks:
 
 
 def _grouped(
-    marks: list[Mark], at_start: bool, parse: Callable[[str], tuple[bool, Fields]]
+    marks: list[DocumentMark], at_start: bool, parse: Callable[[str], tuple[bool, Fields]]
 ) -> Openings:
-    """For formats whose fields stand apart from the mark that opens the document. They count if
-    no sentence stands between, or before them in the file."""
+    """Yield the openings of a format in which metadata has marks of its own.
+
+    Such marks count if no sentence stands between them and the mark that opens the document, or if
+    they come before the file's first sentence. `parse` returns whether a mark opens a document, and
+    its fields.
+    """
     for sentence, group in groupby(marks, lambda mark: mark.sentence):
         line, fields, opened = 1, Fields(), False
         for mark in group:
-            opens, more = parse(mark.text)
-            if opens:  # One that was opened already has no text.
+            opens, new_fields = parse(mark.text)
+            if opens:  # A document that was already opened here has no text, so drop its fields.
                 line, fields, opened = mark.line, {} if opened else fields, True
-            fields = more | fields
+            fields = new_fields | fields
         if opened or (at_start and not sentence):
             yield sentence, Opening(line, fields)
 
 
 def _conllu_comment(text: str) -> tuple[bool, Fields]:
-    found = _COMMENT.match(_unquoted(text))
-    if not found:
+    """Return whether a comment is `# newdoc`, and the id or `meta::` field that it gives."""
+    match = _COMMENT.match(_unquoted(text))
+    if not match:
         return False, {}
-    value = found[3].strip()
-    return bool(found[1]), {(found[2] or "id").strip(): value} if value else {}
+    value = match[3].strip()
+    return bool(match[1]), {(match[2] or "id").strip(): value} if value else {}
 
 
 def _bnc_element(text: str) -> tuple[bool, Fields]:
-    """`text` is a tag and the characters after it."""
+    """Return whether a tag is `<bncDoc>`, and its fields. `text` is the tag and what follows it."""
     name, attributes = next(elements(" ".join(text.split())), ("", {}))
     content = " ".join(unescaped(text.rpartition(">")[2]).split())
     by_name: dict[str, Fields] = {
@@ -118,9 +128,9 @@ def _bnc_element(text: str) -> tuple[bool, Fields]:
     return name == "bncdoc", {key: value for key, value in fields.items() if value}
 
 
-def conllu_marks(marks: list[Mark], at_start: bool) -> Openings:
+def conllu_marks(marks: list[DocumentMark], at_start: bool) -> Openings:
     return _grouped(marks, at_start, _conllu_comment)
 
 
-def bnc_marks(marks: list[Mark], at_start: bool) -> Openings:
+def bnc_marks(marks: list[DocumentMark], at_start: bool) -> Openings:
     return _grouped(marks, at_start, _bnc_element)

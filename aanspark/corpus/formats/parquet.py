@@ -1,4 +1,4 @@
-"""Parquet. Each row is a document, and its other columns are its metadata."""
+"""Read Parquet files. Each row is a document, and its other columns are its metadata."""
 
 import tempfile
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from aanspark.base.errors import InputError
 from aanspark.base.files import compression
-from aanspark.base.files.archives import Member
+from aanspark.base.files.archives import ArchiveMember
 from aanspark.base.files.failures import raise_if_refused
 from aanspark.corpus import lines
 from aanspark.corpus.formats.raw import RawText, Record
@@ -24,7 +24,8 @@ _BATCH_BYTES = 16 << 20
 _MAX_MEMBER_BYTES = 1 << 30
 
 
-def checked(source: Source, head: str, whole: bool) -> Source:
+def checked(source: Source, head: str, head_is_all: bool) -> Source:
+    """Refuse a file that is damaged or lacks the text column."""
     if not source.compressed:  # Opening a compressed one would decompress it all.
         with open_parquet(source):
             pass
@@ -33,14 +34,14 @@ def checked(source: Source, head: str, whole: bool) -> Source:
 
 @contextmanager
 def open_parquet(source: Source) -> Iterator[tuple[pq.ParquetFile, Any]]:
-    """The file, checked to have the text column, and its stream."""
+    """Open the file, check that it has the text column, and yield it with its underlying stream."""
     location, field = source.file.location, source.reading.text_field
     with ExitStack() as stack:
         try:
             if source.compressed:  # Parquet is read from its end.
                 stream = stack.enter_context(tempfile.TemporaryFile())
                 stream.writelines(compression.chunks(location, source.compression, 1 << 20))
-            elif isinstance(location, Member):
+            elif isinstance(location, ArchiveMember):
                 if location.size > _MAX_MEMBER_BYTES:
                     raise InputError(f"{location}: this Parquet file is over 1 GB. Unpack it.")
                 stream = pa.BufferReader(b"".join(compression.chunks(location, None, 1 << 20)))
@@ -69,13 +70,14 @@ def open_parquet(source: Source) -> Iterator[tuple[pq.ParquetFile, Any]]:
 
 
 def _flat(table: pa.Table) -> pa.Table:
+    """Turn nested structs into columns with dotted names."""
     while any(pa.types.is_struct(kind) for kind in table.schema.types):
         table = table.flatten()
     return table
 
 
 def _sizes(file: pq.ParquetFile) -> dict[str, int]:
-    """The bytes of text in each column of the first row group."""
+    """Return the bytes of text in each column of the first row group."""
     sizes = dict.fromkeys(_flat(file.schema_arrow.empty_table()).column_names, 0)
     for chunk in _strings(file, 0) if file.num_row_groups else ():
         if chunk.path_in_schema in sizes:
@@ -84,19 +86,24 @@ def _sizes(file: pq.ParquetFile) -> dict[str, int]:
 
 
 def _strings(file: pq.ParquetFile, index: int) -> list[pq.ColumnChunkMetaData]:
+    """Return the metadata of the string and binary columns of one row group."""
     group = file.metadata.row_group(index)
     chunks = map(group.column, range(group.num_columns))
     return [chunk for chunk in chunks if chunk.physical_type.endswith("BYTE_ARRAY")]
 
 
 def _batch_rows(file: pq.ParquetFile, stream: Any, index: int) -> int:
-    """A value that is stored once may fill every row, so the longest such values set the limit."""
-    group, repeated = file.metadata.row_group(index), 1
+    """Return how many rows of a row group can be read at once within `_BATCH_BYTES`.
+
+    Stored sizes are not enough to go by, because a dictionary stores a long value once even if it
+    fills every row. The longest such values therefore set the limit.
+    """
+    group, bytes_per_row = file.metadata.row_group(index), 1
     rows = min(group.num_rows * lines.BLOCK_BYTES // max(group.total_byte_size, 1) + 1, 1024)
     for chunk in _strings(file, index):
         name, size = chunk.path_in_schema, chunk.total_uncompressed_size
         if "DELTA_BYTE_ARRAY" in chunk.encodings:  # Only reading shows how long its values are.
-            repeated += min(size, _BATCH_BYTES // 16)
+            bytes_per_row += min(size, _BATCH_BYTES // 16)
         elif chunk.has_dictionary_page and size * rows > _BATCH_BYTES // 16:
             coded = pq.ParquetFile(
                 stream, metadata=file.metadata, read_dictionary=[name], buffer_size=1 << 20,
@@ -105,14 +112,17 @@ def _batch_rows(file: pq.ParquetFile, stream: Any, index: int) -> int:
             for batch in islice(coded.iter_batches(1, [index], [name], False), 1):
                 for column in _flat(pa.Table.from_batches([batch])).columns:
                     if pa.types.is_dictionary(column.type):
-                        repeated += (
+                        bytes_per_row += (
                             pc.max(pc.binary_length(column.chunk(0).dictionary)).as_py() or 0
                         )
-    return max(min(rows, _BATCH_BYTES // repeated), 1)
+    return max(min(rows, _BATCH_BYTES // bytes_per_row), 1)
 
 
 def parquet_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
-    """A range holds the row groups that would start in it if all rows were of one size."""
+    """Yield the documents of the row groups in a byte range.
+
+    A row group belongs to the range in which it would start if all the rows were of equal size.
+    """
     with open_parquet(source) as (file, stream):
         field, rows_before, number = source.reading.text_field, 0, 0
         columns = [
@@ -136,7 +146,10 @@ def parquet_texts(source: Source, start: int, end: int | None) -> Iterator[RawTe
 
 
 def _stored_as(kind: pa.DataType) -> pa.DataType | None:
-    """The type that a scalar is read in. Text stays bytes, since it may not be valid."""
+    """Return the type in which to read a metadata column, or None to skip the column.
+
+    Text is read as bytes, since it may not be valid UTF-8.
+    """
     kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     if "string" in str(kind).partition("<")[0]:
         return pa.large_binary()
@@ -150,31 +163,33 @@ def _metadata(table: pa.Table, rows: int) -> list[dict[str, Any]]:
     for name, column in zip(table.column_names, table.columns, strict=True):
         if kind := _stored_as(column.type):
             values = column.cast(kind)
-            if kind == pa.large_binary():  # The rest would be cut later, and held until then.
+            if kind == pa.large_binary():  # Cut long values early, to save memory.
                 values = pc.binary_slice(values, 0, 4 * MAX_CHARACTERS + 4)
             columns[name] = values.to_pylist()
     return [{name: values[row] for name, values in columns.items()} for row in range(rows)]
 
 
 def _rows(
-    texts: list[bytes | None], fields: list[dict[str, Any]], number: int, row: int
+    texts: list[bytes | None], fields: list[dict[str, Any]], rows_in_range: int, rows_in_file: int
 ) -> RawText:
+    """Make documents of a batch of rows. The two counts are of the rows that come before it."""
     records, malformed = [], []
     for i, text in enumerate(texts):
         if text is None:
             continue
         try:
             if len(text) > lines.MAX_LINE_BYTES:
-                malformed.append((number + i + 1, "the text is longer than 256 MB"))
+                malformed.append((rows_in_range + i + 1, "the text is longer than 256 MB"))
             elif text.isascii() or text.decode():
-                place = (row + i) * lines.MAX_LINE_BYTES
-                records.append(Record(text, fields[i], number + i + 1, place))
+                place = (rows_in_file + i) * lines.MAX_LINE_BYTES
+                records.append(Record(text, fields[i], rows_in_range + i + 1, place))
         except UnicodeDecodeError:
-            malformed.append((number + i + 1, "the text is not UTF-8, as Parquet requires"))
-    return RawText.of(records, number + len(texts), malformed)
+            malformed.append((rows_in_range + i + 1, "the text is not UTF-8, as Parquet requires"))
+    return RawText.of(records, rows_in_range + len(texts), malformed)
 
 
 def rows_before(source: Source, start: int) -> int:
+    """Return the number of rows that belong to the ranges before the byte position `start`."""
     with open_parquet(source) as (file, _):
         rows, total = 0, max(file.metadata.num_rows, 1)
         for index in range(file.num_row_groups):

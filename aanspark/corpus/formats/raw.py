@@ -1,4 +1,8 @@
-"""Raw text to tagged sentences, in pieces that the tagger can hold."""
+"""Tag raw text, in pieces that are small enough for the tagger to hold.
+
+A *passage* here is the text between two places at which a sentence certainly ends, usually a
+paragraph. Text is cut only between passages where possible, so the cuts do not change the result.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -10,8 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aanspark.base.kernels import digests
-from aanspark.corpus import sampling
-from aanspark.corpus.documents import Documents, Opening
+from aanspark.corpus.documents import BatchDocuments, Opening
 from aanspark.corpus.formats import foreign
 from aanspark.corpus.source import Batch, Remarks, Source, no_sentences
 from aanspark.language.sentences import Sentences
@@ -24,9 +27,12 @@ _DRAWN_WHOLE = 1000  # Bytes. Drawing longer passages whole would make a sample'
 
 
 def passage_end(source: Source, within_lines: bool = False) -> re.Pattern[bytes]:
-    """Many files have no blank line. They are cut where no splitter could doubt that a sentence
-    ends: at a line that ends in a whole word and a full stop, before a word that only a sentence
-    starts with a capital. The tagger looks past no such place."""
+    """Return a pattern for the end of a passage. With `within_lines`, it may be inside a line.
+
+    A blank line ends a passage, but many files have none. So does a line that ends in a long word
+    and a full stop, if the next word is capitalised only when it starts a sentence. The tagger
+    never looks past such a place.
+    """
     if source.reading.sentence_per_line:
         return re.compile(rb"\n")
     openers = "|".join(map(re.escape, source.language.raw_text.sure_openers)) or "(?!)"
@@ -37,7 +43,11 @@ def passage_end(source: Source, within_lines: bool = False) -> re.Pattern[bytes]
 
 
 class Record(NamedTuple):
-    """A document of a file that holds many."""
+    """One document of a file that holds many.
+
+    `text` is UTF-8, `fields` is the metadata, and `line` is where the document starts. `position`
+    is a number that identifies its place in the file, from which samples are drawn.
+    """
 
     text: bytes
     fields: dict[str, Any]
@@ -47,11 +57,11 @@ class Record(NamedTuple):
 
 @dataclass(frozen=True)
 class RawText:
-    """UTF-8 text, and where each of its records (lines or documents) came from."""
+    """Some UTF-8 text, with the origin of each of its records, which are lines or documents."""
 
     data: bytes
     starts: NDArray[np.int64]
-    """Where each record starts in `data`. The first may have begun before it."""
+    """Where each record starts in `data`. The first is negative if it began in an earlier text."""
     lines: NDArray[np.int64]
     positions: NDArray[np.int64]
     """Each record's place in the file, for sampling."""
@@ -65,6 +75,14 @@ class RawText:
     def of(
         cls, records: list[Record], lines_read: int, malformed: list[tuple[int, str]]
     ) -> "RawText":
+        """Join documents into one text, with a blank line after each.
+
+        `lines_read` is the number of lines that the reader has consumed so far. `malformed` has the
+        line and the reason of each record that it skipped since the last text.
+
+        >>> RawText.of([Record(b"A big red car.", {"speaker": "Ann"}, 1, 0)], 1, []).data
+        b'A big red car.\\n\\n'
+        """
         sizes = np.array([len(record.text) + 2 for record in records], np.int64)
         numbers = np.array([record.line for record in records], np.int64)
         positions = np.array([record.position for record in records], np.int64)
@@ -74,27 +92,30 @@ class RawText:
             data, np.cumsum(sizes) - sizes, numbers, positions, lines_read, malformed, fields
         )
 
-    def documents(self, sentences: Sentences) -> Documents:
-        """Of all this text, some of whose sentences are given."""
+    def documents(self, sentences: Sentences) -> BatchDocuments:
+        """Return the documents that start in this text. `sentences` may be only a sample of it."""
         opens = np.flatnonzero(self.starts[: len(self.fields)] >= 0)
-        openings = [Opening(int(self.lines[at]), self.fields[at]) for at in opens]
+        openings = [Opening(int(self.lines[record]), self.fields[record]) for record in opens]
         bounds = np.concatenate([[0], self.starts[opens], [len(self.data)]])
         starts = np.searchsorted(sentences.lines, self.lines[opens])
-        return Documents(starts, openings, digests.of_characters(self.data, bounds))
+        return BatchDocuments(starts, openings, digests.of_characters(self.data, bounds))
 
 
 Texts = Callable[[Source, int, int | None], Iterator[RawText]]
 
 
 def tagger_of(source: Source, model: bytes | None = None) -> "Tagger":
-    """Imported late, so that tagged corpora never pay for it."""
+    """Load the source's tagger. It is imported here so that tagged corpora never pay for that."""
     from aanspark.corpus.tagger import Tagger
 
     return Tagger.load(source.language, model)
 
 
 def tag_texts(source: Source, texts: Iterable[RawText]) -> Iterator[Batch]:
-    """Sentences run on from one text into the next, unless it ends in a blank line."""
+    """Tag a stream of texts, and yield a batch for about every `PIECE_BYTES`.
+
+    A sentence may continue from one text into the next, unless the first ends in a blank line.
+    """
     limit = source.batch_bytes or PIECE_BYTES
     held: list[RawText] = []
     malformed: list[tuple[int, str]] = []
@@ -107,19 +128,20 @@ def tag_texts(source: Source, texts: Iterable[RawText]) -> Iterator[Batch]:
         size, lines_read = size + len(text.data), text.lines_read
         malformed += text.malformed
         remarks.add(text.remarks)
+        # Report these at once, without waiting for enough text to fill a piece.
         if remarks.language["other"] > limit or (
             malformed and (not source.reading.skip_malformed or len(malformed) > 100_000)
         ):
             yield Batch(no_sentences(), malformed, lines_read, remarks=remarks)
             malformed, remarks = [], Remarks()
         if size > limit:
-            whole, done = _joined(held), 0
+            joined, done = _joined(held), 0
             held.clear()
             while size - done > limit:
-                cut = _cut(source, whole.data, done, done + limit)
-                yield _tag(source, _part(whole, done, cut), malformed, remarks)
+                cut = _cut(source, joined.data, done, done + limit)
+                yield _tag(source, _part(joined, done, cut), malformed, remarks)
                 done, malformed, remarks = cut, [], Remarks()
-            held, size = [_part(whole, done, size)], size - done
+            held, size = [_part(joined, done, size)], size - done
     if size:
         yield _tag(source, _joined(held), malformed, remarks)
     else:
@@ -127,7 +149,8 @@ def tag_texts(source: Source, texts: Iterable[RawText]) -> Iterator[Batch]:
 
 
 def _without_foreign(source: Source, text: RawText) -> RawText:
-    """Of a text whose records are whole documents."""
+    """Remove the documents that are surely in another language. The records must be whole
+    documents."""
     bounds, data = np.append(text.starts, len(text.data)), memoryview(text.data)
     records = [data[start:end] for start, end in pairwise(bounds.tolist())]
     scores, sizes = foreign.judge(tagger_of(source), records), np.diff(bounds)
@@ -160,6 +183,7 @@ def _joined(texts: list[RawText]) -> RawText:
 
 
 def _part(text: RawText, start: int, end: int) -> RawText:
+    """Return the bytes `start:end` of a text, with the records that overlap them."""
     first = max(int(np.searchsorted(text.starts, start, "right")) - 1, 0)
     records = slice(first, np.searchsorted(text.starts, end))
     starts = text.starts[records] - start
@@ -168,17 +192,22 @@ def _part(text: RawText, start: int, end: int) -> RawText:
 
 
 def _cut(source: Source, data: bytes, start: int, limit: int) -> int:
-    """The last end of a passage before `limit` or, in text that has none, the next best place.
+    """Return the last end of a passage before `limit` or, if there is none, the next best place.
 
-    So a passage that is too long starts a piece, and is cut alike wherever reading began.
+    A passage that is too long therefore starts a piece, and is cut alike wherever reading began.
     """
-    near, whole = max(start, limit - (1 << 16)), passage_end(source)
-    for ends, begin in ((whole, near), (whole, start), (passage_end(source, True), near)):
+    near, between_lines = max(start, limit - (1 << 16)), passage_end(source)
+    for ends, begin in (
+        (between_lines, near),
+        (between_lines, start),
+        (passage_end(source, True), near),
+    ):
         if cuts := [match.end() for match in ends.finditer(data, begin, limit)]:
             return cuts[-1]
     for mark in (b".\n", b".\r\n", b". ", b"\n", b" "):
-        if (found := data.rfind(mark, start, limit)) >= 0:
-            return found + len(mark)
+        if (position := data.rfind(mark, start, limit)) >= 0:
+            return position + len(mark)
+    # As a last resort, cut between two characters. These are UTF-8's continuation bytes.
     while data[limit] & 0xC0 == 0x80:
         limit -= 1
     return limit
@@ -187,21 +216,23 @@ def _cut(source: Source, data: bytes, start: int, limit: int) -> int:
 def _sample(
     source: Source, text: RawText
 ) -> tuple[RawText, Callable[[NDArray[np.int64]], NDArray[np.bool_]]]:
-    """The text that has to be tagged, and a test of the sentences that start at its bytes.
+    """Return the part of the text that a sample needs tagged, and a test for its sentences.
 
-    A short passage is drawn whole, before it is tagged. Of a long one each sentence is drawn.
+    A short passage is drawn or dropped whole, before tagging. A long one is tagged, and each of its
+    sentences is drawn separately. The test takes the offsets of sentences in the returned text, and
+    says which are in the sample.
     """
     # A passage is known by its first word, for the blank lines before it may be cut anywhere.
     first = len(text.data) - len(text.data.lstrip())
     gaps = re.compile(passage_end(source).pattern + rb"\s*").finditer(text.data, first)
     cuts = np.unique([first, *map(re.Match.end, gaps), len(text.data)])
     starts, stops = cuts[:-1], cuts[1:]
-    long = stops - starts > _DRAWN_WHOLE
-    long[long] = [
+    is_long = stops - starts > _DRAWN_WHOLE
+    is_long[is_long] = [
         len(text.data[start:stop].rstrip()) > _DRAWN_WHOLE
-        for start, stop in zip(starts[long], stops[long], strict=True)
+        for start, stop in zip(starts[is_long], stops[is_long], strict=True)
     ]
-    keep = long | sampling.chosen(source, _places(text, starts))
+    keep = is_long | source.in_sample(_places(text, starts))
     parts = []
     for start, stop in zip(starts[keep], stops[keep], strict=True):
         part = _part(text, start, stop)
@@ -211,23 +242,25 @@ def _sample(
     kept = _joined(parts) if parts else _part(text, 0, 0)
     part_ends = np.cumsum([len(part.data) for part in parts])
 
-    def is_drawn(at: NDArray[np.int64]) -> NDArray[np.bool_]:
-        whole = ~long[keep][np.searchsorted(part_ends, at, "right")]
-        return whole | sampling.chosen(source, _places(kept, at))
+    def is_drawn(offsets: NDArray[np.int64]) -> NDArray[np.bool_]:
+        drawn_whole = ~is_long[keep][np.searchsorted(part_ends, offsets, "right")]
+        return drawn_whole | source.in_sample(_places(kept, offsets))
 
     return kept, is_drawn
 
 
-def _places(text: RawText, at: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Where some bytes of the text stand in its file."""
-    records = np.searchsorted(text.starts, at, "right") - 1
-    return text.positions[records] + at - text.starts[records]
+def _places(text: RawText, offsets: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Convert offsets in the text to positions in its file."""
+    records = np.searchsorted(text.starts, offsets, "right") - 1
+    return text.positions[records] + offsets - text.starts[records]
 
 
 def _tag(
     source: Source, text: RawText, malformed: list[tuple[int, str]], remarks: Remarks
 ) -> Batch:
-    whole, is_drawn, sentences = text, None, no_sentences()
+    """Tag one piece of text, keeping the sentences that are in the sample and the right
+    language."""
+    unsampled, is_drawn, sentences = text, None, no_sentences()
     if source.reading.sample < 1:
         text, is_drawn = _sample(source, text)
     if text.data:
@@ -241,4 +274,4 @@ def _tag(
         if source.reading.check_language:
             keep &= foreign.own_sentences(tagged, lines, remarks)
         sentences = sentences if keep.all() else sentences.select(keep)
-    return Batch(sentences, malformed, text.lines_read, whole.documents(sentences), remarks)
+    return Batch(sentences, malformed, text.lines_read, unsampled.documents(sentences), remarks)

@@ -1,4 +1,4 @@
-"""What the formats of records share: finding the text among the fields, and a first check."""
+"""What the formats with records share: finding the text among the fields, and a first check."""
 
 import re
 import shlex
@@ -13,13 +13,15 @@ from aanspark.corpus.source import Source
 TEXT_NAME = re.compile(
     r"(?i)(\w+[ ._-]?)?(text|review|content|body|comment|sentence|tweet|message|article)s?"
 )
+"""Matches the names that people usually give to a field of text."""
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 _ABSENT = object()
 _NAMES_SHOWN = 40
 
 
 def no_text_field(noun: str, field: str, sizes: Mapping[str, int]) -> str:
-    """`sizes` says how much text each field that is there holds."""
+    """Return a message that lists the fields there are. `sizes` says how much text each one
+    holds."""
     names = sorted(sizes, key=lambda name: -sizes[name])
     listed = ", ".join(repr(name[:60]) for name in names[:_NAMES_SHOWN]) or "none"
     advice = "Choose one with reading.text_field"
@@ -29,7 +31,7 @@ def no_text_field(noun: str, field: str, sizes: Mapping[str, int]) -> str:
 
 
 def text_of(record: dict[str, Any], field: str) -> bytes:
-    """Takes it out of the record. A `ValueError` says why there is none."""
+    """Remove the text field from the record and return it. Raise `ValueError` if there is none."""
     text = _taken(record, field)
     if text is _ABSENT:
         sizes: dict[str, int] = {}
@@ -45,10 +47,13 @@ def text_of(record: dict[str, Any], field: str) -> bytes:
 
 
 def _taken(value: Any, path: str) -> Any:
-    """A name may hold dots itself. A path through a list leads into each of its items."""
+    """Remove and return the value at a dotted path, or return `_ABSENT`.
+
+    A name may itself hold dots. A path through a list leads into each of its items.
+    """
     if isinstance(value, list):
-        found = [text for item in value if (text := _taken(item, path)) is not _ABSENT]
-        return found if found or not value else _ABSENT
+        texts = [text for item in value if (text := _taken(item, path)) is not _ABSENT]
+        return texts if texts or not value else _ABSENT
     if not isinstance(value, dict):
         return None if value is None else _ABSENT
     if path in value:
@@ -60,6 +65,7 @@ def _taken(value: Any, path: str) -> Any:
 
 
 def _paragraphs(value: Any, field: str) -> Iterator[str]:
+    """Yield the strings of a text field that may be a nested list or a missing value."""
     if type(value) is str:
         yield value
     elif isinstance(value, list):
@@ -72,6 +78,7 @@ def _paragraphs(value: Any, field: str) -> Iterator[str]:
 
 
 def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, int]]:
+    """Yield the dotted path and the word count of each value, down to `depth` levels."""
     if isinstance(value, dict) and depth:
         for name, inner in value.items():
             yield from _leaves(inner, f"{path}{name}.", depth - 1)
@@ -82,8 +89,8 @@ def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, int]]:
         yield path[:-1], len(value.split()) if type(value) is str else 0
 
 
-def first_checked(texts: Texts, source: Source, head: str, whole: bool) -> Source:
-    """Refuses a file of records if its first ones cannot be read."""
+def first_checked(texts: Texts, source: Source, head: str, head_is_all: bool) -> Source:
+    """Return the source, or refuse a file whose first records cannot be read."""
     first = next(texts(replace(source, batch_bytes=1 << 14), 0, None))
     if first.malformed and not source.reading.skip_malformed:
         raise source.malformed(*first.malformed[0])

@@ -1,4 +1,13 @@
-"""Kernels that tell what each line of a vertical or CoNLL-U file is, 64 bytes at a time."""
+"""Kernels that classify each line of a vertical or CoNLL-U file.
+
+The scanner turns each line into an *event*: a kind, which says what the line does to the current
+sentence, and for a token the span of its bytes. `assembling` makes sentences of the events.
+
+Lines are searched 64 bytes at a time, in the manner of SIMD parsers. `places_of` returns a bit mask
+whose bit i is set if byte i is the one sought, so counting tabs is a population count and finding a
+newline is a count of trailing zeros. The data always ends in `PADDING`, so the kernels may read a
+little past the end of a line. `byte | 32` lower-cases an ASCII letter.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,19 +23,19 @@ from aanspark.base.kernels.intrinsics import (
     places_of,
 )
 
-# What a line, or a piece of XML, does to the sentence in hand.
-TOKEN = 0
-FIRST_TOKEN = 1  # Ends the sentence, and is the first of the next.
+# The kinds of event. Kernels compare them by size, so their order matters.
+TOKEN = 0  # Adds a token to the current sentence.
+FIRST_TOKEN = 1  # Ends the sentence, and is the first token of the next.
 IGNORED = 2
-OPEN = 3  # Ends it, and starts one that only OPEN or CLOSE can end.
-CLOSE = 4
-BREAK = 5  # Ends it, unless it began with OPEN.
-# The rest are malformed.
-BAD_LINE = 6
-BAD_ID = 7
-BAD_WIDTH = 8
-BAD_COMMENT = 9
-_COMMENT_STARTS = 10
+OPEN = 3  # Ends the sentence, and starts one that no BREAK or full stop can end, as `<s>` does.
+CLOSE = 4  # Ends the sentence, as `</s>` does.
+BREAK = 5  # Ends the sentence unless that began with OPEN, as a blank line or `<p>` does.
+# The remaining kinds are malformed lines.
+BAD_LINE = 6  # The line could not be read at all.
+BAD_ID = 7  # A CoNLL-U line starts with neither a token's number nor `#`.
+BAD_WIDTH = 8  # The line has the wrong number of columns.
+BAD_COMMENT = 9  # An XML comment is too long, or ends in the middle of a line.
+_COMMENT_STARTS = 10  # `_markup` adds this to the kind of a line that leaves a comment open.
 
 MAX_COMMENT_LINES = 1000
 _TAB, _NEWLINE, _SPACE, _QUOTE, _HASH, _DASH, _DOT, _SLASH = b'\t\n "#-./'
@@ -34,10 +43,14 @@ _LESS, _EQUALS, _GREATER, _BANG, _ZERO, _ONE, _NINE = b"<=>!019"
 
 
 def name_code(name: str) -> int:
-    """An element's name as a number, as `element_at` gives it."""
+    """Pack the last seven bytes of an element's name into an integer, as `element_at` does.
+
+    Kernels can then compare names without making strings.
+    """
     return int.from_bytes(name.lower().encode()[-7:], "big")
 
 
+# These are the first bytes of the commonest lines of markup, as `load_word` returns them.
 _OPENING_LINE, _CLOSING_LINE = (
     np.uint64(int.from_bytes(s, "little")) for s in (b"<s>\n", b"</s>\n")
 )
@@ -49,7 +62,7 @@ _PARAGRAPHS = (name_code("p"), name_code("head"))
 
 @inlined
 def element_at(data: Bytes, position: int) -> int:
-    """The lower-cased name that starts here, by its last seven bytes."""
+    """Return the `name_code` of the element name that starts at `position`, ignoring its case."""
     code = 0
     while data[position] > _SPACE and data[position] != _GREATER and data[position] != _SLASH:
         code = (code << 8 | data[position] | 32) & 0xFFFFFFFFFFFFFF
@@ -59,6 +72,8 @@ def element_at(data: Bytes, position: int) -> int:
 
 @kernel
 def _comment_end(data: Bytes, start: int, end: int) -> int:
+    """Return the position after the first `-->` between `start` and `end`, or -1 if there is
+    none."""
     for i in range(start, end - 2):
         if data[i] == _DASH and data[i + 1] == _DASH and data[i + 2] == _GREATER:
             return i + 3
@@ -67,16 +82,21 @@ def _comment_end(data: Bytes, start: int, end: int) -> int:
 
 @kernel
 def _markup(data: Bytes, start: int, end: int) -> int:
-    """What a line that starts with `<` does. It may well be a token, such as `<` or `<crule2>`."""
-    first_tab, openings, has_attribute = end, 0, False
+    """Return the kind of a line that starts with `<`, and is stripped of white space.
+
+    Such a line may well be a token, such as `<` or `<crule2>`. If it holds several tags, the last
+    one that marks a sentence or starts a document decides.
+    """
+    first_tab, opening_brackets, has_attribute = end, 0, False
     for i in range(start, end):
-        openings += data[i] == _LESS
+        opening_brackets += data[i] == _LESS
         has_attribute |= data[i] == _EQUALS
         if data[i] == _TAB:
             first_tab = min(first_tab, i)
     is_comment = data[start + 1] == _BANG and data[start + 2] == _DASH and data[start + 3] == _DASH
+    # A line with a tab is a token, unless the tab lies inside one tag or one comment.
     if first_tab < end:
-        is_tag = openings == 1 and has_attribute and data[first_tab - 1] != _GREATER
+        is_tag = opening_brackets == 1 and has_attribute and data[first_tab - 1] != _GREATER
         is_comment &= first_tab > start + 4 and data[end - 2] == _DASH
         if not (data[end - 1] == _GREATER and (is_tag or is_comment)):
             return TOKEN
@@ -107,7 +127,11 @@ def _markup(data: Bytes, start: int, end: int) -> int:
 
 @inlined
 def _conllu_id(data: Bytes, start: int) -> tuple[int, int]:
-    """What a line that is not blank does, and where its word starts."""
+    """Return the kind of a CoNLL-U line that is not blank, and where its word starts.
+
+    The id 1 starts a sentence. Comments, a header, multiword ranges such as `3-4` and empty nodes
+    such as `3.1` are ignored.
+    """
     i = start
     while _ZERO <= data[i] <= _NINE:
         i += 1
@@ -125,14 +149,14 @@ def _conllu_id(data: Bytes, start: int) -> tuple[int, int]:
 
 @inlined
 def _after_mark(data: Bytes, start: int) -> int:
-    """Joined files have a byte order mark on any line."""
+    """Skip a UTF-8 byte order mark at `start`. Concatenated files may have one on any line."""
     is_mark = (data[start] == 0xEF) & (data[start + 1] == 0xBB) & (data[start + 2] == 0xBF)
     return start + 3 * is_mark
 
 
 @inlined
 def _trimmed(data: Bytes, first: int, last: int, tabs: int) -> tuple[int, int, int]:
-    """A line without the white space around it, and its tabs without those at its end."""
+    """Strip the span `first:last` of white space, and subtract its trailing tabs from `tabs`."""
     while first < last and data[first] <= _SPACE:
         first += 1
     while first < last and data[last - 1] <= _SPACE:
@@ -143,7 +167,7 @@ def _trimmed(data: Bytes, first: int, last: int, tabs: int) -> tuple[int, int, i
 
 @inlined
 def _unquoted(data: Bytes, first: int, last: int) -> tuple[int, int]:
-    """Spreadsheets put quotes around markup, and may write a blank row as two quotes."""
+    """Strip the quotes that a spreadsheet puts around markup, or writes as `""` for a blank row."""
     is_blank = data[first + 1] == _QUOTE and data[first + 2] <= _SPACE
     if first < last and data[first] == _QUOTE and (data[first + 1] == _LESS or is_blank):
         first += 1
@@ -156,7 +180,11 @@ def _unquoted(data: Bytes, first: int, last: int) -> tuple[int, int]:
 def _vertical_line(
     data: Bytes, start: int, end: int, tabs: int, comment_lines: int
 ) -> tuple[int, int]:
-    """What a line that may not be a token does, and the lines of the comment open after it."""
+    """Return the kind of a vertical's line that may not be a token, and the new `comment_lines`.
+
+    `comment_lines` counts the lines so far of an XML comment that is still open, and is otherwise
+    0.
+    """
     first, last, tabs = _trimmed(data, start, end, tabs)
     first, last = _unquoted(data, first, last)
     if comment_lines:
@@ -176,25 +204,30 @@ def _vertical_line(
 def _conllu_line(
     data: Bytes, start: int, end: int, tabs: int, doubled: bool, width: int
 ) -> tuple[int, int]:
-    """What a line does, and where its word starts."""
+    """Return the kind of a CoNLL-U line, and where its word starts.
+
+    A token's line must have `width` tabs. It may have more if some of them are `doubled`.
+    """
     first, last, tabs = _trimmed(data, start, end, tabs)
     if first == last:
         return OPEN, start
     kind, word = _conllu_id(data, first)
-    misfits = tabs < width or (tabs > width and not doubled)
-    return (BAD_WIDTH if kind <= FIRST_TOKEN and misfits else kind), word
+    has_wrong_width = tabs < width or (tabs > width and not doubled)
+    return (BAD_WIDTH if kind <= FIRST_TOKEN and has_wrong_width else kind), word
 
 
 @inlined
-def _bare_sentence_mark(opening: np.uint64) -> int:
-    """What the commonest markup does, by a line's first eight bytes. Any other gives `TOKEN`."""
-    if opening & np.uint64(0xFFFFFFFF) == _OPENING_LINE:
+def _bare_sentence_mark(first_bytes: np.uint64) -> int:
+    """Recognise the lines `<s>` and `</s>` by their first eight bytes. Return `TOKEN` for
+    others."""
+    if first_bytes & np.uint64(0xFFFFFFFF) == _OPENING_LINE:
         return OPEN
-    return CLOSE if opening & np.uint64(0xFFFFFFFFFF) == _CLOSING_LINE else TOKEN
+    return CLOSE if first_bytes & np.uint64(0xFFFFFFFFFF) == _CLOSING_LINE else TOKEN
 
 
 @inlined
 def _count_lines(data: Bytes) -> int:
+    """Count the lines of `data`, not including the newlines of which the padding consists."""
     count = len(data) % 64 - len(PADDING)
     for position in range(0, len(data) - 63, 64):
         count += bit_count(places_of(data, position, _NEWLINE))
@@ -203,22 +236,30 @@ def _count_lines(data: Bytes) -> int:
 
 @inlined
 def _measure(data: Bytes, start: int, columns: int) -> tuple[int, int, int, bool]:
-    """Where the line and its first `columns` columns end, its tabs, and whether any is doubled."""
+    """Measure the line that begins at `start`.
+
+    Return where it ends, where its first `columns` columns end, its number of tabs, and whether it
+    has an empty column before a tab. If it has, the columns may have shifted, so the whole line is
+    kept.
+    """
     position, cut, count, doubled, after_tab = start, -1, 0, 0, 1
     while True:
         newlines = places_of(data, position, _NEWLINE)
+        # `x & -x` is the lowest set bit, so this keeps only the tabs before the first newline.
         tabs = places_of(data, position, _TAB) & ((newlines & -newlines) - 1)
         doubled |= tabs & (tabs << 1 | after_tab)
-        here = bit_count(tabs)
-        if count < columns <= count + here:
-            rest = tabs
+        tabs_here = bit_count(tabs)
+        if count < columns <= count + tabs_here:
+            later_tabs = tabs
+            # Clear the lowest bits until the tab after the last wanted column is the lowest.
             for _ in range(columns - count - 1):
-                rest &= rest - 1
-            cut = position + lowest_bit(rest)
-        count += here
+                later_tabs &= later_tabs - 1
+            cut = position + lowest_bit(later_tabs)
+        count += tabs_here
         if newlines:
             end = position + lowest_bit(newlines)
             return end, (end if cut < 0 or doubled else cut), count, doubled != 0
+        # The mask is negative if its top bit is set, that is, if the last byte was a tab.
         position, after_tab = position + 64, int(tabs < 0)
 
 
@@ -226,54 +267,67 @@ def _measure(data: Bytes, start: int, columns: int) -> tuple[int, int, int, bool
 def scan_lines(
     data: Bytes, is_conllu: bool, columns: int, width: int, comment_lines: int
 ) -> tuple[NDArray[np.int8], Positions, Positions, Positions, int]:
-    """What each line does, where it starts, and the span of a token's first `columns` columns.
+    """Classify each line of a block.
 
-    `data` is whole lines and then `PADDING`. `comment_lines` counts the lines of an XML comment
-    that is still open; the last result is its new value.
+    `data` holds whole lines followed by `PADDING`. `columns` is the number of leading columns that
+    are needed, and `width` the number that a token's line usually has. Neither counts CoNLL-U's id.
+    `comment_lines` counts the lines of an XML comment that the previous block left open.
+
+    Return four arrays with an entry for each line, and the new value of `comment_lines`. The arrays
+    are the kind, the start of the line, and the start and end of the needed columns. That span is
+    empty for a line that is no token.
     """
     count = _count_lines(data)
-    kinds, lines = np.empty(count, np.int8), np.empty(count, np.int64)
+    kinds, line_starts = np.empty(count, np.int8), np.empty(count, np.int64)
     starts, ends = np.empty(count, np.int64), np.empty(count, np.int64)
     data, end = borrowed(data), -1
     for line in range(count):
-        start = lines[line] = end + 1
-        end, cut, tabs, doubled = _measure(data, start, columns + is_conllu)
+        start = line_starts[line] = end + 1
+        end, columns_end, tabs, doubled = _measure(data, start, columns + is_conllu)
         if is_conllu:
             kind, start = _conllu_line(data, _after_mark(data, start), end, tabs, doubled, width)
         else:
             if tabs + 1 != width:
-                cut = end  # It takes the whole line to tell whether its columns have shifted.
-            kind, lead = TOKEN, data[start]
-            if lead <= _HASH or lead in (_LESS, 0xEF) or comment_lines:  # Else it is a token.
+                columns_end = (
+                    end  # It takes the whole line to tell whether its columns have shifted.
+                )
+            kind, first_byte = TOKEN, data[start]
+            if (
+                first_byte <= _HASH or first_byte in (_LESS, 0xEF) or comment_lines
+            ):  # Else it is a token.
                 kind = _bare_sentence_mark(load_word(data, start))
                 if kind == TOKEN or comment_lines:
                     start = _after_mark(data, start)
                     kind, comment_lines = _vertical_line(data, start, end, tabs, comment_lines)
         kinds[line], starts[line] = kind, start
-        ends[line] = max(cut, start) if kind <= FIRST_TOKEN else start
-    return kinds, lines, starts, ends, comment_lines
+        ends[line] = max(columns_end, start) if kind <= FIRST_TOKEN else start
+    return kinds, line_starts, starts, ends, comment_lines
 
 
 @kernel
 def marked_lines(
-    data: Bytes, is_conllu: bool, kinds: NDArray[np.int8], lines: Positions
+    data: Bytes, is_conllu: bool, kinds: NDArray[np.int8], line_starts: Positions
 ) -> Positions:
-    """The few lines that may open a document or give its metadata."""
-    found, count = np.empty(len(kinds), np.int64), 0
+    """Return the indices of the few lines that may open a document or give its metadata.
+
+    In CoNLL-U these are the comments that start with `newd` or `meta`. In a vertical they are the
+    lines with a `<text>` or `<doc>` tag.
+    """
+    marked_indices, count = np.empty(len(kinds), np.int64), 0
     for line in range(len(kinds)):
         if not IGNORED <= kinds[line] <= CLOSE:
             continue
-        i, marked = lines[line], False
+        i, marked = line_starts[line], False
         if is_conllu:
             while data[i] in (_HASH, _SPACE, _TAB, _QUOTE, 0xEF, 0xBB, 0xBF):
                 i += 1
-            start = load_word(data, i) & np.uint64(0xFFFFFFFF) | np.uint64(0x20202020)
-            marked = start in _DOCUMENT_COMMENTS
+            first_letters = load_word(data, i) & np.uint64(0xFFFFFFFF) | np.uint64(0x20202020)
+            marked = first_letters in _DOCUMENT_COMMENTS
         elif kinds[line] != IGNORED and _bare_sentence_mark(load_word(data, i)) == TOKEN:
             while data[i] != _NEWLINE:
                 if data[i] == _LESS and element_at(data, i + 1) in _DOCUMENTS:
                     marked = True
                 i += 1
-        found[count] = line
+        marked_indices[count] = line
         count += marked
-    return found[:count]
+    return marked_indices[:count]

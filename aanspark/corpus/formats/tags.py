@@ -1,4 +1,4 @@
-"""Which column of a tagged file holds its tags, and in what tagset, told from its first tokens."""
+"""Work out which column of a tagged file holds its tags, and in which tagset."""
 
 from collections import Counter
 
@@ -13,6 +13,7 @@ Rows = list[list[str]]
 
 
 def commonest(tags: Counter[str]) -> str:
+    """Return the ten commonest tags, escaped and shortened for a message."""
     return " ".join(repr(tag)[1:-1][:20] for tag, _ in tags.most_common(10))
 
 
@@ -21,17 +22,22 @@ def column_of(rows: Rows, number: int) -> list[str]:
 
 
 def _share(tagset: Tagset, tags: Counter[str]) -> float:
+    """Return the share of the tokens whose tags the tagset knows."""
     return sum(count for tag, count in tags.items() if tagset.knows(tag)) / max(tags.total(), 1)
 
 
 def _fits(tagset: Tagset, share: float, tokens: int) -> bool:
+    """Return whether a tagset that knows this share of so many tokens can be the file's."""
     if not tagset.inventory:  # A user's map need list only the content words.
         return share >= 0.1
     return share > 0.5 and round((1 - share) * tokens) <= max(1, tokens // 10)
 
 
 def find_tags(rows: Rows, columns: list[int], choices: list[Tagset]) -> tuple[int, Tagset] | None:
-    """The first of the columns that some tagset covers about as well as any."""
+    """Return the column of tags and its tagset, or None if no tagset fits any of the `columns`.
+
+    The first column wins if a tagset covers it within 5 percentage points of the best.
+    """
     fitting = []
     for column in columns:
         tags = Counter(filter(None, column_of(rows, column)))
@@ -39,6 +45,7 @@ def find_tags(rows: Rows, columns: list[int], choices: list[Tagset]) -> tuple[in
             continue
         shares: list[float] = []
         for tagset in choices:
+            # Once a tagset knows every tag, the later ones need not be tried.
             shares.append(0 if 1 in shares else _share(tagset, tags))
         tagset = choices[shares.index(max(shares))]
         # A column of dashes or of `X` holds nothing but known tags, and is not the one.
@@ -56,13 +63,14 @@ def find_tags(rows: Rows, columns: list[int], choices: list[Tagset]) -> tuple[in
 def checked_tags(
     source: Source, rows: Rows, columns: list[int], reading: Reading
 ) -> tuple[int, Tagset]:
+    """Return the column of tags and its tagset, or raise `InputError` if they cannot be used."""
     choices = tagsets.candidates(reading)
     if not rows:
         return columns[0], choices[0]
-    found = find_tags(rows, columns, choices)
-    if found is None:
+    best = find_tags(rows, columns, choices)
+    if best is None:
         raise _unknown_tagset(source, rows, columns, choices)
-    column, tagset = found
+    column, tagset = best
     if not tagset.inventory and (
         usual := find_tags(rows, [column], [*tagsets.built_in().values()])
     ):
@@ -73,12 +81,14 @@ def checked_tags(
                 f"leaves out their adjectives ({' '.join(sorted(adjectives))}). Give the map only "
                 "in the [[corpora]] entry that needs it."
             )
-    return found
+    return best
 
 
 def _unknown_tagset(
     source: Source, rows: Rows, columns: list[int], choices: list[Tagset]
 ) -> InputError:
+    """Return the error that lists the unknown tags of the column that looks most like tags."""
+
     def capitals(column: int) -> int:
         values = column_of(rows, column)
         known = max(_share(tagset, Counter(values)) for tagset in tagsets.built_in().values())

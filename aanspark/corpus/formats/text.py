@@ -1,6 +1,7 @@
-"""Plain text. A file is one document."""
+"""Read plain text, in which a file is one document, and WikiExtractor's text with `<doc>` lines."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
@@ -8,19 +9,23 @@ from itertools import islice
 
 import numpy as np
 
+from aanspark.base.errors import InputError
 from aanspark.corpus import lines
 from aanspark.corpus.formats import foreign
-from aanspark.corpus.formats.raw import RawText, passage_end, tag_texts, tagger_of
+from aanspark.corpus.formats.marks import elements
+from aanspark.corpus.formats.raw import RawText, Record, passage_end, tag_texts, tagger_of
 from aanspark.corpus.source import Batch, Remarks, Source
 
 _HEAD_BYTES, _HEADS = 1 << 18, 128
 
+_WIKI_MARK = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*<(?:(/)doc|doc(?:[ \t].*)?)>[ \t\r]*\n")
 
-def prepared(source: Source, head: str, whole: bool) -> Source:
-    """A file whose start has no end of a passage is read whole."""
-    return (
-        source if passage_end(source).search(head.encode()) else replace(source, splittable=False)
-    )
+
+def prepared(source: Source, head: str, head_is_all: bool) -> Source:
+    """Mark a file as one to read whole if no passage ends in its head."""
+    if passage_end(source).search(head.encode()):
+        return source
+    return replace(source, splittable=False)
 
 
 def read_text(source: Source, start: int, end: int | None) -> Iterator[Batch]:
@@ -28,6 +33,7 @@ def read_text(source: Source, start: int, end: int | None) -> Iterator[Batch]:
 
 
 def _unless_foreign(source: Source, start: int, end: int | None) -> Iterator[RawText]:
+    """Yield the texts of a range, emptied if the file is surely in another language."""
     if not source.reading.check_language:
         yield from file_texts(source, start, end)
         return
@@ -35,16 +41,21 @@ def _unless_foreign(source: Source, start: int, end: int | None) -> Iterator[Raw
     for text in file_texts(source, start, end):
         score = judged()
         remarks = Remarks(language=foreign.weighed(np.array([score]), np.array([len(text.data)])))
-        opens = not text.positions[0]  # What counts once is told by the task that has the start.
-        remarks.language["evidence"] *= opens
+        # What counts once for the whole file is reported only with the file's first text.
+        is_first = not text.positions[0]
+        if not is_first:
+            remarks.language["evidence"] = 0
         if score >= foreign.SURE:
-            remarks.foreign = [(1, True)] * opens
+            remarks.foreign = [(1, True)] if is_first else []
             text = RawText.of([], text.lines_read, text.malformed)
         yield replace(text, remarks=remarks)
 
 
 def _foreignness(source: Source) -> int:
-    """By the file's start or, if that is foreign, by much more: it may be a mere preface."""
+    """Score how foreign a file is by its start.
+
+    If the start is foreign, much more is read, because it may be only a preface.
+    """
     tagger, encoding = tagger_of(source), lines.block_encoding(source)
     heads = (head.decode(encoding, "ignore").encode() for head in _heads(source))
     first = next(heads)
@@ -55,7 +66,8 @@ def _foreignness(source: Source) -> int:
 
 
 def _heads(source: Source) -> Iterator[bytes]:
-    """The file in parts of one size, however it is compressed."""
+    """Yield the file in parts of equal size, so that the score does not depend on its
+    compression."""
     held = b""
     for chunk in lines.content(source, size=_HEAD_BYTES):
         held += chunk
@@ -66,12 +78,13 @@ def _heads(source: Source) -> Iterator[bytes]:
 
 
 def file_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
+    """Yield the text of a byte range block by block, with each line as a record."""
     lines_read = 0
     for block in lines.blocks(source, start, end):
         positions = _line_starts(block.data)
         data = lines.as_utf8(block.data, source)
         if not block.position and data.startswith(codecs.BOM_UTF8):
-            data = b"   " + data[3:]  # Or the file would pass for another text than its copy.
+            data = b"   " + data[3:]  # Otherwise a copy without the mark would not match it.
         starts = positions if len(data) == len(block.data) else _line_starts(data)
         numbers = np.arange(lines_read + 1, lines_read + 1 + len(starts))
         lines_read += len(starts)
@@ -84,7 +97,7 @@ def _line_starts(data: bytes) -> np.ndarray:
 
 
 def next_passage(source: Source, position: int) -> int:
-    """The first line that starts a passage, as the lines from `position` on show."""
+    """Return the start of the first line after `position` that is seen to start a passage."""
     if source.reading.sentence_per_line:
         return lines.next_line(source, position)
     before = b""
@@ -93,6 +106,40 @@ def next_passage(source: Source, position: int) -> int:
         for match in passage_end(source).finditer(data):
             if data[match.end() - 1] == ord("\n") and match.end() < len(data):
                 return block.position + match.end() - len(before)
-        # The last two lines, since a blank one is known by the line end before it.
+        # Keep the last two lines, since a blank line is recognised by the line end before it.
         before = data[data.rfind(b"\n", 0, max(data.rfind(b"\n", 0, -1), 0)) + 1 :]
+    return lines.END
+
+
+def wiki_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
+    """Yield the documents of WikiExtractor's output. Text outside any `<doc>` is a document too."""
+    document, parts, number = Record(b"", {}, 1, start), list[bytes](), 0
+
+    def finished() -> list[Record]:
+        text = lines.as_utf8(b"".join(parts), source)
+        return [document._replace(text=text)] if text.strip() else []
+
+    for block in lines.blocks(source, start, end):
+        records, done = [], 0
+        for mark in _WIKI_MARK.finditer(block.data):
+            parts.append(block.data[done : mark.start()])
+            records += finished()
+            number += parts[-1].count(b"\n") + 1
+            _, fields = next(elements(mark[0].decode(lines.block_encoding(source))), ("", {}))
+            document = Record(b"", fields, number + bool(mark[1]), block.position + mark.end())
+            parts, done = [], mark.end()
+        parts.append(block.data[done:])
+        number += parts[-1].count(b"\n")
+        if block.position + len(block.data) - document.position > lines.MAX_LINE_BYTES:
+            raise InputError(f"{source.file.location}: a <doc> is longer than 256 MB. Split it.")
+        yield RawText.of(records, number, [(number, block.fault)] if block.fault else [])
+    yield RawText.of(finished(), number, [])
+
+
+def next_wiki_document(source: Source, position: int) -> int:
+    """Return the start of the first `<doc>` line at or after `position`."""
+    for block in lines.blocks_after(source, position):
+        for mark in _WIKI_MARK.finditer(block.data):
+            if not mark[1]:
+                return block.position + mark.start()
     return lines.END

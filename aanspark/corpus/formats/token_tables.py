@@ -1,4 +1,4 @@
-"""Tables with a token in each row and named columns, as spaCy, spacyr and UDPipe give them.
+"""Read tables with a token in each row and named columns, as spaCy, spacyr and UDPipe write them.
 
 Their cells may be quoted and hold line ends, so the scanner of verticals cannot read them.
 """
@@ -17,11 +17,16 @@ from aanspark.base.kernels.intrinsics import PADDING
 from aanspark.corpus.formats import arcs, columns, marks
 from aanspark.corpus.formats.assembling import Assembler, Events
 from aanspark.corpus.formats.csv_tables import SEPARATORS, TITLE_ROWS, first_rows, table_rows
-from aanspark.corpus.formats.fields import lexicon_of_lines
-from aanspark.corpus.formats.lexicon import LEMMA_HEADINGS, SPACE_TAGS, TAG_HEADINGS, WORD_HEADINGS
+from aanspark.corpus.formats.lexicon import (
+    LEMMA_HEADINGS,
+    SPACE_TAGS,
+    TAG_HEADINGS,
+    WORD_HEADINGS,
+    lexicon_of_lines,
+)
 from aanspark.corpus.formats.scanning import BAD_LINE, BAD_WIDTH, BREAK, CLOSE, IGNORED, OPEN, TOKEN
 from aanspark.corpus.formats.tags import checked_tags
-from aanspark.corpus.source import ArcColumns, Batch, Layout, Source, Table
+from aanspark.corpus.source import ArcColumns, Batch, Layout, Source, TableLayout
 
 _HEADINGS = {
     "word": re.compile("|".join(WORD_HEADINGS)),
@@ -37,6 +42,7 @@ _ARC_HEADINGS = {
     "head": re.compile(r"(head|parent|governor)(_token)?(_?(id|i|idx|index))?"),
     "relation": re.compile(r"dep(_?rel)?|relation"),
 }
+# These are the ids of CoNLL-U's multiword ranges and empty nodes.
 _NO_WORD = re.compile(r"\d+(-\d+|\.[1-9]\d*)")
 _EVENTS = 20_000
 
@@ -46,29 +52,30 @@ def _plain(cell: str) -> str:
 
 
 def _named(cells: list[str]) -> dict[str, int]:
+    """Return the first column for each role that the headings name, such as `word` or `tag`."""
     names = list(map(_plain, cells))
-    found = {
-        role: at
-        for role, heading in _HEADINGS.items()
-        for at in reversed(range(len(names)))
-        if heading.fullmatch(names[at])
-    }
-    words = [at for at, name in enumerate(names) if name in WORD_HEADINGS - {"text"}]
-    tags = [at for at, name in enumerate(names) if name in TAG_HEADINGS]
-    if "sentence text" in found:
-        found.setdefault("sentence", found.pop("sentence text"))
-    found |= dict(zip(("tag", "other tag"), tags, strict=False))
-    return found | dict(zip(("word",), words, strict=False))
+    roles = {}
+    for role, heading in _HEADINGS.items():
+        if matching := [column for column, name in enumerate(names) if heading.fullmatch(name)]:
+            roles[role] = matching[0]
+    if "sentence text" in roles:
+        roles.setdefault("sentence", roles.pop("sentence text"))
+    tags = [column for column, name in enumerate(names) if name in TAG_HEADINGS]
+    roles.update(zip(("tag", "other tag"), tags, strict=False))
+    # A column called `text` holds the words only if no other column does.
+    if words := [column for column, name in enumerate(names) if name in WORD_HEADINGS - {"text"}]:
+        roles["word"] = words[0]
+    return roles
 
 
-def find_table(head: str, head_is_all: bool, wanted: bool) -> Table | None:
+def find_table(head: str, head_is_all: bool, wanted: bool) -> TableLayout | None:
     """Find the separator and header of a token table, or return None if the file is not one.
 
     Unless this format is `wanted`, a table that is just a vertical with a header is left to the
     faster reader of verticals.
     """
     if names := columns.global_columns(head):
-        table = Table("\t", tuple(names), 0, _named(names), quoted=False)
+        table = TableLayout("\t", tuple(names), 0, _named(names), quoted=False)
         return table if wanted or names[0] != "ID" else None
     if not re.search(r"(?i)(pos|tag|c5|wclass)_?\b", head[:2000]):
         return None
@@ -87,12 +94,15 @@ def find_table(head: str, head_is_all: bool, wanted: bool) -> Table | None:
             is_vertical = separator == "\t" and not has_ids and cells[0] and cells[0][-1] != "_"
             is_prose = 2 * sum(" " in word for word in words) > len(words)
             if (wanted or not is_vertical) and not is_prose:
-                return Table(separator, tuple(cells), header.line, roles)
+                return TableLayout(separator, tuple(cells), header.line, roles)
     return None
 
 
-def with_layout(source: Source, head: str, whole: bool) -> Source:
-    """Each token is passed on as its word, lemma, tag and other tag, and then any arc."""
+def with_layout(source: Source, head: str, head_is_all: bool) -> Source:
+    """Add the tagset and the layout, or refuse a table that has no words or no tags.
+
+    The layout describes the lines that `_token` makes, not the table's own columns.
+    """
     table = source.table
     if table is None or not {"word", "tag"} <= table.columns.keys():
         raise InputError(
@@ -101,13 +111,13 @@ def with_layout(source: Source, head: str, whole: bool) -> Source:
         )
     if source.reading.arcs:
         source = replace(source, table=(table := _with_arcs(source, table)))
-    texts = [line.rstrip("\r") for line in head.split("\n")[: None if whole else -1]][:400]
-    found = first_rows(head, whole, [table.separator], 250)[table.separator]
+    texts = [line.rstrip("\r") for line in head.split("\n")[: None if head_is_all else -1]][:400]
+    sample = first_rows(head, head_is_all, [table.separator], 250)[table.separator]
     if not table.quoted:
-        found = [(1, line.split("\t")) for line in texts]
+        sample = [(1, line.split("\t")) for line in texts]
     rows = [
         token
-        for line, cells in found
+        for line, cells in sample
         if line > table.header_line and len(cells) >= len(table.names) > 1
         if (token := _token(table, cells))[0]
     ]
@@ -115,46 +125,50 @@ def with_layout(source: Source, head: str, whole: bool) -> Source:
     fine = 3 if tag == 2 and tagset.name == "universal" else None
     layout = Layout(tagset, 4, 0, tag, 1, fine)
     if source.reading.arcs:
-        own = ArcColumns(4, 5, 6)
-        own = own if "sentence" in table.columns else arcs.restarting(own, rows)
-        layout = arcs.checked(source, replace(layout, width=7), own, rows)
+        arc_columns = ArcColumns(4, 5, 6)
+        arc_columns = (
+            arc_columns if "sentence" in table.columns else arcs.restarting(arc_columns, rows)
+        )
+        layout = arcs.checked(source, replace(layout, width=7), arc_columns, rows)
     return replace(source, layout=layout)
 
 
-def _with_arcs(source: Source, table: Table) -> Table:
-    """Of two headings that fit, the longer says more: `head_i` beside `head`, which is a word."""
-    found, names = dict(table.columns), list(map(_plain, table.names))
+def _with_arcs(source: Source, table: TableLayout) -> TableLayout:
+    """Add the columns of arcs to the table's roles.
+
+    Of two headings that fit, the longer wins: `head_i` is a number, and `head` beside it is a word.
+    """
+    roles, names = dict(table.columns), list(map(_plain, table.names))
     for role, heading in _ARC_HEADINGS.items():
         if not (fitting := list(filter(heading.fullmatch, names))):
             raise arcs.no_arcs(source, "it lacks one of the columns token_id, head and dep")
-        found[role] = names.index(max(fitting, key=len))
-    return replace(table, columns=found)
+        roles[role] = names.index(max(fitting, key=len))
+    return replace(table, columns=roles)
 
 
-def _token(table: Table, cells: list[str]) -> list[str]:
-    roles = (
-        "word",
-        "lemma",
-        "tag",
-        "other tag",
-        *(_ARC_HEADINGS if "head" in table.columns else ()),
-    )
+def _token(table: TableLayout, cells: list[str]) -> list[str]:
+    """Return a row's word, lemma, tag and other tag, and then any arc. A missing column gives
+    `_`."""
+    roles = ["word", "lemma", "tag", "other tag"]
+    if "head" in table.columns:
+        roles += _ARC_HEADINGS
     places = map(table.columns.get, roles)
     return [
-        "_" if at is None else cells[at].replace("\t", " ").replace("\n", " ").strip(" ")
-        for at in places
+        "_" if column is None else cells[column].replace("\t", " ").replace("\n", " ").strip(" ")
+        for column in places
     ]
 
 
 def _steps(source: Source) -> Iterator[tuple[int, int, str]]:
-    """The line, kind and text of each event. The text of one that is no token is a mark."""
+    """Yield the line, kind and text of each event. For an event that is no token, the text is a
+    mark."""
     table = source.table
     assert table is not None
     assert source.layout is not None
     places, width = table.columns, max(table.columns.values()) + 1
     keys = [places[role] for role in ("document", "paragraph", "sentence") if role in places]
     opening = OPEN if "sentence" in places or not table.quoted else CLOSE
-    before: list[str] = []
+    previous_ids: list[str] = []
     malformed: list[tuple[int, str]] = []
     yield 1, opening, ""
     for line, cells in table_rows(source, malformed):
@@ -164,49 +178,51 @@ def _steps(source: Source) -> Iterator[tuple[int, int, str]]:
         if not any(cells[1:]) and first[:1] in ("", "#", "<"):
             is_comment = first.startswith("#")
             ends = not (is_comment or "sentence" in places or first.startswith("<g"))
-            yield line, opening if ends else IGNORED, first * is_comment
+            yield line, opening if ends else IGNORED, first if is_comment else ""
             continue
         if len(cells) < width or any(map(str.strip, cells[len(table.names) :])):
             yield line, BAD_WIDTH, ""
             continue
         # An id may be given on its first token only.
-        now = [cells[at].strip() for at in keys]
-        now = [new or old for new, old in zip(now, before or now, strict=True)]
-        if now != before:
-            opens = "document" in places and now[:1] != before[:1]
-            yield line, opening, f"# newdoc id = {now[0]}" * opens
-            before = now
+        ids = [cells[column].strip() for column in keys]
+        ids = [new or old for new, old in zip(ids, previous_ids or ids, strict=True)]
+        if ids != previous_ids:
+            opens = "document" in places and ids[:1] != previous_ids[:1]
+            yield line, opening, f"# newdoc id = {ids[0]}" if opens else ""
+            previous_ids = ids
         token, word = _token(table, cells), cells[places["word"]]
         if word.isspace() or token[2] in SPACE_TAGS:
             yield line, BREAK if word.count("\n") > 1 else IGNORED, ""
         elif not ("id" in places and _NO_WORD.fullmatch(cells[places["id"]])):
-            # Else the lemma would be taken for a missing word, as after a doubled tab.
+            # A token with no word or tag is emptied, or its gap would pass for a doubled tab.
             yield line, TOKEN, "\t".join(token) if token[0] and token[source.layout.tag] else ""
 
 
 def _events(steps: list[tuple[int, int, str]], position: int) -> Events:
+    """Pack some results of `_steps` into arrays. `position` is the number of events before them."""
     texts = [text.encode() if kind == TOKEN else b"" for _, kind, text in steps]
     sizes = np.array(list(map(len, texts)), np.int64)
-    lines, kinds = (
-        np.array([s[0] for s in steps], np.int64),
-        np.array([s[1] for s in steps], np.int8),
-    )
-    found = [(at, text) for at, (_, kind, text) in enumerate(steps) if text and kind != TOKEN]
+    lines = np.array([line for line, _, _ in steps], np.int64)
+    kinds = np.array([kind for _, kind, _ in steps], np.int8)
+    mark_texts = [
+        (index, text) for index, (_, kind, text) in enumerate(steps) if text and kind != TOKEN
+    ]
     data, ends = np.frombuffer(b"".join([*texts, PADDING]), np.uint8), np.cumsum(sizes)
     places = np.arange(len(steps))
     return Events(
-        data, kinds, ends - sizes, ends, places, position, int(lines[-1]), lines, None, found
+        data, kinds, ends - sizes, ends, places, position, int(lines[-1]), lines, None, mark_texts
     )
 
 
 def read_tokens(source: Source, _start: int, _end: int | None) -> Iterator[Batch]:
+    """Yield the sentences of a token table, which is always read whole."""
     assert source.layout is not None
 
     def stream() -> Iterator[Events]:
         steps, position = _steps(source), 0
-        while some := list(islice(steps, _EVENTS)):
-            yield _events(some, position)
-            position += len(some)
+        while block := list(islice(steps, _EVENTS)):
+            yield _events(block, position)
+            position += len(block)
 
     reasons = {
         BAD_LINE: f"{BAD_QUOTES}, or the line holds a zero byte or is over 256 MB long",

@@ -1,4 +1,9 @@
-"""Files with a token on each line: verticals and CoNLL-U."""
+"""Read files with one token on each line: verticals and CoNLL-U.
+
+A vertical has tab-separated columns such as word, tag and lemma, with optional XML-like markup
+between the tokens. `with_layout` finds the columns, `read_verticals` reads a range of the file, and
+`next_boundary` finds where a range can start.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -18,9 +23,8 @@ from aanspark.corpus.formats import marks, scanning
 from aanspark.corpus.formats.arcs import ID_COLUMN
 from aanspark.corpus.formats.assembling import Assembler, Events
 from aanspark.corpus.formats.columns import conllu_layout, global_columns, vertical_layout
-from aanspark.corpus.formats.fields import lexicon_of_lines
 from aanspark.corpus.formats.ids import IdReader
-from aanspark.corpus.formats.lexicon import FINAL, Lexicon, is_header
+from aanspark.corpus.formats.lexicon import FINAL, BatchLexicon, is_header, lexicon_of_lines
 from aanspark.corpus.formats.scanning import BREAK, CLOSE, FIRST_TOKEN, OPEN, TOKEN
 from aanspark.corpus.source import ArcColumns, Batch, Layout, Source
 from aanspark.language.sentences import MAX_SENTENCE_TOKENS
@@ -33,13 +37,14 @@ _DOCUMENT_LINE = re.compile(r"""(?im)^[ "]*+(?=<)(?=.*?</?(?:text|doc)[\s>]).*""
 _SENTENCE_MARKUP = re.compile(r"(?i)\s*<s(?: [^\t]*)?>\s*")
 
 
-def _events(source: Source, blocks: Iterable[lines.Block]) -> Iterator[Events]:
+def _events(source: Source, blocks: Iterable[lines.LineBlock]) -> Iterator[Events]:
+    """Scan each block, and yield its events."""
     layout = source.layout
     assert layout is not None
     encoding, lines_read, comment_lines = lines.block_encoding(source), 0, 0
-    with_ids = layout.ids and IdReader(layout.ids, encoding)
-    ids = layout.ids.columns if layout.ids else 0
-    columns, width = ids + layout.columns_used, ids + layout.width
+    id_reader = layout.ids and IdReader(layout.ids, encoding)
+    id_columns = layout.ids.columns if layout.ids else 0
+    columns, width = id_columns + layout.columns_used, id_columns + layout.width
     for block in blocks:
         data = np.frombuffer(block.data + PADDING, np.uint8)
         kinds, positions, starts, ends, comment_lines = scanning.scan_lines(
@@ -54,45 +59,56 @@ def _events(source: Source, blocks: Iterable[lines.Block]) -> Iterator[Events]:
         lines_read += len(kinds)
         marked = scanning.marked_lines(data, source.format == "conllu", kinds, positions)
         texts = [
-            (line, block.data[at : block.data.index(b"\n", at)].decode(encoding, "replace"))
-            for line, at in zip(marked.tolist(), positions[marked].tolist(), strict=True)
+            (
+                line,
+                block.data[position : block.data.index(b"\n", position)].decode(
+                    encoding, "replace"
+                ),
+            )
+            for line, position in zip(marked.tolist(), positions[marked].tolist(), strict=True)
         ]
         spans = starts, ends, positions
         events = Events(data, kinds, *spans, block.position, lines_read, None, block.fault, texts)
-        yield with_ids(events, block.data) if with_ids else events
+        yield id_reader(events, block.data) if id_reader else events
     if comment_lines:
         zero = np.zeros(1, np.int64)
         bad = np.array([scanning.BAD_COMMENT], np.int8)
         yield Events(
-            data, bad, zero, zero, zero, 0, lines_read, zero + lines_read if with_ids else None
+            data, bad, zero, zero, zero, 0, lines_read, zero + lines_read if id_reader else None
         )
 
 
 def _keeps_ids(layout: Layout) -> bool:
-    """Heads refer to CoNLL-U's first column, which is otherwise passed over."""
+    """Return whether CoNLL-U's id column must be kept, because the arcs refer to it."""
     return layout.arcs is not None and layout.arcs.index == ID_COLUMN
 
 
 def _with_ids(data: Bytes, kinds: np.ndarray, starts: Positions) -> Positions:
+    """Move the start of each token back over the tab and the digits of its id."""
     rows = np.flatnonzero(kinds <= FIRST_TOKEN)
     starts[rows] -= 1
-    while len(rows := rows[data[starts[rows] - 1] - ord("0") < 10]):  # Padding ends the data.
+    # The subtraction wraps, so only digits are below 10. At the start, index -1 reads padding.
+    while len(rows := rows[data[starts[rows] - 1] - ord("0") < 10]):
         starts[rows] -= 1
     return starts
 
 
-def _lexicon(source: Source, keys: pa.Array) -> Lexicon:
+def _lexicon(source: Source, keys: pa.Array) -> BatchLexicon:
+    """Parse the distinct token lines. If they include their id, every column is one further on."""
     layout = source.layout
     assert layout is not None
     if layout.arcs and _keeps_ids(layout):
         names = ("width", "word", "tag", "lemma", "fine_tag")
-        moved = {name: at + 1 for name in names if (at := getattr(layout, name)) is not None}
+        moved = {
+            name: column + 1 for name in names if (column := getattr(layout, name)) is not None
+        }
         arcs = ArcColumns(0, layout.arcs.head + 1, layout.arcs.relation + 1)
         layout = replace(layout, arcs=arcs, **moved)
     return lexicon_of_lines(keys, layout, lines.block_encoding(source))
 
 
 def read_verticals(source: Source, start: int, end: int | None) -> Iterator[Batch]:
+    """Yield the sentences between two byte positions, which must come from `next_boundary`."""
     assert source.layout is not None
     reasons = {
         scanning.BAD_ID: "a CoNLL-U line must start with a token's number and a tab, or with #",
@@ -111,9 +127,11 @@ def read_verticals(source: Source, start: int, end: int | None) -> Iterator[Batc
 
 
 def next_boundary(source: Source, position: int) -> int:
-    """The first line at or after a byte where reading can start afresh and get the same sentences.
+    """Return the start of the first line at or after `position` where reading can begin.
 
-    A full stop or a blank line is such a place only outside `<s>`, so the scan starts further back.
+    Reading from there gives the same sentences as reading the whole file. A full stop or a blank
+    line is such a place only outside `<s>`, so the scan starts further back to learn whether one is
+    open.
     """
     assert source.layout is not None
     if source.layout.outer_element:
@@ -121,35 +139,40 @@ def next_boundary(source: Source, position: int) -> int:
     if source.layout.ids and source.layout.ids.keys:
         return _next_id(source, position)
     start = max(position - LOOK_BACK_BYTES, 0)
-    opened = source.format == "conllu" or (start > 0 and source.layout.has_sentence_markup)
+    in_sentence_markup = source.format == "conllu" or (
+        start > 0 and source.layout.has_sentence_markup
+    )
     after_final, tokens, among_marks = False, 0, False
     for events in _events(source, lines.blocks_after(source, start)):
         kinds, places = events.kinds, events.positions + events.block_position
-        starts = np.isin(kinds, (FIRST_TOKEN, OPEN, CLOSE))
-        last_mark = np.maximum.accumulate(np.where(starts, np.arange(len(kinds)), -1))
-        inside = np.where(last_mark < 0, opened, kinds[last_mark] != CLOSE)
+        is_sentence_mark = np.isin(kinds, (FIRST_TOKEN, OPEN, CLOSE))
+        last_mark = np.maximum.accumulate(np.where(is_sentence_mark, np.arange(len(kinds)), -1))
+        inside = np.where(last_mark < 0, in_sentence_markup, kinds[last_mark] != CLOSE)
         final = np.zeros(len(kinds), bool)
         if not inside.all() and events.block_position + len(events.data) >= position:
             final = (kinds == TOKEN) & ~inside & _are_final(source, events)
-        fresh = starts | (~inside & (kinds == BREAK)) | np.append(after_final, final[:-1])
-        fresh &= (places >= position) & (kinds != scanning.BAD_COMMENT)
+        can_start = (
+            is_sentence_mark | (~inside & (kinds == BREAK)) | np.append(after_final, final[:-1])
+        )
+        can_start &= (places >= position) & (kinds != scanning.BAD_COMMENT)
         if source.format == "conllu":  # A document's comments stay together.
             is_mark = np.isin(np.arange(len(kinds)), [line for line, _ in events.marks])
             latest = np.where(is_mark | (kinds <= FIRST_TOKEN), np.arange(len(kinds)), -1)
             latest = np.maximum.accumulate(latest)
             waiting = np.where(latest < 0, among_marks, is_mark[latest])
-            fresh, among_marks = fresh & ~waiting, waiting[-1]
-        if fresh.any():
-            return int(places[fresh.argmax()])
+            can_start, among_marks = can_start & ~waiting, waiting[-1]
+        if can_start.any():
+            return int(places[can_start.argmax()])
         tokens += int(np.count_nonzero((kinds == TOKEN) & (places >= position)))
         if tokens > 2 * MAX_SENTENCE_TOKENS and not source.reading.skip_malformed:
             return int(places[-1])  # The part before holds too long a sentence, and will say so.
-        opened, after_final = inside[-1], final[-1]
+        in_sentence_markup, after_final = inside[-1], final[-1]
     return lines.END
 
 
 def _next_outer_element(source: Source, position: int) -> int:
-    """The documents inside one have its attributes, so it is not cut."""
+    """Return the start of the next outer element. Its documents inherit from it, so it is not
+    cut."""
     assert source.layout is not None
     for events in _events(source, lines.blocks_after(source, max(position - LOOK_BACK_BYTES, 0))):
         for line, text in events.marks:
@@ -160,7 +183,8 @@ def _next_outer_element(source: Source, position: int) -> int:
 
 
 def _next_id(source: Source, position: int) -> int:
-    """A text is known by its id's first line, so it is not cut."""
+    """Return the next position where the ids change. A text is not cut, as its first line opens
+    it."""
     assert source.layout is not None
     assert source.layout.ids is not None
     of_texts, first = source.layout.ids.of_texts, True
@@ -175,6 +199,7 @@ def _next_id(source: Source, position: int) -> int:
 
 
 def _are_final(source: Source, events: Events) -> np.ndarray:
+    """Return, for each event, whether it is a token that ends a sentence."""
     table = StringTable()
     ids = table.add_spans(events.data, events.starts, events.ends)
     # These bytes are unchecked, and any are valid Latin-1.
@@ -182,10 +207,11 @@ def _are_final(source: Source, events: Events) -> np.ndarray:
     return _lexicon(lenient, table.strings()).roles[ids] == FINAL
 
 
-def with_layout(source: Source, head: str, whole: bool) -> Source:
-    is_conllu, tokens = source.format == "conllu", token_lines(head, whole)
+def with_layout(source: Source, head: str, head_is_all: bool) -> Source:
+    """Add the `Layout` that the file's first lines show, or refuse a file that has no columns."""
+    is_conllu, tokens = source.format == "conllu", token_lines(head, head_is_all)
     word = _CONLLU_PLUS_WORD if global_columns(head) else _CONLLU_WORD
-    rows = [t for t in tokens if (word.match(t) if is_conllu else "\t" in t.strip())]
+    rows = [line for line in tokens if (word.match(line) if is_conllu else "\t" in line.strip())]
     if tokens and not rows:
         raise InputError(
             f"{source.file.location}: this is not a {source.format} file: no line has its "
@@ -203,6 +229,9 @@ def with_layout(source: Source, head: str, whole: bool) -> Source:
 
 
 def _title(head: str) -> str:
-    """Lines without columns above a header line. Without a header they may be damaged tokens."""
+    """Return the lines with no columns that stand above a header line.
+
+    Without a header there is no title, since such lines may be damaged tokens.
+    """
     title = _TITLE.match(head)
     return title[1] if title and is_header(title[2].replace('"', "").split("\t")) else ""

@@ -10,7 +10,7 @@ from aanspark.base.files.addresses import shown
 from aanspark.base.progress import say
 from aanspark.corpus.keys import MANY_FILES, probed, unprobed_keys
 from aanspark.corpus.listing import check_unchanged, list_files
-from aanspark.corpus.numbering import PlacedRun, number_documents
+from aanspark.corpus.numbering import PlacedSegment, number_documents
 from aanspark.corpus.raw_language import check_starts, check_whole
 from aanspark.corpus.source import EMPTY, Remarks
 from aanspark.corpus.tagged_language import check_tagged
@@ -84,15 +84,15 @@ def run(job: Job) -> dict[str, Any]:
     results = tokenize(
         job.cluster(), sources, root, earlier, partitions, lambda share: job.advance(0.97 * share)
     )
-    runs, rows, malformed, foreign = [], [], [], []
+    segments, rows, malformed, foreign = [], [], [], []
     remarks, tagged_tokens = Remarks(), 0
     lines: Counter[str] = Counter()
     for result in results:
         source, before = sources[result.piece.key], lines[result.piece.key]
         path = str(source.file.location)
-        runs += [PlacedRun(run, path, before) for run in result.runs]
+        segments += [PlacedSegment(segment, path, before) for segment in result.segments]
         origin = {"source": path, "format": source.format, "lines_before": before}
-        rows += [dict(run) | origin for run in result.runs if run.sentences]
+        rows += [dict(segment) | origin for segment in result.segments if segment.sentences]
         malformed += [
             {"source": path, "line": before + line, "reason": why} for line, why in result.malformed
         ]
@@ -101,7 +101,7 @@ def run(job: Job) -> dict[str, Any]:
             for line, whole in sorted(result.remarks.foreign)
         ]
         remarks.add(result.remarks)
-        tagged_tokens += 0 if source.is_raw else sum(run.tokens for run in result.runs)
+        tagged_tokens += 0 if source.is_raw else sum(segment.tokens for segment in result.segments)
         lines[result.piece.key] += result.lines
     check_unchanged([source.file for source in sources.values()])
     check_whole(language, remarks.language, tagged_tokens, foreign)
@@ -112,7 +112,7 @@ def run(job: Job) -> dict[str, Any]:
     job.output.write_table("malformed", malformed)
     job.output.write_table("foreign", foreign)
     facts = number_documents(
-        job.cluster(), root, runs, job.inputs.skip_copies, job.output,
+        job.cluster(), root, segments, job.inputs.skip_copies, job.output,
         lambda share: job.advance(0.97 + 0.03 * share),
     )  # fmt: skip
     if not facts["tokens"]:
