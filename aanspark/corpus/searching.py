@@ -114,6 +114,7 @@ class CorpusFile:
 
 
 def change_time(location: Location) -> int:
+    """Return a local file's change time (ctime) in nanoseconds, or 0 for a remote file."""
     return os.stat(location.path).st_ctime_ns if location.is_local else 0
 
 

@@ -73,8 +73,7 @@ class Segment(BaseModel):
 
 
 class ShardWriter:
-    """Collects batches in memory under one numbering of their types, and stores them when
-    closed."""
+    """Collects batches under one numbering of their types, and stores them when closed."""
 
     def __init__(self, root: Location, name: str) -> None:
         self.name = name
@@ -99,8 +98,7 @@ class ShardWriter:
         return Segment(shard=self.name, number=self._segments - 1, start=self.sentences)
 
     def add(self, batch: Batch, segment: Segment) -> None:
-        """Append a batch to the shard, and update the counts of `segment`, which must be the
-        last."""
+        """Append a batch to the shard, and add its counts to `segment`, the shard's last."""
         self._add_stretches(batch, segment)
         if len(batch.sentences):
             self._add_sentences(batch.sentences)

@@ -86,6 +86,7 @@ def _rules(classes: Mapping[Any, Any]) -> Rules:
 
 @cache
 def built_in() -> dict[str, Tagset]:
+    """Return the tagsets that ship with aanspark, by name."""
     text = resources.files("aanspark.corpus").joinpath("tagsets.toml").read_text("utf-8")
     return {
         name: Tagset(

@@ -43,8 +43,7 @@ class PieceRead(BaseModel):
 
 
 class Receipt(BaseModel):
-    """The record of a finished task. It is written last, when all the task's shards are
-    complete."""
+    """The record of a finished task. It is written last, after all the task's shards."""
 
     results: list[PieceRead]
 
@@ -63,15 +62,11 @@ def tokenize(
     """
     tasks = plan_tasks(sources, [result.piece for result in results], cluster.cores, partitions)
     work = [[(piece, sources[piece.key]) for piece in task] for task in tasks]
-    custom_language = next(
-        (
-            source.language
-            for source in sources.values()
-            if source.is_raw and source.language.tagger_file
-        ),
-        None,
-    )
-    model = cluster.broadcast(tagger_model(custom_language)) if custom_language else None
+    model = None
+    for source in sources.values():
+        if source.is_raw and source.language.tagger_file:
+            model = cluster.broadcast(tagger_model(source.language))
+            break
     for receipt in cluster.map(partial(_read_pieces, root, model), work, advance):
         results = results + receipt.results
     if model:

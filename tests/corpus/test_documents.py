@@ -171,7 +171,7 @@ def write_corpus(folder, layout, documents):
 
 
 def as_read(layout, sentences):
-    """Return sentences as lists of (form, lemma, class, whether it is tagged as a past participle)."""
+    """Return lists of (form, lemma, class, whether it is tagged as a past participle)."""
     if layout not in RAW:
         return [
             [(w, lemma.lower(), samples.TAGS[tag][0], tag == "VBN") for w, lemma, tag in tokens]

@@ -129,8 +129,10 @@ def _bnc_element(text: str) -> tuple[bool, Fields]:
 
 
 def conllu_marks(marks: list[DocumentMark], at_start: bool) -> Openings:
+    """Yield the documents that `# newdoc` comments start. This is a `ReadMarks`."""
     return _grouped(marks, at_start, _conllu_comment)
 
 
 def bnc_marks(marks: list[DocumentMark], at_start: bool) -> Openings:
+    """Yield the documents that `<bncDoc>` elements start. This is a `ReadMarks`."""
     return _grouped(marks, at_start, _bnc_element)

@@ -18,6 +18,7 @@ def commonest(tags: Counter[str]) -> str:
 
 
 def column_of(rows: Rows, number: int) -> list[str]:
+    """Return one column of the rows, with an empty string for each row that is too short."""
     return [row[number] if number < len(row) else "" for row in rows]
 
 
@@ -91,8 +92,8 @@ def _unknown_tagset(
 
     def capitals(column: int) -> int:
         values = column_of(rows, column)
-        known = max(_share(tagset, Counter(values)) for tagset in tagsets.built_in().values())
-        return sum(value[:2].isupper() for value in values) + round(known * len(values))
+        known_share = max(_share(tagset, Counter(values)) for tagset in tagsets.built_in().values())
+        return sum(value[:2].isupper() for value in values) + round(known_share * len(values))
 
     tags = Counter(filter(None, column_of(rows, max(columns, key=capitals))))
     nearest = max(choices, key=lambda tagset: _share(tagset, tags))

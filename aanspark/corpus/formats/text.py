@@ -29,6 +29,7 @@ def prepared(source: Source, head: str, head_is_all: bool) -> Source:
 
 
 def read_text(source: Source, start: int, end: int | None) -> Iterator[Batch]:
+    """Yield the tagged sentences in a byte range of a plain text file."""
     return tag_texts(source, _unless_foreign(source, start, end))
 
 
