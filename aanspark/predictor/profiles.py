@@ -45,8 +45,8 @@ def class_counts(counted: Frequencies) -> np.ndarray:
 
 
 def _as_modifier(counted: Frequencies) -> tuple[np.ndarray, np.ndarray]:
-    """Return two matrices of words by `PREDICTOR_KINDS`: each form's uses as a noun's only modifier, and each
-    lemma's uses among several modifiers.
+    """Return two matrices of words by `PREDICTOR_KINDS`: each form's uses as a noun's only
+    modifier, and each lemma's uses among several modifiers.
     """
     lone, mixed = counted.tables["lone_modifiers"], counted.tables["modifiers"]
     shape = len(counted.words), len(PREDICTOR_KINDS)
