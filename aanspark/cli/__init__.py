@@ -1,4 +1,12 @@
-"""The `aanspark` command."""
+"""The `aanspark` command, built with Typer. Start reading at `main`.
+
+Each module has a few related commands, and a function `register` that adds them to `app`. A command
+reads its options, calls an ordinary function of another package, and prints the result. `options`
+and `output` hold what the commands share.
+
+A command's docstring is its `--help`. Slow imports stand inside the commands, because every start
+of the program imports all of these modules.
+"""
 
 import os
 import sys
@@ -28,6 +36,7 @@ from aanspark.cli import (
 )
 from aanspark.cli.repeats import refuse_repeated_options
 
+# `aanspark --help` lists the commands under these headings.
 JOBS = {
     "Check your writing (needs no study)": ["order", "check"],
     "Make a study of a corpus": ["inspect", "run", "tagger", "gold"],
@@ -45,7 +54,10 @@ class _Commands(TyperGroup):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        """Typer groups commands only in its boxed help, which is slow to load and hard to pipe."""
+        """List the commands under the headings of `JOBS`.
+
+        Typer itself groups commands only in its boxed help, which is slow to load and hard to pipe.
+        """
         for job, names in JOBS.items():
             rows = [(f"{name:10}", self.commands[name].get_short_help_str(200)) for name in names]
             with formatter.section(job):
@@ -60,7 +72,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
-    pretty_exceptions_enable=False,  # They print local variables, which may hold credentials.
+    pretty_exceptions_enable=False,  # These print variables, which may hold credentials.
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for module in (run, inspect, order, phrases, vectors, compare, mirror, gold, export, tagger, wow):
@@ -79,17 +91,23 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Those that stand before the command."""
+    """Declare the options that stand before the name of a command."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, by default the one in `sys.argv`.
+
+    An error that is expected is printed without a traceback. The exit status is then 2 for bad
+    input or settings, and 1 for a run that failed.
+    """
     collect_seldom()
     try:
         app(arguments, prog_name="aanspark")
     except (InputError, RunError) as error:
         _stop(error)
     except OSError as error:
-        _stop(explain_os_error(error, "Standard output" if _drop_stuck_output() else None))
+        culprit = "Standard output" if _drop_stuck_output() else None
+        _stop(explain_os_error(error, culprit))
 
 
 def _drop_stuck_output() -> bool:

@@ -1,6 +1,6 @@
 """`aanspark compare`: word order by register, year or any other field."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -8,6 +8,9 @@ from typer import Argument, Option
 import aanspark
 from aanspark.cli.options import Force, ReportFolder
 from aanspark.cli.output import name_report, print_columns, print_line
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 def register(app: typer.Typer) -> None:
@@ -57,19 +60,36 @@ def compare(
 
     It shows how often and how freely each group of documents stacks adjectives.
     """
-    options: dict = {"by": by, "match": match, "bin": bin, "where": where or (), "kinds": kind}
-    found = aanspark.compare(*folders, **options, pattern=pattern, out=out, force=force)
-    names = ["group", "documents", "tokens", "phrases"]
-    names += [name for name in ("copies", "repeats") if any(found.groups[name].to_pylist())]
-    rows: list[list[object]] = [[*names, "stacks/million", "flexibility", "95% interval"]]
-    for group in found.groups.to_pylist():
-        low, high = group["flexibility_low"], group["flexibility_high"]
-        bounds = "too small to tell" if low is None else f"{low:.1%} to {high:.1%}"
-        flexibility = "" if group["flexibility"] is None else f"{group['flexibility']:11.1%}"
-        rate = None if group["rate"] is None else round(group["rate"])
-        bounds = bounds if group["documents"] else "only copies"
-        rows.append([*map(group.get, names), rate, flexibility, bounds])
-    print_columns(rows)
-    for note in found.notes:
+    comparison = aanspark.compare(
+        *folders,
+        by=by,
+        match=match,
+        bin=bin,
+        where=where or (),
+        kinds=kind,
+        pattern=pattern,
+        out=out,
+        force=force,
+    )
+    print_columns(_group_rows(comparison.groups))
+    for note in comparison.notes:
         print_line(note)
     name_report(out)
+
+
+def _group_rows(groups: "pa.Table") -> list[list[object]]:
+    """Return a heading and a row for each group. Copies and repeats are shown only if any exist."""
+    names = ["group", "documents", "tokens", "phrases"]
+    names += [name for name in ("copies", "repeats") if any(groups[name].to_pylist())]
+    rows: list[list[object]] = [[*names, "stacks/million", "flexibility", "95% interval"]]
+    for group in groups.to_pylist():
+        rate = None if group["rate"] is None else round(group["rate"])
+        flexibility = "" if group["flexibility"] is None else f"{group['flexibility']:11.1%}"
+        if not group["documents"]:
+            bounds = "only copies"
+        elif group["flexibility_low"] is None:
+            bounds = "too small to tell"
+        else:
+            bounds = f"{group['flexibility_low']:.1%} to {group['flexibility_high']:.1%}"
+        rows.append([*(group[name] for name in names), rate, flexibility, bounds])
+    return rows

@@ -44,13 +44,13 @@ def inspect(
     """
     from aanspark.corpus.inspecting import inspect_corpora
 
-    named = {
+    shortcuts = {
         "reading.format": format_name,
         "reading.encoding": encoding,
         "reading.language": language,
         "reading.tagger": tagger,
     }
-    settings = settings_from(corpus, config, changes, named, exclude)
+    settings = settings_from(corpus, config, changes, shortcuts, exclude)
     if not settings.corpora:
         raise InputError("Name a corpus, as in: aanspark inspect corpus.vert.gz")
     for line in inspect_corpora(settings, sentences, every_file):

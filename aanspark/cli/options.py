@@ -70,14 +70,20 @@ def settings_from(
     corpora: list[str] | None,
     config: list[str] | None,
     changes: list[str] | None,
-    named: dict[str, Any],
+    shortcuts: dict[str, Any],
     exclude: list[str] | None = None,
 ) -> "Settings":
-    """`named` has the options that stand for one setting each, under that setting's key."""
+    """Return the settings that a command's arguments and options give.
+
+    `config` has the files of `--config`, and `changes` the `KEY=VALUE` texts of `--set`.
+    `shortcuts` has the options that stand for one setting each, such as `--language`, under that
+    setting's key. Its value is None for an option that was not given.
+    """
     from aanspark.settings.loading import load_settings, parse_changes
 
-    named = named | {"corpora": [{"path": path} for path in corpora] if corpora else None}
-    given = {key: value for key, value in named.items() if value is not None}
+    given = {key: value for key, value in shortcuts.items() if value is not None}
+    if corpora:
+        given["corpora"] = [{"path": path} for path in corpora]
     changed = parse_changes(changes or [])
     for key, value in given.items():
         if key in changed and str(changed[key]) != str(value):
@@ -88,11 +94,16 @@ def settings_from(
 
 
 def text_of(words: list[str]) -> str | list[str]:
-    """A phrase may be quoted whole. Among several arguments, each is one lemma."""
+    """Return a command's WORD arguments as the study's methods take them.
+
+    A single argument may be a whole phrase in quotes. Of several arguments each is one lemma, even
+    if it holds a space.
+    """
     return words[0] if len(words) == 1 else words
 
 
 def open_folder(folder: str) -> "StudyFolder":
+    """Open a study's folder. The code that reads it is imported only when it is needed."""
     from aanspark.study.folder import StudyFolder
 
     return StudyFolder.open(folder)

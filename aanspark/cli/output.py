@@ -15,12 +15,12 @@ def print_json(value: Any) -> None:
 
 
 def print_line(text: str = "") -> None:
-    """Corpus text must not steer the terminal, so control characters are replaced."""
+    """Print a line with its control characters replaced, so no corpus can steer the terminal."""
     typer.echo("".join("�" if unicodedata.category(c) == "Cc" else c for c in text).rstrip())
 
 
 def print_columns(rows: Sequence[Sequence[object]]) -> None:
-    """Columns that hold numbers are set to the right."""
+    """Print rows as aligned columns. A column that holds a number is aligned to the right."""
     columns = []
     for column in zip(*rows, strict=True):
         cells = [_cell(value) for value in column]
@@ -32,10 +32,13 @@ def print_columns(rows: Sequence[Sequence[object]]) -> None:
 
 
 def name_report(out: str | None) -> None:
+    """Say where the report was written, or how to get one if `--out` was not given."""
     say(f"Wrote {out.rstrip('/')}/report.html" if out else "--out FOLDER adds a report and tables.")
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, int | float):
-        return f"{value:,}" if isinstance(value, int) else f"{value:z.3f}"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, float):
+        return f"{value:z.3f}"
     return "" if value is None else str(value)

@@ -1,8 +1,8 @@
-"""`aanspark phrase` and `examples`: what a study has of one phrase."""
+"""`aanspark phrase` and `examples`: the counts, measures and sentences of one phrase."""
 
 import math
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,30 +29,20 @@ def phrase(folder: Folder, words: Words, as_json: AsJson = False) -> None:
     Also each order's share, the order class or the filter that dropped it, and the measures.
     """
     study = aanspark.open_study(folder)
-    found = study.phrase(text_of(words))
+    result = study.phrase(text_of(words))
     if as_json:
-        print_json(asdict(found))
+        print_json(asdict(result))
         return
-    orders: list[list[object]] = [
-        [found.phrase, found.count, _spread(found.documents)],
-        [found.reverse, found.reverse_count, _spread(found.reverse_documents)],
-    ]
-    parts = [[part, count, ""] for part, count in found.parts.items()]
-    others = [[own.phrase, own.count, _spread(own.documents)] for own in found.arrangements]
-    gap = [["", "", ""]] * bool(others)
-    print_columns([*orders[: 2 if found.reverse else 1], *others, *gap, *parts])
+    print_columns(_counts(result))
     print_line()
-    for remark in _remarks(found, study.folder):
+    for remark in _remarks(result, study.folder):
         print_line(remark)
-    if found.share or found.pair_share:
+    if result.share or result.pair_share:
         print_line()
-        print_columns(_shares(found))
-    if found.measures:
-        names = list(dict.fromkeys(name for own in found.measures.values() for name in own))
-        names.sort(key=lambda name: name.startswith("delta"))
-        rows = [[model, *map(own.get, names)] for model, own in found.measures.items()]
+        print_columns(_shares(result))
+    if result.measures:
         print_line()
-        print_columns([["model", *names], *rows])
+        print_columns(_measures(result.measures))
 
 
 def examples(
@@ -63,87 +53,116 @@ def examples(
 ) -> None:
     """Show the sentences that hold a word or phrase."""
     study = aanspark.open_study(folder)
-    found = study.examples(text_of(words), limit)
-    others = [own for own in study.arrangements(text_of(words)) if own.count]
+    sentences = study.examples(text_of(words), limit)
+    arrangements = [other for other in study.arrangements(text_of(words)) if other.count]
     if as_json:
-        listed = {"arrangements": [asdict(own) for own in others]} if others else {}
-        print_json({"examples": [asdict(example) for example in found]} | listed)
+        result = {"examples": [asdict(example) for example in sentences]}
+        if arrangements:
+            result["arrangements"] = [asdict(other) for other in arrangements]
+        print_json(result)
         return
-    for example in found:
+    for example in sentences:
         text, start, end = example.text, example.start, example.end
         print_line(f"{text[:start]}[{text[start:end]}]{text[end:]}")
         print_line(f"    {example.source}, line {example.line}")
         if example.metadata:
-            print_line(f"    {_described(example.metadata)}")
-    if not found:
+            print_line(f"    {_metadata_line(example.metadata)}")
+    if not sentences:
         print_line("The corpus does not have this phrase.")
-    if others:
-        counts = ", ".join(f"{own.phrase} ({own.count:,})" for own in others)
+    if arrangements:
+        counts = ", ".join(f"{other.phrase} ({other.count:,})" for other in arrangements)
         print_line(f"With the noun elsewhere: {counts}.")
 
 
-def _spread(documents: int | None) -> str:
-    return f"in {documents:,} document{'s' * (documents != 1)}" if documents else ""
-
-
-def _shares(found: "Phrase") -> list[list[object]]:
-    rows: list[list[object]] = [["this order", "share", "95% interval", "texts", ""]]
-    place = "before" if found.pattern in (None, "aan") else "with"
-    for label, own in (
-        (f"{place} this noun", found.share),
-        (f"{place} any noun", found.pair_share),
-    ):
-        if own:
-            # Rounded outwards, so that a narrow interval does not pass for certainty.
-            low, high = math.floor(1000 * own.low) / 1000, math.ceil(1000 * own.high) / 1000
-            interval = f"{min(low, 0.999):.3f} to {max(high, 0.001):.3f}"
-            rows.append([label, own.share, interval, own.texts, own.verdict])
+def _counts(phrase: "Phrase") -> list[list[object]]:
+    """Return rows for the phrase, its reverse, its words with the noun elsewhere, and its parts."""
+    rows: list[list[object]] = [[phrase.phrase, phrase.count, _in_documents(phrase.documents)]]
+    if phrase.reverse:
+        rows.append([phrase.reverse, phrase.reverse_count, _in_documents(phrase.reverse_documents)])
+    for other in phrase.arrangements:
+        rows.append([other.phrase, other.count, _in_documents(other.documents)])
+    if phrase.arrangements:
+        rows.append(["", "", ""])
+    rows += [[part, count, ""] for part, count in phrase.parts.items()]
     return rows
 
 
-def _described(metadata: dict[str, object]) -> str:
-    """The short fields first, on one line."""
-    pairs = sorted((f"{name}: {value}" for name, value in metadata.items()), key=len)
-    return textwrap.shorten("; ".join(pairs), 160, placeholder=" ...")
+def _in_documents(documents: int | None) -> str:
+    if not documents:
+        return ""
+    return "in 1 document" if documents == 1 else f"in {documents:,} documents"
 
 
-def _remarks(found: "Phrase", study: "StudyFolder") -> Iterator[str]:
+def _shares(phrase: "Phrase") -> list[list[object]]:
+    """Return rows for the share of texts that use this order, with this noun and with any noun."""
+    rows: list[list[object]] = [["this order", "share", "95% interval", "texts", ""]]
+    place = "before" if phrase.pattern in (None, "aan") else "with"
+    for label, share in (
+        (f"{place} this noun", phrase.share),
+        (f"{place} any noun", phrase.pair_share),
+    ):
+        if share:
+            # Round outwards, so that a narrow interval does not pass for certainty.
+            low, high = math.floor(1000 * share.low) / 1000, math.ceil(1000 * share.high) / 1000
+            interval = f"{min(low, 0.999):.3f} to {max(high, 0.001):.3f}"
+            rows.append([label, share.share, interval, share.texts, share.verdict])
+    return rows
+
+
+def _measures(by_model: Mapping[str, Mapping[str, float | None]]) -> list[list[object]]:
+    """Return a row for each model, with a column for each measure. The cosines come first."""
+    names = list(dict.fromkeys(name for values in by_model.values() for name in values))
+    names.sort(key=lambda name: name.startswith("delta"))
+    rows: list[list[object]] = [["model", *names]]
+    for model, values in by_model.items():
+        rows.append([model, *(values.get(name) for name in names)])
+    return rows
+
+
+def _metadata_line(metadata: dict[str, object]) -> str:
+    """Return a document's fields on one line, shortest first, so that few are cut off."""
+    fields = sorted((f"{name}: {value}" for name, value in metadata.items()), key=len)
+    return textwrap.shorten("; ".join(fields), 160, placeholder=" ...")
+
+
+def _remarks(phrase: "Phrase", study: "StudyFolder") -> Iterator[str]:
+    """Yield sentences on what the study did with the phrase, and on what the study lacks."""
     from aanspark.settings.shapes import PHRASE_KINDS
 
     stack = study.settings.stack
-    if found.filter:
-        yield f"Dropped by the filter {found.filter}, which asks: {found.filter_description}."
-    elif not found.count:
+    # A strict phrase is one that the table of its pattern counts.
+    is_plain_phrase = phrase.strict and phrase.pattern in PHRASE_KINDS
+    if phrase.filter:
+        yield f"Dropped by the filter {phrase.filter}, which asks: {phrase.filter_description}."
+    elif not phrase.count:
         yield "The corpus does not have this phrase."
-    elif found.order_class:
-        remark = f" Left out of the tests, because {found.not_compared}." * bool(found.not_compared)
-        yield f"Kept as {found.order_class}. Distinct sentences: {found.sentences:,}.{remark}"
-    elif found.strict and found.pattern in (stack.pair, stack.name):
-        judged = study.has("cooccurrence")
+    elif phrase.order_class:
+        remark = f"Kept as {phrase.order_class}. Distinct sentences: {phrase.sentences:,}."
+        if phrase.not_compared:
+            remark += f" Left out of the tests, because {phrase.not_compared}."
+        yield remark
+    elif phrase.strict and phrase.pattern in (stack.pair, stack.name):
+        if study.has("cooccurrence"):
+            yield "Kept: it trains the composition models."
+        else:
+            yield "Not judged before the stage cooccurrence."
+    elif phrase.pattern and is_plain_phrase:
         yield (
-            "Kept: it trains the composition models."
-            if judged
-            else "Not judged before the stage cooccurrence."
-        )
-    elif found.strict and found.pattern in PHRASE_KINDS:
-        yield (
-            f"An {found.pattern.upper()}. This study trains on {stack.pair.upper()}s, and gives "
+            f"An {phrase.pattern.upper()}. This study trains on {stack.pair.upper()}s, and gives "
             f"order classes to {stack.name.upper()}s."
         )
-    if found.bracketing:
-        yield str(found.bracketing)
-    if found.kinds and not (found.strict and found.pattern in PHRASE_KINDS):
-        beyond = " It is wider than that pattern's table, and gets no order class." * (
-            not found.strict
-        )
-        yield f"Pattern {found.pattern}, with {' + '.join(found.kinds)}.{beyond}"
-    if found.uses is not None and (found.uses, found.reverse_uses) != (
-        found.count,
-        found.reverse_count,
-    ):
+    if phrase.bracketing:
+        yield str(phrase.bracketing)
+    if phrase.kinds and not is_plain_phrase:
+        remark = f"Pattern {phrase.pattern}, with {' + '.join(phrase.kinds)}."
+        if not phrase.strict:
+            remark += " It is wider than that pattern's table, and gets no order class."
+        yield remark
+    all_uses = phrase.uses, phrase.reverse_uses
+    if phrase.uses is not None and all_uses != (phrase.count, phrase.reverse_count):
         yield (
-            f"With the uses in which a word is tagged otherwise: {found.uses:,} in this order, and "
-            f"{found.reverse_uses:,} reversed."
+            f"With the uses in which a word is tagged otherwise: {phrase.uses:,} in this order, "
+            f"and {phrase.reverse_uses:,} reversed."
         )
     if not study.has_table("documents"):
         yield f"This study has no record of documents; {study.how_to_rerun()}."

@@ -1,4 +1,4 @@
-"""The refusal of an option that is given two values, of which Typer would keep only the last."""
+"""Refuse an option that is given two values. Typer would silently keep only the last."""
 
 from copy import copy
 from typing import Any
@@ -36,9 +36,8 @@ def refuse_repeated_options(command: Any, arguments: list[str], parent: Any) -> 
 
 
 def _conflict(option: Any, values: list[Any]) -> str:
-    from aanspark.base.files.addresses import (
-        shown,  # Importing Arrow would slow every command's start.
-    )
+    # This module imports Arrow, which would slow every command's start.
+    from aanspark.base.files.addresses import shown
 
     if option.is_flag:
         return f"{option.opts[0]} and {option.secondary_opts[0]} are both given. Remove one."

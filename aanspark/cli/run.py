@@ -62,7 +62,7 @@ def run(
     """
     from aanspark.pipeline.planning import run_study
 
-    named = {
+    shortcuts = {
         "reading.format": format_name,
         "reading.encoding": encoding,
         "reading.language": language,
@@ -70,6 +70,6 @@ def run(
         "reading.sample": sample,
         "spark.master": master,
     }
-    settings = settings_from(corpus, config, changes, named, exclude)
+    settings = settings_from(corpus, config, changes, shortcuts, exclude)
     study = run_study(settings, out, until=until, redo=redo, force=force)
     typer.echo(study.file("report", "report.html") if study.has("report") else study.root)

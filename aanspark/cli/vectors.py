@@ -47,13 +47,13 @@ def neighbours(
     """Show what lies nearest to a word or phrase."""
     study = aanspark.open_study(folder)
     query = study.resolve(text_of(words), model)
-    found = study.neighbours(query, limit, measure=measure, kinds=kind or None)
+    nearest = study.neighbours(query, limit, measure=measure, kinds=kind or None)
     if as_json:
-        listed = [asdict(neighbour) for neighbour in found]
-        print_json({"query": _named(query), "measure": measure.lower(), "neighbours": listed})
+        listed = [asdict(neighbour) for neighbour in nearest]
+        print_json({"query": _as_json(query), "measure": measure.lower(), "neighbours": listed})
         return
     print_line(_label(query))
-    print_columns([[near.similarity, near.item, near.kind] for near in found])
+    print_columns([[row.similarity, row.item, row.kind] for row in nearest])
 
 
 def similarity(
@@ -69,16 +69,19 @@ def similarity(
     items = study.resolve(one, model), study.resolve(other, model)
     value = study.similarity(*items, measure=measure)
     if as_json:
-        named = [_named(item) for item in items]
+        named = [_as_json(item) for item in items]
         print_json({"items": named, "measure": measure.lower(), "similarity": value})
     else:
         print_columns([[value, " and ".join(map(_label, items))]])
 
 
-def _named(item: "Resolved") -> dict[str, str]:
+def _as_json(item: "Resolved") -> dict[str, str]:
     return {"item": item.item, "kind": item.kind, "model": item.model}
 
 
 def _label(item: "Resolved") -> str:
+    """Name a word or phrase, and say where its vector comes from."""
     origin = "from the corpus" if item.model == "corp" else f"composed by {item.model}"
-    return f"{item.item} ({item.kind}, {origin}{'' if item.vector.any() else ': an empty vector'})"
+    if not item.vector.any():
+        origin += ": an empty vector"
+    return f"{item.item} ({item.kind}, {origin})"
