@@ -1,4 +1,4 @@
-"""A study's tables as CSV, with every digit, and as LaTeX, as the report shows them."""
+"""Export a study's tables as CSV with every digit, and as LaTeX in the report's layout."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,7 +14,7 @@ from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 
 _ROWS_AT_ONCE = 100_000
-_LATEX = str.maketrans(
+_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "–": "--", "*": "$^{*}$"}
@@ -24,8 +24,13 @@ _LATEX = str.maketrans(
 def export_tables(
     study: StudyFolder, where: Where, names: Sequence[str] | None = None, *, force: bool = False
 ) -> list[Location]:
-    """By default, those of the report and all others that the analysis wrote."""
+    """Write the tables called `names` into a folder, and return the files.
+
+    Each is written as CSV, and also as LaTeX if the report shows it. By default the tables are
+    those that the report shows and all others that the stage `analysis` wrote.
+    """
     folder = Location.of(where)
+    # If the default tables are wanted, this refuses a study that has no analysis.
     shown = result_tables(study) if not names or study.has("analysis") else {}
     results = [name for name, table in TABLES.items() if table.stage == "analysis"]
     if study.has("analysis"):
@@ -38,7 +43,7 @@ def export_tables(
         if name not in TABLES and not study.has_table(name):
             raise InputError(f"No table is called {name!r}. There are: {', '.join(study.tables)}.")
         study.parts(name)  # Refuses a table that the study lacks, before any file is written.
-        contents[f"{name}.csv"] = _csv(study, name)
+        contents[f"{name}.csv"] = _csv_blocks(study, name)
         if name in shown and shown[name].lines:
             contents[f"{name}.tex"] = iter([latex(shown[name], name).encode()])
     with drafting(folder, list(contents), force=force, inputs=study.own_files()) as draft:
@@ -48,7 +53,7 @@ def export_tables(
 
 
 def latex(table: Display, name: str) -> str:
-    """A `table` environment. It needs the packages booktabs and graphicx."""
+    """Return a LaTeX `table` environment. It needs the packages booktabs and graphicx."""
     width, group = len(table.headings), ""
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}",
@@ -57,31 +62,35 @@ def latex(table: Display, name: str) -> str:
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{l{'r' * (width - 1)}}}",
         r"\toprule",
-        _row(table.headings),
+        _latex_row(table.headings),
         r"\midrule",
     ]
     for line in table.lines:
         if line.group != group:
             group = line.group
-            lines.append(rf"\multicolumn{{{width}}}{{l}}{{\emph{{{group.translate(_LATEX)}}}}} \\")
-        lines.append(_row([line.label, *line.cells]))
-    starred = any(cell.endswith("*") for line in table.lines for cell in line.cells)
-    key = ["* Significant, allowing for shared words, after Bonferroni's correction."] * starred
-    caption = " ".join([f"{table.title}.", *key, *table.notes]).translate(_LATEX)
+            subheading = group.translate(_ESCAPES)
+            lines.append(rf"\multicolumn{{{width}}}{{l}}{{\emph{{{subheading}}}}} \\")
+        lines.append(_latex_row([line.label, *line.cells]))
+    sentences = [f"{table.title}."]
+    if any(cell.endswith("*") for line in table.lines for cell in line.cells):
+        sentences.append("* Significant, allowing for shared words, after Bonferroni's correction.")
+    caption = " ".join(sentences + table.notes).translate(_ESCAPES)
     lines += [r"\bottomrule", r"\end{tabular}}", rf"\caption{{{caption}}}"]
     return "\n".join([*lines, rf"\label{{tab:{name.replace('_', '-')}}}", r"\end{table}", ""])
 
 
-def _row(cells: Sequence[str]) -> str:
-    return " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\"
+def _latex_row(cells: Sequence[str]) -> str:
+    return " & ".join(cell.translate(_ESCAPES) for cell in cells) + r" \\"
 
 
-def _csv(study: StudyFolder, name: str) -> Iterator[bytes]:
+def _csv_blocks(study: StudyFolder, name: str) -> Iterator[bytes]:
+    """Yield a table as CSV: first its header line, and then its rows in blocks."""
     header = study.schema(name).names
-    heading = format_sheet(header, [])
-    yield heading.encode()
-    paths, our_columns = corpus_paths(study), TABLES[name].schema.names if name in TABLES else []
+    header_line = format_sheet(header, [])
+    yield header_line.encode()
+    paths = corpus_paths(study)
+    our_columns = TABLES[name].schema.names if name in TABLES else []
     for group in study.row_groups(name):
         for batch in with_short_paths(group, paths, our_columns).to_batches(_ROWS_AT_ONCE):
             rows = zip(*(column.to_pylist() for column in batch.columns), strict=True)
-            yield format_sheet(header, rows).removeprefix(heading).encode()
+            yield format_sheet(header, rows).removeprefix(header_line).encode()

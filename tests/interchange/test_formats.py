@@ -1,3 +1,6 @@
+"""DISSECT's files, and what `aanspark export` writes."""
+
+import doctest
 import gzip
 import json
 import re
@@ -13,14 +16,22 @@ from hypothesis.extra.numpy import arrays
 
 from aanspark import InputError, open_study
 from aanspark.base.files.sheets import read_sheet
-from aanspark.interchange import streams
+from aanspark.interchange import dissect, streams, studies
 from aanspark.interchange.dissect import Matrix, read_matrix, write_matrix
 from tests.api.studies import FORMULA, command
 
 
 @pytest.fixture
 def oracle(reference_data):
+    """Return the files that DISSECT itself wrote, and the matrices that it read."""
     return json.loads((reference_data / "dissect/dissect_oracle.json").read_text())["text_formats"]
+
+
+@pytest.mark.parametrize("module", [dissect, streams, studies])
+def test_the_examples_in_docstrings_run(module):
+    failed, attempted = doctest.testmod(module)
+    assert attempted
+    assert not failed
 
 
 def test_writing_matches_dissect(oracle, tmp_path):
@@ -35,9 +46,9 @@ def test_reading_matches_dissect(oracle, tmp_path):
         for key, suffix in (("data", case["format"]), ("rows", "rows"), ("cols", "cols")):
             if case[f"{key}_file"] is not None:
                 (tmp_path / f"{number}.{suffix}").write_text(case[f"{key}_file"])
-        found = read_matrix(tmp_path / f"{number}.{case['format']}")
-        assert (found.rows, found.columns) == (case["rows"], case["columns"])
-        assert found.dense().tolist() == case["matrix"]
+        read = read_matrix(tmp_path / f"{number}.{case['format']}")
+        assert (read.rows, read.columns) == (case["rows"], case["columns"])
+        assert read.dense().tolist() == case["matrix"]
 
 
 @given(arrays(st.sampled_from(["f4", "f8"]), (3, 2), elements=st.floats(-1e6, 1e6, width=32)))
@@ -47,9 +58,9 @@ def test_matrices_come_back_across_blocks(tmp_path, monkeypatch, values):
     matrix = Matrix(["é-n", '"', "#"], ["1", "nan"], values)
     for name, tolerance in (("x.dm", 0), ("X.DM.gz", 0), ("x.sm", 1e-6)):
         write_matrix(tmp_path / name, matrix, force=True)
-        found = read_matrix(tmp_path / name)
-        assert (found.rows, found.columns) == (matrix.rows, matrix.columns)
-        assert np.abs(found.dense().astype(values.dtype) - values).max() <= tolerance
+        read = read_matrix(tmp_path / name)
+        assert (read.rows, read.columns) == (matrix.rows, matrix.columns)
+        assert np.abs(read.dense().astype(values.dtype) - values).max() <= tolerance
 
 
 def test_labels_select_and_order(tmp_path):
@@ -84,6 +95,7 @@ def test_a_bad_matrix_is_refused(tmp_path, name, content, message):
 
 
 def lemmas(label):
+    """Turn an exported label back into the vocabulary's item."""
     return " ".join(unquote(word[:-2]) for word in label.split("_"))
 
 
