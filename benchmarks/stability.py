@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 from aanspark.pipeline.job import Job
 from aanspark.replication.comparisons import NMF_LEEWAY
 from aanspark.report.study.findings import Tables, examples_per_adjective, findings
-from aanspark.report.study.results import result_rows
+from aanspark.report.study.result_tables import result_rows
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
 from aanspark.study.output import StageOutput

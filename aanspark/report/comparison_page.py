@@ -1,4 +1,4 @@
-"""The report of a comparison."""
+"""The page that `aanspark compare` writes, on word order in several groups of documents."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -14,64 +14,94 @@ from aanspark.variation.comparing.grouping import Question, Sample
 from aanspark.variation.comparing.pairs import MOST_QUOTED
 
 _COLOURS = [ACCENT, ORANGE, GREEN, PURPLE, SOFT]
+_LONGEST_LABEL = 40
 
 
-def comparison_page(found: Comparison, question: Question, sample: Sample, lang: str) -> str:
-    groups = found.groups.to_pylist()
-    differing = list(filter(is_significant, groups))
-    pairs: dict[frozenset, Row] = defaultdict(lambda: {"rows": [], "sentences": []})
-    for key, table in (("rows", found.pairs), ("sentences", found.sentences)):
-        for row in table.to_pylist():
-            pairs[frozenset([row["first"], row["second"]])][key].append(row)
-    noted = defaultdict(list)
+def comparison_page(comparison: Comparison, question: Question, sample: Sample, lang: str) -> str:
+    """Return the HTML of a comparison's report. `lang` is the corpus's `language_tag`."""
+    groups = comparison.groups.to_pylist()
+    significant = [group for group in groups if is_significant(group)]
+    pairs = _differing_pairs(comparison)
+    groups_by_note = defaultdict(list)
     for group in groups:
-        noted[group["note"]].append(group["group"])
+        if group["note"]:
+            groups_by_note[group["note"]].append(group["group"])
     return render(
         "comparison.html",
         question=question,
         lang=lang,
-        found=found,
+        comparison=comparison,
         groups=groups,
         studies=list(dict.fromkeys(group["study"] for group in groups)),
         tested=[group for group in groups if group["p"] is not None],
-        freer=[group["group"] for group in differing if group["difference"] > 0],
-        stricter=[group["group"] for group in differing if group["difference"] < 0],
-        noted={note: labels for note, labels in noted.items() if note},
-        tables=_displays(groups),
-        plots=_plots(groups, question.by or "", sample.scale),
-        pairs=[*map(quoted_pair, list(pairs.values())[:MOST_QUOTED])],
+        freer=[group["group"] for group in significant if group["difference"] > 0],
+        stricter=[group["group"] for group in significant if group["difference"] < 0],
+        groups_by_note=groups_by_note,
+        tables=_tables(groups),
+        plots=_trend_plots(groups, question.by or "", sample.scale),
+        pairs=[quoted_pair(pair) for pair in pairs[:MOST_QUOTED]],
         differing=len(pairs),
-        reversals=sum(pair["rows"][0]["reversed"] for pair in pairs.values()),
+        reversals=sum(pair["rows"][0]["reversed"] for pair in pairs),
     )
 
 
+def _differing_pairs(comparison: Comparison) -> list[Row]:
+    """Return the `rows` of counts and the `sentences` of each pair whose order differs by group."""
+    pairs: dict[frozenset, Row] = defaultdict(lambda: {"rows": [], "sentences": []})
+    for key, table in (("rows", comparison.pairs), ("sentences", comparison.sentences)):
+        for row in table.to_pylist():
+            pairs[frozenset([row["first"], row["second"]])][key].append(row)
+    return list(pairs.values())
+
+
 def quoted_pair(pair: Row) -> Row:
-    """A sentence is left out only if it is like another of its group."""
-    groups = defaultdict(list)
+    """Shorten a pair's `sentences`, and count as `alike` those that are left out.
+
+    A sentence is left out only if it is like an earlier one from the same group.
+    """
+    sentences_by_group = defaultdict(list)
     for row in pair["sentences"]:
-        groups[row["group"]].append(row)
-    shown = [row for own in groups.values() for row in quotations(own)]
+        sentences_by_group[row["group"]].append(row)
+    shown = []
+    for sentences in sentences_by_group.values():
+        shown += quotations(sentences)
     return pair | {"sentences": shown, "alike": len(pair["sentences"]) - len(shown)}
 
 
-def _line(group: Row, name: str, times: float, places: int, *more: str, solid: bool = True) -> Line:
-    figures, mark = estimate(group, name, times, places, "too small to tell")
-    label = group["group"] if len(group["group"]) <= 40 else group["group"][:39] + "…"
-    return Line(label, [*figures, *more], replace(mark, solid=solid))
+def _label(group: Row) -> str:
+    name = group["group"]
+    return name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
 
 
-def _displays(groups: list[Row]) -> dict[str, Display]:
+def _estimate_line(
+    group: Row, column: str, more_cells: list[str], *, scale: float, places: int, solid: bool = True
+) -> Line:
+    """Return a group's line with the `estimate` of one column, followed by `more_cells`."""
+    cells, mark = estimate(group, column, scale, places, "too small to tell")
+    return Line(_label(group), cells + more_cells, replace(mark, solid=solid))
+
+
+def _tables(groups: list[Row]) -> dict[str, Display]:
+    """Return the page's four tables, which each have a line for every group."""
     plain, shared, rates, left_out = [], [], [], []
-    for g in groups:
-        heaviest = g["heaviest_pair"] and f"{g['heaviest_pair']} ({g['heaviest_weight']:.0%})"
-        plain.append(_line(g, "flexibility", 100, 2, whole(g["phrases"]), heaviest or MISSING))
-        sides = (g["shared_flexibility"], g["others_flexibility"])
-        cells = [fixed(side and 100 * side) for side in sides]
-        cells += [whole(g["shared_pairs"]), p_value(g["p_adjusted"])]
-        shared.append(_line(g, "difference", 100, 2, *cells, solid=is_significant(g)))
-        rates.append(_line(g, "rate", 1, 0, whole(g["documents"]), whole(g["tokens"])))
-        counts = [whole(g[name]) for name in ("documents", "copies", "phrases", "repeats")]
-        left_out.append(Line(rates[-1].label, counts))
+    for group in groups:
+        heaviest = MISSING
+        if group["heaviest_pair"]:
+            heaviest = f"{group['heaviest_pair']} ({group['heaviest_weight']:.0%})"
+        cells = [whole(group["phrases"]), heaviest]
+        plain.append(_estimate_line(group, "flexibility", cells, scale=100, places=2))
+
+        shares = group["shared_flexibility"], group["others_flexibility"]
+        cells = [MISSING if share is None else fixed(100 * share) for share in shares]
+        cells += [whole(group["shared_pairs"]), p_value(group["p_adjusted"])]
+        solid = is_significant(group)
+        shared.append(_estimate_line(group, "difference", cells, scale=100, places=2, solid=solid))
+
+        cells = [whole(group["documents"]), whole(group["tokens"])]
+        rates.append(_estimate_line(group, "rate", cells, scale=1, places=0))
+
+        cells = [whole(group[name]) for name in ("documents", "copies", "phrases", "repeats")]
+        left_out.append(Line(_label(group), cells))
     bounds = "95% interval"
     return {
         "shared": Display(
@@ -100,34 +130,45 @@ def _displays(groups: list[Row]) -> dict[str, Display]:
     }
 
 
-def _plots(groups: list[Row], by: str, scale: str) -> list[Markup]:
-    """One figure each, so that they can stand under each other on a narrow screen."""
+def _trend_plots(groups: list[Row], field: str, field_kind: str) -> list[Markup]:
+    """Plot each estimate against the `field` that made the groups, if it is a date or a number.
+
+    A group stands at the `mean` of its documents' values. Each estimate gets a figure of its own,
+    so that the figures can stand under each other on a narrow screen.
+    """
     placed = [group for group in groups if group["mean"] is not None]
     if len({group["start"] for group in placed}) < 2:
         return []
     from matplotlib.ticker import MaxNLocator
 
-    studies, plots = list(dict.fromkeys(group["study"] for group in placed)), []
-    for name, times, title in (
+    studies = list(dict.fromkeys(group["study"] for group in placed))
+    is_date = field_kind == "date"
+    plots = []
+    for column, scale, title in (
         ("flexibility", 100, "Flexibility, %"),
         ("difference", 100, "Freer on shared pairs, points"),
         ("rate", 1, "Stacks per million tokens"),
     ):
-        if all(group[f"{name}_low"] is None for group in placed):
+        with_interval = [group for group in placed if group[f"{column}_low"] is not None]
+        if not with_interval:
             continue
-        (figure, axes), lines = small_plot(title, 2.8), []
+        figure, axes = small_plot(title, 2.8)
+        lines = []
         for number, study in enumerate(studies):
-            own = [g for g in placed if g["study"] == study and g[f"{name}_low"] is not None]
-            x, colour = [g["mean"] for g in own], _COLOURS[number % len(_COLOURS)]
-            y, low, high = ([times * g[name + end] for g in own] for end in ("", "_low", "_high"))
+            points = [group for group in with_interval if group["study"] == study]
+            colour = _COLOURS[number % len(_COLOURS)]
+            x = [group["mean"] for group in points]
+            y = [scale * group[column] for group in points]
+            low = [scale * group[f"{column}_low"] for group in points]
+            high = [scale * group[f"{column}_high"] for group in points]
             lines += axes.plot(x, y, "o-", color=colour, markersize=4, linewidth=1)
             axes.vlines(x, low, high, color=colour, linewidth=1)
         # All the plots span the same groups, whichever each leaves out.
         axes.update_datalim([(group["mean"], 0) for group in placed])
         axes.autoscale_view()
         axes.axhline(0, color=EDGE, linewidth=0.8)
-        axes.set_xlabel("year" if scale == "date" else by, parse_math=False)
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=scale == "date", steps=[1, 2, 5, 10]))
+        axes.set_xlabel("year" if is_date else field, parse_math=False)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=is_date, steps=[1, 2, 5, 10]))
         axes.ticklabel_format(useOffset=False, style="plain")
         if len(studies) > 1:
             for label in axes.legend(lines, studies, frameon=False).get_texts():

@@ -1,4 +1,4 @@
-"""What every offline HTML page shares: templates that extend `base.html`, and inline figures."""
+"""What every page shares: filling in templates, and embedding data and figures."""
 
 import io
 import re
@@ -19,13 +19,20 @@ if TYPE_CHECKING:
 
 ACCENT, PALE, ORANGE, GREEN, PURPLE = "#1f5fa8", "#6494cb", "#b54f14", "#17663f", "#7a3e9d"
 SOFT, EDGE = "#5b6575", "#848d9a"
-_VARIABLES = {
-    **{ACCENT: "accent", PALE: "pale", ORANGE: "orange", GREEN: "green", PURPLE: "purple"},
-    **{SOFT: "soft", EDGE: "edge", "#000000": "ink", "#ffffff": "page"},
+_CSS_VARIABLES = {
+    ACCENT: "accent",
+    PALE: "pale",
+    ORANGE: "orange",
+    GREEN: "green",
+    PURPLE: "purple",
+    SOFT: "soft",
+    EDGE: "edge",
+    "#000000": "ink",
+    "#ffffff": "page",
 }
 """The colours that a plot may use, and their names in `base.css`."""
-_PAINT = re.compile(r"(?:(?<=fill: )|(?<=stroke: ))#[0-9a-f]{6}(?=[^<>]*>)")
-"""Within a tag, so that no label's text changes."""
+_SVG_COLOUR = re.compile(r"(?:(?<=fill: )|(?<=stroke: ))#[0-9a-f]{6}(?=[^<>]*>)")
+"""Matches a fill or stroke colour. It must be inside a tag, so that no label's text is changed."""
 
 
 def render(template: str, **values: Any) -> str:
@@ -37,7 +44,7 @@ def render(template: str, **values: Any) -> str:
 
 
 def fragment(template: str, **values: Any) -> Markup:
-    """A section of a study's report."""
+    """Render a template as `Markup`, which another template includes without escaping it."""
     return Markup(render(template, **values))
 
 
@@ -48,18 +55,22 @@ def _environment() -> Environment:
 
 
 def language_tag(*studies: "StudyFolder") -> str:
-    """For `lang`, around the corpus's words. It is empty, or unknown, for a user's language."""
-    code, *others = {study.settings.reading.language for study in studies}
-    return "" if others or not code.isalpha() else code
+    """Return the value for the HTML attribute `lang` around words from these studies' corpora.
+
+    It is empty, which means unknown, if the studies differ in language or have a user's own.
+    """
+    language, *other_languages = {study.settings.reading.language for study in studies}
+    is_code = language.isalpha()  # A user's language is named by a path.
+    return language if is_code and not other_languages else ""
 
 
 def embedded(data: Any) -> Markup:
-    """JSON that is safe inside a `script` element, whatever text it holds."""
+    """Return data as JSON that is safe inside a `script` element, whatever text it holds."""
     return htmlsafe_json_dumps(data, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
 
 
 def small_plot(title: str, height: float) -> tuple["Figure", "Axes"]:
-    """So narrow that a phone does not shrink its text. The height is in inches."""
+    """Start a figure so narrow that a phone does not shrink its text. `height` is in inches."""
     from matplotlib.figure import Figure
 
     figure = Figure((4.2, height))
@@ -70,16 +81,21 @@ def small_plot(title: str, height: float) -> tuple["Figure", "Axes"]:
 
 
 def svg(figure: "Figure") -> Markup:
-    """A figure as an element of the page, the same on every run, in the reader's light or dark."""
+    """Return a figure as an `svg` element. The same figure always gives the same bytes.
+
+    Its colours become CSS variables, so that it follows the reader's light or dark mode.
+    """
     import matplotlib
 
     text = io.StringIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "aanspark"}):
-        blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        figure.savefig(text, format="svg", bbox_inches="tight", transparent=True, metadata=blank)
+        no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        figure.savefig(
+            text, format="svg", bbox_inches="tight", transparent=True, metadata=no_metadata
+        )
     element = text.getvalue()[text.getvalue().index("<svg") :]
-    return Markup(_PAINT.sub(lambda paint: _variable(paint[0]), element))
+    return Markup(_SVG_COLOUR.sub(lambda match: _css_variable(match[0]), element))
 
 
-def _variable(colour: str) -> str:
-    return f"var(--{_VARIABLES[colour]})" if colour in _VARIABLES else colour
+def _css_variable(colour: str) -> str:
+    return f"var(--{_CSS_VARIABLES[colour]})" if colour in _CSS_VARIABLES else colour

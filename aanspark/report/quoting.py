@@ -1,33 +1,69 @@
-"""Example sentences, as pages quote them."""
+"""Shorten example sentences, and the metadata of their documents, for a page to quote."""
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from aanspark.base.wording import Row
 
-_CONTEXT = 70
-"""Characters of a sentence on each side of its phrase."""
+_CONTEXT_CHARACTERS = 70
+"""A quotation keeps at most this much of its sentence on each side of the phrase."""
 _ALIKE = 0.55
-"""With this share of their other words in common, two quotations say the same."""
+"""Two quotations say the same if the Dice coefficient of their other words is at least this."""
 _WORD = re.compile(r"[^\W\d_]+")
+_LONGEST_FIELD, _LONGEST_LINE = 50, 120
+_LOCAL_FOLDERS = re.compile(r"^(?:file:|~|\.\.?|[A-Za-z]:)?[/\\].*[/\\]", re.S)
+"""Matches the folders of a local path. They are private, and pages are passed on."""
 
 
 def quotations(examples: Iterable[Row]) -> list[Row]:
-    """Examples of one phrase, cut to `before`, `words` and `after`, less any like an earlier one.
+    """Shorten the examples of one phrase, and leave out any that is like an earlier one.
 
     Distinct sentences often differ only in a date, a comma or a part that is cut off.
+
+    Each example has a `text`, in which the phrase lies from `start` to `end`. The rows that are
+    returned also have the phrase's `words`, and the context `before` and `after` them.
     """
-    found: list[Row] = []
-    seen: list[set[str]] = []
+    quoted: list[Row] = []
+    earlier_contexts: list[set[str]] = []
     for row in examples:
         text, start, end = row["text"], row["start"], row["end"]
         before, after = text[:start], text[end:]
-        if len(before) > _CONTEXT:
-            before = "… " + before[-_CONTEXT:].partition(" ")[2]
-        if len(after) > _CONTEXT:
-            after = after[:_CONTEXT].rpartition(" ")[0] + " …"
-        words = set(_WORD.findall(f"{before} {after}".lower()))
-        if all(2 * len(words & own) < _ALIKE * (len(words) + len(own)) for own in seen):
-            seen.append(words)
-            found.append(row | {"before": before, "words": text[start:end], "after": after})
-    return found
+        # A context that is too long is cut at a space, so that no half word is shown.
+        if len(before) > _CONTEXT_CHARACTERS:
+            before = "… " + before[-_CONTEXT_CHARACTERS:].partition(" ")[2]
+        if len(after) > _CONTEXT_CHARACTERS:
+            after = after[:_CONTEXT_CHARACTERS].rpartition(" ")[0] + " …"
+        context = set(_WORD.findall(f"{before} {after}".lower()))
+        if not any(_are_alike(context, earlier) for earlier in earlier_contexts):
+            earlier_contexts.append(context)
+            quoted.append(row | {"before": before, "words": text[start:end], "after": after})
+    return quoted
+
+
+def _are_alike(words: set[str], other_words: set[str]) -> bool:
+    return 2 * len(words & other_words) >= _ALIKE * (len(words) + len(other_words))
+
+
+def metadata_line(fields: dict[str, Any]) -> str:
+    """Return as many of a document's fields as fit on one line.
+
+    The shortest come first, so that a long title or address never hides the year or the genre.
+
+    >>> metadata_line({"path": "/home/me/speech.txt", "year": 1990, "genre": None})
+    'year: 1990; path: speech.txt'
+    """
+    texts = []
+    for name, value in fields.items():
+        if value in (None, ""):
+            continue
+        text = " ".join(f"{name}: {_LOCAL_FOLDERS.sub('', str(value))}".split())
+        if len(text) > _LONGEST_FIELD:
+            text = text[: _LONGEST_FIELD - 1] + "…"
+        texts.append(text)
+    shown: list[str] = []
+    for text in sorted(texts, key=len):
+        if len("; ".join([*shown, text])) > _LONGEST_LINE:
+            return "; ".join([*shown, "…"])
+        shown.append(text)
+    return "; ".join(shown)

@@ -16,7 +16,7 @@ from aanspark.predictor.model import Predictor
 from aanspark.predictor.network import Inputs
 from aanspark.predictor.records import link_record, order_record
 from aanspark.predictor.spelling import citation_forms, singulars
-from aanspark.report.study.ordering import section
+from aanspark.report.study.sections import ordering_section
 from tests.predictor.planted import study_of
 
 # From the outermost, with the share of each one's uses before the noun.
@@ -121,7 +121,7 @@ def test_the_tables_and_the_report(study):
     further = {row["question"]: row for row in study.table("order_further").to_pylist()}
     assert further["arrangement"]["accuracy"] > further["arrangement"]["baseline"] + 0.1
     assert len(study.table("compounds")) == len(study.table("compound_accuracy")) == 0
-    page = section(study)
+    page = ordering_section(study)
     for text in ("held-out uses, NAA", "Which adjectives go last", "Italian is not declared"):
         assert text in page
     assert "None" not in page
@@ -157,7 +157,7 @@ def test_a_corpus_with_anas_alone_has_no_scale(tmp_path):
     corpus += [[word for noun in NOUNS for word in phrase([], noun, [])]]
     study = italian(tmp_path, corpus * 5)
     assert len(study.table("adjective_scale")) == 0
-    assert "never has two adjectives on one side" in section(study)
+    assert "never has two adjectives on one side" in ordering_section(study)
     found = Predictor.load(study).arrangements(["bello"], ["rosso"], ["vinbo"])
     assert found.shape == (1, 1, 2)
     assert found[0, 0, 0] > 0.9

@@ -9,7 +9,7 @@ from aanspark.predictor.evidence import Phrases
 from aanspark.predictor.features import features
 from aanspark.predictor.model import Predictor
 from aanspark.predictor.network import Inputs
-from aanspark.report.study.ordering import section
+from aanspark.report.study.sections import ordering_section
 from aanspark.study.schemas.ordering import TABLES
 from tests import naive
 from tests.predictor.planted import NOUNS, ORDER, sentences, study_of, token
@@ -145,7 +145,7 @@ def test_compounds(tmp_path):
 def test_a_corpus_with_no_stack_gives_a_reason(tmp_path, line):
     study = study_of(tmp_path, written(line, FILLER) * 20)
     assert all(len(study.table(name)) == 0 for name in RESULTS)
-    assert "never has two" in section(study)
+    assert "never has two" in ordering_section(study)
     with pytest.raises(InputError, match="never has two"):
         Predictor.load(study)
 
@@ -153,12 +153,12 @@ def test_a_corpus_with_no_stack_gives_a_reason(tmp_path, line):
 def test_one_stack_gives_a_predictor_but_no_figures(tmp_path, norms):
     study = study_of(tmp_path, written("big red car", FILLER) * 20, **norms)
     assert set(study.table("order_accuracy")["all"].to_pylist()) == {None}
-    assert "rough guide" in section(study)
+    assert "rough guide" in ordering_section(study)
     assert answer(Predictor.load(study), "red big car").phrase == "big red car"
 
 
 def test_the_report_shows_the_figures_and_escapes_users_text(study):
-    page = section(study)
+    page = ordering_section(study)
     assert page.startswith('<h2 id="ordering">')
     assert f"<strong>{study.table('order_accuracy')['all'][0].as_py():.1%}</strong>" in page
     assert "&lt;b&gt;value" in page

@@ -13,7 +13,7 @@ import aanspark
 from aanspark import InputError, cli
 from aanspark.composition.stored import load_models
 from aanspark.replication.measures import aan_cosines
-from aanspark.report.study.joint import section
+from aanspark.report.study.sections import joint_section
 from aanspark.settings.loading import load_settings
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
@@ -111,7 +111,7 @@ def test_an_adjective_that_speaks_of_the_other_is_found(tmp_path):
 def test_too_little_data_gives_a_note(tmp_path):
     study = planted.study_of(tmp_path, planted.uses(200), until="ordering")
     assert pd.read_parquet(study / "joint_coefficients.parquet").empty
-    page = section(StudyFolder.open(study))
+    page = joint_section(StudyFolder.open(study))
     assert "needs 300 different pairs" in page
     assert "<table" not in page
 

@@ -8,16 +8,16 @@ import pytest
 @pytest.fixture(scope="module")
 def browser():
     playwright = pytest.importorskip("playwright.sync_api")
-    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if found is None:
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    if program is None:
         pytest.skip("there is no chromium on the PATH")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=found)
+        yield driver.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
 def page(browser):
-    """The test fails if the page errs, opens a dialog or asks for any other file."""
+    """Yield a tab. The test fails if it has an error, opens a dialog or asks for another file."""
     context = browser.new_context(offline=True)
     opened, faults = context.new_page(), []
     opened.on("pageerror", faults.append)
@@ -28,6 +28,7 @@ def page(browser):
     assert faults == []
 
 
+# This script lists the elements whose contrast with their background is below WCAG's minimum.
 _FAINT = """() => {
   const parts = (colour) => colour.match(/[\\d.]+/g).map(Number);
   const light = (colour) => parts(colour).slice(0, 3)
@@ -53,7 +54,7 @@ _FAINT = """() => {
 
 
 def assert_legible(page):
-    """The page follows the reader's light or dark, with WCAG's contrast for text and for plots."""
+    """Check that the page follows light and dark mode, with WCAG's contrast for text and plots."""
     for scheme in ("dark", "light"):
         page.emulate_media(color_scheme=scheme)
         red = page.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
@@ -61,6 +62,7 @@ def assert_legible(page):
         assert not (faint := page.evaluate(_FAINT)), (scheme, faint)
 
 
+# This script lists the headings that a sheet of this height would part from their next line.
 _STRANDED = """(height) => {
   const main = document.querySelector("main");
   main.style.cssText = `width: 700px; height: ${height}px; columns: 1; column-fill: auto`;
@@ -80,7 +82,7 @@ _STRANDED = """(height) => {
 
 
 def assert_printable(page):
-    """Folded parts are open, the page is light, and no heading ends a sheet, of whatever height.
+    """Check that in print the page is light, folded parts are open, and no heading ends a sheet.
 
     Columns stand in for sheets: they break by the same rules, and a script can measure them.
     """

@@ -12,9 +12,9 @@ import pytest
 from aanspark.base.files.sheets import guarded
 from aanspark.report.comparison_page import quoted_pair
 from aanspark.report.quoting import quotations
-from aanspark.report.study import others
-from aanspark.report.study.kept import kept_phrases
+from aanspark.report.study import phrases
 from aanspark.report.study.page import report_page
+from aanspark.report.study.phrases import kept_phrases
 from aanspark.study.folder import StudyFolder
 from tests.api.studies import FORMULA, SCRIPT, run
 from tests.corpora import generate, write_conllu
@@ -31,7 +31,10 @@ PLANTED = {
 
 @pytest.fixture(scope="module")
 def planted(tmp_path_factory):
-    """Each planted use has a sentence of its own, and all lie in one document."""
+    """Return a study of a corpus with the `PLANTED` phrases, all in one document.
+
+    Each planted use has a sentence of its own.
+    """
     folder = tmp_path_factory.mktemp("planted")
     file = write_conllu(folder / "c.conllu", generate(400))
     text = file.read_text()
@@ -48,10 +51,12 @@ def planted(tmp_path_factory):
 
 
 def listed(page):
+    """Return the phrases that the explorer shows."""
     return page.locator("tr.phrase button").all_text_contents()
 
 
 def saved(page):
+    """Press "Save as CSV", and return the name and the rows of the download."""
     with page.expect_download() as download:
         page.click("#save")
     data = download.value.path().read_bytes()
@@ -90,7 +95,7 @@ def test_back_and_reload_bring_the_boxes_and_the_list_back_together(folder, page
 def test_a_search_heeds_no_hyphen_space_case_or_ending(planted, page):
     page.goto((planted / "report.html").as_uri())
     terms = ["long-term fiscal child", "longterm weiß œuvre"]
-    for typed, found in {
+    for typed, expected in {
         "long term": terms,
         "LONGTERM": terms,
         "long\u2011term": terms,
@@ -104,7 +109,7 @@ def test_a_search_heeds_no_hyphen_space_case_or_ending(planted, page):
         "?": [],
     }.items():
         page.fill("#search", typed)
-        assert sorted(listed(page)) == found, typed
+        assert sorted(listed(page)) == expected, typed
 
 
 def test_a_search_that_fails_says_why(planted, page):
@@ -144,19 +149,19 @@ def test_every_dropped_aan_is_listed_with_its_filter(folder, page):
 
 
 def test_a_capped_list_keeps_the_promise_that_it_makes(planted, monkeypatch):
-    monkeypatch.setattr(others, "MOST_DROPPED", 60)
-    monkeypatch.setattr(others, "MOST_OTHERS", 5)
+    monkeypatch.setattr(phrases, "MOST_DROPPED", 60)
+    monkeypatch.setattr(phrases, "MOST_OTHERS", 5)
     study = StudyFolder.open(planted)
     html = report_page(study, None)
     least = int(re.search(r"every AAN with (\d+) or more uses", html)[1])
     data = json.loads(re.search(r'id="explorer-data">(.*?)</script>', html)[1])
-    found = {row[0] for row in data["others"]} | {" ".join(row[:3]) for row in data["rows"]}
+    embedded = {row[0] for row in data["others"]} | {" ".join(row[:3]) for row in data["rows"]}
     counts = {
         "{first} {second} {noun}".format(**r): r["count"] for r in study.table("aan").to_pylist()
     }
-    assert "gross domestic product" in found
-    assert {text for text, count in counts.items() if count >= least} <= found
-    assert counts.keys() - found
+    assert "gross domestic product" in embedded
+    assert {text for text, count in counts.items() if count >= least} <= embedded
+    assert counts.keys() - embedded
 
 
 def test_the_csv_has_all_rows_in_their_order_and_text_stays_text(folder, page):
@@ -206,7 +211,7 @@ def test_a_word_of_two_classes_is_named_with_its_class():
 )
 def test_a_sentence_like_an_earlier_one_is_left_out(one, other, alike):
     rows = [{"text": t, "start": t.index("#"), "end": t.index("#") + 1} for t in (one, other)]
-    assert [row["text"] for row in quotations(rows)] == [one] + [other] * (not alike)
+    assert [row["text"] for row in quotations(rows)] == ([one] if alike else [one, other])
 
 
 def test_the_page_counts_the_sentences_that_it_leaves_out(planted, page):

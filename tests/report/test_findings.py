@@ -10,6 +10,7 @@ MODELS = [*paper.MODELS, "pooled"]
 
 
 def outcome(t):
+    """Return the columns of a test with this t. It is significant above 3, and firm above 3.5."""
     if t is None:
         return dict.fromkeys(
             ["t", "p", "significant", "firm", "effect", "effect_low", "effect_high"]
@@ -25,15 +26,19 @@ def outcome(t):
 
 
 def tables(t=None, means=None, growth=((100, 100),), gap=9, tokens=paper.TOKENS, **by_measure):
-    """Every test has this `t`, but for those named: a t for all models, or one for each."""
+    """Make up the result tables, in which every test has this `t`.
+
+    `by_measure` overrides it for a measure, with one t for all models or with a t for each.
+    `gap` is the t of every comparison between two models.
+    """
     means = means or dict.fromkeys(MODELS, 0.6)
     keys = [(model, measure) for model in MODELS for measure in paper.COSINES]
     others = [("corp", "pmi_gap"), *((model, "approximation") for model in MODELS)]
     rows = []
     for model, measure in [*keys, ("corp", "delta_pmi"), ("corp", "delta_pmi_free"), *others]:
-        own = by_measure.get(measure, t)
-        own = own.get(model, t) if isinstance(own, dict) else own
-        rows.append({"model": model, "measure": measure} | outcome(own))
+        row_t = by_measure.get(measure, t)
+        row_t = row_t.get(model, t) if isinstance(row_t, dict) else row_t
+        rows.append({"model": model, "measure": measure} | outcome(row_t))
     flexible, rigid = growth[-1]
     share = flexible / max(flexible + rigid, 1)
     low, high = (share - 0.05, share + 0.05) if rigid > 9 else (None, None)
@@ -53,8 +58,9 @@ def tables(t=None, means=None, growth=((100, 100),), gap=9, tokens=paper.TOKENS,
 
 
 def finding(words, examples=100, **numbers):
-    [found] = [one for one in findings(tables(**numbers), examples) if words in one.claim]
-    return found
+    """Return the finding whose claim has these `words`, for the `tables` of these `numbers`."""
+    [match] = [one for one in findings(tables(**numbers), examples) if words in one.claim]
+    return match
 
 
 @pytest.mark.parametrize(
@@ -72,16 +78,16 @@ def finding(words, examples=100, **numbers):
     ],
 )
 def test_a_claim_across_models(t, cos_n, verdict, evidence):
-    found = finding("closer to the noun", t=t, cos_n=cos_n)
-    assert found.verdict == verdict
-    assert evidence in found.evidence
+    judged = finding("closer to the noun", t=t, cos_n=cos_n)
+    assert judged.verdict == verdict
+    assert evidence in judged.evidence
 
 
 def test_the_directions_are_the_papers():
     classes = tables(t=5, cos_ay=-5, pmi_gap=-5, means=dict.fromkeys(MODELS, 0.6) | {"lfm": 0.7})
     orders = tables(t=-5, cos_ay=5, delta_pmi=-11, delta_pmi_free=-11)
-    found = findings(classes | {"attested_vs_unattested": orders["attested_vs_unattested"]}, 100)
-    assert {one.verdict for one in found} == {Verdict.HOLDS}
+    judged = findings(classes | {"attested_vs_unattested": orders["attested_vs_unattested"]}, 100)
+    assert {one.verdict for one in judged} == {Verdict.HOLDS}
 
 
 @pytest.mark.parametrize(
@@ -96,9 +102,9 @@ def test_the_directions_are_the_papers():
     ],
 )
 def test_the_flexible_share(growth, verdict, evidence):
-    found = finding("nearly as common", growth=growth)
-    assert found.verdict == verdict
-    assert evidence in found.evidence
+    judged = finding("nearly as common", growth=growth)
+    assert judged.verdict == verdict
+    assert evidence in judged.evidence
 
 
 def test_the_models():
@@ -113,13 +119,13 @@ def test_the_models():
 
 def test_a_small_corpus_is_not_comparable():
     for growth in ([(5, 95)], [(50, 50)]):
-        found = finding("nearly as common", growth=growth, tokens=10**8)
-        assert found.verdict == "Not comparable"
-        assert "in 100.0 million tokens" in found.evidence
+        judged = finding("nearly as common", growth=growth, tokens=10**8)
+        assert judged.verdict == "Not comparable"
+        assert "in 100.0 million tokens" in judged.evidence
     for gap in (1, 9):
-        found = finding("lfm predicts", means={"fadd": 0.6, "lfm": 0.5}, gap=gap, examples=36)
-        assert found.verdict == "Not comparable"
-        assert "from 36 examples" in found.evidence
+        judged = finding("lfm predicts", means={"fadd": 0.6, "lfm": 0.5}, gap=gap, examples=36)
+        assert judged.verdict == "Not comparable"
+        assert "from 36 examples" in judged.evidence
     assert finding("lfm predicts", means={"fadd": 0.5, "lfm": 0.6}, examples=36).verdict == "Holds"
 
 
@@ -132,8 +138,8 @@ def test_the_papers_table_4_decides_nothing():
 
 def test_association_must_survive_without_the_phrases_own_counts():
     for free, gap, verdict in ((1, 1, "NOT_SHOWN"), (9, -1, "PARTLY"), (9, 9, "MIXED")):
-        found = finding("tightly bound", delta_pmi=9, delta_pmi_free=free, pmi_gap=gap)
-        assert found.verdict.name == verdict
+        judged = finding("tightly bound", delta_pmi=9, delta_pmi_free=free, pmi_gap=gap)
+        assert judged.verdict.name == verdict
     assert finding("strongest", t=1, delta_pmi=-9, delta_pmi_free=-1).verdict == Verdict.PARTLY
     for t, verdict in ((-9.5, Verdict.NOT_SHOWN), (-20, Verdict.FAILS), (-4, Verdict.HOLDS)):
         assert finding("strongest", t=t, delta_pmi=-9, delta_pmi_free=-9).verdict == verdict

@@ -1,3 +1,5 @@
+"""The explorer's phrases that were not kept, and the metadata beside its examples."""
+
 import random
 import tarfile
 from collections import defaultdict
@@ -7,8 +9,8 @@ import pyarrow as pa
 import pytest
 
 from aanspark.pipeline.planning import refresh
-from aanspark.report.study import metadata
-from aanspark.report.study.others import reversed_phrase
+from aanspark.report.quoting import metadata_line
+from aanspark.report.study.phrases import reversed_phrase
 from aanspark.study.query.commonest import commonest
 from aanspark.study.schemas import TABLES
 from tests.api.studies import SCRIPT, run
@@ -16,7 +18,7 @@ from tests.corpora import generate, stored_tables, write_conllu
 
 
 def random_uses(rng, part):
-    """Every tenth document goes on in the next part."""
+    """Yield rows for one part of `occurrences`. Every tenth document goes on in the next part."""
     for _ in range(300):
         first, second = rng.choices(["a", "b", "é", "c d", "e"], k=2)
         sentence, noun = 100 * part + rng.randrange(100), rng.choice("xy")
@@ -30,9 +32,9 @@ def random_uses(rng, part):
         }  # fmt: skip
 
 
-@pytest.mark.parametrize("about", [4, 1000])
-def test_the_figures_are_those_of_a_naive_count(tmp_path, about):
-    rng, uses, parts = random.Random(about), defaultdict(list), []
+@pytest.mark.parametrize("limit", [4, 1000])
+def test_the_figures_are_those_of_a_naive_count(tmp_path, limit):
+    rng, uses, parts = random.Random(limit), defaultdict(list), []
     for part in range(4):
         rows = sorted(random_uses(rng, part), key=lambda row: (row["phrase"], row["sentence"]))
         parts.append(pa.Table.from_pylist(rows * (part != 2), TABLES["occurrences"].schema))
@@ -40,29 +42,34 @@ def test_the_figures_are_those_of_a_naive_count(tmp_path, about):
             if row["between"] == 0:
                 uses[row["pattern"], row["phrase"]].append(row)
     always = pa.table({"first": ["e"], "second": ["a"], "noun": ["x"]})
-    chosen = commonest(stored_tables(tmp_path, occurrences=parts), "aan", about, 2 * about, always)
-    found = {(row["pattern"], row["phrase"]): row for row in chosen.rows}
-    assert found.keys() == uses.keys() if about == 1000 else 4 <= len(found) <= 32
-    assert ("aan", "e a x") in found
-    both = {
-        key: len(own) + len(uses.get((key[0], reversed_phrase(own[0])), ()))
-        for key, own in uses.items()
-        if own[0]["first"] != own[0]["second"]
+    chosen = commonest(stored_tables(tmp_path, occurrences=parts), "aan", limit, 2 * limit, always)
+    counted = {(row["pattern"], row["phrase"]): row for row in chosen.rows}
+    assert counted.keys() == uses.keys() if limit == 1000 else 4 <= len(counted) <= 32
+    assert ("aan", "e a x") in counted
+    in_both_orders = {
+        key: len(phrase_uses) + len(uses.get((key[0], reversed_phrase(phrase_uses[0])), ()))
+        for key, phrase_uses in uses.items()
+        if phrase_uses[0]["first"] != phrase_uses[0]["second"]
     }
-    assert all(key in found for key, count in both.items() if count >= chosen.least)
-    written = {(use["noun"], use["noun_form"].lower()) for key in found for use in uses[key]} - {
+    assert all(key in counted for key, count in in_both_orders.items() if count >= chosen.least)
+    written = {(use["noun"], use["noun_form"].lower()) for key in counted for use in uses[key]} - {
         ("x", "x"),
         ("y", "y"),
     }
-    assert {(word, form) for word, own in chosen.forms.items() for form in own} == written
-    for key, row in found.items():
-        own, reverse = uses[key], (key[0], reversed_phrase(row))
-        assert (row["count"], row["strict"]) == (len(own), sum(use["strict"] for use in own))
-        assert row["sentences"] == len({use["sentence"] for use in own if not use["repeat"]})
-        assert row["documents"] == len({use["document"] for use in own})
+    assert {(word, form) for word, forms in chosen.forms.items() for form in forms} == written
+    for key, row in counted.items():
+        phrase_uses, reverse = uses[key], (key[0], reversed_phrase(row))
+        assert (row["count"], row["strict"]) == (
+            len(phrase_uses),
+            sum(use["strict"] for use in phrase_uses),
+        )
+        assert row["sentences"] == len(
+            {use["sentence"] for use in phrase_uses if not use["repeat"]}
+        )
+        assert row["documents"] == len({use["document"] for use in phrase_uses})
         assert row["kinds"] == ("noun", "adjective")
         assert reverse[1] == f"{row['second']} {row['first']} {row['noun']}"
-        assert (reverse in found) == (reverse in uses)
+        assert (reverse in counted) == (reverse in uses)
 
 
 @pytest.mark.parametrize(
@@ -80,11 +87,12 @@ def test_a_reverse_swaps_the_modifiers(phrase, noun, reverse):
 
 def test_metadata_is_short_and_names_no_local_folder():
     fields = {"path": "/home/me/a.txt", "dos": r"C:\me\b.txt", "n": 0, "none": None}
-    assert metadata.line(fields) == "n: 0; dos: b.txt; path: a.txt"
-    assert len(metadata.line({f"f{n}": "x" * 999 for n in range(50)})) < 125
+    assert metadata_line(fields) == "n: 0; dos: b.txt; path: a.txt"
+    assert len(metadata_line({f"f{n}": "x" * 999 for n in range(50)})) < 125
 
 
 def write_stacks(file, generated):
+    """Write the `generated` sentences, and four documents with phrases that will not be kept."""
     write_conllu(file, generated)
     the = ("a", "DET", "DT")
     stack = [("small", "ADJ", "JJ"), ("plastic", "NOUN", "NN"), ("mug", "NOUN", "NN")]
@@ -100,6 +108,7 @@ def write_stacks(file, generated):
 
 
 def cells(page):
+    """Return the texts in the explorer's first row."""
     return page.locator("tr.phrase").first.locator("> *").all_text_contents()
 
 

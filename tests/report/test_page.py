@@ -1,3 +1,5 @@
+"""A study's report as a whole: its numbers, and how it looks in a browser."""
+
 import json
 import re
 from collections import Counter
@@ -19,6 +21,7 @@ def study(folder):
 
 
 def text_of(folder):
+    """Return the report's text, without tags, styles or scripts."""
     html = re.sub(r"<(script|style).*?</\1>", "", (folder / "report.html").read_text(), flags=re.S)
     return " ".join(re.sub(r"<[^>]+>", " ", html).split())
 

@@ -1,4 +1,9 @@
-"""The result tables, beside the paper's figures if the study is of the paper's phrases."""
+"""Read a study's result tables, and lay them out for the report and for LaTeX.
+
+Each layout function takes the rows of the table that it is named after. With `beside_paper`, which
+is for a study of English AANs, it adds the paper's figures. A "plain" test treats phrases as
+independent, as the paper did, and a "robust" one allows for the words that they share.
+"""
 
 import math
 from collections.abc import Callable, Mapping
@@ -19,67 +24,94 @@ from aanspark.base.wording import (
 from aanspark.counting.vocabulary.classes import Thresholds
 from aanspark.replication import paper
 from aanspark.report.display import Display, Line, Mark
-from aanspark.report.study.results import (
-    CONTROLLED,
-    PAPER_SHARE,
-    TESTS,
-    flexible_share,
-    result_rows,
-)
+from aanspark.report.study.method import whole_counts
 from aanspark.report.study.subject import Subject
-from aanspark.report.study.thresholds import whole_counts
 from aanspark.settings import Settings
 from aanspark.settings.counting import Vocabulary
 from aanspark.settings.shapes import Stack
 from aanspark.study.folder import StudyFolder
+from aanspark.study.migrations import without_overstated_tests
+
+PAPER_SHARE = paper.KEPT_AANS["flexible"] / sum(paper.KEPT_AANS.values())
+"""The share of the paper's AANs that are flexible."""
+CONTROLLED = "flexible_vs_rigid_controlled"
+_TEST_TITLES = {
+    "approximation": "Prediction of flexible and rigid AANs",
+    "model_comparisons": "Differences between the models",
+    "flexible_vs_rigid": "Flexible minus rigid AANs",
+    CONTROLLED: "The same, each triple once and at equal frequency",
+    "attested_vs_unattested": "The attested order minus its reverse",
+}
+
+
+def result_rows(study: StudyFolder) -> dict[str, list[Row]]:
+    """Return the rows of each result table that the study has."""
+    names = ["growth", "similarity", "word_similarity", *_TEST_TITLES, "flexible_share", "placebo"]
+    return {
+        name: without_overstated_tests(study.table(name).to_pylist())
+        for name in names
+        if study.has_table(name)
+    }
+
+
+def flexible_share(counts: Mapping[str, int]) -> float | None:
+    """Return the share of the kept AANs that are flexible, or None if none was kept."""
+    kept = counts["flexible"] + counts["rigid"]
+    return counts["flexible"] / kept if kept else None
 
 
 def result_tables(study: StudyFolder) -> dict[str, Display]:
-    """Under the names of the study's tables that they show."""
+    """Return the layout of each result table that the report shows, under the table's name."""
     subject = Subject.of(study)
-    beside = subject.is_the_papers
-    makers: dict[str, Callable[[list[Row]], Display]] = {
-        "growth": lambda rows: _growth(study, rows, beside),
+    beside_paper = subject.is_the_papers
+    layouts: dict[str, Callable[[list[Row]], Display]] = {
+        "growth": lambda rows: _growth(study, rows, beside_paper),
         "similarity": _similarity,
         "word_similarity": _word_similarity,
-        "approximation": lambda rows: _approximation(rows, beside),
+        "approximation": lambda rows: _approximation(rows, beside_paper),
         "model_comparisons": _model_comparisons,
-        "flexible_vs_rigid": lambda rows: _flexible_vs_rigid(rows, beside),
+        "flexible_vs_rigid": lambda rows: _flexible_vs_rigid(rows, beside_paper),
         CONTROLLED: _controlled,
-        "attested_vs_unattested": lambda rows: _attested_vs_unattested(rows, beside),
+        "attested_vs_unattested": lambda rows: _attested_vs_unattested(rows, beside_paper),
         "placebo": _placebo,
     }
-    if not beside:
-        del makers["similarity"]
-    found = {
-        name: makers[name](rows) for name, rows in result_rows(study).items() if name in makers
+    if not beside_paper:
+        del layouts["similarity"]  # The ratings are of English phrases.
+    return {
+        name: _worded(layouts[name](rows), subject.stack)
+        for name, rows in result_rows(study).items()
+        if name in layouts
     }
-    return {name: _worded(table, subject.stack) for name, table in found.items()}
 
 
 def _worded(table: Display, stack: Stack) -> Display:
+    """Write NA and NAA for AN and AAN in the headings, if the adjectives follow the noun."""
     lines = [replace(line, group=stack.worded(line.group)) for line in table.lines]
     return replace(table, title=stack.worded(table.title), lines=lines)
 
 
-def _growth(study: StudyFolder, rows: list[Row], beside: bool) -> Display:
-    lines, settings = [], study.settings.vocabulary
+def _growth(study: StudyFolder, rows: list[Row], beside_paper: bool) -> Display:
+    """Lay out the flexible share at each corpus size. The last row is the whole corpus."""
+    lines = []
     for row in rows:
-        least, share = _least_counts(settings, row["tokens"]), flexible_share(row)
-        cells = [percent(share), *map(whole, (row["flexible"], row["rigid"], *least))]
-        group = "The whole corpus" if row is rows[-1] else "Estimated for smaller corpora"
-        mark = Mark(None if share is None else 100 * share, solid=row is rows[-1])
+        is_whole_corpus, share = row is rows[-1], flexible_share(row)
+        least_counts = _least_counts(study.settings.vocabulary, row["tokens"])
+        cells = [percent(share), *map(whole, (row["flexible"], row["rigid"], *least_counts))]
+        group = "The whole corpus" if is_whole_corpus else "Estimated for smaller corpora"
+        mark = Mark(None if share is None else 100 * share, solid=is_whole_corpus)
         lines.append(Line(whole(row["tokens"]), cells, mark, group))
-    counts = (*paper.KEPT_AANS.values(), *_least_counts(Settings().vocabulary, paper.TOKENS))
-    cells = [percent(PAPER_SHARE), *map(whole, counts)]
-    mark = Mark(None, paper=100 * PAPER_SHARE)
-    lines += [Line(whole(paper.TOKENS), cells, mark, "The paper")] * beside
+    if beside_paper:
+        counts = (*paper.KEPT_AANS.values(), *_least_counts(Settings().vocabulary, paper.TOKENS))
+        cells = [percent(PAPER_SHARE), *map(whole, counts)]
+        mark = Mark(None, paper=100 * PAPER_SHARE)
+        lines.append(Line(whole(paper.TOKENS), cells, mark, "The paper"))
     headings = ["Tokens", "Flexible share", "Flexible", "Rigid"]
     headings += ["Least count, flexible", "Least count, rigid"]
     return Display("Flexible and rigid AANs by corpus size", headings, lines, "Flexible share (%)")
 
 
 def _least_counts(settings: Vocabulary, tokens: int) -> list[int | None]:
+    """Return the counts that a flexible and a rigid AAN need in a corpus of this size."""
     counts = whole_counts(vars(Thresholds.in_force(settings, tokens)))
     return [counts.get(name) for name in ("flexible_above", "rigid_above")]
 
@@ -115,17 +147,19 @@ def _word_similarity(rows: list[Row]) -> Display:
     return Display(title, headings, lines, notes=_notes(rows, "benchmark"))
 
 
-def _approximation(rows: list[Row], beside: bool) -> Display:
+def _approximation(rows: list[Row], beside_paper: bool) -> Display:
     lines = []
     for row in rows:
-        published = paper.APPROXIMATION.get(row["model"], {}) if beside else {}
+        published = paper.APPROXIMATION.get(row["model"], {}) if beside_paper else {}
         cells = [fixed(row["all"], 3), interval(row["all_low"], row["all_high"], 3)]
-        cells += [fixed(row["flexible"], 3), fixed(row["rigid"], 3), *_ts(row)]
-        cells += [" / ".join(fixed(value, 3) for value in published.values()) or MISSING] * beside
+        cells += [fixed(row["flexible"], 3), fixed(row["rigid"], 3), *_t_cells(row)]
+        if beside_paper:
+            cells.append(" / ".join(fixed(value, 3) for value in published.values()) or MISSING)
         mark = Mark(row["all"], row["all_low"], row["all_high"], published.get("all"))
         lines.append(Line(row["model"], cells, mark))
     headings = ["Model", "All", "95% interval", "Flexible", "Rigid", "Plain t", "Robust t"]
-    headings += ["Paper: all / flexible / rigid"] * beside
+    if beside_paper:
+        headings.append("Paper: all / flexible / rigid")
     baseline = rows[0]["random_99th"] if rows else None
     title = "Mean cosine of composed with corpus AAN vectors"
     return Display(title, headings, lines, "Mean cosine", baseline, _notes(rows))
@@ -135,7 +169,7 @@ def _model_comparisons(rows: list[Row]) -> Display:
     lines = [
         Line(
             f"{row['model']} − {row['other']}",
-            [fixed(row["difference"], 3), *_ts(row), p_value(row["p_adjusted"])],
+            [fixed(row["difference"], 3), *_t_cells(row), p_value(row["p_adjusted"])],
         )
         for row in rows
     ]
@@ -143,47 +177,56 @@ def _model_comparisons(rows: list[Row]) -> Display:
     return Display("Differences between the models", headings, lines, notes=_notes(rows))
 
 
-def _flexible_vs_rigid(rows: list[Row], beside: bool) -> Display:
-    scale = math.sqrt(sum(1 / count for count in paper.GOLD_AANS.values()))
+def _flexible_vs_rigid(rows: list[Row], beside_paper: bool) -> Display:
+    # For two groups, Cohen's d is t * sqrt(1/n1 + 1/n2).
+    effect_per_t = math.sqrt(sum(1 / count for count in paper.GOLD_AANS.values()))
     title = "Flexible minus rigid AANs"
-    return _tests(
-        title, rows, ("flexible", "rigid"), paper.FLEXIBLE_VS_RIGID if beside else {}, scale
-    )
+    paper_ts = paper.FLEXIBLE_VS_RIGID if beside_paper else {}
+    return _t_tests(title, rows, ("flexible", "rigid"), paper_ts, effect_per_t)
 
 
 def _controlled(rows: list[Row]) -> Display:
     title = "Flexible minus rigid triples, in their commoner order and at equal frequency"
-    return _tests(title, rows, ("flexible", "rigid"), {}, 0)
+    return _t_tests(title, rows, ("flexible", "rigid"), paper_ts={}, effect_per_t=0)
 
 
-def _attested_vs_unattested(rows: list[Row], beside: bool) -> Display:
-    scale = 1 / math.sqrt(paper.GOLD_AANS["rigid"])
+def _attested_vs_unattested(rows: list[Row], beside_paper: bool) -> Display:
+    # For paired values, the effect size is t / sqrt(n).
+    effect_per_t = 1 / math.sqrt(paper.GOLD_AANS["rigid"])
     title = "The attested order minus its reverse, for rigid AANs"
-    published = paper.ATTESTED_VS_UNATTESTED if beside else {}
-    return _tests(title, rows, ("attested", "unattested"), published, scale)
+    paper_ts = paper.ATTESTED_VS_UNATTESTED if beside_paper else {}
+    return _t_tests(title, rows, ("attested", "unattested"), paper_ts, effect_per_t)
 
 
-def _tests(
+def _t_tests(
     title: str,
     rows: list[Row],
     sides: tuple[str, str],
-    published: Mapping[tuple[str, str], float],
-    scale: float,
+    paper_ts: Mapping[tuple[str, str], float],
+    effect_per_t: float,
 ) -> Display:
-    """`scale` turns the paper's t into the effect size that its sample sizes imply."""
+    """Lay out t-tests between two `sides`, grouped by measure, with a plot of their effect sizes.
+
+    `paper_ts` has the paper's t for each model and measure, or is empty. Since t grows with the
+    sample, the plot shows the effect size that the paper's t implies: t times `effect_per_t`.
+    """
     measures = list(dict.fromkeys(row["measure"] for row in rows))
     lines = []
     for row in sorted(rows, key=lambda row: measures.index(row["measure"])):
-        t, bounds = published.get((row["model"], row["measure"])), _bounds(row)
-        cells = [fixed(row["effect"]), interval(*bounds), *_ts(row)]
-        cells += [fixed(t, 1)] if published else []
-        cells += [p_value(row["p_adjusted"]), *(fixed(row[f"{side}_mean"], 3) for side in sides)]
-        implied = None if t is None else t * scale
-        mark = Mark(row["effect"], *bounds, implied, solid=bool(row["significant"]))
+        paper_t = paper_ts.get((row["model"], row["measure"]))
+        low, high = row["effect_low"], row["effect_high"]
+        cells = [fixed(row["effect"]), interval(low, high), *_t_cells(row)]
+        if paper_ts:
+            cells.append(fixed(paper_t, 1))
+        cells.append(p_value(row["p_adjusted"]))
+        cells += [fixed(row[f"{side}_mean"], 3) for side in sides]
+        paper_effect = None if paper_t is None else paper_t * effect_per_t
+        mark = Mark(row["effect"], low, high, paper_effect, solid=bool(row["significant"]))
         group = f"{MEASURES.get(row['measure'], 'Measure')} ({row['measure']})"
         lines.append(Line(row["model"], cells, mark, group))
     headings = ["Model", "Effect", "95% interval", "Plain t", "Robust t"]
-    headings += ["Paper's t"] if published else []
+    if paper_ts:
+        headings.append("Paper's t")
     headings += ["Adjusted p", *(f"Mean, {side}" for side in sides)]
     return Display(title, headings, lines, "Effect size", notes=_notes(rows))
 
@@ -193,7 +236,7 @@ def _placebo(rows: list[Row]) -> Display:
         Line(
             f"By {row['relabelling']}",
             [percent(row["rate"]), percent(row["rate_plain"]), whole(row["draws"])],
-            group=TESTS[row["table"]],
+            group=_TEST_TITLES[row["table"]],
         )
         for row in rows
     ]
@@ -202,12 +245,10 @@ def _placebo(rows: list[Row]) -> Display:
     return Display(title, headings, lines, notes=_notes(rows, "table"))
 
 
-def _bounds(row: Row) -> tuple[float | None, float | None]:
-    return row["effect_low"], row["effect_high"]
-
-
-def _ts(row: Row) -> list[str]:
-    return [fixed(row["t"], 1), fixed(row["t_robust"], 1) + "*" * bool(row["significant"])]
+def _t_cells(row: Row) -> list[str]:
+    """Return the plain t, and the robust t with a star if the test is significant."""
+    star = "*" if row["significant"] else ""
+    return [fixed(row["t"], 1), fixed(row["t_robust"], 1) + star]
 
 
 def _out_of(part: int | None, total: int | None) -> str:
@@ -215,10 +256,13 @@ def _out_of(part: int | None, total: int | None) -> str:
 
 
 def _notes(rows: list[Row], label: str = "model") -> list[str]:
-    """Each reason for a missing figure, once, with the rows that it concerns."""
+    """Return each reason for a missing figure once.
+
+    A reason that concerns only some rows starts with their names, from the column `label`.
+    """
     notes = []
     for note in dict.fromkeys(row["note"] for row in rows if row["note"]):
-        own = [row for row in rows if row["note"] == note]
-        names = listed(dict.fromkeys(row[label] for row in own))
-        notes.append(note if len(own) == len(rows) else f"{names}: {note}")
+        concerned = [row for row in rows if row["note"] == note]
+        names = listed(dict.fromkeys(row[label] for row in concerned))
+        notes.append(note if len(concerned) == len(rows) else f"{names}: {note}")
     return notes

@@ -1,6 +1,5 @@
-"""What a report is about: its language and its stack, and whether those are the paper's."""
+"""What a report is about: a language, and the side of the noun on which the adjectives stand."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from aanspark.base.wording import Row
@@ -10,8 +9,7 @@ from aanspark.settings.patterns import STUDIED
 from aanspark.settings.shapes import Stack, noun_last
 from aanspark.study.folder import StudyFolder
 
-_DOMINANT, _FEWEST = 0.15, 10
-PATTERNS = {
+PATTERN_DESCRIPTIONS = {
     "an": "an adjective before a noun",
     "na": "an adjective after a noun",
     "aan": "two adjectives before a noun",
@@ -24,6 +22,8 @@ PATTERNS = {
 
 @dataclass(frozen=True)
 class Subject:
+    """A study's language and its stack, which is the pattern that it tests: AAN or NAA."""
+
     language: Language
     stack: Stack
 
@@ -33,12 +33,16 @@ class Subject:
 
     @property
     def is_the_papers(self) -> bool:
-        """Only then are the paper's figures shown, and its claims judged."""
+        """Whether the study is of English AANs, as the paper is.
+
+        Only then does the report show the paper's figures and judge its claims. For any other
+        subject it puts those claims as questions.
+        """
         return self.language.name == paper.LANGUAGE and self.stack.name == "aan"
 
     @property
     def example(self) -> Row | None:
-        """The language's own phrase of the stack, and its words."""
+        """The language's example of the stack and the role of each word, if it has an example."""
         words = self.language.examples.get(self.stack.name, "").split()
         if len(words) != 3:
             return None
@@ -48,20 +52,16 @@ class Subject:
 
 
 def pattern_counts(study: StudyFolder) -> list[Row]:
-    facts, examples = study.facts("frequencies"), study.language.examples
+    """Return a row for each built-in pattern that the study counted, with its totals."""
+    facts = study.facts("frequencies")
     return [
-        {"name": name, "about": PATTERNS[name], "example": examples.get(name, "")}
-        | {"uses": facts["occurrences"][name], "distinct": facts["distinct"][name]}
+        {
+            "name": name,
+            "about": PATTERN_DESCRIPTIONS[name],
+            "example": study.language.examples.get(name, ""),
+            "uses": facts["occurrences"][name],
+            "distinct": facts["distinct"][name],
+        }
         for name in STUDIED
         if name in facts["distinct"]
     ]
-
-
-def dominant_adjective(phrases: list[Row]) -> Row | None:
-    """One that is in so many of the compared `phrases` that it weakens every robust test."""
-    compared = [row for row in phrases if row["compared"]]
-    counts = Counter(row[slot] for row in compared for slot in ("first", "second"))
-    for word, count in counts.most_common(1):
-        if count >= max(_DOMINANT * len(compared), _FEWEST):
-            return {"word": word, "share": count / len(compared)}
-    return None
