@@ -7,7 +7,7 @@ from tests.regression import planted
 
 @pytest.fixture(scope="session")
 def modelled(tmp_path_factory):
-    """A whole study in which the shorter word tends to be first, and nothing else matters."""
+    """Run a whole study in which the shorter word tends to be first, and nothing else matters."""
     folder, rng = tmp_path_factory.mktemp("modelled"), random.Random(0)
     ratings = "".join(f"{w},{rng.random()},{rng.random()}\n" for w in planted.ADJECTIVES[5:-1])
     (folder / "norms.csv").write_text("Word,Subjectivity,Size\n" + ratings)

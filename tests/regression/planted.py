@@ -1,4 +1,7 @@
-"""Corpora of made-up words, with every trait that could give an order away."""
+"""Build corpora of made-up words, with a planted effect on order or with none.
+
+They have every trait that could leak the written order into a predictor.
+"""
 
 import random
 from math import exp
@@ -31,7 +34,7 @@ class Use(NamedTuple):
 
 
 def uses(count, patterns=("aan",), shorter_first=0.0, seed=0):
-    """`shorter_first` is in log odds for each letter."""
+    """Yield random uses. `shorter_first` favours the shorter word, in log odds for each letter."""
     rng = random.Random(seed)
     for _ in range(count):
         pattern = rng.choice(patterns)
@@ -42,19 +45,23 @@ def uses(count, patterns=("aan",), shorter_first=0.0, seed=0):
 
 
 def sentence(use, number):
-    """A number keeps it distinct. A capital, an article and a tag may all go by position."""
+    """Return a sentence around a use, as (form, lemma, tag). Its number keeps it from repeating.
+
+    The capital, the form of the article and, in `mixed`, the tags all depend on the order.
+    """
     pattern, first, second, noun = use
     x, y, n = (first, "ADJ"), (second, "ADJ"), (noun, "NOUN")
+    article = [("a", "DET")] if number % 2 else []
     words = {
         "an": [x, n],
-        "aan": [("a", "DET")] * (number % 2) + [x, y, n],
+        "aan": [*article, x, y, n],
         "coordinated": [x, ("and", "CCONJ"), y, n],
         "binomial": [(first, "NOUN"), ("and", "CCONJ"), (second, "NOUN")],
         "mixed": [("mix", "VERB"), x, (second, "NOUN"), n],
         "after": [("see", "VERB"), n, x, y],
         "bare": [("say", "VERB"), (first, "X"), (second, "X")],
     }[pattern] + [("near", "ADP"), (NOUNS[number % len(NOUNS)], "NOUN"), (str(number), "NUM")]
-    forms = [lemma + "s" * (lemma == noun and number % 5 == 0) for lemma, _ in words]
+    forms = [f"{lemma}s" if lemma == noun and number % 5 == 0 else lemma for lemma, _ in words]
     for place, form in enumerate(forms[:-1]):
         if form == "a" and forms[place + 1][0] in "aeiou":
             forms[place] = "an"
@@ -63,10 +70,12 @@ def sentence(use, number):
 
 
 def lone(count):
+    """Return random uses of a single adjective with a noun."""
     return [use._replace(pattern="an") for use in uses(count, seed=99)]
 
 
 def study_of(folder, phrases, *, until="frequencies", extra=(), **changes):
+    """Run a study of these uses and the `extra` sentences, in documents of 40 sentences."""
     folder.mkdir(exist_ok=True)
     sentences = [*(sentence(use, number) for number, use in enumerate(phrases)), *extra]
     with open(folder / "corpus.conllu", "w", encoding="utf-8") as file:

@@ -1,3 +1,5 @@
+"""The exported observations match their definitions, and only the outcome depends on order."""
+
 import math
 from collections import Counter
 
@@ -51,7 +53,7 @@ def test_each_use_has_its_row_in_the_order_of_the_text(study):
     ("patterns", "until"), [({*PATTERNS} - {"mixed"}, "composition"), ({"mixed"}, "frequencies")]
 )
 def test_swapping_uses_changes_only_their_outcomes(tmp_path, patterns, until):
-    """`mixed` goes alone, since its swaps retag words, which changes the count of adjectives."""
+    """`mixed` is tested apart: its swaps retag words, which changes the count of adjectives."""
     turned = {n for n, use in enumerate(PHRASES) if use.pattern in patterns and n % 3 == 0}
     swapped = [use.swapped() if n in turned else use for n, use in enumerate(PHRASES)]
     before, after = (
@@ -95,7 +97,7 @@ def test_measures_match_their_definitions(tmp_path):
     alone = Counter((use.first, use.noun) for use in planted_uses if use.pattern == "an")
     phrases = Counter({frozenset(key): count for key, count in alone.items()})
     phrases.update(frozenset(use[1:]) for use in planted_uses if use.pattern == "aan")
-    whole = np.array(list(phrases.values()), float)
+    counts = np.array(list(phrases.values()), float)
     tags = Counter(t[1:] for n, use in enumerate(planted_uses) for t in planted.sentence(use, n))
 
     def pmi(word, noun):
@@ -106,7 +108,7 @@ def test_measures_match_their_definitions(tmp_path):
 
     for row in rows[:40].itertuples():
         has = np.array([row.a_lemma in phrase for phrase in phrases])
-        gain = sum(part.mean() * entropy(whole * part, whole, base=2) for part in (has, ~has))
+        gain = sum(part.mean() * entropy(counts * part, counts, base=2) for part in (has, ~has))
         assert row.a_information_gain == pytest.approx(gain)
         assert row.b_pmi == pytest.approx(pmi(row.b_lemma, row.noun_lemma))
         assert row.diff_pmi == pytest.approx(pmi(row.a_lemma, row.noun_lemma) - row.b_pmi)
@@ -119,9 +121,9 @@ def test_measures_match_their_definitions(tmp_path):
 
 
 def test_a_phrase_is_left_out_of_its_own_pmi_in_both_orders(tmp_path):
-    own = [Use("after", "big", "red", "box"), Use("after", "red", "big", "box")]
+    both_orders = [Use("after", "big", "red", "box"), Use("after", "red", "big", "box")]
     others = [Use("after", "big", "old", "box"), Use("after", "red", "old", "car")]
-    row = exported(planted.study_of(tmp_path, own + others), pattern="after").iloc[0]
+    row = exported(planted.study_of(tmp_path, both_orders + others), pattern="after").iloc[0]
     assert (row.phrase_uses, row.a_pmi, row.b_pmi) == (2, pytest.approx(math.log2(1.5)), -1)
 
 

@@ -1,3 +1,5 @@
+"""The joint model finds planted effects, and agrees with statsmodels and scikit-learn."""
+
 import re
 import shlex
 import shutil

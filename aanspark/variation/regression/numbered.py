@@ -1,4 +1,16 @@
-"""A pattern's uses and its distinct phrases, with the two words in alphabetical order."""
+"""Read a pattern's uses with their words as numbers, and sample one use of each phrase.
+
+The joint model is fitted to one random use of each distinct phrase. If it were fitted to all uses,
+a few stock phrases would supply most of the rows and decide the result. The use is drawn without
+regard to its order, so a phrase that is alphabetical in 70% of its uses gives an alphabetical row
+with probability 0.7. Taking its commoner order would make order look more fixed than it is.
+
+The sample is a hash sample, in two steps. Each use gets a *draw*, a pseudo-random number made from
+the seed and its place in the corpus, and the use with the lowest draw stands for its phrase. If
+there are too many phrases, each gets a second number from the seed and the spelling of its words,
+and the lowest are kept. So the sample does not depend on the order in which rows are read, and the
+uses never have to be in memory all at once.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -16,19 +28,21 @@ from aanspark.settings.patterns import STUDIED
 from aanspark.study.folder import StudyFolder
 from aanspark.study.query.uses import Selection, recorded_pattern, uses_in_batches
 
-Rows = dict[str, np.ndarray]
-"""Columns of one length. Words are numbers of a `Numbering`."""
+NumpyColumns = dict[str, np.ndarray]
+"""A table as arrays of one length, by name. Words are held as their ids in a `WordIds`."""
 
 _ROWS_AT_ONCE = 250_000
 _WORDS = ["first", "second", "noun", "first_form", "second_form", "first_kind", "second_kind"]
 _PLACE = ["document", "sentence", "position"]
+# When uses are merged into phrases, these columns are the key, are taken from the use with the
+# lowest draw, and are added up.
 _PHRASE = ["a", "b", "noun"]
-_KEPT = ["a_form", "b_form", "alphabetical", *_PLACE, "draw"]
+_OF_CHOSEN_USE = ["a_form", "b_form", "alphabetical", *_PLACE, "draw"]
 _SUMMED = ["uses", "alphabetical_uses"]
 
 
-class Numbering:
-    """Numbers for strings, as they come. A missing string is the empty one, number 0."""
+class WordIds:
+    """A growing list of words, in which each has a number as its id. Id 0 means no word."""
 
     def __init__(self) -> None:
         self._table = StringTable()
@@ -38,121 +52,151 @@ class Numbering:
         return len(self._table)
 
     def add(self, column: Column, *, normalised: bool = False) -> np.ndarray:
+        """Return the id of each word, adding those that are new. Null and "" both get id 0.
+
+        With `normalised`, the words are first normalised, which makes them lower case.
+        """
         if not normalised:
             return self._table.add(column.fill_null(""))
-        whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-        encoded = whole.fill_null("").dictionary_encode()
+        array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+        encoded = array.fill_null("").dictionary_encode()
         return self._table.add(normalise_all(encoded.dictionary))[numbers(encoded.indices)]
 
     def strings(self) -> pa.Array:
+        """Return the words in order of id, with null for id 0."""
         return pa.concat_arrays(
             [pa.nulls(1, pa.string()), self._table.strings()[1:].cast("string")]
         )
 
 
-def rows_at(rows: Rows, which: np.ndarray | slice) -> Rows:
+def rows_at(rows: NumpyColumns, which: np.ndarray | slice) -> NumpyColumns:
+    """Return the rows that these indices, this mask or this slice select."""
     return {name: column[which] for name, column in rows.items()}
 
 
-def joined(pieces: list[Rows]) -> Rows:
-    return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
-
-
 def paired(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Pack two numbers into one 64-bit key, with `second` in the lower 32 bits."""
     return first.astype(np.int64) << 32 | second
 
 
 def drawn(seed: int, *columns: np.ndarray) -> np.ndarray:
-    """For each row, a number in [0, 1) that depends on the seed and its values alone."""
+    """Hash the seed and each row's integers to a pseudo-random number in [0, 1)."""
     draws = scrambled(np.array([seed]))
     for column in columns:
         draws = scrambled((draws * 2**53).astype(np.int64) + column)
     return draws
 
 
-class Uses:
-    """The uses of a pattern that are evidence of order, with their words as numbers."""
+class PatternUses:
+    """The uses of one pattern that are evidence of order, and the distinct phrases among them.
+
+    Only the phrases are kept in memory. A use has these columns:
+
+    - `a`, `b`: the ids of its two lemmas, in alphabetical order;
+    - `a_form`, `b_form`: the ids of their normalised forms;
+    - `noun`: the id of its noun's lemma, or 0 if the pattern has no noun;
+    - `alphabetical`: whether `a` was written first;
+    - `document`, `sentence`, `position`: its place in the corpus;
+    - `draw`: its pseudo-random number.
+    """
 
     def __init__(self, study: StudyFolder, name: str) -> None:
         self.study, self.name, self.pattern = study, name, recorded_pattern(study, name)
-        self.numbering, self.seed = Numbering(), study.settings.ordering.seed
-        self.noun_forms = Numbering()
-        """It grows with `in_batches`, which adds nothing to `numbering`."""
+        self.seed = study.settings.ordering.seed
+        self.word_ids = WordIds()
+        self.noun_forms = WordIds()
+        """The forms of nouns are only read by `in_batches`. They have ids of their own, so that
+        `word_ids` does not outgrow the arrays that have been made for it by then."""
         self.kinds: dict[str, np.ndarray] = {}
-        """How often each word had each kind here, repeated sentences included."""
+        """For each kind, how often each word had it in this pattern, by id. This includes the uses
+        that are no evidence of order. An array may end before the highest ids."""
         self._selection = _selection(study, name)
-        self.phrases = self._phrases()
-        """Each two words and noun, with their `uses`, and the one of these that drew lowest."""
-        words = self.numbering.strings().fill_null("").cast(pa.binary()).to_pylist()
+        self.phrases = self._read_phrases()
+        """A row for each phrase: its use with the lowest draw, `uses` and `alphabetical_uses`."""
+        words = self.word_ids.strings().fill_null("").cast(pa.binary()).to_pylist()
         self.hashes = np.array(list(map(crc32, words)), np.int64)
+        """A hash of each word, by id. Unlike the id, it does not depend on the order of reading."""
 
     @cached_property
     def ranks(self) -> np.ndarray:
-        """Each word's place in alphabetical order."""
-        return pc.rank(self.numbering.strings()).to_numpy().astype(np.int64)
+        """Each word's place in alphabetical order, by id."""
+        return pc.rank(self.word_ids.strings()).to_numpy().astype(np.int64)
 
-    def in_batches(self) -> Iterator[Rows]:
-        """Yield the uses in the order of the corpus. The first batch is empty.
+    def in_batches(self) -> Iterator[NumpyColumns]:
+        """Yield all uses in the order of the corpus, with `noun_form`. The first batch is empty.
 
-        As stored they are sorted by phrase, which would give their order away.
+        The stored table is sorted by the phrase as written, which would give the outcome away.
         """
         columns = [*_WORDS, *_PLACE, "noun_form", "is_evidence"]
         batches = uses_in_batches(
             self.study, self._selection, columns, only_evidence=True, in_order=True
         )
-        return map(self._rows, batches)
+        return map(self._encode, batches)
 
-    def sample(self, size: int) -> Rows:
-        """One use each of at most so many phrases, in order of their `draw`."""
-        draws = drawn(self.seed, *(self.hashes[self.phrases[name]] for name in _PHRASE))
-        rows = rows_at(
-            self.phrases, np.argpartition(draws, size)[:size] if size < len(draws) else draws < 1
-        )
+    def sample(self, size: int) -> NumpyColumns:
+        """Return the rows of `phrases` for at most `size` random phrases, sorted by `draw`.
+
+        Every phrase is equally likely to be chosen, however many uses it has.
+        """
+        phrase_draws = drawn(self.seed, *(self.hashes[self.phrases[name]] for name in _PHRASE))
+        rows = self.phrases
+        if size < len(phrase_draws):
+            rows = rows_at(rows, np.argpartition(phrase_draws, size)[:size])
         return rows_at(rows, np.argsort(rows["draw"]))
 
-    def _rows(self, batch: pa.Table, *, count_kinds: bool = False) -> Rows:
-        slots, add = ("first", "second"), self.numbering.add
-        lemmas = add(pa.chunked_array([c for s in slots for c in batch[s].chunks], pa.string()))
-        lemmas = lemmas.reshape(2, -1)
+    def _encode(self, batch: pa.Table, *, count_kinds: bool = False) -> NumpyColumns:
+        """Turn rows of `occurrences` into the columns of uses, dropping those that are no evidence.
+
+        With `count_kinds`, all of the rows are also added to `kinds`.
+        """
+        both = pa.chunked_array([*batch["first"].chunks, *batch["second"].chunks], pa.string())
+        lemmas = self.word_ids.add(both).reshape(2, -1)  # A row for `first` and one for `second`.
         forms = lemmas.copy()
-        for slot, words, own in zip(slots, lemmas, forms, strict=True):
-            # A capital would mark the word that opens a sentence.
-            differs = flags(pc.not_equal(batch[f"{slot}_form"], batch[slot]))
-            own[differs] = add(batch[f"{slot}_form"].filter(differs), normalised=True)
+        for index, slot in enumerate(("first", "second")):
+            # Forms are normalised, because a capital would mark the word that opens a sentence.
+            written = batch[f"{slot}_form"]
+            differs = flags(pc.not_equal(written, batch[slot]))
+            forms[index, differs] = self.word_ids.add(written.filter(differs), normalised=True)
             if count_kinds:
-                self._count_kinds(words, batch[f"{slot}_kind"].dictionary_encode().combine_chunks())
-        forward = flags(pc.less(batch["first"], batch["second"]))
-        rows = {name: numbers(batch[name]) for name in _PLACE} | {"alphabetical": forward}
-        rows["a"], rows["b"] = np.where(forward, lemmas, lemmas[::-1])
-        rows["a_form"], rows["b_form"] = np.where(forward, forms, forms[::-1])
-        rows["noun"] = add(batch["noun"])
+                kinds = batch[f"{slot}_kind"].dictionary_encode().combine_chunks()
+                self._count_kinds(lemmas[index], kinds)
+        alphabetical = flags(pc.less(batch["first"], batch["second"]))
+        rows = {name: numbers(batch[name]) for name in _PLACE} | {"alphabetical": alphabetical}
+        rows["a"], rows["b"] = np.where(alphabetical, lemmas, lemmas[::-1])
+        rows["a_form"], rows["b_form"] = np.where(alphabetical, forms, forms[::-1])
+        rows["noun"] = self.word_ids.add(batch["noun"])
         if "noun_form" in batch.column_names:
             rows["noun_form"] = self.noun_forms.add(batch["noun_form"], normalised=True)
         rows["draw"] = drawn(self.seed, rows["sentence"], rows["position"])
         return rows_at(rows, flags(batch["is_evidence"]))
 
-    def _phrases(self) -> Rows:
-        """Memory goes by the number of distinct phrases, however many uses they have."""
-        pieces: list[Rows] = []
-        for batch in uses_in_batches(
-            self.study, self._selection, [*_WORDS, *_PLACE, "is_evidence"]
-        ):
-            rows = self._rows(batch, count_kinds=True)
+    def _read_phrases(self) -> NumpyColumns:
+        """Read all uses, and merge them into phrases.
+
+        The batches are merged whenever enough have piled up. So the memory needed depends on the
+        number of distinct phrases, however many uses they have.
+        """
+        pieces: list[NumpyColumns] = []  # What is merged so far, and then the batches read since.
+        columns = [*_WORDS, *_PLACE, "is_evidence"]
+        for batch in uses_in_batches(self.study, self._selection, columns):
+            rows = self._encode(batch, count_kinds=True)
             rows["uses"] = np.ones(len(rows["a"]), np.int64)
             pieces.append(rows | {"alphabetical_uses": rows["alphabetical"].astype(np.int64)})
-            merged, *fresh = (len(piece["a"]) for piece in pieces)
-            if sum(fresh) > merged // 2 + 4 * _ROWS_AT_ONCE:
-                pieces = [_merged(pieces)]
-        return _merged(pieces)
+            merged_rows = len(pieces[0]["a"])
+            waiting_rows = sum(len(piece["a"]) for piece in pieces[1:])
+            if waiting_rows > merged_rows // 2 + 4 * _ROWS_AT_ONCE:
+                pieces = [_merge_phrases(pieces)]
+        return _merge_phrases(pieces)
 
     def _count_kinds(self, words: np.ndarray, kinds: pa.DictionaryArray) -> None:
+        """Add to `self.kinds`, given the id and the kind of one modifier of each use."""
         codes, names = numbers(kinds.indices), kinds.dictionary.to_pylist()
         for code in np.flatnonzero(np.bincount(codes)):
             if self._selection.kinds and names[code] not in self._selection.kinds:
                 continue  # The tagger has slipped in this use of a selected pair.
-            counts = np.bincount(words[codes == code], minlength=len(self.numbering))
-            before = self.kinds.get(names[code], counts[:0])
-            counts[: len(before)] += before
+            counts = np.bincount(words[codes == code], minlength=len(self.word_ids))
+            if (earlier_counts := self.kinds.get(names[code])) is not None:
+                counts[: len(earlier_counts)] += earlier_counts
             self.kinds[names[code]] = counts
 
 
@@ -167,17 +211,23 @@ def _selection(study: StudyFolder, pattern: str) -> Selection:
     return Selection(pattern, ("adjective", "quantifier", *participles))
 
 
-def _merged(pieces: list[Rows]) -> Rows:
-    rows = joined(pieces)
+def _merge_phrases(pieces: list[NumpyColumns]) -> NumpyColumns:
+    """Return one row for each phrase: the one with the lowest draw, with the counts of all.
+
+    The list `pieces` is emptied, to free its memory.
+    """
+    rows = {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
     pieces.clear()
     if not len(rows["a"]):
         return rows
-    phrases = rows["a"]
-    for name in _PHRASE[1:]:
-        chosen, phrases = grouped(phrases * (rows[name].max() + np.int64(1)) + rows[name])
-    lowest = np.ones(len(chosen))
-    np.minimum.at(lowest, phrases, rows["draw"])
-    winners = np.flatnonzero(rows["draw"] == lowest[phrases])
-    chosen[phrases[winners]] = winners
-    sums = {name: np.bincount(phrases, rows[name]).astype(np.int64) for name in _SUMMED}
-    return {name: rows.pop(name)[chosen] for name in _PHRASE + _KEPT} | sums
+    # Three ids may not fit in one integer, so the pairs are numbered first, and then the phrases.
+    phrase_of_row = rows["a"]
+    for name in ("b", "noun"):
+        id_count = rows[name].max() + np.int64(1)
+        chosen_rows, phrase_of_row = grouped(phrase_of_row * id_count + rows[name])
+    lowest_draws = np.ones(len(chosen_rows))
+    np.minimum.at(lowest_draws, phrase_of_row, rows["draw"])
+    winners = np.flatnonzero(rows["draw"] == lowest_draws[phrase_of_row])
+    chosen_rows[phrase_of_row[winners]] = winners
+    sums = {name: np.bincount(phrase_of_row, rows[name]).astype(np.int64) for name in _SUMMED}
+    return {name: rows.pop(name)[chosen_rows] for name in _PHRASE + _OF_CHOSEN_USE} | sums
