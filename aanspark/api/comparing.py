@@ -13,7 +13,7 @@ from aanspark.report.page import language_tag
 from aanspark.study.derived import deriving
 from aanspark.study.folder import StudyFolder
 from aanspark.variation.comparing.comparison import Comparison, compared
-from aanspark.variation.comparing.grouping import Question, sample_of, selection_of
+from aanspark.variation.comparing.grouping import Question, read_grouped_uses, selection_of
 from aanspark.variation.comparing.schemas import SCHEMAS
 from aanspark.variation.mirroring.mirror import SCHEMAS as MIRROR_SCHEMAS
 from aanspark.variation.mirroring.mirror import Mirror, mirrored, norm_files_of
@@ -43,7 +43,7 @@ def compare(
     conditions = [where] if isinstance(where, str) else list(where)
     question = Question(by, match, bin, conditions, selection_of(folders, pattern, kinds))
     with deriving(folders, out, "comparison", SCHEMAS, force) as write:
-        sample = sample_of(folders, question)
+        sample = read_grouped_uses(folders, question)
         found = compared(folders, sample)
         write(vars(found), lambda: comparison_page(found, question, sample, language_tag(*folders)))
     return found

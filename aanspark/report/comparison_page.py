@@ -10,13 +10,13 @@ from aanspark.report.display import Display, Line, estimate, is_significant
 from aanspark.report.page import ACCENT, EDGE, GREEN, ORANGE, PURPLE, SOFT, render, small_plot, svg
 from aanspark.report.quoting import quotations
 from aanspark.variation.comparing.comparison import Comparison
-from aanspark.variation.comparing.grouping import Question, Sample
+from aanspark.variation.comparing.grouping import GroupedUses, Question
 from aanspark.variation.comparing.pairs import MOST_QUOTED
 
 _COLOURS = [ACCENT, ORANGE, GREEN, PURPLE, SOFT]
 
 
-def comparison_page(found: Comparison, question: Question, sample: Sample, lang: str) -> str:
+def comparison_page(found: Comparison, question: Question, sample: GroupedUses, lang: str) -> str:
     groups = found.groups.to_pylist()
     differing = list(filter(is_significant, groups))
     pairs: dict[frozenset, Row] = defaultdict(lambda: {"rows": [], "sentences": []})

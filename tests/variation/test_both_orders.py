@@ -16,7 +16,7 @@ TAGS = {"A": "ADJ\tJJ", "N": "NOUN\tNN", "V": "VERB\tVBN", "D": "DET\tDT", "R": 
 
 
 def study_of(folder, documents, **changes):
-    """Each document is a genre and a phrase, whose words are written as form/class/lemma."""
+    """Run a study of documents, each a genre and a phrase with words written form/class/lemma."""
     lines = []
     for number, (genre, phrase) in enumerate(documents):
         lines += [f"# newdoc id = {number}", f"# meta::genre = {genre}"]

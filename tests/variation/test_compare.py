@@ -1,3 +1,5 @@
+"""`aanspark compare` and the tables of shares, on corpora with planted differences."""
+
 import json
 import random
 import re
@@ -18,6 +20,7 @@ import aanspark
 from aanspark import InputError
 from aanspark.cli.phrases import _shares
 from aanspark.pipeline.planning import run_study
+from aanspark.study.folder import StudyFolder
 from tests.api.examples import blocks, run_commands
 from tests.api.studies import SCRIPT, answer, command
 from tests.corpora import PENN, UPOS, InProcess, small_settings
@@ -37,7 +40,10 @@ def sentence(number, *adjectives):
 
 
 def planted():
-    """Reviews are freer than news, and turn one pair round. Some documents have no genre."""
+    """Yield each document's number, genre and uses. The last four documents have no genre.
+
+    Order is freer in reviews than in news, and reviews prefer the reverse of one pair.
+    """
     rng = random.Random(0)
     for document in range(84):
         genre = None if document >= 80 else ["news", "review"][document % 2]
@@ -60,15 +66,14 @@ def study_of(base, name, files, **changes):
 def speeches():
     files = {}
     for document, genre, uses in planted():
-        text = f"# newdoc id = {SCRIPT}{document % 2}\n" + f"# meta::genre = {genre}\n" * bool(
-            genre
-        )
+        text = f"# newdoc id = {SCRIPT}{document % 2}\n"
+        if genre:
+            text += f"# meta::genre = {genre}\n"
         text += "".join(sentence(f"{document}x{n}", *use) for n, use in enumerate(uses))
         for other in (("other", "big"), ("big", "big"), ("big", "and", "old")):
             text += sentence(document, *other)
-        files[f"{1800 + 2 * document}-Speaker-1.conllu"] = text + sentence(
-            "same", "quiet", "wooden"
-        )
+        text += sentence("same", "quiet", "wooden")
+        files[f"{1800 + 2 * document}-Speaker-1.conllu"] = text
     return files
 
 
@@ -78,7 +83,8 @@ def study(tmp_path_factory):
 
 
 def naive(documents):
-    uses = [(document, use) for document, _, own in documents for use in own]
+    """Return flexibility straight from its definition, by listing every couple of uses."""
+    uses = [(document, use) for document, _, its_uses in documents for use in its_uses]
     couples = [(a, b) for (i, a), (j, b) in combinations(uses, 2) if i != j and {*a} == {*b}]
     return sum(a != b for a, b in couples) / len(couples)
 
@@ -89,11 +95,11 @@ def test_groups_pairs_and_sentences(study, tmp_path):
     assert [g["group"] for g in groups] == ["news", "review", "(missing)"]
     assert "too small to tell" in printed
     for group, genre in zip(groups, ["news", "review", None], strict=True):
-        own = [document for document in planted() if document[1] == genre]
-        assert (group["documents"], group["tokens"]) == (len(own), 61 * len(own))
-        assert group["phrases"] == 8 * len(own) + (genre == "news")  # The repeated sentence.
+        members = [document for document in planted() if document[1] == genre]
+        assert (group["documents"], group["tokens"]) == (len(members), 61 * len(members))
+        assert group["phrases"] == 8 * len(members) + (genre == "news")  # The repeated sentence.
         assert group["rate"] == pytest.approx(9e6 / 61)
-        assert group["flexibility"] == pytest.approx(naive(own))
+        assert group["flexibility"] == pytest.approx(naive(members))
     assert news["flexibility_high"] < review["flexibility_low"]
     assert review["difference"] == pytest.approx(-news["difference"])
     assert review["p_adjusted"] == review["p"] < 0.001
@@ -127,13 +133,13 @@ def test_the_studys_own_figure_and_the_shares(study):
     [row] = opened.table("flexibility").to_pylist()
     assert row["flexibility"] == pytest.approx(naive(planted()))
     assert (row["phrases"], row["pairs"], row["texts"]) == (673, 5, 84)
-    own, other = (answer("phrase", study, text) for text in ("new red house", "red new house"))
+    usual, other = (answer("phrase", study, text) for text in ("new red house", "red new house"))
     documents = [[use for use in uses if "red" in use] for _, _, uses in planted()]
     votes = [uses.count(("new", "red")) / len(uses) for uses in documents if uses]
     expected = (sum(votes) + row["prior"]) / (len(votes) + 2 * row["prior"])
-    assert own["pair_share"]["share"] == pytest.approx(expected)
-    assert own["share"]["texts"] == len(votes)
-    assert own["share"]["low"] == pytest.approx(1 - other["share"]["high"])
+    assert usual["pair_share"]["share"] == pytest.approx(expected)
+    assert usual["share"]["texts"] == len(votes)
+    assert usual["share"]["low"] == pytest.approx(1 - other["share"]["high"])
     assert other["share"]["verdict"] == "the reverse is preferred"
     assert "cannot tell" in command("phrase", study, "quiet wooden house")
     assert opened.phrase("big and old house").pair_share is None
@@ -164,6 +170,21 @@ def test_two_studies_one_of_them_a_single_file(study, tmp_path):
     assert aanspark.open_study(whole).table("flexibility")["cut_files"].to_pylist() == [1]
     labels = aanspark.compare(study, whole, by="genre").groups["group"].to_pylist()
     assert labels == ["demo: news", "demo: review", "demo: (missing)", "whole: (missing)"]
+
+
+def test_only_the_needed_columns_of_documents_are_read(study, monkeypatch):
+    read_table, requests = StudyFolder.table, []
+
+    def spy(folder, name, columns=None, where=None):
+        requests.append((name, columns and set(columns)))
+        return read_table(folder, name, columns, where)
+
+    monkeypatch.setattr(StudyFolder, "table", spy)
+    assert len(aanspark.compare(study, by="GENRE", where="year<1900").groups) == 2
+    assert ("documents", {"file", "tokens", "sentences", "genre"}) in requests
+    assert ("documents", None) not in requests
+    with pytest.raises(InputError, match=r"Did you mean genre\? There are: document, .*genre"):
+        aanspark.compare(study, by="genres")
 
 
 def test_without_the_stored_corpus_only_the_sentences_are_missing(study, tmp_path):

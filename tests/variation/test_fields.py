@@ -1,3 +1,5 @@
+"""How the fields of documents are read as text, numbers or dates, and binned and filtered."""
+
 import pyarrow as pa
 import pytest
 
@@ -33,7 +35,7 @@ def test_bins(values, width, labels):
 
 def test_many_numbers_get_a_few_round_bins_in_order():
     bins, _ = binned(Field.of("f", [*map(str, range(5, 120)), None]), None)
-    assert [own.label for own in bins] == [f"{n} to {n + 9}" for n in range(0, 120, 10)] + [MISSING]
+    assert [bin.label for bin in bins] == [f"{n} to {n + 9}" for n in range(0, 120, 10)] + [MISSING]
     assert bins[0].mean == 7
 
 

@@ -1,4 +1,9 @@
-"""Comparing groups of documents, from a study's tables alone."""
+"""Compare groups of documents, using a study's tables alone.
+
+Each group gets its rate of uses per million tokens, and its flexibility. Two groups can differ in
+flexibility just because they use different pairs of words. So the test of a group sets it against
+the others on the pairs that it shares with them.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,8 +14,8 @@ import pyarrow as pa
 from aanspark.base.arrays import numbers, taken
 from aanspark.base.wording import Row, counted
 from aanspark.study.folder import StudyFolder
-from aanspark.variation.comparing.bins import MISSING
-from aanspark.variation.comparing.grouping import Sample
+from aanspark.study.query.fields import MISSING
+from aanspark.variation.comparing.grouping import GroupedUses
 from aanspark.variation.comparing.pairs import differing_pairs, sentences_of
 from aanspark.variation.comparing.schemas import SCHEMAS
 from aanspark.variation.flexibility.contrasts import Split, adjusted, on_shared_pairs
@@ -18,40 +23,51 @@ from aanspark.variation.flexibility.estimates import Couples, Estimate, flexibil
 from aanspark.variation.flexibility.share_tables import effective_pairs
 from aanspark.variation.flexibility.uses import Cells, Pairs
 
-_ROUGH = 30
-"""With fewer texts, intervals miss their 95% by a few points either way."""
+_ENOUGH_TEXTS = 30
+"""With fewer texts, the coverage of an interval may be a few points above or below 95%."""
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """docs/comparing.md lists the columns."""
+    """The result of `aanspark.compare`. docs/comparing.md explains the columns of its tables."""
 
     groups: pa.Table
+    """A row for each group, with its size, rate, flexibility and test against the others."""
     pairs: pa.Table
+    """The pairs of words whose order differs between groups, with a row for each group."""
     sentences: pa.Table
+    """Example sentences for those pairs."""
     tested_pairs: int
+    """The number of pairs that were common enough to be tested."""
     notes: list[str]
+    """Remarks on what was left out or assumed, to be shown with the results."""
 
 
-def compared(studies: list[StudyFolder], sample: Sample) -> Comparison:
-    pairs = Pairs.of(sample.uses)
-    cells = Cells.of(pairs.pair, numbers(sample.uses["text"]), pairs.alphabetical)
-    group_of = sample.text_group
-    has_value = np.array([group.bin.label != MISSING for group in sample.groups])
-    has_value &= np.isin(np.arange(len(has_value)), group_of)  # A group may hold only copies.
-    split = Split.of(cells.at(has_value[group_of[cells.text]]), group_of)
-    shared = on_shared_pairs(split, len(sample.groups))
-    groups = [a | b for a, b in zip(_groups(sample, pairs, cells), shared, strict=True)]
-    groups = adjusted(groups, 1 if has_value.sum() == 2 else None)  # Two groups make one test.
-    sample.notes.extend(_left_out(groups))
-    differing, tested = differing_pairs(sample, pairs, split)
-    rows = {"groups": groups, "pairs": differing}
-    rows["sentences"] = sentences_of(studies, sample, differing)
+def compared(studies: list[StudyFolder], grouped: GroupedUses) -> Comparison:
+    """Estimate and test each group, and find the pairs whose order differs between groups."""
+    pairs = Pairs.of(grouped.uses)
+    cells = Cells.of(pairs.pair, numbers(grouped.uses["text"]), pairs.alphabetical)
+
+    # The tests leave out the documents that have no value, and any group that holds only copies.
+    text_group = grouped.text_group
+    is_tested = np.array([group.bin.label != MISSING for group in grouped.groups])
+    is_tested &= np.isin(np.arange(len(is_tested)), text_group)
+    split = Split.of(cells.at(is_tested[text_group[cells.text]]), text_group)
+
+    estimates = _group_rows(grouped, pairs, cells)
+    tests = on_shared_pairs(split, len(grouped.groups))
+    groups = [estimate | test for estimate, test in zip(estimates, tests, strict=True)]
+    groups = adjusted(groups, 1 if is_tested.sum() == 2 else None)  # Two groups make one test.
+    grouped.notes.extend(_notes_on_left_out(groups))
+
+    differing, tested_pairs = differing_pairs(grouped, pairs, split)
+    sentences = sentences_of(studies, grouped, differing)
+    rows = {"groups": groups, "pairs": differing, "sentences": sentences}
     tables = {name: pa.Table.from_pylist(rows[name], schema) for name, schema in SCHEMAS.items()}
-    return Comparison(**tables, tested_pairs=tested, notes=sample.notes)
+    return Comparison(**tables, tested_pairs=tested_pairs, notes=grouped.notes)
 
 
-def _left_out(groups: list[Row]) -> list[str]:
+def _notes_on_left_out(groups: list[Row]) -> list[str]:
     """Return notes that explain the copies and repeats, if any group has some."""
     notes = []
     if copies := sum(group["copies"] or 0 for group in groups):
@@ -68,14 +84,19 @@ def _left_out(groups: list[Row]) -> list[str]:
     return notes
 
 
-def _groups(sample: Sample, pairs: Pairs, cells: Cells) -> Iterator[Row]:
-    group_of, tokens = sample.text_group, sample.text_tokens
-    cell_group = group_of[cells.text]
-    for number, group in enumerate(sample.groups):
-        documents, texts = sample.document_group == number, group_of == number
-        own = cells.at(cell_group == number)
-        per_token = rate(sample.stacks[texts], tokens[texts]) if texts.any() else Estimate()
-        stacks, phrases = int(sample.stacks[texts].sum()), int(own.ahead.sum() + own.behind.sum())
+def _group_rows(grouped: GroupedUses, pairs: Pairs, cells: Cells) -> Iterator[Row]:
+    """Yield, for each group, the columns of `groups` that do not depend on the other groups."""
+    text_group, text_tokens = grouped.text_group, grouped.text_tokens
+    cell_group = text_group[cells.text]
+    for number, group in enumerate(grouped.groups):
+        documents, texts = grouped.document_group == number, text_group == number
+        group_cells = cells.at(cell_group == number)
+        stacks = grouped.stacks[texts]
+        per_token = rate(stacks, text_tokens[texts]) if texts.any() else Estimate()
+        per_million = {
+            name: None if value is None else 1e6 * value
+            for name, value in per_token.columns("rate").items()
+        }
         row: Row = {
             "group": group.label,
             "study": group.study,
@@ -84,32 +105,43 @@ def _groups(sample: Sample, pairs: Pairs, cells: Cells) -> Iterator[Row]:
             "mean": group.bin.mean,
             "documents": np.count_nonzero(documents),
             "texts": np.count_nonzero(texts),
-            "tokens": sample.document_tokens[documents].sum(),
+            "tokens": grouped.document_tokens[documents].sum(),
             "copies": group.copies,
-            "stacks": stacks,
-            "phrases": phrases,
-            "repeats": int(sample.repeats[texts].sum()) if group.keeps_repeats else None,
-            "effective_pairs": effective_pairs(own),
-            **{name: value and 1e6 * value for name, value in per_token.columns("rate").items()},
-            **flexibility(own).columns("flexibility"),
+            "stacks": int(stacks.sum()),
+            "phrases": int(group_cells.ahead.sum() + group_cells.behind.sum()),
+            "repeats": int(grouped.repeats[texts].sum()) if group.keeps_repeats else None,
+            "effective_pairs": effective_pairs(group_cells),
+            **per_million,
+            **flexibility(group_cells).columns("flexibility"),
         }
-        if not row["documents"]:
-            row["note"] = "All of its documents are copies of earlier ones, and were left out."
-        elif row["flexibility"] is None:
-            row["note"] = "Too small to tell: no pair is in two of its texts."
-        elif row["flexibility_low"] is None:
-            row["note"] = "Too small to tell: too few of its texts share a pair."
-        elif row["texts"] < _ROUGH:
-            row["note"] = f"Under {_ROUGH} texts, so its intervals are rough."
+        row["note"] = _note_on_size(row)
         if row["flexibility"] is not None:
-            row |= _heaviest(pairs, own)
+            row |= _heaviest_pair(pairs, group_cells)
         yield row
 
 
-def _heaviest(pairs: Pairs, cells: Cells) -> Row:
-    """The pair that has most of the couples, in its commoner order."""
+def _note_on_size(row: Row) -> str | None:
+    """Return why a group's flexibility is missing or rough, or None if it is neither."""
+    if not row["documents"]:
+        return "All of its documents are copies of earlier ones, and were left out."
+    if row["flexibility"] is None:
+        return "Too small to tell: no pair is in two of its texts."
+    if row["flexibility_low"] is None:
+        return "Too small to tell: too few of its texts share a pair."
+    if row["texts"] < _ENOUGH_TEXTS:
+        return f"Under {_ENOUGH_TEXTS} texts, so its intervals are rough."
+    return None
+
+
+def _heaviest_pair(pairs: Pairs, cells: Cells) -> Row:
+    """Return the pair that weighs most in the flexibility of these cells, and its share of weight.
+
+    A pair weighs as much as it has couples. Its words are given in their commoner order.
+    """
     couples = np.bincount(cells.item, Couples.of(cells).all)
-    own = cells.at(cells.item == couples.argmax())
-    members = pairs.members[couples.argmax()][:: 1 if own.ahead.sum() >= own.behind.sum() else -1]
+    heaviest = couples.argmax()
+    members, pair_cells = pairs.members[heaviest], cells.at(cells.item == heaviest)
+    if pair_cells.behind.sum() > pair_cells.ahead.sum():
+        members = members[::-1]
     words = " ".join(taken(pairs.words, members).to_pylist())
     return {"heaviest_pair": words, "heaviest_weight": couples.max() / couples.sum()}

@@ -1,4 +1,4 @@
-"""The tables of a comparison. docs/comparing.md explains their columns."""
+"""The schemas of the tables of a comparison. docs/comparing.md explains their columns."""
 
 import pyarrow as pa
 
@@ -10,6 +10,7 @@ def _schema(**columns: pa.DataType) -> pa.Schema:
 
 
 def _bounded(*names: str) -> dict[str, pa.DataType]:
+    """Return the columns for these estimates, each followed by the two ends of its interval."""
     return {f"{name}{end}": REAL for name in names for end in ("", "_low", "_high")}
 
 
