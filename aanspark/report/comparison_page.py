@@ -10,14 +10,16 @@ from aanspark.report.display import Display, Line, estimate, is_significant
 from aanspark.report.page import ACCENT, EDGE, GREEN, ORANGE, PURPLE, SOFT, render, small_plot, svg
 from aanspark.report.quoting import quotations
 from aanspark.variation.comparing.comparison import Comparison
-from aanspark.variation.comparing.grouping import Question, Sample
+from aanspark.variation.comparing.grouping import GroupedUses, Question
 from aanspark.variation.comparing.pairs import MOST_QUOTED
 
 _COLOURS = [ACCENT, ORANGE, GREEN, PURPLE, SOFT]
 _LONGEST_LABEL = 40
 
 
-def comparison_page(comparison: Comparison, question: Question, sample: Sample, lang: str) -> str:
+def comparison_page(
+    comparison: Comparison, question: Question, grouped: GroupedUses, lang: str
+) -> str:
     """Return the HTML of a comparison's report. `lang` is the corpus's `language_tag`."""
     groups = comparison.groups.to_pylist()
     significant = [group for group in groups if is_significant(group)]
@@ -38,7 +40,7 @@ def comparison_page(comparison: Comparison, question: Question, sample: Sample, 
         stricter=[group["group"] for group in significant if group["difference"] < 0],
         groups_by_note=groups_by_note,
         tables=_tables(groups),
-        plots=_trend_plots(groups, question.by or "", sample.scale),
+        plots=_trend_plots(groups, question.by or "", grouped.scale),
         pairs=[quoted_pair(pair) for pair in pairs[:MOST_QUOTED]],
         differing=len(pairs),
         reversals=sum(pair["rows"][0]["reversed"] for pair in pairs),
