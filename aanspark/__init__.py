@@ -1,4 +1,22 @@
-"""Adjective order in any corpus and language: count it, compare it, model it and check it."""
+"""Adjective order in any corpus and language: count it, compare it, model it and check it.
+
+These need no study, since an English model is built in:
+
+- `order` puts modifiers in their best order, and `check` finds those of a text that are not.
+
+A *study* is a folder with all that aanspark has counted and fitted for one corpus:
+
+- `run` makes a study, and `open_study` opens one. Both return a `Study`, which answers questions.
+- `compare` compares groups of documents or studies, and `mirror` compares the two sides of a noun.
+- `export_observations` writes a row for each use of two modifiers, for your own statistics.
+
+Bad input or settings raise `InputError`. A failure for another reason, such as a full disk,
+raises `RunError`.
+
+>>> import aanspark
+>>> aanspark.order("a red old car").phrase
+'an old red car'
+"""
 
 import time
 from importlib import import_module

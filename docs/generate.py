@@ -54,10 +54,10 @@ finished stage's `seconds`, `fingerprint`, `attempt`, `outputs` and `facts` |
 Any Parquet reader opens a table by its path. Counts are 64-bit. Rows come in no fixed order
 unless the table says so.
 
-The format version is 2. Later releases will open it; a folder from a later release is refused.
-A folder of format 1 opens with all that it stored. It has no `documents` or `occurrences`, its
-newer columns read as null, and its tests are marked as uncorrected. `aanspark run` on it adds the
-rest, and keeps its ratings.
+The format version is 3. Later releases will open it; a folder from a later release is refused.
+A folder of format 1 or 2 opens with all that it stored. One of format 1 has no `documents` or
+`occurrences`, its newer columns read as null, and its tests are marked as uncorrected.
+`aanspark run` on it adds the rest, and keeps its ratings.
 
 ## The tokenized corpus
 

@@ -13,44 +13,48 @@ from aanspark.language.grammar import Rule, Step
 from aanspark.study.folder import StudyFolder
 from aanspark.study.query.phrases import recorded
 from aanspark.study.query.sentences import Example, quote_uses, search_corpus, with_metadata
-from aanspark.study.query.typed import Word, as_tabled, kind_of
+from aanspark.study.query.typed import QueryWord, as_tabled, kind_of
 from aanspark.study.query.words import WordList
 
 
-def examples(known: WordList, words: list[Word], limit: int) -> list[Example]:
+def examples(word_list: WordList, words: list[QueryWord], limit: int) -> list[Example]:
     """Return the first distinct sentences that hold a word or phrase, with their metadata."""
-    return with_metadata(known.study, _find(known, words, max(limit, 0)))
+    return with_metadata(word_list.study, _find(word_list, words, max(limit, 0)))
 
 
-def _find(known: WordList, words: list[Word], limit: int) -> list[Example]:
-    study = known.study
+def _find(word_list: WordList, words: list[QueryWord], limit: int) -> list[Example]:
+    """Return the examples without their metadata, from the quickest source that has them."""
+    study = word_list.study
     if len(words) == 1:
-        word, count = known.counted(words[0])
+        word, count = word_list.counted(words[0])
         rule = Rule.of(f"word:{word.word_class}")
         return search_corpus(study, rule, {"word": word.lemma}, limit, count)
-    if (ready := _ready_examples(known, words, limit)) is not None:
+    if (ready := _ready_examples(word_list, words, limit)) is not None:
         return ready
     kind = kind_of(words)
+    # `occurrences` has every use of two modifiers, so such a phrase needs no search.
     is_on_record_if_anywhere = len(words) > 2 and study.has_table("occurrences")
-    counted = (
-        {} if is_on_record_if_anywhere else known.phrase_rows(kind[-3:], [as_tabled(words)[-3:]])
-    )
+    counted = {}
+    if not is_on_record_if_anywhere:
+        counted = word_list.phrase_rows(kind[-3:], [as_tabled(words)[-3:]])
     if not counted and (record := recorded(study, tuple(word.lemma for word in words), kind)):
         return _first_sentences(study, record.uses, limit)
-    if is_on_record_if_anywhere or (len(words) > 2 and not all(map(known.counts, words))):
-        check_unrecorded(known, words)
+    if is_on_record_if_anywhere or (len(words) > 2 and not all(map(word_list.counts, words))):
+        check_unrecorded(word_list, words)
         return []
     for word in words:
-        known.counted(word)  # This refuses a word that the corpus lacks.
+        word_list.counted(word)  # This refuses a word that the corpus lacks.
     total = sum(row["count"] for row in counted.values())
     # The count of a longer phrase's last three words says only whether it can occur at all.
     is_exact = len(words) <= 3 or not total
     return search_corpus(study, *_rule_for(study, words), limit, total if is_exact else None)
 
 
-def _ready_examples(known: WordList, words: list[Word], limit: int) -> list[Example] | None:
+def _ready_examples(
+    word_list: WordList, words: list[QueryWord], limit: int
+) -> list[Example] | None:
     """Return a kept phrase's rows of the table `examples`, unless more could be had elsewhere."""
-    study, row = known.study, known.vocabulary_row(kind_of(words), as_tabled(words))
+    study, row = word_list.study, word_list.vocabulary_row(kind_of(words), as_tabled(words))
     if not (row and row["order_class"]):
         return None
     stored = study.query(
@@ -72,7 +76,7 @@ def _first_sentences(study: StudyFolder, uses: pa.Table, limit: int) -> list[Exa
     return quote_uses(study, uses, rows[first_in_sentence][:limit])
 
 
-def _rule_for(study: StudyFolder, words: list[Word]) -> tuple[Rule, dict[str, str]]:
+def _rule_for(study: StudyFolder, words: list[QueryWord]) -> tuple[Rule, dict[str, str]]:
     """Return the rule that finds a phrase, and the lemma for each of its slots.
 
     A phrase of more than three words is sought as an AAN with further adjectives before it.

@@ -1,4 +1,4 @@
-"""Running a study from Python."""
+"""Run a study from Python."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -27,10 +27,30 @@ def run(
     force: bool = False,
     spark: "SparkSession | None" = None,
 ) -> Study:
-    """What `aanspark run` does. `settings` has dotted keys, as `--set` does.
+    """Run the study on a corpus, as the command `aanspark run` does, and return it.
 
-    `config` is a settings file, or a list of them that are applied in order.
-    `spark` is used as it is and left running. Without it, Spark is started and stopped here.
+    A rerun skips the stages that have finished, unless their input or settings have changed.
+
+    Args:
+        corpus: A file, folder, glob or URI, or a list of them. By default the settings name it.
+        out: The study's folder, which must be new, empty or a study.
+        config: A settings file or the name of a built-in one, such as `demo`. A list of them is
+            applied in order.
+        settings: Values that override `config`, with dotted keys as for `--set`.
+        exclude: A glob, or a list of them, for files of the corpus that are to be left out.
+        until: The stage after which to stop, such as `frequencies`. By default all stages run.
+        redo: A finished stage to run again, together with the stages that need it.
+        force: Whether the run may remove finished results, or replace them by those of another
+            corpus, another language or a smaller sample.
+        spark: A SparkSession, which is used as it is and left running. Without one, Spark is
+            started and stopped here.
+
+    Raises:
+        InputError: If the corpus, the settings or `out` cannot be used.
+
+    >>> counted = run("my-corpus", out="my-counts", until="frequencies")  # doctest: +SKIP
+    >>> counted.phrase("big old house").count  # doctest: +SKIP
+    7
     """
     changes = {
         key: os.fspath(value) if isinstance(value, os.PathLike) else value
@@ -54,4 +74,6 @@ def run(
 
 
 def _as_paths(paths: PathName | Sequence[PathName]) -> list[str]:
-    return [os.fspath(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    if isinstance(paths, str | os.PathLike):
+        return [os.fspath(paths)]
+    return [os.fspath(path) for path in paths]

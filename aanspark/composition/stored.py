@@ -120,7 +120,7 @@ def compose_phrase(space: StoredSpace, model: Model, lemmas: Sequence[str]) -> n
 
     >>> study = StudyFolder.open("my-study")  # doctest: +SKIP
     >>> space, model = StoredSpace(study), load_model(study, "wadd")  # doctest: +SKIP
-    >>> compose_phrase(space, model, ["big", "old", "barn"]).ndim  # doctest: +SKIP
+    >>> compose_phrase(space, model, ["big", "old", "house"]).ndim  # doctest: +SKIP
     1
     """
     for adjective in lemmas[:-1]:

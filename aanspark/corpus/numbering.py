@@ -217,7 +217,7 @@ def _survey(tasks: Any, folder: Location, number: int, blobs: list[bytes]) -> It
 
 
 def _write(
-    columns: list[metadata.Column],
+    columns: list[metadata.FieldColumn],
     documents: Location,
     starts: Location,
     item: tuple[int, _Task, Location],

@@ -1,4 +1,4 @@
-"""Reading a study folder."""
+"""Read a study folder: find its files, read its tables, and run queries on them."""
 
 import os
 import shlex
@@ -28,7 +28,7 @@ from aanspark.study.sql import Query, quoted_name
 
 @contextmanager
 def reading(file: Location) -> Iterator[None]:
-    """Around the reading of a study's file, to name it if it is missing or damaged."""
+    """Turn a failure to read this file of a study, inside the block, into advice that names it."""
     try:
         yield
     except (pa.ArrowInvalid, BadZipFile, OSError) as error:
@@ -41,18 +41,23 @@ def reading(file: Location) -> Iterator[None]:
 
 @contextmanager
 def opened(file: Location) -> Iterator[pa.NativeFile]:
+    """Open a file of a study for reading, with the error handling of `reading`."""
     with reading(file), file.open() as stream:
         yield stream
 
 
 @dataclass(frozen=True)
 class StudyFolder:
-    """The finished stages of a study. Nothing that is half-written can be reached from here."""
+    """The finished stages of a study. Nothing that is half-written can be reached from here.
+
+    Use `StudyFolder.open` to get one. `table` reads a table, and `query` runs SQL on the tables.
+    Both present the tables of an old study with today's columns: see `migrations`.
+    """
 
     root: Location
     manifest: Manifest
     waiting: dict[str, Location] = field(default_factory=dict)
-    """During a run, the folders of finished stages that are not in place yet."""
+    """During a run, the work folder of each stage that has finished but is not yet published."""
     watched: bool = False
     """Whether a run may change the folder while it is being read."""
     _latest: dict[bytes, Manifest] = field(default_factory=dict, repr=False, compare=False)
@@ -60,35 +65,45 @@ class StudyFolder:
 
     @classmethod
     def open(cls, where: str | os.PathLike[str]) -> "StudyFolder":
+        """Open the study in this folder, and watch it for reruns. Only its manifest is read."""
         root = Location.of(where)
         return cls(root, Manifest.read(root), watched=True)
 
+    # Noticing a rerun.
+
     def current(self) -> "StudyFolder":
-        """The study with any stages that have been added since. Raises if one was replaced."""
+        """Return the study with any stages that have been added since it was opened.
+
+        Raise an `InputError` if a stage that it had has been replaced or removed.
+        """
         if not self.watched:
             return self
         try:
-            record = (self.root / MANIFEST).latest().read_bytes()
+            manifest_bytes = (self.root / MANIFEST).latest().read_bytes()
         except FileNotFoundError:
             raise self._changed() from None
-        if (now := self._latest.get(record)) is None:
-            now = Manifest.read(self.root)
+        if (latest := self._latest.get(manifest_bytes)) is None:
+            latest = Manifest.read(self.root)
             for name, stage in self.manifest.stages.items():
-                if name not in now.stages or now.stages[name].identity != stage.identity:
+                if name not in latest.stages or latest.stages[name].identity != stage.identity:
                     raise self._changed()
             self._latest.clear()
-            self._latest[record] = now
-        grown = len(now.stages) > len(self.manifest.stages)
-        return StudyFolder(self.root, now, watched=True) if grown else self
+            self._latest[manifest_bytes] = latest
+        has_grown = len(latest.stages) > len(self.manifest.stages)
+        return StudyFolder(self.root, latest, watched=True) if has_grown else self
 
     @contextmanager
     def unchanged(self) -> Iterator[None]:
-        """Around any reading of its files. A run takes a stage out of the manifest before it
-        touches the stage's files, so what was read is sound if the stage is still there after."""
+        """Raise an `InputError` at the end of the block if the study has been rerun.
+
+        Put this around any reading of the study's files. A run takes a stage out of the manifest
+        before it touches the stage's files. So what was read is sound if the stage is still in the
+        manifest afterwards.
+        """
         try:
             yield
         except Exception:
-            self.current()  # A rerun is then the real cause.
+            self.current()  # If the study was rerun, report that as the real cause.
             raise
         self.current()
 
@@ -97,6 +112,8 @@ class StudyFolder:
             f"{self.root} has been rerun, moved or removed since it was opened. Open it again with "
             "`aanspark.open_study`, or repeat the command."
         )
+
+    # What the study has, and where its files are.
 
     def own_files(self) -> list[Location | str]:
         """Return the files that no export may replace: the study's, and all that it was made from.
@@ -120,7 +137,7 @@ class StudyFolder:
 
     @property
     def language(self) -> Language:
-        """With the tagger that it was made with."""
+        """The study's language, with the tagger that the study was made with."""
         folder = self.waiting.get("tokenize", self.root)
         with reading(folder / "models"):
             return kept_language(self.settings.reading.language, folder, self.manifest)
@@ -134,11 +151,12 @@ class StudyFolder:
         return StudyFolder(self.root, manifest, self.waiting | {stage: output.folder})
 
     def has(self, stage: str) -> bool:
+        """Return whether this stage has finished."""
         return stage in self.manifest.stages
 
     @property
     def tables(self) -> list[str]:
-        """Ours that it has, and then those of the user's patterns."""
+        """The names of the study's tables: the declared ones, then those of the user's patterns."""
         files = {file for stage in self.manifest.stages.values() for file in stage.outputs}
         names = dict.fromkeys([*TABLES, *self.manifest.settings.get("patterns", ())])
         return [name for name in names if f"{name}.parquet" in files]
@@ -147,7 +165,11 @@ class StudyFolder:
         return name in self.tables
 
     def schema(self, name: str) -> pa.Schema:
-        """The columns of `documents` and of a user's pattern differ from study to study."""
+        """Return the columns with which a table is read.
+
+        Those of `documents` and of a user's pattern differ from study to study, and so are taken
+        from the stored file.
+        """
         if name in TABLES and name != "documents":
             return TABLES[name].schema
         return self._stored_schema(name)
@@ -163,6 +185,7 @@ class StudyFolder:
         return self._schemas[name]
 
     def stage(self, name: str) -> FinishedStage:
+        """Return the manifest's record of a stage. Raise an `InputError` if it has not finished."""
         if not self.has(name):
             raise InputError(
                 f"{self.root}: the stage {name} has not finished. "
@@ -171,6 +194,7 @@ class StudyFolder:
         return self.manifest.stages[name]
 
     def facts(self, stage: str) -> dict[str, Any]:
+        """Return the figures that a finished stage recorded about its work."""
         return self.stage(stage).facts
 
     def require(self, table: str) -> None:
@@ -191,28 +215,32 @@ class StudyFolder:
         return f"`{command}`, with the options that you gave then, adds it"
 
     def file(self, stage: str, name: str) -> Location:
-        """One output of a finished stage."""
+        """Return where an output of a finished stage is. Raise an `InputError` if there is none."""
         if name not in self.stage(stage).outputs:
             why = migrations.why_missing(name)
             raise InputError(f"{self.root} has no {name}: {why}; {self.how_to_rerun()}.")
         return self.waiting.get(stage, self.root) / name
 
     def parts(self, name: str) -> list[Location]:
-        """The Parquet files of a table, in order."""
-        stage = TABLES[name].stage if name in TABLES else "frequencies"  # A pattern's.
+        """Return the Parquet files of a table, in order."""
+        # A table that is not declared belongs to a user's pattern, which `frequencies` counts.
+        stage = TABLES[name].stage if name in TABLES else "frequencies"
         file_name = f"{name}.parquet"
         file = self.file(stage, file_name)
         parts = self.stage(stage).outputs[file_name]
         return [file] if parts is None else [file / part for part in parts]
 
+    # Reading and querying tables.
+
     def row_groups(self, name: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
-        """A table piece by piece, in order, for one that may not fit in memory."""
+        """Yield a table piece by piece, in order. Use this if it may not fit in memory."""
         with self.unchanged():
             for group in self._row_groups(name, columns):
                 self.current()
                 yield group
 
     def _row_groups(self, name: str, columns: list[str] | None) -> Iterator[pa.Table]:
+        """Yield a table's row groups. If it lacks some of today's columns, SQL supplies them."""
         if self.stored_columns(name) != self.schema(name).names:
             selected = ", ".join(map(quoted_name, columns)) if columns else "*"
             for rows in filter(len, self.query_in_batches(f"select {selected} from {{{name}}}")):
@@ -225,7 +253,7 @@ class StudyFolder:
                     yield file.read_row_group(group, columns)
 
     def table(self, name: str, columns: list[str] | None = None, where: Any = None) -> pa.Table:
-        """A table, or the rows of it for which the Arrow expression `where` holds."""
+        """Return a table, or the rows of it for which the Arrow expression `where` holds."""
         schema = self.schema(name)
         with self.unchanged():
             groups = self._row_groups(name, columns if where is None else None)
@@ -245,17 +273,19 @@ class StudyFolder:
         return pa.concat_tables(self.query_in_batches(sql, **values))
 
     def query_in_batches(self, sql: str, **values: Any) -> Iterator[pa.Table]:
-        """As `query`, but yield the result piece by piece. The first piece has no rows."""
-        query, parts, tables = Query(), {}, []
+        """Do what `query` does, but yield the result piece by piece. The first has no rows."""
+        query = Query()
+        sql_of_name: dict[str, str] = {}
+        file_names = []
         with self.unchanged():
             for name in {slot for _, slot, _, _ in Formatter().parse(sql) if slot}:
                 if name in values:
-                    parts[name] = query.value(values[name])
+                    sql_of_name[name] = query.value(values[name])
                 else:
-                    parts[name] = self._table_as_sql(name, query)
-                    tables.append(f"{name}.parquet")
-            with reading(self.root / " or ".join(sorted(tables))):
-                yield from query.batches(sql, parts)
+                    sql_of_name[name] = self._table_as_sql(name, query)
+                    file_names.append(f"{name}.parquet")
+            with reading(self.root / " or ".join(sorted(file_names))):
+                yield from query.batches(sql, sql_of_name)
 
     def rows_with(self, table: str, keys: Collection[tuple[str, ...]]) -> dict[tuple, dict]:
         """Return, by key, the rows of a table whose first columns hold one of these keys."""
@@ -263,14 +293,19 @@ class StudyFolder:
             return {}
         names = self.schema(table).names[: len(next(iter(keys)))]
         values = {f"values_{place}": {key[place] for key in keys} for place in range(len(names))}
+        # SQL tests each column by itself, which lets it skip row groups. Whole keys are then
+        # matched among the few rows that are left.
         tests = (f"{quoted_name(name)} in {{{v}}}" for name, v in zip(names, values, strict=True))
         candidates = self.query(f"select * from {{{table}}} where {' and '.join(tests)}", **values)
         by_key = {tuple(row[name] for name in names): row for row in candidates.to_pylist()}
         return {key: by_key[key] for key in keys if key in by_key}
 
     def documents(self, numbers: Collection[int]) -> pa.Table:
-        """Return these documents' rows, with their metadata. Only the parts that hold them are
-        read, since a corpus may have tens of millions of documents."""
+        """Return the rows of these documents, with their metadata.
+
+        Only the parts that hold them are read, since a corpus may have tens of millions of
+        documents.
+        """
         sql = """
             select * from {documents}
             where document between {lowest} and {highest} and document in {numbers}
@@ -279,12 +314,11 @@ class StudyFolder:
         return self.query(sql, numbers=numbers, **bounds)
 
     def _table_as_sql(self, name: str, query: Query) -> str:
+        """Return SQL that stands for a table, with today's columns."""
         if not self.has_table(name) and (stand_in := migrations.stand_in(name, self.root, query)):
             return stand_in
         rows = query.files(self.parts(name))
         stored, schema = self.stored_columns(name), self.schema(name)
-        return (
-            rows
-            if stored == schema.names
-            else migrations.with_todays_columns(name, rows, stored, schema)
-        )
+        if stored == schema.names:
+            return rows
+        return migrations.with_todays_columns(name, rows, stored, schema)

@@ -1,4 +1,8 @@
-"""Which shards may hold a lemma, told from a few kilobytes of each."""
+"""An index of the lemmas in each shard, which lets a search skip most shards.
+
+The index is a sorted list of *marks*, which are 31-bit hashes of the lemmas. A look-up reads a few
+kilobytes. Two lemmas may share a mark, so a hit means only that the shard may hold the lemma.
+"""
 
 from typing import Any
 
@@ -17,34 +21,41 @@ FOR_LOOKING_UP: dict[str, Any] = {
     "write_statistics": True,
     "column_encoding": "DELTA_BINARY_PACKED",
 }
+"""The Parquet options for writing an index, so that a look-up needs only one small row group."""
 
 
 def _marks(lemmas: Column) -> np.ndarray:
-    """Stored studies hold these, so they must never change."""
+    """Return each lemma's mark. Stored studies hold these, so the hash must never change."""
     return (hashes(lemmas) >> np.uint64(33)).astype(np.int32)
 
 
 def lemma_index(lemmas: Column) -> pa.Table:
+    """Return the index of a shard that has these lemmas: their distinct marks, sorted."""
     marks = np.sort(_marks(lemmas))
     return pa.table({"mark": marks[np.diff(marks, prepend=-1) > 0]})
 
 
 def marks_of(lemmas: list[str]) -> list[int]:
+    """Return the marks of a few lemmas, for `may_hold`."""
     with uncompiled():  # Loading numba would take longer than the search.
         return np.asarray(_marks(strings(lemmas))).tolist()
 
 
 def may_hold(shard: Shard, marks: list[int]) -> bool:
-    """Whether it may have all those lemmas."""
-    stored = shard_file(shard.root, LEMMAS, shard.name)
-    if not stored.exists():
+    """Return False if the shard certainly lacks one of the lemmas that have these marks.
+
+    A shard that has no index (see `migrations`) may hold any lemma.
+    """
+    index_file = shard_file(shard.root, LEMMAS, shard.name)
+    if not index_file.exists():
         return True
-    with opened(stored) as stream:
+    with opened(index_file) as stream:
         file = pq.ParquetFile(stream)
-        groups = (file.metadata.row_group(at) for at in range(file.num_row_groups))
-        lasts = [group.column(0).statistics.max for group in groups]
-        places = np.searchsorted(lasts[:-1], marks).tolist()
+        # The marks are sorted, so each can lie in only one row group. Only that one is read.
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        highest_marks = [group.column(0).statistics.max for group in groups]
+        group_of_mark = np.searchsorted(highest_marks[:-1], marks).tolist()
         return all(
-            mark in numbers(file.read_row_group(at, use_threads=False)["mark"])
-            for mark, at in zip(marks, places, strict=True)
+            mark in numbers(file.read_row_group(group, use_threads=False)["mark"])
+            for mark, group in zip(marks, group_of_mark, strict=True)
         )

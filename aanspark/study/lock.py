@@ -1,4 +1,4 @@
-"""One run at a time on a study folder."""
+"""Let only one run at a time write to a study folder."""
 
 import threading
 import uuid
@@ -14,10 +14,11 @@ LOCK = ".lock"
 LEASE_SECONDS = 30
 
 StillHeld = Callable[[], None]
-"""Raises if another run has taken the folder over."""
+"""A function that raises a `RunError` if another run has taken the folder over."""
 
 
 def locked(root: Location) -> AbstractContextManager[StillHeld]:
+    """Hold the folder for the length of a `with` block, or raise an `InputError` if it is busy."""
     return _file_lock(root) if root.is_local else _lease(root)
 
 
@@ -29,7 +30,7 @@ def _busy(root: Location, advice: str = "") -> InputError:
 
 @contextmanager
 def _file_lock(root: Location) -> Iterator[StillHeld]:
-    """The system lets go of it however the process ends."""
+    """Lock a local folder. The operating system releases the lock however the process ends."""
     root.make_folder()
     lock = FileLock((root / LOCK).path)
     try:
@@ -44,33 +45,37 @@ def _file_lock(root: Location) -> Iterator[StillHeld]:
 
 @contextmanager
 def _lease(root: Location) -> Iterator[StillHeld]:
-    """An object store has no locks. Each run writes a file and then looks for others' files, so of
-    two that start together at least one gives way. Ages go by the store's own clock."""
-    ours = root / LOCK / uuid.uuid4().hex
+    """Hold a folder in an object store, which has no locks, by a lease that a thread renews.
+
+    Each run writes a lease file and then looks for those of other runs. So of two runs that start
+    together, at least one gives way. A lease that has not been renewed for `LEASE_SECONDS` is taken
+    to be a dead run's, and is deleted. Ages go by the store's own clock.
+    """
+    lease = root / LOCK / uuid.uuid4().hex
     ended = threading.Event()
 
     def renew() -> None:
         while not ended.wait(LEASE_SECONDS / 6):
             with suppress(OSError):  # The next renewal may get through.
-                if ours.exists():
-                    ours.create_empty()
+                if lease.exists():
+                    lease.create_empty()
 
     def still_held() -> None:
-        if not ours.exists():
+        if not lease.exists():
             raise RunError(f"{root}: another run took over while this one was stalled.")
 
-    ours.create_empty()
+    lease.create_empty()
     renewer = threading.Thread(target=renew, daemon=True)
     renewer.start()
     try:
-        now = ours.info().mtime_ns
-        for other in ours.parent.entries():
-            if other.base_name != ours.name:
+        now = lease.info().mtime_ns
+        for other in lease.parent.entries():
+            if other.base_name != lease.name:
                 if now - other.mtime_ns < LEASE_SECONDS * 1e9:
                     raise _busy(root, f" A killed run lets go after {LEASE_SECONDS} seconds.")
-                ours.at(other.path).delete()
+                lease.at(other.path).delete()
         yield still_held
     finally:
         ended.set()
         renewer.join()
-        ours.delete()
+        lease.delete()

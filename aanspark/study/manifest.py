@@ -1,4 +1,7 @@
-"""`manifest.json`: the record of what a study folder holds, and the only thing that commits it."""
+"""`manifest.json`, the record of what a study folder holds.
+
+A stage's files count as part of the study only once the manifest lists the stage.
+"""
 
 import json
 from typing import Any
@@ -14,23 +17,28 @@ MANIFEST = "manifest.json"
 
 
 class FinishedStage(BaseModel):
+    """The manifest's record of one stage."""
+
     fingerprint: str
-    """Covers the stage's inputs, the settings that it read, and its code."""
+    """A hash of the stage's inputs, the settings that it read, and its code."""
     attempt: str = ""
-    """New each time that the stage is run, even with the same fingerprint."""
+    """An id that is new each time the stage runs, even with the same fingerprint. It is empty if
+    the study records none: see `migrations`."""
     seconds: float
     outputs: dict[str, list[str] | None]
-    """Its files in the study folder, and for those that are folders, their parts."""
+    """The stage's files in the study folder. A folder maps to its parts, and a file to None."""
     facts: dict[str, Any]
-    """What it has to say about its work, for the report."""
+    """Figures about the stage's work, for the report."""
 
     @property
     def identity(self) -> tuple[str, str, float]:
-        """Tells these results from any others. Older studies record no attempt."""
+        """A value that tells these results from any others, even if `attempt` is empty."""
         return self.fingerprint, self.attempt, self.seconds
 
 
 class Manifest(BaseModel):
+    """The content of `manifest.json`. `writer` explains `arriving` and `leaving`."""
+
     product: str = "aanspark"
     format_version: int = FORMAT_VERSION
     tokens: int | None = None
@@ -43,6 +51,7 @@ class Manifest(BaseModel):
 
     @classmethod
     def read(cls, root: Location) -> "Manifest":
+        """Read a study's manifest. Raise an `InputError` if it is missing, damaged or too new."""
         file = (root / MANIFEST).latest()
         if not file.exists():
             raise InputError(
@@ -66,5 +75,6 @@ class Manifest(BaseModel):
             ) from None
 
     def write(self, root: Location) -> None:
-        current = self.model_copy(update={"format_version": FORMAT_VERSION})  # As `read` made it.
+        # `read` has upgraded the content of an older manifest, so it is written as a current one.
+        current = self.model_copy(update={"format_version": FORMAT_VERSION})
         (root / MANIFEST).write_bytes(current.model_dump_json(indent=2).encode() + b"\n")

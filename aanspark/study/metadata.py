@@ -1,4 +1,12 @@
-"""From the fields of records that may all differ to the columns of one table."""
+"""Turn the documents' metadata, whose fields may differ from record to record, into columns.
+
+The columns are not known until the whole corpus has been read, so there are four steps:
+
+1. `packed` stores each record's fields as a list of names, kinds and values.
+2. `usage` counts the names and kinds in each shard, and the caller adds the counts up.
+3. `columns_for` chooses the columns and their types from those counts.
+4. `filled` makes the columns from the packed fields.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -11,17 +19,18 @@ import pyarrow.compute as pc
 
 MAX_CHARACTERS, MAX_NAME_CHARACTERS, MAX_FIELDS = 500, 100, 200
 _DEEPEST = 4
+"""How many levels of nested records are read. A nested field is named like `author.name`."""
 
 FLAG, WHOLE, REAL, TEXT = "flag", "whole", "real", "text"
 _TYPES = {FLAG: pa.bool_(), WHOLE: pa.int64(), REAL: pa.float64(), TEXT: pa.string()}
 
 
 class Whole(str):
-    """A number as it was written, which loses no digit."""
+    """A whole number, kept as the text that was written so that it loses no digit."""
 
 
 class Real(str):
-    pass
+    """A number with a fraction or an exponent, kept as the text that was written."""
 
 
 _KINDS = {str: TEXT, bytes: TEXT, bool: FLAG, Whole: WHOLE, int: WHOLE}
@@ -32,23 +41,25 @@ Usage = Counter[tuple[str, str]]
 
 
 def packed(records: Iterable[dict[str, Any]]) -> pa.Array:
-    """For each record a list of its scalars, each with a `name`, a `kind` and a `value` as text."""
-    offsets, found = [0], list[tuple[str, str, str]]()
+    """Return a list of fields for each record. Each has a `name`, a `kind` and a text `value`."""
+    offsets = [0]
+    scalars: list[tuple[str, str, str]] = []
     for record in records:
-        found += _distinct(list(_scalars(record, "", _DEEPEST))[:MAX_FIELDS])
-        offsets.append(len(found))
-    columns = [pa.array([field[place] for field in found], pa.string()) for place in range(3)]
+        scalars += _distinct(list(_scalars(record, "", _DEEPEST))[:MAX_FIELDS])
+        offsets.append(len(scalars))
+    columns = [pa.array([field[place] for field in scalars], pa.string()) for place in range(3)]
     fields = pa.StructArray.from_arrays(columns, ["name", "kind", "value"])
     return pa.LargeListArray.from_arrays(pa.array(offsets, pa.int64()), fields)
 
 
 def _scalars(record: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, str, str]]:
+    """Yield the name, kind and text of each scalar in a record. Lists and nulls are skipped."""
     for key, value in record.items():
         kind = _KINDS.get(type(value))
         if kind and value == value:  # NaN is how some tools write a missing value.
             text = value.decode(errors="replace") if type(value) is bytes else str(value)
             if kind == WHOLE and len(text) > 18 and not (len(text) < 21 and abs(int(text)) < 2**63):
-                kind = TEXT
+                kind = TEXT  # The number does not fit in 64 bits.
             elif kind == FLAG:
                 text = text.lower()
             elif len(text) > MAX_CHARACTERS:
@@ -60,13 +71,14 @@ def _scalars(record: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[
 
 
 def _storable(text: str, limit: int) -> str:
-    """JSON can hold half of a surrogate pair, and Parquet cannot."""
+    """Cut text to a limit, and replace half surrogate pairs, which only JSON can hold."""
     if len(text) > limit:
         text = text[: limit - 1] + "…"
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _distinct(fields: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
+    """Number the names of a record that differ only in letter case, to make them distinct."""
     if len({name.lower() for name, _, _ in fields}) == len(fields):
         return fields
     taken: set[str] = set()
@@ -74,16 +86,23 @@ def _distinct(fields: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
 
 
 def _free(name: str, taken: set[str]) -> str:
-    """Spark and DuckDB ignore the letter case of a column's name."""
-    free, number = name, 1
-    while free.lower() in taken:
-        free = f"{name}_{(number := number + 1)}"
-    taken.add(free.lower())
-    return free
+    """Return the name, with a number if it is taken, and add it to `taken`.
+
+    Letter case does not count, since Spark and DuckDB ignore it in the names of columns.
+    """
+    free_name, number = name, 1
+    while free_name.lower() in taken:
+        number += 1
+        free_name = f"{name}_{number}"
+    taken.add(free_name.lower())
+    return free_name
 
 
 def usage(fields: pa.Array) -> Usage:
-    """Of the commonest fields only, in case every record has names of its own."""
+    """Count the names and kinds of packed fields.
+
+    Only the commonest are returned, in case every record has names of its own.
+    """
     rows = pa.Table.from_struct_array(fields.flatten()).group_by(
         ["name", "kind"], use_threads=False
     )
@@ -92,39 +111,55 @@ def usage(fields: pa.Array) -> Usage:
     return Counter({(row["name"], row["kind"]): row["count_all"] for row in counts.to_pylist()})
 
 
-class Column(NamedTuple):
+class FieldColumn(NamedTuple):
+    """A column of the table `documents` that holds a metadata field."""
+
     name: str
     type: pa.DataType
     spellings: list[str]
     """The names of the fields that fill it, which differ in letter case alone."""
 
 
-def columns_for(used: Usage, ours: Collection[str]) -> list[Column]:
-    """In order of name. A field with values of several types is text, unless all are numbers."""
+def columns_for(used: Usage, reserved: Collection[str]) -> list[FieldColumn]:
+    """Return a column for each of the commonest fields, in order of name.
+
+    A field with values of several kinds is text, unless all are numbers. A field whose name is
+    `reserved` for one of our own columns gets the suffix `_field`.
+    """
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     kinds: dict[str, set[str]] = defaultdict(set)
     for (name, kind), count in sorted(used.items()):
         spellings[name.lower()][name] += count
         kinds[name.lower()].add(kind)
-    keys = sorted(sorted(spellings, key=lambda key: (-spellings[key].total(), key))[:MAX_FIELDS])
-    taken, columns = {*ours, *keys}, []
+    commonest_first = sorted(spellings, key=lambda key: (-spellings[key].total(), key))
+    keys = sorted(commonest_first[:MAX_FIELDS])
+    taken, columns = {*reserved, *keys}, []
     for key in keys:
         name = spellings[key].most_common(1)[0][0]
-        kind = min(kinds[key]) if len(kinds[key]) == 1 or kinds[key] == {REAL, WHOLE} else TEXT
-        own = _free(f"{name}_field", taken) if key in ours else name
-        columns.append(Column(own, _TYPES[kind], list(spellings[key])))
+        if len(kinds[key]) == 1:
+            [kind] = kinds[key]
+        else:
+            kind = REAL if kinds[key] == {REAL, WHOLE} else TEXT
+        column_name = _free(f"{name}_field", taken) if key in reserved else name
+        columns.append(FieldColumn(column_name, _TYPES[kind], list(spellings[key])))
     return columns
 
 
-def filled(columns: list[Column], fields: pa.Array) -> dict[str, pa.Array]:
-    flat, owners = fields.flatten(), pc.list_parent_indices(fields).to_numpy()
-    spellings = [(name, place) for place, c in enumerate(columns) for name in c.spellings]
-    known = pc.index_in(flat.field("name"), pa.array([name for name, _ in spellings], pa.string()))
-    places = np.array([*(place for _, place in spellings), -1])[known.fill_null(-1).to_numpy()]
-    result = {}
+def filled(columns: list[FieldColumn], fields: pa.Array) -> dict[str, pa.Array]:
+    """Return these columns' values by name, with a row for each record of packed `fields`."""
+    scalars, record_of_scalar = fields.flatten(), pc.list_parent_indices(fields).to_numpy()
+    spellings = [name for column in columns for name in column.spellings]
+    column_of_spelling = [place for place, column in enumerate(columns) for _ in column.spellings]
+    spelling_of_scalar = pc.index_in(scalars.field("name"), pa.array(spellings, pa.string()))
+    # A trailing -1 is appended, so that a scalar with no column (index -1) maps to -1.
+    column_of_scalar = np.array([*column_of_spelling, -1])[
+        spelling_of_scalar.fill_null(-1).to_numpy()
+    ]
+    arrays = {}
     for place, column in enumerate(columns):
-        rows, own = np.full(len(fields), -1), np.flatnonzero(places == place)
-        rows[owners[own]] = own
-        values = flat.field("value").take(pa.array(rows, mask=rows < 0))
-        result[column.name] = values.cast(column.type)
-    return result
+        in_column = np.flatnonzero(column_of_scalar == place)
+        scalar_of_record = np.full(len(fields), -1)
+        scalar_of_record[record_of_scalar[in_column]] = in_column
+        values = scalars.field("value").take(pa.array(scalar_of_record, mask=scalar_of_record < 0))
+        arrays[column.name] = values.cast(column.type)
+    return arrays

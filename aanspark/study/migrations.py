@@ -1,12 +1,40 @@
 """Everything that aanspark knows about the formats of earlier versions.
 
 An old study is never rewritten. It is read as if it had today's settings and columns, and no stored
-value is changed or hidden.
+value is changed or hidden. A missing column reads as null unless this says otherwise. Code
+elsewhere asks only whether the study has a table, a column or a file, and never for the format.
 
-- Format 1 (aanspark 0.1.0) has no documents, no `occurrences` and no tests that allow for shared
-  words.
-- Format 2 (aanspark 0.2.0) has no table `forms` and no metadata of copies, and does not record
-  which uses are reversible.
+Format 3 is today's. Format 2 (aanspark 0.2.0) differs from it as follows.
+
+- It has no table `forms`. That is derived from the stored corpus, if the study still has it.
+- `copies` has no column `fields`, so copies cannot be grouped by their metadata.
+- `occurrences` has no `reversible` or `reversible_as_noun`. Two neighbours count as reversible if
+  the use is strict or their kinds are equal, and never as reversible with a noun.
+- Its stages may lack some facts, for which `_ADDED_FACTS` has defaults.
+
+Some things were added while the format stayed at 2, so only its earlier studies lack them.
+
+- The index `corpus/lemmas`. Without it, `lemmas.may_hold` lets a search read every shard.
+- The tables `na`, `ana`, `naa`, `lone_modifiers` and `order_further`, and those on bracketing.
+- The column `pattern` of the tables in `_ONCE_OF_AANS_ONLY`, which reads as `aan`.
+- The columns `modifiers.noun`, `modifiers.modifiers`, `lone_adjectives.accompanied` and
+  `order_accuracy.tokens`.
+
+Format 1 (aanspark 0.1.0) lacks all of the above, and also differs as follows.
+
+- It knows no documents. It has no tables `documents`, `document_starts` or `copies`, no folder
+  `corpus/stretches`, and no columns `documents` or `examples.document`. So `Shard.documents` is
+  None, and a `ShardText` has the document -1 throughout.
+- It has no tables `foreign` or `duplicates`, and of its tables of counts only `vocabulary` has the
+  column `sentences`.
+- It has no `occurrences`, nor the tables made from that: `flexibility`, `pair_shares`,
+  `triple_shares`, `joint_coefficients`, `joint_accuracy` and `adjective_affinity`.
+- Its tests do not allow for shared words. They have no `t_robust`, `df_robust` or `firm`. Their `p`
+  is read as `p_plain` too, and their `note` is `UNCORRECTED`. There are no tables
+  `flexible_vs_rigid_controlled`, `flexible_share` or `placebo`.
+- Its manifest has no `attempt` for a stage, so `FinishedStage.attempt` is empty.
+- Its settings lack `patterns`, `counting.distinct_sentences`, `counting.skip_copies` and
+  `vocabulary.min_documents`. They are read with the values that it went by.
 
 Old ratings and old files of the order predictor are read by the packages that own those files.
 """

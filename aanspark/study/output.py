@@ -1,4 +1,4 @@
-"""Where a stage writes, out of sight until the whole stage has finished."""
+"""The work folder into which a stage writes. Readers see none of it until it is published."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,8 +19,11 @@ def write_parquet(file: Location, table: pa.Table, **options: Any) -> None:
 
 @dataclass
 class StageOutput:
+    """A running stage's work folder, and the list of what the stage has written there."""
+
     folder: Location
     outputs: dict[str, list[str] | None] = field(default_factory=dict)
+    """The files that have been written, as in `FinishedStage.outputs`."""
 
     def write_table(self, name: str, rows: pa.Table | list[dict] | dict, **options: Any) -> None:
         """Write a declared table, given as an Arrow table, as rows or as columns."""
@@ -36,7 +39,7 @@ class StageOutput:
     def writing(
         self, name: str, row_group_size: int, **options: Any
     ) -> Iterator[Callable[[pa.Table], None]]:
-        """Write a declared table piece by piece, with the function that this gives."""
+        """Yield a function that appends rows to a declared table, to write it piece by piece."""
         schema = TABLES[name].schema
         with (
             self.file(f"{name}.parquet").create() as stream,
@@ -47,14 +50,18 @@ class StageOutput:
             )
 
     def file(self, name: str) -> Location:
-        """The place for an output that is one file, such as `report.html` or `models/lfm.npz`."""
+        """Register an output that is one file, such as `report.html`, and return where it goes."""
         self.outputs[name] = None
         return self.folder / name
 
     def parts_folder(self, name: str) -> Location:
-        """The folder into which tasks write the parts of a table."""
+        """Return the folder into which tasks write the parts of a table."""
         return self.folder / f"{name}.parquet"
 
     def keep_parts(self, name: str, parts: list[str]) -> None:
-        """Name the parts that make up a table. Those of failed or doubled tasks are left behind."""
+        """Register the parts that make up a table.
+
+        Any other file in the folder, from a task that failed or that Spark ran twice, is not
+        published.
+        """
         self.outputs[f"{name}.parquet"] = sorted(parts)

@@ -1,12 +1,19 @@
-"""The stored corpus. A shard is three files of one name, whose rows count from 0:
+"""The tokenized corpus on disk, which is divided into shards.
 
-- `types`: each distinct `form`, `lemma`, `tag` and `pos`;
-- `tokens`: each token's `type`, a row of `types`; with `reading.arcs` also its `head`, so many
-  rows on, and its `relation`, as `language.sentences` numbers them;
-- `sentences`: each sentence's `start`, a row of `tokens`, its `line`, and a digest of its forms
-  in `high` and `low`.
+A shard is three files of one name, in three folders under `corpus`. Their rows count from 0.
+
+- `types` has a row for each distinct `form`, `lemma`, `tag` and `pos`.
+- `tokens` has a row for each token, whose `type` is a row of `types`. With `reading.arcs` it also
+  has `head`, the distance in rows to the token's head, and `relation`, as `language.sentences`
+  numbers them.
+- `sentences` has a row for each sentence: its `start`, which is a row of `tokens`, its `line`, and
+  a digest of its forms in `high` and `low`.
 
 One flat column of tokens is written and read about ten times as fast as a list for each sentence.
+
+A *segment* is a range of a shard's sentences that are consecutive in one source file. The table
+`sources` lists all segments in the order of the corpus. So a sentence has two addresses: its *row*
+in its shard, and its *number* in the whole corpus.
 """
 
 from collections.abc import Sequence
@@ -23,114 +30,148 @@ from aanspark.study.folder import StudyFolder, opened
 
 CORPUS = "corpus"
 RECEIPTS = "receipts"
+"""The folder of the records by which a rerun knows that it need not read some input again."""
 SHARD_FILES = TYPES, TOKENS, SENTENCES = "types", "tokens", "sentences"
 LEMMAS = "lemmas"
-"""Beside a shard, the sorted `mark` of each of its lemmas. A study of format 1 has none."""
+"""The folder of each shard's index of lemmas: see `lemmas`."""
 STRETCHES = "stretches"
-"""What the readers found of documents, from which the table `documents` is made."""
+"""The folder of what the readers found of documents, from which the table `documents` is made."""
 
 
 def shard_file(root: Location, kind: str, name: str) -> Location:
+    """Return a shard's file in the folder `kind`, such as `TOKENS`, of the study in `root`."""
     return root / CORPUS / kind / f"{name}.parquet"
 
 
 def read_file(file: Location, columns: list[str] | None = None) -> pa.Table:
+    """Read one Parquet file of a study on the calling thread alone."""
     with opened(file) as stream:
         return pq.ParquetFile(stream).read(columns, use_threads=False)
 
 
 @dataclass(frozen=True)
 class Shard:
-    """Where a shard is and where its sentences came from. Small enough to send with a task."""
+    """Where a shard is and where its sentences came from. It is small enough to send with a task.
+
+    `starts`, `numbers`, `sizes`, `sources` and `lines_before` have an entry for each segment, in
+    the order of the shard's rows. `ShardText.load` reads the sentences themselves.
+    """
 
     root: Location
     name: str
     tokens: int
     starts: NDArray[np.int64]
-    """The row at which each run of sentences from one source starts."""
+    """The row of each segment's first sentence."""
     numbers: NDArray[np.int64]
-    """How many sentences of the corpus come before each run."""
+    """The number of each segment's first sentence in the whole corpus."""
     sizes: NDArray[np.int64]
+    """How many sentences each segment has."""
     sources: list[str]
+    """The path of the file that each segment came from."""
     lines_before: NDArray[np.int64]
+    """What to add to a sentence's stored `line` to get its line in that file."""
     duplicates: Location | None = None
-    """The rows that repeat an earlier sentence, once they are known."""
+    """The file of the rows that repeat an earlier sentence, once those are known."""
     skip_duplicates: bool = False
+    """Whether those rows are left out when the shard is loaded."""
     documents: Location | None = None
-    """Its part of `document_starts`, which a study of format 1 lacks."""
+    """The shard's part of the table `document_starts`. It is None if the study has no such table:
+    see `migrations`."""
 
-    def run_of(self, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+    def segment_of(self, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Return the segment in which each of these rows lies."""
         return np.searchsorted(self.starts, rows, side="right") - 1
 
     def corpus_order(self, rows: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Each sentence's place in the whole corpus, however that was cut into shards."""
-        run = self.run_of(rows)
-        return self.numbers[run] + rows - self.starts[run]
+        """Return each row's number in the corpus, which does not depend on the cuts into shards."""
+        segment = self.segment_of(rows)
+        return self.numbers[segment] + rows - self.starts[segment]
 
     def rows_of(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
-        """The inverse of `corpus_order`, with -1 for a sentence of another shard."""
+        """Return the row of the sentence with each number, or -1 if it is in another shard."""
         order = np.argsort(self.numbers)
-        run = order[np.searchsorted(self.numbers[order], numbers, side="right") - 1]
-        steps = numbers - self.numbers[run]
-        return np.where((steps >= 0) & (steps < self.sizes[run]), self.starts[run] + steps, -1)
+        segment = order[np.searchsorted(self.numbers[order], numbers, side="right") - 1]
+        offsets = numbers - self.numbers[segment]
+        return np.where(
+            (offsets >= 0) & (offsets < self.sizes[segment]), self.starts[segment] + offsets, -1
+        )
 
 
 def stored_shards(root: Location, kinds: Sequence[str] = SHARD_FILES) -> set[str]:
-    folders = [(root / CORPUS / kind).children() for kind in kinds]
-    return set.intersection(*({file.name.partition(".")[0] for file in files} for files in folders))
+    """Return the names of the shards that have a file in each of these folders."""
+    names_by_kind = []
+    for kind in kinds:
+        files = (root / CORPUS / kind).children()
+        names_by_kind.append({file.name.partition(".")[0] for file in files})
+    return set.intersection(*names_by_kind)
 
 
 def shards(study: StudyFolder) -> list[Shard]:
-    """The study's shards, in the order in which the corpus reaches them."""
-    runs: dict[str, list[dict]] = {}
-    before = 0
-    for run in study.table("sources").to_pylist():
-        runs.setdefault(run["shard"], []).append(run | {"number": before})
-        before += run["sentences"]
-    if not runs.keys() <= stored_shards(study.root):
+    """Return the study's shards, in the order in which the corpus reaches them."""
+    segments_of_shard: dict[str, list[dict]] = {}
+    sentences_before = 0
+    for segment in study.table("sources").to_pylist():
+        segments_of_shard.setdefault(segment["shard"], []).append(
+            segment | {"number": sentences_before}
+        )
+        sentences_before += segment["sentences"]
+    if not segments_of_shard.keys() <= stored_shards(study.root):
         raise InputError(
             f"{study.root / CORPUS}: files of the tokenized corpus are missing. "
             "Run `aanspark run` again with --redo tokenize."
         )
-    starts = parts_by_shard(study, "document_starts")
-    found = [
-        _shard(study.root, name, sorted(own, key=lambda run: run["start"]), starts.get(name))
-        for name, own in runs.items()
+    document_parts = parts_by_shard(study, "document_starts")
+    all_shards = [
+        _shard(
+            study.root,
+            name,
+            sorted(segments, key=lambda segment: segment["start"]),
+            document_parts.get(name),
+        )
+        for name, segments in segments_of_shard.items()
     ]
     if study.has_table("duplicates"):
         skip = study.settings.counting.skip_duplicates
-        return with_duplicates(found, study.parts("duplicates"), skip)
-    return found
+        return with_duplicates(all_shards, study.parts("duplicates"), skip)
+    return all_shards
 
 
 def parts_by_shard(study: StudyFolder, table: str) -> dict[str, Location]:
+    """Return the parts of a table that has one for each shard, by the shard's name."""
     parts = study.parts(table) if study.has_table(table) else []
     return {part.name.partition(".")[0]: part for part in parts}
 
 
 def with_duplicates(shards: list[Shard], parts: list[Location], skip: bool) -> list[Shard]:
+    """Give each shard its part of the table `duplicates`. The two lists are in the same order."""
     pairs = zip(shards, parts, strict=True)
     return [replace(shard, duplicates=part, skip_duplicates=skip) for shard, part in pairs]
 
 
-def _shard(root: Location, name: str, runs: list[dict], documents: Location | None) -> Shard:
+def _shard(root: Location, name: str, segments: list[dict], documents: Location | None) -> Shard:
     starts, numbers, sizes, lines_before = (
-        np.array([run[key] for run in runs], np.int64)
+        np.array([segment[key] for segment in segments], np.int64)
         for key in ("start", "number", "sentences", "lines_before")
     )
-    tokens, sources = sum(run["tokens"] for run in runs), [run["source"] for run in runs]
+    tokens, sources = (
+        sum(segment["tokens"] for segment in segments),
+        [segment["source"] for segment in segments],
+    )
     return Shard(
         root, name, tokens, starts, numbers, sizes, sources, lines_before, documents=documents
     )
 
 
 def remove_unused_shards(study: StudyFolder) -> None:
-    """Delete what outdated, failed and doubled tasks wrote. Receipts go before their shards."""
-    if study.has("tokenize"):
-        used = set(study.table("sources", ["shard"])["shard"].to_pylist())
-        described = used | parts_by_shard(study, "document_starts").keys()
-        wanted = {RECEIPTS: {name.partition("-")[0] for name in described}, STRETCHES: described}
-        for kind, names in (wanted | dict.fromkeys([*SHARD_FILES, LEMMAS], used)).items():
-            for file in (study.root / CORPUS / kind).children():
-                if file.name.partition(".")[0] not in names:
-                    file.delete()
+    """Delete the files of shards that are outdated, or whose task failed or ran twice."""
+    if not study.has("tokenize"):
+        return
+    used = set(study.table("sources", ["shard"])["shard"].to_pylist())
+    described = used | parts_by_shard(study, "document_starts").keys()
+    # Receipts are deleted first, so that none outlives the files that it vouches for.
+    wanted = {RECEIPTS: {name.partition("-")[0] for name in described}, STRETCHES: described}
+    wanted |= dict.fromkeys([*SHARD_FILES, LEMMAS], used)
+    for kind, names in wanted.items():
+        for file in (study.root / CORPUS / kind).children():
+            if file.name.partition(".")[0] not in names:
+                file.delete()

@@ -25,6 +25,7 @@ _MEMORY_LIMIT = "1GB"
 """A query that needs more memory than this keeps the rest in temporary files."""
 _BATCH_ROWS = 250_000
 _MOST_WRITTEN_OUT = 5_000
+"""A collection of more values than this is passed as a table, and not written into the SQL."""
 
 
 @cache
@@ -60,8 +61,10 @@ def quoted_name(column: str) -> str:
 
 
 class Query:
-    """One query, with the files and tables that it reads. Each has a connection of its own, so
-    threads can run queries side by side."""
+    """One query, with the files and tables that it reads.
+
+    Each has a connection of its own, so threads can run queries side by side.
+    """
 
     def __init__(self) -> None:
         self._connection = _database().cursor()
@@ -89,12 +92,15 @@ class Query:
         # Values that are written out let DuckDB skip row groups, which parameters do not.
         return f"({', '.join(map(literal, value)) or 'null'})"
 
-    def batches(self, sql: str, parts: Mapping[str, str]) -> Iterator[pa.Table]:
-        """Yield the result piece by piece. There is always one piece, which may be empty."""
+    def batches(self, sql: str, sql_of_name: Mapping[str, str]) -> Iterator[pa.Table]:
+        """Yield the result piece by piece. The first piece has the columns and no rows.
+
+        `sql_of_name` gives the SQL to put in place of each name in braces.
+        """
         import duckdb
 
         try:
-            reader = self._connection.sql(sql.format_map(parts)).to_arrow_reader(_BATCH_ROWS)
+            reader = self._connection.sql(sql.format_map(sql_of_name)).to_arrow_reader(_BATCH_ROWS)
             yield pa.Table.from_batches([], reader.schema)
             for batch in reader:
                 yield pa.Table.from_batches([batch])

@@ -1,8 +1,20 @@
-"""Changing a study folder so that a run may die at any moment.
+"""Change a study folder in such a way that a run may die at any moment.
 
-A stage writes into a work folder of its own, and a marker goes in last. To publish, the manifest
-first says what is leaving and arriving; every later step can be repeated, and the next run does
-repeat them. Nothing here needs a rename to be atomic.
+A stage writes into a work folder of its own, under `_work`. A marker file goes in last, so a work
+folder with a marker holds a finished stage, which a later run can resume. Such a stage is *waiting*
+until it is *published*, which takes three steps:
+
+1. One write of the manifest commits the change. It drops the outdated stages, lists their files as
+   `leaving`, and lists the new stages as `arriving`.
+2. The leaving files are deleted, and the manifest is written again without that list.
+3. The arriving files are moved into place, and the manifest is written again with their stages as
+   finished.
+
+A run that dies before step 1 leaves the published stages as they were. If it dies later, the
+manifest says what remains to be done, and the next run does that first: steps 2 and 3 can safely be
+repeated. Readers go by the finished stages alone, and so never meet a file that is on its way.
+
+Nothing here needs a rename to be atomic, which it is not in an object store.
 """
 
 from collections.abc import Iterator
@@ -24,7 +36,7 @@ _INCOMPLETE = "0-incomplete.parquet"
 
 
 def existing_manifest(root: Location) -> Manifest:
-    """The manifest of a study, or a blank one for a new or empty folder. Refuses anything else."""
+    """Return a study's manifest, or a blank one for a new or empty folder. Refuse anything else."""
     if (root / MANIFEST).latest().exists():
         return Manifest.read(root)
     if root.info().is_file:
@@ -38,12 +50,20 @@ def existing_manifest(root: Location) -> Manifest:
 
 @contextmanager
 def writing(root: Location) -> Iterator["StudyWriter"]:
-    existing_manifest(root)  # Before the lock leaves its file in somebody's folder.
+    """Lock a study folder for the length of the block, and yield its writer."""
+    # Refuse a folder that is no study before the lock leaves its file there.
+    existing_manifest(root)
     with locked(root) as still_held:
         yield StudyWriter(root, still_held)
 
 
 class StudyWriter:
+    """Adds stages to a locked study folder. On creation it completes any interrupted publishing.
+
+    For each stage, call `resume`, or else write it within `output` and call `finish`. Then call
+    `publish`, and at the end `tidy`.
+    """
+
     def __init__(self, root: Location, still_held: StillHeld) -> None:
         self.root = root
         self.manifest = existing_manifest(root)
@@ -54,26 +74,28 @@ class StudyWriter:
         self._finish_publishing()
 
     def view(self, settings: dict[str, Any], stages: list[str]) -> StudyFolder:
-        """The study as it would be if it had these finished stages, published or not."""
+        """Return the study as it would be with just these finished stages, published or waiting."""
         finished = {name: (self.manifest.stages | self._waiting)[name] for name in stages}
         manifest = Manifest(settings=settings, stages=finished, tokens=_tokens(finished))
         waiting = {name: self._work(name, s.fingerprint) for name, s in self._waiting.items()}
         return StudyFolder(self.root, manifest, waiting)
 
     def has_lost_files(self, name: str) -> bool:
-        """Whether somebody has deleted some of what a published stage wrote."""
-        stage = self.manifest.stages.get(name)
-        for file, parts in stage.outputs.items() if stage else ():
+        """Return whether somebody has deleted any of the files of a published stage."""
+        if name not in self.manifest.stages:
+            return False
+        for file, parts in self.manifest.stages[name].outputs.items():
             place = self.root / file
             if not place.exists() or (parts and set(parts) - {p.name for p in place.children()}):
                 return True
         return False
 
     def can_resume(self, name: str, fingerprint: str) -> bool:
+        """Return whether an earlier run finished this stage and did not publish it."""
         return (self._work(name, fingerprint) / _MARKER).exists()
 
     def resume(self, name: str, fingerprint: str) -> bool:
-        """Take up a stage that an earlier run finished and did not publish, if there is one."""
+        """Take up the stage if it can be resumed. Return whether it is waiting to be published."""
         if self.can_resume(name, fingerprint):
             marker = self._work(name, fingerprint) / _MARKER
             self._waiting[name] = FinishedStage.model_validate_json(marker.read_bytes())
@@ -81,17 +103,19 @@ class StudyWriter:
 
     @contextmanager
     def output(self, name: str, fingerprint: str) -> Iterator[StageOutput]:
+        """Yield an empty work folder for a stage, and delete it again if the block fails."""
         folder = self._work(name, fingerprint)
-        (folder / _MARKER).delete()
+        (folder / _MARKER).delete()  # First, so that a half-deleted folder never looks finished.
         folder.delete()
         try:
             yield StageOutput(folder)
         except BaseException:
             self._still_held()
-            folder.delete()  # The disk may be full.
+            folder.delete()  # Free the space, since a full disk may be the cause.
             raise
 
     def finish(self, name: str, stage: FinishedStage) -> None:
+        """Mark a stage's work folder as complete. The stage then waits to be published."""
         marker = self._work(name, stage.fingerprint) / _MARKER
         marker.write_bytes(stage.model_dump_json().encode())
         self._waiting[name] = stage
@@ -101,9 +125,11 @@ class StudyWriter:
         if not self._waiting:
             return
         self._still_held()
-        before = self.manifest.stages
-        kept = {name: stage for name, stage in before.items() if name not in outdated}
-        leaving = [file for name in before.keys() - kept.keys() for file in before[name].outputs]
+        published = self.manifest.stages
+        kept = {name: stage for name, stage in published.items() if name not in outdated}
+        leaving = [
+            file for name in published.keys() - kept.keys() for file in published[name].outputs
+        ]
         self._record(settings=settings, stages=kept, leaving=leaving, arriving=self._waiting)
         self._waiting = {}
         self._finish_publishing()
@@ -122,12 +148,14 @@ class StudyWriter:
         return self.root / _WORK / f"{name}-{fingerprint[:16]}"
 
     def _record(self, **changes: Any) -> None:
+        """Write the manifest with these changes."""
         manifest = self.manifest.model_copy(update=changes)
         manifest.tokens = _tokens(manifest.stages)
         manifest.write(self.root)
         self.manifest = manifest
 
     def _finish_publishing(self) -> None:
+        """Carry out steps 2 and 3 of publishing, as far as the manifest says that they remain."""
         if self.manifest.leaving:
             for name in self.manifest.leaving:
                 _remove(self.root / name)
@@ -135,19 +163,20 @@ class StudyWriter:
         if arriving := self.manifest.arriving:
             for name, stage in arriving.items():
                 work = self._work(name, stage.fingerprint)
-                (work / _MARKER).delete()
+                (work / _MARKER).delete()  # A folder that is being emptied must not be resumed.
                 for file, parts in stage.outputs.items():
                     _move(work / file, self.root / file, parts)
             self._record(stages=self.manifest.stages | arriving, arriving={})
 
 
 def _tokens(stages: dict[str, FinishedStage]) -> int | None:
-    """The tokens counted, which are fewer than those read if duplicates are skipped."""
+    """Return the tokens counted, which are fewer than those read if duplicates are skipped."""
     stage = stages.get("frequencies") or stages.get("tokenize")
     return stage.facts["tokens"] if stage else None
 
 
 def _remove(target: Location) -> None:
+    """Delete a file or a folder of parts. Other tools cannot read a folder that is half deleted."""
     if target.is_folder():
         _mark_incomplete(target)
         for part in target.children():
@@ -157,6 +186,7 @@ def _remove(target: Location) -> None:
 
 
 def _move(source: Location, target: Location, parts: list[str] | None) -> None:
+    """Move a file, or these parts of a folder. Skip any that an earlier attempt has moved."""
     if parts is not None:
         _mark_incomplete(target)
         for part in parts:

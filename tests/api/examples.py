@@ -16,7 +16,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 def fenced(page):
-    """Each block's language and text, in order."""
+    """Return the language and text of each code block of a page, in order."""
     return re.findall(r"^```(\w*)\n(.*?)^```", (DOCS / page).read_text("utf-8"), re.M | re.S)
 
 
@@ -27,7 +27,7 @@ def blocks(page, language):
 
 
 def run_command(line):
-    """What it prints. aanspark runs in this process, and anything else in a shell."""
+    """Return what a command prints. aanspark runs in this process, and any other in a shell."""
     program, *arguments = shlex.split(line, comments=True)
     if program != "aanspark":
         folder = shlex.quote(str(Path(sys.executable).parent))
@@ -46,12 +46,12 @@ def run_commands(block):
 
 
 def assert_shown(printed, shown):
-    """A line of three dots stands for any lines."""
+    """Check output against the manual's, in which a line of three dots stands for any lines."""
     assert re.fullmatch(".*".join(map(re.escape, shown.split("...\n"))), printed, re.S), printed
 
 
 def run_page(page, skip=lambda line: False):
-    """Every example in order. A block of text is what the Python before it prints."""
+    """Run a page's examples in order. A block of text is what the Python before it prints."""
     names, printed = {}, None
     for language, block in fenced(page):
         if language == "sh":

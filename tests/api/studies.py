@@ -16,7 +16,7 @@ _AWKWARD = {"quiet": SCRIPT, "wooden": FORMULA, "tree": "ice cream", "song": 'a,
 
 
 def sentences():
-    """Lists of (form, lemma, class). Some nouns are plural, and one sentence recurs."""
+    """Return lists of (form, lemma, class). Some nouns are plural, and one sentence recurs."""
     generated = [
         [
             (lemma + "s" * (pos == "noun" and number % 3 == 0), lemma, pos)
@@ -63,7 +63,7 @@ def corpus(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def folder(tmp_path_factory):
-    """Only to be read."""
+    """The finished study. Tests share it, so one that changes it must use `copy`."""
     return _built(tmp_path_factory.getbasetemp()) / "study"
 
 
@@ -73,7 +73,7 @@ def copy(folder, tmp_path):
 
 
 def command(*arguments):
-    """Its standard output. An InputError is raised, not printed."""
+    """Run a command and return its standard output. An InputError is raised, not printed."""
     result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout

@@ -208,7 +208,7 @@ def test_commands_print_what_the_api_returns(study, folder):
 
 @pytest.fixture(scope="module")
 def counted(tmp_path_factory):
-    """Only as far as the stage `frequencies`."""
+    """A study that has been run only as far as the stage `frequencies`."""
     folder = tmp_path_factory.mktemp("counted")
     texts = [
         "The/DT total/JJ estimated/VBN population/NN grew/VBD",

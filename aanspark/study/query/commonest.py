@@ -49,6 +49,8 @@ _FORMS = f"""
 
 
 class Commonest(NamedTuple):
+    """The commonest phrases of a study, and the limits down to which the list is complete."""
+
     rows: list[Row]
     """A row for each phrase, with its `count` of uses, how many of those are `strict`, its distinct
     `sentences` and `documents`, and the commonest `kinds` of its two modifiers."""
@@ -86,7 +88,10 @@ def _lowest_listed(counts: list[int], most: int) -> int:
 
 
 def _forms_by_word(forms: pa.Table) -> dict[str, list[str]]:
-    """A lemma may hold a space, and the explorer searches word by word."""
+    """Return each word's other forms.
+
+    A lemma that holds a space is split, since the explorer searches word by word.
+    """
     by_word = defaultdict(list)
     for row in forms.drop_null().to_pylist():
         for word, written in zip(row["lemma"].split(" "), row["form"].split(" "), strict=False):

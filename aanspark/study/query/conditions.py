@@ -18,17 +18,20 @@ _ORDERS: dict[str, Callable[[Point, Point], bool]] = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
 _BIN_NAME = re.compile(r"(-?[\d.]+) to (under )?(-?[\d.]+)")
+"""The name that `compare` gives a bin of numbers or years, such as `1900 to 1949`."""
 _SMALLEST_TIMESTAMP = 10**6
 """A smaller number that is compared with a time is more likely a mistyped date."""
 
 
-class Condition(NamedTuple):
+class WhereCondition(NamedTuple):
+    """One condition of `--where`. In `year>=1900` the `name` is year, and `wanted` is 1900."""
+
     name: str
     sign: str
     wanted: str
 
     @classmethod
-    def parse(cls, text: str) -> "Condition":
+    def parse(cls, text: str) -> "WhereCondition":
         if not (parts := _CONDITION.fullmatch(text.strip())):
             raise InputError(
                 f"--where {text!r} is no condition. Write FIELD=VALUE, or use !=, <, <=, "
@@ -54,15 +57,15 @@ class Condition(NamedTuple):
         if names_group and self.sign not in _ORDERS:
             return self.passing(groups)
         try:
-            whole = self.passing(field)
+            by_whole_values = self.passing(field)
         except InputError:
             return self.passing(groups)
-        if names_group and not np.array_equal(whole, self.passing(groups)):
+        if names_group and not np.array_equal(by_whole_values, self.passing(groups)):
             raise InputError(
                 f"{self} may mean the whole values or the groups that --match makes of them. "
                 f"Name the groups with =, or compare with a whole value. {field.listed}"
             )
-        return whole
+        return by_whole_values
 
     def _holds(self, field: Field) -> Flags:
         """Return which of the field's distinct values meet the condition."""
@@ -80,9 +83,11 @@ class Condition(NamedTuple):
                 f"Use = or != for text. {field.listed}"
             )
         compare = _ORDERS[self.sign]
+        # Two dates are compared only as far as both go, so 2019-03-31 is not greater than 2019.
         return np.array([compare(p[: len(bound)], bound[: len(p)]) if p else False for p in points])
 
     def _equal(self, field: Field) -> Flags:
+        """Return which of the field's distinct values equal the wanted one, or lie within it."""
         equal = np.array([value == self.wanted for value in field.values])
         kind, points = field.scale
         if self.wanted == MISSING:
@@ -116,6 +121,10 @@ class Condition(NamedTuple):
     def _comparable_as_dates(
         self, field: Field, dates: list[Point | None]
     ) -> tuple[list[Point | None], Point | None]:
+        """Do what `_comparable` does, for a field whose values stand for these `dates`.
+
+        Times of day count only if the wanted value has one.
+        """
         wanted = self.wanted
         instant = times.written_instant(wanted)
         date = times.written_date(wanted) or times.compact_date(wanted) or as_year(wanted)

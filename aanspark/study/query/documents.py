@@ -13,7 +13,7 @@ import pyarrow as pa
 from aanspark.base.arrays import Flags
 from aanspark.base.errors import InputError
 from aanspark.study import metadata
-from aanspark.study.query.conditions import Condition
+from aanspark.study.query.conditions import WhereCondition
 from aanspark.study.query.fields import Field, as_text
 from aanspark.study.query.paths import CorpusPaths, year_in
 from aanspark.study.query.times import named_as
@@ -24,7 +24,11 @@ _EARLIEST_LIKELY_YEAR = "1500"
 
 
 class StudyDocuments:
-    """One study's documents, followed by its copies. `corpora` are the paths given to `run`."""
+    """One study's documents, followed by the copies that were left out of it.
+
+    `table` and `copies` are the tables `documents` and `copies`. `corpora` are the paths that were
+    given to `run`.
+    """
 
     def __init__(
         self, table: pa.Table, copies: pa.Table | None = None, corpora: Sequence[str] = ()
@@ -45,15 +49,20 @@ class StudyDocuments:
         return self.table["file"].to_pylist() + self.copies["file"].to_pylist()
 
     def can_place_copies(self, names: Sequence[str]) -> bool:
-        """Whether the copies' values of these fields are known."""
+        """Return whether the copies' values of these fields are known, so they can be grouped."""
         needed = {as_text(name).lower() for name in names} - {"file", "folder"}
-        needed |= {"date"} if "year" in needed else set()
+        if "year" in needed:
+            needed.add("date")  # A missing year is taken from the date.
         if needed & {"document", "sentences"}:  # Copies have neither a number nor this count.
             return False
         return not (self.copies["fields"].null_count and needed & self._columns.keys())
 
     def column(self, name: str) -> tuple[list[Any], list[str]] | None:
-        """Return each row's value of a field and, for a derived year, where it was taken from."""
+        """Return each row's value of a field, or None if there is no such field.
+
+        The values come with a list that says where a derived year was taken from. For any other
+        field that list is empty.
+        """
         if name in ("file", "folder") and name in self._columns:
             naming = self.paths.file if name == "file" else self.paths.folder
             names = {path: naming(path) for path in set(self._files)}
@@ -64,6 +73,7 @@ class StudyDocuments:
         return (self._years_of_dates() or self._years_of_paths()) if name == "year" else None
 
     def _values_of_copies(self, name: str, kind: pa.DataType) -> list[Any]:
+        """Return each copy's value of a field. Copies keep their metadata packed in one column."""
         reserved = TABLES["documents"].schema.names
         if name in reserved:
             stored = name in self.copies.column_names
@@ -74,14 +84,16 @@ class StudyDocuments:
         for fields in self.copies["fields"].chunks:
             names = fields.flatten().field("name").unique().to_pylist()
             spellings = [other for other in names if as_text(other).lower() == name]
-            column = metadata.Column(name, pa.string(), spellings)
+            column = metadata.FieldColumn(name, pa.string(), spellings)
             values += metadata.filled([column], fields)[name].to_pylist()
-        for row, text in enumerate(values) if pa.types.is_floating(kind) else ():
-            with suppress(TypeError, ValueError):  # A copy's value may be missing, or text.
-                values[row] = float(text)
+        if pa.types.is_floating(kind):
+            for row, text in enumerate(values):
+                with suppress(TypeError, ValueError):  # A copy's value may be missing, or text.
+                    values[row] = float(text)
         return values
 
     def _years_of_dates(self) -> tuple[list[Any], list[str]] | None:
+        """Return the year of each row's field `date`, as `column` does, or None if none has one."""
         if (column := self.column("date")) is None:
             return None
         field = Field.of("date", column[0])
@@ -94,7 +106,11 @@ class StudyDocuments:
         return ([years[code] for code in field.codes], ["the field date"]) if any(years) else None
 
     def _years_of_paths(self) -> tuple[list[Any], list[str]] | None:
-        """Files' names come first, unless more files have a likely year in a folder's name."""
+        """Return the year in each row's path, as `column` does, or None if no path has one.
+
+        A file's name is tried before its folders, unless more files have a likely year in a
+        folder's name.
+        """
         files = set(self._files) if "file" in self._columns else set()
         sources = {
             "the files' names": {path: year_in(basename(path)) for path in files},
@@ -114,7 +130,11 @@ class StudyDocuments:
 
 
 class Documents:
-    """The documents and copies of one study or more, in turn."""
+    """The documents and copies of one study or more, as one sequence of rows.
+
+    For each row, `study` is the index of its study and `is_copy` says whether it is a copy. `names`
+    lists the fields of all the studies.
+    """
 
     def __init__(self, studies: Sequence[StudyDocuments]) -> None:
         self.studies = studies
@@ -139,13 +159,15 @@ class Documents:
         return Field.of(name, values, " and ".join(origins))
 
     def _hint(self, name: str) -> str:
+        """Return advice for a user who asked for a field that does not exist."""
         if name != "year":
             near = difflib.get_close_matches(name, self.names, 1)
-            return "".join(f" Did you mean {other}?" for other in near)
+            return f" Did you mean {near[0]}?" if near else ""
         times = [other for other in self.names if named_as(other) == "time"]
+        advice = f" Try --by {times[0]} --bin year." if times else ""
         return (
             " Nor is there a year in a field `date`, or in the names of the corpus's files and "
-            "folders." + "".join(f" Try --by {other} --bin year." for other in times[:1])
+            f"folders.{advice}"
         )
 
     def passing(
@@ -156,7 +178,7 @@ class Documents:
         A condition on the field `by` may also name a group that the pattern `match` makes of it.
         """
         passes: dict[object, Flags] = {}
-        for number, condition in enumerate(map(Condition.parse, conditions)):
+        for number, condition in enumerate(map(WhereCondition.parse, conditions)):
             field = self.field(condition.name)
             is_grouped = match is not None and field.name.lower() == as_text(by).lower()
             groups = field.matching(match) if match is not None and is_grouped else None

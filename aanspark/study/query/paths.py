@@ -32,6 +32,7 @@ class CorpusPaths:
         distinct = set(tops.values())
         # Corpora in different places are told apart by as few of their last folders as possible.
         depth = next(n for n in count(1) if len({top[-n:] for top in distinct}) == len(distinct))
+        # For each folder, the parts that are shown, and the parts in which a year is sought.
         self._shown: dict[str, Parts] = {}
         self._inner: dict[str, Parts] = {}
         for name, parts in folders.items():
@@ -42,11 +43,15 @@ class CorpusPaths:
         self._shared_name = shared[-1] if is_corpus else "."
 
     def file(self, path: str) -> str:
+        """Return the name under which a file is published."""
         folder, name = posixpath.split(path)
         return "/".join([*self._shown[folder], name])
 
     def folder(self, path: str) -> str:
-        """The folder that all files share has its name only if it is part of the corpus."""
+        """Return the name under which a file's folder is published.
+
+        The folder that all files share is called `.`, unless it is itself part of the corpus.
+        """
         return "/".join(self._shown[posixpath.dirname(path)]) or self._shared_name
 
     def folder_year(self, path: str) -> str | None:
@@ -72,8 +77,8 @@ def _corpus_root(folder: Parts, given: set[Parts]) -> Parts | None:
 
 def _outermost(roots: dict[str, Parts]) -> dict[str, Parts]:
     """Replace each root that lies within another root by the outermost one."""
-    known = set(roots.values())
+    distinct_roots = set(roots.values())
     return {
-        name: next(root[:stop] for stop in range(1, len(root) + 1) if root[:stop] in known)
+        name: next(root[:stop] for stop in range(1, len(root) + 1) if root[:stop] in distinct_roots)
         for name, root in roots.items()
     }

@@ -57,6 +57,7 @@ class Recorded:
 
 
 def count_distinct(uses: pa.Table, column: str) -> int:
+    """Return how many distinct values a column of numbers, such as `document`, has."""
     return len(np.unique(numbers(uses[column])))
 
 
@@ -96,6 +97,7 @@ def _swaps(lemmas: Key) -> dict[Key, tuple[int, int]]:
 
 
 def _record(rows: pa.Table, lemmas: Key, likeliest: str) -> Recorded | None:
+    """Return the first pattern and choice of modifiers for which `rows` has either order."""
     swaps = sorted(_swaps(lemmas).items(), key=lambda swap: swap[1])
     patterns = sorted(set(rows["pattern"].to_pylist()), key=lambda name: (name != likeliest, name))
     for pattern in patterns:

@@ -1,4 +1,8 @@
-"""Every table of a study folder, by name."""
+"""The declaration of every table of a study folder. `TABLES` has them all, by name.
+
+`table` says how one is declared. The descriptions become the manual's page docs/tables.md, which
+`python -m docs.generate` writes.
+"""
 
 from aanspark.study.schemas import bracketing, counts, ordering, results
 

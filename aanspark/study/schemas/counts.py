@@ -22,98 +22,112 @@ FIELDS = pa.list_(pa.struct(dict.fromkeys(["name", "kind", "value"], TEXT)))
 TABLES = {
     "sources": table(
         "tokenize",
-        "In corpus order, each run of `sentences` sentences of a shard, from its row `start`, and "
-        "the file it came from. A sentence's `line` plus `lines_before` is its line in that file.",
+        "Each row is a segment of a shard: `sentences` consecutive sentences from the file "
+        "`source`, which begin at the shard's row `start`. The rows are in corpus order. A "
+        "sentence's `line` plus `lines_before` is its line in that file.",
         shard=TEXT, start=COUNT, sentences=COUNT, tokens=COUNT, source=TEXT, format=TEXT,
         lines_before=COUNT,
     ),
     "documents": table(
         "tokenize",
-        "Every document that is counted and has a sentence, numbered from 0 in corpus order. It "
-        "starts on `line` of its `file`. `folder` is that file's, from below the one that all "
-        "files share. After these come its metadata, a column for each field: see "
-        "[formats.md](formats.md#documents).",
+        "Each row is a document that is counted and has a sentence. Documents are numbered from 0 "
+        "in corpus order. A document starts on `line` of its `file`. `folder` is that file's "
+        "folder, named from below the one that all files share. These columns are followed by one "
+        "for each metadata field: see [formats.md](formats.md#documents).",
         document=COUNT, file=TEXT, line=COUNT, folder=TEXT, tokens=COUNT, sentences=COUNT,
     ),
     "copies": table(
         "tokenize",
-        "The documents that were left out as copies, each with the first that has its text. "
-        "`place` is its order among all that were read. `fields` lists its metadata, each "
-        "with a `name`, a `kind` and a `value` as text.",
+        "Each row is a document that was left out as a copy. `original_file` and `original_line` "
+        "locate the first document that has its text. `place` is the copy's position among all the "
+        "documents that were read. `fields` lists its metadata, each field with a `name`, a `kind` "
+        "and a `value` as text.",
         file=TEXT, line=COUNT, tokens=COUNT, original_file=TEXT, original_line=COUNT, place=COUNT,
         fields=FIELDS,
     ),
     "document_starts": table(
         "tokenize",
-        "The `document` of a shard's sentences, from row `start` on; null for a copy. `whole` says "
-        "whether that is all of the document.",
+        "Each row says that a shard's sentences from its row `start` on belong to `document`, "
+        "which is null for a copy. `whole` says whether those sentences are all of the document.",
         shard=TEXT, start=COUNT, document=COUNT, whole=FLAG,
     ),
     "malformed": table(
         "tokenize",
-        "The records that were skipped as malformed.",
+        "Each row is a record of the corpus that was skipped as malformed.",
         source=TEXT, line=COUNT, reason=TEXT,
     ),
     "foreign": table(
         "tokenize",
-        "The raw text that was left out because it is not in the study's language: a `whole` "
-        "document, or a passage of one.",
+        "Each row is a piece of raw text that was left out because it is not in the study's "
+        "language. `whole` is true for a whole document, and false for a passage of one.",
         source=TEXT, line=COUNT, whole=FLAG,
     ),
     "duplicates": table(
         "frequencies",
-        "The sentences whose exact words have occurred earlier in the corpus, as rows of a shard.",
+        "Each row is a sentence whose exact words have occurred earlier in the corpus. It is given "
+        "as a `row` of a `shard`.",
         shard=TEXT, row=COUNT,
     ),
     "words": table(
         "frequencies",
-        "Every word of the corpus. Here and in the tables of phrases, `count` is the number of "
-        "uses, `sentences` that of the distinct sentences that hold one, and `documents` that of "
-        "the documents.",
+        "This table counts every word of the corpus. Here and in the tables of phrases, `count` is "
+        "the number of uses, `sentences` is the number of distinct sentences that hold a use, and "
+        "`documents` is the number of documents that do.",
         lemma=TEXT, pos=TEXT, **SUMS,
     ),
     "forms": table(
         "frequencies",
-        "The inflected forms of each word, in small letters. Each part of the table lists those "
-        "of one shard of the corpus, so a row may recur.",
+        "This table lists the inflected forms of each word, in small letters. Each part of the "
+        "table covers one shard of the corpus, so a row may recur.",
         form=TEXT, lemma=TEXT, pos=TEXT,
     ),
-    "an": table("frequencies", "Every AN.", adjective=TEXT, noun=TEXT, **SUMS),
-    "aan": table("frequencies", "Every AAN.", first=TEXT, second=TEXT, noun=TEXT, **SUMS),
+    "an": table(
+        "frequencies",
+        "This table counts every AN, such as *red wine*.",
+        adjective=TEXT, noun=TEXT, **SUMS,
+    ),
+    "aan": table(
+        "frequencies",
+        "This table counts every AAN, such as *good red wine*.",
+        first=TEXT, second=TEXT, noun=TEXT, **SUMS,
+    ),
     "na": table(
         "frequencies",
-        "Every NA, such as *vino rosso*. This and the next two are in languages that have them.",
+        "This table counts every NA, such as *vino rosso*. It and the next two exist only in "
+        "languages that have these patterns.",
         noun=TEXT, adjective=TEXT, **SUMS,
     ),
     "ana": table(
         "frequencies",
-        "Every ANA, such as *buon vino rosso*. `first` and `second` are in written order.",
+        "This table counts every ANA, such as *buon vino rosso*. `first` and `second` are in "
+        "written order.",
         first=TEXT, second=TEXT, noun=TEXT, **SUMS,
     ),
     "naa": table(
         "frequencies",
-        "Every NAA, such as *vino rosso italiano*.",
+        "This table counts every NAA, such as *vino rosso italiano*.",
         first=TEXT, second=TEXT, noun=TEXT, **SUMS,
     ),
     "coordinated": table(
         "frequencies",
-        "Every coordinated triple, such as *new and creative idea*.",
+        "This table counts every coordinated triple, such as *new and creative idea*.",
         first=TEXT, second=TEXT, noun=TEXT, **SUMS,
     ),
     "occurrences": table(
         "frequencies",
-        "Each use of two modifiers, by `pattern`. `strict` is true where the table of that name "
-        "counts it. `first`, `second` and `noun` are lemmas, in written order, and `phrase` is all "
-        "from the first to the last of them, less what arcs pass over; a participle goes by its "
-        "form. `head` is the noun "
-        "with the nouns and names before it, back to the second modifier. The run has so many "
-        "`modifiers`, of which `between` stand between these two; `inner` is the pattern's. The "
-        "forms are as written. The phrase has `length` tokens from `position` in the `sentence` of "
-        "that number in the corpus, which starts on `line` of its document's file. `repeat` says "
-        "whether that sentence has occurred earlier. For two neighbours, `reversible` says whether "
-        "the other order would have been recorded here too, and `reversible_as_noun` whether that "
-        "holds even if one of them is tagged as a noun. "
-        "See [patterns.md](patterns.md#occurrences).",
+        "Each row is one use of two modifiers in a `pattern`. `strict` is true if the table named "
+        "after that pattern counts the use. `first`, `second` and `noun` are lemmas, except that a "
+        "participle goes by its form, and the modifiers are in written order. The three `_form` "
+        "columns have the words as written. `phrase` has all the words from the first of the three "
+        "to the last, without those that dependency arcs pass over. `head` is the noun with the "
+        "nouns and names before it, back to the second modifier. `modifiers` is the length of the "
+        "run of modifiers, and `between` is how many of them stand between these two. `inner` is "
+        "the modifier that the pattern takes to be the inner one. `sentence` is the sentence's "
+        "number in the corpus, and `line` is where it starts in its document's file. The phrase "
+        "has `length` tokens, from `position` in that sentence. `repeat` says whether the sentence "
+        "has occurred earlier. For two neighbours, `reversible` says whether the other order would "
+        "have been recorded here too, and `reversible_as_noun` says whether that holds even if one "
+        "of them is tagged as a noun. See [patterns.md](patterns.md#occurrences).",
         pattern=TEXT, first=TEXT, second=TEXT, noun=TEXT, first_kind=TEXT, second_kind=TEXT,
         document=COUNT, strict=FLAG, phrase=TEXT, head=TEXT, modifiers=ID, between=ID, inner=TEXT,
         first_form=TEXT, second_form=TEXT, noun_form=TEXT, sentence=COUNT, position=ID, length=ID,
@@ -121,74 +135,77 @@ TABLES = {
     ),
     "flexibility": table(
         "frequencies",
-        "A row for each `pattern` of stacks, the study's first, and for `coordinated` if "
-        "`counting.coordinations` is on: "
-        "the chance that two uses of one pair of adjectives, from different texts, differ "
-        "in order, with its 95% interval. A text is a document, or a run of sentences of one of "
-        "the `cut_files`. `prior` and `strength` are the fitted parameters of the next two tables. "
-        "See [comparing.md](comparing.md).",
+        "There is a row for each `pattern` of stacks, with the study's own first, and one for "
+        "`coordinated` if `counting.coordinations` is on. `flexibility` is the chance that two "
+        "uses of one pair of adjectives, from different texts, differ in order. It has a 95% "
+        "interval. A text is a document, or a passage of one of the `cut_files`. `prior` and "
+        "`strength` are the fitted parameters of the next two tables. See "
+        "[comparing.md](comparing.md).",
         flexibility=REAL, flexibility_low=REAL, flexibility_high=REAL, phrases=COUNT, pairs=COUNT,
         effective_pairs=REAL, texts=COUNT, cut_files=COUNT, prior=REAL, strength=REAL,
         pattern=TEXT,
     ),
     "pair_shares": table(
         "frequencies",
-        "Each pair of neighbouring adjectives once for each `pattern`, in its likelier order. "
-        "`share` is the chance that a text uses this order, pooled towards the corpus, with its "
-        "95% interval. `texts` "
-        "hold either order. See [comparing.md](comparing.md#the-share-of-either-order).",
+        "There is a row for each pair of neighbouring adjectives in each `pattern`, in the pair's "
+        "likelier order. `share` is the chance that a text uses this order, pooled towards the "
+        "corpus, and `low` and `high` are its 95% interval. `texts` counts the texts that hold "
+        "either order. See [comparing.md](comparing.md#the-share-of-either-order).",
         first=TEXT, second=TEXT, **_SHARES,
     ),
     "triple_shares": table(
         "frequencies",
-        "The same with each noun, pooled towards what the pair does with other nouns. A triple "
-        "that has only one order is given in that one, even if its `share` is under a half.",
+        "This is like `pair_shares`, with a row for each noun. The share is pooled towards what "
+        "the pair does with other nouns. A triple that has only one order is given in that order, "
+        "even if its `share` is under a half.",
         first=TEXT, second=TEXT, noun=TEXT, **_SHARES,
     ),
     "vocabulary": table(
         "cooccurrence",
-        "The items that get a vector. `id` is the row number; the core's words come first. `role` "
-        "is `core` (the words that shape the space), `phrase` (the training ANs and the kept AANs) "
-        "or `extra` (projected only, and nobody's neighbour). `first`, `second` and `noun` are a "
-        "phrase's lemmas, since a lemma may hold a space; an AN or NA has no `first`. `item` is in "
-        "written order, and a phrase's `kind` is its pattern. `sentences` and `documents` are as "
-        "in `words`.",
+        "Each row is an item that gets a vector. `id` is the row number, and the core's words come "
+        "first. `role` is `core` for the words that shape the space, `phrase` for the training ANs "
+        "and the kept AANs, or `extra` for an item that is only projected into the space and is "
+        "never a neighbour. A phrase's `item` is in written order, and its `kind` is its pattern. "
+        "Since a lemma may hold a space, its lemmas are also given as `first`, `second` and "
+        "`noun`; an AN or NA has no `first`. `sentences` and `documents` are as in `words`.",
         id=ID, item=TEXT, kind=TEXT, count=COUNT, trained=FLAG, order_class=TEXT, role=TEXT,
         first=TEXT, second=TEXT, noun=TEXT, sentences=COUNT, documents=COUNT,
     ),
     "contexts": table(
         "cooccurrence",
-        "The words that are the columns of the space. `id` is the row number.",
+        "Each row is a word that is a column of the co-occurrence matrix. `id` is the row number.",
         id=ID, lemma=TEXT, pos=TEXT, count=COUNT,
     ),
     "cooccurrence": table(
         "cooccurrence",
-        "One row for each non-zero cell, in order of item, then context. An item's cells all lie "
-        "in one row group.",
+        "Each row is a non-zero cell of the co-occurrence matrix. The rows are sorted by item, "
+        "then by context. An item's cells all lie in one row group.",
         item_id=ID, context_id=ID, count=COUNT,
     ),
     "filters": table(
         "cooccurrence",
-        "The filters in the order applied, and how many distinct phrases of a `kind` each removed.",
+        "This table lists the filters in the order in which they were applied. `removed` is how "
+        "many distinct phrases of a `kind` the filter removed.",
         kind=TEXT, filter=TEXT, description=TEXT, removed=COUNT, remaining=COUNT,
     ),
     "dropped": table(
         "cooccurrence",
-        "The AANs of phrase words that were not kept, each with the first filter that it failed. "
-        "An AAN that is neither here nor in `vocabulary` failed the filter `phrase_words`.",
+        "Each row is an AAN of phrase words that was not kept, with the first `filter` that it "
+        "failed. An AAN that is neither here nor in `vocabulary` failed the filter `phrase_words`.",
         first=TEXT, second=TEXT, noun=TEXT, count=COUNT, filter=TEXT, sentences=COUNT,
         documents=COUNT,
     ),
     "growth": table(
         "cooccurrence",
-        "An estimate of how many AANs a smaller corpus would keep. Each phrase's occurrences are "
-        "thinned at random, the phrase words stay, and the thresholds scale as usual.",
+        "This table estimates how many AANs a smaller corpus of so many `tokens` would keep. Each "
+        "phrase's occurrences are thinned at random, the phrase words stay the same, and the "
+        "thresholds scale as usual.",
         tokens=COUNT, flexible=COUNT, rigid=COUNT,
     ),
     "examples": table(
         "cooccurrence",
-        "The first three distinct sentences of each kept AAN, as tokens joined by spaces. The "
-        "phrase is `text[start:end]`.",
+        "This table has the first three distinct sentences of each kept AAN. `text` is the "
+        "sentence's tokens joined by spaces, and the phrase is `text[start:end]`.",
         item=TEXT, text=TEXT, start=ID, end=ID, source=TEXT, line=COUNT, document=COUNT,
     ),
 }  # fmt: skip

@@ -1,4 +1,4 @@
-"""The tables of the vectors and the results. A figure that is null has a `note` saying why."""
+"""The tables of the vectors and the tests. Where a figure is null, the row's `note` says why."""
 
 import pyarrow as pa
 
@@ -16,106 +16,111 @@ _CLASSES = {
 TABLES = {
     "vectors": table(
         "space",
-        "The vector of each item of `vocabulary`, in the same order. It is all zeros for an item "
-        "that has no context of positive weight.",
+        "This table has the vector of each item of `vocabulary`, in the same order. The vector is "
+        "all zeros if the item has no context of positive weight.",
         id=ID, item=TEXT, kind=TEXT, vector=pa.list_(pa.float32()),
     ),
     "kept_aans": table(
         "analysis",
-        "Every kept AAN. `compared` says whether it enters the approximation table and the "
-        "tables of tests, and `dropped` why it does not.",
+        "Each row is a kept AAN. `compared` says whether it enters the approximation table and the "
+        "tables of tests. If it does not, `dropped` says why.",
         **_AAN, id=ID, item=TEXT, count=COUNT, reverse_count=COUNT, compared=FLAG, dropped=TEXT,
     ),
     "measures": table(
         "analysis",
-        "The measures of each kept AAN that every model can compose, and of each rigid one's "
-        "reverse, which has `attested` false and no corpus vector. `compared` is false for those "
-        "outside the gold standard, if there is one.",
+        "This table has the measures of each kept AAN that every model can compose. It also has "
+        "those of each rigid AAN's reverse, for which `attested` is false and there is no corpus "
+        "vector. If there is a gold standard, `compared` is false for the AANs outside it.",
         **_AAN, attested=FLAG, model=TEXT, measure=TEXT, value=REAL, compared=FLAG,
     ),
     "similarity": table(
         "analysis",
-        "Spearman's rho between each model's similarities and Mitchell and Lapata's single "
-        "`ratings`, on the `pairs` of ANs, out of `total_pairs`, that all models cover. `p` "
-        "allows for a pair's many ratings and for shared words, and `p_plain` does not.",
+        "`rho` is Spearman's correlation between a model's similarities and Mitchell and Lapata's "
+        "single `ratings`. It is measured on the `pairs` of ANs that all models cover, out of "
+        "`total_pairs`. `p` allows for a pair's many ratings and for shared words, and `p_plain` "
+        "does not.",
         model=TEXT, rho=REAL, p=REAL, pairs=COUNT, total_pairs=COUNT, ratings=COUNT, note=TEXT,
         p_plain=REAL,
     ),
     "word_similarity": table(
         "analysis",
-        "Spearman's rho for each `benchmark` given (`men`, `simlex`, `wordsim`), on the `pairs` "
-        "whose words both have a vector; `coverage` is their share of `total_pairs`. `core_rho` "
-        "is for the `core_pairs`, in which neither word is a projected extra. `p` allows for "
-        "shared words, and `p_plain` does not.",
+        "There is a row for each `benchmark` that was given (`men`, `simlex`, `wordsim`). `rho` is "
+        "Spearman's correlation on the `pairs` whose words both have a vector, and `coverage` is "
+        "their share of `total_pairs`. `core_rho` is measured on the `core_pairs`, in which "
+        "neither word is a projected extra. `p` allows for shared words, and `p_plain` does not.",
         benchmark=TEXT, rho=REAL, p=REAL, pairs=COUNT, total_pairs=COUNT, coverage=REAL,
         core_rho=REAL, core_pairs=COUNT, note=TEXT, p_plain=REAL,
     ),
     "neighbours": table(
         "analysis",
-        "The nearest other items to each kept AAN, from `rank` 1, by corpus vectors.",
+        "This table lists the other items that are nearest to each kept AAN, by corpus vectors. "
+        "The nearest has `rank` 1.",
         item=TEXT, rank=ID, neighbour=TEXT, cosine=REAL, item_id=ID, neighbour_id=ID,
         neighbour_kind=TEXT,
     ),
     "approximation": table(
         "analysis",
-        "The mean cosine of composed with corpus AAN vectors, with a 95% interval for "
-        "`all`. `t` is Welch's, flexible minus rigid, adjusted over the models. `random_99th` is "
-        "the 99th percentile of the cosines of random pairs of corpus AAN vectors. The columns of "
-        "the test are as in `flexible_vs_rigid`.",
+        "This table gives each model's mean cosine between the composed and the corpus vectors of "
+        "AANs, with a 95% interval for `all`. `t` is Welch's t for flexible minus rigid AANs, and "
+        "its test is adjusted over the models. `random_99th` is the 99th percentile of the cosines "
+        "of random pairs of corpus AAN vectors. The columns of the test are as in "
+        "`flexible_vs_rigid`.",
         model=TEXT, all=REAL, flexible=REAL, rigid=REAL, all_low=REAL, all_high=REAL,
         flexible_items=COUNT, rigid_items=COUNT, **_TEST, random_99th=REAL, note=TEXT, **_ROBUST,
     ),
     "approximation_by_aan": table(
         "analysis",
-        "The cosine of the composed with the corpus vector, for each attested AAN of `measures`.",
+        "This table gives the cosine between the composed and the corpus vector, for each attested "
+        "AAN of `measures`.",
         **_AAN, model=TEXT, cosine=REAL, compared=FLAG,
     ),
     "model_comparisons": table(
         "analysis",
-        "Paired t-tests between models' approximations. `difference` is the mean of `model` minus "
-        "`other`. `family` is `paper` for two of the paper's models, else `added`. The columns of "
-        "the test are as in `flexible_vs_rigid`.",
+        "Each row is a paired t-test between two models' approximations. `difference` is the mean "
+        "of `model` minus `other`. `family` is `paper` if both models are the paper's, and "
+        "otherwise `added`. The columns of the test are as in `flexible_vs_rigid`.",
         model=TEXT, other=TEXT, difference=REAL, **_TEST, family=TEXT, items=COUNT, note=TEXT,
         **_ROBUST,
     ),
     "flexible_vs_rigid": table(
         "analysis",
-        "Welch's `t` for each measure, positive when flexible AANs' mean is the larger. It, `df` "
-        "and `p_plain` treat AANs as independent, as the paper does. `t_robust`, `df_robust` and "
-        "`p` allow for shared adjectives, pairs and nouns. `p_adjusted` is Bonferroni's correction "
-        "of `p` within a `family`: the `paper`'s 26 rows, or those `added`. `effect` is Cohen's d, "
-        "with a 95% interval that excludes 0 when `p` is below .05. A row is `firm` if it is "
-        "significant with room for [another NMF](method.md#how-stable-the-space-is).",
+        "Each row tests one measure with Welch's `t`, which is positive if flexible AANs have the "
+        "larger mean. `t`, `df` and `p_plain` treat AANs as independent, as the paper does. "
+        "`t_robust`, `df_robust` and `p` allow for shared adjectives, pairs and nouns. "
+        "`p_adjusted` is Bonferroni's correction of `p` within a `family`, which is either the "
+        "`paper`'s 26 rows or those `added`. `effect` is Cohen's d, with a 95% interval that "
+        "excludes 0 when `p` is below .05. A row is `firm` if it is significant with room to spare "
+        "for [another NMF](method.md#how-stable-the-space-is).",
         **_CLASSES,
     ),
     "flexible_vs_rigid_controlled": table(
         "analysis",
-        "What the verdicts on flexible and rigid AANs rest on: each triple once, in its commoner "
-        "order, with frequency held fixed ([method](method.md#the-controlled-table)). `effect` is "
-        "flexible minus rigid at equal frequency, over the residuals' standard deviation; the two "
-        "means are not adjusted. The `paper`'s `family` is the 31 rows that bear on its claims. "
-        "The other columns are as in `flexible_vs_rigid`.",
+        "The verdicts on flexible and rigid AANs rest on this table. It takes each triple once, in "
+        "its commoner order, and holds frequency fixed ([method](method.md#the-controlled-table)). "
+        "`effect` is flexible minus rigid at equal frequency, divided by the residuals' standard "
+        "deviation. The two means are not adjusted. The `family` called `paper` is the 31 rows "
+        "that bear on the paper's claims. The other columns are as in `flexible_vs_rigid`.",
         **_CLASSES,
     ),
     "attested_vs_unattested": table(
         "analysis",
-        "Paired t for each measure on rigid AANs, the attested order minus its reverse. The "
-        "`paper`'s `family` has 21 rows. `effect` is the mean difference over its standard "
-        "deviation. The other columns are as in `flexible_vs_rigid`.",
+        "Each row tests one measure on rigid AANs with a paired t, for the attested order minus "
+        "its reverse. The `family` called `paper` has 21 rows. `effect` is the mean difference "
+        "divided by its standard deviation. The other columns are as in `flexible_vs_rigid`.",
         model=TEXT, measure=TEXT, **_TEST, family=TEXT, **_EFFECT, attested_mean=REAL,
         unattested_mean=REAL, items=COUNT, note=TEXT, **_ROBUST,
     ),
     "flexible_share": table(
         "analysis",
-        "One row: the `share` of all kept AANs that are flexible, with a 95% interval that allows "
-        "for shared words.",
+        "The one row gives the `share` of all kept AANs that are flexible, with a 95% interval "
+        "that allows for shared words.",
         share=REAL, share_low=REAL, share_high=REAL, items=COUNT, note=TEXT,
     ),
     "placebo": table(
         "analysis",
-        "The `rate` of false findings: the share of random relabellings, by `pair` or by "
-        "`adjective`, in which any row of that `table` comes out significant. `draws` counts those "
-        "that could be tested. `rate_plain` is the rate that `p_plain` would give.",
+        "`rate` is the rate of false findings: the share of random relabellings, by `pair` or by "
+        "`adjective`, in which any row of that `table` comes out significant. `draws` counts the "
+        "relabellings that could be tested. `rate_plain` is the rate that `p_plain` would give.",
         table=TEXT, relabelling=TEXT, rate=REAL, rate_plain=REAL, draws=COUNT, note=TEXT,
     ),
 }  # fmt: skip

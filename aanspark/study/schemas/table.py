@@ -6,20 +6,25 @@ import pyarrow as pa
 
 
 @dataclass(frozen=True)
-class Table:
+class TableSpec:
+    """A table's declaration: the stage that writes it, its description and its columns."""
+
     stage: str
     about: str
     """The table's entry in the manual: what a row is, and what is not plain from the columns."""
     schema: pa.Schema
 
 
-def table(stage: str, about: str, /, **columns: pa.DataType) -> Table:
-    return Table(stage, about, pa.schema(columns.items()))
+def table(stage: str, about: str, /, **columns: pa.DataType) -> TableSpec:
+    """Declare a table, with a keyword argument for each column, in order."""
+    return TableSpec(stage, about, pa.schema(columns.items()))
 
 
 TEXT, ID, COUNT, REAL, FLAG = pa.string(), pa.int32(), pa.int64(), pa.float64(), pa.bool_()
 SUMS = {"count": COUNT, "sentences": COUNT, "documents": COUNT}
+"""The counts of a word or phrase: its uses, and the distinct sentences and documents with one."""
 
 
 def pattern_schema(slots: tuple[str, ...]) -> pa.Schema:
+    """Return the columns of the table that counts a pattern with these slots."""
     return pa.schema((dict.fromkeys(slots, TEXT) | SUMS).items())

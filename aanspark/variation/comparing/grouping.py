@@ -13,7 +13,7 @@ from aanspark.base.errors import InputError
 from aanspark.base.wording import counted, short_paths
 from aanspark.study import migrations
 from aanspark.study.folder import StudyFolder
-from aanspark.study.query.conditions import Condition
+from aanspark.study.query.conditions import WhereCondition
 from aanspark.study.query.documents import Documents, StudyDocuments
 from aanspark.study.query.texts import PASSAGE_SENTENCES, Texts, is_whole_file
 from aanspark.study.query.uses import Selection, in_corpus_order, read_uses
@@ -135,7 +135,7 @@ def _documents_of(study: StudyFolder, question: Question) -> StudyDocuments:
     """Return the study's documents, with its copies if it is known which groups those are in."""
     table, corpora = study.table("documents"), [corpus.path for corpus in study.settings.corpora]
     listed = StudyDocuments(table, study.table("copies"), corpora)
-    names = [Condition.parse(text).name for text in question.where] + [question.by or "file"]
+    names = [WhereCondition.parse(text).name for text in question.where] + [question.by or "file"]
     return listed if listed.can_place_copies(names) else StudyDocuments(table, None, corpora)
 
 
