@@ -1,6 +1,6 @@
 // A cell is a text, a number, or nothing.
 function csvCell(value) {
-  // As `io.sheets.guarded` does: an apostrophe keeps a spreadsheet from running text as a formula.
+  // As `base.files.sheets.guarded` does: an apostrophe keeps a spreadsheet from running text as a formula.
   const FORMULA = /^(['\s]*[=+\-@＝＋－＠]|'*[\t\r\n])/;
   return typeof value === "string" ? `"${FORMULA.test(value) ? "'" : ""}${value.replaceAll('"', '""')}"` : value;
 }

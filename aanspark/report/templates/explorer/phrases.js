@@ -1,4 +1,4 @@
-// The arrays of `report/explorer.py`, with their names.
+// The arrays of `report/study/explorer.py`, with their names.
 const data = JSON.parse(document.getElementById("explorer-data").textContent);
 const STACK = data.stack.toUpperCase();
 const DROPPED = `dropped ${STACK}`;
