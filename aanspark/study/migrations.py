@@ -25,8 +25,8 @@ Format 1 (aanspark 0.1.0) lacks all of the above, and also differs as follows.
 - It knows no documents. It has no tables `documents`, `document_starts` or `copies`, no folder
   `corpus/stretches`, and no columns `documents` or `examples.document`. So `Shard.documents` is
   None, and a `ShardText` has the document -1 throughout.
-- It has no tables `foreign` or `duplicates`, and of its tables of counts only `vocabulary` has the
-  column `sentences`.
+- It has no table `foreign`, and has `duplicates` only if those were skipped. Of its tables of
+  counts, only `vocabulary` has the column `sentences`.
 - It has no `occurrences`, nor the tables made from that: `flexibility`, `pair_shares`,
   `triple_shares`, `joint_coefficients`, `joint_accuracy` and `adjective_affinity`.
 - Its tests do not allow for shared words. They have no `t_robust`, `df_robust` or `firm`. Their `p`
