@@ -288,7 +288,7 @@ def _survey(tasks: Any, folder: Location, number: int, blobs: list[bytes]) -> It
 
 
 def _write(
-    columns: list[metadata.Column],
+    columns: list[metadata.FieldColumn],
     documents_folder: Location,
     starts_folder: Location,
     item: tuple[int, _Task, Location],

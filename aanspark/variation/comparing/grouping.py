@@ -20,7 +20,7 @@ from aanspark.base.errors import InputError
 from aanspark.base.wording import counted, short_paths
 from aanspark.study import migrations
 from aanspark.study.folder import StudyFolder
-from aanspark.study.query.conditions import Condition
+from aanspark.study.query.conditions import WhereCondition
 from aanspark.study.query.documents import Documents, StudyDocuments
 from aanspark.study.query.fields import MISSING, as_text
 from aanspark.study.query.texts import PASSAGE_SENTENCES, Texts, is_whole_file
@@ -149,7 +149,7 @@ def read_grouped_uses(studies: list[StudyFolder], question: Question) -> Grouped
 
 def _read_documents(studies: list[StudyFolder], question: Question) -> Documents:
     """Read the studies' documents, with only the columns that the question needs."""
-    fields = [Condition.parse(text).name for text in question.where] + [question.by or "file"]
+    fields = [WhereCondition.parse(text).name for text in question.where] + [question.by or "file"]
     documents = Documents([_documents_of(study, fields) for study in studies])
     # Error messages suggest other fields, so they need the names of the unread columns too.
     names = [name for study in studies for name in study.schema("documents").names]
