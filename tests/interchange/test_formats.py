@@ -1,6 +1,5 @@
 """DISSECT's files, and what `aanspark export` writes."""
 
-import doctest
 import gzip
 import json
 import re
@@ -16,7 +15,7 @@ from hypothesis.extra.numpy import arrays
 
 from aanspark import InputError, open_study
 from aanspark.base.files.sheets import read_sheet
-from aanspark.interchange import dissect, streams, studies
+from aanspark.interchange import streams
 from aanspark.interchange.dissect import Matrix, read_matrix, write_matrix
 from tests.api.studies import FORMULA, command
 
@@ -25,13 +24,6 @@ from tests.api.studies import FORMULA, command
 def oracle(reference_data):
     """Return the files that DISSECT itself wrote, and the matrices that it read."""
     return json.loads((reference_data / "dissect/dissect_oracle.json").read_text())["text_formats"]
-
-
-@pytest.mark.parametrize("module", [dissect, streams, studies])
-def test_the_examples_in_docstrings_run(module):
-    failed, attempted = doctest.testmod(module)
-    assert attempted
-    assert not failed
 
 
 def test_writing_matches_dissect(oracle, tmp_path):

@@ -1,7 +1,7 @@
 """The documents of the studies that are compared, with the copies that were left out of them."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from posixpath import basename
@@ -136,10 +136,11 @@ class Documents:
     lists the fields of all the studies.
     """
 
-    def __init__(self, studies: Sequence[StudyDocuments]) -> None:
+    def __init__(self, studies: Sequence[StudyDocuments], names: Iterable[str] = ()) -> None:
+        """`names` adds the fields whose columns were not read, for error messages to suggest."""
         self.studies = studies
-        names = (name for study in studies for name in study.table.column_names)
-        self.names = list(dict.fromkeys(names))
+        read_names = [name for study in studies for name in study.table.column_names]
+        self.names = list(dict.fromkeys([*names, *read_names]))
         self.study = np.repeat(np.arange(len(studies)), list(map(len, studies)))
         self.is_copy = np.concatenate([np.arange(len(s)) >= len(s.table) for s in studies])
 

@@ -150,11 +150,8 @@ def read_grouped_uses(studies: list[StudyFolder], question: Question) -> Grouped
 def _read_documents(studies: list[StudyFolder], question: Question) -> Documents:
     """Read the studies' documents, with only the columns that the question needs."""
     fields = [WhereCondition.parse(text).name for text in question.where] + [question.by or "file"]
-    documents = Documents([_documents_of(study, fields) for study in studies])
-    # Error messages suggest other fields, so they need the names of the unread columns too.
     names = [name for study in studies for name in study.schema("documents").names]
-    documents.names = list(dict.fromkeys(names))
-    return documents
+    return Documents([_documents_of(study, fields) for study in studies], names)
 
 
 def _documents_of(study: StudyFolder, fields: list[str]) -> StudyDocuments:
