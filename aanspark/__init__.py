@@ -23,7 +23,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from aanspark.api.comparing import compare, mirror
+    from aanspark.api.comparing import compare
+    from aanspark.api.mirroring import mirror
     from aanspark.api.running import run
     from aanspark.api.study import Study, open_study
     from aanspark.base.errors import InputError, RunError
@@ -56,7 +57,7 @@ _HOMES = {
     "check": "predictor.advice.library",
     "order": "predictor.advice.library",
     "compare": "api.comparing",
-    "mirror": "api.comparing",
+    "mirror": "api.mirroring",
     "open_study": "api.study",
     "run": "api.running",
 }

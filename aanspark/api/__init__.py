@@ -1,7 +1,7 @@
 """The Python interface to studies. Users import its names from `aanspark` itself.
 
 - `study` has `open_study` and the class `Study`. Start here.
-- `running` has `run`, and `comparing` has `compare` and `mirror`.
+- `running`, `comparing` and `mirroring` have `run`, `compare` and `mirror`.
 - `phrases`, `phrase_details`, `examples` and `vectors` do the work behind the methods of `Study`.
 
 The examples in these modules need a small corpus in the folder `my-corpus`, and its finished study

@@ -403,3 +403,7 @@ class Study:
         if self.folder.has("cooccurrence"):
             return WordList(self.folder, self.folder.table("vocabulary"))
         return WordList(self.folder, pa.Table.from_batches([], TABLES["vocabulary"].schema))
+
+
+def folder_of(study: str | os.PathLike[str] | Study) -> StudyFolder:
+    return study.folder.current() if isinstance(study, Study) else StudyFolder.open(study)

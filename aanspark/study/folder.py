@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from string import Formatter
 from typing import Any
@@ -131,7 +132,7 @@ class StudyFolder:
         paths = (self.table(name, ["source"])["source"].unique().to_pylist() for name in tables)
         return list(dict.fromkeys(chain.from_iterable(paths)))
 
-    @property
+    @cached_property
     def settings(self) -> Settings:
         return Settings.model_validate(self.manifest.settings)
 

@@ -90,19 +90,19 @@ class Language(LanguageSection):
     """The sets of words that patterns can name."""
     agreement: dict[str, Annotated[dict[str, Kind], Field(min_length=1, max_length=16)]] = {}
     """For each feature, such as number, the words that can have each of its values."""
-    participles: Participles = Participles()
+    participles: Participles = Field(default_factory=Participles)
     examples: dict[str, str] = {}
     """An example phrase of each pattern, for the report."""
     defaults: dict[str, Any] = {}
     """Its default settings, which the user's settings override."""
-    predictor: PredictorData = PredictorData()
-    advice: AdviceData = AdviceData()
-    regression: RegressionData = RegressionData()
+    predictor: PredictorData = Field(default_factory=PredictorData)
+    advice: AdviceData = Field(default_factory=AdviceData)
+    regression: RegressionData = Field(default_factory=RegressionData)
     glosses: dict[str, str] = {}
     """English translations of some adjectives' lemmas, for comparing languages."""
     base_forms: dict[str, str] = {}
     """Other readings of the adjectives in Mitchell and Lapata's similarity ratings."""
-    raw_text: RawTextData = RawTextData()
+    raw_text: RawTextData = Field(default_factory=RawTextData)
 
     code: str
     """Its code or path, as `--language` takes it. The loader sets this field and the next two."""

@@ -1,6 +1,6 @@
 """The section `[predictor]` of a language: how the order predictor's evidence is found."""
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from aanspark.language.grammar import Rule
 from aanspark.language.schema.values import Expression, LanguageSection, Words, Written
@@ -27,7 +27,7 @@ class PredictorData(LanguageSection):
     """Whether two nouns in a row are a compound whose head is the second."""
     run: str = "adjectives:adj{2,16} noun:noun|propn"
     """The pattern of several adjectives in a row with their noun."""
-    modifiers: Modifiers = Modifiers()
+    modifiers: Modifiers = Field(default_factory=Modifiers)
     around: str = ""
     """The pattern of two adjectives that share a noun without being neighbours."""
     before: Written = ()

@@ -106,4 +106,4 @@ class RawTextData(LanguageSection):
     openers: Words = ()
     numbered: Words = ()
     qualifiers: tuple[Qualifier, ...] = ()
-    training: Training = Training()
+    training: Training = Field(default_factory=Training)

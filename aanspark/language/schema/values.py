@@ -38,4 +38,5 @@ Expression = Annotated[str, AfterValidator(_checked)]
 class LanguageSection(BaseModel):
     """A table in a language's file. It is immutable, and an unknown key is an error."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    # Most queries never load a language, so its validators are built only when they are needed.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)

@@ -44,10 +44,13 @@ def read(word_list: WordList, text: Text) -> list[QueryWord]:
             return [as_one_word]
     typed = typed_words(text)
     # In a language such as English the noun comes last, and a phrase may be written as its lemmas.
-    # If no word is an inflected form either, there is nothing to choose.
+    # There is nothing to choose if those have a vector, or if no word is an inflected form.
     has_one_shape = not (word_list.inflects or "na" in word_list.patterns)
-    if has_one_shape and not any(word_list.lemmas_of([word.lemma for word in typed]).values()):
-        return parse(text)
+    if has_one_shape:
+        lemmas = [word.lemma for word in typed]
+        has_a_vector = word_list.vocabulary_row("a" * (len(lemmas) - 1) + "n", tuple(lemmas))
+        if has_a_vector or not any(word_list.lemmas_of(lemmas).values()):
+            return parse(text)
 
     options = _readings_of_each(word_list, typed)
     if len(typed) == 1:

@@ -41,7 +41,7 @@ class WordList:
     @cached_property
     def inflects(self) -> bool:
         """Whether adjectives agree with their noun, so that nobody types a phrase as lemmas."""
-        return bool(self.study.language.agreement)
+        return any(pattern.agree for pattern in self.study.settings.counted_patterns.values())
 
     def readings(self, typed: list[QueryWord]) -> list[dict[QueryWord, int]]:
         """Return, for each typed word, the words of the corpus that it may be, with their counts.
