@@ -45,6 +45,18 @@ def test_a_format(tmp_path, monkeypatch):
         run_study(small_settings(file, reading__format="chit"), tmp_path / "no")
 
 
+def test_a_query(tmp_path):
+    texts = {"news": "It is a big red car. So is the big old van.", "blog": "I saw a big new bus."}
+    records = [json.dumps({"text": text, "genre": genre}) for genre, text in texts.items()]
+    (file := tmp_path / "a.jsonl").write_text("\n".join(records))
+    study = run_study(
+        small_settings(file), tmp_path / "o", until="frequencies", cluster=InProcess()
+    )
+    genres_of = example("genres_of")
+    assert genres_of(study, "big").to_pydict() == {"genre": ["blog", "news"], "uses": [1, 2]}
+    assert not len(genres_of(study, "red' or '1' = '1"))
+
+
 def test_a_language_with_a_pattern_and_a_model(tmp_path, monkeypatch):
     english = loading.language_file(loading.load_language(), "language.toml").read_text("utf-8")
     (folder := tmp_path / "sco").mkdir()
