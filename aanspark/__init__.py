@@ -27,7 +27,7 @@ __all__ = [
 ]
 
 IMPORTED_AT = time.time()
-"""A source file that is newer may not be the one that this process has loaded."""
+"""A source file changed after this time may differ from the code that this process has loaded."""
 
 # Every executor and every command imports this package, so it loads nothing until asked.
 _HOMES = {

@@ -2,8 +2,14 @@
 
 
 class InputError(Exception):
-    """Bad input, settings or set-up: exit status 2. The message gives place, cause and remedy."""
+    """The input, the settings or the set-up is bad. The command exits with status 2.
+
+    The message says where the problem is, what caused it and how to put it right.
+    """
 
 
 class RunError(Exception):
-    """The input was good but the run could not go on, as when a disk is full: exit status 1."""
+    """The input was good, but the run could not go on. The command exits with status 1.
+
+    A full disk is one cause.
+    """

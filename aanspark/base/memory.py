@@ -1,4 +1,4 @@
-"""Giving memory back."""
+"""Tune garbage collection, and return freed memory to the operating system."""
 
 import atexit
 import ctypes
@@ -9,13 +9,20 @@ from functools import cache
 
 @cache
 def collect_seldom() -> None:
-    """Imports and readers make many small objects and few cycles. For our own processes only."""
+    """Make Python's garbage collector run rarely.
+
+    Imports and readers make many small objects but few cycles, so frequent collection wastes time.
+    Call this only in our own processes (the command and Spark's workers), never in a user's.
+    """
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)  # Or Python looks through every object once more as it exits.
+    atexit.register(gc.freeze)  # This spares a last pass over every object as Python exits.
 
 
 def release_unused() -> None:
-    """Arrow keeps what it has freed for itself, and glibc for the thread that freed it."""
+    """Return freed memory to the operating system.
+
+    Otherwise Arrow keeps it for its own later use, and glibc keeps it for the thread that freed it.
+    """
     import pyarrow as pa  # The command imports this module, and `--help` needs no Arrow.
 
     pa.default_memory_pool().release_unused()

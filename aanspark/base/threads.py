@@ -1,9 +1,11 @@
-"""Work on all the driver's cores, cut into pieces that do not depend on how many there are.
+"""Spread work over the driver's cores, so that the result does not depend on their number.
 
-BLAS's own threads sum in an order that does, and leave all other array work to one core. So a
-stage that uses these holds BLAS to one thread, and gives the same result on any number of cores.
+BLAS has threads of its own, but the order in which they add numbers depends on how many there are,
+and they leave all other array work to one core. So the pipeline holds BLAS to one thread. Stages
+cut their work into fixed `pieces`, and run those with `each` or `in_turn`.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,34 +17,65 @@ import pyarrow as pa
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MOST = 8  # Each holds a piece of the work in memory.
+_MOST_THREADS = 8  # Each thread holds a piece of the work in memory.
 
 
 def in_turn(work: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:
-    """The results in order. Only a few are worked out ahead, so a search can stop early."""
-    threads, running = min(_MOST, pa.cpu_count()), deque[Future[Result]]()
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            for item in items:
-                running.append(pool.submit(work, item))
-                if len(running) > threads:
-                    yield running.popleft().result()
-            while running:
-                yield running.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+    """Apply `work` to the items in threads, and yield the results in the items' order.
+
+    Only about one item for each thread is started ahead of the caller. So few results are in
+    memory at once, and a search can stop early.
+
+    >>> next(square for square in in_turn(lambda n: n * n, range(10**9)) if square > 10)
+    16
+    """
+    return _in_pool(work, items, ahead=_thread_count())
 
 
 def each(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """As `in_turn`, where all are wanted."""
+    """Apply `work` to all the items in threads, and return the results in the items' order.
+
+    >>> each(len, ["big", "wooden"])
+    [3, 6]
+    """
     items = list(items)
     if len(items) < 2:
-        return list(map(work, items))
-    with ThreadPoolExecutor(min(_MOST, pa.cpu_count())) as pool:
-        return list(pool.map(work, items))
+        return [work(item) for item in items]
+    return list(_in_pool(work, items, ahead=len(items)))
 
 
 def pieces(size: int, most: int) -> list[slice]:
-    """Equal ones, and an even number of them if there are several."""
-    count = 1 if size <= most else 2 * -(-size // (2 * most))
-    return [slice(*ends) for ends in pairwise(size * at // count for at in range(count + 1))]
+    """Cut `range(size)` into nearly equal slices of at most `most` items.
+
+    If one slice is not enough, their number is even, so that two threads finish together.
+
+    >>> [(piece.start, piece.stop) for piece in pieces(12, 5)]
+    [(0, 3), (3, 6), (6, 9), (9, 12)]
+    """
+    count = 1 if size <= most else 2 * math.ceil(size / (2 * most))
+    bounds = [size * number // count for number in range(count + 1)]
+    return [slice(start, stop) for start, stop in pairwise(bounds)]
+
+
+def _thread_count() -> int:
+    return min(_MOST_THREADS, pa.cpu_count())
+
+
+def _in_pool(
+    work: Callable[[Item], Result], items: Iterable[Item], ahead: int
+) -> Generator[Result, None, None]:
+    """Yield the results in order, with up to `ahead` more items submitted to a pool of threads.
+
+    If `work` raises an error or the caller stops, the items that have not started are dropped.
+    """
+    submitted = deque[Future[Result]]()
+    with ThreadPoolExecutor(_thread_count()) as pool:
+        try:
+            for item in items:
+                submitted.append(pool.submit(work, item))
+                if len(submitted) > ahead:
+                    yield submitted.popleft().result()
+            while submitted:
+                yield submitted.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)

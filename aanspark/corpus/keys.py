@@ -1,14 +1,18 @@
-"""What stands for each file, as it is now and as it is read, in fingerprints and receipts."""
+"""Keys for corpus files. A file's key changes whenever reading it again could give other tokens.
+
+A key covers the file's path and state, how it is read, the version of the stage `tokenize`, and the
+language data and tagsets that reading it uses. The keys go into that stage's fingerprint, and into
+the receipts that spare a later run from reading an unchanged file.
+"""
 
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from aanspark.base.codehash import digest
-from aanspark.corpus import tokenizing
+from aanspark.corpus import tagsets
 from aanspark.corpus.planning import pack
 from aanspark.corpus.probing import Found, Group, in_threads, probe_all
 from aanspark.corpus.refusals import all_readable
@@ -21,47 +25,82 @@ if TYPE_CHECKING:
     from aanspark.base.spark.tasks import Cluster
 
 MANY_FILES = 500
-"""More than these are probed by Spark's tasks, and only when they are to be read."""
+"""A corpus with more files than this is probed in Spark tasks, and only if it has to be read."""
 _TASK_FILES = 5000
+
+# The fields of `Language` that reading uses: for any file, for raw text, and to find participles.
+COMMON_PARTS: dict[str, Any] = {"name": True, "function_words": True}
+RAW_TEXT_PARTS: dict[str, Any] = {"raw_text": True, "tagger_stamp": True}
+PARTICIPLE_PARTS: dict[str, Any] = {"participles": True, "kinds": True, "agreement": True}
 
 
 def probed(
-    files: list[CorpusFile], reading: Reading, language: Language, cluster: "Cluster | None" = None
+    files: list[CorpusFile],
+    reading: Reading,
+    language: Language,
+    version: int,
+    cluster: "Cluster | None" = None,
 ) -> dict[str, Source]:
-    """Each file's source by its key, if none of them is refused."""
+    """Look into each file to see how to read it, and return the sources by their keys.
+
+    `version` is that of the stage `tokenize`. If any file cannot be read, raise an `InputError`.
+    """
     spread = partial(_in_tasks, cluster) if cluster else in_threads
     sources = all_readable(files, probe_all(files, reading, language, spread))
-    code = _code(language)
-    return {
-        _key(code, source.file, source.describe()): replace(source, language=language)
-        for source in sources
-    }
+    raw_rules = _rules_hash(version, language, reading, is_raw=True)
+    tagged_rules = _rules_hash(version, language, reading, is_raw=False)
+    by_key = {}
+    for source in sources:
+        key = _key(raw_rules if source.is_raw else tagged_rules, source.file, source.describe())
+        by_key[key] = replace(source, language=language)
+    return by_key
 
 
-def unprobed_keys(files: list[CorpusFile], reading: Reading, language: Language) -> list[str]:
-    """With no look into the files, these cover every setting that might bear on one."""
-    code = _code(language) + reading.model_dump_json(exclude={"exclude", "language", "tagger"})
-    code = hashlib.sha256(code.encode()).hexdigest()
+def unprobed_keys(
+    files: list[CorpusFile], reading: Reading, language: Language, version: int
+) -> list[str]:
+    """Return keys without looking into the files. They cover all that might apply to any file."""
+    raw_rules = _rules_hash(version, language, reading, is_raw=True)
+    tagged_rules = _rules_hash(version, language, reading, is_raw=False)
+    settings = reading.model_dump_json(exclude={"exclude", "language", "tagger"})
+    rules = _hash([raw_rules, tagged_rules, settings])
     return [
-        _key(code, file, [file.corpus.model_dump_json(exclude={"path"}), file.namesakes])
+        _key(rules, file, [file.corpus.model_dump_json(exclude={"path"}), file.namesakes])
         for file in files
     ]
 
 
-def _code(language: Language) -> str:
-    code = digest(__name__) + digest(tokenizing.__name__)
-    return hashlib.sha256((code + language.model_dump_json(exclude={"code"})).encode()).hexdigest()
+def _rules_hash(version: int, language: Language, reading: Reading, is_raw: bool) -> str:
+    """Hash the stage's version with the parsed data that reading a raw or a tagged file uses."""
+    parts = dict(COMMON_PARTS)
+    if is_raw:
+        parts |= RAW_TEXT_PARTS
+    if reading.participles:
+        parts |= PARTICIPLE_PARTS
+    # Only `aanspark tagger train` reads the part `training`.
+    language_data = language.model_dump_json(
+        include=parts, exclude={"raw_text": {"training"}}, exclude_defaults=True
+    )
+    # A tagger's model holds the word classes of its own tags.
+    tagset_data = [] if is_raw else [asdict(tagset) for tagset in tagsets.built_in().values()]
+    return _hash([version, language_data, tagset_data])
 
 
-def _key(code: str, file: CorpusFile, how: Any) -> str:
-    covered = [code, str(file.location), file.version, how]
-    return hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()[:32]
+def _key(rules: str, file: CorpusFile, how_read: Any) -> str:
+    return _hash([rules, str(file.location), file.version, how_read])
+
+
+def _hash(values: list[Any]) -> str:
+    """Hash values that JSON can hold, or sets of them, which are sorted first."""
+    text = json.dumps(values, sort_keys=True, default=sorted)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def _in_tasks(
     cluster: "Cluster", work: Callable[[Group], Found], groups: list[Group]
 ) -> list[Found]:
+    """Probe the groups of files in Spark tasks, and return the results in the same order."""
     sizes = list(map(len, groups))
     tasks = pack(groups, sizes, min(sum(sizes) / cluster.cores, _TASK_FILES))
-    found = cluster.map(partial(in_threads, work), tasks, lambda share: None)
-    return [own for task in found for own in task]
+    task_results = cluster.map(partial(in_threads, work), tasks, lambda share: None)
+    return [result for task in task_results for result in task]

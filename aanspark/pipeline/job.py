@@ -1,12 +1,13 @@
-"""What a stage is given. Each stage module has these two functions:
+"""The contract between the runner and a stage. Each stage module has these two functions.
 
-`inputs(settings, study)` returns, as values that pydantic can turn into JSON, every setting and
-outside file that the stage reads; the stage is redone when they change. It is called before any
-work starts, so it is also the place to refuse a bad file.
+`inputs(settings, study)` returns every setting and outside file that the stage reads, as values
+that pydantic can turn into JSON. The stage is redone when they change. It is called before any work
+starts, so it is also the place to refuse a bad file. Language data is declared in `versions`.
 
-`run(job)` does the work and returns facts for the manifest.
+`run(job)` does the work, writes to `job.output`, and returns facts to be stored in the manifest.
 
-A stage in `HEAD_STARTS` also has `begin(settings, study, advance)`, which writes nothing.
+A stage in `HEAD_STARTS` also has `begin(settings, study, advance)`, which does the part of its work
+that can start early. It writes nothing, and its result reaches `run` through `job.begun`.
 """
 
 import hashlib
@@ -27,23 +28,25 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Job:
+    """Everything that a stage is given to do its work."""
+
     settings: Settings
     inputs: Any
     """What the stage's `inputs` returned."""
     study: StudyFolder
-    """The stages before this one."""
+    """The study, with the results of the stages before this one."""
     output: StageOutput
     advance: Advance
     cluster: Callable[[], "Cluster"]
-    """Starts Spark on its first call."""
+    """A function that returns the cluster, starting Spark if necessary."""
     afresh: bool = False
-    """Whether to take up nothing from an earlier attempt."""
+    """Whether to ignore the work of earlier attempts, as `--redo` asks."""
     planned: Collection[str] = ()
-    """The stages of this run."""
+    """The names of all the stages that this run is to finish."""
     begun: Callable[[], Any] | None = None
-    """Waits for what the stage's `begin` returns, if that was called."""
+    """If the stage's `begin` was started early, a function that waits for its result."""
 
 
 def content_hash(path: str | None) -> str | None:
-    """Stands for a small outside file among a stage's inputs."""
+    """Return a hash of a small outside file, to stand for the file among a stage's inputs."""
     return None if path is None else hashlib.sha256(read_small(Location.of(path))).hexdigest()

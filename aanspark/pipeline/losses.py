@@ -6,6 +6,7 @@ from collections import Counter
 from aanspark.base.errors import InputError
 from aanspark.base.files.addresses import shown
 from aanspark.base.files.storage import Location
+from aanspark.base.wording import counted
 from aanspark.corpus.searching import identity
 from aanspark.pipeline.stages.tokenize import Inputs
 from aanspark.settings import Settings
@@ -33,8 +34,8 @@ def refuse_losses(
         if change:
             before, after = change
             losses.append(f"replace the study of {before} ({', '.join(stages)}) by {after}")
-    if going := [name for name in stages if name not in (*done, *wanted)]:
-        listed = ", ".join(f"{name} ({_first_few(list(stages[name].outputs))})" for name in going)
+    if removed := [name for name in stages if name not in (*done, *wanted)]:
+        listed = ", ".join(f"{name} ({_first_few(list(stages[name].outputs))})" for name in removed)
         losses.append(f"remove these finished results without replacing them: {listed}")
         if len(losses) == 1:
             remedy = "Leave out --until to redo them too, give another --out"
@@ -46,6 +47,7 @@ def refuse_losses(
 
 
 def _other_language(study: StudyFolder, settings: Settings) -> tuple[str, str] | None:
+    """If the language has changed, describe the study before and after. Otherwise return None."""
     if study.settings.reading.language == settings.reading.language:
         return None
     # A user's own description of a language may have been moved, or copied from one of ours.
@@ -54,16 +56,20 @@ def _other_language(study: StudyFolder, settings: Settings) -> tuple[str, str] |
 
 
 def _smaller_sample(study: StudyFolder, settings: Settings) -> tuple[str, str] | None:
+    """If the sample has shrunk, describe the study before and after. Otherwise return None."""
     before, after = study.settings.reading.sample, settings.reading.sample
     if after >= before:
         return None
-    whole = "the whole corpus" if before == 1 else f"a sample of {before:g}"
-    return whole, f"that of a sample of {after:g}"
+    studied = "the whole corpus" if before == 1 else f"a sample of {before:g}"
+    return studied, f"that of a sample of {after:g}"
 
 
 def _other_corpus(study: StudyFolder, settings: Settings, corpus: Inputs) -> tuple[str, str] | None:
-    """Files may be added, edited and excluded, and some may be deleted. It is another corpus if it
-    no longer names a file that is still there, or if over half of the text has gone."""
+    """If this is a different corpus, describe the study before and after. Otherwise return None.
+
+    The same corpus may have files added, edited, excluded or deleted. It counts as a different one
+    if it no longer names a file that still exists, or if more than half of the text has gone.
+    """
     tokens: Counter[str] = Counter()
     for row in study.table("sources", ["source", "tokens"]).to_pylist():
         tokens[row["source"]] += row["tokens"]
@@ -72,7 +78,7 @@ def _other_corpus(study: StudyFolder, settings: Settings, corpus: Inputs) -> tup
     missing = [path for path in tokens if path not in listed and not _is_under(path, excluded)]
     if missing:  # The same files may now be named through a link.
         real = {identity(file.location) for file in corpus.files}
-        missing = [path for path in missing if "://" in path or _real(path) not in real]
+        missing = [path for path in missing if "://" in path or _real_path(path) not in real]
     named = {shown(entry.path) for entry in settings.corpora}
     has_the_same_paths = all(entry.path in named for entry in study.settings.corpora)
     if has_the_same_paths:  # The corpus may have been moved along with the working folder.
@@ -82,12 +88,13 @@ def _other_corpus(study: StudyFolder, settings: Settings, corpus: Inputs) -> tup
     if not is_mostly_gone and (has_the_same_paths or all(map(_is_deleted, missing))):
         return None
     return (
-        f"{len(tokens):,} file{'s' * (len(tokens) > 1)} and {tokens.total():,} tokens",
+        f"{counted(len(tokens), 'file')} and {tokens.total():,} tokens",
         f"one of a corpus without {_first_few(missing)}",
     )
 
 
 def _is_under(path: str, places: set[str]) -> bool:
+    """Return whether the path is one of `places`, or lies in a folder that is."""
     while path not in places:
         path, before = posixpath.dirname(path), path
         if path == before:
@@ -95,13 +102,16 @@ def _is_under(path: str, places: set[str]) -> bool:
     return True
 
 
-def _real(path: str) -> str:
+def _real_path(path: str) -> str:
     return identity(Location.of(path))
 
 
 def _is_deleted(path: str) -> bool:
-    """A member of an archive is taken to be there as long as its archive is. So is a file on
-    another file system, whose credentials we may not have."""
+    """Return whether a file has certainly been deleted.
+
+    A member of an archive is assumed to exist as long as its archive does. A remote file is always
+    assumed to exist, since we may not have the credentials to look.
+    """
     if "://" in path:
         return False
     place = Location.of(path)

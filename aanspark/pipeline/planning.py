@@ -1,4 +1,4 @@
-"""Finding out which stages of a study are out of date, and having them run."""
+"""Find out which stages of a study are out of date, and have them run."""
 
 import hashlib
 import json
@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from pydantic_core import to_jsonable_python
 
-from aanspark.base.codehash import digest
 from aanspark.base.errors import InputError
 from aanspark.base.files.storage import Location
 from aanspark.base.spark.lazy import Spark
 from aanspark.pipeline.losses import refuse_losses
 from aanspark.pipeline.runner import Plan, run_stages
 from aanspark.pipeline.stages import STAGES, stage_module
+from aanspark.pipeline.versions import VERSIONS, language_data
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
 from aanspark.study.writer import StudyWriter, existing_manifest, writing
@@ -31,17 +31,19 @@ def run_study(
     force: bool = False,
     cluster: "Cluster | None" = None,
 ) -> StudyFolder:
-    """Bring the study in `out` up to date with the settings and the corpus.
+    """Bring the study in the folder `out` up to date with the settings and the corpus.
 
-    Without `force`, it refuses to leave the folder with less than it has.
+    The run stops after the stage `until`. The stage `redo` and those built on it are run even if
+    they are up to date. Unless `force` is true, a run that would leave the folder with less than it
+    has is refused. A `cluster` is used instead of starting Spark.
     """
     until, redo = _stage_name(until, "--until"), _stage_name(redo, "--redo")
     root = Location.of(out)
     before = StudyFolder(root, existing_manifest(root))
     names = list(STAGES)[: list(STAGES).index(until) + 1] if until else list(STAGES)
     # Later stages that the folder has are planned too, to see whether they still hold.
-    held = before.manifest.stages | before.manifest.arriving
-    planned = [name for name in STAGES if name in names or name in held]
+    stored = before.manifest.stages | before.manifest.arriving
+    planned = [name for name in STAGES if name in names or name in stored]
     with Spark(settings.spark.master, cluster) as spark:
         plans, forced = _plan(settings, before, planned, {}), _built_on(redo)
         with writing(root) as writer:
@@ -78,34 +80,39 @@ def _stage_name(given: str | None, option: str) -> str | None:
 
 
 def _built_on(stage: str | None) -> set[str]:
-    """A stage and all that need it."""
-    found: set[str] = set()
+    """Return a stage and all the stages that depend on it, directly or not."""
+    stages: set[str] = set()
     for name, needs in STAGES.items():
-        if name == stage or found.intersection(needs):
-            found.add(name)
-    return found
+        if name == stage or stages.intersection(needs):
+            stages.add(name)
+    return stages
 
 
 def _plan(
     settings: Settings, study: StudyFolder, names: list[str], trusted: dict[str, Plan]
 ) -> dict[str, Plan]:
+    """Work out the inputs and the fingerprint of each named stage, and add them to `trusted`."""
     plans = dict(trusted)
+    inputs = {name: stage_module(name).inputs(settings, study) for name in names}
+    language = inputs["tokenize"].language if "tokenize" in inputs else study.language
     for name in names:
-        inputs = stage_module(name).inputs(settings, study)
         earlier = [plans[need].fingerprint for need in STAGES[name]]
-        covered = to_jsonable_python([digest(stage_module(name).__name__), name, inputs, earlier])
-        fingerprint = hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()
-        plans[name] = Plan(inputs, fingerprint)
+        covered = [name, VERSIONS[name], language_data(name, language), inputs[name], earlier]
+        text = json.dumps(to_jsonable_python(covered), sort_keys=True)
+        plans[name] = Plan(inputs[name], hashlib.sha256(text.encode()).hexdigest())
     return plans
 
 
 def _still_valid(
     writer: StudyWriter, plans: dict[str, Plan], names: list[str], forced: set[str]
 ) -> list[str]:
-    """The finished stages that a run of `names` leaves as they are."""
-    lost = set().union(*(_built_on(name) for name in names if writer.has_lost_files(name)))
+    """Return the finished stages that a run of the stages `names` can leave as they are."""
+    reusable = plans.keys() - forced
+    for name in names:
+        if writer.has_lost_files(name):
+            reusable -= _built_on(name)
     return [
         name
         for name, stage in writer.manifest.stages.items()
-        if name in plans.keys() - forced - lost and stage.fingerprint == plans[name].fingerprint
+        if name in reusable and stage.fingerprint == plans[name].fingerprint
     ]

@@ -1,5 +1,6 @@
-"""Running the stages that a plan finds out of date, and publishing what they write."""
+"""Run the stages that are out of date, and publish what they write."""
 
+import sys
 import time
 import uuid
 from dataclasses import dataclass
@@ -9,7 +10,6 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 from threadpoolctl import threadpool_limits
 
-from aanspark.base.codehash import needed_by
 from aanspark.base.files.addresses import shown
 from aanspark.base.kernels.ahead import compiling_ahead
 from aanspark.base.memory import release_unused
@@ -27,6 +27,8 @@ from aanspark.study.writer import StudyWriter
 
 @dataclass(frozen=True)
 class Plan:
+    """What a stage's `inputs` returned, and the fingerprint for its results."""
+
     inputs: Any
     fingerprint: str
 
@@ -40,24 +42,42 @@ def run_stages(
     done: list[str],
     spark: Spark,
 ) -> None:
-    """Those of `names` that are not `done`. The `forced` take up nothing from earlier attempts."""
-    resolved = _without_credentials(settings.model_dump(mode="json"))
+    """Run those of the stages `names` that are not `done`, and publish their results.
+
+    A stage that an earlier run finished but did not publish is taken over, unless it is `forced`.
+    Each stage is appended to `done` as it finishes.
+    """
+    stored_settings = _without_credentials(settings.model_dump(mode="json"))
     outdated = writer.manifest.stages.keys() - done
-    wanted = [name for name in names if name not in done]
-    wanted = [n for n in wanted if n in forced or not writer.can_resume(n, plans[n].fingerprint)]
+    to_run = [name for name in names if name not in done]
+    to_run = [n for n in to_run if n in forced or not writer.can_resume(n, plans[n].fingerprint)]
 
     background = Background()
 
     def attempt(name: str, study: StudyFolder, advance: Advance) -> FinishedStage:
-        plan, start = plans[name], f"{name}.begin"
-        begun = partial(background.result, start, advance) if start in background else None
+        """Run one stage, in whichever thread calls this."""
+        plan, head_start = plans[name], f"{name}.begin"
+        begun = (
+            partial(background.result, head_start, advance) if head_start in background else None
+        )
         with writer.output(name, plan.fingerprint) as output:
-            work = settings, plan.inputs, study, output, advance, spark.cluster
-            return _run_stage(name, plan, Job(*work, name in forced, names, begun))
+            job = Job(
+                settings,
+                plan.inputs,
+                study,
+                output,
+                advance,
+                spark.cluster,
+                afresh=name in forced,
+                planned=names,
+                begun=begun,
+            )
+            return _run_stage(name, plan, job)
 
     def in_its_turn(name: str) -> FinishedStage:
-        study = writer.view(resolved, done)
-        for later in wanted[wanted.index(name) + 1 :]:
+        """Start all later work that can already start, then finish this stage."""
+        study = writer.view(stored_settings, done)
+        for later in to_run[to_run.index(name) + 1 :]:
             if set(STAGES[later]) <= set(done):
                 background.start(later, partial(attempt, later, study))
             elif HEAD_STARTS.get(later) in done:
@@ -68,14 +88,14 @@ def run_stages(
                 return background.result(name, advance)
             return attempt(name, study, advance)
 
-    is_starting = not set(ON_SPARK).isdisjoint(wanted) and spark.start()
+    is_starting = not set(ON_SPARK).isdisjoint(to_run) and spark.start()
     with (
-        compiling_ahead(_code_of(wanted if is_starting else [], plans)),
+        compiling_ahead(_modules_to_run(to_run, plans) if is_starting else []),
         threadpool_limits(1),  # See `aanspark.base.threads`.
         background,
     ):
         for name in names:
-            if name in wanted:
+            if name in to_run:
                 writer.finish(name, finished := in_its_turn(name))
                 say_done(name, finished.seconds)
             else:
@@ -83,21 +103,24 @@ def run_stages(
                     writer.resume(name, plans[name].fingerprint)
                 say(f"{name:<14} is up to date")
             done.append(name)
-            # Finished results make way only when all that replaces them is finished too.
+            # If this run replaces older results, they stay until all of its stages have finished.
             if not outdated:
-                writer.publish(resolved, outdated)
+                writer.publish(stored_settings, outdated)
             if name == ON_SPARK[-1]:
                 spark.stop()
-    writer.publish(resolved, outdated)
+    writer.publish(stored_settings, outdated)
     writer.tidy()
     remove_unused_shards(StudyFolder(writer.root, writer.manifest))
 
 
-def _code_of(stages: list[str], plans: dict[str, Plan]) -> set[str]:
-    """The modules that these stages will run."""
-    unused = tuple(plans["tokenize"].inputs.unused_code) if "tokenize" in stages else ()
-    needed = {module for name in stages for module in needed_by(stage_module(name).__name__)}
-    return {module for module in needed if not module.startswith(unused)}
+def _modules_to_run(stages: list[str], plans: dict[str, Plan]) -> list[str]:
+    """Return the modules whose kernels these stages are likely to call.
+
+    Planning has imported every stage's code, so those are the loaded modules, except for the
+    readers that this corpus does not need.
+    """
+    unused = plans["tokenize"].inputs.unused_code if "tokenize" in stages else ["aanspark.corpus"]
+    return [module for module in sys.modules.copy() if not module.startswith(tuple(unused))]
 
 
 def _run_stage(name: str, plan: Plan, job: Job) -> FinishedStage:
@@ -114,6 +137,7 @@ def _run_stage(name: str, plan: Plan, job: Job) -> FinishedStage:
 
 
 def _without_credentials(value: Any) -> Any:
+    """Return JSON values with the passwords and keys removed from any addresses in them."""
     if isinstance(value, dict):
         return {key: _without_credentials(inner) for key, inner in value.items()}
     if isinstance(value, list):

@@ -6,8 +6,8 @@ import sys
 from importlib import import_module
 
 from aanspark.base.kernels import ahead
-from aanspark.base.kernels.dispatching import name_of, type_named
-from tests.kernels.usual import study_both_kinds
+from aanspark.base.kernels.ahead import type_named
+from tests.kernels.usual import name_of, study_both_kinds
 
 MOVE = next(line for line in ahead.usual() if ".strings._move" in line)
 USE = """

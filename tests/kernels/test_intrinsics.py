@@ -110,7 +110,7 @@ except IndexError: print("caught", end="")
 def test_checked_and_unchecked_kernels_share_no_cache(tmp_path):
     assert python(OVERRUN, CACHE_DIR=tmp_path, BOUNDSCHECK=0) == ""
     assert python(OVERRUN, CACHE_DIR=tmp_path) == "caught"
-    assert len(list(tmp_path.rglob("*.nbi"))) == 2
+    assert len(list(tmp_path.rglob("*.kernel"))) == 2
 
 
 STEPPED = """

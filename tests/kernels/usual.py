@@ -12,9 +12,9 @@ from importlib import resources
 from pathlib import Path
 
 import numpy as np
+from numba import types
 from numba.core import event
 
-from aanspark.base.kernels.dispatching import name_of
 from aanspark.pipeline.planning import run_study
 from aanspark.pipeline.stages import STAGES
 from aanspark.space.products import Tiled
@@ -22,6 +22,13 @@ from tests.corpora import PENN, InProcess, generate, small_settings
 
 _SLOW = 1.0
 """Seconds. Such kernels come first, so that no process is left waiting for one at the end."""
+
+
+def name_of(kind: types.Type) -> str:
+    """Return the name from which `ahead.type_named` makes this numba type again."""
+    if isinstance(kind, types.Array):
+        return f"{kind.dtype}[{kind.ndim}]{'' if kind.mutable else 'r'}"
+    return str(kind)
 
 
 def study_both_kinds(folder: Path) -> None:

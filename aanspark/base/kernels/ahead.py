@@ -1,7 +1,8 @@
-"""Compiling the kernels of a run in other processes, while Java starts and before they are wanted.
+"""Compile a run's kernels in helper processes while Java starts, before the run needs them.
 
-`usual.txt` has each kernel that a run calls, with the types of its arguments, the slowest first.
-`python -m tests.kernels.usual` writes it. A line that is out of date costs time and nothing else.
+Each line of `usual.txt` names a kernel that a run calls and the types of its arguments, with the
+slowest kernels first. `python -m tests.kernels.usual` writes that file. A line that is out of
+date costs time and nothing else.
 """
 
 import os
@@ -10,24 +11,27 @@ import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from importlib import import_module, resources
+from typing import Any
 
-from aanspark.base.kernels.cache import cache_folder, is_cached
+from aanspark.base.kernels.cache import cache_root, is_cached
 
 _MOST_PROCESSES = 4
 
 
 def usual() -> list[str]:
-    """Lines such as `aanspark.base.kernels.strings._move int64[1] int64[1]`."""
+    """Return the lines of `usual.txt`, such as `package.module.kernel int64[1] bool`."""
     return resources.files(__package__).joinpath("usual.txt").read_text().splitlines()
 
 
 @contextmanager
 def compiling_ahead(modules: Collection[str]) -> Iterator[None]:
-    """The kernels of these modules. What is not done by the end of the block is given up."""
+    """Have the usual kernels of these modules compiled during the block, and stop at its end."""
     lines, processes = [], []
-    if modules and cache_folder() and sys.executable:
-        named = [(line, *line.split()[0].rsplit(".", 1)) for line in usual()]
-        lines = [line for line, *kernel in named if kernel[0] in modules and not is_cached(*kernel)]
+    if modules and cache_root() and sys.executable:
+        for line in usual():
+            module, _, kernel = line.split()[0].rpartition(".")
+            if module in modules and not is_cached(module, kernel):
+                lines.append(line)
     try:
         for _ in range(min(os.cpu_count() or 1, _MOST_PROCESSES, len(lines))):
             processes.append(
@@ -47,12 +51,26 @@ def compiling_ahead(modules: Collection[str]) -> Iterator[None]:
 
 
 def compile_all(lines: list[str]) -> None:
-    """But for those that another process is compiling."""
-    from aanspark.base.kernels.dispatching import type_named
-
+    """Compile these kernels, skipping any that another process is already compiling."""
     for name, *types in map(str.split, lines):
         module, _, function = name.rpartition(".")
-        getattr(import_module(module), function).compile_if_free(tuple(map(type_named, types)))
+        kernel = getattr(import_module(module), function)
+        with kernel._cache.locked(wait=False) as is_free:
+            pass  # Only test the lock here, since `compile` takes it itself.
+        if is_free:
+            kernel.compile(tuple(map(type_named, types)))
+
+
+def type_named(name: str) -> Any:
+    """Return the numba type that a name stands for. `uint8[2]r` is a read-only matrix of bytes."""
+    import numba
+    import numpy as np
+
+    dtype, _, shape = name.partition("[")
+    element = numba.from_dtype(np.dtype(dtype))
+    if not shape:
+        return element
+    return numba.types.Array(element, int(shape[0]), "C", readonly=shape.endswith("r"))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
-"""How every kernel is run: compiled on first use, or as plain Python for a little work.
+"""The decorators that turn a function into a kernel.
 
-numba is imported only when a kernel is first compiled or taken from the cache.
+A kernel is compiled on first use, or is run as plain Python when there is too little work to repay
+compiling. numba is imported only when a kernel is first compiled or loaded from the cache.
 """
 
 from collections.abc import Callable, Iterator
@@ -20,38 +21,49 @@ _plain = ContextVar("plain", default=False)
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, and cache on disk so that new processes need not compile again."""
+    """Compile the function on first use, and cache the code on disk for later processes.
+
+    A compiled kernel releases the GIL, so several threads can run it at once.
+    """
     return cast(Function, _Kernel(function, {"nogil": True}))
 
 
 def inlined(function: Function) -> Function:
-    """A small step of a kernel. Inlining spares the reference counting of its array arguments."""
+    """Mark a small step that numba copies into each kernel that calls it.
+
+    Inlining spares the reference counting of the step's array arguments.
+    """
     return cast(Function, _Kernel(function, {"inline": "always"}))
 
 
 @contextmanager
 def uncompiled() -> Iterator[None]:
-    """In this thread, kernels run as plain Python."""
-    before = _plain.set(True)
+    """Run kernels as plain Python during the block, in this thread only."""
+    token = _plain.set(True)
     try:
         with np.errstate(over="ignore"):
             yield
     finally:
-        _plain.reset(before)
+        _plain.reset(token)
 
 
 @dataclass
 class Allowance:
-    """How much work a process does with some kernels uncompiled, before compiling them pays."""
+    """A budget of work that a process does in plain Python before it turns to compiled kernels.
+
+    For a short text, plain Python finishes before numba could even be imported. The budget is
+    `if_cached` units of work if the kernels only need loading, and `if_not` if they need compiling.
+    """
 
     module: str
-    """One that has such kernels. Its cache stands for all of theirs."""
+    """One of the modules with these kernels. If it is cached, the others are assumed to be."""
     if_cached: int
     if_not: int
     spent: int = 0
 
     @contextmanager
     def spending(self, work: int) -> Iterator[None]:
+        """Charge `work` to the budget, and run the block uncompiled if the budget covers it."""
         self.spent += work
         if self.spent <= self.if_cached or (
             self.spent <= self.if_not and not is_cached(self.module)
@@ -63,7 +75,11 @@ class Allowance:
 
 
 class _Kernel:
-    """numba, meeting one in another kernel, takes it for its dispatcher by its attributes."""
+    """A function that gets its numba dispatcher only when it is first needed.
+
+    Unknown attributes are passed on to the dispatcher. That is how numba recognises one kernel when
+    it finds it called in another.
+    """
 
     def __init__(self, function: Callable, options: dict[str, Any]) -> None:
         update_wrapper(self, function)
@@ -77,7 +93,7 @@ class _Kernel:
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         if _plain.get():
-            viewed = [a.view(_Wrapping) if type(a) is np.ndarray else a for a in arguments]
+            viewed = [a.view(_WrappingArray) if type(a) is np.ndarray else a for a in arguments]
             return self._function(*viewed, **named)
         if self._dispatcher is not None:
             return self._dispatcher(*arguments, **named)
@@ -90,8 +106,11 @@ class _Kernel:
         return getattr(self._dispatcher, name)
 
 
-class _Wrapping(np.ndarray):
-    """As in numba, a small integer that is read widens, and one that is stored wraps around."""
+class _WrappingArray(np.ndarray):
+    """An array whose integers behave as they do in compiled code.
+
+    A small integer is widened to 64 bits when it is read, and wraps around when it is stored.
+    """
 
     def __getitem__(self, index: Any) -> Any:
         item: Any = super().__getitem__(index)

@@ -11,7 +11,10 @@ ID_BITS = 20
 
 
 def key(*ids: np.ndarray) -> np.ndarray:
-    """One integer for each row of up to three ids."""
+    """Pack up to three columns of ids, each below `2**ID_BITS`, into one integer for each row.
+
+    The keys sort as the rows do.
+    """
     keys = np.zeros(len(ids[0]), np.int64)
     for column in ids:
         keys = keys << ID_BITS | column
@@ -19,17 +22,25 @@ def key(*ids: np.ndarray) -> np.ndarray:
 
 
 def split(keys: np.ndarray, width: int) -> list[np.ndarray]:
+    """Unpack keys into the `width` columns of ids that `key` was given."""
     return [keys >> (ID_BITS * place) & ((1 << ID_BITS) - 1) for place in reversed(range(width))]
 
 
 class Tally(NamedTuple):
+    """A count for each distinct key, like a `Counter` that is held in two arrays.
+
+    >>> tally = Tally.of(key(np.array([1, 1, 2]), np.array([5, 5, 6])))
+    >>> tally.get(np.array([1, 3]), np.array([5, 5])).tolist()
+    [2, 0]
+    """
+
     keys: np.ndarray
-    """In rising order."""
+    """The distinct keys, in ascending order."""
     counts: np.ndarray
 
     @classmethod
     def of(cls, keys: np.ndarray, counts: np.ndarray | None = None) -> "Tally":
-        """The sums of `counts`, by default ones, for each key."""
+        """Add up the `counts` of equal keys. Without `counts`, each key counts once."""
         order = _rising(keys)
         keys = keys[order]
         starts = np.flatnonzero(np.append(len(keys) > 0, keys[1:] != keys[:-1]))
@@ -38,24 +49,32 @@ class Tally(NamedTuple):
         return cls(keys[starts], np.add.reduceat(counts[order], starts).astype(np.int64))
 
     def get(self, *ids: np.ndarray) -> np.ndarray:
+        """Return the count of each row of these columns of ids, or 0 for a row that has none."""
         keys = key(*ids)
-        found = np.zeros(len(keys), np.int64)
+        counts = np.zeros(len(keys), np.int64)
         if len(self.keys):
-            order = _rising(keys)  # Searching in order stays in the cache.
-            wanted = keys[order]
-            places = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
-            found[order] = self.counts[places] * (self.keys[places] == wanted)
-        return found
+            order = _rising(keys)  # Searching in sorted order causes fewer cache misses.
+            sorted_keys = keys[order]
+            places = np.searchsorted(self.keys, sorted_keys).clip(max=len(self.keys) - 1)
+            counts[order] = self.counts[places] * (self.keys[places] == sorted_keys)
+        return counts
 
     def where(self, keep: np.ndarray) -> "Tally":
+        """Return the tally of only those keys for which the mask `keep` is true."""
         return Tally(self.keys[keep], self.counts[keep])
 
 
 def _rising(keys: np.ndarray) -> np.ndarray:
-    """Equal keys may come in any order, which is quicker for those too long for `sorting`."""
+    """Return the indices that sort the keys, with equal keys in any order.
+
+    Keys of three ids are too long for `sorting` to be quick, and there an unstable sort is faster.
+    """
     return sorting(keys) if keys.max(initial=0) < 1 << 2 * ID_BITS else np.argsort(keys)
 
 
 def scrambled(keys: np.ndarray) -> np.ndarray:
-    """A number in [0, 1) that depends on the key alone (SplitMix64's finaliser)."""
+    """Return a pseudo-random number in [0, 1) for each key, which depends on that key alone.
+
+    Use it for hash samples and for shuffles that are the same in every run.
+    """
     return uniform(keys.astype(np.uint64) + GAMMA)

@@ -1,4 +1,7 @@
-"""Tables on their way through a shuffle, and out of it into a study."""
+"""Split Arrow tables into buckets for a shuffle, and pack them as bytes.
+
+A bucket is one partition of a shuffle: all the values sent to it reach the same task.
+"""
 
 import uuid
 from collections.abc import Iterator
@@ -9,15 +12,19 @@ from numpy.typing import NDArray
 
 from aanspark.base.arrays import Positions
 
-_SIEVE = 1 << 23
+_FILTER_SIZE = 1 << 23
 
 
 def part_name(bucket: int) -> str:
-    """Sorts by bucket, and differs between two attempts at one task."""
+    """Return a name for the Parquet file that a bucket's task writes.
+
+    Names sort by bucket. They have a random ending, so two attempts at one task never collide.
+    """
     return f"part-{bucket:06}-{uuid.uuid4().hex[:12]}.parquet"
 
 
 def packed(table: pa.Table) -> bytes:
+    """Serialise a table in Arrow's stream format, compressed with LZ4."""
     sink = pa.BufferOutputStream()
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
@@ -26,11 +33,15 @@ def packed(table: pa.Table) -> bytes:
 
 
 def unpacked(blobs: list[bytes]) -> pa.Table:
+    """Read tables that `packed` has serialised, and concatenate them."""
     return pa.concat_tables(pa.ipc.open_stream(blob).read_all() for blob in blobs)
 
 
 def rows_by_bucket(buckets: NDArray[np.integer], count: int = 0) -> list[Positions]:
-    """For each bucket, of at least `count`, the rising places that have it."""
+    """Return for each bucket the indices of its rows, in ascending order.
+
+    `buckets` has the bucket of each row. The result has at least `count` entries.
+    """
     sizes = np.bincount(buckets.astype(np.intp), minlength=count)
     # On a small enough integer type, a stable sort is a radix sort.
     order = np.argsort(buckets.astype(np.min_scalar_type(len(sizes))), kind="stable")
@@ -38,29 +49,39 @@ def rows_by_bucket(buckets: NDArray[np.integer], count: int = 0) -> list[Positio
 
 
 def by_bucket(table: pa.Table, buckets: NDArray[np.integer]) -> Iterator[tuple[int, pa.Table]]:
-    """The rows of each bucket that has any."""
-    table = table.combine_chunks()  # Or each `take` would.
+    """Yield each bucket that has any rows, with those rows of the table."""
+    table = table.combine_chunks()  # Otherwise each `take` would combine them again.
     for bucket, rows in enumerate(rows_by_bucket(buckets)):
         if len(rows):
             yield bucket, table.take(rows)
 
 
 def spread(rows: pa.Table, buckets: int) -> Iterator[tuple[int, bytes]]:
-    """Rows with a digest, in the columns `high` and `low`, so that equal ones meet."""
-    for bucket, own in by_bucket(rows, (rows["high"].to_numpy() >> np.uint64(32)) % buckets):
-        yield bucket, packed(own)
+    """Yield `(bucket, packed rows)`, so that rows with equal digests go to the same bucket.
+
+    The columns `high` and `low` hold the two halves of each row's digest.
+    """
+    for bucket, bucket_rows in by_bucket(
+        rows, (rows["high"].to_numpy() >> np.uint64(32)) % buckets
+    ):
+        yield bucket, packed(bucket_rows)
 
 
 def repeated(rows: pa.Table, order: str) -> tuple[pa.Table, pa.Table]:
-    """The rows whose digest an earlier one has, by the column `order`, and for each the first."""
-    # Sorting one plain column first leaves few rows for the sort by three.
+    """Find the rows whose digest (`high`, `low`) has already occurred in an earlier row.
+
+    The column named by `order` says which row is earlier. Return two tables of equal length: the
+    repeats, and for each repeat the first row with its digest.
+    """
+    # Sorting by three columns is slow. So first sort `high` alone, mark its repeated values in a
+    # hash table of flags, and keep only the few rows that hit a mark.
     high = np.sort(rows["high"].to_numpy())
-    suspects = np.zeros(_SIEVE, bool)
-    suspects[high[1:][high[1:] == high[:-1]] % _SIEVE] = True
-    rows = rows.filter(suspects[(rows["high"].to_numpy() % _SIEVE).view(np.int64)])
+    suspects = np.zeros(_FILTER_SIZE, bool)
+    suspects[high[1:][high[1:] == high[:-1]] % _FILTER_SIZE] = True
+    rows = rows.filter(suspects[(rows["high"].to_numpy() % _FILTER_SIZE).view(np.int64)])
     rows = rows.sort_by([(key, "ascending") for key in ("high", "low", order)])
     high, low = rows["high"].to_numpy(), rows["low"].to_numpy()
-    again = np.zeros(len(rows), bool)
-    again[1:] = (high[1:] == high[:-1]) & (low[1:] == low[:-1])
-    firsts = np.maximum.accumulate(np.where(again, 0, np.arange(len(rows))))
-    return rows.filter(again), rows.take(firsts[again])
+    is_repeat = np.zeros(len(rows), bool)
+    is_repeat[1:] = (high[1:] == high[:-1]) & (low[1:] == low[:-1])
+    firsts = np.maximum.accumulate(np.where(is_repeat, 0, np.arange(len(rows))))
+    return rows.filter(is_repeat), rows.take(firsts[is_repeat])

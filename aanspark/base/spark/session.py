@@ -1,4 +1,4 @@
-"""Starting and stopping Spark."""
+"""Start and stop Spark, and explain what to do if it will not start."""
 
 import os
 import re
@@ -28,9 +28,10 @@ _DEFAULTS = {
     "spark.app.name": "aanspark",
     "spark.log.level": "WARN",
     "spark.ui.showConsoleProgress": "false",
-    # What we shuffle is packed already.
+    # The values that we shuffle are compressed already.
     "spark.shuffle.compress": "false",
-    # It is also a few large values. These spare a file and a serializer for each, and small reads.
+    # They are also few and large. These settings avoid opening a file and a serializer for each
+    # bucket, and avoid many small reads.
     "spark.shuffle.sort.bypassMergeThreshold": "1",
     "spark.shuffle.file.buffer": "1m",
     "spark.buffer.size": str(1 << 20),
@@ -41,7 +42,7 @@ _LOOPBACK_ONLY = {
     "spark.ui.enabled": "false",
 }
 LIGHT_JAVA = "-XX:TieredStopAtLevel=1"
-"""Java's optimising compiler would take more of the cores than it saves."""
+"""This turns off Java's optimising compiler, which would use more processor time than it saves."""
 _INSTALL_JAVA = (
     "Install Java 17 or 21 (Debian, Ubuntu: `apt install default-jre-headless`; "
     "macOS: `brew install openjdk@17`), or set JAVA_HOME to where it is."
@@ -50,9 +51,13 @@ _INSTALL_JAVA = (
 
 @contextmanager
 def connect(master: str | None = None) -> Iterator[Cluster]:
-    """Spark for the length of a `with` block: spark-submit's, or else one that is started here."""
+    """Yield a `Cluster` for the length of a `with` block.
+
+    If the process already has a Spark context, that one is used and left running. Otherwise one is
+    started on `master`, which defaults to spark-submit's master or else to all local cores.
+    """
     if SparkContext._active_spark_context is not None:
-        yield Cluster(SparkContext.getOrCreate())  # Somebody else's, and theirs to stop.
+        yield Cluster(SparkContext.getOrCreate())  # Whoever started it will stop it.
         return
     with tempfile.NamedTemporaryFile("w+", prefix="aanspark-", suffix=".log") as log:
         context = _start(master, log)
@@ -65,43 +70,52 @@ def connect(master: str | None = None) -> Iterator[Cluster]:
 
 
 def _await_executors(context: SparkContext) -> None:
-    """Work is shared out by the number of cores. A standalone cluster waits for none of them unless
-    `spark.cores.max` is set, and until they have registered Spark says that there are two."""
-    cluster, is_told = Cluster(context), context.getConf().contains("spark.default.parallelism")
-    if str(context.master).startswith("spark:") and not is_told:
+    """Wait until the executors of a standalone cluster have registered.
+
+    Work is divided by the number of cores. A standalone cluster does not wait for its executors
+    unless `spark.cores.max` is set, and until they register Spark reports two cores.
+    """
+    cluster = Cluster(context)
+    has_parallelism = context.getConf().contains("spark.default.parallelism")
+    if str(context.master).startswith("spark:") and not has_parallelism:
         started = time.monotonic()
         with suppress(InputError, RunError):  # The first real job will say what is wrong.
-            cluster.map(int, [0], lambda _: None)  # It ends once an executor has come.
-        # Executors are launched together, so where one is slow to start, they are far apart.
+            cluster.map(int, [0], lambda _: None)  # This returns once an executor has come.
+        # Wait until the number of cores stops growing. Executors are launched together, so if the
+        # first was slow to start, the others may be far behind it.
         cores, pause = 0, min(max((time.monotonic() - started) / 2, 3), 30)
-        while cores < (cores := cluster.cores):
+        while (registered := cluster.cores) > cores:
+            cores = registered
             time.sleep(pause)
     say(f"The work is shared out for {cluster.cores:,} cores.")
 
 
 def _start(master: str | None, log: IO[str]) -> SparkContext:
+    """Create the Spark context, with our defaults for the settings that the user has not given."""
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # We use none.
     gateway = SparkContext._gateway or _launch_java(master, log)
-    given = gateway.jvm.System.getProperty
-    master = master or given("spark.master") or "local[*]"
+    java_property = gateway.jvm.System.getProperty
+    master = master or java_property("spark.master") or "local[*]"
     conf = SparkConf().setMaster(master)
     for key, value in (_DEFAULTS | (_LOOPBACK_ONLY if master.startswith("local") else {})).items():
-        if given(key) is None:
+        if java_property(key) is None:
             conf.set(key, value)
     if master.startswith("local"):
-        os.environ["PYSPARK_PYTHON"] = sys.executable  # The one that has our libraries.
+        os.environ["PYSPARK_PYTHON"] = sys.executable  # This Python has our libraries.
     interrupt = signal.getsignal(signal.SIGINT)
     try:
         return SparkContext(conf=conf, gateway=gateway)
     except (Py4JError, PySparkException) as error:
-        raise InputError(_why_no_start(error, master, given("java.version"))) from None
+        raise InputError(_why_no_start(error, master, java_property("java.version"))) from None
     finally:
-        # PySpark's own handler talks to Java from inside whichever call it interrupts.
+        # Restore the handler of Ctrl-C. PySpark's own talks to Java from inside whichever call it
+        # interrupts, which breaks that call.
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGINT, interrupt)
 
 
 def _why_no_start(error: Exception, master: str, java: str) -> str:
+    """Return the message for a failed start. It blames the master only if that may be at fault."""
     if "getSubject" in str(error):  # Hadoop before 3.4.3 calls it, and Java 23 has disabled it.
         return (
             f"Spark {pyspark.__version__} does not run on Java {java}. {_INSTALL_JAVA} "
@@ -114,6 +128,7 @@ def _why_no_start(error: Exception, master: str, java: str) -> str:
 
 
 def _launch_java(master: str | None, log: IO[str]) -> Any:
+    """Return the gateway to Spark's Java process. If we launch Java, its output goes to `log`."""
     if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has launched it.
         return launch_gateway()
     home = os.environ.get("JAVA_HOME")

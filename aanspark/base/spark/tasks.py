@@ -1,4 +1,4 @@
-"""Running plain Python functions as Spark tasks, with progress and readable failures."""
+"""Run plain Python functions as Spark tasks, with progress and readable failures."""
 
 import errno
 import gc
@@ -15,27 +15,34 @@ from typing import Any, TypeVar
 from py4j.protocol import Py4JError
 from pyspark import RDD, Broadcast, SparkContext
 
-from aanspark.base.codehash import digest, is_ours
 from aanspark.base.errors import InputError, RunError
 from aanspark.base.files.failures import explain_os_error
 from aanspark.base.memory import collect_seldom
+from aanspark.base.package_hash import package_hash
 from aanspark.base.progress import Advance
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_CARRIED = re.compile(r"aanspark-(input|run)-error:([0-9a-f]+)")
-_KEPT = "When that is put right, run the same command again. A study keeps its finished work."
+_ENCODED_ERROR = re.compile(r"aanspark-(input|run)-error:([0-9a-f]+)")
+_RUN_AGAIN = "When that is put right, run the same command again. A study keeps its finished work."
 _SPARK_FILES = "Spark's folder for temporary files (SPARK_LOCAL_DIRS, or else the system's)"
 
 
 Shuffle = tuple[int, Callable[[int, list[Any]], Iterable[Any]]]
-"""Brings together the `(bucket, value)` pairs that the step before yields: how many buckets there
-are, and the task that is given a bucket's number and its values, in no fixed order."""
+"""A step that groups by bucket the `(bucket, value)` pairs that the step before it yields.
+
+It is a pair: the number of buckets, and a function that runs as one task for each bucket. The
+function is given the bucket's number and its values, which come in no fixed order.
+"""
 
 
 class Cluster:
-    """Spark does the scheduling, retries and shuffles. A task may run twice, even at once."""
+    """The few operations that aanspark needs from a Spark context.
+
+    Spark does the scheduling, retries and shuffles. A task may run twice, even at the same time, so
+    each attempt must write to files of its own.
+    """
 
     def __init__(self, context: SparkContext) -> None:
         self._context = context
@@ -45,13 +52,14 @@ class Cluster:
         return self._context.defaultParallelism
 
     def broadcast(self, value: Item) -> "Broadcast[Item]":
+        """Send a large value to each executor once. Tasks read it as `.value` of the result."""
         return self._context.broadcast(value)
 
     def map(
         self, function: Callable[[Item], Result], items: Sequence[Item], advance: Advance
     ) -> list[Result]:
-        """One task for each item. The results come in the items' order."""
-        return self.run(items, partial(_alone, function), advance=advance)
+        """Run `function` on each item as a task, and return the results in the items' order."""
+        return self.run(items, partial(_as_list, function), advance=advance)
 
     def run(
         self,
@@ -60,7 +68,12 @@ class Cluster:
         *shuffles: Shuffle,
         advance: Advance,
     ) -> list[Any]:
-        """One task for each item, then each shuffle in turn. Returns all that the last yields."""
+        """Run a map-reduce job, and return everything that its last step yields.
+
+        `scatter` runs as one task for each item, and then each of the `shuffles` runs in turn.
+        Every step but the last must yield `(bucket, value)` pairs. `advance` is told the share of
+        the tasks that have finished.
+        """
         if not items:
             return []
         rdd = self._context.parallelize(items, len(items)).flatMap(_task(scatter))
@@ -74,6 +87,7 @@ class Cluster:
             raise _explained(error) from None
 
     def _collect(self, rdd: RDD, report: Callable[[int], None]) -> list[Any]:
+        """Run the job, and `report` its finished tasks every second. Ctrl-C cancels the job."""
         group, abandoned = uuid.uuid4().hex, threading.Event()
 
         def collect() -> list[Any]:
@@ -86,10 +100,11 @@ class Cluster:
                     return
                 if abandoned.is_set():
                     self._context.cancelJobGroup(group)
-                elif not turn % 4:
+                elif turn % 4 == 0:
                     report(self._finished_tasks(group))
 
-        # Ctrl-C strikes this thread, and would break any call to Java that it was making.
+        # Ctrl-C interrupts this thread, and would break any call to Java that it was making. So
+        # other threads make those calls.
         with ThreadPoolExecutor(2) as threads:
             try:
                 job = threads.submit(collect)
@@ -106,17 +121,11 @@ class Cluster:
 
 
 def _task(function: Callable[..., Iterable[Any]]) -> Callable[..., Iterator[Any]]:
-    return partial(_carrying, {module: digest(module) for module in _modules(function)}, function)
+    """Wrap a function so that it can be sent to executors: see `_run_on_executor`."""
+    return partial(_run_on_executor, package_hash(), function)
 
 
-def _modules(function: Any) -> set[str]:
-    """Those of ours in which a task's functions are defined."""
-    if isinstance(function, partial):
-        return set().union(*map(_modules, filter(callable, (function.func, *function.args))))
-    return set(filter(is_ours, [getattr(function, "__module__", None) or ""]))
-
-
-def _alone(function: Callable[[Item], Result], item: Item) -> list[Result]:
+def _as_list(function: Callable[[Item], Result], item: Item) -> list[Result]:
     return [function(item)]
 
 
@@ -124,15 +133,19 @@ def _gather(gather: Callable, bucket: int, pairs: Iterable[tuple[int, Any]]) -> 
     return gather(bucket, [value for _, value in pairs])
 
 
-def _carrying(
-    code: dict[str, str], function: Callable[..., Iterable[Any]], *arguments: Any
+def _run_on_executor(
+    driver_hash: str, function: Callable[..., Iterable[Any]], *arguments: Any
 ) -> Iterator[Any]:
-    """Only a traceback's text comes back from a failed task, so put the message in it, encoded."""
+    """Check that this executor has the driver's code, and yield what the function yields.
+
+    Only the text of a traceback comes back from a failed task. So an error that is meant for the
+    user is raised again with its message in hexadecimal, where `_explained` can find it intact.
+    """
     collect_seldom()
-    gc.freeze()  # Spark has a worker collect after each task, which would go through all modules.
+    gc.freeze()  # Spark collects garbage after each task. Spare it the imported modules.
     try:
-        # The results are stored under the fingerprint of the driver's code.
-        if any(digest(module) != expected for module, expected in code.items()):
+        # The results are stored under the driver's stage versions, so the code must be the same.
+        if package_hash() != driver_hash:
             raise InputError(
                 "An executor has other aanspark code than the driver. Install the same version on "
                 "every machine, or make the archive again, and then start Python and Spark anew."
@@ -146,11 +159,12 @@ def _carrying(
 
 
 def _explained(error: Py4JError) -> Exception:
-    if carried := _CARRIED.search(str(error)):
-        message = bytes.fromhex(carried[2]).decode()
-        if carried[1] == "input":
+    """Turn the failure of a Spark job into an error that tells the user what to do."""
+    if encoded := _ENCODED_ERROR.search(str(error)):
+        message = bytes.fromhex(encoded[2]).decode()
+        if encoded[1] == "input":
             return InputError(message)
-        return RunError(f"A task failed: {message.rstrip('.')}. {_KEPT}")
+        return RunError(f"A task failed: {message.rstrip('.')}. {_RUN_AGAIN}")
     if missing := re.search(r"ModuleNotFoundError: (.*)", str(error)):
         return InputError(
             f"An executor cannot import what it needs ({missing[1]}). Install aanspark on every "
@@ -159,11 +173,11 @@ def _explained(error: Py4JError) -> Exception:
     for code in (errno.ENOSPC, errno.EDQUOT):  # Java words them as the system does.
         if os.strerror(code) in str(error):
             return explain_os_error(OSError(code, ""), _SPARK_FILES)
-    return RunError(f"Spark could not finish the job: {first_cause(error)} {_KEPT}")
+    return RunError(f"Spark could not finish the job: {first_cause(error)} {_RUN_AGAIN}")
 
 
 def first_cause(error: Exception) -> str:
-    """The line of a Java or Python traceback that says what went wrong."""
+    """Return the line of a Java or Python traceback that says what went wrong."""
     text = str(error)
     in_python = re.findall(r"^\w[\w.]*(?:Error|Exception|Invalid): .*", text, re.MULTILINE)
     in_java = re.findall(r"^: [\w.$]+: (.*)", text, re.MULTILINE)

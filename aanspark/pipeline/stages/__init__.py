@@ -1,4 +1,8 @@
-"""One module for each stage: what it reads from the study, calls and writes back."""
+"""One module for each stage. It reads tables, calls plain functions, and writes the results.
+
+`aanspark.pipeline.job` describes the functions that a stage module has. `order_predictor` is not a
+stage of its own, but one of the three studies that `ordering` runs.
+"""
 
 from importlib import import_module
 from types import ModuleType
@@ -15,9 +19,11 @@ STAGES: dict[str, tuple[str, ...]] = {
 }
 """The stages in running order, each with those that it builds on."""
 HEAD_STARTS = {"ordering": "frequencies"}
-"""Stages that can begin their work as soon as an earlier one has finished."""
+"""The stages that can begin part of their work early, each with the stage that this part needs."""
 ON_SPARK = ("tokenize", "frequencies", "cooccurrence")
+"""The stages that use Spark. It is stopped after the last of them."""
 
 
 def stage_module(stage: str) -> ModuleType:
+    """Import a stage's module. This is done late, since the command line imports `STAGES`."""
     return import_module(f"{__name__}.{stage}")

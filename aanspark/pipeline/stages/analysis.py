@@ -1,4 +1,9 @@
-"""The `analysis` stage: the measures of every kept AAN, and the result tables."""
+"""The `analysis` stage: measure the adjective-adjective-noun phrases (AANs), and test the results.
+
+An AAN is *kept* if the vocabulary has it as flexible or rigid, *measured* if it also has all the
+vectors that the measures need, and *compared* if it is also in the gold standard, where the study
+has one. Only the compared AANs enter the statistical tests.
+"""
 
 import hashlib
 from collections import Counter
@@ -89,7 +94,7 @@ def _gold_hash(study: StudyFolder) -> str | None:
 
 
 def _read_gold(study: StudyFolder) -> dict[Triple, bool] | None:
-    """Whether each rated AAN is in the gold standard, if any were rated."""
+    """Return for each rated AAN whether it is in the gold standard, or None without ratings."""
     file = study.root / GOLD_STANDARD
     if not file.exists():
         return None
@@ -104,6 +109,7 @@ def _read_gold(study: StudyFolder) -> dict[Triple, bool] | None:
 
 
 def _rating_obstacle(gold: Mapping[Triple, bool] | None, aan: AAN) -> str | None:
+    """Return why the ratings keep this AAN out of the comparisons, or None if they do not."""
     if gold is None or gold.get(aan.triple):
         return None
     return "it was not rated above the median" if aan.triple in gold else "it was not rated"
@@ -114,28 +120,27 @@ def _by_class(aans: list[AAN]) -> dict[str, int]:
 
 
 def _measure_tables(measured: Measured, compared: np.ndarray) -> Iterator[pa.Table]:
-    rigid = ~measured.flexible
-    unattested = measured.where(rigid)
-    for attested, aans, columns, flags in (
+    """Yield the rows of `measures`: first for each AAN, then for each rigid one reversed."""
+    is_rigid = ~measured.flexible
+    rigid = measured.where(is_rigid)
+    for attested, aans, measures, is_compared in (
         (True, measured.aans, measured.attested, compared),
-        (False, unattested.aans, unattested.reversed, compared[rigid]),
+        (False, rigid.aans, rigid.reversed, compared[is_rigid]),
     ):
-        fields = ("first", "second") if attested else ("second", "first")
         labels = {
-            name: pa.array([getattr(aan, field) for aan in aans], pa.string())
-            for name, field in zip(
-                ("first", "second", "noun", "order_class"),
-                (*fields, "noun", "order_class"),
-                strict=True,
-            )
+            name: pa.array([getattr(aan, name) for aan in aans], pa.string())
+            for name in ("first", "second", "noun", "order_class")
         }
-        for (model, name), values in columns.items():
+        if not attested:
+            labels["first"], labels["second"] = labels["second"], labels["first"]
+        for (model, name), values in measures.items():
             constants = {"attested": attested, "model": model, "measure": name}
             repeated = {key: pa.repeat(value, len(aans)) for key, value in constants.items()}
-            yield pa.table(labels | repeated | {"value": values, "compared": flags})
+            yield pa.table(labels | repeated | {"value": values, "compared": is_compared})
 
 
 def _write_comparisons(job: Job, space: StoredSpace, measured: Measured) -> None:
+    """Write the tables that test models against each other, and kinds of AAN against each other."""
     settings = job.settings.analysis
     part_min = job.study.facts("cooccurrence")["thresholds"]["part_min"]
     comparison = Comparison(
@@ -144,7 +149,7 @@ def _write_comparisons(job: Job, space: StoredSpace, measured: Measured) -> None
         chosen_models(job.settings.composition.models),
         job.study.facts("composition")["skipped"],
         settings.significance,
-        NMF_LEEWAY * (job.settings.space.reduction == "nmf"),
+        NMF_LEEWAY if job.settings.space.reduction == "nmf" else 0.0,
     )
     vectors = space.matrix[[aan.id for aan in measured.aans]]
     baseline = random_pair_percentile(vectors, settings.random_pairs, settings.seed)
@@ -161,13 +166,17 @@ def _write_comparisons(job: Job, space: StoredSpace, measured: Measured) -> None
 
 
 def _worded(space: StoredSpace, rows: Rows) -> Rows:
-    return [r | {"note": space.stack.worded(r["note"])} if r.get("note") else r for r in rows]
+    """Return the rows with their notes reworded for the study's own kind of stack, such as NAA."""
+    return [
+        row | {"note": space.stack.worded(row["note"])} if row.get("note") else row for row in rows
+    ]
 
 
 def _neighbours(space: StoredSpace, aans: list[AAN], count: int) -> Rows:
+    """Return the rows of the table `neighbours`: the nearest items to each AAN with a vector."""
     ids = [aan.id for aan in aans if space.filled[aan.id]]
     items, kinds = space.column("item"), space.column("kind")
-    found = space.neighbours(space.matrix[ids], count, own_ids=ids)
+    neighbours = space.neighbours(space.matrix[ids], count, own_ids=ids)
     return [
         {
             "item": items[row],
@@ -178,20 +187,21 @@ def _neighbours(space: StoredSpace, aans: list[AAN], count: int) -> Rows:
             "neighbour_kind": kinds[other],
             "cosine": cosine,
         }
-        for row, nearest in zip(ids, found, strict=True)
+        for row, nearest in zip(ids, neighbours, strict=True)
         for rank, (other, cosine) in enumerate(nearest, 1)
     ]
 
 
 def _write_evaluation(job: Job, space: StoredSpace, models: Mapping[str, Model]) -> None:
+    """Write how well the space and the models agree with people's ratings of similarity."""
     settings, skipped = job.settings.evaluation, job.study.facts("composition")["skipped"]
-    found, language = {}, job.study.language.name
+    scores, language = {}, job.study.language.name
     no_ratings = _NO_RATINGS if language == paper.LANGUAGE else _ENGLISH_RATINGS
     if settings.similarity is not None:
         ratings = benchmarks.read_phrase_ratings(settings.similarity)
-        found = evaluation.phrase_similarity(space, models, ratings, settings.measure)
+        scores = evaluation.phrase_similarity(space, models, ratings, settings.measure)
     job.output.write_table("similarity", [
-        {"model": name} | found.get(name, {"pairs": 0, "note": skipped.get(name, no_ratings)})
+        {"model": name} | scores.get(name, {"pairs": 0, "note": skipped.get(name, no_ratings)})
         for name in ("corp", *chosen_models(job.settings.composition.models))
     ])  # fmt: skip
     job.output.write_table("word_similarity", [

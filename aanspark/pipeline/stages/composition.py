@@ -1,4 +1,4 @@
-"""The `composition` stage: fit each model to the training ANs."""
+"""The `composition` stage: fit each model to the training ANs (adjective-noun phrases)."""
 
 from typing import Any
 
@@ -27,6 +27,7 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
 
 
 def run(job: Job) -> dict[str, Any]:
+    """Fit and save the models one at a time, and note the reason for any that is skipped."""
     settings = job.settings.composition
     examples, empty = training_examples(StoredSpace(job.study))
     names, fitted, skipped = chosen_models(settings.models), {}, {}
@@ -50,7 +51,7 @@ def run(job: Job) -> dict[str, Any]:
 
 
 def training_examples(space: StoredSpace) -> tuple[Examples, int]:
-    """The training ANs, and how many were left out because nothing was observed of them."""
+    """Return the training ANs, and how many were left out because their vectors are all zero."""
     trained = np.flatnonzero(space.column("trained"))
     phrases = space.vectors(trained)
     observed = phrases.any(axis=1)

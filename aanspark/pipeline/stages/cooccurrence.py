@@ -1,4 +1,4 @@
-"""Frequencies to a vocabulary, and shards to its co-occurrence counts."""
+"""The `cooccurrence` stage: choose the vocabulary, and count its items with their context words."""
 
 from dataclasses import asdict
 from typing import Any
@@ -18,6 +18,7 @@ from aanspark.study.shards import shards
 
 
 def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
+    """Besides the settings, return the words and ANs for which the benchmarks need vectors."""
     check_language(settings)
     words, ans = wanted_items(settings.evaluation)
     choices = {"vocabulary": settings.vocabulary, "evidence": settings.counting.evidence}
@@ -30,6 +31,7 @@ def run(job: Job) -> dict[str, Any]:
         job.study, job.settings.vocabulary, job.settings.stack, job.inputs["evidence"], *wanted
     )
     if "space" in job.planned:
+        # Refuse a space that would be too large now, before the long count.
         core = choice.items["role"].to_pylist().count("core")
         check_limits(job.settings.space, len(choice.items), core, len(choice.contexts))
     parts = count_cooccurrences(
@@ -42,7 +44,7 @@ def run(job: Job) -> dict[str, Any]:
         job.settings.spark.partitions,
         job.advance,
     )
-    # The two passes over the corpus count each item independently.
+    # This pass and that of `frequencies` have each counted every item, so they must agree.
     if not np.array_equal(np.concatenate([p.occurrences for p in parts]), choice.items["count"]):
         raise RunError(
             f"{job.study.root}: the stored corpus does not agree with its frequency tables. "

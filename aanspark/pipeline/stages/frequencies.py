@@ -1,4 +1,4 @@
-"""Shards to the frequencies of words and phrases."""
+"""The `frequencies` stage: count the words and phrases in the shards, and record their uses."""
 
 from typing import Any
 
@@ -8,7 +8,6 @@ from aanspark.base.errors import InputError, RunError
 from aanspark.base.memory import release_unused
 from aanspark.counting.duplicates import find_duplicates
 from aanspark.counting.frequencies import LISTED_BY_SHARD, Wanted, count_frequencies
-from aanspark.language.loading import load_language
 from aanspark.pipeline.job import Job
 from aanspark.settings import Settings
 from aanspark.settings.patterns import STUDIED
@@ -24,19 +23,19 @@ def inputs(settings: Settings, study: StudyFolder) -> Any:
         raise InputError(
             f"The study has a table {name} already, so give your pattern another name."
         )
-    wanted = Wanted(load_language(settings.reading.language), settings.counted_patterns)
     counting = settings.counting.model_dump(include={"skip_duplicates", "distinct_sentences"})
     shared = dict.fromkeys([settings.stack.name, *settings.modelled_patterns])
-    return {"wanted": wanted, "shares": list(shared), **counting}
+    return {"patterns": settings.counted_patterns, "shares": list(shared), **counting}
 
 
 def run(job: Job) -> dict[str, Any]:
+    """Find the duplicate sentences, count everything, and check the total against `tokenize`."""
     corpus, folder = shards(job.study), job.output.parts_folder("duplicates")
     repeats = find_duplicates(job.cluster(), corpus, folder, lambda share: job.advance(share / 4))
     job.output.keep_parts("duplicates", [part.name for part in repeats])
     skip = job.settings.counting.skip_duplicates
     corpus = with_duplicates(corpus, [folder / part.name for part in repeats], skip)
-    wanted = job.inputs["wanted"]
+    wanted = Wanted(job.study.language, job.settings.counted_patterns)
     folders = {name: job.output.parts_folder(name) for name in [*wanted.schemas, *LISTED_BY_SHARD]}
     partitions = job.settings.spark.partitions
     parts = count_frequencies(
@@ -49,26 +48,25 @@ def run(job: Job) -> dict[str, Any]:
     )
     distinct, occurrences = {}, {}
     for name in folders:
-        own = [part for part in parts if part.table == name]
-        job.output.keep_parts(name, [part.name for part in own])
-        distinct[name] = sum(part.rows for part in own)
-        occurrences[name] = sum(part.total for part in own)
-    read = job.study.facts("tokenize")
-    repeated, once = (
-        sum(p.sentences for p in repeats),
-        read["tokens"] - sum(p.tokens for p in repeats),
-    )
-    if occurrences["words"] != (once if skip else read["tokens"]):
+        table_parts = [part for part in parts if part.table == name]
+        job.output.keep_parts(name, [part.name for part in table_parts])
+        distinct[name] = sum(part.rows for part in table_parts)
+        occurrences[name] = sum(part.total for part in table_parts)
+    tokenized = job.study.facts("tokenize")
+    duplicate_sentences = sum(part.sentences for part in repeats)
+    unrepeated_tokens = tokenized["tokens"] - sum(part.tokens for part in repeats)
+    if occurrences["words"] != (unrepeated_tokens if skip else tokenized["tokens"]):
         raise RunError(
-            f"{job.study.root}: {read['tokens']:,} tokens were stored and {occurrences['words']:,} "
-            "counted, so the stored corpus is damaged. Run again with --redo tokenize."
+            f"{job.study.root}: {tokenized['tokens']:,} tokens were stored and "
+            f"{occurrences['words']:,} counted, so the stored corpus is damaged. "
+            "Run again with --redo tokenize."
         )
     _write_shares(job)
     return {
         "tokens": occurrences["words"],
-        "sentences": read["sentences"] - repeated * skip,
-        "duplicate_sentences": repeated,
-        "unrepeated_tokens": once,
+        "sentences": tokenized["sentences"] - (duplicate_sentences if skip else 0),
+        "duplicate_sentences": duplicate_sentences,
+        "unrepeated_tokens": unrepeated_tokens,
         "distinct": distinct,
         "occurrences": occurrences,
     }

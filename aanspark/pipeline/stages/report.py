@@ -12,6 +12,7 @@ from aanspark.study.folder import StudyFolder
 
 
 def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
+    """The page shows every setting that bears on the results, and a summary of any ratings."""
     ratings = files.place(study.root, "ratings")
     return {
         "settings": settings.model_dump(mode="json", exclude={"spark"}),

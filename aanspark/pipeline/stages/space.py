@@ -1,6 +1,10 @@
-"""The `space` stage: from co-occurrence counts to a vector for every item."""
+"""The `space` stage: turn co-occurrence counts into a vector for every vocabulary item.
 
-from collections import deque
+The core words come first in the vocabulary. Their counts are loaded as one dense matrix, which is
+weighted and then reduced by SVD or NMF. All other items are weighted in the same way and projected
+into that space, a block at a time, so that their counts are never all in memory.
+"""
+
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -22,6 +26,7 @@ from aanspark.study.folder import StudyFolder
 _BLOCK_CELLS = 4_000_000
 _GROUP_CELLS = 1_200_000
 _REDUCTION_SHARE = 0.75
+"""The part of the progress bar that stands for the reduction."""
 
 
 def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
@@ -40,6 +45,7 @@ def run(job: Job) -> dict[str, Any]:
     weighted = partial(_weighted, settings, rarities(totals, settings.context_smoothing))
 
     def weigh_in_place(rows: slice) -> tuple[np.intp, np.intp]:
+        """Weigh these rows of the core, and return their positive cells before and after."""
         before = np.count_nonzero(core[rows] > 0)
         core[rows] = weigh(core[rows], settings.weighting, totals, settings.context_smoothing)
         return before, np.count_nonzero(core[rows] > 0)
@@ -47,18 +53,19 @@ def run(job: Job) -> dict[str, Any]:
     blocks = pieces(words, max(1, _BLOCK_CELLS // contexts))
     cells, weighted_cells = np.sum(each(weigh_in_place, blocks), axis=0).tolist()
     reduction = _reduce(job, core)
-    core = core[:0].copy()
+    core = core[:0].copy()  # This frees the matrix.
 
     vectors = np.zeros((items, reduction.core.shape[1]), np.float32)
     vectors[:words] = normalise(reduction.core, settings.normalisation)
 
-    def project(counted: _Block) -> int:
-        block = weighted(counted)
+    def project(count_block: _Block) -> int:
+        """Fill in the vectors of a block's items, and return the id after its last."""
+        block = weighted(count_block)
         if reduction.projection is None:
-            found = block.dense(contexts)
+            projected = block.dense(contexts)
         else:
-            found = reduction.project_sparse(block.sparse())
-        vectors[block.rows] = normalise(found, settings.normalisation)
+            projected = reduction.project_sparse(block.sparse())
+        vectors[block.rows] = normalise(projected, settings.normalisation)
         return block.rows.stop
 
     for done in in_turn(project, _count_blocks(job.study, words, items, contexts)):
@@ -77,7 +84,11 @@ def run(job: Job) -> dict[str, Any]:
 
 
 class _Block(NamedTuple):
-    """The cells of some neighbouring items."""
+    """The non-zero cells of a range of items, as a sparse matrix in coordinate form.
+
+    Cell `i` is in the row of item `items[i]` and the column of context `columns[i]`. Cells are
+    sorted by item.
+    """
 
     rows: slice
     items: np.ndarray
@@ -91,6 +102,7 @@ class _Block(NamedTuple):
         return block
 
     def offsets(self) -> np.ndarray:
+        """Return the CSR offsets: where each row's cells start, and where the last row's end."""
         rows = np.arange(self.rows.start, self.rows.stop + 1, dtype=self.items.dtype)
         return np.searchsorted(self.items, rows)
 
@@ -99,27 +111,32 @@ class _Block(NamedTuple):
 
 
 def _weighted(settings: Space, per_context: np.ndarray, block: _Block) -> _Block:
+    """Return the block with association weights in place of its counts.
+
+    `per_context` is what `rarities` gives for the core matrix, so all items are weighted alike.
+    """
     offsets = block.offsets()
     sums = np.diff(np.append(0, np.cumsum(block.counts))[offsets]).astype(np.float64)
     per_row = np.repeat(inverse(sums).astype(np.float32), np.diff(offsets))
-    own = looked_up(per_context.astype(np.float32), block.columns)
+    per_column = looked_up(per_context.astype(np.float32), block.columns)
     counts = block.counts.astype(np.float32)
-    return block._replace(counts=weigh_cells(counts, settings.weighting, per_row, own))
+    return block._replace(counts=weigh_cells(counts, settings.weighting, per_row, per_column))
 
 
 def dense_counts(study: StudyFolder, items: int, contexts: int) -> np.ndarray:
-    """The counts of the first `items`, with all of the study's `contexts`."""
+    """Return a matrix of the counts of the first `items` items, with all the study's `contexts`."""
     matrix = np.zeros((items, contexts), np.float32)
 
     def fill(block: _Block) -> None:
         matrix[block.rows] = block.dense(contexts)
 
-    deque(in_turn(fill, _count_blocks(study, 0, items, contexts)), 0)
+    for _ in in_turn(fill, _count_blocks(study, 0, items, contexts)):
+        pass  # `each` would read all the blocks into memory first.
     return matrix
 
 
 def _count_blocks(study: StudyFolder, first: int, end: int, contexts: int) -> Iterator[_Block]:
-    """The items from `first` to `end`. Empty ones may be left out."""
+    """Yield the counts of the items from `first` up to `end`. Items with none may be skipped."""
     step = max(1, _BLOCK_CELLS // contexts)
     for group in study.row_groups("cooccurrence"):
         items, columns, counts = (group[c].to_numpy() for c in ("item_id", "context_id", "count"))
@@ -150,8 +167,11 @@ def _reduce(job: Job, core: np.ndarray) -> Reduction:
 
 
 def _write_vectors(job: Job, vocabulary: pa.Table, vectors: np.ndarray) -> None:
-    """In small row groups, so that looking up one vector reads little, and uncompressed, since a
-    search for neighbours reads them all."""
+    """Write the table `vectors`.
+
+    Its row groups are small, so that looking up one vector reads little. It is not compressed,
+    since a search for neighbours reads all of it.
+    """
     length = vectors.shape[1]
     step = max(1, _GROUP_CELLS // length)
     with job.output.writing("vectors", step, use_dictionary=["kind"], compression="none") as write:

@@ -1,4 +1,4 @@
-"""Corpus files to shards of tagged sentences."""
+"""The `tokenize` stage: read the corpus files into shards of tagged sentences."""
 
 from collections import Counter
 from typing import Any
@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, SkipValidation
 from aanspark.base.errors import InputError
 from aanspark.base.files.addresses import shown
 from aanspark.base.progress import say
+from aanspark.base.wording import counted
 from aanspark.corpus.keys import MANY_FILES, probed, unprobed_keys
 from aanspark.corpus.listing import check_unchanged, list_files
 from aanspark.corpus.numbering import PlacedRun, number_documents
@@ -15,57 +16,75 @@ from aanspark.corpus.raw_language import check_starts, check_whole
 from aanspark.corpus.source import EMPTY, Remarks
 from aanspark.corpus.tagged_language import check_tagged
 from aanspark.corpus.tokenizing import earlier_results, tokenize
+from aanspark.language.loading import is_built_in
 from aanspark.language.schema import Language
 from aanspark.pipeline.job import Job
+from aanspark.pipeline.versions import VERSIONS
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
 from aanspark.study.languages import keep_language, language_of_run
 
-_NAMED = 20
+_MOST_NAMED_FILES = 20
 
 
 class Inputs(BaseModel):
+    """The corpus as it was listed. The fields marked `exclude` stay out of the fingerprint."""
+
     keys: list[str]
-    """Each stands for a file, and how it is read, in the fingerprint."""
+    """The key of each file: see `aanspark.corpus.keys`."""
     skip_copies: bool
+    own_language: str | None
+    own_tagger: str | None
+    """A user's language and a hash of their tagger, which this stage copies into the study. A
+    change to them renews the copies, but files are read again only if their keys change too."""
     files: SkipValidation[list[Any]] = Field(exclude=True)
     language: SkipValidation[Language] = Field(exclude=True)
     sources: SkipValidation[dict[str, Any] | None] = Field(exclude=True)
-    """By key. None if there are so many files that Spark is to probe them."""
+    """The probed files by key, or None if there are so many that Spark will probe them."""
     left_out: list[tuple[str, str]] = Field(exclude=True)
 
     @property
     def unused_code(self) -> list[str]:
-        """The packages whose kernels this corpus has no need of."""
-        kinds = {source.is_raw for source in (self.sources or {}).values()}
-        readers = {True: "aanspark.corpus.tagger", False: "aanspark.corpus.formats"}
-        return [package for is_raw, package in readers.items() if kinds and is_raw not in kinds]
+        """The packages whose kernels need not be compiled ahead for this corpus."""
+        if not self.sources:
+            return []
+        if all(source.is_raw for source in self.sources.values()):
+            return ["aanspark.corpus.formats"]
+        if not any(source.is_raw for source in self.sources.values()):
+            return ["aanspark.corpus.tagger"]
+        return []
 
 
 def inputs(settings: Settings, study: StudyFolder) -> Inputs:
+    """List the files, say which are left out, and refuse a corpus that cannot be read."""
     if not settings.corpora:
         raise InputError(
             "No corpus is named. Give a file, folder, glob or URI, or list [[corpora]] in the "
             "settings file."
         )
     listing = list_files(settings.corpora, settings.reading.exclude)
-    for path, reason in listing.left_out[:_NAMED]:
+    for path, reason in listing.left_out[:_MOST_NAMED_FILES]:
         say(f"Left out {path}: {reason}")
-    if len(listing.left_out) > _NAMED:
-        say(f"Left out {len(listing.left_out) - _NAMED:,} more files; manifest.json lists them.")
+    if len(listing.left_out) > _MOST_NAMED_FILES:
+        more = len(listing.left_out) - _MOST_NAMED_FILES
+        say(f"Left out {more:,} more files; manifest.json lists them.")
     for glob in listing.unused:
         say(f"--exclude {glob} matches nothing.")
     language = language_of_run(settings.reading, study.root, study.manifest)
     files, reading, sources = listing.files, settings.reading, None
     if len(files) <= MANY_FILES:
-        keys = [*(sources := probed(files, reading, language))]
+        sources = probed(files, reading, language, VERSIONS["tokenize"])
+        keys = list(sources)
         if all(source.format == EMPTY for source in sources.values()):
             raise InputError(_why_empty(settings, 0))
     else:
-        keys = unprobed_keys(files, reading, language)
+        keys = unprobed_keys(files, reading, language, VERSIONS["tokenize"])
+    own_language = language.model_dump_json(exclude={"code"}, exclude_defaults=True)
     return Inputs(
         keys=keys,
         skip_copies=settings.counting.skip_copies,
+        own_language=None if is_built_in(language) else own_language,
+        own_tagger=language.tagger_stamp if language.tagger_file else None,
         files=files,
         language=language,
         sources=sources,
@@ -74,8 +93,11 @@ def inputs(settings: Settings, study: StudyFolder) -> Inputs:
 
 
 def run(job: Job) -> dict[str, Any]:
+    """Read the pieces of files that no earlier run has read, then number the documents."""
     language, reading = job.inputs.language, job.settings.reading
-    sources = job.inputs.sources or probed(job.inputs.files, reading, language, job.cluster())
+    sources = job.inputs.sources or probed(
+        job.inputs.files, reading, language, VERSIONS["tokenize"], job.cluster()
+    )
     root, partitions = job.study.root, job.settings.spark.partitions
     earlier = [] if job.afresh else earlier_results(sources, root)
     if not earlier:
@@ -84,31 +106,33 @@ def run(job: Job) -> dict[str, Any]:
     results = tokenize(
         job.cluster(), sources, root, earlier, partitions, lambda share: job.advance(0.97 * share)
     )
-    runs, rows, malformed, foreign = [], [], [], []
+    runs, source_rows, malformed, foreign = [], [], [], []
     remarks, tagged_tokens = Remarks(), 0
-    lines: Counter[str] = Counter()
+    lines_by_file: Counter[str] = Counter()
+    # A piece counts lines from its own start, so add the lines of the file's earlier pieces.
     for result in results:
-        source, before = sources[result.piece.key], lines[result.piece.key]
+        source, lines_before = sources[result.piece.key], lines_by_file[result.piece.key]
         path = str(source.file.location)
-        runs += [PlacedRun(run, path, before) for run in result.runs]
-        origin = {"source": path, "format": source.format, "lines_before": before}
-        rows += [dict(run) | origin for run in result.runs if run.sentences]
+        runs += [PlacedRun(run, path, lines_before) for run in result.runs]
+        origin = {"source": path, "format": source.format, "lines_before": lines_before}
+        source_rows += [dict(run) | origin for run in result.runs if run.sentences]
         malformed += [
-            {"source": path, "line": before + line, "reason": why} for line, why in result.malformed
+            {"source": path, "line": lines_before + line, "reason": reason}
+            for line, reason in result.malformed
         ]
         foreign += [
-            {"source": path, "line": before + line, "whole": whole}
-            for line, whole in sorted(result.remarks.foreign)
+            {"source": path, "line": lines_before + line, "whole": is_document}
+            for line, is_document in sorted(result.remarks.foreign)
         ]
         remarks.add(result.remarks)
         tagged_tokens += 0 if source.is_raw else sum(run.tokens for run in result.runs)
-        lines[result.piece.key] += result.lines
+        lines_by_file[result.piece.key] += result.lines
     check_unchanged([source.file for source in sources.values()])
     check_whole(language, remarks.language, tagged_tokens, foreign)
-    if not rows:
+    if not source_rows:
         raise InputError(_why_empty(job.settings, len(malformed)))
     keep_language(language, job.output)
-    job.output.write_table("sources", rows)
+    job.output.write_table("sources", source_rows)
     job.output.write_table("malformed", malformed)
     job.output.write_table("foreign", foreign)
     facts = number_documents(
@@ -117,7 +141,7 @@ def run(job: Job) -> dict[str, Any]:
     )  # fmt: skip
     if not facts["tokens"]:
         raise InputError(_why_empty(job.settings, len(malformed)))
-    documents = sum(whole for _, whole in remarks.foreign)
+    documents = sum(is_document for _, is_document in remarks.foreign)
     _say_left_out(facts["copies"], documents, len(foreign) - documents, language.name)
     return facts | {
         "foreign": documents,
@@ -132,17 +156,19 @@ def run(job: Job) -> dict[str, Any]:
 
 
 def _say_left_out(copies: int, documents: int, passages: int, language: str) -> None:
+    """Tell the user how many copies, and foreign documents and passages, were left out."""
     if copies:
-        some = (
+        what = (
             "1 document that is a copy" if copies == 1 else f"{copies:,} documents that are copies"
         )
-        say(f"Left out {some} of an earlier one; the table `copies` lists them.")
+        say(f"Left out {what} of an earlier one; the table `copies` lists them.")
     counts = {"document": documents, "passage": passages}
-    if some := " and ".join(f"{n:,} {unit}{'s' * (n > 1)}" for unit, n in counts.items() if n):
-        say(f"Left out {some} not in {language}; the table `foreign` lists them.")
+    if foreign := [counted(count, unit) for unit, count in counts.items() if count]:
+        say(f"Left out {' and '.join(foreign)} not in {language}; the table `foreign` lists them.")
 
 
 def _why_empty(settings: Settings, malformed: int) -> str:
+    """Return the message for a corpus that gave no sentence."""
     names = ", ".join(shown(corpus.path) for corpus in settings.corpora[:3])
     if malformed:
         return (
