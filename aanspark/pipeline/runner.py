@@ -1,8 +1,8 @@
 """Run the stages that are out of date, and publish what they write."""
 
-import sys
 import time
 import uuid
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -17,7 +17,7 @@ from aanspark.base.progress import Advance, bar, say, say_done
 from aanspark.base.spark.lazy import Spark
 from aanspark.pipeline.background import Background
 from aanspark.pipeline.job import Job
-from aanspark.pipeline.stages import HEAD_STARTS, ON_SPARK, STAGES, stage_module
+from aanspark.pipeline.stages import HEAD_STARTS, KERNEL_PACKAGES, ON_SPARK, STAGES, stage_module
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
 from aanspark.study.manifest import FinishedStage
@@ -90,7 +90,7 @@ def run_stages(
 
     is_starting = not set(ON_SPARK).isdisjoint(to_run) and spark.start()
     with (
-        compiling_ahead(_modules_to_run(to_run, plans) if is_starting else []),
+        compiling_ahead(_unused_packages(to_run, plans)) if is_starting else nullcontext(),
         threadpool_limits(1),  # See `aanspark.base.threads`.
         background,
     ):
@@ -113,14 +113,12 @@ def run_stages(
     remove_unused_shards(StudyFolder(writer.root, writer.manifest))
 
 
-def _modules_to_run(stages: list[str], plans: dict[str, Plan]) -> list[str]:
-    """Return the modules whose kernels these stages are likely to call.
-
-    Planning has imported every stage's code, so those are the loaded modules, except for the
-    readers that this corpus does not need.
-    """
-    unused = plans["tokenize"].inputs.unused_code if "tokenize" in stages else ["aanspark.corpus"]
-    return [module for module in sys.modules.copy() if not module.startswith(tuple(unused))]
+def _unused_packages(stages: list[str], plans: dict[str, Plan]) -> list[str]:
+    """Return the packages whose kernels a run of these stages will not call."""
+    unused = set(KERNEL_PACKAGES.values()) - {KERNEL_PACKAGES.get(name) for name in stages}
+    if "tokenize" in stages:
+        unused.update(plans["tokenize"].inputs.unused_code)
+    return sorted(unused)
 
 
 def _run_stage(name: str, plan: Plan, job: Job) -> FinishedStage:

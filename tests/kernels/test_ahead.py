@@ -20,7 +20,7 @@ WAIT = """
 import time
 from aanspark.base.kernels import ahead, cache
 ahead.usual = lambda: [{line!r}]
-with ahead.compiling_ahead(["aanspark.base.kernels.strings"]):
+with ahead.compiling_ahead(skipped_packages=[]):
     for _ in range(3000):
         if not cache.is_cached("aanspark.base.kernels.strings", "_move"):
             time.sleep(0.02)

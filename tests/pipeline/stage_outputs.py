@@ -19,6 +19,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +29,7 @@ from aanspark import __version__
 from aanspark.pipeline.planning import run_study
 from aanspark.pipeline.stages import STAGES
 from aanspark.pipeline.versions import VERSIONS
+from aanspark.predictor.training import train
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
 from tests.corpora import InProcess, small_settings
@@ -37,7 +39,7 @@ RECORD = FIXTURES / "record.json"
 CORPORA = {"en": FIXTURES / "english.txt.gz", "it": FIXTURES / "italian.conllu.gz"}
 COMMAND = "python -m tests.pipeline.stage_outputs"
 
-_TOLERANCE = 1e-3
+_TOLERANCE, _TRAINING_TOLERANCE = 1e-3, 0.05
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*(?:e-?\d+)?")
 _DURATION = re.compile(r">[\d.]+ (?:s|min|h)<")
 
@@ -51,10 +53,34 @@ def settings_for(language: str) -> Settings:
 
 
 def run_studies(folder: Path) -> dict[str, StudyFolder]:
-    return {
-        language: run_study(settings_for(language), folder / language, cluster=InProcess())
-        for language in CORPORA
-    }
+    with (
+        mock.patch("aanspark.predictor.training._FEWEST_STEPS", 1),
+        mock.patch("aanspark.predictor.fitting.train", _train_repeatably),
+    ):
+        return {
+            language: run_study(settings_for(language), folder / language, cluster=InProcess())
+            for language in CORPORA
+        }
+
+
+def _train_repeatably(*arguments: Any, **named: Any) -> dict[str, np.ndarray]:
+    """Train the predictor's network, but return fixed weights in place of the trained ones.
+
+    Gradient descent magnifies rounding errors, so two machines train different networks, and every
+    table and page made from those differs too. The real weights, after only a few steps, are stored
+    under `trained` and are compared more loosely.
+    """
+    trained = train(*arguments, **named)
+    weights = {"trained": np.concatenate([trained[name].ravel() for name in sorted(trained)])}
+    for name, values in trained.items():
+        fixed = (_random_bytes(name, values.size) - 127.5) / 1024
+        weights[name] = fixed.reshape(values.shape).astype(values.dtype)
+    return weights
+
+
+def _random_bytes(seed: str, count: int) -> np.ndarray:
+    """Unlike numpy's generators, this gives the same numbers in every release."""
+    return np.frombuffer(hashlib.shake_128(seed.encode()).digest(count), np.uint8)
 
 
 def record_of(studies: dict[str, StudyFolder]) -> Record:
@@ -73,7 +99,7 @@ def changed_outputs(old: Record, new: Record, stage: str) -> list[str]:
     """Return the names of a stage's summaries that differ between two records."""
     before, after = old[stage]["outputs"], new[stage]["outputs"]
     names = sorted(before.keys() | after.keys())
-    return [name for name in names if not _agree(before.get(name), after.get(name))]
+    return [name for name in names if not _agree(name, before.get(name), after.get(name))]
 
 
 def unannounced_changes(old: Record, new: Record) -> list[str]:
@@ -99,13 +125,16 @@ def renew(file: Path, new: Record) -> None:
             sys.exit("\n".join(problems))
         for stage in old.keys() & new.keys():  # Keep rounding errors out of the diff.
             before, after = old[stage]["outputs"], new[stage]["outputs"]
-            after |= {name: before[name] for name in after if _agree(before.get(name), after[name])}
+            for name in after:
+                if _agree(name, before.get(name), after[name]):
+                    after[name] = before[name]
     file.write_text(json.dumps(new, indent=1, sort_keys=True) + "\n")
 
 
 def _summaries(study: StudyFolder, stage: str) -> Iterator[tuple[str, str]]:
     root = Path(study.root.path)
-    yield from _of_values("facts", [study.facts(stage)])
+    if stage != "report":  # Its only fact is the page's size, which depends on the timings.
+        yield from _of_values("facts", [study.facts(stage)])
     files = [root / name for name in study.stage(stage).outputs]
     if stage == "tokenize":  # The shards are not among the manifest's outputs.
         files += sorted({file.parent for file in root.glob("corpus/*/*.parquet")})
@@ -114,9 +143,7 @@ def _summaries(study: StudyFolder, stage: str) -> Iterator[tuple[str, str]]:
         if file.is_dir() or file.suffix == ".parquet":
             yield from _of_table(name, pq.read_table(file))
         elif file.suffix == ".npz":
-            with np.load(file) as arrays:
-                for key, array in arrays.items():
-                    yield from _of_values(f"{name} {key}", [array.shape, array.ravel().tolist()])
+            yield from _of_arrays(name, file)
         else:
             text = _DURATION.sub("><", file.read_text("utf-8")).replace(__version__, "")
             yield name, _hash(_NUMBER.sub("0", text))
@@ -136,6 +163,18 @@ def _of_table(name: str, table: pa.Table) -> Iterator[tuple[str, str]]:
         _without_floats([row[column] for row in rows], floats)
         if floats:
             yield f"{name} {column}", _sketch(np.array(floats))
+
+
+def _of_arrays(name: str, file: Path) -> Iterator[tuple[str, str]]:
+    """Summarise a model. Numbered arrays, such as one for each adjective, share a summary."""
+    groups: dict[str, list[Any]] = {}
+    with np.load(file) as arrays:
+        for key in sorted(arrays):
+            array = arrays[key]
+            group = groups.setdefault(re.sub(r"\d+", "N", key), [])
+            group.append([key, array.shape, array.ravel().tolist()])
+    for key, values in groups.items():
+        yield from _of_values(f"{name} {key}", values)
 
 
 def _of_values(name: str, values: list[Any]) -> Iterator[tuple[str, str]]:
@@ -165,16 +204,16 @@ def _hash(value: Any) -> str:
 
 def _sketch(values: np.ndarray) -> str:
     """Return the norm and three random projections, which move about as far as the values do."""
-    random_bytes = hashlib.shake_128(b"signs").digest(3 * len(values))
-    signs = np.where(np.frombuffer(random_bytes, np.uint8) < 128, -1, 1).reshape(3, -1)
+    signs = np.where(_random_bytes("signs", 3 * len(values)) < 128, -1, 1).reshape(3, -1)
     return "~ " + " ".join(f"{number:.6g}" for number in (np.linalg.norm(values), *signs @ values))
 
 
-def _agree(old: str | None, new: str | None) -> bool:
+def _agree(name: str, old: str | None, new: str | None) -> bool:
     if not (old and new and old.startswith("~") and new.startswith("~")):
         return old == new
     before, after = np.array(old.split()[1:], float), np.array(new.split()[1:], float)
-    return bool(np.abs(after - before).max() <= _TOLERANCE * before[0] + 1e-6)
+    tolerance = _TRAINING_TOLERANCE if "weights.trained" in name else _TOLERANCE
+    return bool(np.abs(after - before).max() <= tolerance * before[0] + 1e-6)
 
 
 def main() -> None:

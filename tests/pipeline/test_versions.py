@@ -69,9 +69,9 @@ def test_the_record_is_renewed_only_under_a_new_version(record, tmp_path, raised
 def test_a_sketch_ignores_rounding_but_not_a_real_change():
     values = np.random.default_rng(0).normal(size=1000)
     before = stage_outputs._sketch(values)
-    assert stage_outputs._agree(before, stage_outputs._sketch(values.astype(np.float32)))
+    assert stage_outputs._agree("vectors", before, stage_outputs._sketch(values.astype(np.float32)))
     for changed in (values * 1.01, values[::-1], np.append(values[:-1], values[-1] + 0.1)):
-        assert not stage_outputs._agree(before, stage_outputs._sketch(changed))
+        assert not stage_outputs._agree("vectors", before, stage_outputs._sketch(changed))
 
 
 def test_a_comment_in_every_source_file_redoes_no_stage(studies, tmp_path):

@@ -24,13 +24,13 @@ def usual() -> list[str]:
 
 
 @contextmanager
-def compiling_ahead(modules: Collection[str]) -> Iterator[None]:
-    """Have the usual kernels of these modules compiled during the block, and stop at its end."""
+def compiling_ahead(skipped_packages: Collection[str]) -> Iterator[None]:
+    """Have the usual kernels outside these packages compiled, until the end of the block."""
     lines, processes = [], []
-    if modules and cache_root() and sys.executable:
+    if cache_root() and sys.executable:
         for line in usual():
             module, _, kernel = line.split()[0].rpartition(".")
-            if module in modules and not is_cached(module, kernel):
+            if not module.startswith(tuple(skipped_packages)) and not is_cached(module, kernel):
                 lines.append(line)
     try:
         for _ in range(min(os.cpu_count() or 1, _MOST_PROCESSES, len(lines))):

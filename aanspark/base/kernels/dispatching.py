@@ -22,7 +22,7 @@ from numba.core import serialize
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 
-from aanspark.base.kernels import cache, instructions  # noqa: F401  The import registers them.
+from aanspark.base.kernels import cache, instructions  # noqa: F401  This registers instructions.
 
 config: Any = numba.config  # Type checkers cannot see its settings, which are made on import.
 
@@ -31,7 +31,8 @@ def dispatcher_of(function: Callable, options: dict[str, Any]) -> Any:
     """Return numba's dispatcher for the function, or None under `NUMBA_DISABLE_JIT=1`."""
     if config.DISABLE_JIT:
         return None
-    dispatcher: Any = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    usual: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher: Any = numba.njit(**(usual | options))(function)
     dispatcher._cache = kernel_cache = KernelCache(function)
     load_or_compile, get_call_template = dispatcher.compile, dispatcher.get_call_template
 

@@ -22,6 +22,16 @@ HEAD_STARTS = {"ordering": "frequencies"}
 """The stages that can begin part of their work early, each with the stage that this part needs."""
 ON_SPARK = ("tokenize", "frequencies", "cooccurrence")
 """The stages that use Spark. It is stopped after the last of them."""
+KERNEL_PACKAGES = {
+    "tokenize": "aanspark.corpus",
+    "frequencies": "aanspark.counting",
+    "cooccurrence": "aanspark.counting",
+    "space": "aanspark.space",
+    "analysis": "aanspark.replication",
+    "ordering": "aanspark.predictor",
+    "report": "aanspark.study",
+}
+"""Where each stage's kernels are. A run does not compile ahead for the stages that it skips."""
 
 
 def stage_module(stage: str) -> ModuleType:
