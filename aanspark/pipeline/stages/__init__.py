@@ -29,7 +29,6 @@ KERNEL_PACKAGES = {
     "space": "aanspark.space",
     "analysis": "aanspark.replication",
     "ordering": "aanspark.predictor",
-    "report": "aanspark.study",
 }
 """Where each stage's kernels are. A run does not compile ahead for the stages that it skips."""
 
