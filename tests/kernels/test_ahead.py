@@ -6,8 +6,8 @@ import sys
 from importlib import import_module
 
 from aanspark.base.kernels import ahead
-from aanspark.base.kernels.dispatching import name_of, type_named
-from tests.kernels.usual import study_both_kinds
+from aanspark.base.kernels.ahead import type_named
+from tests.kernels.usual import name_of, study_both_kinds
 
 MOVE = next(line for line in ahead.usual() if ".strings._move" in line)
 USE = """
@@ -20,7 +20,7 @@ WAIT = """
 import time
 from aanspark.base.kernels import ahead, cache
 ahead.usual = lambda: [{line!r}]
-with ahead.compiling_ahead(["aanspark.base.kernels.strings"]):
+with ahead.compiling_ahead(skipped_packages=[]):
     for _ in range(3000):
         if not cache.is_cached("aanspark.base.kernels.strings", "_move"):
             time.sleep(0.02)
