@@ -13,11 +13,18 @@ from dataclasses import replace
 import numpy as np
 
 from aanspark.composition.stored import load_models
-from aanspark.replication.aans import AAN, kept_aans, measure, obstacle, sharing
-from aanspark.replication.comparisons import Comparison
+from aanspark.replication.aans import (
+    AAN,
+    clusters_of,
+    distinct_triples,
+    frequency_covariates,
+    kept_aans,
+    measure,
+    obstacle,
+)
+from aanspark.replication.comparisons import ResultTables
 from aanspark.replication.placebo import by_adjective, by_pair
-from aanspark.replication.statistics import FEWEST_ITEMS, Sample
-from aanspark.replication.triples import frequencies, triples
+from aanspark.replication.statistics import FEWEST_ITEMS, ClusteredSample
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
 
@@ -66,8 +73,10 @@ def simulation(
     """For each kind of test, the share of draws with p below .05, and whose interval covers."""
     aans = simulated_aans(rigid, flexible, random)
     values, classes = simulated_values(aans, draws, random), np.arange(len(aans)) >= rigid
-    between = Sample(values + effect * classes[:, None], sharing(aans)).differences(classes[None])
-    within = Sample(values[:rigid] + effect, sharing(aans[:rigid])).means()
+    between = ClusteredSample(values + effect * classes[:, None], clusters_of(aans)).differences(
+        classes[None]
+    )
+    within = ClusteredSample(values[:rigid] + effect, clusters_of(aans[:rigid])).means()
     return {
         name: {
             "plain": np.mean(tests.p_plain < 0.05),
@@ -95,7 +104,7 @@ def confounded(
         n = n * np.exp(classes)
         trend = -5 / np.sqrt(uses) + 0.2 * np.log(n) + effect * classes
         values = simulated_values(aans, draws // 10, random) + trend[:, None]
-        sample = Sample(values, sharing(aans), frequencies(uses, ax, ay, n))
+        sample = ClusteredSample(values, clusters_of(aans), frequency_covariates(uses, ax, ay, n))
         tests = sample.differences(classes[None])
         uncontrolled = replace(sample, covariates=None).differences(classes[None])
         covered = [
@@ -111,7 +120,9 @@ def relabelled(folder: str, draws: int, random: np.random.Generator) -> None:
     aans = [aan for aan in kept_aans(space) if not obstacle(space, models, aan)]
     aans = [aan for aan in aans if aan.order_class == "rigid"]
     measured = measure(space, models, aans)
-    comparison = Comparison(measured, triples(space, measured, "count", 0), list(models), {}, 0.05)
+    comparison = ResultTables(
+        measured, distinct_triples(space, measured, "count", 0), list(models), {}, 0.05
+    )
     battery = comparison.batteries["flexible_vs_rigid_controlled"]
     share = max(SHARE, 2 * FEWEST_ITEMS / len(aans))
     words, places = np.unique([(aan.first, aan.second) for aan in aans], return_inverse=True)

@@ -8,7 +8,7 @@ import argparse
 import numpy as np
 
 from aanspark.replication import paper
-from aanspark.replication.measures import Parts, part_ids, vector_measures
+from aanspark.replication.measures import AANVectors, part_ids, vector_measures
 from aanspark.space.stored import StoredSpace
 from aanspark.space.weighting import normalise
 from aanspark.study.folder import StudyFolder
@@ -27,7 +27,7 @@ def cosines(words: np.ndarray, alpha: float, beta: float) -> np.ndarray:
     """A row for each AAN, from the vectors of Ax, Ay and N."""
     ax, ay, n = words
     axn, ayn = alpha * ax + beta * n, alpha * ay + beta * n
-    found = vector_measures(Parts(alpha * ax + beta * ayn, ax, ay, n, axn, ayn))
+    found = vector_measures(AANVectors(alpha * ax + beta * ayn, ax, ay, n, axn, ayn))
     return np.column_stack([found[name] for name in paper.COSINES])
 
 

@@ -15,8 +15,8 @@ from aanspark.study.folder import StudyFolder
 from aanspark.variation.comparing.comparison import Comparison, compared
 from aanspark.variation.comparing.grouping import Question, sample_of, selection_of
 from aanspark.variation.comparing.schemas import SCHEMAS
-from aanspark.variation.mirroring.mirror import SCHEMAS as MIRROR_SCHEMAS
-from aanspark.variation.mirroring.mirror import Mirror, mirrored, norm_files_of
+from aanspark.variation.mirroring import SCHEMAS as MIRROR_SCHEMAS
+from aanspark.variation.mirroring import Mirror, mirrored, norm_files_of
 
 
 def compare(

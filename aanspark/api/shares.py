@@ -7,7 +7,7 @@ import numpy as np
 from aanspark.api.lookup import indexed_rows
 from aanspark.base.arrays import among, flags, taken
 from aanspark.study.folder import StudyFolder
-from aanspark.variation.flexibility.verdicts import verdict
+from aanspark.variation.flexibility.shares import verdict
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""`aanspark gold`: people's ratings of the phrases' vectors."""
+"""The commands `aanspark gold export` and `import`, which collect people's ratings of phrases."""
 
 from typing import Annotated, Any
 
@@ -47,13 +47,17 @@ def export(
 
     study = open_folder(folder)
     place = Location.of(out) if out else study.root / FOLDER
-    made = export_sample(study, place, per_class, seed, title=title, force=force)
-    drawn = [
-        f"{'all ' * (count < per_class)}{count:,} {name}" if count else f"no {name}"
-        for name, count in made.aans.items()
-    ]
-    say(f"Drew {' and '.join(drawn)} phrases: {made.pairs:,} pairs to rate.")
-    typer.echo(f"{made.sheet}\n{made.page}")
+    exported = export_sample(study, place, per_class, seed, title=title, force=force)
+    drawn = []
+    for order_class, count in exported.aans.items():
+        if count == 0:
+            drawn.append(f"no {order_class}")
+        elif count < per_class:
+            drawn.append(f"all {count:,} {order_class}")
+        else:
+            drawn.append(f"{count:,} {order_class}")
+    say(f"Drew {' and '.join(drawn)} phrases: {exported.pairs:,} pairs to rate.")
+    typer.echo(f"{exported.sheet}\n{exported.page}")
 
 
 def import_(

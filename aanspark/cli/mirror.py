@@ -1,4 +1,4 @@
-"""`aanspark mirror`: adjective scales across languages and sides of the noun."""
+"""The command `aanspark mirror`, which compares adjective order across languages and sides."""
 
 from typing import Annotated
 
@@ -43,18 +43,19 @@ def mirror(
                 f"--subjectivity {given}: give one file for a language, as in it=norms.tsv."
             )
         files[code.lower()] = file
-    found = aanspark.mirror(*folders, subjectivity=files, out=out, force=force)
-    table, names = found.subjectivity, ["study", "pattern", "norms"]
-    if not len(table):
-        table, names = found.agreement, ["study", "pattern", "other_study", "other_pattern"]
+    result = aanspark.mirror(*folders, subjectivity=files, out=out, force=force)
+    if len(result.subjectivity):
+        table, columns = result.subjectivity, ["study", "pattern", "norms"]
+    else:
+        table, columns = result.agreement, ["study", "pattern", "other_study", "other_pattern"]
         say("Without --subjectivity, the scales are only compared with each other.")
-    names += ["adjectives", "rho", "p_adjusted"]
-    rows: list[list[object]] = [[*names, "95% interval"]]
+    columns += ["adjectives", "rho", "p_adjusted"]
+    rows: list[list[object]] = [[*columns, "95% interval"]]
     for row in table.to_pylist():
         bounds = (
-            "too few to tell" if row["rho"] is None else "{low:.2f} to {high:.2f}".format(**row)
+            "too few to tell" if row["rho"] is None else f"{row['low']:.2f} to {row['high']:.2f}"
         )
-        rows.append([*map(row.get, names), bounds])
+        rows.append([*(row[column] for column in columns), bounds])
     if len(table):
         print_columns(rows)
     else:

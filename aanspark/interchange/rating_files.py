@@ -15,10 +15,12 @@ from aanspark.study.writer import writing
 
 @dataclass(frozen=True)
 class Exported:
+    """The two files that `export_sample` wrote, and the size of the sample."""
+
     sheet: Location
     page: Location
     aans: dict[str, int]
-    """How many of each class were drawn."""
+    """The number of AANs drawn from each class."""
     pairs: int
 
 
@@ -31,12 +33,22 @@ def export_sample(
     title: str = "",
     force: bool = False,
 ) -> Exported:
-    """`title` is what the page calls the study, if not by its folder's name."""
+    """Draw a sample, write `pairs.csv` and `rate.html`, and record the pairs in the study.
+
+    Args:
+        study: A study that has finished the stage `analysis`.
+        out: The folder for the two files.
+        per_class: The most flexible AANs to draw, and the most rigid ones.
+        seed: Decides which AANs are drawn.
+        title: What the page calls the study. By default it is the name of the study's folder.
+        force: Whether to overwrite files in `out` that have other content.
+    """
     sample, drawn = draw_sample(study, per_class, seed)
     rows = [[pair["id"], pair["phrase"], pair["neighbour"]] for pair in sample]
     sheet, page = out / "pairs.csv", out / "rate.html"
     text = format_sheet(["id", "phrase", "neighbour", "rating"], [[*row, None] for row in rows])
     html = rating_page(title.strip() or study.root.name, rows, study.language, language_tag(study))
+    # A file that already has the right content is left alone, and so needs no `force`.
     contents = {
         file.name: content
         for file, content in ((sheet, text.encode()), (page, html.encode()))
@@ -48,6 +60,7 @@ def export_sample(
         for name, content in contents.items():
             (draft / name).write_bytes(content)
         with writing(study.root):
-            known = {pair["id"]: pair for pair in [*files.read(study.root, "pairs"), *sample]}
-            files.write(study.root, "pairs", list(known.values()))
+            # The pairs of earlier samples stay, so that their ratings can still be imported.
+            all_pairs = {pair["id"]: pair for pair in [*files.read(study.root, "pairs"), *sample]}
+            files.write(study.root, "pairs", list(all_pairs.values()))
     return Exported(sheet, page, drawn, len(sample))

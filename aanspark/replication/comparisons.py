@@ -1,4 +1,9 @@
-"""The rows of the tables that compare models, classes and orders."""
+"""The result tables, which compare the models, the two classes of AANs and the two orders.
+
+`ResultTables` has a method for each table. A table's tests form a `Battery`, and their p-values are
+adjusted by Bonferroni's correction within families. The tests that the paper made are one family
+and those that we added are another, so adding a model or a measure does not weaken the replication.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,10 +15,9 @@ from typing import Any
 import numpy as np
 
 from aanspark.replication import paper
-from aanspark.replication.aans import AAN, Key, Measured, sharing
+from aanspark.replication.aans import AAN, DistinctTriples, Key, Measured, clusters_of
 from aanspark.replication.measures import VECTOR_MEASURES
-from aanspark.replication.statistics import Sample, share_interval
-from aanspark.replication.triples import Triples
+from aanspark.replication.statistics import ClusteredSample, share_interval
 from aanspark.space.similarity import similarity
 
 Rows = list[dict[str, Any]]
@@ -22,10 +26,10 @@ NMF_LEEWAY = 0.5
 """How far another, equally good NMF moves a borderline robust t: see `benchmarks/stability.py`."""
 
 _PMI_KEYS = [("corp", "delta_pmi"), ("corp", "delta_pmi_free")]
-_FREE_KEYS = [("corp", "delta_pmi_free"), ("corp", "pmi_gap")]
-_JUDGING = {
+_CONTROLLED_PMI_KEYS = [("corp", "delta_pmi_free"), ("corp", "pmi_gap")]
+_CONTROLLED_PAPER_KEYS = {
     *(key for key in paper.FLEXIBLE_VS_RIGID if key not in _PMI_KEYS),
-    *_FREE_KEYS,
+    *_CONTROLLED_PMI_KEYS,
     *((model, "approximation") for model in paper.MODELS),
 }
 """The rows of the controlled table that bear on the paper's claims."""
@@ -34,96 +38,125 @@ _CELLS_AT_ONCE = 3_000_000
 
 @dataclass(frozen=True)
 class Battery:
-    """The tests of one table, which the placebo repeats under other labels."""
+    """The tests of one table, which the placebo repeats under random labels."""
 
     aans: list[AAN]
     columns: Mapping[Any, np.ndarray]
-    """Each test's values, one for each AAN."""
+    """For each test, a value for each AAN."""
     family_sizes: Mapping[Any, int]
+    """For each test, the number of tests in its family."""
     significance: float
     flexible: np.ndarray | None = None
-    """If it is given the tests are between the classes, and otherwise of a mean against zero."""
+    """Which AANs are flexible. Without it, each column's mean is tested against zero instead."""
     covariates: np.ndarray | None = None
-    """What tests between the classes hold fixed."""
+    """A row for each AAN, with what the tests between the classes hold fixed."""
     leeway: float = 0.0
-    """How far an equally good space may move a robust t."""
+    """How far a robust t might move if the vector space were another, equally good one."""
 
     @cached_property
-    def sample(self) -> Sample:
+    def sample(self) -> ClusteredSample:
         values = np.array(list(self.columns.values()), float)
         shape = len(self.columns), len(self.aans)
         by_aan = np.ascontiguousarray(values.reshape(shape).T)
-        return Sample(by_aan, sharing(self.aans), self.covariates)
+        return ClusteredSample(by_aan, clusters_of(self.aans), self.covariates)
 
     def adjusted(self, p: np.ndarray) -> np.ndarray:
-        """Bonferroni's correction."""
+        """Apply Bonferroni's correction. The last axis of `p` has a value for each test."""
         return np.minimum(1, p * [self.family_sizes[key] for key in self.columns])
 
     def rows(self) -> dict[Any, dict[str, Any]]:
+        """Return each test's row. A test is `firm` if it stays significant despite the leeway."""
         sample, flexible = self.sample, self.flexible
         tests = sample.means() if flexible is None else sample.differences(flexible[None])
         rows = tests.rows()
-        # The measures of association come from counts, whatever the space.
-        leeway = [self.leeway * (key not in _PMI_KEYS + _FREE_KEYS) for key in self.columns]
-        adjusted = self.adjusted(np.vstack([tests.p, tests.p_at_worst(np.array(leeway))]))
-        for row, (p, worst) in zip(rows, adjusted.T, strict=True):
+        # The measures of association come from counts, so they do not depend on the space.
+        from_counts = _PMI_KEYS + _CONTROLLED_PMI_KEYS
+        leeway = np.array([0.0 if key in from_counts else self.leeway for key in self.columns])
+        adjusted = self.adjusted(np.vstack([tests.p, tests.p_at_worst(leeway)]))
+        for row, (p, worst_p) in zip(rows, adjusted.T, strict=True):
             if row["p"] is not None:
                 level = self.significance
-                row |= {"p_adjusted": p, "significant": p < level, "firm": worst < level}
+                row |= {"p_adjusted": p, "significant": p < level, "firm": worst_p < level}
         return dict(zip(self.columns, rows, strict=True))
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ResultTables:
+    """Makes the rows of the result tables. Each public method is named after its table."""
+
     measured: Measured
     """The AANs to compare."""
-    triples: Triples
-    """Those of them that stand for their triples."""
+    triples: DistinctTriples
+    """One order of each of their triples, for the controlled table."""
     models: Sequence[str]
-    """Those that were asked for. One that could not be fitted gets rows of nulls."""
+    """The models that were asked for. One that could not be fitted gets rows of nulls."""
     skipped: Mapping[str, str]
-    """Why it could not."""
+    """For each model that could not be fitted, the reason."""
     significance: float
     leeway: float = 0.0
+    """See `Battery.leeway`."""
 
     @cached_property
     def batteries(self) -> dict[str, Battery]:
-        """By the name of their table."""
-        measured, rigid, level = self.measured, self._rigid, self.significance
-        aans, flexible, cosines = measured.aans, measured.flexible, measured.approximation
-        leads = {(b, a): cosines[b] - cosines[a] for a, b in combinations(cosines, 2)}
-        added = [pair for pair in leads if not set(pair) <= set(paper.MODELS)]
-        pairs = {p: len(added) if p in added else comb(len(paper.MODELS), 2) for p in leads}
-        gaps = {key: rigid.attested[key] - values for key, values in rigid.reversed.items()}
-        models = dict.fromkeys(self.models, len(self.models))
-        classes = _family_sizes(["corp", *self.models], paper.FLEXIBLE_VS_RIGID)
-        orders = _family_sizes(self.models, paper.ATTESTED_VS_UNATTESTED)
-        others = _FREE_KEYS + [(model, "approximation") for model in self.models]
-        once, controlled = self.triples, _family_sizes(["corp", *self.models], _JUDGING, others)
+        """The tests of each table, by the table's name."""
         batteries = {
-            "approximation": Battery(aans, cosines, models, level, flexible),
-            "model_comparisons": Battery(aans, leads, pairs, level),
-            "flexible_vs_rigid": Battery(aans, measured.attested, classes, level, flexible),
-            "flexible_vs_rigid_controlled": Battery(
-                once.measured.aans,
-                once.columns,
-                controlled,
-                level,
-                once.measured.flexible,
-                once.covariates,
-            ),
-            "attested_vs_unattested": Battery(rigid.aans, gaps, orders, level),
+            "approximation": self._approximation_tests(),
+            "model_comparisons": self._model_tests(),
+            "flexible_vs_rigid": self._class_tests(),
+            "flexible_vs_rigid_controlled": self._controlled_class_tests(),
+            "attested_vs_unattested": self._order_tests(),
         }
-        return {name: replace(one, leeway=self.leeway) for name, one in batteries.items()}
+        return {name: replace(battery, leeway=self.leeway) for name, battery in batteries.items()}
 
     @cached_property
     def _rigid(self) -> Measured:
         return self.measured.where(~self.measured.flexible)
 
+    def _approximation_tests(self) -> Battery:
+        measured, sizes = self.measured, dict.fromkeys(self.models, len(self.models))
+        cosines = measured.approximation
+        return Battery(measured.aans, cosines, sizes, self.significance, measured.flexible)
+
+    def _model_tests(self) -> Battery:
+        cosines = self.measured.approximation
+        leads = {(b, a): cosines[b] - cosines[a] for a, b in combinations(cosines, 2)}
+        added = [pair for pair in leads if not set(pair) <= set(paper.MODELS)]
+        published = comb(len(paper.MODELS), 2)
+        sizes = {pair: len(added) if pair in added else published for pair in leads}
+        return Battery(self.measured.aans, leads, sizes, self.significance)
+
+    def _class_tests(self) -> Battery:
+        measured = self.measured
+        sizes = _family_sizes(["corp", *self.models], _PMI_KEYS, paper.FLEXIBLE_VS_RIGID)
+        columns = measured.attested
+        return Battery(measured.aans, columns, sizes, self.significance, measured.flexible)
+
+    def _controlled_class_tests(self) -> Battery:
+        triples = self.triples
+        other_keys = _CONTROLLED_PMI_KEYS + [(model, "approximation") for model in self.models]
+        return Battery(
+            triples.measured.aans,
+            triples.columns,
+            _family_sizes(["corp", *self.models], other_keys, _CONTROLLED_PAPER_KEYS),
+            self.significance,
+            triples.measured.flexible,
+            triples.covariates,
+        )
+
+    def _order_tests(self) -> Battery:
+        rigid = self._rigid
+        gaps = {key: rigid.attested[key] - values for key, values in rigid.reversed.items()}
+        sizes = _family_sizes(self.models, _PMI_KEYS, paper.ATTESTED_VS_UNATTESTED)
+        return Battery(rigid.aans, gaps, sizes, self.significance)
+
     def approximation(self, random_99th: float | None) -> Rows:
+        """Return how close each model's AAN vectors are to the corpus's, overall and by class.
+
+        `random_99th` is the baseline from `random_pair_percentile`, which every row repeats.
+        """
         battery, flexible = self.batteries["approximation"], self.measured.flexible
-        found = battery.rows()
-        means = dict(zip(found, battery.sample.means().rows(), strict=True))
+        tests = battery.rows()
+        means = dict(zip(tests, battery.sample.means().rows(), strict=True))
         rows: Rows = []
         for model in self.models:
             row: dict[str, Any] = {"model": model, "random_99th": random_99th}
@@ -134,23 +167,27 @@ class Comparison:
             row |= {"all": _mean(values), "all_low": mean["low"], "all_high": mean["high"]}
             row |= {"flexible": _mean(values[flexible]), "rigid": _mean(values[~flexible])}
             row |= {"flexible_items": flexible.sum(), "rigid_items": (~flexible).sum()}
-            rows.append(row | found[model] | {"note": mean["note"] or found[model]["note"]})
+            rows.append(row | tests[model] | {"note": mean["note"] or tests[model]["note"]})
         return rows
 
     def model_comparisons(self) -> Rows:
+        """Return a paired test for every two models of which comes closer to the corpus."""
         battery, rows = self.batteries["model_comparisons"], []
         for (model, other), row in battery.rows().items():
             family = "paper" if {model, other} <= set(paper.MODELS) else "added"
-            gaps = battery.columns[model, other]
+            leads = battery.columns[model, other]
             row |= {"model": model, "other": other, "family": family}
-            rows.append(row | {"difference": _mean(gaps), "items": len(gaps)})
+            rows.append(row | {"difference": _mean(leads), "items": len(leads)})
         return rows
 
     def flexible_vs_rigid(self) -> Rows:
+        """Return a test between the two classes for each model and measure."""
         return self._class_rows("flexible_vs_rigid", paper.FLEXIBLE_VS_RIGID, self.measured)
 
     def flexible_vs_rigid_controlled(self) -> Rows:
-        return self._class_rows("flexible_vs_rigid_controlled", _JUDGING, self.triples.measured)
+        """Return the tests between the classes, with each triple once and frequency held fixed."""
+        measured = self.triples.measured
+        return self._class_rows("flexible_vs_rigid_controlled", _CONTROLLED_PAPER_KEYS, measured)
 
     def _class_rows(self, table: str, published: Collection[Key], measured: Measured) -> Rows:
         flexible = measured.flexible
@@ -166,6 +203,7 @@ class Comparison:
         return self._test_rows(table, published, summaries)
 
     def attested_vs_unattested(self) -> Rows:
+        """Return a paired test of the rigid AANs against their reverses for each measure."""
         summaries = {
             key: {
                 "attested_mean": _mean(self._rigid.attested[key]),
@@ -179,24 +217,26 @@ class Comparison:
     def _test_rows(
         self, table: str, published: Collection[Key], summaries: Mapping[Key, dict[str, Any]]
     ) -> Rows:
-        """The paper's rows, then ours."""
+        """Join each test with its summary. The paper's rows come first, and then the added ones."""
         battery = self.batteries[table]
-        found, rows = battery.rows(), []
+        tests, rows = battery.rows(), []
         for key in sorted(battery.family_sizes, key=lambda key: key not in published):
+            model, measure = key
             family = "paper" if key in published else "added"
-            row = found[key] | summaries[key] if key in found else {"note": self.skipped[key[0]]}
-            rows.append({"model": key[0], "measure": key[1], "family": family} | row)
+            row = tests[key] | summaries[key] if key in tests else {"note": self.skipped[model]}
+            rows.append({"model": model, "measure": measure, "family": family} | row)
         return rows
 
 
 def flexible_share(aans: list[AAN]) -> Rows:
+    """Return the one row of `flexible_share`: the share of flexible AANs, with its interval."""
     flexible = np.array([aan.order_class == "flexible" for aan in aans], float)
     row = {"share": _mean(flexible), "items": len(aans)}
-    return [row | share_interval(flexible, sharing(aans))]
+    return [row | share_interval(flexible, clusters_of(aans))]
 
 
 def random_pair_percentile(vectors: np.ndarray, pairs: int, seed: int) -> float | None:
-    """The 99th percentile of the cosines of random pairs of different rows."""
+    """Return the 99th percentile of the cosines of `pairs` random pairs of different vectors."""
     count = len(vectors)
     if count < 2:
         return None
@@ -212,10 +252,13 @@ def random_pair_percentile(vectors: np.ndarray, pairs: int, seed: int) -> float 
 
 
 def _family_sizes(
-    models: Sequence[str], published: Collection[Key], others: list[Key] = _PMI_KEYS
+    models: Sequence[str], other_keys: list[Key], published: Collection[Key]
 ) -> dict[Key, int]:
-    """The paper's family keeps its size whichever models are fitted."""
-    keys = [(model, measure) for model in models for measure in VECTOR_MEASURES] + others
+    """Return the size of each test's family, for the models' vector measures and `other_keys`.
+
+    The family of the `published` tests keeps its full size, whichever models are fitted.
+    """
+    keys = [(model, measure) for model in models for measure in VECTOR_MEASURES] + other_keys
     added = sum(key not in published for key in keys)
     return {key: len(published) if key in published else added for key in keys}
 

@@ -1,4 +1,8 @@
-"""How well a space and its models agree with people's ratings of similarity."""
+"""Score a vector space and its models against people's ratings of similarity.
+
+The score is Spearman's rank correlation between the ratings and the similarities of the vectors.
+`benchmarks` reads the ratings.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
@@ -15,28 +19,37 @@ from aanspark.space.similarity import similarity
 from aanspark.space.stored import StoredSpace
 
 _LEAST_COVERAGE = 0.25
-"""Loan words and names cover some of an English file in any language."""
+"""The share of a benchmark's pairs that a study in another language than English must cover.
+Loan words and names give any language vectors for a few pairs of an English file."""
 
 
 def word_similarity(
     space: StoredSpace, pairs: Sequence[RatedPair], measure: str = "cosine"
 ) -> dict[str, Any]:
-    """A row of `word_similarity`."""
-    ids, ratings = _covered(space, pairs, space.word)
+    """Return one benchmark's row of the table `word_similarity`.
+
+    `core_rho` uses only the pairs whose words are both in the core vocabulary, and so did not get
+    their vectors just for the benchmark's sake.
+    """
+    ids, ratings = _pairs_with_vectors(space, pairs, space.word)
     similarities = similarity(space.matrix[ids[:, 0]], space.matrix[ids[:, 1]], measure)
-    core = (np.array(space.column("role")) == "core")[ids].all(axis=1)
+    is_core = (np.array(space.column("role")) == "core")[ids].all(axis=1)
     words = [frozenset(pair) for pair in ids.tolist()]
-    sizes = {"pairs": len(ratings), "total_pairs": len(pairs)}
-    covered = sizes | {"coverage": len(ratings) / len(pairs), "core_pairs": int(core.sum())}
+    sizes = {
+        "pairs": len(ratings),
+        "total_pairs": len(pairs),
+        "coverage": len(ratings) / len(pairs),
+        "core_pairs": int(is_core.sum()),
+    }
     language = space.study.language.name
-    if language != paper.LANGUAGE and covered["coverage"] < _LEAST_COVERAGE:
+    if language != paper.LANGUAGE and sizes["coverage"] < _LEAST_COVERAGE:
         note = (
             f"Only {len(ratings):,} of its {len(pairs):,} pairs have vectors, too few to judge by. "
             f"The original is of English words: give a version in {language}."
         )
-        return covered | {"note": note}
-    of_core = spearman(similarities[core], ratings[core], list(compress(words, core)))
-    return spearman(similarities, ratings, words) | covered | {"core_rho": of_core["rho"]}
+        return sizes | {"note": note}
+    core = spearman(similarities[is_core], ratings[is_core], list(compress(words, is_core)))
+    return spearman(similarities, ratings, words) | sizes | {"core_rho": core["rho"]}
 
 
 def phrase_similarity(
@@ -45,21 +58,26 @@ def phrase_similarity(
     pairs: Sequence[RatedPair],
     measure: str = "cosine",
 ) -> dict[str, dict[str, Any]]:
-    """The rows of `similarity` for `corp` and each model, all on the same pairs."""
+    """Return the rows of the table `similarity`, for the corpus (`corp`) and for each model.
 
-    def composable(adjective: str, noun: str) -> int | None:
+    All rows use the same ratings: those of ANs that have a vector under every model.
+    """
+
+    def composable_an(adjective: str, noun: str) -> int | None:
         words = (space.word(adjective, "adj"), space.word(noun, "noun"))
-        filled = all(word is not None and space.filled[word] for word in words)
-        known = all(model.knows(adjective) for model in models.values())
-        return space.phrase(adjective, noun) if filled and known else None
+        have_vectors = all(word is not None and space.filled[word] for word in words)
+        models_know_it = all(model.knows(adjective) for model in models.values())
+        return space.phrase(adjective, noun) if have_vectors and models_know_it else None
 
-    ids, ratings = _covered(space, pairs, composable)
+    ids, ratings = _pairs_with_vectors(space, pairs, composable_an)
     ans, places = np.unique(ids, return_inverse=True)
     left, right = places.reshape(-1, 2).T
+    # The vocabulary keeps an AN's adjective in the column `second`.
     adjectives = stored_words(space, [space.column("second")[an] for an in ans], "adj")
     nouns = stored_words(space, [space.column("noun")[an] for an in ans], "noun")
     vectors = {"corp": space.matrix[ans]}
     vectors |= {name: model.compose([adjectives], nouns) for name, model in models.items()}
+    # Each pair was rated by many people, so there are fewer different pairs than ratings.
     covered = len({frozenset(pair) for pair in ids.tolist()})
     total = len({frozenset((pair.left, pair.right)) for pair in pairs})
     items = space.column("item")
@@ -74,16 +92,20 @@ def phrase_similarity(
     return rows
 
 
-def _covered(
-    space: StoredSpace, pairs: Sequence[RatedPair], find: Callable[[str, str], int | None]
+def _pairs_with_vectors(
+    space: StoredSpace, pairs: Sequence[RatedPair], find_id: Callable[[str, str], int | None]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The two ids and the rating of each pair that has both vectors."""
+    """Return the ids, of shape (pairs, 2), and the ratings of the pairs that have both vectors."""
 
     def commonest(readings: Sequence[tuple[str, str]]) -> int | None:
-        ids = [row for r in readings if (row := find(*r)) is not None and space.filled[row]]
-        return max(ids, key=space.column("count").__getitem__, default=None)
+        candidates = [find_id(*reading) for reading in readings]
+        with_vectors = [row for row in candidates if row is not None and space.filled[row]]
+        return max(with_vectors, key=space.column("count").__getitem__, default=None)
 
-    found = [(commonest(pair.left), commonest(pair.right), pair.rating) for pair in pairs]
-    found = [row for row in found if None not in row]
-    ids = np.array([row[:2] for row in found], np.int64).reshape(-1, 2)
-    return ids, np.array([row[2] for row in found], np.float64)
+    ids, ratings = [], []
+    for pair in pairs:
+        left, right = commonest(pair.left), commonest(pair.right)
+        if left is not None and right is not None:
+            ids.append((left, right))
+            ratings.append(pair.rating)
+    return np.array(ids, np.int64).reshape(-1, 2), np.array(ratings, np.float64)

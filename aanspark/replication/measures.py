@@ -1,6 +1,8 @@
-"""The measures of an AAN, Ax Ay N: how near it lies to its parts, and `delta_pmi`.
+"""The measures of an AAN: its cosines with its parts, and its adjectives' ties to the noun.
 
-Ax is the outer adjective and Ay the inner, so all of this holds of an NAA, N Ay Ax, too.
+As in the paper, an AAN is written Ax Ay N. Ax is the outer adjective and Ay is the inner one, next
+to the noun. AxN and AyN are the phrases of one adjective and the noun. In *nice old house*, Ax is
+*nice* and AyN is *old house*. Everything here also holds of adjectives after the noun, N Ay Ax.
 """
 
 from collections.abc import Callable, Mapping
@@ -15,8 +17,8 @@ from aanspark.space.similarity import similarity
 from aanspark.space.stored import StoredSpace
 
 
-class Parts(NamedTuple):
-    """The vectors of some AANs and of their parts, a row for each AAN."""
+class AANVectors(NamedTuple):
+    """The vectors of some AANs and of their parts. Each array has a row for each AAN."""
 
     aan: np.ndarray
     ax: np.ndarray
@@ -26,33 +28,38 @@ class Parts(NamedTuple):
     ayn: np.ndarray
 
 
-VECTOR_MEASURES: dict[str, Callable[[Parts], np.ndarray]] = {
+VECTOR_MEASURES: dict[str, Callable[[AANVectors], np.ndarray]] = {
     "cos_ax": lambda parts: similarity(parts.aan, parts.ax),
     "cos_ay": lambda parts: similarity(parts.aan, parts.ay),
     "cos_n": lambda parts: similarity(parts.aan, parts.n),
     "cos_axn": lambda parts: similarity(parts.aan, parts.axn),
     "cos_ayn": lambda parts: similarity(parts.aan, parts.ayn),
 }
-"""Each is taken of the corpus's vectors and of every model's."""
+"""The measures that are taken of the corpus's vectors and of every model's."""
 
 
-def vector_measures(parts: Parts) -> dict[str, np.ndarray]:
+def vector_measures(parts: AANVectors) -> dict[str, np.ndarray]:
+    """Return each of `VECTOR_MEASURES`, as an array with a value for each AAN."""
     return {name: measure(parts) for name, measure in VECTOR_MEASURES.items()}
 
 
 def composed_measures(
     model: Model, outer: Words, inner: Words, noun: Words
 ) -> tuple[np.ndarray, dict[str, np.ndarray], dict[str, np.ndarray]]:
-    """The composed vectors of some AANs, their measures, and those of the reverse order."""
+    """Return the model's vectors of some AANs, their measures, and the reverse order's measures."""
     ax, ay = model.adjective_vectors(outer), model.adjective_vectors(inner)
     axn, ayn = model.compose([outer], noun), model.compose([inner], noun)
-    own = Parts(model.compose([outer, inner], noun), ax, ay, noun.vectors, axn, ayn)
-    reverse = Parts(model.compose([inner, outer], noun), ay, ax, noun.vectors, ayn, axn)
-    return own.aan, vector_measures(own), vector_measures(reverse)
+    given = AANVectors(model.compose([outer, inner], noun), ax, ay, noun.vectors, axn, ayn)
+    reverse = AANVectors(model.compose([inner, outer], noun), ay, ax, noun.vectors, ayn, axn)
+    return given.aan, vector_measures(given), vector_measures(reverse)
 
 
 def delta_pmi(*, axn: ArrayLike, ayn: ArrayLike, ax: ArrayLike, ay: ArrayLike) -> np.ndarray:
-    """PMI(Ax, N) - PMI(Ay, N), from counts above zero. The noun's count cancels out."""
+    """Return PMI(Ax, N) - PMI(Ay, N), where PMI is pointwise mutual information.
+
+    It is negative if the inner adjective is the more strongly tied to the noun. The arguments are
+    counts above zero. The noun's count and the size of the corpus cancel out.
+    """
     return np.log(np.divide(axn, ax)) - np.log(np.divide(ayn, ay))
 
 
@@ -65,13 +72,21 @@ def delta_pmi_free(
     aan: ArrayLike,
     reverse: ArrayLike,
 ) -> np.ndarray:
-    """`delta_pmi` without the ANs that lie inside the AAN itself (AyN) or its reverse (AxN)."""
+    """Return `delta_pmi` without the uses that come from the AAN itself or from its reverse.
+
+    Every use of Ax Ay N is also a use of AyN, and every use of its reverse is one of AxN, so
+    `delta_pmi` partly measures the very order that it should predict. Here the counts `aan` and
+    `reverse` are subtracted, and half a use is added to keep the logarithms finite.
+    """
     free_axn, free_ayn = np.subtract(axn, reverse) + 0.5, np.subtract(ayn, aan) + 0.5
     return delta_pmi(axn=free_axn, ayn=free_ayn, ax=ax, ay=ay)
 
 
 def part_ids(space: StoredSpace, first: str, second: str, noun: str) -> list[int | None]:
-    """The ids of Ax, Ay, N, AxN and AyN, in the order of `Parts`, from the written order."""
+    """Return the ids of Ax, Ay, N, AxN and AyN, with None for any that the vocabulary lacks.
+
+    `first` and `second` are in written order.
+    """
     outer, inner = space.stack.turned(first, second)
     return [
         space.word(outer, "adj"),
@@ -85,18 +100,21 @@ def part_ids(space: StoredSpace, first: str, second: str, noun: str) -> list[int
 def aan_cosines(
     space: StoredSpace, models: Mapping[str, Model], first: str, second: str, noun: str
 ) -> dict[str, dict[str, float]]:
-    """The cosines of any AAN, by model. `corp` is there if it and its parts have corpus vectors,
-    and a model if it knows both adjectives."""
-    found = {}
+    """Return the vector measures of one AAN, which need not occur, by model and by measure.
+
+    The result has `corp` if the AAN and all its parts have corpus vectors, and it has each model
+    that knows both adjectives.
+    """
+    by_model = {}
     ids = [space.phrase(first, second, noun), *part_ids(space, first, second, noun)]
-    known = [row for row in ids if row is not None]
-    if known == ids:
-        cosines = vector_measures(Parts(*space.vectors(known)[:, None]))
-        found["corp"] = {measure: float(values[0]) for measure, values in cosines.items()}
+    present_ids = [row for row in ids if row is not None]
+    if present_ids == ids:
+        cosines = vector_measures(AANVectors(*space.vectors(present_ids)[:, None]))
+        by_model["corp"] = {measure: float(values[0]) for measure, values in cosines.items()}
     ax, ay = (stored_words(space, [word], "adj") for word in space.stack.turned(first, second))
     n = stored_words(space, [noun], "noun")
     for name, model in models.items():
         if model.knows(first) and model.knows(second):
-            cosines = composed_measures(model, ax, ay, n)[1]
-            found[name] = {measure: float(values[0]) for measure, values in cosines.items()}
-    return found
+            _, cosines, _ = composed_measures(model, ax, ay, n)
+            by_model[name] = {measure: float(values[0]) for measure, values in cosines.items()}
+    return by_model

@@ -5,9 +5,10 @@ TOKENS = 2_800_000_000
 TRAINING_ANS = 74_767
 KEPT_AANS = {"flexible": 621, "rigid": 817}
 GOLD_AANS = {"flexible": 152, "rigid": 168}
+"""The AANs whose neighbours were rated above the median. The paper's tests are of these."""
 
 LFM_EXAMPLES = 100
-"""The fewest training ANs of an adjective."""
+"""The training ANs that an adjective needed for the lexical function model, `lfm`."""
 
 MODELS = ("wadd", "fadd", "mult", "lfm")
 COSINES = ("cos_ax", "cos_ay", "cos_n", "cos_axn", "cos_ayn")
@@ -25,6 +26,7 @@ APPROXIMATION = {
 
 
 def _by_measure(delta_pmi: float, **models: tuple[float, ...]) -> dict[tuple[str, str], float]:
+    """Key the figures by (model, measure). Each model's are given in the order of `COSINES`."""
     cosines = {
         (model, measure): t
         for model, values in models.items()
@@ -41,7 +43,7 @@ FLEXIBLE_VS_RIGID = _by_measure(
     lfm=(-1.6, -1.3, 5.5, 3.3, 4.2),
     delta_pmi=8.7,
 )
-"""t, to one decimal, for each (model, measure). These rows are one family of tests."""
+"""The t of flexible minus rigid AANs, to one decimal. These rows are one family of tests."""
 
 ATTESTED_VS_UNATTESTED = _by_measure(
     wadd=(-7.8, 7.9, 2.4, -5.5, 3.6),
@@ -50,4 +52,4 @@ ATTESTED_VS_UNATTESTED = _by_measure(
     lfm=(-7.5, 7.2, -2.2, -5.8, 0.8),
     delta_pmi=-11.4,
 )
-"""The same for the attested order minus its reverse."""
+"""The t of a rigid AAN minus its reverse, to one decimal. These rows are another family."""

@@ -6,8 +6,17 @@ from aanspark.report.page import embedded, render
 
 
 def rating_page(name: str, rows: list[list[str]], language: Language, lang: str) -> str:
-    """Browsers keep raters' progress under the digest of the rows. Its start, the sample's code,
-    tells apart the files of studies that have one name."""
+    """Return the HTML of the rating page, which works offline.
+
+    Browsers keep raters' progress under a digest of the rows. The start of the digest is shown as
+    the sample's code, and tells apart the saved files of studies that have the same name.
+
+    Args:
+        name: What the page calls the study.
+        rows: The id, the phrase and the neighbour of each pair.
+        language: The language of the phrases.
+        lang: That language's tag, for HTML's `lang` attribute.
+    """
     sample = digest(rows)
     about = {"study": name, "code": sample[:6]}
     data = embedded(about | {"sample": sample, "pairs": rows})

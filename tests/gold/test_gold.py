@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from aanspark import InputError, open_study
 from aanspark.base.files.sheets import read_sheet
 from aanspark.language.loading import language_file, load_language
-from aanspark.replication.gold.agreement import interval_alpha, median_split
+from aanspark.replication.gold.standard import interval_alpha, median_split
 from tests.api.studies import FORMULA, answer, command, run
 from tests.gold.importing import add, stored
 from tests.gold.synthetic import COLUMNS, synthetic_ratings, synthetic_rows, write_ratings

@@ -6,7 +6,7 @@ import aanspark
 from aanspark import InputError
 from aanspark.language.loading import built_in_languages, load_language
 from aanspark.language.normalising import normalise
-from aanspark.variation.mirroring.correlations import correlation
+from aanspark.variation.mirroring import correlation
 from tests.api.studies import command
 from tests.languages.conftest import LANGUAGE
 from tests.languages.planted import RANKS, sentences

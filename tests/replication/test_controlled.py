@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from aanspark.replication.aans import sharing
+from aanspark.replication.aans import clusters_of, wins_the_toss
 from aanspark.replication.comparisons import Battery
 from aanspark.replication.placebo import placebo
-from aanspark.replication.statistics import Sample
-from aanspark.replication.triples import wins_the_toss
+from aanspark.replication.statistics import ClusteredSample
 from benchmarks.significance import confounded, simulated_aans, simulated_values
 from tests.replication.studies import analysed, vocabulary
 from tests.replication.test_stage import by_triple, rows
@@ -33,7 +32,7 @@ def test_it_is_least_squares_with_the_groups_left_out_one_by_one(seed):
     labels = np.array([flexible, np.roll(flexible, 20)])
     # A covariate that is repeated, or constant, changes nothing.
     padded = np.column_stack([covariates, covariates[:, 0], np.full(len(aans), 3)])
-    tests = Sample(values, sharing(aans), padded).differences(labels)
+    tests = ClusteredSample(values, clusters_of(aans), padded).differences(labels)
     design = np.column_stack([np.ones(len(aans)), covariates])
     for (draw, column), estimate in np.ndenumerate(tests.estimate):
         own, label = values[:, column], labels[draw]
@@ -66,7 +65,7 @@ def test_its_placebo_passes():
 
 def test_classes_that_frequency_gives_away_are_not_tested():
     aans, values, flexible, _ = drawn(0)
-    sample = Sample(values, sharing(aans), 5.0 * flexible[:, None])
+    sample = ClusteredSample(values, clusters_of(aans), 5.0 * flexible[:, None])
     for row in sample.differences(flexible[None]).rows():
         assert (row["p"], row["effect"]) == (None, None)
         assert "Frequency alone" in row["note"]
@@ -75,7 +74,7 @@ def test_classes_that_frequency_gives_away_are_not_tested():
 def test_a_narrow_result_is_firm_only_if_it_comes_from_counts():
     aans, values, _, _ = drawn(0, columns=1)
     noise = values[:, 0] - values.mean()
-    tests = Sample(noise[:, None], sharing(aans)).means()
+    tests = ClusteredSample(noise[:, None], clusters_of(aans)).means()
     critical = stats.t.isf(0.025, tests.df_robust.item())
     margins = {"short": -0.1, "narrow": 0.4, ("corp", "delta_pmi"): 0.4, "wide": 0.6}
     columns = {key: noise - (critical + by) * tests.error.item() for key, by in margins.items()}

@@ -7,17 +7,17 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from aanspark.replication import paper
-from aanspark.replication.aans import sharing
+from aanspark.replication.aans import clusters_of
 from aanspark.replication.comparisons import Battery, random_pair_percentile
-from aanspark.replication.jackknife import Errors, Sharing
+from aanspark.replication.jackknife import Clusters, StandardErrors
 from aanspark.replication.placebo import placebo
-from aanspark.replication.statistics import Sample, share_interval, spearman
+from aanspark.replication.statistics import ClusteredSample, share_interval, spearman
 from benchmarks.significance import simulated_aans, simulated_values, simulation
 
 
 def independent(values):
     pairs = [frozenset((f"a{row}", f"b{row}")) for row in range(len(values))]
-    return Sample(np.array(values, float)[:, None], Sharing.of(pairs))
+    return ClusteredSample(np.array(values, float)[:, None], Clusters.of(pairs))
 
 
 @given(st.integers(2, 30), st.integers(2, 30), st.integers(0, 99))
@@ -64,7 +64,7 @@ def test_the_kernel_agrees_with_leaving_groups_out_one_by_one(seed, monkeypatch)
     aans = simulated_aans(40, 10, random)
     aans += [replace(aan, noun="other") for aan in aans[:8]]
     values, labels = simulated_values(aans, 2, random), random.random((3, len(aans))) < 0.4
-    sample = Sample(values, sharing(aans))
+    sample = ClusteredSample(values, clusters_of(aans))
     between, within = sample.differences(labels), sample.means(labels)
     for (draw, column), _ in np.ndenumerate(between.p):
         own, label = values[:, column], labels[draw]
@@ -95,8 +95,8 @@ def test_copies_of_an_item_add_no_certainty():
     aans = simulated_aans(60, 0, random)
     values = simulated_values(aans, 3, random)
     twins = aans + [replace(aan, first=aan.second, second=aan.first) for aan in aans]
-    twice = Sample(np.vstack([values, values]), sharing(twins)).means()
-    np.testing.assert_allclose(twice.p, Sample(values, sharing(aans)).means().p)
+    twice = ClusteredSample(np.vstack([values, values]), clusters_of(twins)).means()
+    np.testing.assert_allclose(twice.p, ClusteredSample(values, clusters_of(aans)).means().p)
 
 
 def test_the_placebo_passes_the_test_and_fails_one_that_ignores_adjectives(monkeypatch):
@@ -113,14 +113,14 @@ def test_the_placebo_passes_the_test_and_fails_one_that_ignores_adjectives(monke
     for row in rows():
         assert row["rate"] <= 0.075 < row["rate_plain"]
         assert row["draws"] > 490
-    errors = Sharing.errors
+    errors = Clusters.errors
 
     def of_pairs_alone(self, *arguments):
         sound = errors(self, *arguments)
         error = errors(replace(self, terms=self.terms * [1, 0, 0]), *arguments).error
-        return Errors(error, sound.df + 100, sound.pairs, sound.words)
+        return StandardErrors(error, sound.df + 100, sound.pairs, sound.words)
 
-    monkeypatch.setattr(Sharing, "errors", of_pairs_alone)
+    monkeypatch.setattr(Clusters, "errors", of_pairs_alone)
     assert all(row["rate"] > 0.2 for row in rows() if row["relabelling"] == "adjective")
 
 
@@ -140,7 +140,10 @@ def test_many_ratings_of_few_pairs_seldom_correlate_by_chance():
 def test_the_interval_of_a_share_covers_when_adjectives_decide_the_class():
     random = np.random.default_rng(0)
     aans = simulated_aans(300, 0, random)
-    shared, flags = sharing(aans), 1.0 * (simulated_values(aans, 300, random) > stats.norm.isf(0.2))
+    shared, flags = (
+        clusters_of(aans),
+        1.0 * (simulated_values(aans, 300, random) > stats.norm.isf(0.2)),
+    )
     found = [share_interval(column, shared) for column in flags.T]
     assert 0.92 < np.mean([row["share_low"] < 0.2 < row["share_high"] for row in found]) < 1
     none, everything = (share_interval(np.full(300, flag), shared) for flag in (0.0, 1.0))
@@ -165,8 +168,8 @@ def test_rounding_noise_is_no_difference():
     ],
 )
 def test_what_cannot_be_tested_has_a_reason(pairs, values, reason):
-    shared = Sharing.of(list(map(frozenset, pairs.split())))
-    (row,) = Sample(np.array(values, float)[:, None], shared).means().rows()
+    shared = Clusters.of(list(map(frozenset, pairs.split())))
+    (row,) = ClusteredSample(np.array(values, float)[:, None], shared).means().rows()
     assert (row["p"], row["effect_low"], row["low"]) == (None, None, None)
     assert reason in row["note"]
 

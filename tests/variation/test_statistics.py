@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from itertools import combinations
 
 import numpy as np
@@ -5,11 +7,16 @@ import pytest
 from scipy import stats
 
 from aanspark.variation.flexibility import estimates
-from aanspark.variation.flexibility.contrasts import Split, on_shared_pairs, q_values, shifts
+from aanspark.variation.flexibility.contrasts import (
+    Split,
+    fisher_exact,
+    on_shared_pairs,
+    q_values,
+    shifts,
+)
 from aanspark.variation.flexibility.estimates import Estimate, difference, flexibility
-from aanspark.variation.flexibility.shares import Beta, Votes, fit_prior
+from aanspark.variation.flexibility.shares import Beta, Votes, fit_prior, verdict
 from aanspark.variation.flexibility.uses import Cells, Texts
-from aanspark.variation.flexibility.verdicts import verdict
 from benchmarks import flexibility as planted
 
 
@@ -68,6 +75,28 @@ def test_the_tests_of_pairs_are_fishers_and_benjamini_and_hochbergs():
     assert np.delete(q_values(some), 1) == pytest.approx(
         stats.false_discovery_control(np.delete(some, 1))
     )
+
+
+def test_fishers_test_and_the_q_values_are_scipys_on_small_and_large_tables():
+    rng = np.random.default_rng(0)
+    total = np.geomspace(2, 20_000, 300).astype(np.int64)
+    texts, total_ahead = rng.integers(1, total), rng.integers(0, total + 1)
+    by_chance = rng.hypergeometric(total_ahead, total - total_ahead, texts)
+    for ahead in (by_chance, np.minimum(texts, total_ahead)):
+        null = stats.hypergeom(total, total_ahead, texts)
+        expected = np.minimum(2 * np.minimum(null.cdf(ahead), null.sf(ahead - 1)), 1)
+        p = fisher_exact(ahead, texts, total_ahead, total)
+        np.testing.assert_allclose(p, expected, rtol=1e-9, atol=1e-300)
+        np.testing.assert_allclose(q_values(p), stats.false_discovery_control(p), rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("module", "slow_import"),
+    [("aanspark.api.comparing", "scipy.stats"), ("aanspark.variation.flexibility.shares", "scipy")],
+)
+def test_compare_and_verdicts_do_not_wait_for_slow_imports(module, slow_import):
+    code = f"import sys, {module}; assert {slow_import!r} not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_difference_is_significant_just_where_its_interval_leaves_out_zero():

@@ -15,16 +15,23 @@ from aanspark.composition import Model, chosen_models
 from aanspark.composition.stored import load_models
 from aanspark.pipeline.job import Job, content_hash
 from aanspark.replication import benchmarks, evaluation, paper
-from aanspark.replication.aans import AAN, Measured, Triple, kept_aans, measure, obstacle
+from aanspark.replication.aans import (
+    AAN,
+    Measured,
+    Triple,
+    distinct_triples,
+    kept_aans,
+    measure,
+    obstacle,
+)
 from aanspark.replication.comparisons import (
     NMF_LEEWAY,
-    Comparison,
+    ResultTables,
     Rows,
     flexible_share,
     random_pair_percentile,
 )
 from aanspark.replication.placebo import placebo
-from aanspark.replication.triples import triples
 from aanspark.settings import Settings
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
@@ -138,9 +145,9 @@ def _measure_tables(measured: Measured, compared: np.ndarray) -> Iterator[pa.Tab
 def _write_comparisons(job: Job, space: StoredSpace, measured: Measured) -> None:
     settings = job.settings.analysis
     part_min = job.study.facts("cooccurrence")["thresholds"]["part_min"]
-    comparison = Comparison(
+    comparison = ResultTables(
         measured,
-        triples(space, measured, job.settings.counting.evidence, part_min),
+        distinct_triples(space, measured, job.settings.counting.evidence, part_min),
         chosen_models(job.settings.composition.models),
         job.study.facts("composition")["skipped"],
         settings.significance,

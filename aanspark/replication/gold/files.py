@@ -1,4 +1,11 @@
-"""What a study keeps under `gold/`. No run of the study writes there."""
+"""Read and write what a study keeps in its folder `gold/`. No stage of the study writes there.
+
+- `pairs.parquet` has every pair of an AAN and a neighbour that was ever exported.
+- `entries.parquet` is the ledger, with every row that was ever imported.
+- `ratings.parquet` has the prevailing rating for each rater and pair, and marks excluded raters.
+- `standard.parquet` has each rated AAN's score, and whether it is in the gold standard.
+- `files/` is the archive of the imported files.
+"""
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -6,9 +13,11 @@ import pyarrow.parquet as pq
 from aanspark.base.errors import InputError
 from aanspark.base.files.failures import raise_if_refused
 from aanspark.base.files.storage import Location
+from aanspark.replication.gold.migrations import ADDED_COLUMNS
 
 FOLDER = "gold"
 LOWEST, HIGHEST = 1, 7
+"""The ends of the rating scale."""
 
 _TEXT = pa.string()
 _AAN = [("first", _TEXT), ("second", _TEXT), ("noun", _TEXT)]
@@ -29,21 +38,20 @@ SCHEMAS = {
         [*_AAN, ("mean_rating", pa.float64()), ("ratings", pa.int64()), ("gold", pa.bool_())]
     ),
 }  # fmt: skip
-_ADDED_COLUMNS = {"rater_id": "", "started": None}
-"""The columns that versions 0.1.0 and 0.2.0 did not write, and the value that their rows get."""
 
 
 def place(root: Location, name: str) -> Location:
+    """Return where the study at `root` keeps one of the tables in `SCHEMAS`."""
     return root / FOLDER / f"{name}.parquet"
 
 
 def archive(root: Location) -> Location:
-    """Holds each imported file under its own name, in a folder named for its content."""
+    """Return the archive, which keeps each imported file in a folder named after its digest."""
     return root / FOLDER / "files"
 
 
 def read(root: Location, name: str) -> list[dict]:
-    """The rows of one of `SCHEMAS`, which are none if it was never written."""
+    """Return the rows of one of the tables in `SCHEMAS`, or no rows if it was never written."""
     file = place(root, name)
     if not file.exists():
         return []
@@ -51,7 +59,7 @@ def read(root: Location, name: str) -> list[dict]:
         table = pq.ParquetFile(pa.BufferReader(file.read_bytes())).read()
         columns = SCHEMAS[name].names
         return [
-            {column: row[column] if column in row else _ADDED_COLUMNS[column] for column in columns}
+            {column: row[column] if column in row else ADDED_COLUMNS[column] for column in columns}
             for row in table.to_pylist()
         ]
     except (pa.ArrowException, OSError, KeyError) as error:

@@ -1,4 +1,4 @@
-"""Adding raters' files to a study."""
+"""Add raters' files to a study, and tell the user what came of them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,16 +8,17 @@ from aanspark.base.files.storage import Location
 from aanspark.base.files.text import read_small
 from aanspark.base.progress import say
 from aanspark.replication.gold import files
-from aanspark.replication.gold.ledger import joined, stored_entries
-from aanspark.replication.gold.precedence import originals, prevailing
+from aanspark.replication.gold.entries import Entry, Key, Rater, original_names, prevailing
+from aanspark.replication.gold.ledger import read_ledger, updated_ledger
 from aanspark.replication.gold.raters import assign_raters, find_rater, labels
-from aanspark.replication.gold.reading import Entry, Key, Rater, read_ratings
+from aanspark.replication.gold.reading import read_ratings
 from aanspark.replication.gold.standard import gold_standard
 from aanspark.study.folder import StudyFolder
 from aanspark.study.writer import writing
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
-"""Workbooks are refused with advice, where passing over them would drop a rater unnoticed."""
+"""The files that are read from a folder. Workbooks cannot be read, but they are listed so that they
+are refused with advice: skipping them would drop a rater unnoticed."""
 
 
 def import_ratings(
@@ -28,40 +29,53 @@ def import_ratings(
     exclude: Sequence[str] = (),
     include: Sequence[str] = (),
 ) -> None:
-    """Add files, or folders of them, to the ratings so far. If one is refused, none is added."""
+    """Add files to the study's ratings. If one file is refused, none is added.
+
+    Args:
+        study: A study that has exported a sample.
+        places: Raters' files, or folders of them.
+        replace: Whether these files may correct or withdraw earlier ratings.
+        exclude: The names or ids of raters to set aside, in this and all later imports.
+        include: The names or ids of excluded raters who are to count again.
+    """
     root = study.root
     with writing(root):
         pairs = {pair["id"]: pair for pair in files.read(root, "pairs")}
         if not pairs:
             raise InputError(f"{root} has exported no sample. Run `aanspark gold export` first.")
-        stored = stored_entries(root, pairs)
+        stored = read_ledger(root, pairs)
         if not (stored or places):
             raise InputError(f"{root} has no ratings yet. Name the raters' files, or their folder.")
+
         raters = {entry.rater for entry in stored}
-        named = {str(file): file for place in places for file in _files_at(place)}
-        read = [(file, read_ratings(file, pairs, raters)) for file in named.values()]
-        given = [entry for _, own in read for entry in own]
+        file_at = {str(file): file for place in places for file in _files_at(place)}
+        entries_at = {path: read_ratings(file, pairs, raters) for path, file in file_at.items()}
+        given = [entry for file_entries in entries_at.values() for entry in file_entries]
         assign_raters(stored, given)
         before = _counted(stored)
         excluded = _excluded(stored, given, exclude, include)
         for entry in stored + given:
             entry.excluded = entry.author in excluded
-        entries = joined(stored, given, replace)
+        entries = updated_ledger(stored, given, replace)
         ratings = _counted(entries)
+
         label_of = labels(entries)
         rows = [vars(entry) | {"rater": label_of[entry.author]} for entry in ratings.values()]
-        counts = not all(row["excluded"] for row in rows)
-        # The last ratings of a study may be rejected like any others.
-        if not counts and not before.keys() - ratings.keys():
+        any_counts = not all(row["excluded"] for row in rows)
+        # An import may leave no ratings only by rejecting or withdrawing earlier ones.
+        withdrawn = before.keys() - ratings.keys()
+        if not any_counts and not withdrawn:
             raise InputError(
                 f"{root} would have no ratings that count, so nothing was changed. Name files "
                 "with work that is neither rejected nor excluded."
             )
-        standard = gold_standard(pairs, rows)[0] if counts else None
-        _say_what_counts([own for _, own in read], entries, before, ratings)
+        standard = gold_standard(pairs, rows)[0] if any_counts else None
+        _say_what_counts(list(entries_at.values()), entries, before, ratings)
         _say_who_shares_a_name(ratings, label_of)
-        for file, own in read:
-            (files.archive(root) / own[0].digest / file.name).write_bytes(read_small(file))
+
+        for path, file in file_at.items():
+            digest = entries_at[path][0].digest
+            (files.archive(root) / digest / file.name).write_bytes(read_small(file))
         files.write(root, "entries", [vars(entry) for entry in entries])
         files.write(root, "ratings", rows)
         if standard is None:
@@ -71,27 +85,30 @@ def import_ratings(
 
 
 def _files_at(place: Location) -> list[Location]:
+    """Return the file itself, or a folder's sheets without its hidden files and lock files."""
     if not place.is_folder():
         return [place]
-    found = []
+    sheets = []
     for child in place.children():
         if child.name.lower().endswith(_SUFFIXES) and not child.name.startswith((".", "~$")):
-            found.append(child)
+            sheets.append(child)
         else:
             say(f"Left out {child}: not a sheet of ratings")
-    if not found:
+    if not sheets:
         raise InputError(f"{place} holds no .csv, .tsv or .txt file. Name the raters' files.")
-    return found
+    return sheets
 
 
 def _counted(entries: list[Entry]) -> dict[Key, Entry]:
-    found = prevailing([entry for entry in entries if not entry.retired])
-    return {key: rivals[0] for key, rivals in found.items() if rivals[0].rating}
+    """Return the prevailing entry for each rater and pair, if it has a rating."""
+    winners = prevailing([entry for entry in entries if not entry.retired])
+    return {key: rivals[0] for key, rivals in winners.items() if rivals[0].rating}
 
 
 def _excluded(
     stored: list[Entry], given: list[Entry], exclude: Sequence[str], include: Sequence[str]
 ) -> set[Rater]:
+    """Return the raters who are excluded after this import."""
     excluded = {entry.author for entry in stored if entry.excluded}
     excluded |= {find_rater(name, stored + given) for name in exclude}
     return excluded - {find_rater(name, stored + given) for name in include}
@@ -113,24 +130,29 @@ def _say_who_shares_a_name(ratings: dict[Key, Entry], label_of: dict[Rater, str]
 
 
 def _say_what_counts(
-    read: list[list[Entry]], entries: list[Entry], before: dict[Key, Entry], now: dict[Key, Entry]
+    given_files: list[list[Entry]],
+    entries: list[Entry],
+    before: dict[Key, Entry],
+    now: dict[Key, Entry],
 ) -> None:
-    names = originals([entry for entry in entries if not entry.retired])
-    for own in read:
-        path, original = own[0].path, names[own[0].digest]
-        if original != own[0].file:
+    """Report each imported file's ratings, and how the import changed the earlier ratings."""
+    names = original_names([entry for entry in entries if not entry.retired])
+    for rows in given_files:
+        path, original = rows[0].path, names[rows[0].digest]
+        if original != rows[0].file:
             say(f"{path}: the same as {original}, so its ratings count once.")
             continue
-        rated = [entry for entry in own if entry.rating]
+        rated = [entry for entry in rows if entry.rating]
         counts = {
             "of them overruled by later rows": sum(
                 entry.key not in now or now[entry.key].rating != entry.rating for entry in rated
             ),
-            "unrated rows": sum(entry.blank for entry in own),
-            "rejected rows": sum(entry.rejected for entry in own),
+            "unrated rows": sum(entry.blank for entry in rows),
+            "rejected rows": sum(entry.rejected for entry in rows),
         }
         remarks = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
         say(f"{path}: {len(rated):,} ratings{remarks}")
     changed = sum(key in now and now[key].rating != old.rating for key, old in before.items())
-    if (gone := len(before.keys() - now.keys())) or changed:
+    gone = len(before.keys() - now.keys())
+    if changed or gone:
         say(f"Of the ratings imported earlier, {changed:,} changed and {gone:,} no longer count.")

@@ -1,14 +1,16 @@
-"""Telling apart raters who have the same name.
+"""Tell apart raters who have the same name.
 
 A rater is a name together with the id that the rating page gave it in one browser. Spreadsheets and
-the pages of versions 0.1.0 and 0.2.0 give no id, so their rows are first assigned to a rater.
+older pages (see `migrations`) give no id, so their rows must first be assigned to a rater.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from aanspark.base.errors import InputError
-from aanspark.replication.gold.reading import Entry, Rater, rater_name
+from aanspark.replication.gold.entries import Entry, Rater
+from aanspark.replication.gold.migrations import id_of_continuation
+from aanspark.replication.gold.reading import rater_name
 
 
 def full_label(rater: Rater) -> str:
@@ -30,11 +32,11 @@ def labels(entries: Iterable[Entry]) -> dict[Rater, str]:
 
 def find_rater(text: str, entries: Iterable[Entry]) -> Rater:
     """Return the one rater whom the user means by a name, an id or a full label."""
-    known, wanted = labels(entries), rater_name(text)
-    matches = [r for r in known if wanted and wanted in (r.name, r.id, full_label(r))]
+    label_of, wanted = labels(entries), rater_name(text)
+    matches = [r for r in label_of if wanted and wanted in (r.name, r.id, full_label(r))]
     if not matches:
         raise InputError(
-            f"No rater is called {text!r}. The raters are: {', '.join(known.values())}."
+            f"No rater is called {text!r}. The raters are: {', '.join(label_of.values())}."
         )
     if len(matches) > 1:
         raise InputError(
@@ -49,6 +51,7 @@ def assign_raters(stored: list[Entry], given: list[Entry]) -> None:
     `stored` are the rows of earlier imports, and `given` are those of the files being imported.
     """
     entries = stored + given
+    # A sheet may say whose it is by a full label, such as `anna (r3f9a2c1d)`.
     by_label = {full_label(entry.author): entry.author for entry in entries}
     labelled = set()
     for entry in given:
@@ -56,6 +59,7 @@ def assign_raters(stored: list[Entry], given: list[Entry]) -> None:
             entry.rater, entry.rater_id = by_label[entry.rater]
             labelled.add((entry.rater, entry.digest))
 
+    # The remaining rows without an id are assigned together, by name and file.
     with_id: dict[str, list[Entry]] = defaultdict(list)
     without_id: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in entries:
@@ -68,12 +72,14 @@ def assign_raters(stored: list[Entry], given: list[Entry]) -> None:
     for (name, _), rows in without_id.items():
         rater_id = _id_in_same_file(rows, with_id[name])
         if not rater_id and any(map(_is_from_a_browser, rows)):
-            rater_id = _id_of_continuation(rows, with_id[name])
+            newer_rows = [entry for entry in with_id[name] if _is_from_a_browser(entry)]
+            rater_id = id_of_continuation(rows, newer_rows)
         elif not rater_id:
             sheets.append(rows)
         for row in rows:
             row.rater_id = rater_id
 
+    # Sheets come last, when it is known how many raters have each name.
     namesakes: dict[str, set[Rater]] = defaultdict(set)
     for entry in entries:
         if not entry.retired and (entry.rater_id or _is_from_a_browser(entry)):
@@ -85,7 +91,10 @@ def assign_raters(stored: list[Entry], given: list[Entry]) -> None:
 
 
 def _is_from_a_browser(entry: Entry) -> bool:
-    """A page's file that a spreadsheet has saved again is still known by its times."""
+    """Return whether the rating page made the entry, even if a spreadsheet saved its file again.
+
+    Such a file is recognised by having times but no platform's status.
+    """
     return entry.from_page or (entry.time is not None and not entry.status)
 
 
@@ -93,24 +102,6 @@ def _id_in_same_file(rows: list[Entry], identified: list[Entry]) -> str:
     """Return the id of the file's other rows, or the one that it got at an earlier import."""
     ids = {entry.rater_id for entry in identified if entry.digest == rows[0].digest}
     return ids.pop() if len(ids) == 1 else ""
-
-
-def _id_of_continuation(rows: list[Entry], identified: list[Entry]) -> str:
-    """Return the id of the rater who went on with the work in an older page's file, if any did.
-
-    A rating keeps its time, to the millisecond, in every later file from the same browser.
-    `started` still shows the link after every one of the older ratings has been corrected. The
-    page of 0.1.0 kept no times, so whoever went on from it has no `started`.
-    """
-    ratings = {(row.id, row.rating, row.time) for row in rows}
-    times = {row.time for row in rows}
-    evidence: Counter[str] = Counter()
-    starts: dict[str, float | None] = {}
-    for entry in filter(_is_from_a_browser, identified):
-        evidence[entry.rater_id] += (entry.id, entry.rating, entry.time) in ratings
-        starts[entry.rater_id] = entry.started or starts.get(entry.rater_id)
-    evidence.update(rater_id for rater_id, started in starts.items() if started in times)
-    return max(sorted(+evidence), key=evidence.__getitem__, default="")
 
 
 def _id_for_sheet(rows: list[Entry], namesakes: set[Rater], stored: list[Entry]) -> str:
@@ -122,9 +113,9 @@ def _id_for_sheet(rows: list[Entry], namesakes: set[Rater], stored: list[Entry])
         return next((rater.id for rater in namesakes), "")
     first = rows[0]
     earlier = [entry for entry in stored if entry.rater == first.rater]
-    ids = {e.rater_id for e in earlier if e.digest == first.digest} or {
-        e.rater_id for e in earlier if e.path == first.path and not e.retired
-    }
+    ids = {e.rater_id for e in earlier if e.digest == first.digest}
+    if not ids:
+        ids = {e.rater_id for e in earlier if e.path == first.path and not e.retired}
     if len(ids) == 1 or first in stored:
         return min(ids)
     raise InputError(

@@ -1,4 +1,4 @@
-"""Drawing the AANs to be rated."""
+"""Draw the pairs that people are to rate. A pair is an AAN and one of its nearest neighbours."""
 
 import hashlib
 import json
@@ -9,14 +9,18 @@ from aanspark.settings.shapes import PHRASE_KINDS
 from aanspark.study.folder import StudyFolder
 
 NEIGHBOURS = 3
+"""How many of an AAN's nearest neighbours are rated."""
 _CLASS_NAMES = {"adj": "adjective"} | dict.fromkeys(PHRASE_KINDS, "phrase")
 
 
 def draw_sample(study: StudyFolder, per_class: int, seed: int) -> tuple[list[dict], dict[str, int]]:
-    """The pairs to rate, and how many AANs of each class they are of."""
+    """Draw up to `per_class` flexible AANs and as many rigid ones.
+
+    Return their pairs, and the number of AANs drawn from each class.
+    """
     pairs = current_pairs(study)
-    # A hash, unlike a random generator, draws the same AANs in every version of numpy and
-    # Python, and a larger sample with the same seed holds the smaller one.
+    # This is a hash sample. Unlike a random generator, it draws the same AANs in every version of
+    # numpy and Python, and a larger sample with the same seed contains the smaller one.
     aans = [row for row in study.table("kept_aans").to_pylist() if row["id"] in pairs]
     aans.sort(key=lambda row: digest(seed, row["first"], row["second"], row["noun"]))
     drawn: Counter[str] = Counter(flexible=0, rigid=0)
@@ -28,13 +32,13 @@ def draw_sample(study: StudyFolder, per_class: int, seed: int) -> tuple[list[dic
     if not chosen:
         kept = study.settings.stack.name.upper()
         raise InputError(f"{study.root} has no kept {kept} with a neighbour, so nothing to rate.")
-    # In the order of the draw, the end of the file would hold the rarer class alone.
+    # Shuffle again, since in the order of the draw the last AANs would all be of the rarer class.
     chosen.sort(key=lambda row: digest("order", seed, row["item"]))
     return [pair for row in chosen for pair in pairs[row["id"]]], dict(drawn)
 
 
 def current_pairs(study: StudyFolder) -> dict[int, list[dict]]:
-    """By its id in the vocabulary, each kept AAN with each of its nearest neighbours."""
+    """Return the pairs of each kept AAN that has neighbours, by the AAN's id in the vocabulary."""
     aans = {row["id"]: row for row in study.table("kept_aans").to_pylist()}
     nearest = defaultdict(list)
     for row in study.table("neighbours").to_pylist():
@@ -44,15 +48,20 @@ def current_pairs(study: StudyFolder) -> dict[int, list[dict]]:
 
 
 def _pair(aan: dict, row: dict, siblings: list[dict]) -> dict:
-    """The id follows from the words, so a rating means the same after any rerun. It begins with
-    a letter so that no spreadsheet takes it for a number."""
+    """Return a row of `pairs.parquet` for an AAN and one `row` of the table `neighbours`.
+
+    The id is a hash of the words, so a rating means the same after the study is run again. It
+    begins with a letter so that no spreadsheet takes it for a number. If another of the AAN's
+    neighbours (`siblings`) is spelt alike, the word class is shown too.
+    """
     triple = {name: aan[name] for name in ("first", "second", "noun")}
     neighbour, kind = row["neighbour"], row["neighbour_kind"]
-    identity = "p" + digest(*triple.values(), neighbour, kind)
+    pair_id = "p" + digest(*triple.values(), neighbour, kind)
     if sum(other["neighbour"] == neighbour for other in siblings) > 1:
         neighbour += f" ({_CLASS_NAMES.get(kind, kind)})"
-    return triple | {"id": identity, "phrase": aan["item"], "neighbour": neighbour}
+    return triple | {"id": pair_id, "phrase": aan["item"], "neighbour": neighbour}
 
 
 def digest(*parts: object) -> str:
+    """Return a short hash of JSON values, which is the same on every machine."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from aanspark.base.arrays import index_of
 from aanspark.base.wording import Row
 from aanspark.study.folder import StudyFolder
-from aanspark.variation.flexibility.verdicts import VERDICTS, verdict
+from aanspark.variation.flexibility.shares import VERDICTS, verdict
 
 _KEY = ("pattern", "first", "second", "noun")
 _GRADED = ("adjective", "adjective")

@@ -1,8 +1,12 @@
-// A cell is a text, a number, or nothing.
+// Saving a table as a CSV file among the browser's downloads.
+
+// Format a string, a number or an empty value as a CSV cell.
 function csvCell(value) {
-  // As `io.sheets.guarded` does: an apostrophe keeps a spreadsheet from running text as a formula.
+  // An apostrophe keeps a spreadsheet from running text as a formula, as in `sheets.guarded`.
   const FORMULA = /^(['\s]*[=+\-@＝＋－＠]|'*[\t\r\n])/;
-  return typeof value === "string" ? `"${FORMULA.test(value) ? "'" : ""}${value.replaceAll('"', '""')}"` : value;
+  if (typeof value !== "string") return value;
+  const guard = FORMULA.test(value) ? "'" : "";
+  return `"${guard}${value.replaceAll('"', '""')}"`;
 }
 
 function csvText(rows) {

@@ -1,4 +1,10 @@
-"""The cues joined into an answer for each ANA, and the checks that stand in for a gold standard."""
+"""Combine the cues into a bracketing for each ANA, and check them in place of a gold standard.
+
+A logistic regression learns from the study's stacks how much each cue weighs. The weighted sum of
+an ANA's cues is then the log odds that its second adjective is the inner one. Nobody has labelled
+the ANAs, so there are two indirect checks: how often the cues find the inner adjective of a stack
+under cross-validation, and how well they agree with each other on the ANAs.
+"""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -10,94 +16,114 @@ from scipy.special import expit
 
 from aanspark.base.kernels.tallies import key, scrambled
 from aanspark.predictor.fitting import antisymmetric_regression
-from aanspark.replication.jackknife import Sharing
+from aanspark.replication.jackknife import Clusters
 from aanspark.replication.statistics import share_interval
 from aanspark.settings.shapes import STACKS
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas.bracketing import ALL, ALWAYS_SECOND, CUES
 from aanspark.variation.bracketing.cues import FOLDS, all_cues, fold_of
-from aanspark.variation.bracketing.triples import Triples, joined, read_phrases
+from aanspark.variation.bracketing.triples import Triples, concatenated, read_phrases
 
 Row = dict[str, Any]
 
-_PRIOR = 0.5  # What each cue weighs in a corpus with no stacks to learn from.
-_MOST_TESTED = 20_000
+_PRIOR_WEIGHT = 0.5
+"""What each cue weighs in a corpus that has no stacks to learn from."""
+_MOST_CHECKED = 20_000
+"""The most stacks of one pattern on which the cues are checked."""
 
 
 def bracketing_tables(study: StudyFolder) -> tuple[dict[str, Any], Row]:
-    """The tables by name, and the facts."""
+    """Return the three tables on bracketing by name, and the facts for the study's manifest."""
     phrases = read_phrases(study)
     cues = all_cues(study, phrases)
-    hidden = {}
-    for name in STACKS.keys() & phrases.triples.keys():
-        rows = _one_order_each(phrases.triples[name])
-        hidden[name] = phrases.triples[name].at(rows), cues[name][rows]
-    hidden = dict(sorted(hidden.items()))
-    stacks = joined([own for own, _ in hidden.values()])
-    values = np.vstack([own for _, own in hidden.values()])
-    weights = _fit(values)
-    folds = fold_of(stacks)
-    without = np.stack([_fit(values[folds != fold]) for fold in range(FOLDS)])
+    stacks, stack_cues = {}, {}
+    for pattern in sorted(STACKS.keys() & phrases.triples.keys()):
+        rows = _one_order_each(phrases.triples[pattern])
+        stacks[pattern] = phrases.triples[pattern].at(rows)
+        stack_cues[pattern] = cues[pattern][rows]
+    training = np.vstack(list(stack_cues.values()))
+    weights = _fit_weights(training)
+    folds = fold_of(concatenated(list(stacks.values())))
+    fold_weights = np.stack([_fit_weights(training[folds != fold]) for fold in range(FOLDS)])
+    checks: list[Row] = []
+    for pattern in stacks:
+        checks += _checks(pattern, stacks[pattern], stack_cues[pattern], fold_weights)
 
-    odds, anas = cues["ana"] @ weights, phrases.tables["ana"]
+    log_odds, anas = cues["ana"] @ weights, phrases.tables["ana"]
     columns = {name: anas[name] for name in anas.column_names}
-    columns |= {"inner": pa.array(["second", "first"]).take((odds < 0).astype(np.int8))}
-    columns |= {"probability": expit(np.abs(odds))}
+    columns["inner"] = pa.array(["second", "first"]).take((log_odds < 0).astype(np.int8))
+    columns["probability"] = expit(np.abs(log_odds))
     for name, cue in zip(CUES, cues["ana"].T, strict=True):
         columns[name] = pa.array(cue, mask=cue == 0)
     tables = {
         "bracketing": columns,
-        "bracketing_checks": [row for name in hidden for row in _checks(name, hidden, without)],
-        "bracketing_agreement": list(_agreement(cues["ana"], odds)),
+        "bracketing_checks": checks,
+        "bracketing_agreement": list(_agreement(cues["ana"], log_odds)),
     }
-    facts = {"weights": dict(zip(CUES, weights.tolist(), strict=True)), "stacks": len(values)}
+    facts = {"weights": dict(zip(CUES, weights.tolist(), strict=True)), "stacks": len(training)}
     return tables, facts
 
 
-def _fit(values: np.ndarray) -> np.ndarray:
-    return antisymmetric_regression(values, np.ones(len(values)), np.full(len(CUES), _PRIOR))
+def _fit_weights(cues: np.ndarray) -> np.ndarray:
+    """Fit the cues' weights to stacks. No labels are needed, as `behind` is always the inner."""
+    return antisymmetric_regression(cues, np.ones(len(cues)), np.full(len(CUES), _PRIOR_WEIGHT))
 
 
 def _one_order_each(stacks: Triples) -> np.ndarray:
-    """The rows of one random use of each three words, in a random order."""
-    low, high = np.sort(stacks[:2], axis=0)
+    """Choose one order of any three words, in proportion to its uses. Return the rows, shuffled.
+
+    Hashes of the word ids stand in for random numbers, so the result is repeatable.
+    """
+    low, high = np.sort(stacks.adjectives, axis=0)
+    # Both orders get the same lot. One wins at the bottom of its range and the other at the top.
     lots, votes = scrambled(key(stacks.noun, low, high)), stacks.votes()
-    drawn = np.where(stacks.ahead == low, lots < votes, lots >= 1 - votes)
-    rows = np.flatnonzero(drawn & (low != high))
+    is_drawn = np.where(stacks.ahead == low, lots < votes, lots >= 1 - votes)
+    rows = np.flatnonzero(is_drawn & (low != high))
     return rows[np.argsort(scrambled(key(low, stacks.noun, high))[rows], kind="stable")]
 
 
 def _checks(
-    name: str, hidden: dict[str, tuple[Triples, np.ndarray]], without: np.ndarray
+    pattern: str, stacks: Triples, cues: np.ndarray, fold_weights: np.ndarray
 ) -> Iterator[Row]:
-    """How often each cue finds the inner adjective of a stack."""
-    stacks, values = hidden[name][0].at(slice(_MOST_TESTED)), hidden[name][1][:_MOST_TESTED]
-    scores = dict(zip(CUES, values.T, strict=True))
-    scores[ALL] = np.vecdot(values, without[fold_of(stacks)])
-    pairs = list(map(frozenset, zip(*(side.tolist() for side in stacks[:2]), strict=True)))
+    """Yield how often each cue, and all of them together, find the inner adjective of a stack.
+
+    `cues` has a row for each stack, and `fold_weights[f]` was fitted without fold f. A positive
+    score is a right answer, and a score of 0 is no answer.
+    """
+    stacks, cues = stacks.at(slice(_MOST_CHECKED)), cues[:_MOST_CHECKED]
+    scores = dict(zip(CUES, cues.T, strict=True))
+    scores[ALL] = np.vecdot(cues, fold_weights[fold_of(stacks)])
+    pairs = list(map(frozenset, zip(stacks.ahead.tolist(), stacks.behind.tolist(), strict=True)))
     for cue, score in scores.items():
-        rows = np.flatnonzero(score)
-        row = {"pattern": name, "cue": cue, "phrases": len(score), "answered": len(rows)}
-        if len(rows):
-            sharing = Sharing.of([pairs[at] for at in rows], stacks.noun[rows].tolist())
-            found = share_interval((score[rows] > 0).astype(float), sharing)
-            row |= {"low": found.get("share_low"), "high": found.get("share_high")}
-            row["accuracy"] = (score[rows] > 0).mean()
-            row["expected"] = expit(np.abs(score[rows])).mean() if cue == ALL else None
+        answered = np.flatnonzero(score)
+        row = {"pattern": pattern, "cue": cue, "phrases": len(score), "answered": len(answered)}
+        if len(answered):
+            is_right = score[answered] > 0
+            clusters = Clusters.of([pairs[i] for i in answered], stacks.noun[answered].tolist())
+            interval = share_interval(is_right.astype(float), clusters)
+            row |= {"low": interval.get("share_low"), "high": interval.get("share_high")}
+            row["accuracy"] = is_right.mean()
+            row["expected"] = expit(np.abs(score[answered])).mean() if cue == ALL else None
         yield row
 
 
-def _agreement(values: np.ndarray, odds: np.ndarray) -> Iterator[Row]:
-    """On the ANAs. Two cues that both mostly say `second` agree often by chance alone."""
-    signs = dict(zip(CUES, np.sign(values).T, strict=True))
-    couples = [*combinations(CUES, 2), *((cue, ALWAYS_SECOND) for cue in (*CUES, ALL))]
-    signs |= {ALL: np.sign(odds), ALWAYS_SECOND: np.ones(len(odds))}
-    for cue, other in couples:
-        both = signs[cue] * signs[other] != 0
-        row: Row = {"cue": cue, "other": other, "phrases": int(both.sum())}
-        if both.any():
-            one, two = signs[cue][both], signs[other][both]
-            agreement, chance = (1 + (one * two).mean()) / 2, (1 + one.mean() * two.mean()) / 2
+def _agreement(cues: np.ndarray, log_odds: np.ndarray) -> Iterator[Row]:
+    """Yield how often two cues agree on the ANAs that both answer.
+
+    Two cues that both mostly say `second` often agree by chance, which Cohen's kappa allows for.
+    Each cue is also compared with the baseline that always says `second`.
+    """
+    answers = dict(zip(CUES, np.sign(cues).T, strict=True))
+    answers |= {ALL: np.sign(log_odds), ALWAYS_SECOND: np.ones(len(log_odds))}
+    compared = [*combinations(CUES, 2), *((cue, ALWAYS_SECOND) for cue in (*CUES, ALL))]
+    for cue, other in compared:
+        both_answer = answers[cue] * answers[other] != 0
+        row: Row = {"cue": cue, "other": other, "phrases": int(both_answer.sum())}
+        if both_answer.any():
+            # Answers are 1 or -1, so their product is 1 where they agree and -1 where they do not.
+            one, two = answers[cue][both_answer], answers[other][both_answer]
+            agreement = (1 + (one * two).mean()) / 2
+            chance = (1 + one.mean() * two.mean()) / 2
             row["agreement"] = agreement
             if other != ALWAYS_SECOND and chance < 1:
                 row |= {"chance": chance, "kappa": (agreement - chance) / (1 - chance)}

@@ -1,4 +1,4 @@
-"""A study's phrases of two adjectives and a noun, as word ids."""
+"""Load a study's phrases of two adjectives and a noun as arrays of word ids."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,67 +13,91 @@ from aanspark.settings.shapes import STACKS
 from aanspark.study.folder import StudyFolder
 
 UNLISTED = 0
-"""The id of the rarest words of a corpus that has more than a key can hold."""
+"""The id of every word that has none of its own. Three ids must fit into one integer key, so the
+rarest words of a huge corpus go unlisted."""
 _WORDS = ["first", "second", "noun"]
 
 
 class Triples(NamedTuple):
-    """`ahead` is the outer adjective of a stack, and the one before the noun in an ANA."""
+    """Phrases of two adjectives and a noun. Each array has an entry for each distinct phrase."""
 
     ahead: np.ndarray
+    """The id of a stack's outer adjective, or of the adjective before the noun in an ANA."""
     behind: np.ndarray
+    """The id of a stack's inner adjective, or of the adjective after the noun in an ANA."""
     noun: np.ndarray
     uses: np.ndarray
 
+    @property
+    def adjectives(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.ahead, self.behind
+
+    @property
+    def words(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return self.ahead, self.behind, self.noun
+
     def at(self, rows: np.ndarray | slice) -> "Triples":
+        """Select phrases by a mask, by row numbers or by a slice."""
         return Triples(*(column[rows] for column in self))
 
-    def turned(self) -> "Triples":
+    def swapped(self) -> "Triples":
+        """Return the phrases with their two adjectives exchanged."""
         return self._replace(ahead=self.behind, behind=self.ahead)
 
     def tally(self) -> Tally:
-        return Tally.of(key(*self[:3]), self.uses)
+        """Return a table in which a phrase's uses can be looked up by its `words`."""
+        return Tally.of(key(*self.words), self.uses)
 
     def votes(self) -> np.ndarray:
-        """Three words have one vote, which their two orders share. So no stock phrase dominates."""
-        return self.uses / (self.uses + self.tally().get(*self.turned()[:3]))
+        """Return each phrase's share of the uses of its three words in either order.
 
-    def telling(self) -> "Triples":
-        """Those of two different, listed adjectives."""
+        Any three words thus have one vote in all, and no stock phrase can dominate a fit.
+        """
+        return self.uses / (self.uses + self.tally().get(*self.swapped().words))
+
+    def showing_order(self) -> "Triples":
+        """Keep only the phrases whose two adjectives are listed and differ from each other."""
         listed = (self.ahead != UNLISTED) & (self.behind != UNLISTED)
         return self.at(listed & (self.ahead != self.behind))
 
 
-def joined(parts: Sequence[Triples]) -> Triples:
+def concatenated(parts: Sequence[Triples]) -> Triples:
     return Triples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-class Phrases(NamedTuple):
+class PhraseTables(NamedTuple):
+    """The phrases of each pattern (`aan`, `naa`, `ana`) that a study has."""
+
     words: pa.Array
+    """The word of each id, commonest first. The entry for `UNLISTED` is null."""
     tables: dict[str, pa.Table]
-    """By pattern, commonest first."""
+    """Each pattern's phrases as strings, commonest first."""
     triples: dict[str, Triples]
-    """The same rows."""
+    """The same rows as ids."""
 
     def ids(self, column: pa.ChunkedArray | pa.Array) -> np.ndarray:
+        """Map words to their ids, and any other word to `UNLISTED`."""
         return np.maximum(index_of(column, self.words), UNLISTED).astype(np.int64)
 
 
-def read_phrases(study: StudyFolder, count: str = "count") -> Phrases:
-    """`count` names the column that is taken for it."""
+def read_phrases(study: StudyFolder, count: str = "count") -> PhraseTables:
+    """Load the study's phrases. `count` names the column that gives their numbers of uses."""
     order = [("count", "descending"), *((name, "ascending") for name in _WORDS)]
-    tables = {
-        name: study.table(name, [*_WORDS, count]).rename_columns([*_WORDS, "count"]).sort_by(order)
-        for name in (*STACKS, "ana")
-        if study.has_table(name)
-    }
-    chunks = [part for table in tables.values() for name in _WORDS for part in table[name].chunks]
-    uses = pa.table(pc.value_counts(pa.chunked_array(chunks, pa.string())).flatten(), ["word", "n"])
-    ranked = uses.sort_by([("n", "descending"), ("word", "ascending")])[: (1 << ID_BITS) - 1]
-    words = pa.concat_arrays([pa.nulls(1, pa.string()), ranked["word"].combine_chunks()])
-    phrases = Phrases(words, tables, {})
-    for name, table in tables.items():
-        first, second, noun = (phrases.ids(table[column]) for column in _WORDS)
-        ahead, behind = STACKS[name].turned(first, second) if name in STACKS else (first, second)
-        phrases.triples[name] = Triples(ahead, behind, noun, table["count"].to_numpy())
+    tables, chunks = {}, []
+    for pattern in (*STACKS, "ana"):
+        if study.has_table(pattern):
+            table = study.table(pattern, [*_WORDS, count]).rename_columns([*_WORDS, "count"])
+            tables[pattern] = table.sort_by(order)
+            for column in _WORDS:
+                chunks += tables[pattern][column].chunks
+    counts = pc.value_counts(pa.chunked_array(chunks, pa.string()))
+    ranked = pa.table(counts.flatten(), ["word", "phrases"])
+    ranked = ranked.sort_by([("phrases", "descending"), ("word", "ascending")])
+    listed = ranked[: (1 << ID_BITS) - 1]["word"].combine_chunks()
+    phrases = PhraseTables(pa.concat_arrays([pa.nulls(1, pa.string()), listed]), tables, {})
+    for pattern, table in tables.items():
+        ahead, behind, noun = (phrases.ids(table[column]) for column in _WORDS)
+        if pattern in STACKS:
+            ahead, behind = STACKS[pattern].turned(ahead, behind)
+        phrases.triples[pattern] = Triples(ahead, behind, noun, table["count"].to_numpy())
     return phrases

@@ -1,8 +1,16 @@
-"""Flexibility and the rate of stacks, with intervals that leave out one text at a time.
+"""Estimate flexibility and the rate of stacks, with intervals from a jackknife over texts.
 
-A couple is two uses of one pair in different texts. Flexibility is the share of couples whose uses
-differ in order. Sampling texts thins the couples of every pair alike, so it does not drift with the
-size of a corpus, as any mean over the pairs that happen to recur does.
+A pair is two modifiers, in either order. A couple is two uses of one pair in different texts.
+Flexibility is the share of couples whose two uses differ in order, so it is 0 if every pair has a
+fixed order and about 0.5 if order is random. Sampling texts thins the couples of every pair alike.
+So flexibility does not drift with the size of a corpus, as any mean over the pairs that happen to
+recur does.
+
+Uses in one text are not independent. So variances come from the delete-one jackknife over texts,
+which leaves out each text in turn and adds up the squared changes in the estimate.
+
+The input is `Cells`. A cell holds the uses of one item, such as a pair, in one text: `ahead` counts
+those in alphabetical order, and `behind` those in the other order.
 """
 
 from dataclasses import dataclass
@@ -15,125 +23,174 @@ from aanspark.base.arrays import Positions
 from aanspark.variation.flexibility.uses import Cells
 
 Z = 1.959963984540054
+"""The normal quantile for a two-sided 95% interval."""
 LEAST_TEXTS = 5
-"""With fewer that take part, there is no interval."""
+"""An estimate to which fewer texts contribute gets no interval."""
 LEAST_SHARED = 3
-"""Texts that a shared pair needs on each side: without any one of them it still has a couple."""
+"""The texts that a shared pair needs on each side, so that it has a couple without any one."""
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A share. Its bounds are a beta distribution's, which is as skewed as rare events are.
-
-    As in Jeffreys's interval half an event is added, since texts that show none do not prove that
-    there are none. The constants were chosen on corpora planted as in `benchmarks/flexibility.py`.
-    """
+    """An estimated proportion, with what is needed for its confidence interval."""
 
     value: float | None = None
+    """None if there is nothing to estimate it from."""
     variance: float | None = None
+    """None if the texts are too few for an interval."""
     step: float = 0
-    """What one more event, such as a reversed use, would add."""
+    """How much one more event, such as a reversed use, would add to the value."""
     freedom: float = 1
+    """The degrees of freedom of the variance."""
 
     def bounds(self, z: float | np.ndarray = Z) -> tuple[np.ndarray, np.ndarray]:
+        """Return the lower and upper bound of the interval for each normal quantile `z`.
+
+        The bounds are quantiles of a beta distribution with the estimate's mean and variance (the
+        method of moments), because that distribution is skewed as rare events are. As in Jeffreys's
+        interval, half an event is added, since texts that show no event do not prove that there
+        are none. The constants were chosen on corpora simulated as in `benchmarks/flexibility.py`.
+        """
         assert self.value is not None and self.variance is not None  # noqa: PT018
         value, tail = self.value, special.ndtr(-z)
-        # Where events come in clumps, it is half a clump.
+        # A variance too large for single events shows that they come in clumps. Add half a clump.
         step = min(max(self.step, self.variance / max(value * (1 - value), 1e-9)), 0.5)
         mean = value + step * (0.5 - value)
-        # Counting alone implies some variance. The rest is known only as well as texts are many.
+        # Some variance follows from counting alone. The rest is estimated from a limited number of
+        # texts, so it is widened by the ratio of Student's t quantile to the normal one.
         estimated = max(self.variance - self.step * value * max(0.5 - value, 0), 0)
         widening = (special.stdtrit(self.freedom, tail) / z) ** 2 - 1
         variance = self.variance + widening * estimated + step**2 / 4
-        size = np.maximum(mean * (1 - mean) / variance - 1, 1)
+        size = np.maximum(mean * (1 - mean) / variance - 1, 1)  # The sum of the two parameters.
         low = special.betaincinv(mean * size, (1 - mean) * size, tail)
         high = 1 - special.betaincinv((1 - mean) * size, mean * size, tail)
         return np.minimum(low, value), np.maximum(high, value)
 
     def columns(self, name: str) -> dict[str, float | None]:
+        """Return the value and its 95% interval as the columns NAME, NAME_low and NAME_high."""
         low, high = (None, None) if self.variance is None else map(float, self.bounds())
         return {name: self.value, f"{name}_low": low, f"{name}_high": high}
 
 
 class Couples(NamedTuple):
-    """For each cell, the couples that it is in, and how many of them differ in order."""
+    """Counts of couples, by cell. A couple has a use in two cells, so sums count it twice."""
 
     all: np.ndarray
+    """The couples that have one of their uses in the cell."""
     differing: np.ndarray
+    """Those of them whose two uses differ in order."""
 
     @classmethod
     def of(cls, cells: Cells) -> "Couples":
-        ahead, behind = (np.bincount(cells.item, n)[cells.item] - n for n in cells[2:4])
-        differing = cells.ahead * behind + cells.behind * ahead
-        return cls((cells.ahead + cells.behind) * (ahead + behind), differing)
+        ahead_elsewhere = np.bincount(cells.item, cells.ahead)[cells.item] - cells.ahead
+        behind_elsewhere = np.bincount(cells.item, cells.behind)[cells.item] - cells.behind
+        differing = cells.ahead * behind_elsewhere + cells.behind * ahead_elsewhere
+        return cls((cells.ahead + cells.behind) * (ahead_elsewhere + behind_elsewhere), differing)
 
 
 def flexibility(cells: Cells) -> Estimate:
+    """Estimate the share of all couples whose uses differ in order."""
     couples = Couples.of(cells)
     total = couples.all.sum() / 2
     if not total:
         return Estimate()
     value = float(couples.differing.sum() / 2 / total)
-    own, differing = (np.bincount(cells.text, column) for column in couples)
-    if np.count_nonzero(own) < LEAST_TEXTS or own.max() == total:
+    couples_by_text = np.bincount(cells.text, couples.all)
+    differing_by_text = np.bincount(cells.text, couples.differing)
+    texts = np.count_nonzero(couples_by_text)
+    if texts < LEAST_TEXTS or couples_by_text.max() == total:
         return Estimate(value)
-    excess = differing - value * own
-    jackknife = np.sum((excess / (total - own)) ** 2) * (1 - 1 / np.count_nonzero(own))
-    # A couple lies in two texts, so the jackknife counts its own noise twice.
-    twice = min(_couples_noise(cells, value) / max(np.sum(excess**2), 1e-300), 0.5)
+    # Leaving out a text lowers the value by its excess of differing couples over those that remain.
+    excess = differing_by_text - value * couples_by_text
+    jackknife = np.sum((excess / (total - couples_by_text)) ** 2) * (1 - 1 / texts)
+    # A couple lies in two texts, so the jackknife counts the couples' own noise twice. That share
+    # of the variance, which is at most half, is taken off.
+    counted_twice = min(_couples_noise(cells, value) / max(np.sum(excess**2), 1e-300), 0.5)
     step = np.sum(couples.all**2) / (2 * total**2)
-    return Estimate(value, jackknife * (1 - twice), step, _freedom(own))
+    freedom = _degrees_of_freedom(couples_by_text)
+    return Estimate(value, jackknife * (1 - counted_twice), step, freedom)
 
 
 def _couples_noise(cells: Cells, value: float) -> float:
-    """The sum, over any two cells of a pair, of (differing - value * all) squared."""
-    a, b, same, other = cells.ahead, cells.behind, -value, 1 - value
+    """Return the sum, over every two cells of an item, of their squared excess.
+
+    The excess is `differing - value * all`, for the couples between those two cells. Each couple
+    adds `same` to it if its uses agree, and `other` if they differ. Expanding the square leaves
+    only each item's sums of a * a, a * b and b * b, so no two cells need to be listed.
+    """
+    a, b = cells.ahead, cells.behind
+    same, other = -value, 1 - value
     aa, ab, bb = (np.bincount(cells.item, product) for product in (a * a, a * b, b * b))
-    every = (same * aa + other * ab) ** 2 + (other * ab + same * bb) ** 2
-    every += 2 * (same * ab + other * bb) * (other * aa + same * ab)
-    return max(every.sum() - np.sum((same * (a * a + b * b) + 2 * other * a * b) ** 2), 0) / 2
+    # This sum takes every two cells in both orders, and also each cell with itself.
+    by_item = (same * aa + other * ab) ** 2 + (other * ab + same * bb) ** 2
+    by_item += 2 * (same * ab + other * bb) * (other * aa + same * ab)
+    with_itself = np.sum((same * (a * a + b * b) + 2 * other * a * b) ** 2)
+    return max(by_item.sum() - with_itself, 0) / 2
 
 
-def _freedom(weights: np.ndarray, kept: float = 0.25) -> float:
-    """A share of the number of equal texts that would tell as much: their tails are heavy."""
-    return max(kept * float(weights.sum() ** 2 / np.sum(weights**2)), 1.5)
+def _degrees_of_freedom(weights: np.ndarray, fraction: float = 0.25) -> float:
+    """Return a fraction of Kish's effective sample size for texts with these weights.
+
+    The full size would be too confident, because the texts' contributions have heavy tails.
+    """
+    return max(fraction * float(weights.sum() ** 2 / np.sum(weights**2)), 1.5)
 
 
 def weighted_flexibility(cells: Cells, weights: np.ndarray) -> Estimate:
-    """The mean of the items' own flexibilities. Each is in at least `LEAST_SHARED` texts."""
-    couples, item, weights = Couples.of(cells), cells.item, weights / weights.sum()
-    total, differing = (np.bincount(item, column)[item] / 2 for column in couples)
-    texts, own = np.bincount(item)[item], differing / total
-    value = float(np.sum(weights[item] * own / texts))
-    shares = weights[item] * couples.all / (2 * total)
+    """Estimate the weighted mean of the items' separate flexibilities.
+
+    `weights` is indexed by item. Every item in `cells` must be in at least `LEAST_SHARED` texts.
+    """
+    couples, item = Couples.of(cells), cells.item
+    # These arrays have an entry for each cell, which describes the cell's item.
+    item_weight = (weights / weights.sum())[item]
+    item_texts = np.bincount(item)[item]
+    item_couples = np.bincount(item, couples.all)[item] / 2
+    item_flexibility = np.bincount(item, couples.differing)[item] / 2 / item_couples
+    value = float(np.sum(item_weight * item_flexibility / item_texts))
     if len(np.unique(cells.text)) < LEAST_TEXTS:
         return Estimate(value)
-    change = (couples.differing - own * couples.all) / (total - couples.all)
-    changes = np.bincount(cells.text, weights[item] * change * np.sqrt(1 - 1 / texts))
-    step, freedom = 2 * np.sum(shares**2), _freedom(np.bincount(cells.text, shares))
-    return Estimate(min(value, 1), float(np.sum(changes**2)), step, freedom)
+    # Leaving out a text changes the flexibility of each item that has a cell in it.
+    excess = couples.differing - item_flexibility * couples.all
+    cell_changes = item_weight * (excess / (item_couples - couples.all))
+    text_changes = np.bincount(cells.text, cell_changes * np.sqrt(1 - 1 / item_texts))
+    cell_shares = item_weight * couples.all / (2 * item_couples)  # They add up to 1.
+    step = 2 * np.sum(cell_shares**2)
+    freedom = _degrees_of_freedom(np.bincount(cells.text, cell_shares))
+    return Estimate(min(value, 1), float(np.sum(text_changes**2)), step, freedom)
 
 
 def difference(one: Estimate, other: Estimate) -> dict[str, float | None]:
-    """Of independent estimates, from their own bounds (the method known as MOVER)."""
+    """Return `one` minus `other`, with a 95% interval and a two-sided p, as table columns.
+
+    The estimates must be independent. The interval comes from the method of variance estimates
+    recovery (MOVER), which combines the distances to their own bounds and so keeps their skew. The
+    p-value is the level at which that interval just reaches zero, so the two always agree.
+    """
     if one.value is None or other.value is None or None in (one.variance, other.variance):
         return dict.fromkeys(["difference", "difference_low", "difference_high", "p"])
-    gap, z = one.value - other.value, np.append(Z, np.linspace(0.001, 7, 71))
+    gap = one.value - other.value
+    # The first quantile gives the interval, and the rest are a grid on which to interpolate p.
+    z = np.append(Z, np.linspace(0.001, 7, 71))
     (low, high), (other_low, other_high) = one.bounds(z), other.bounds(z)
-    down = np.hypot(one.value - low, other_high - other.value)
-    up = np.hypot(high - one.value, other.value - other_low)
-    reach = np.maximum.accumulate((down if gap > 0 else up)[1:])
-    p = float(2 * special.ndtr(-np.interp(abs(gap), reach, z[1:]))) if gap else 1.0
-    bounds = {"difference_low": float(gap - down[0]), "difference_high": float(gap + up[0])}
-    return {"difference": gap, **bounds, "p": p}
+    margin_below = np.hypot(one.value - low, other_high - other.value)
+    margin_above = np.hypot(high - one.value, other.value - other_low)
+    towards_zero = np.maximum.accumulate((margin_below if gap > 0 else margin_above)[1:])
+    p = float(2 * special.ndtr(-np.interp(abs(gap), towards_zero, z[1:]))) if gap else 1.0
+    return {
+        "difference": gap,
+        "difference_low": float(gap - margin_below[0]),
+        "difference_high": float(gap + margin_above[0]),
+        "p": p,
+    }
 
 
 def rate(uses: Positions, tokens: np.ndarray) -> Estimate:
-    """Per token, from those of each text."""
+    """Estimate the uses per token, from the numbers of uses and of tokens in each text."""
     total = tokens.sum()
     value = float(uses.sum() / total)
     if len(tokens) < LEAST_TEXTS or value >= 1:
         return Estimate(value)
-    changes = (uses - value * tokens) / (total - tokens)
-    variance = np.sum(changes**2) * (1 - 1 / len(tokens))
-    return Estimate(value, float(variance), 1 / total, _freedom(tokens, 0.6))
+    text_changes = (uses - value * tokens) / (total - tokens)
+    variance = np.sum(text_changes**2) * (1 - 1 / len(tokens))
+    return Estimate(value, float(variance), 1 / total, _degrees_of_freedom(tokens, 0.6))

@@ -1,1 +1,0 @@
-"""Whether adjective order mirrors across the noun, and across languages."""
