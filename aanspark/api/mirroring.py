@@ -9,7 +9,7 @@ from aanspark.base.files.storage import Location, Where
 from aanspark.base.wording import short_paths
 from aanspark.report.mirror_page import mirror_page
 from aanspark.study.derived import deriving
-from aanspark.variation.mirroring.mirror import SCHEMAS, Mirror, mirrored, norm_files_of
+from aanspark.variation.mirroring import SCHEMAS, Mirror, mirrored, norm_files_of
 
 
 def mirror(

@@ -11,7 +11,7 @@ from aanspark.study.folder import StudyFolder
 from aanspark.study.query.typed import QueryWord, as_tabled, kind_of
 from aanspark.study.query.words import WordList
 from aanspark.study.schemas.bracketing import CUES
-from aanspark.variation.flexibility.verdicts import verdict
+from aanspark.variation.flexibility.shares import verdict
 
 
 @dataclass(frozen=True)

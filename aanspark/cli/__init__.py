@@ -66,7 +66,7 @@ class _Commands(TyperGroup):
 
 app = typer.Typer(
     cls=_Commands,
-    help=aanspark.__doc__,
+    help=(aanspark.__doc__ or "").partition("\n")[0],
     epilog="Start with `aanspark order a red big car`, or `aanspark run TEXTS --out STUDY "
     "--config demo`. Every command has its own --help.",
     no_args_is_help=True,

@@ -58,7 +58,7 @@ from aanspark.report.study.method import why_dropped
 from aanspark.report.study.phrases import other_phrases
 from aanspark.study.folder import StudyFolder
 from aanspark.study.migrations import NO_OCCURRENCES
-from aanspark.variation.flexibility.verdicts import VERDICTS, verdict
+from aanspark.variation.flexibility.shares import VERDICTS, verdict
 
 # These limits on the kept AANs keep the page small enough to mail.
 MAX_LISTED = 20_000
