@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -112,6 +112,14 @@ def _with_documents(study: StudyFolder, batches: Iterator[pa.Table]) -> Iterator
 
 def _write_parquet(file: Location, batches: Iterator[pa.Table]) -> None:
     first = next(batches)
-    with file.create() as out, pq.ParquetWriter(out, first.schema, compression="zstd") as writer:
-        for batch in chain([first], batches):
-            writer.write_table(batch)
+    with (
+        file.create() as out,
+        pq.ParquetWriter(out, first.schema, compression="zstd") as writer,
+        ThreadPoolExecutor(1) as background,
+    ):
+        # Each batch is compressed and written while the next one is worked out.
+        writing = background.submit(writer.write_table, first)
+        for batch in batches:
+            writing.result()
+            writing = background.submit(writer.write_table, batch)
+        writing.result()

@@ -20,7 +20,7 @@ class FinishedStage(BaseModel):
     """The manifest's record of one stage."""
 
     fingerprint: str
-    """A hash of the stage's inputs, the settings that it read, and its code."""
+    """A hash of the stage's inputs, the settings that it read, and its version."""
     attempt: str = ""
     """An id that is new each time the stage runs, even with the same fingerprint. It is empty if
     the study records none: see `migrations`."""
