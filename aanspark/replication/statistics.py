@@ -193,7 +193,8 @@ class ClusteredSample:
         errors = self.clusters.errors(self.values, signs, classes, signed_means)
         sizes = np.stack([np.hstack([n1, n2]), errors.pairs, errors.words], axis=2)
         sizes = sizes[:, :real_classes]
-        has_enough = (sizes >= (FEWEST_ITEMS, FEWEST_PAIRS, FEWEST_WORDS)).all(axis=(1, 2))
+        fewest = (FEWEST_ITEMS, FEWEST_PAIRS, FEWEST_WORDS)
+        has_enough = np.asarray((sizes >= fewest).all(axis=(1, 2)))
         error = np.where(errors.error < ROUNDING, 0, errors.error)
         t_robust = np.where(has_enough[:, None] & ~np.isnan(t), _ratio(estimate, error), np.nan)
         error, df_robust = np.where(np.isnan(t_robust), np.nan, [error, errors.df])
