@@ -102,7 +102,7 @@ def describe(word_list: WordList, words: list[QueryWord], cosines: Cosines) -> P
     if len(words) < 3 or any(name != "adjective" for name in phrase.kinds or ()):
         return phrase
     # A longer phrase that has no record goes by its first two adjectives and the noun's position.
-    first, second, *_, noun = as_tabled(words)
+    first, second, *_, noun = as_tabled(words)  # This puts the noun last.
     if record:
         (first, second), noun = record.modifiers, record.noun or ""
     pattern = phrase.pattern or {0: "naa", 1: "ana"}.get(kind.index("n"), "aan")
@@ -177,7 +177,8 @@ def _describe_triple(word_list: WordList, words: list[QueryWord], cosines: Cosin
     has_vectors = stack == study.settings.stack and all(map(word_list.vocabulary_rows, words))
     measures = cosines(first, second, noun) if has_vectors else {}
     if stack and all(pair_counts):
-        # In the paper's names, Ax is the outer adjective and Ay the inner one.
+        # In the paper's names, Ax is the outer adjective and Ay the inner one. `delta_pmi` is
+        # Ax's PMI with the noun minus Ay's, and `delta_pmi_free` leaves out the phrase's own uses.
         (axn, ayn), (ax, ay) = stack.turned(*pair_counts), stack.turned(first, second)
         totals = {"axn": axn, "ayn": ayn, "ax": parts[f"{ax}/adj"], "ay": parts[f"{ay}/adj"]}
         free = delta_pmi_free(**totals, aan=counts["count"], reverse=reverse_counts["count"])
@@ -224,6 +225,7 @@ def _merge_record(triple: Phrase, record: Recorded, lemmas: Key) -> Phrase:
 def _describe_record(record: Recorded, lemmas: Key) -> Phrase:
     """Case 3: describe a phrase by its rows in `occurrences`."""
     uses, reverse_uses = record.uses, record.reverse_uses
+    # `sentences` means distinct sentences, so it alone leaves out repeats.
     unrepeated = taken(uses, np.flatnonzero(~flags(uses["repeat"])))
     return Phrase(
         " ".join(lemmas),

@@ -103,6 +103,7 @@ class Vectors:
         if model == CORPUS:
             raise InputError(f"{item!r} has no corpus vector. Name a model to compose it.")
         model = model or self.default_model()
+        # A model takes the outermost adjective first and the noun last.
         lemmas = space.stack.inwards([word.lemma for word in words], kind_of(words).index("n"))
         vector = compose_phrase(space, self.model(model), lemmas)
         return Resolved(item, kind, model, row, vector, space_identity)

@@ -63,7 +63,8 @@ def study_before_words(first: str) -> "StudyFolder | None":
 def _doubt(first: str) -> str | None:
     """Return None if the argument is a plausible word, and otherwise a hint for the error message.
 
-    The hint names a study of a similar name in the current folder, and is empty if there is none.
+    The hint names a study of a similar name in the current folder, and is empty if there is none
+    other than the argument itself.
     """
     from aanspark.language.normalising import normalise
     from aanspark.predictor.advice.lexicon import Lexicon
@@ -71,8 +72,10 @@ def _doubt(first: str) -> str | None:
 
     lexicon, word = Lexicon(predictor_of(None)), normalise(first)
     uses = lexicon.record(word)
+    # Accept the words that the language lists, such as those of a textbook class like colours.
     if lexicon.class_of(word) or word in lexicon.data.determiners or lexicon.is_adverb(word):
         return None
+    # Accept a word that is often an adjective, unless it has too few uses to tell.
     if uses.adjective + uses.participle > max(uses.noun + uses.other, 10) / 2:
         return None
     here = os.listdir() if os.access(".", os.R_OK) else []

@@ -36,7 +36,8 @@ def refuse_repeated_options(command: Any, arguments: list[str], parent: Any) -> 
 
 
 def _conflict(option: Any, values: list[Any]) -> str:
-    # This module imports Arrow, which would slow every command's start.
+    # `shown` hides any password in an address. It is imported late because it needs Arrow, which
+    # would slow every command's start.
     from aanspark.base.files.addresses import shown
 
     if option.is_flag:

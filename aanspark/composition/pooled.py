@@ -75,7 +75,7 @@ class _Corrections:
         partner_rows: np.ndarray,
         residuals: np.ndarray,
     ) -> Self:
-        """Fit a map for each word, and subtract its predictions from `residuals` in index.
+        """Fit a map for each word, and subtract its predictions from `residuals` in place.
 
         For AN i, `word_rows[i]` is its row in `words`, `partner_rows[i]` is its row in `partners`,
         and `residuals[i]` is the part of its vector that is not yet explained.
@@ -153,7 +153,7 @@ class Pooled(Model):
     @classmethod
     def fit(cls, examples: Examples) -> Self:
         """Fit the shared map to `examples`, then the adjectives' corrections, then the nouns'."""
-        residuals = unit(examples.phrases)
+        residuals = unit(examples.phrases)  # This is a copy, so it can be changed in place.
         features = np.empty((len(residuals), 3 * residuals.shape[1]), residuals.dtype)
         adjectives = unit(examples.adjectives.vectors.astype(np.float64))
         nouns = unit(examples.nouns.vectors.astype(np.float64))

@@ -99,7 +99,8 @@ class Regression:
         is_least_squares = self.penalties is not None and list(self.penalties) == [0]
         dtype = np.result_type(inputs, targets, np.float32)
         if is_least_squares and self.intercept:
-            # Fit the intercept as the weight of a constant input, so that it counts in the norm.
+            # Fit the intercept as the weight of a constant input. Of several exact solutions, the
+            # shortest is chosen, and in this way the intercept counts towards its length.
             ones = np.ones((len(inputs), 1), inputs.dtype)
             fitted = Regression([0], intercept=False).fit(np.hstack([inputs, ones]), targets)
             intercept = fitted.left[-1] if fitted.right is None else fitted.left[-1] @ fitted.right

@@ -192,6 +192,7 @@ def _documents_of(task: _Task, *, with_fields: bool = True) -> pa.Table:
     copied = ["start", "fields"] if with_fields else ["start"]
     names = ["run", "opens", "line", "tokens", "sentences", "digest", *copied]
     stretches = read_file(shard_file(task.root, STRETCHES, task.shard), names)
+    # The stored column `run` has the number of each stretch's segment.
     segment, opens = stretches["run"].to_numpy(), stretches["opens"].to_numpy()
 
     # Join the stretches into groups. A group begins with each document and with each segment.
@@ -224,6 +225,7 @@ def _documents_of(task: _Task, *, with_fields: bool = True) -> pa.Table:
         "place": np.arange(len(rows)) + row_to_place[segment],
         "file": pa.array([placed.file for placed in task.segments]).take(segment),
         "line": rows["line"].to_numpy() + lines_before[segment],
+        # A digest is two maps ax + b. The two values of b are the hashes of the text.
         "high": digest[:, 1],
         "low": digest[:, 3],
         "whole": in_one_segment,
@@ -319,7 +321,7 @@ def _document_starts(task: _Task, rows: pa.Table, numbers: np.ndarray) -> pa.Tab
     """Return the rows of the shard at which the document changes, with the new document's number.
 
     `rows` come from `_documents_of`, and `numbers` has -1 for those that are not counted. A segment
-    that begins in the middle of a document gets a row too.
+    that begins with further sentences of an earlier document gets a row too.
     """
     starts = rows["start"].to_numpy()
     segment_ends = np.array([p.segment.start + p.segment.sentences for p in task.segments])

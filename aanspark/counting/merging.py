@@ -160,7 +160,12 @@ class BucketMerger:
         return len(order), int(sums["count"].sum())
 
     def _sum_table(self, name: str, key_width: int) -> tuple[Ids, Mapping[str, Positions]]:
-        """Return a table's distinct keys, and each of `SUMS` added up over all packets."""
+        """Return a table's distinct keys, and each of `SUMS` added up over all packets.
+
+        A key is a row of `key_width` string ids. Each packet numbers its strings in its own way, so
+        its keys are first translated to the shared ids. A packet's counts of documents leave out
+        those that go on in another shard. It lists them with their keys instead.
+        """
         keys, partial_sums, splits = StringTable(), [], []
         for packet, string_ids in zip(self._packets, self._string_ids, strict=True):
             blob, split_rows, split_documents = packet.tables[name]

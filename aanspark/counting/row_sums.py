@@ -89,7 +89,8 @@ def list_occurrences(
         phrase_sentences: The index of the sentence of each of those occurrences.
         context_count: The number of context words.
     """
-    # The stream also holds the lengths of sentences, so one byte would never be enough.
+    # The stream also holds the lengths of sentences, so one byte would never be enough. Two are,
+    # since the readers allow no sentence of more than 10,000 tokens.
     dtype: type[np.unsignedinteger] = np.uint16 if context_count < 1 << 16 else np.uint32
     stream = np.empty(len(tokens) + len(offsets), dtype)
     items, sentences = (np.empty(len(tokens) + 1, np.int32) for _ in range(2))

@@ -40,13 +40,13 @@ def export_observations(
         study: The study's folder. It must have finished the stage `frequencies`.
         out: The file to write. Its name must end in `.parquet`, `.csv` or `.csv.gz`.
         pattern: The recorded pattern whose uses are written, such as `coordinated`. By default it
-            is the study's stack.
+            is two adjectives on the language's usual side of the noun, such as `aan`.
         pairs: Whether to write a row for each pair of words instead, with no document's metadata.
         norms: One or more tables, each with a column of words and columns of numbers. Every
             column of numbers is joined to both modifiers.
-        model: The composition model from which the paper's cosines are computed. It must be one
-            that learns nothing about single words. By default it is `mult`, or else another such
-            model that the study has.
+        model: The composition model that gives the cosines between a phrase and its parts. It must
+            be one that learns nothing about single words. By default it is `mult`, or else another
+            such model that the study has.
         force: Whether to replace a file that exists.
 
     Returns:
@@ -70,10 +70,8 @@ def export_observations(
         ratings = with_tables(ratings_of(folder.settings.ordering), norm_files)
         pattern = pattern or folder.settings.stack.name
         observations = Observations(folder, pattern, ratings, neutral_model(folder, model))
-        if (
-            not len(observations.sample["a"])
-            and folder.facts("frequencies")["occurrences"][pattern]
-        ):
+        has_no_rows = not len(observations.sample["a"])
+        if has_no_rows and folder.facts("frequencies")["occurrences"][pattern]:
             say(
                 f"No use of the pattern {pattern} could have been found in the other order too, so "
                 "the table is empty. The table occurrences lists all its uses."
@@ -111,7 +109,7 @@ def _with_documents(study: StudyFolder, batches: Iterator[pa.Table]) -> Iterator
 
 
 def _write_parquet(file: Location, batches: Iterator[pa.Table]) -> None:
-    first = next(batches)
+    first = next(batches)  # Even a table without rows comes as one batch.
     with (
         file.create() as out,
         pq.ParquetWriter(out, first.schema, compression="zstd") as writer,

@@ -55,8 +55,8 @@ class Rule(NamedTuple):
     unless: tuple[Steps, ...] = ()
     """A match is dropped if one of these has the same words in the slots that it names."""
     by_arcs: bool = True
-    """Whether a text's dependency arcs, if it has any, say which words belong to the slot `noun`.
-    """
+    """Whether to use a text's dependency arcs, if it has any. A match then counts only if the arcs
+    attach its modifiers to the word in the slot `noun`."""
 
     @classmethod
     def of(

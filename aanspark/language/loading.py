@@ -82,6 +82,7 @@ def tagger_model(language: Language) -> bytes:
         raise no_tagger(language, "Raw text cannot be read")
     file = language.tagger_file or language_file(language, _TAGGER)
     data = file.read_bytes()
+    # Only a file that the user gave with --tagger is checked. A built-in one does not change.
     if language.tagger_file and _stamp(data) != language.tagger_stamp:
         raise InputError(f"{file} changed while it was in use. Repeat the command.")
     return data

@@ -125,7 +125,7 @@ def find_pairs(matcher: Matcher, pattern: "Pattern") -> ModifierPairs:
     if not pattern.wider:
         return strict
     wider = _pairs_in_runs(matcher, find_runs(matcher, pattern.wider_rule, one_per_noun=True))
-    if pattern.unless:
+    if pattern.unless:  # The pattern's exceptions rule out pairs in wider runs too.
         positions = (wider.first, wider.second, wider.noun)
         slots = {slot: words for slot, words in zip(pattern.roles, positions, strict=True) if slot}
         wider = wider.at(~matcher.excepted(pattern.rule, slots))
@@ -167,6 +167,6 @@ def _pairs_in_runs(matcher: Matcher, runs: ModifierRuns) -> ModifierPairs:
         strict=np.zeros(len(rows), bool),
     )
     classes = matcher.kinds.classes[matcher.text.tokens[np.stack([first, second])]]
-    both_nominal = classes.max(axis=0) <= PROPN
+    both_nominal = classes.max(axis=0) <= PROPN  # NOUN and PROPN are the lowest two classes.
     is_on_either_side = (first < noun) & (noun < second)
     return pairs.at(~both_nominal & (~surrounds_noun | is_on_either_side))

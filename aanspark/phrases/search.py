@@ -172,7 +172,7 @@ class Search:
         end_of_path = np.arange(len(ends))  # An index into `ends`.
         bounds = [ends + 1]  # For each path: its stop, then the start of each step, last first.
         for index, step in enumerate(reversed(steps)):
-            taken = 1 if index == 0 else 0  # Phase 1 has matched the last word already.
+            taken = 1 if index == 0 else 0  # Phase 1 has matched a word of the last step.
             paths, starts = np.arange(len(end_of_path)), bounds[-1] - taken
             branches: list[tuple[Positions, Positions]] = []
             for count in range(taken, step.most + 1):

@@ -68,7 +68,8 @@ def _other_corpus(study: StudyFolder, settings: Settings, corpus: Inputs) -> tup
     """If this is a different corpus, describe the study before and after. Otherwise return None.
 
     The same corpus may have files added, edited, excluded or deleted. It counts as a different one
-    if it no longer names a file that still exists, or if more than half of the text has gone.
+    in two cases: more than half of the text has gone without being excluded, or a path has been
+    dropped from the settings while a file under it still exists.
     """
     tokens: Counter[str] = Counter()
     for row in study.table("sources", ["source", "tokens"]).to_pylist():

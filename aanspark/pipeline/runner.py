@@ -88,9 +88,11 @@ def run_stages(
                 return background.result(name, advance)
             return attempt(name, study, advance)
 
+    # While Spark starts, the idle cores compile the kernels that these stages will need.
     is_starting = not set(ON_SPARK).isdisjoint(to_run) and spark.start()
+    skipped_packages = _unused_packages(to_run, plans)
     with (
-        compiling_ahead(_unused_packages(to_run, plans)) if is_starting else nullcontext(),
+        compiling_ahead(skipped_packages) if is_starting else nullcontext(),
         threadpool_limits(1),  # See `aanspark.base.threads`.
         background,
     ):

@@ -38,6 +38,8 @@ class NetworkInputs(NamedTuple):
 
     @classmethod
     def of(cls, features: Features, dtype: type = np.float32) -> "NetworkInputs":
+        """Join the blocks of `features`, whose axes are (2, phrases, columns), into matrices."""
+
         def joined(blocks: Blocks) -> np.ndarray:
             return np.concatenate(list(blocks.values()), axis=-1, dtype=dtype)
 
@@ -48,6 +50,7 @@ class NetworkInputs(NamedTuple):
         pairs, nouns = joined(features.pairs), joined(features.nouns)
         pairs = np.dstack([pairs, pairs[::-1], np.stack([nouns, nouns])])
         word_rows = np.where(features.ids < OWN_ROWS, features.ids, 0)[..., None].astype(np.int32)
+        # A word's own row learns where it stands, and so belongs to the family `position`.
         rows = {"position": word_rows, "spelling": features.pieces + OWN_ROWS}
         matrices = joined(features.sides), pairs, np.dstack(list(rows.values()))
         sides, pairs, table_rows = (np.ascontiguousarray(m.swapaxes(0, 1)) for m in matrices)

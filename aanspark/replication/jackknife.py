@@ -166,8 +166,8 @@ def _leave_out(
     No mean has to be computed again. If a cluster has n of a class's N items, and their values add
     up to S, leaving it out lowers the class's mean by (S - n * mean) / (N - n). The ratio
     n / (N - n) is called the cluster's leverage here, and the cluster's weight is the sum of its
-    squared leverages in the two classes. A cluster that holds a whole class divides by zero, which
-    makes the standard error NaN.
+    squared leverages in the two classes. A cluster that holds a whole class divides by zero. In a
+    kernel that raises no error, and makes the standard error NaN.
 
     The arguments are those of `Clusters.errors`, but the labellings are the last axis, so that the
     processor can take several in one instruction. `scratch` must start as zeros. The rows of

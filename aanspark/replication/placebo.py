@@ -1,9 +1,12 @@
 """The placebo: how often a study's own tests find something in labels drawn at random.
 
-It estimates each table's family-wise error rate by randomisation. Tests between the classes are
-repeated with random AANs called flexible, and tests of a mean with random AANs' signs flipped. The
-labels go to whole pairs or adjectives, because real labels cluster like that, and clustered labels
-are what misleads a test that takes the AANs for independent.
+An AAN is an adjective-adjective-noun phrase. Its class is *flexible* if both orders are common, and
+otherwise *rigid*.
+
+The placebo estimates each table's family-wise error rate by randomisation. Tests between the
+classes are repeated with random AANs called flexible, and tests of a mean with random AANs' signs
+flipped. The labels go to whole pairs or adjectives, because real labels cluster like that, and
+clustered labels are what misleads a test that takes the AANs for independent.
 """
 
 from collections.abc import Callable, Mapping
@@ -68,7 +71,7 @@ def false_findings(
     batch_size = max(2, _CELLS_AT_ONCE // max(size, 1))
     for start in range(0, draws, batch_size):
         numbers = relabelling(battery.aans, min(batch_size, draws - start), random)
-        if battery.flexible is None:
+        if battery.flexible is None:  # The battery tests means, so flip half of the signs.
             tests = battery.sample.means(numbers < 0.5)
         else:
             # The AANs with the lowest numbers are called flexible: as many as the smaller real
@@ -77,6 +80,7 @@ def false_findings(
             last = min(max(smaller, 2 * FEWEST_ITEMS), size // 2) - 1
             tests = battery.sample.differences(numbers <= np.partition(numbers, last)[:, [last]])
         usable = ~np.isnan(tests.p).all(axis=1)
+        # Correct for the number of tests in the table, as the real analysis does.
         significant = battery.adjusted(np.array([tests.p, tests.p_plain])) < battery.significance
         findings += significant[:, usable].any(axis=2).sum(axis=1)
         tested += int(usable.sum())

@@ -55,6 +55,7 @@ def _check_words(texts: list[str]) -> list[str]:
 
 
 def _check_wider(texts: list[str]) -> list[str]:
+    """Require of each wider run one noun, with modifiers on one side of it or on both."""
     for steps in map(parse_steps, texts):
         # Neighbouring steps of one name make one slot. Unnamed steps are None.
         layout = [slot for slot, _ in groupby(step.slot for step in steps)]
@@ -161,7 +162,8 @@ def check_patterns(patterns: dict[str, Pattern], language: Language) -> None:
     for name, pattern in patterns.items():
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", name):
             raise InputError(
-                f"The pattern {name!r} names a table, so give it a name of letters, digits and _."
+                f"The pattern {name!r} names a table. Give it a name of at most 60 small letters, "
+                "digits and _ that starts with a letter."
             )
         unless_slots = {slot for steps in pattern.rule.unless for slot in _slots(steps)}
         if unknown := unless_slots.difference(pattern.slots):

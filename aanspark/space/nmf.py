@@ -234,6 +234,9 @@ def _solve_rows(
 ) -> None:
     """Set each row k of `factor` in turn to max(0, targets[:, k] + coefficients[k] @ factor).
 
+    Each row sees the new values of the rows before it, as in the Gauss-Seidel method. The columns
+    do not depend on one another.
+
     The work is cut up to suit the processor. It takes `WIDTH` columns at a time, so that a row's
     sums fit in registers, and `_BLOCK` rows at a time, so that they fit in the level 1 cache.
 

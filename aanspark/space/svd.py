@@ -33,7 +33,7 @@ def truncated_svd(
     """Return the largest singular values of a matrix, with their singular vectors.
 
     Args:
-        matrix: A dense, sparse or `Tiled` matrix: anything that has `shape` and `@`.
+        matrix: Anything that has `shape` and `@`, such as a dense or sparse matrix.
         transposed: Its transpose, in any of those forms.
         rank: How many values to find. A matrix with a shorter side than this gives fewer.
         depth: If the search has not converged, it stops when the basis has `depth` times `rank`
@@ -66,8 +66,9 @@ def truncated_svd(
     # The basis spans the right singular vectors, so a thin SVD within it finishes the work.
     left, values, rotation = scipy.linalg.svd(matrix @ basis, full_matrices=False)
     right = rotation @ basis.T
-    # The sign of a pair of singular vectors is arbitrary, but it affects the `mult` model and the
-    # `lin` measure. Fix it so that the cubes of the right vector have a positive sum.
+    # The sign of a pair of singular vectors is arbitrary, but it affects whatever multiplies or
+    # clips single components, as the multiplicative composition model does. Fix it so that the
+    # cubes of the right vector have a positive sum.
     signs = np.where(np.vecdot(right * right, right) < 0, -1, 1).astype(right.dtype)[:, None]
     return signs * left.T, values, signs * right
 
@@ -112,7 +113,7 @@ def _lanczos(
 def _orthonormalise(block: np.ndarray, basis: np.ndarray) -> np.ndarray:
     """Make the columns of `block` orthonormal, and orthogonal to the rows of `basis`.
 
-    This is block Gram-Schmidt followed by QR. If a column loses nearly all its length, scaling it
+    This is block Gram-Schmidt followed by QR. If a column loses over 99% of its length, scaling it
     back up magnifies its rounding error, so the step is repeated.
     """
     for _ in range(3):

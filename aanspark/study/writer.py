@@ -37,7 +37,7 @@ _INCOMPLETE = "0-incomplete.parquet"
 
 def existing_manifest(root: Location) -> Manifest:
     """Return a study's manifest, or a blank one for a new or empty folder. Refuse anything else."""
-    if (root / MANIFEST).latest().exists():
+    if (root / MANIFEST).latest().exists():  # This also finds one whose write was interrupted.
         return Manifest.read(root)
     if root.info().is_file:
         raise InputError(f"{root} is a file. Give --out a new or empty folder.")
@@ -192,7 +192,7 @@ def _move(source: Location, target: Location, parts: list[str] | None) -> None:
         for part in parts:
             _move(source / part, target / part, None)
         (target / _INCOMPLETE).delete()
-    elif source.exists() or not target.exists():
+    elif source.exists() or not target.exists():  # If neither exists, moving raises the error.
         source.move_to(target)
 
 

@@ -38,7 +38,7 @@ def probe_of(brackets: str) -> Probe | None:
     place.
     """
     tree = parse_tree(brackets)
-    clauses = strip(tree)
+    clauses = strip(tree)  # This removes the passive morphology, and lists the passive clauses.
     if len(clauses) != 1 or len(clauses[0].tokens()) < TARGET - 1:
         return None
     return Probe(tree.words(), start_of(clauses[0], tree), len(clauses[0].tokens()))

@@ -141,7 +141,7 @@ def _candidate_roots() -> Iterator[tuple[Path, bool]]:
 def _is_private(folder: Path, parents: list[Path]) -> bool:
     """Return whether nobody else can write in the folder, or swap it or one of these parents."""
     if os.name != "posix":
-        return True
+        return True  # Windows has no such mode bits, and its default folders are the user's own.
     info, others_write = folder.lstat(), stat.S_IWGRP | stat.S_IWOTH
     if not stat.S_ISDIR(info.st_mode) or info.st_uid != os.getuid() or info.st_mode & others_write:
         return False

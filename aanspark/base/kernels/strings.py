@@ -157,6 +157,9 @@ def _intern(
     A look-up reads a slot, then a bound, then the heap, and in a large table each read is a cache
     miss. So strings go in batches, with one pass to prefetch for each of the three reads. The
     misses of a batch then overlap, and the fourth pass finds what it needs in the cache.
+
+    Strings are copied and compared 64 bytes at a time, which can go past their end. That is why
+    `data` ends in `PADDING`.
     """
     mask = len(slots) - 1
     hashed, likely_ids = np.empty(_AT_ONCE, np.int64), np.empty(_AT_ONCE, np.int64)
@@ -186,6 +189,7 @@ def _intern(
             likely_ids[j] = max((slots[np.uint64(hashed[j] & mask)] & _LOW_HALF) - 1, 0)
             prefetch(bounds, likely_ids[j])
         for j in range(count):
+            # The first 64 bytes of the stored string may lie in two cache lines.
             prefetch(
                 heap, (bounds[np.uint64(likely_ids[j])], bounds[np.uint64(likely_ids[j])] + 63)
             )

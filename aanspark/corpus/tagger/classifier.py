@@ -70,7 +70,8 @@ def text_features(
     """Return the rows of the 24 features of a token that do not depend on any chosen tag.
 
     They look at the token and two neighbours on each side, within its sentence from `start` to
-    `end`. `traits` explains the columns.
+    `end`. The module `traits` explains columns such as `USUAL` and `BRIEF`. Where a column packs
+    several tags, `& 0x3F` keeps the commonest.
     """
     edge = len(traits) - 1
     here = np.uint64(ids[token])
@@ -159,6 +160,7 @@ def _classify(
     `last_nominal` and `symbol` are `Tags.marks`, which keep punctuation from being tagged as a noun
     or an adjective.
     """
+    # Borrowed arrays are passed to the inlined functions without counting references.
     ids, gaps, traits, tags = borrowed(ids), borrowed(gaps), borrowed(traits), borrowed(tags)
     doubtful = np.empty(_BLOCK, np.int64)
     block_rows = [_NO_ROWS] * _BLOCK
@@ -202,9 +204,11 @@ def retag_qualifiers(
     """
     if not qualifiers:
         return
+    # Find the adjectives that stand before another. The adjective tags have consecutive numbers.
     adjective_tags = np.flatnonzero(tagset.class_numbers == ADJ).tolist()
     is_adjective = (tags >= adjective_tags[0]) & (tags <= adjective_tags[-1])
     tokens = np.flatnonzero(is_adjective[:-1] & is_adjective[1:])
+    # Keep those that some rule lists, and try the rules on these few one by one.
     distinct, rows = np.unique(forms.ids[tokens], return_inverse=True)
     listed = {word for rule in qualifiers for word in rule.words}
     is_listed = np.array([key in listed for key in forms.keys.take(distinct).strings()], bool)

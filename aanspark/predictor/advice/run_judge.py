@@ -21,8 +21,8 @@ _RULE, _FIRM_RULE = 2.9, 3.7
 """The textbook's bonus. Writers keep to it most firmly with colours, origins and materials."""
 _TERM = 4.0
 _COMMA, _FREE_COMMA = 1.0, 6.0
-"""A comma between two adjectives makes their order freer, and almost free for those of opinion,
-size and age.
+"""A comma between two adjectives makes their order freer, and almost free unless the first is a
+colour, an origin or a material.
 """
 _SETTLED = 50.0
 """These log odds are so large that the two words never change places."""
@@ -42,6 +42,7 @@ class RunJudge:
     def faults(self, limit: float) -> Iterator[Fault]:
         """Yield the runs in which two neighbours have log odds under `limit`, after their leeway.
 
+        The predictor must also favour the other order by itself, so leeway alone makes no fault.
         A run is reported only if its best order does reverse its worst two neighbours.
         """
         pairs = [
@@ -107,6 +108,7 @@ class RunJudge:
             return False
         if not finder.is_determined(start):
             return finder.before(start) is None or finder.tags[start - 1] not in (NOUN, PROPN, ADV)
+        # After an article, or if the corpus often has this order, the number is part of a unit.
         uses = order_record(self.lexicon.evidence, adjective, number, lemma)
         return uses.this + uses.others_this < 3 and not self.lexicon.is_article(
             self.keys[start - 1]
@@ -151,9 +153,7 @@ class RunJudge:
         return f"“{first}” goes before “{second}”."
 
     def _spelt(self, run: Run, members: list[Member]) -> list[int]:
-        """Return the tokens of the corrected phrase. Commas go, since the right order
-        needs none.
-        """
+        """Return the tokens of the corrected phrase, without commas: the right order needs none."""
         places = [token for member in members for token in range(member.start, member.word + 1)]
         return [*places, run.head]
 

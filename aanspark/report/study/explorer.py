@@ -113,7 +113,7 @@ def _pack_kept(study: StudyFolder, kept: list[Row], counts: dict[str, Row]) -> d
     """Return `rows`, and the lists that it points into.
 
     `counts` has each phrase's figures from `occurrences`. In a study without that table it is
-    empty, and the strict counts stand in.
+    empty, and the strict counts stand in: those of exactly two adjectives before a common noun.
     """
     detailed = kept[:MAX_DETAILED]
     measures, examples = _pack_measures(study, detailed), _pack_examples(study, detailed)

@@ -95,7 +95,8 @@ def judge_flexible_share(growth: list[Row], intervals: list[Row], cite_paper: bo
 
     The claim holds if the 95% interval of the flexible share lies wholly at or above
     `COMMON_SHARE`, fails if it lies wholly below, and is otherwise not shown. A corpus of less than
-    half the paper's size is not comparable, because rare phrases look rigid there.
+    half the paper's size is not comparable, because rare phrases look rigid there. Without an
+    interval the claim is not tested, whatever the size.
 
     `growth` has the counts of each class at rising corpus sizes, and ends with the whole corpus.
     `intervals` has the one row of the table `flexible_share`, or none if the study lacks it.
@@ -268,8 +269,9 @@ def judge_inner_binding(class_tests: list[Row]) -> Judgement:
       inner one's, without the phrase's own uses.
     - `pmi_gap`, the absolute value of that difference, should be lower.
 
-    The first test is not enough, because it succeeds wherever order follows association. The second
-    shows that the two adjectives of a flexible phrase are really more evenly bound.
+    The first test is not enough. Flexible phrases enter it in both orders, so their differences
+    cancel out, and it succeeds whenever rigid phrases put the more closely bound adjective inside.
+    The second shows that the two adjectives of a flexible phrase are really more evenly bound.
     """
     signed, gap = _only_test(class_tests, "delta_pmi_free"), _only_test(class_tests, "pmi_gap")
     if signed["p"] is None or gap["p"] is None:
@@ -296,6 +298,7 @@ def judge_association_is_strongest(order_tests: list[Row]) -> Judgement:
     if verdict not in (Verdict.HOLDS, Verdict.PARTLY):
         return Judgement(verdict, evidence)
     with_interval = [row for row in order_tests if row["effect_low"] is not None]
+    # Our own composition model is left out here, because it is not one of the paper's.
     cosines = _deciding([row for row in with_interval if row["measure"] in paper.COSINES])
     associations = [row for row in with_interval if row["measure"] not in paper.COSINES]
     if not cosines or not associations:

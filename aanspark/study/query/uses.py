@@ -29,9 +29,10 @@ so also find a phrase such as *old old house*, which has no order to study."""
 # and a noun in "small plastic cup". So kinds are judged by the pair of words, not by the single
 # use. A pair is selected if at least half of its uses have the wanted kinds, and then all are.
 #
-# Whether the other order would have been recorded depends on the tags too. If a tenth or more of a
-# pair's uses have a noun, but not all, it must hold whichever way the words are tagged. Rarer nouns
-# are the tagger's slips: the other order would have been tagged as adjectives, and recorded.
+# Whether the other order would have been recorded depends on the tags too. `reversible` says so for
+# the words as they are tagged in this use, and `reversible_as_noun` even if one were tagged as a
+# noun. If a tenth or more of a pair's uses have a noun, but not all, the second is required. Rarer
+# nouns are the tagger's slips: the other order would have been tagged as adjectives, and recorded.
 _SELECTED_USES = f"""
     with uses as not materialized (
         select *,
@@ -86,9 +87,11 @@ class Selection(NamedTuple):
 
 
 def _is_of_adjectives(name: str, pattern: Pattern) -> bool:
-    if name in STUDIED and pattern.roles[2] is not None:
+    """Return whether both modifiers can be adjectives, going by the pattern's first alternative."""
+    first, second, noun = pattern.roles
+    if name in STUDIED and noun is not None:
         return True  # In the study's own patterns a language may ask for a narrower kind than adj.
-    modifiers = [step for step in pattern.rule.alternatives[0] if step.slot in pattern.roles[:2]]
+    modifiers = [step for step in pattern.rule.alternatives[0] if step.slot in (first, second)]
     return all("adj" in step.choice for step in modifiers)
 
 

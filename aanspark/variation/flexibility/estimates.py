@@ -57,7 +57,8 @@ class Estimate:
         step = min(max(self.step, self.variance / max(value * (1 - value), 1e-9)), 0.5)
         mean = value + step * (0.5 - value)
         # Some variance follows from counting alone. The rest is estimated from a limited number of
-        # texts, so it is widened by the ratio of Student's t quantile to the normal one.
+        # texts, so it is widened by the ratio of Student's t quantile to the normal one. The part
+        # from counting is Poisson's, `step * value`, scaled down to nothing as the value nears 0.5.
         estimated = max(self.variance - self.step * value * max(0.5 - value, 0), 0)
         widening = (special.stdtrit(self.freedom, tail) / z) ** 2 - 1
         variance = self.variance + widening * estimated + step**2 / 4
@@ -106,6 +107,7 @@ def flexibility(cells: Cells) -> Estimate:
     # A couple lies in two texts, so the jackknife counts the couples' own noise twice. That share
     # of the variance, which is at most half, is taken off.
     counted_twice = min(_couples_noise(cells, value) / max(np.sum(excess**2), 1e-300), 0.5)
+    # Reversing a cell changes the value by its share of the couples. Average that over couples.
     step = np.sum(couples.all**2) / (2 * total**2)
     freedom = _degrees_of_freedom(couples_by_text)
     return Estimate(value, jackknife * (1 - counted_twice), step, freedom)
@@ -165,7 +167,7 @@ def difference(one: Estimate, other: Estimate) -> dict[str, float | None]:
 
     The estimates must be independent. The interval comes from the method of variance estimates
     recovery (MOVER), which combines the distances to their own bounds and so keeps their skew. The
-    p-value is the level at which that interval just reaches zero, so the two always agree.
+    p-value is the level at which that interval just reaches zero, found by interpolation.
     """
     if one.value is None or other.value is None or None in (one.variance, other.variance):
         return dict.fromkeys(["difference", "difference_low", "difference_high", "p"])

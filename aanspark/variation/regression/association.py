@@ -163,7 +163,9 @@ def _lone_an_terms(patterns: dict[str, Pattern], name: str) -> list[_Term]:
 def _contains_pair(pattern: Pattern, pair: Pattern, slot: str) -> bool:
     """Return whether, in every match of `pattern`, this slot and the noun are a match of `pair`.
 
-    This is judged from the two rules alone, and the answer is no wherever there is doubt.
+    This is judged from the two rules alone, and the answer is no wherever there is doubt. The
+    pair's rule must have the same steps, and ask no more of the words around them (`unless` lists
+    its exceptions) or of their agreement (`agree`). A step is optional if its `least` is 0.
     """
     rule, pair_rule = pattern.rule, pair.rule
     pair_slots = {slot: "adjective", "noun": "noun"}

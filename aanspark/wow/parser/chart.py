@@ -182,6 +182,7 @@ def _attach(
                 gain = np.log(probability(counts, contexts, outcome, FLOOR))
                 if gain < needed:
                     continue
+                # The word's probability is smoothed towards P(word | tag).
                 lexical = model.word_contexts(side, parent, head, tag, word, outcome)
                 gain += np.log(
                     probability(counts, lexical, child_word["word"], child_word["given_tag"])
@@ -196,6 +197,7 @@ def _attach(
                 if labels[parent]["is_base_np"]:
                     new["anchor"] = child["word"]
                 else:
+                    # The lowest bit of a distance says whether a verb has been crossed already.
                     crosses_verb = item["distance"] % 2 | child["has_verb"]
                     new["has_verb"] |= crosses_verb
                 new["distance"] = model.distance(labels[label]["role"], crosses_verb)
@@ -226,7 +228,7 @@ def _close(
     - A `LEFT` item whose frame is empty stops that side, and becomes complete.
 
     Opening a side makes one item for each frame. New items are appended to the cell, so the loop
-    reaches them too.
+    reaches them too. An item's `unaries` counts the single-child phrases stacked on its span.
     """
     row = first - 1
     while row + 1 < used:
