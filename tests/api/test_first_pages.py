@@ -35,7 +35,7 @@ def test_the_worked_study_and_the_figures_in_its_prose(worked):
         assert (worked / name).stat().st_size
     study = aanspark.open_study("out/speeches")
     assert study.folder.facts("analysis")["kept"] == {"flexible": 0, "rigid": 238}
-    assert study.folder.facts("ordering")["joint"]["aan"]["rows"] == 6465
+    assert study.folder.facts("ordering")["joint"]["aan"]["rows"] == 7324
 
 
 def test_make_demo_makes_the_worked_study(worked):

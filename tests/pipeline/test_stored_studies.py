@@ -33,10 +33,11 @@ def folder(tmp_path):
     return unpacked(1, tmp_path)
 
 
-def test_a_study_of_format_2_opens_whole(tmp_path):
-    folder = unpacked(2, tmp_path)
+@pytest.mark.parametrize(("version", "tables"), [(2, 52), (3, 58)])
+def test_a_study_of_a_later_format_opens_whole(tmp_path, version, tables):
+    folder = unpacked(version, tmp_path)
     study = aanspark.open_study(folder)
-    assert len(study.tables) == 52
+    assert len(study.tables) == tables
     for name in study.tables:
         stored = pq.read_table(folder / f"{name}.parquet")
         assert study.table(name, stored.column_names).equals(stored), name
@@ -47,6 +48,19 @@ def test_a_study_of_format_2_opens_whole(tmp_path):
     assert found.measures["pooled"]["cos_ay"] == pytest.approx(0.366, abs=1e-3)
     assert study.examples("old wooden boat")[0].metadata["year"] == 1990
     assert refresh(folder, "analysis").facts("analysis")["compared"] == {"flexible": 1, "rigid": 0}
+
+
+def test_a_study_of_format_2_is_compared_and_exported_like_a_new_one(tmp_path):
+    """Format 2 did not record whether a use is reversible, nor the metadata of copies."""
+    results = []
+    for version in (2, 3):
+        folder, file = unpacked(version, tmp_path / str(version)), tmp_path / f"{version}.parquet"
+        aanspark.export_observations(folder, file)
+        groups = aanspark.compare(folder, by="genre").groups.drop_columns("copies")
+        pairs = pq.read_table(file, columns=["a_lemma", "b_lemma"])
+        results.append((groups.to_pylist(), pairs.to_pylist()))
+    assert results[0] == results[1]
+    assert results[0][1].count({"a_lemma": "old", "b_lemma": "wooden"}) == 4
 
 
 def test_its_tables_have_todays_columns(folder):
