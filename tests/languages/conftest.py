@@ -71,7 +71,8 @@ def run(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def forwards(run):
-    return run(SENTENCES, "analysis", reading__language="en")
+    """English without its wider runs of modifiers, which the mirrored language lacks."""
+    return run(SENTENCES, "analysis", reading__language="en", patterns__aan__wider=[])
 
 
 @pytest.fixture(scope="package")
