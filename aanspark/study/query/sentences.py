@@ -3,6 +3,7 @@
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -72,8 +73,10 @@ def search_corpus(
     matches_met, marks = 0, marks_of(list(lemmas.values()))
     likely_shards = (shard for shard in shards(study) if may_hold(shard, marks))
     search = partial(_search_shard, study, rule, lemmas, limit)
-    with closing(in_turn(search, likely_shards)) as results:
-        for matches, shard_examples in results:
+    # The first shard is usually enough, so it is searched before any thread starts on another.
+    first_result = map(search, islice(likely_shards, 1))
+    with closing(in_turn(search, likely_shards)) as later_results:
+        for matches, shard_examples in chain(first_result, later_results):
             matches_met += matches
             for example in shard_examples:
                 examples.setdefault(example.text, example)

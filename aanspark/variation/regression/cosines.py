@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from aanspark.base.arrays import index_of
 from aanspark.base.errors import InputError
+from aanspark.base.threads import each
 from aanspark.composition import MODELS, Model, Words
 from aanspark.composition.stored import load_model, model_names
 from aanspark.replication.measures import VECTOR_MEASURES, composed_measures
@@ -87,22 +88,29 @@ class Cosines:
 
         The columns are named as in `ab_cos_ax` and `ba_cos_ax`. Without a model there are none.
         """
-        if self._model is None:
+        if (model := self._model) is None:
             return {}
         slots = [self._vector_rows[pos][phrases[slot]] for slot, pos in _CLASS_OF_SLOT.items()]
-        distinct, places = np.unique(np.column_stack(slots), axis=0, return_inverse=True)
+        # Compose each distinct phrase once. One number for each sorts far faster than three.
+        sizes = [rows.max(initial=0) + 2 for rows in slots]
+        keys = np.ravel_multi_index([rows + 1 for rows in slots], sizes)
+        distinct_keys, places = np.unique(keys, return_inverse=True)
+        distinct = np.column_stack(np.unravel_index(distinct_keys, sizes)) - 1
         names = [f"{order}_{measure}" for order in ("ab", "ba") for measure in VECTOR_MEASURES]
         columns = {name: np.full(len(distinct), np.nan) for name in names}
-        for batch in self._batches(distinct.min(axis=1) >= 0):
+
+        def fill(batch: np.ndarray) -> None:
             # A neutral model never looks at the lemmas, so they are left empty.
             a, b, noun = (
                 Words([""] * len(batch), self._vectors[rows]) for rows in distinct[batch].T
             )
-            _, ab, ba = composed_measures(self._model, *self._stack.turned(a, b), noun)
+            _, ab, ba = composed_measures(model, *self._stack.turned(a, b), noun)
             for order, measures in (("ab", ab), ("ba", ba)):
                 for measure, values in measures.items():
                     columns[f"{order}_{measure}"][batch] = values
-        return {name: values[places.ravel()] for name, values in columns.items()}
+
+        each(fill, self._batches(distinct.min(axis=1) >= 0))
+        return {name: values[places] for name, values in columns.items()}
 
     def _batches(self, usable: np.ndarray) -> list[np.ndarray]:
         """Return the indices at which `usable` is true, in batches."""
