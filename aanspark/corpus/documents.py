@@ -1,20 +1,14 @@
 """Where documents start among the sentences of a batch."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from aanspark.base.arrays import Flags, Positions
 from aanspark.base.kernels import digests
 from aanspark.base.kernels.digests import Digests
-
-
-class Opening(NamedTuple):
-    """The start of a document: its first line, and its metadata as the format gives it."""
-
-    line: int
-    fields: dict[str, Any]
+from aanspark.corpus.fields import EMPTY_RECORD, NO_RECORDS
 
 
 @dataclass(frozen=True)
@@ -28,14 +22,18 @@ class BatchDocuments:
 
     starts: Positions
     """For each opening, the index of the sentence that follows it."""
-    openings: list[Opening]
+    lines: Positions
+    """For each opening, its line in the file."""
+    fields: pa.Array
+    """For each opening, its metadata as `aanspark.corpus.fields` packs it."""
     digests: Digests
     """The digest of each stretch. It covers the whole text, even if a sample keeps only a part."""
 
     @classmethod
     def none(cls) -> "BatchDocuments":
         """Return the documents of an empty batch."""
-        return cls(np.empty(0, np.int64), [], np.array([digests.NOTHING], np.uint64))
+        nothing = np.empty(0, np.int64)
+        return cls(nothing, nothing, NO_RECORDS, np.array([digests.NOTHING], np.uint64))
 
     def select(self, keep: Flags) -> "BatchDocuments":
         """Return the documents as they are when only the sentences with a true `keep` remain."""
@@ -44,4 +42,5 @@ class BatchDocuments:
     def at_the_start_of_a_file(self) -> "BatchDocuments":
         """Add an opening at line 1, since the text before a file's first mark is a document too."""
         rows = np.vstack([BatchDocuments.none().digests, self.digests])
-        return BatchDocuments(np.append(0, self.starts), [Opening(1, {}), *self.openings], rows)
+        fields = pa.concat_arrays([EMPTY_RECORD, self.fields])
+        return BatchDocuments(np.append(0, self.starts), np.append(1, self.lines), fields, rows)

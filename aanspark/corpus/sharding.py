@@ -16,17 +16,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel
 
-from aanspark.base.arrays import looked_up
+from aanspark.base.arrays import Positions, looked_up
 from aanspark.base.files.storage import Location
 from aanspark.base.kernels import digests
 from aanspark.base.kernels.compiling import kernel
 from aanspark.base.kernels.strings import StringTable
+from aanspark.corpus.fields import EMPTY_RECORD
 from aanspark.corpus.source import Batch
 from aanspark.language.sentences import ARC, WORD_CLASSES, Sentences
-from aanspark.study import metadata
 from aanspark.study.lemmas import FOR_LOOKING_UP, lemma_index
 from aanspark.study.shards import LEMMAS, SENTENCES, STRETCHES, TOKENS, TYPES, shard_file
 
@@ -99,42 +99,58 @@ class ShardWriter:
 
     def add(self, batch: Batch, segment: Segment) -> None:
         """Append a batch to the shard, and add its counts to `segment`, the shard's last."""
-        self._add_stretches(batch, segment)
-        if len(batch.sentences):
-            self._add_sentences(batch.sentences)
-        segment.sentences += len(batch.sentences)
-        segment.tokens += len(batch.sentences.tokens)
-
-    def _add_stretches(self, batch: Batch, segment: Segment) -> None:
-        """Record a row for each stretch of the batch. The first continues an earlier document."""
-        documents = batch.documents
-        bounds = np.concatenate([[0], documents.starts, [len(batch.sentences)]])
-        sentences, tokens = np.diff(bounds), np.diff(batch.sentences.offsets[bounds])
+        sentences, tokens = self._append(batch, np.int32(segment.number))
         if not segment.openings:
-            digest = documents.digests[0].tolist()
+            digest = batch.documents.digests[0].tolist()
             segment.head = segment.head.then(
                 Extent(tokens=tokens[0], sentences=sentences[0], digest=digest)
             )
-        segment.openings += len(documents.openings)
+        segment.openings += len(batch.documents.starts)
+        segment.sentences += len(batch.sentences)
+        segment.tokens += len(batch.sentences.tokens)
+
+    def add_files(self, batch: Batch) -> list[Segment]:
+        """Append a batch whose documents are each a whole file, and return a segment for each."""
+        starts = (batch.documents.starts + self.sentences).tolist()
+        numbers = range(self._segments, self._segments + len(starts))
+        self._segments += len(starts)
+        sentences, tokens = self._append(batch, np.array([numbers[0], *numbers], np.int32))
+        sizes = zip(numbers, starts, sentences[1:].tolist(), tokens[1:].tolist(), strict=True)
+        return [
+            Segment(shard=self.name, number=n, start=start, sentences=s, tokens=t, openings=1)
+            for n, start, s, t in sizes
+        ]
+
+    def _append(self, batch: Batch, segment_of_stretch: ArrayLike) -> tuple[Positions, Positions]:
+        """Store the batch's stretches and sentences. Return the stretches' sentences and tokens.
+
+        The first stretch continues an earlier document.
+        """
+        documents = batch.documents
+        bounds = np.concatenate([[0], documents.starts, [len(batch.sentences)]])
+        sentences, tokens = np.diff(bounds), np.diff(batch.sentences.offsets[bounds])
         # A document with no sentence is never listed, so its metadata is dropped. The last one
         # keeps its metadata in any case, because the next batch may give it sentences.
-        keeps_fields = [*(sentences[1:-1] > 0), True]
-        records = [
-            opening.fields if keep else {}
-            for opening, keep in zip(documents.openings, keeps_fields, strict=False)
-        ]
+        keeps_fields = sentences > 0
+        keeps_fields[-1] = True
+        fields = pa.concat_arrays([EMPTY_RECORD, documents.fields])
+        if not keeps_fields[1:].all():
+            fields = fields.take(np.arange(len(fields)) * keeps_fields)
         stretches = pa.table({
-            "run": np.full(len(tokens), segment.number, np.int32),  # The stored name of segments.
+            "run": np.full(len(tokens), segment_of_stretch),  # The stored name of segments.
             "opens": np.arange(len(tokens)) > 0,
             "start": bounds[:-1] + self.sentences,
-            "line": np.array([0, *(opening.line for opening in documents.openings)], np.int64),
+            "line": np.append(0, documents.lines),
             "tokens": tokens,
             "sentences": sentences,
             "digest": pa.FixedSizeListArray.from_arrays(documents.digests.ravel(), 4),
-            "fields": metadata.packed([{}, *records]),
+            "fields": fields,
         })  # fmt: skip
         self._stretches.append(stretches)
         self._stretch_bytes += stretches.nbytes
+        if len(batch.sentences):
+            self._add_sentences(batch.sentences)
+        return sentences, tokens
 
     def _add_sentences(self, batch: Sentences) -> None:
         """Translate the batch's own type numbers into the shard's, and append its sentences."""

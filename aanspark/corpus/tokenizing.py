@@ -4,12 +4,14 @@ Each task reads some pieces of files, writes shards, and finally writes a receip
 repeated after an interruption takes the receipts as checkpoints, and reads only the other pieces.
 """
 
+import gc
 import uuid
 from bisect import bisect_left, insort
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import count, groupby
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -18,6 +20,7 @@ from aanspark.base.errors import InputError
 from aanspark.base.files.compression import Unpacking
 from aanspark.base.files.storage import Location
 from aanspark.base.progress import Advance
+from aanspark.corpus import small_files
 from aanspark.corpus.formats.raw import tagger_of
 from aanspark.corpus.listing import changed
 from aanspark.corpus.planning import Piece, plan_tasks
@@ -126,41 +129,81 @@ def _read_pieces(root: Location, model: Any, pieces: list[tuple[Piece, Source]])
     if model:
         tagger_of(pieces[0][1], model.value)
     attempt = uuid.uuid4().hex[:16]
-    shard, shards_closed = ShardWriter(root, f"{attempt}-0"), 0
-    results = []
-    for piece, source in _with_unpacking(pieces):
-        result = PieceRead(piece=piece)
-        for batch in read(source, piece.start, piece.end):
-            result.malformed += batch.malformed
-            result.remarks.add(batch.remarks)
-            result.lines = batch.lines_read
-            if shard.is_full:
-                shard.close()
-                shards_closed += 1
-                shard = ShardWriter(root, f"{attempt}-{shards_closed}")
-            if not result.segments or result.segments[-1].shard != shard.name:
-                result.segments.append(shard.new_segment())
-            shard.add(batch, result.segments[-1])
-        results.append(result)
-    shard.close()
+    shards, results = _Shards(root, attempt), list[PieceRead]()
+    with _quick_garbage_collection():
+        for are_small, alike in groupby(pieces, lambda pair: small_files.is_small(*pair)):
+            results += (_read_small_files if are_small else _read_singly)(list(alike), shards)
+    shards.close()
     receipt = Receipt(results=results)
     receipt_file = root / CORPUS / RECEIPTS / f"{attempt}.json"
     receipt_file.write_bytes(receipt.model_dump_json(by_alias=True).encode())
     return receipt
 
 
-def _with_unpacking(pieces: list[tuple[Piece, Source]]) -> Iterator[tuple[Piece, Source]]:
-    """Yield the pieces, letting those of one compressed file share a decompressor.
+class _Shards:
+    """The shards that one attempt at a task writes, one after another."""
 
-    After the last piece of each file, check that the file's size has not changed.
+    def __init__(self, root: Location, attempt: str) -> None:
+        self._writers = (ShardWriter(root, f"{attempt}-{number}") for number in count())
+        self._writer = next(self._writers)
+
+    def with_room(self) -> ShardWriter:
+        """Return the shard to add to. If the last one is full, write it and start another."""
+        if self._writer.is_full:
+            self._writer.close()
+            self._writer = next(self._writers)
+        return self._writer
+
+    def close(self) -> None:
+        self._writer.close()
+
+
+@contextmanager
+def _quick_garbage_collection() -> Iterator[None]:
+    """Hide the objects that exist already from the garbage collector, until the block ends.
+
+    Reading short records makes it run often, and it would go through all of numba's each time.
     """
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
+def _read_singly(pieces: list[tuple[Piece, Source]], shards: _Shards) -> Iterator[PieceRead]:
+    """Read each piece by itself. Those of one compressed file share a decompressor."""
     for _, group in groupby(pieces, lambda pair: pair[0].key):
         pieces_of_file = list(group)
         source = pieces_of_file[0][1]
-        location = source.file.location
         if source.compressed:
-            source = replace(source, unpacking=Unpacking(location, source.compression))
+            source = replace(source, unpacking=Unpacking(source.file.location, source.compression))
         for piece, _ in pieces_of_file:
-            yield piece, source
-        if location.info().size != source.file.size:
-            raise changed(location)
+            result = PieceRead(piece=piece)
+            for batch in read(source, piece.start, piece.end):
+                result.malformed += batch.malformed
+                result.remarks.add(batch.remarks)
+                result.lines = batch.lines_read
+                shard = shards.with_room()
+                if not result.segments or result.segments[-1].shard != shard.name:
+                    result.segments.append(shard.new_segment())
+                shard.add(batch, result.segments[-1])
+            yield result
+        _check_size(source)
+
+
+def _read_small_files(pieces: list[tuple[Piece, Source]], shards: _Shards) -> Iterator[PieceRead]:
+    for group in small_files.in_groups(pieces):
+        files = small_files.read_together([source for _, source in group])
+        segments = shards.with_room().add_files(files.batch)
+        for (piece, source), segment, lines, remarks in zip(
+            group, segments, files.lines, files.remarks, strict=True
+        ):
+            _check_size(source)
+            yield PieceRead(piece=piece, runs=[segment], lines=lines, remarks=remarks)
+
+
+def _check_size(source: Source) -> None:
+    """Refuse a file whose size has changed since it was listed."""
+    if source.file.location.info().size != source.file.size:
+        raise changed(source.file.location)

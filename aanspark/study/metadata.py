@@ -2,100 +2,40 @@
 
 The columns are not known until the whole corpus has been read, so there are four steps:
 
-1. `packed` stores each record's fields as a list of names, kinds and values.
+1. `aanspark.corpus.fields` packs each record's fields as a list of names, kinds and values.
 2. `usage` counts the names and kinds in each shard, and the caller adds the counts up.
 3. `columns_for` chooses the columns and their types from those counts.
 4. `filled` makes the columns from the packed fields.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from decimal import Decimal
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 MAX_CHARACTERS, MAX_NAME_CHARACTERS, MAX_FIELDS = 500, 100, 200
-_DEEPEST = 4
-"""How many levels of nested records are read. A nested field is named like `author.name`."""
 
 FLAG, WHOLE, REAL, TEXT = "flag", "whole", "real", "text"
 _TYPES = {FLAG: pa.bool_(), WHOLE: pa.int64(), REAL: pa.float64(), TEXT: pa.string()}
-
-
-class Whole(str):
-    """A whole number, kept as the text that was written so that it loses no digit."""
-
-
-class Real(str):
-    """A number with a fraction or an exponent, kept as the text that was written."""
-
-
-_KINDS = {str: TEXT, bytes: TEXT, bool: FLAG, Whole: WHOLE, int: WHOLE}
-_KINDS |= {Real: REAL, float: REAL, Decimal: REAL}
 
 Usage = Counter[tuple[str, str]]
 """How many documents have a field of each name and kind."""
 
 
-def packed(records: Iterable[dict[str, Any]]) -> pa.Array:
-    """Return a list of fields for each record. Each has a `name`, a `kind` and a text `value`."""
-    offsets = [0]
-    scalars: list[tuple[str, str, str]] = []
-    for record in records:
-        scalars += _distinct(list(_scalars(record, "", _DEEPEST))[:MAX_FIELDS])
-        offsets.append(len(scalars))
-    columns = [pa.array([field[place] for field in scalars], pa.string()) for place in range(3)]
-    fields = pa.StructArray.from_arrays(columns, ["name", "kind", "value"])
-    return pa.LargeListArray.from_arrays(pa.array(offsets, pa.int64()), fields)
-
-
-def _scalars(record: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, str, str]]:
-    """Yield the name, kind and text of each scalar in a record. Lists and nulls are skipped."""
-    for key, value in record.items():
-        kind = _KINDS.get(type(value))
-        if kind and value == value:  # NaN is how some tools write a missing value.
-            text = value.decode(errors="replace") if type(value) is bytes else str(value)
-            if kind == WHOLE and len(text) > 18 and not (len(text) < 21 and abs(int(text)) < 2**63):
-                kind = TEXT  # The number does not fit in 64 bits.
-            elif kind == FLAG:
-                text = text.lower()
-            elif len(text) > MAX_CHARACTERS:
-                kind = TEXT
-            name = _storable(prefix + key.strip(), MAX_NAME_CHARACTERS) or "field"
-            yield name, kind, _storable(text, MAX_CHARACTERS)
-        elif type(value) is dict and depth:
-            yield from _scalars(value, f"{prefix}{key}.", depth - 1)
-
-
-def _storable(text: str, limit: int) -> str:
-    """Cut text to a limit, and replace half surrogate pairs, which only JSON can hold."""
-    if len(text) > limit:
-        text = text[: limit - 1] + "…"
-    return text if text.isascii() else text.encode(errors="replace").decode()
-
-
-def _distinct(fields: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
-    """Number the names of a record that differ only in letter case, to make them distinct."""
-    if len({name.lower() for name, _, _ in fields}) == len(fields):
-        return fields
-    taken: set[str] = set()
-    return [(_free(name, taken), kind, value) for name, kind, value in fields]
-
-
-def _free(name: str, taken: set[str]) -> str:
+def free_name(name: str, taken: set[str]) -> str:
     """Return the name, with a number if it is taken, and add it to `taken`.
 
     Letter case does not count, since Spark and DuckDB ignore it in the names of columns.
     """
-    free_name, number = name, 1
-    while free_name.lower() in taken:
+    candidate, number = name, 1
+    while candidate.lower() in taken:
         number += 1
-        free_name = f"{name}_{number}"
-    taken.add(free_name.lower())
-    return free_name
+        candidate = f"{name}_{number}"
+    taken.add(candidate.lower())
+    return candidate
 
 
 def usage(fields: pa.Array) -> Usage:
@@ -140,7 +80,7 @@ def columns_for(used: Usage, reserved: Collection[str]) -> list[FieldColumn]:
             [kind] = kinds[key]
         else:
             kind = REAL if kinds[key] == {REAL, WHOLE} else TEXT
-        column_name = _free(f"{name}_field", taken) if key in reserved else name
+        column_name = free_name(f"{name}_field", taken) if key in reserved else name
         columns.append(FieldColumn(column_name, _TYPES[kind], list(spellings[key])))
     return columns
 

@@ -35,7 +35,7 @@ def records(source):
     parts = list((READERS | {"parquet": parquet.parquet_texts})[source.format](source, 0, None))
     assert not any(part.malformed for part in parts)
     texts = b"".join(part.data for part in parts).decode().split("\n\n")[:-1]
-    return texts, [fields for part in parts for fields in part.fields]
+    return texts, [fields for part in parts for fields in part.fields.to_pylist()]
 
 
 @pytest.mark.parametrize(
@@ -63,8 +63,12 @@ def test_the_text_is_found(tmp_path, name, content, field):
 def test_other_cells_are_metadata(tmp_path):
     path = write(tmp_path, f"zip,n,n,ok,text\n01234,3,4.5,TRUE,{B}\n", "a.csv")
     (fields,) = records(source_of(path))[1]
-    assert fields == {"zip": "01234", "n": "3", "column_3": "4.5", "ok": True}
-    assert [type(value).__name__ for value in fields.values()] == ["str", "Whole", "Real", "bool"]
+    assert [tuple(field.values()) for field in fields] == [
+        ("zip", "text", "01234"),
+        ("n", "whole", "3"),
+        ("column_3", "real", "4.5"),
+        ("ok", "flag", "true"),
+    ]
 
 
 @pytest.mark.parametrize("row", ['2,"Left open', "2,One, two", "2"])

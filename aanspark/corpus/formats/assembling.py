@@ -20,6 +20,7 @@ from aanspark.base.kernels.compiling import inlined, kernel
 from aanspark.base.kernels.intrinsics import PADDING
 from aanspark.base.kernels.strings import StringTable
 from aanspark.corpus.documents import BatchDocuments
+from aanspark.corpus.fields import packed_records
 from aanspark.corpus.formats.arcs import FAULTS, with_arcs
 from aanspark.corpus.formats.lexicon import (
     FINAL,
@@ -312,7 +313,9 @@ class Assembler:
         starts = np.array([start for start, _ in openings], np.int64)
         bounds = sentences.offsets[np.concatenate([[0], starts, [len(sentences)]])]
         stretch_digests = digests.of_written(sentences.types["form"], sentences.tokens, bounds)
-        return BatchDocuments(starts, [opening for _, opening in openings], stretch_digests)
+        lines = np.array([opening.line for _, opening in openings], np.int64)
+        fields = packed_records([opening.fields for _, opening in openings])
+        return BatchDocuments(starts, lines, fields, stretch_digests)
 
     def _check_tags(self, sentences: Sentences, lexicon: BatchLexicon) -> None:
         """Raise `ForeignTags` if unknown tags cluster somewhere in the batch.

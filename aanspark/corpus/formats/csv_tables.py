@@ -20,10 +20,10 @@ from aanspark.base.files.delimited import (
     split_rows,
 )
 from aanspark.corpus import lines
+from aanspark.corpus.fields import Real, Whole
 from aanspark.corpus.formats.raw import RawText, Record
 from aanspark.corpus.formats.records import TEXT_NAME, no_text_field
 from aanspark.corpus.source import Source, TableLayout
-from aanspark.study.metadata import Real, Whole
 
 SEPARATORS = ("\t", ";", ",", "|")
 TITLE_ROWS = 10

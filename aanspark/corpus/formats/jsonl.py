@@ -9,10 +9,10 @@ from typing import Any
 
 from aanspark.base.errors import InputError
 from aanspark.corpus import lines
+from aanspark.corpus.fields import Real, Whole
 from aanspark.corpus.formats.raw import RawText, Record
 from aanspark.corpus.formats.records import text_of
 from aanspark.corpus.source import Source
-from aanspark.study.metadata import Real, Whole
 
 _DECODER = json.JSONDecoder(strict=False, parse_int=Whole, parse_float=Real)
 _SPACE = re.compile("[ \t\r\n\ufeff]*")

@@ -6,7 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from aanspark.corpus.documents import Opening
+
+class Opening(NamedTuple):
+    """The start of a document: its first line, and its metadata as the format gives it."""
+
+    line: int
+    fields: dict[str, Any]
 
 
 class DocumentMark(NamedTuple):

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -15,7 +16,8 @@ from aanspark.base.files import compression
 from aanspark.base.files.archives import ArchiveMember
 from aanspark.base.files.failures import raise_if_refused
 from aanspark.corpus import lines
-from aanspark.corpus.formats.raw import RawText, Record
+from aanspark.corpus.fields import packed_columns
+from aanspark.corpus.formats.raw import RawText
 from aanspark.corpus.formats.records import no_text_field
 from aanspark.corpus.source import Source
 from aanspark.study.metadata import MAX_CHARACTERS
@@ -158,22 +160,22 @@ def _stored_as(kind: pa.DataType) -> pa.DataType | None:
     return kind if pa.types.is_primitive(kind) or pa.types.is_decimal(kind) else None
 
 
-def _metadata(table: pa.Table, rows: int) -> list[dict[str, Any]]:
+def _metadata(table: pa.Table, rows: int) -> pa.Array:
     columns = {}
     for name, column in zip(table.column_names, table.columns, strict=True):
         if kind := _stored_as(column.type):
             values = column.cast(kind)
             if kind == pa.large_binary():  # Cut long values early, to save memory.
                 values = pc.binary_slice(values, 0, 4 * MAX_CHARACTERS + 4)
-            columns[name] = values.to_pylist()
-    return [{name: values[row] for name, values in columns.items()} for row in range(rows)]
+            columns[name] = values.combine_chunks()
+    return packed_columns(columns, rows)
 
 
 def _rows(
-    texts: list[bytes | None], fields: list[dict[str, Any]], rows_in_range: int, rows_in_file: int
+    texts: list[bytes | None], fields: pa.Array, rows_in_range: int, rows_in_file: int
 ) -> RawText:
     """Make documents of a batch of rows. The two counts are of the rows that come before it."""
-    records, malformed = [], []
+    kept_rows, kept_texts, malformed = [], [], []
     for i, text in enumerate(texts):
         if text is None:
             continue
@@ -181,11 +183,14 @@ def _rows(
             if len(text) > lines.MAX_LINE_BYTES:
                 malformed.append((rows_in_range + i + 1, "the text is longer than 256 MB"))
             elif text.isascii() or text.decode():
-                place = (rows_in_file + i) * lines.MAX_LINE_BYTES
-                records.append(Record(text, fields[i], rows_in_range + i + 1, place))
+                kept_rows.append(i)
+                kept_texts.append(text)
         except UnicodeDecodeError:
             malformed.append((rows_in_range + i + 1, "the text is not UTF-8, as Parquet requires"))
-    return RawText.of(records, rows_in_range + len(texts), malformed)
+    rows = np.array(kept_rows, np.int64)
+    places = rows_in_range + rows + 1, (rows_in_file + rows) * lines.MAX_LINE_BYTES
+    lines_read = rows_in_range + len(texts)
+    return RawText.of_columns(kept_texts, fields.take(rows), *places, lines_read, malformed)
 
 
 def rows_before(source: Source, start: int) -> int:

@@ -5,17 +5,19 @@ paragraph. Text is cut only between passages where possible, so the cuts do not 
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
+from numpy.typing import ArrayLike, NDArray
 
 from aanspark.base.kernels import digests
 from aanspark.corpus import foreign
-from aanspark.corpus.documents import BatchDocuments, Opening
+from aanspark.corpus.documents import BatchDocuments
+from aanspark.corpus.fields import NO_RECORDS, packed_records
 from aanspark.corpus.source import Batch, Remarks, Source, no_sentences
 from aanspark.language.sentences import Sentences
 
@@ -67,8 +69,8 @@ class RawText:
     """Each record's place in the file, for sampling."""
     lines_read: int
     malformed: list[tuple[int, str]] = field(default_factory=list)
-    fields: list[dict[str, Any]] = field(default_factory=list)
-    """Each record's metadata, if the records are documents."""
+    fields: pa.Array = field(default_factory=lambda: NO_RECORDS)
+    """Each record's packed metadata if the records are documents, and otherwise empty."""
     remarks: Remarks = field(default_factory=Remarks)
 
     @classmethod
@@ -83,22 +85,38 @@ class RawText:
         >>> RawText.of([Record(b"A big red car.", {"speaker": "Ann"}, 1, 0)], 1, []).data
         b'A big red car.\\n\\n'
         """
-        sizes = np.array([len(record.text) + 2 for record in records], np.int64)
-        numbers = np.array([record.line for record in records], np.int64)
-        positions = np.array([record.position for record in records], np.int64)
-        data = b"\n\n".join([*(record.text for record in records), b""])
-        fields = [record.fields for record in records]
-        return cls(
-            data, np.cumsum(sizes) - sizes, numbers, positions, lines_read, malformed, fields
-        )
+        texts, fields, lines, positions = zip(*records, strict=True) if records else [()] * 4
+        packed = packed_records(fields)
+        return cls.of_columns(texts, packed, lines, positions, lines_read, malformed)
+
+    @classmethod
+    def of_columns(
+        cls,
+        texts: Sequence[bytes],
+        fields: pa.Array,
+        lines: ArrayLike,
+        positions: ArrayLike,
+        lines_read: int,
+        malformed: list[tuple[int, str]],
+    ) -> "RawText":
+        """Do as `of` does, given a column for each part of a `Record`, with `fields` packed."""
+        sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 2
+        places = np.asarray(lines, np.int64), np.asarray(positions, np.int64)
+        data = b"\n\n".join([*texts, b""])
+        return cls(data, np.cumsum(sizes) - sizes, *places, lines_read, malformed, fields)
+
+    @property
+    def holds_documents(self) -> bool:
+        return len(self.fields) > 0
 
     def documents(self, sentences: Sentences) -> BatchDocuments:
         """Return the documents that start in this text. `sentences` may be only a sample of it."""
         opens = np.flatnonzero(self.starts[: len(self.fields)] >= 0)
-        openings = [Opening(int(self.lines[record]), self.fields[record]) for record in opens]
         bounds = np.concatenate([[0], self.starts[opens], [len(self.data)]])
         starts = np.searchsorted(sentences.lines, self.lines[opens])
-        return BatchDocuments(starts, openings, digests.of_characters(self.data, bounds))
+        fields = self.fields[len(self.fields) - len(opens) :]  # Only the first may not open here.
+        stretch_digests = digests.of_characters(self.data, bounds)
+        return BatchDocuments(starts, self.lines[opens], fields, stretch_digests)
 
 
 Texts = Callable[[Source, int, int | None], Iterator[RawText]]
@@ -122,7 +140,7 @@ def tag_texts(source: Source, texts: Iterable[RawText]) -> Iterator[Batch]:
     remarks = Remarks()
     size = lines_read = 0
     for text in texts:
-        if text.fields and source.reading.check_language:
+        if text.holds_documents and source.reading.check_language:
             text = _without_foreign(source, text)
         held.append(text)
         size, lines_read = size + len(text.data), text.lines_read
@@ -135,15 +153,15 @@ def tag_texts(source: Source, texts: Iterable[RawText]) -> Iterator[Batch]:
             yield Batch(no_sentences(), malformed, lines_read, remarks=remarks)
             malformed, remarks = [], Remarks()
         if size > limit:
-            joined, done = _joined(held), 0
+            whole, done = joined(held), 0
             held.clear()
             while size - done > limit:
-                cut = _cut(source, joined.data, done, done + limit)
-                yield _tag(source, _part(joined, done, cut), malformed, remarks)
+                cut = _cut(source, whole.data, done, done + limit)
+                yield tag_piece(source, _part(whole, done, cut), malformed, remarks)
                 done, malformed, remarks = cut, [], Remarks()
-            held, size = [_part(joined, done, size)], size - done
+            held, size = [_part(whole, done, size)], size - done
     if size:
-        yield _tag(source, _joined(held), malformed, remarks)
+        yield tag_piece(source, joined(held), malformed, remarks)
     else:
         yield Batch(no_sentences(), malformed, lines_read, remarks=remarks)
 
@@ -165,12 +183,15 @@ def _without_foreign(source: Source, text: RawText) -> RawText:
         starts=np.cumsum(sizes[keep]) - sizes[keep],
         lines=text.lines[keep],
         positions=text.positions[keep],
-        fields=[*compress(text.fields, keep)],
+        fields=text.fields.filter(keep),
         remarks=remarks,
     )
 
 
-def _joined(texts: list[RawText]) -> RawText:
+def joined(texts: list[RawText]) -> RawText:
+    """Return the texts as one, without their malformed records and remarks."""
+    if len(texts) == 1:
+        return replace(texts[0], malformed=[], remarks=Remarks())
     shifts = np.cumsum([0, *(len(text.data) for text in texts[:-1])])
     return RawText(
         b"".join(text.data for text in texts),
@@ -178,7 +199,7 @@ def _joined(texts: list[RawText]) -> RawText:
         np.concatenate([text.lines for text in texts]),
         np.concatenate([text.positions for text in texts]),
         texts[-1].lines_read,
-        fields=[fields for text in texts for fields in text.fields],
+        fields=pa.concat_arrays([text.fields for text in texts]),
     )
 
 
@@ -239,7 +260,7 @@ def _sample(
         begins = np.maximum(part.starts, 0)
         places = part.positions + begins - part.starts
         parts.append(RawText(part.data + b"\n\n", begins, part.lines, places, text.lines_read))
-    kept = _joined(parts) if parts else _part(text, 0, 0)
+    kept = joined(parts) if parts else _part(text, 0, 0)
     part_ends = np.cumsum([len(part.data) for part in parts])
 
     def is_drawn(offsets: NDArray[np.int64]) -> NDArray[np.bool_]:
@@ -255,7 +276,7 @@ def _places(text: RawText, offsets: NDArray[np.int64]) -> NDArray[np.int64]:
     return text.positions[records] + offsets - text.starts[records]
 
 
-def _tag(
+def tag_piece(
     source: Source, text: RawText, malformed: list[tuple[int, str]], remarks: Remarks
 ) -> Batch:
     """Tag one piece of text, keeping the sentences that are in the sample and the right

@@ -94,7 +94,7 @@ def first_checked(texts: Texts, source: Source, head: str, head_is_all: bool) ->
     first = next(texts(replace(source, batch_bytes=1 << 14), 0, None))
     if first.malformed and not source.reading.skip_malformed:
         raise source.malformed(*first.malformed[0])
-    if len(first.malformed) > 10 and not first.fields:
+    if len(first.malformed) > 10 and not first.holds_documents:
         line, reason = first.malformed[0]
         raise InputError(f"{source.file.location}: no record can be read; line {line}: {reason}.")
     return source

@@ -56,25 +56,23 @@ def _foreignness(source: Source) -> int:
 
     If the start is foreign, much more is read, because it may be only a preface.
     """
-    tagger, encoding = tagger_of(source), lines.block_encoding(source)
-    heads = (head.decode(encoding, "ignore").encode() for head in _heads(source))
-    first = next(heads)
+    tagger, parts = tagger_of(source), heads(source)
+    first = next(parts)
     score = foreign.judge(tagger, [first])[0]
-    if score >= foreign.SURE and (rest := b"".join(islice(heads, _HEADS))):
+    if score >= foreign.SURE and (rest := b"".join(islice(parts, _HEADS))):
         score = foreign.judge(tagger, [first + rest])[0]
     return int(score)
 
 
-def _heads(source: Source) -> Iterator[bytes]:
-    """Yield the file in parts of equal size, so that the score does not depend on its
-    compression."""
-    held = b""
+def heads(source: Source) -> Iterator[bytes]:
+    """Yield the file as UTF-8 in parts of equal size, so that compression changes no score."""
+    held, encoding = b"", lines.block_encoding(source)
     for chunk in lines.content(source, size=_HEAD_BYTES):
         held += chunk
         while len(held) >= _HEAD_BYTES:
-            yield held[:_HEAD_BYTES]
+            yield held[:_HEAD_BYTES].decode(encoding, "ignore").encode()
             held = held[_HEAD_BYTES:]
-    yield held
+    yield held.decode(encoding, "ignore").encode()
 
 
 def file_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:

@@ -96,9 +96,9 @@ def _paragraphs(sources: list[Source]) -> Iterator[tuple[int, bytes]]:
         for text in texts(source, 0, None):
             if text.malformed and not source.reading.skip_malformed:
                 raise source.malformed(*text.malformed[0])
-            starts = text.starts.tolist() if text.fields else [0]
+            starts = text.starts.tolist() if text.holds_documents else [0]
             for start, end in pairwise([*starts, len(text.data)]):
-                document += bool(text.fields)
+                document += text.holds_documents
                 for paragraph in separator.split(text.data[start:end]):
                     yield from ((document, piece) for piece in _pieces(paragraph))
             if (bytes_left := bytes_left - len(text.data)) <= reserved_bytes:
