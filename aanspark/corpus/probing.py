@@ -32,11 +32,10 @@ Spread = Callable[[Callable[[Group], Found], list[Group]], list[Found]]
 
 
 def in_threads(work: Callable[[Group], Found], groups: list[Group]) -> list[Found]:
-    """Do the work in threads. They help only in waiting for a remote store, so local files get
-    one."""
-    with ThreadPoolExecutor(
-        1 if all(group[0].location.is_local for group in groups) else 8
-    ) as threads:
+    """Do the work in threads if some file is remote. They help only in waiting for a store."""
+    if all(group[0].location.is_local for group in groups):
+        return list(map(work, groups))
+    with ThreadPoolExecutor(8) as threads:
         return list(threads.map(work, groups))
 
 

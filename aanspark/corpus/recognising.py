@@ -212,6 +212,8 @@ def _refuse_lookalikes(source: Source, head: str, tokens: list[str]) -> None:
                 f"{source.remedy('format', 'text')}."
             )
     words = " ".join(tokens).split(maxsplit=200)[:200]
+    if set("/_|").isdisjoint("".join(words)):
+        return  # No word can have a tag attached.
     rows = [_BEFORE_A_TAG.split(word) for word in words]
     tags = [match[1] for word in words if (match := _TAGGED_WORD.fullmatch(word))]
     is_known = (any(tagset.knows(tag) for tagset in choices) for tag in tags)
