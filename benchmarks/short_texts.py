@@ -82,7 +82,7 @@ def write_shapes(texts: list[str], folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("files", nargs="+")
-    parser.add_argument("--megabytes", type=float, default=200)
+    parser.add_argument("--megabytes", type=float, default=100)
     parser.add_argument("--keep", type=Path, help="keep the written shapes here, for next time")
     parser.add_argument("--only", nargs="+", choices=BASELINE_OF, default=list(BASELINE_OF))
     options = parser.parse_args()
