@@ -1,8 +1,8 @@
 """Pack the metadata of many documents at once, in the form in which shards store it.
 
 Each document gets a list of fields, and each field has a `name`, a `kind` and its `value` as text.
-`aanspark.study.metadata` later makes columns of them. A corpus of short posts has more fields than
-words, so the work is done on whole arrays, and Python sees only the rare field that needs care.
+`aanspark.study.metadata` later makes columns of them. A short post may have as many fields as
+words, so the work is done on whole arrays. Only the rare field that needs care is handled alone.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

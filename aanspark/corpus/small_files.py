@@ -1,6 +1,6 @@
 """Read many small plain text files as one batch.
 
-A call of the tagger has a fixed cost, which for a file of a few kilobytes is ten times that of the
+A call of the tagger has a fixed cost, which for a file of a few kilobytes is many times that of the
 text itself. So neighbouring small files are joined, with a blank line after each, and tagged at
 once. The tagger never looks past a blank line, so each file gets the sentences that it would alone.
 """
@@ -17,6 +17,7 @@ from aanspark.corpus.documents import BatchDocuments
 from aanspark.corpus.fields import packed_records
 from aanspark.corpus.formats.raw import PIECE_BYTES, RawText, joined, tag_piece, tagger_of
 from aanspark.corpus.formats.text import file_texts, heads
+from aanspark.corpus.listing import changed
 from aanspark.corpus.planning import Piece
 from aanspark.corpus.source import Batch, Remarks, Source
 from aanspark.phrases.matcher import participles_as_adjectives
@@ -69,7 +70,9 @@ def read_together(sources: list[Source]) -> FilesRead:
     check_language = sources[0].reading.check_language
     texts, first_heads = [], []
     for source in sources:  # Finish with each file in turn, since a tar cannot be read backwards.
-        texts.append(joined(list(file_texts(source, 0, None))))
+        if not (blocks := list(file_texts(source, 0, None))):
+            raise changed(source.file.location)  # It had text when it was probed.
+        texts.append(joined(blocks))
         first_heads.append(next(heads(source)) if check_language else b"")
     lines, remarks = [text.lines_read for text in texts], [Remarks() for _ in sources]
     sums = Remarks()

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from aanspark.base.errors import InputError
 from aanspark.corpus import small_files
 from aanspark.pipeline.planning import run_study
 from aanspark.study.shards import shards
 from aanspark.study.text import ShardText
 from tests.corpora import InProcess, small_settings
+from tests.corpus.samples import source_of
 
 PARAGRAPHS = (Path(__file__).parents[1] / "fixtures/text.txt").read_text().split("\n\n")
 ITALIAN = "La vecchia casa della nostra famiglia sembra sempre molto piccola quando piove. " * 3
@@ -70,3 +72,11 @@ def test_together_they_give_what_they_give_alone(tmp_path, monkeypatch, seed, ar
     assert together == all_that_was_read(corpus, tmp_path / "alone", changes)
     assert together[3]["copies"]
     assert bool(together[3]["foreign"]) == changes.get("reading__check_language", True)
+
+
+def test_a_file_that_is_emptied_during_the_run_is_refused(tmp_path):
+    (file := tmp_path / "a.txt").write_text(PARAGRAPHS[0])
+    source = source_of(file)
+    file.write_text("")
+    with pytest.raises(InputError, match=r"a\.txt.*changed"):
+        small_files.read_together([source])
