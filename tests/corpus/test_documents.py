@@ -17,7 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aanspark.base.kernels import digests
-from aanspark.corpus import lines, sharding
+from aanspark.corpus import lines, sharding, small_files
 from aanspark.corpus.formats import assembling, raw, verticals
 from aanspark.corpus.tagger import Tagger
 from aanspark.language.sentences import WORD_CLASSES
@@ -236,6 +236,7 @@ def test_every_format_under_any_partitioning(
     if shard_tokens < 1000:
         monkeypatch.setattr(lines, "BLOCK_BYTES", 97)
         monkeypatch.setattr(raw, "PIECE_BYTES", 300)
+        monkeypatch.setattr(small_files, "_SMALL_BYTES", 300)
         monkeypatch.setattr(assembling, "BATCH_EVENTS", 41)
     documents = corpus(partitions + shard_tokens)
     write_corpus(tmp_path / "corpus", layout, documents)
