@@ -79,6 +79,15 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def shortened(text: str, limit: int) -> str:
+    """Cut text to at most `limit` characters, of which the last is then an ellipsis.
+
+    >>> shortened("adjective", 5), shortened("noun", 5)
+    ('adje…', 'noun')
+    """
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
 def with_class(item: str, kind: str) -> str:
     """Label a vocabulary item with its kind, as in `epic (noun)`.
 

@@ -15,9 +15,9 @@ from aanspark.corpus.fields import EMPTY_RECORD, NO_RECORDS
 class BatchDocuments:
     """The documents that a batch's sentences belong to.
 
-    The openings cut a batch into stretches. The first stretch continues the previous document, and
-    may be empty. Each of the others starts a document, which the next batch or the file's next
-    piece may continue.
+    An *opening* is the start of a document, and the openings cut a batch into *stretches*. The
+    first stretch continues the previous document, and may be empty. Each of the others starts a
+    document, which the next batch or the file's next piece may continue.
     """
 
     starts: Positions

@@ -14,7 +14,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.base.arrays import Positions, flags, numbers, replaced
+from aanspark.base.arrays import Positions, flags, numbers, replaced, strings
+from aanspark.base.wording import shortened
 from aanspark.study import metadata
 from aanspark.study.metadata import MAX_CHARACTERS, MAX_FIELDS, MAX_NAME_CHARACTERS, free_name
 
@@ -62,6 +63,11 @@ class _Scalars(NamedTuple):
         return _Scalars(self.record[keep], self.name[keep], self.kind[keep], self.text.filter(keep))
 
 
+def empty_records(count: int) -> pa.Array:
+    """Return the packed metadata of this many documents that have no fields."""
+    return EMPTY_RECORD.take(np.zeros(count, np.int64))
+
+
 def packed_records(records: Sequence[dict[str, Any]]) -> pa.Array:
     """Return a list of fields for each record. Lists and nulls are skipped.
 
@@ -71,7 +77,7 @@ def packed_records(records: Sequence[dict[str, Any]]) -> pa.Array:
     sizes, keys = list(map(len, records)), list(chain.from_iterable(records))
     values = list(chain.from_iterable(map(dict.values, records)))
     if not values:
-        return EMPTY_RECORD.take(np.zeros(len(records), np.int64))
+        return empty_records(len(records))
     kinds = _kinds_of(values)
     if (kinds == _NESTED).any():
         flat_records = [list(_flattened(record, "", _DEEPEST)) for record in records]
@@ -98,7 +104,7 @@ def packed_columns(columns: Mapping[str, pa.Array], rows: int) -> pa.Array:
     A column may hold truth values, numbers, or bytes that are meant as UTF-8.
     """
     if not columns:
-        return EMPTY_RECORD.take(np.zeros(rows, np.int64))
+        return empty_records(rows)
     kinds, texts = zip(*map(_kind_and_texts, columns.values()), strict=True)
     is_present = np.column_stack([flags(column.is_valid()) for column in texts])
     record, name = np.nonzero(is_present)
@@ -147,37 +153,40 @@ def _as_lists(scalars: _Scalars, keys: list[str], records: int) -> pa.Array:
 
 
 def _within_limits(kinds: np.ndarray, texts: pa.Array) -> tuple[np.ndarray, pa.Array]:
-    """Cut long values, call numbers that are too long text, and write truth values in one way."""
+    """Return the kinds and texts as they are stored.
+
+    A long value is shortened, and a number that is too long for its type gets the kind `text`.
+    Truth values are written in lower case.
+    """
     kinds, sizes = kinds.copy(), numbers(pc.binary_length(texts))
-    doubtful = np.flatnonzero((sizes > MAX_CHARACTERS) | (kinds == _WHOLE) & (sizes > _SURE_DIGITS))
-    if len(doubtful):
-        values = texts.take(doubtful).to_pylist()
-        for row, text in zip(doubtful.tolist(), values, strict=True):
-            if not (kinds[row] == _WHOLE and len(text) <= 20 and abs(int(text)) < 2**63):
-                kinds[row] = _TEXT
-        texts = replaced(texts, doubtful, pa.array([_cut(v, MAX_CHARACTERS) for v in values]))
-    if len(truth_values := np.flatnonzero(kinds == _FLAG)):
-        texts = replaced(texts, truth_values, pc.ascii_lower(texts.take(truth_values)))
-    return kinds, texts
-
-
-def _cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    long_rows = np.flatnonzero(
+        (sizes > MAX_CHARACTERS) | (kinds == _WHOLE) & (sizes > _SURE_DIGITS)
+    )
+    long_values = texts.take(long_rows).to_pylist()
+    for row, text in zip(long_rows.tolist(), long_values, strict=True):
+        if not (kinds[row] == _WHOLE and len(text) <= 20 and abs(int(text)) < 2**63):
+            kinds[row] = _TEXT
+    texts = replaced(texts, long_rows, strings([shortened(v, MAX_CHARACTERS) for v in long_values]))
+    flag_rows = np.flatnonzero(kinds == _FLAG)
+    return kinds, replaced(texts, flag_rows, pc.ascii_lower(texts.take(flag_rows)))
 
 
 def _distinct_names(scalars: _Scalars, keys: list[str], offsets: Positions) -> pa.Array:
     """Return each field's name. Those of one record that differ only in case are numbered."""
-    cut_keys = (_cut(key.strip(), MAX_NAME_CHARACTERS) for key in keys)
-    spellings = [key.encode(errors="replace").decode() or "field" for key in cut_keys]
-    names = pa.array(spellings, pa.string()).take(scalars.name)
+    short_keys = (shortened(key.strip(), MAX_NAME_CHARACTERS) for key in keys)
+    spellings = [key.encode(errors="replace").decode() or "field" for key in short_keys]
+    names = strings(spellings).take(scalars.name)
 
+    # Give each field one number for its record and its name in lower case. A number that occurs
+    # twice shows a record in which two names clash, and only those records are gone through.
     caseless: dict[str, int] = {}
     caseless_ids = np.array([caseless.setdefault(s.lower(), len(caseless)) for s in spellings], int)
-    pairs = np.sort(scalars.record * len(keys) + caseless_ids[scalars.name])
+    codes = np.sort(scalars.record * len(keys) + caseless_ids[scalars.name])
+    clashing_records = np.unique(codes[1:][np.diff(codes) == 0] // max(len(keys), 1))
     rows, free_names = [], []
-    for record in np.unique(pairs[1:][np.diff(pairs) == 0] // max(len(keys), 1)):
+    for record in clashing_records:
         taken: set[str] = set()
         for row in range(offsets[record], offsets[record + 1]):
             rows.append(row)
             free_names.append(free_name(spellings[scalars.name[row]], taken))
-    return replaced(names, np.array(rows), pa.array(free_names)) if rows else names
+    return replaced(names, np.array(rows), strings(free_names))

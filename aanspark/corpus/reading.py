@@ -113,15 +113,17 @@ def read(source: Source, start: int = 0, end: int | None = None) -> Iterator[Bat
             if batch.malformed and not source.reading.skip_malformed:
                 line, reason = batch.malformed[0]
                 raise source.malformed(true_line(line), reason)
-            if source.reading.participles:
-                yield replace(
-                    batch, sentences=participles_as_adjectives(batch.sentences, source.language)
-                )
-            else:
-                yield batch
+            yield with_participles(source, batch)
     except ForeignTags as error:
         raise InputError(
             f"{source.file.location}, near line {true_line(error.line)}: the columns or the tagset "
             f"change here, to tags such as {commonest(error.tags)}. "
             "Put each kind of corpus in a file of its own."
         ) from None
+
+
+def with_participles(source: Source, batch: Batch) -> Batch:
+    """Count the batch's participles as adjectives, if the setting `reading.participles` is on."""
+    if not source.reading.participles:
+        return batch
+    return replace(batch, sentences=participles_as_adjectives(batch.sentences, source.language))

@@ -14,13 +14,13 @@ import numpy as np
 from aanspark.base.kernels import digests
 from aanspark.corpus import foreign
 from aanspark.corpus.documents import BatchDocuments
-from aanspark.corpus.fields import packed_records
+from aanspark.corpus.fields import empty_records
 from aanspark.corpus.formats.raw import PIECE_BYTES, RawText, joined, tag_piece, tagger_of
 from aanspark.corpus.formats.text import file_texts, heads
 from aanspark.corpus.listing import changed
 from aanspark.corpus.planning import Piece
+from aanspark.corpus.reading import with_participles
 from aanspark.corpus.source import Batch, Remarks, Source
-from aanspark.phrases.matcher import participles_as_adjectives
 
 _SMALL_BYTES = 1 << 16
 """The largest small file. In any encoding, it lies within the head by which a file is judged."""
@@ -36,7 +36,8 @@ class FilesRead(NamedTuple):
     lines: list[int]
     """The number of lines in each file."""
     remarks: list[Remarks]
-    """The remarks on each file. Those that are sums are all given with the first."""
+    """The remarks on each file. The first file also has the whole batch's counts of cleaned noise
+    and of foreign text, since only their totals are reported."""
 
 
 def is_small(piece: Piece, source: Source) -> bool:
@@ -99,10 +100,8 @@ def read_together(sources: list[Source]) -> FilesRead:
     documents = BatchDocuments(
         starts=np.searchsorted(file_of_sentence, np.arange(len(sources))),
         lines=np.ones(len(sources), np.int64),
-        fields=packed_records([{}] * len(sources)),
+        fields=empty_records(len(sources)),
         digests=digests.of_characters(whole_text.data, bounds),
     )
-    sentences = replace(sentences, lines=own_lines)
-    if sources[0].reading.participles:
-        sentences = participles_as_adjectives(sentences, sources[0].language)
-    return FilesRead(Batch(sentences, documents=documents), lines, remarks)
+    batch = Batch(replace(sentences, lines=own_lines), documents=documents)
+    return FilesRead(with_participles(sources[0], batch), lines, remarks)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from aanspark.base.wording import MISSING, Row, fixed, p_value, whole
+from aanspark.base.wording import MISSING, Row, fixed, p_value, shortened, whole
 from aanspark.report.display import Display, Line, estimate, is_significant
 from aanspark.report.page import ACCENT, EDGE, GREEN, ORANGE, PURPLE, SOFT, render, small_plot, svg
 from aanspark.report.quoting import quotations
@@ -71,8 +71,7 @@ def quoted_pair(pair: Row) -> Row:
 
 
 def _label(group: Row) -> str:
-    name = group["group"]
-    return name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
+    return shortened(group["group"], _LONGEST_LABEL)
 
 
 def _estimate_line(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from aanspark.base.wording import Row
+from aanspark.base.wording import Row, shortened
 
 _CONTEXT_CHARACTERS = 70
 """A quotation keeps at most this much of its sentence on each side of the phrase."""
@@ -58,9 +58,7 @@ def metadata_line(fields: dict[str, Any]) -> str:
         if value in (None, ""):
             continue
         text = " ".join(f"{name}: {_LOCAL_FOLDERS.sub('', str(value))}".split())
-        if len(text) > _LONGEST_FIELD:
-            text = text[: _LONGEST_FIELD - 1] + "…"
-        texts.append(text)
+        texts.append(shortened(text, _LONGEST_FIELD))
     shown: list[str] = []
     for text in sorted(texts, key=len):
         if len("; ".join([*shown, text])) > _LONGEST_LINE:
