@@ -4,11 +4,9 @@ Each task reads some pieces of files, writes shards, and finally writes a receip
 repeated after an interruption takes the receipts as checkpoints, and reads only the other pieces.
 """
 
-import gc
 import uuid
 from bisect import bisect_left, insort
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import count, groupby
@@ -130,9 +128,8 @@ def _read_pieces(root: Location, model: Any, pieces: list[tuple[Piece, Source]])
         tagger_of(pieces[0][1], model.value)
     attempt = uuid.uuid4().hex[:16]
     shards, results = _Shards(root, attempt), list[PieceRead]()
-    with _quick_garbage_collection():
-        for are_small, alike in groupby(pieces, lambda pair: small_files.is_small(*pair)):
-            results += (_read_small_files if are_small else _read_singly)(list(alike), shards)
+    for are_small, alike in groupby(pieces, lambda pair: small_files.is_small(*pair)):
+        results += (_read_small_files if are_small else _read_singly)(list(alike), shards)
     shards.close()
     receipt = Receipt(results=results)
     receipt_file = root / CORPUS / RECEIPTS / f"{attempt}.json"
@@ -156,19 +153,6 @@ class _Shards:
 
     def close(self) -> None:
         self._writer.close()
-
-
-@contextmanager
-def _quick_garbage_collection() -> Iterator[None]:
-    """Hide the objects that exist already from the garbage collector, until the block ends.
-
-    Reading short records makes it run often, and it would go through all of numba's each time.
-    """
-    gc.freeze()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
 
 
 def _read_singly(pieces: list[tuple[Piece, Source]], shards: _Shards) -> Iterator[PieceRead]:
