@@ -6,9 +6,11 @@ import shutil
 import subprocess
 
 import pytest
+from py4j import java_gateway
 from py4j.protocol import Py4JError
+from pyspark.errors.exceptions.captured import install_exception_handler
 
-from aanspark.base.errors import RunError
+from aanspark.base.errors import InputError, RunError
 from aanspark.base.files.failures import explain_os_error
 from aanspark.base.files.storage import Location
 from aanspark.base.spark import tasks
@@ -105,6 +107,17 @@ def test_a_full_disk_in_a_spark_task(cluster):
 
     with pytest.raises(RunError, match=r": /dev/full: No space left on device\. Free some space"):
         cluster.map(write, ["/dev/full"], lambda _: None)
+
+
+def test_a_task_s_error_is_explained_in_a_process_that_has_used_spark_sql(cluster, monkeypatch):
+    def refuse(_):
+        raise InputError("a.txt: this file is wrong.")
+
+    # A SparkSession installs this handler for good, so have it removed after the test.
+    monkeypatch.setattr(java_gateway, "get_return_value", java_gateway.get_return_value)
+    install_exception_handler()
+    with pytest.raises(InputError, match=r"^a\.txt: this file is wrong\.$"):
+        cluster.map(refuse, [0], lambda _: None)
 
 
 def test_a_full_disk_in_a_shuffle_names_sparks_folder():

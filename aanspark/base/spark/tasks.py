@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from py4j.protocol import Py4JError
 from pyspark import RDD, Broadcast, SparkContext
+from pyspark.errors import PySparkException
 
 from aanspark.base.errors import InputError, RunError
 from aanspark.base.files.failures import explain_os_error
@@ -83,7 +84,8 @@ class Cluster:
         tasks = len(items) + sum(buckets for buckets, _ in shuffles)
         try:
             return self._collect(rdd, lambda finished: advance(min(finished / tasks, 1.0)))
-        except Py4JError as error:
+        # Once a process has had a SparkSession, PySpark raises its own errors in place of Py4J's.
+        except (Py4JError, PySparkException) as error:
             raise _explained(error) from None
 
     def _collect(self, rdd: RDD, report: Callable[[int], None]) -> list[Any]:
@@ -158,7 +160,7 @@ def _run_on_executor(
         raise RuntimeError(f"aanspark-{kind}-error:{message.hex()}") from error
 
 
-def _explained(error: Py4JError) -> Exception:
+def _explained(error: Exception) -> Exception:
     """Turn the failure of a Spark job into an error that tells the user what to do."""
     if encoded := _ENCODED_ERROR.search(str(error)):
         message = bytes.fromhex(encoded[2]).decode()
