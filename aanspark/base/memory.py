@@ -6,6 +6,8 @@ import gc
 import sys
 from functools import cache
 
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # The numbers of these options in glibc's malloc.h.
+
 
 @cache
 def collect_seldom() -> None:
@@ -16,6 +18,18 @@ def collect_seldom() -> None:
     """
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)  # This spares a last pass over every object as Python exits.
+
+
+@cache
+def reuse_freed_memory() -> None:
+    """Make glibc keep the large blocks that are freed, and use them for the next arrays.
+
+    By default it returns each one to the system, which must then clear the pages of the next. That
+    took a tenth of a task's time. Call this only in Spark's workers.
+    """
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "mallopt"):
+        library.mallopt(_MMAP_THRESHOLD, 32 << 20)  # This is the highest value that glibc takes.
+        library.mallopt(_TRIM_THRESHOLD, 256 << 20)
 
 
 def release_unused() -> None:

@@ -21,6 +21,7 @@ from aanspark.base.errors import InputError, RunError
 from aanspark.base.files.failures import explain_os_error
 from aanspark.base.memory import collect_seldom
 from aanspark.base.progress import say
+from aanspark.base.spark.lazy import Spark
 from aanspark.cli import (
     compare,
     export,
@@ -101,6 +102,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     input or settings, and 1 for a run that failed.
     """
     collect_seldom()
+    Spark.process_ends = arguments is None
     try:
         app(arguments, prog_name="aanspark")
     except (InputError, RunError) as error:

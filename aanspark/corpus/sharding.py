@@ -191,18 +191,18 @@ class ShardWriter:
         names = list(ARC.names or ()) if self._arcs else []
         for name in names:
             tokens = tokens.append_column(name, [np.concatenate([a[name] for a in self._arcs])])
-        encodings = {"type": "BYTE_STREAM_SPLIT"}
-        self._write(TOKENS, tokens, column_encoding=encodings, use_dictionary=names)
+        # Compressing the tokens would halve their size, but take longer than counting their words.
+        self._write(TOKENS, tokens, compression="none", use_dictionary=names)
         self._write(TYPES, types, use_dictionary=["tag", "pos"])
         self._write(LEMMAS, lemma_index(types["lemma"]), **FOR_LOOKING_UP)
         encodings = dict.fromkeys(["start", "line"], "DELTA_BINARY_PACKED")
-        self._write(SENTENCES, sentences, column_encoding=encodings)
+        self._write(SENTENCES, sentences, compression="none", column_encoding=encodings)
 
     def _write(self, kind: str, table: pa.Table, **encoding: Any) -> None:
-        buffer = pa.BufferOutputStream()
-        options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
-        pq.write_table(table, buffer, **options | {"row_group_size": len(table)} | encoding)
-        shard_file(self._root, kind, self.name).write_bytes(buffer.getvalue())
+        options = {"compression": "snappy", "use_dictionary": False, "write_statistics": False}
+        options |= {"row_group_size": len(table), "write_batch_size": 1 << 16} | encoding
+        with shard_file(self._root, kind, self.name).replace() as stream:
+            pq.write_table(table, stream, **options)
 
 
 @kernel

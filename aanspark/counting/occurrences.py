@@ -1,16 +1,20 @@
-"""Build the table `occurrences`: a row for each use of two modifiers, with its forms and place."""
+"""Find the rows of the table `occurrences` in one shard: each use of two modifiers, and its place.
+
+Words stay numbers here. They are spelt out only when `occurrence_parts.py` writes the table.
+"""
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from aanspark.base.arrays import Flags, Positions, index_of, spanned
+from aanspark.base.arrays import Flags, Positions, grouped, sorting, spanned
+from aanspark.base.kernels.intrinsics import PADDING
+from aanspark.base.kernels.strings import StringTable
+from aanspark.counting.numbered import Ids, NumberedRows
 from aanspark.language.grammar import Rule
 from aanspark.language.sentences import ADJ, PROPN, Sentences
 from aanspark.phrases.matcher import Matcher
 from aanspark.phrases.runs import ModifierPairs, find_pairs
 from aanspark.settings.patterns import Pattern
-from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.counts import OCCURRENCE_KINDS
 from aanspark.study.text import ShardText
 
@@ -18,114 +22,97 @@ _QUANTIFIER = OCCURRENCE_KINDS.index("quantifier")
 _PARTICIPLE = OCCURRENCE_KINDS.index("participle")
 
 
-def occurrences(text: ShardText, matcher: Matcher, patterns: dict[str, Pattern]) -> pa.Table:
-    """Return one shard's rows. They are sorted by `phrase`, so that a phrase can be looked up."""
-    speller, schema = _Speller(text, matcher), TABLES["occurrences"].schema
-    recorded = {name: patterns[name] for name in sorted(patterns) if patterns[name].recorded}
-    if not recorded:
-        return schema.empty_table()
-    pairs_by_pattern, phrases_by_pattern, checks = [], [], []
-    for pattern in recorded.values():
-        pairs = find_pairs(matcher, pattern)
-        pairs_by_pattern.append(pairs)
-        phrases_by_pattern.append(speller.phrases(pairs, pattern.rule))
-        checks.append(_reversibility(matcher, pattern, pairs))
-    pairs = ModifierPairs.concatenate(pairs_by_pattern)
-    phrases = pa.concat_arrays(phrases_by_pattern)
-    order, sentences = _row_order(text, pairs, phrases)
+class OccurrenceFinder:
+    """Finds the uses of patterns in one text, with their words as ids in the task's `strings`.
 
-    sizes = [len(pattern_pairs.first) for pattern_pairs in pairs_by_pattern]
-    pattern_of_row = np.repeat(np.arange(len(recorded)), sizes)[order]
-    inner = [pattern.inner for pattern in recorded.values()]
-    columns = speller.columns(pairs.at(order), sentences) | {
-        "pattern": pa.array(list(recorded), pa.string()).take(pattern_of_row),
-        "inner": pa.array(inner, pa.string()).take(pattern_of_row),
-        "phrase": phrases.take(order),
-    }
-    for name in checks[0]:
-        columns[name] = np.concatenate([check[name] for check in checks])[order]
-    return pa.table(columns).select(schema.names).cast(schema)
-
-
-def _row_order(
-    text: ShardText, pairs: ModifierPairs, phrases: pa.Array
-) -> tuple[Positions, Positions]:
-    """Sort the uses by phrase, then by place in the corpus, then by `between`.
-
-    Return the order, and the sentence of each use in that order. The sorts are stable, so the least
-    important key is sorted first.
-    """
-    start, _ = pairs.bounds()
-    order = np.lexsort((pairs.between, start))
-    sentences = text.sentence_of(start[order])
-    # A shard's segments need not be in the corpus's order.
-    by_place = np.argsort(text.shard.corpus_order(text.rows[sentences]), kind="stable")
-    by_phrase = by_place[pc.sort_indices(phrases.take(order[by_place])).to_numpy()]
-    return order[by_phrase], sentences[by_phrase]
-
-
-class _Speller:
-    """Turns positions of tokens into the table's columns of text.
-
-    A word is given by its lemma, except that a participle is given by its form.
+    A word is given by its lemma, except that a participle is given by its form. `lemma_ids` has the
+    id of each type's lemma.
     """
 
-    def __init__(self, text: ShardText, matcher: Matcher) -> None:
+    def __init__(
+        self, text: ShardText, matcher: Matcher, strings: StringTable, lemma_ids: Ids
+    ) -> None:
         self._text, self._matcher, self._kinds = text, matcher, matcher.kinds
+        self._strings, self._lemma_ids = strings, lemma_ids
         self._is_participle = np.zeros(len(text.tokens), bool)
         self._is_participle[matcher.participles] = True
-        self._spellings = pa.concat_arrays([self._kinds.lemmas, self._kinds.spellings])
-        """Each type's lemma, followed by each type's spelling as a participle."""
         self._kind_of_type = self._kinds.classes.copy()
         self._kind_of_type[self._kinds["quantifier"]] = _QUANTIFIER
         # Under `reading.participles` these have the class of adjectives, but keep their tags.
         has_participle_tag = self._kinds["past_participle"] | self._kinds["present_participle"]
         self._kind_of_type[has_participle_tag & (self._kinds.classes == ADJ)] = _PARTICIPLE
+        participle_types = text.tokens[matcher.participles]
+        self._spelling_ids = self._ids_of_types(self._kinds.spellings, participle_types)
 
-    def columns(
-        self, pairs: ModifierPairs, sentences: Positions
-    ) -> dict[str, pa.Array | np.ndarray]:
-        """Return the columns that describe each use's words and its place in the corpus."""
-        text, (start, stop) = self._text, pairs.bounds()
-        columns = {
-            "head": self._joined(*spanned(self._head_start(pairs), pairs.noun + 1)),
-            "noun": self._words(pairs.noun),
-            "noun_form": self._kinds.written.take(text.tokens[pairs.noun]),
-        }
-        if (has_no_noun := pairs.noun < 0).any():
-            mask, null = pa.array(has_no_noun), pa.scalar(None, pa.string())
-            columns = {name: pc.if_else(mask, null, column) for name, column in columns.items()}
-        for name, positions in (("first", pairs.first), ("second", pairs.second)):
-            types = text.tokens[positions]
-            kinds = np.where(self._is_participle[positions], _PARTICIPLE, self._kind_of_type[types])
-            columns[name] = self._words(positions)
-            columns[f"{name}_kind"] = pa.array(OCCURRENCE_KINDS).take(kinds)
-            columns[f"{name}_form"] = self._kinds.written.take(types)
-        return columns | {
-            "modifiers": pairs.modifiers,
-            "between": pairs.between,
+    def rows(self, pattern: Pattern, number: int) -> NumberedRows:
+        """Return a row for each use of a pattern, in the order of the text.
+
+        The column `pattern` holds the given `number`, and the kinds are indices into
+        `OCCURRENCE_KINDS`.
+        """
+        text, pairs = self._text, find_pairs(self._matcher, pattern)
+        pairs = pairs.at(sorting(pairs.bounds()[0]))
+        (start, stop), has_noun = pairs.bounds(), pairs.noun >= 0
+        sentences = text.sentence_of(start)
+        values = {
+            "pattern": np.full(len(start), number, np.int16),
+            "modifiers": pairs.modifiers.astype(np.int16),
+            "between": pairs.between.astype(np.int16),
             "strict": pairs.strict,
             "document": text.documents[sentences],
             "line": text.lines[sentences],
             "sentence": text.shard.corpus_order(text.rows[sentences]),
-            "position": start - text.offsets[sentences],
-            "length": stop - start,
+            "position": (start - text.offsets[sentences]).astype(np.int16),
+            "length": (stop - start).astype(np.int16),
             "repeat": text.repeats[sentences],
+            **_reversibility(self._matcher, pattern, pairs, sentences),
         }
+        slots = {"first": pairs.first, "second": pairs.second, "noun": pairs.noun}
+        types = {name: text.tokens[positions] for name, positions in slots.items()}
+        form_ids = self._ids_of_types(self._kinds.written, np.concatenate([*types.values()]))
+        words = {name: self._words(positions) for name, positions in slots.items()}
+        words |= {f"{name}_form": form_ids[types[name]] for name in slots}
+        words["noun"][~has_noun] = words["noun_form"][~has_noun] = -1
+        for name in ("first", "second"):
+            values[f"{name}_kind"] = self._kind_of_type[types[name]]
+            values[f"{name}_kind"][self._is_participle[slots[name]]] = _PARTICIPLE
+        spans = {
+            "phrase": self._phrase_positions(pairs, pattern.rule),
+            "head": spanned(self._head_start(pairs), pairs.noun + has_noun),
+        }
+        sequences = {
+            name: (offsets, self._words(positions)) for name, (offsets, positions) in spans.items()
+        }
+        return NumberedRows(words, sequences, values)
 
-    def phrases(self, pairs: ModifierPairs, rule: Rule) -> pa.Array:
-        """Return the column `phrase`: all words of each use, from its first to its last.
+    def _ids_of_types(self, strings_by_type: pa.Array, types: Ids) -> Ids:
+        """Return an id for each type's string. It is only valid for these types."""
+        is_used = np.zeros(len(strings_by_type), bool)
+        is_used[types] = True
+        used, ids = np.flatnonzero(is_used), np.zeros(len(is_used), np.int32)
+        ids[used] = self._strings.add(strings_by_type.take(used))
+        return ids
+
+    def _words(self, positions: Positions) -> Ids:
+        types = self._text.tokens.take(positions)
+        ids = self._lemma_ids.take(types)
+        participles = np.flatnonzero(self._is_participle.take(positions))
+        ids[participles] = self._spelling_ids[types[participles]]
+        return ids
+
+    def _phrase_positions(self, pairs: ModifierPairs, rule: Rule) -> tuple[Positions, Positions]:
+        """Return the words of each `phrase`, from its first to its last, as `spanned` does.
 
         Words that arcs pass over are left out of a strict use, so that it can be looked up by the
         words that its frequency table shows.
         """
         offsets, positions = spanned(*pairs.bounds())
         if self._text.arcs is None:
-            return self._joined(offsets, positions)
+            return offsets, positions
         use = pairs.at(np.repeat(np.arange(len(offsets) - 1), np.diff(offsets)))  # Of each word.
         is_slot = (positions == use.first) | (positions == use.second) | (positions == use.noun)
         kept = is_slot | ~use.strict | ~self._matcher.passed_over(rule, positions, use.noun)
-        return self._joined(np.append(0, np.cumsum(kept))[offsets], positions[kept])
+        return np.append(0, np.cumsum(kept))[offsets], positions[kept]
 
     def _head_start(self, pairs: ModifierPairs) -> Positions:
         """Return where each `head` starts: the noun, extended leftwards over nouns and names until
@@ -136,16 +123,10 @@ class _Speller:
             start[growing] -= 1
         return start
 
-    def _words(self, positions: Positions) -> pa.Array:
-        offset = np.where(self._is_participle[positions], len(self._kinds.lemmas), 0)
-        return self._spellings.take(self._text.tokens[positions] + offset)
 
-    def _joined(self, offsets: Positions, positions: Positions) -> pa.Array:
-        """Join the words at `positions[offsets[i] : offsets[i + 1]]` with spaces, for each i."""
-        return pc.binary_join(pa.LargeListArray.from_arrays(offsets, self._words(positions)), " ")
-
-
-def _reversibility(matcher: Matcher, pattern: Pattern, pairs: ModifierPairs) -> dict[str, Flags]:
+def _reversibility(
+    matcher: Matcher, pattern: Pattern, pairs: ModifierPairs, sentences: Positions
+) -> dict[str, Flags]:
     """Return the columns `reversible` and `reversible_as_noun`.
 
     Patterns do not treat both orders alike. In English, *some Turkish stone domes* is recorded and
@@ -153,35 +134,65 @@ def _reversibility(matcher: Matcher, pattern: Pattern, pairs: ModifierPairs) -> 
     phrase. Counting such uses would make the order look fixed. So we rewrite the text around each
     use, search it again with the same pattern, and note whether the use is still found.
     """
+    rules, rows = [pattern.rule, pattern.wider_rule], np.flatnonzero(pairs.between == 0)
+    neighbours = pairs.at(rows)
+    start, stop = matcher.surroundings(*neighbours.bounds(), sentences[rows], rules)
+    examples, example_of_use = _distinct_surroundings(matcher, rules, neighbours, start, stop)
+    uses, spans = neighbours.at(examples), (start[examples], stop[examples])
     tokens, classes = matcher.text.tokens, matcher.kinds.classes
-    reversible = pairs.between == 0
-    neighbours = pairs.at(reversible)
-    swapped = tokens[neighbours.second], tokens[neighbours.first]
-    reversible[pairs.between == 0] = _is_recorded(matcher, pattern, neighbours, *swapped)
-    as_noun = reversible.copy()
+    first, second = tokens[uses.first], tokens[uses.second]
+    reversible = as_noun = _is_recorded(matcher, pattern, uses, spans, second, first)
     if pattern.wider:
         # The phrase's own noun stands in for a first modifier that is tagged as a noun.
-        pairs = pairs.at(reversible)
-        first, second = tokens[pairs.first], tokens[pairs.second]
         adjective = np.where(classes[second] > PROPN, second, first)
-        as_noun[reversible] = _is_recorded(matcher, pattern, pairs, tokens[pairs.noun], adjective)
-    return {"reversible": reversible, "reversible_as_noun": as_noun}
+        as_noun = as_noun & _is_recorded(
+            matcher, pattern, uses, spans, tokens[uses.noun], adjective
+        )
+    columns = {}
+    for name, of_examples in (("reversible", reversible), ("reversible_as_noun", as_noun)):
+        columns[name] = np.zeros(len(pairs.first), bool)
+        columns[name][rows] = of_examples[example_of_use]
+    return columns
+
+
+def _distinct_surroundings(
+    matcher: Matcher, rules: list[Rule], pairs: ModifierPairs, start: Positions, stop: Positions
+) -> tuple[Positions, np.ndarray]:
+    """Group the uses that the rules cannot tell apart, so that only one of each is searched again.
+
+    `start` and `stop` bound the words around each use. Return the index of one use in each group,
+    and the group of each use. With arcs, every use is a group of its own.
+    """
+    if matcher.text.arcs is not None:
+        return np.arange(len(start)), np.arange(len(start))
+    offsets, positions = spanned(start, stop)
+    # Each word becomes the number of its kind, with three bits that mark the use's own words.
+    symbols = matcher.type_groups(rules).take(matcher.text.tokens.take(positions)) << 3
+    for bit, words in ((1, pairs.first), (2, pairs.second), (4, pairs.noun)):
+        symbols[(words + offsets[:-1] - start)[words >= 0]] |= bit
+    data = np.frombuffer(b"".join([symbols.data, PADDING]), np.uint8)
+    bounds = offsets * symbols.itemsize
+    return grouped(StringTable().add_spans(data, bounds[:-1], bounds[1:]))
 
 
 def _is_recorded(
-    matcher: Matcher, pattern: Pattern, pairs: ModifierPairs, first: np.ndarray, second: np.ndarray
+    matcher: Matcher,
+    pattern: Pattern,
+    pairs: ModifierPairs,
+    spans: tuple[Positions, Positions],
+    first: Ids,
+    second: Ids,
 ) -> Flags:
     """Return whether each use is found when these word types take its modifiers' places.
 
-    The words around each use are copied into a sentence of their own, so that uses which overlap
-    do not disturb each other.
+    The words around each use, which `spans` bound, are copied into a sentence of their own, so that
+    uses which overlap do not disturb each other.
     """
     if not len(first):
         return np.zeros(0, bool)
     text, rules = matcher.text, [pattern.rule, pattern.wider_rule]
-    start, stop = matcher.surroundings(*pairs.bounds(), rules)
-    offsets, positions = spanned(start, stop)
-    shift = offsets[:-1] - start
+    offsets, positions = spanned(*spans)
+    shift = offsets[:-1] - spans[0]
     moved = pairs._replace(
         first=pairs.first + shift,
         second=pairs.second + shift,
@@ -192,4 +203,4 @@ def _is_recorded(
     tokens.flags.writeable = False  # numba would compile a kernel again for a writable array.
     arcs = None if text.arcs is None else text.arcs[positions]
     rewritten = Sentences(text.types, tokens, offsets, np.zeros(len(first), np.int64), arcs=arcs)
-    return index_of(moved.keys(), find_pairs(matcher.on(rewritten, rules), pattern).keys()) >= 0
+    return np.isin(moved.keys(), find_pairs(matcher.on(rewritten, rules), pattern).keys())

@@ -1,34 +1,88 @@
-"""Collect the evidence of adjective order that the tables of ANs and AANs miss.
+"""The Spark job that counts the evidence of order that the tables of ANs and AANs miss.
 
 The order predictor also learns from longer runs of adjectives (`stacks`), from runs with other
 modifiers (`modifiers`), and from how words behave alone (`lone_modifiers`, `lone_adjectives`).
 The tables are described in `aanspark.study.schemas.ordering`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.base.arrays import Flags, Positions, flags
-from aanspark.counting.sums import CodedColumn, TableUses, lemmas_at
+from aanspark.base.files.storage import Location
+from aanspark.base.progress import Advance
+from aanspark.counting.merging import BucketMerger, FrequencyPart, Packet, make_packets
+from aanspark.counting.sums import CodedColumn, TableUses, TaskSums, lemmas_at
+from aanspark.counting.tasks import buckets_for, group_shards
 from aanspark.language.grammar import Rule
+from aanspark.language.schema import Language
 from aanspark.language.schema.predictor import PredictorData
 from aanspark.language.sentences import ADJ, NOUN, PROPN, VERB
 from aanspark.phrases.matcher import Matcher
 from aanspark.phrases.runs import find_runs
+from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.ordering import LONGEST_RUN, PREDICTOR_KINDS
+from aanspark.study.shards import Shard
+from aanspark.study.text import ShardText
 
+if TYPE_CHECKING:
+    from aanspark.base.spark.tasks import Cluster
+
+EVIDENCE_TABLES = ("stacks", "modifiers", "lone_modifiers", "lone_adjectives")
+_SCHEMAS = {name: TABLES[name].schema for name in EVIDENCE_TABLES}
 _LONE_ADJECTIVE = Rule.of("adjective:adj", before="adj", after="adj")
 # Keys are counted as strings, so numbers and booleans are spelt out until the table is written.
 _LENGTHS = pa.array(map(str, range(LONGEST_RUN + 1)))
 _BOOLEANS = pa.array(["false", "true"])
 
 
-def evidence_rules(data: PredictorData) -> list[Rule]:
-    """Return the rules that the matcher of an `OrderEvidence` must have been given."""
-    return [_LONE_ADJECTIVE, data.run_rule, data.mixed_rule, data.alone_rule, data.around_rule]
+def count_evidence(
+    cluster: "Cluster",
+    shards: list[Shard],
+    language: Language,
+    folders: dict[str, Location],
+    partitions: int | None,
+    advance: Advance,
+) -> list[FrequencyPart]:
+    """Write the parts of each of `EVIDENCE_TABLES` into its folder, and return them all.
+
+    `partitions` is the number of tasks that the user asked for, and `advance` is told the share of
+    the work done.
+    """
+    buckets = partitions or buckets_for(shards, cluster.cores)
+    return cluster.run(
+        list(enumerate(group_shards(shards, cluster.cores, partitions))),
+        partial(_count_shards, language, buckets),
+        (buckets, partial(_write_sums, folders)),
+        advance=advance,
+    )
+
+
+def _count_shards(
+    language: Language, buckets: int, task: tuple[int, list[Shard]]
+) -> Iterator[tuple[int, Packet]]:
+    number, shards = task
+    sums, data = TaskSums(_SCHEMAS), language.predictor
+    rules = [_LONE_ADJECTIVE, data.run_rule, data.mixed_rule, data.alone_rule, data.around_rule]
+    for shard in shards:
+        text = ShardText.load(shard)
+        matcher = Matcher(text, language, rules)
+        evidence = OrderEvidence(matcher, data)
+        uses = ((name, getattr(evidence, name)()) for name in EVIDENCE_TABLES)
+        sums.add(text, matcher.kinds.lemmas, uses)
+        del text, matcher  # Free this shard before the next is loaded.
+    yield from enumerate(make_packets(number, sums.strings, sums.finish(), [], buckets))
+
+
+def _write_sums(
+    folders: dict[str, Location], bucket: int, packets: list[Packet]
+) -> Iterator[FrequencyPart]:
+    return BucketMerger(packets).write_all(_SCHEMAS, folders, bucket)
 
 
 class OrderEvidence:

@@ -4,22 +4,22 @@ A row of a frequency table has a *key*, such as an adjective and a noun, and thr
 the distinct sentences that hold one, and the documents that hold one.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from aanspark.base.arrays import Positions
+from aanspark.base.arrays import Positions, looked_up, sorting
 from aanspark.base.kernels.compiling import kernel
 from aanspark.base.kernels.intrinsics import prefetch
 from aanspark.base.kernels.strings import StringTable
+from aanspark.counting.numbered import Ids, intern_strings
 from aanspark.language.sentences import Sentences
 from aanspark.phrases.matcher import Matcher
 from aanspark.study.schemas.table import SUMS
 from aanspark.study.text import ShardText
-
-Ids = NDArray[np.int32]
 
 _COUNT, _SENTENCES, _DOCUMENTS, _LAST_SENTENCE = range(4)
 _PREFETCH_AHEAD = 16
@@ -48,7 +48,7 @@ class TableUses(NamedTuple):
         cls, text: Sentences, positions: Positions, columns: dict[str, CodedColumn]
     ) -> "TableUses":
         """Build the uses from columns that have a row for each use, and each use's position."""
-        order = np.argsort(positions, kind="stable").astype(np.int32)
+        order = sorting(positions).astype(np.int32)
         order.flags.writeable = False  # Like a text's tokens, or numba would compile twice.
         return cls(columns, order, _counts_before(positions.take(order), text.offsets))
 
@@ -84,6 +84,38 @@ class SummedRows(NamedTuple):
     Other tasks may see the same pair, so it is not in `sums` and is counted after the shuffle."""
 
 
+def key_names(schema: pa.Schema) -> list[str]:
+    """Return the columns of a frequency table that make up its key, in order."""
+    return [name for name in schema.names if name not in SUMS]
+
+
+class TaskSums:
+    """The sums of several frequency tables over the texts of one task.
+
+    Their keys are made of ids from `strings`. `schemas` has each table's schema, by its name.
+    """
+
+    def __init__(self, schemas: dict[str, pa.Schema]) -> None:
+        self.strings, self._schemas = StringTable(), schemas
+        self._tables = {name: TableSums() for name in schemas}
+
+    def add(self, text: ShardText, lemmas: pa.Array, uses: Iterable[tuple[str, TableUses]]) -> Ids:
+        """Count the uses of each named table in one text. Return the ids of its types' `lemmas`."""
+        lemma_ids = intern_strings(self.strings, lemmas)  # Most columns are lemmas.
+        for name, table_uses in uses:
+            keys = []
+            for column in key_names(self._schemas[name]):
+                values, codes = table_uses.columns[column]
+                ids = lemma_ids if values is lemmas else intern_strings(self.strings, values)
+                keys.append(looked_up(ids, codes))
+            self._tables[name].add(keys, table_uses, text)
+        return lemma_ids
+
+    def finish(self) -> dict[str, SummedRows]:
+        """Return the rows of each table, and free the memory that served to add them up."""
+        return {name: self._tables.pop(name).rows() for name in self._schemas}
+
+
 class TableSums:
     """Accumulates the sums of one frequency table over the texts of a task."""
 
@@ -95,7 +127,7 @@ class TableSums:
 
     def add(self, keys: list[Ids], uses: TableUses, text: ShardText) -> None:
         """Count one text's uses. `keys` are the columns of `uses`, as the task's string ids."""
-        key_of_row, self._key_width = self._keys.add_rows(keys), len(keys)
+        key_of_row, self._key_width = self._keys.add_rows(np.column_stack(keys)), len(keys)
         if len(self._keys) > len(self._sums):
             grown = np.zeros((2 * len(self._keys), 4), np.int32)
             grown[: len(self._sums)] = self._sums

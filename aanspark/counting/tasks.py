@@ -7,6 +7,8 @@ from aanspark.study.shards import Shard
 
 _TASK_TOKENS = 80_000_000
 """The most tokens that a task should get. Larger tasks need more memory, but shuffle less."""
+_BUCKET_TOKENS = 200_000_000
+"""The most tokens whose sums and uses one bucket should receive, which bounds its memory."""
 _CORE_TOKENS = 2_000_000
 """The number of tokens that make one more core worth starting."""
 
@@ -17,6 +19,15 @@ def cores_for(shards: list[Shard], cores: int) -> int:
     Each core starts a Python process of its own, which takes longer than counting a small corpus.
     """
     return min(cores, math.ceil(sum(shard.tokens for shard in shards) / _CORE_TOKENS))
+
+
+def buckets_for(shards: list[Shard], cores: int) -> int:
+    """Return the fewest buckets that fit in memory and keep the cores busy to the end.
+
+    Every task sends a packet to every bucket, so each further bucket has a cost.
+    """
+    cores = cores_for(shards, cores)
+    return cores * math.ceil(sum(shard.tokens for shard in shards) / (cores * _BUCKET_TOKENS))
 
 
 def group_shards(shards: list[Shard], cores: int, partitions: int | None) -> list[list[Shard]]:

@@ -11,11 +11,14 @@ from functools import cache
 from typing import NamedTuple
 
 from aanspark.language.normalising import normalise
-from aanspark.language.sentences import WORD_CLASSES
+from aanspark.language.sentences import MAX_SENTENCE_TOKENS, WORD_CLASSES
 
 ANY, PARTICIPLE = "any", "participle"
 BUILT_IN_KINDS = (*WORD_CLASSES, PARTICIPLE, ANY)
 MOST_REPEATS, MOST_STEPS = 16, 12
+UNLIMITED = 2 * MAX_SENTENCE_TOKENS
+"""The `most` of a step that may take any number of words. No sentence is longer, even after its
+possessive endings have been split off."""
 
 Choice = frozenset[str]
 """The options that a word may match: names of kinds, `'lemma'`s and `<TAG>`s."""

@@ -4,7 +4,7 @@ Start with `matcher.py`. Its `Matcher` takes a batch of sentences and a `Rule` (
 see `aanspark.language.grammar`), and returns the positions of all matches. It builds on:
 
 - `kinds.py`, which says which words are of which kind;
-- `search.py`, the bit-parallel search for a sequence of words;
+- `search.py`, the bit-parallel search for a sequence of words, with its kernels in `planes.py`;
 - `frames.py`, which lets that search follow dependency arcs;
 - `participles.py`, which tells participles that modify a noun from other verbs.
 

@@ -22,7 +22,7 @@ from aanspark.language.sentences import (
     Sentences,
 )
 from aanspark.phrases.kinds import Kinds
-from aanspark.phrases.search import ENDS_SENTENCE, Matches, Search, assign_bits, position_keys
+from aanspark.phrases.search import Matches, Search, position_keys
 
 _OWN_NOUN: Choice = frozenset(["the frame's own noun"])
 """This choice replaces that of the slot `noun`, so that no other noun in a frame can fill it."""
@@ -78,17 +78,19 @@ class Frames:
         frame_steps = tuple(
             step._replace(choice=_OWN_NOUN) if step.slot == "noun" else step for step in steps
         )
-        bits = assign_bits([step.choice for step in frame_steps])
-        flags = np.zeros(len(self._positions), np.uint16)
-        for choice in bits.keys() - {_OWN_NOUN}:
-            flags[search.fits(self._positions, choice) & ~self._is_noun] |= bits[choice]
-        flags[self._is_noun] = bits[_OWN_NOUN]
+        fitting = {
+            step.choice: search.fits(self._positions, step.choice) & ~self._is_noun
+            for step in steps
+            if step.slot != "noun"
+        }
+        fitting[_OWN_NOUN] = self._is_noun
         noun_choice = next(step.choice for step in steps if step.slot == "noun")
-        is_searched = ((flags != 0) | self._coordinates) & search.fits(self._nouns, noun_choice)
-        rows = np.flatnonzero(is_searched)
-        flags = flags[rows]
-        flags[self._breaks_after(rows, steps)] |= ENDS_SENTENCE
-        matches = Search(flags, bits).find(frame_steps, Rule((frame_steps,)))
+        is_searched = np.any([*fitting.values(), self._coordinates], axis=0)
+        rows = np.flatnonzero(is_searched & search.fits(self._nouns, noun_choice))
+        # Each row of the frames is searched as a token with a type of its own.
+        breaks = np.flatnonzero(self._breaks_after(rows, steps))
+        frames = Search(rows.astype(np.int32), breaks, fitting)
+        matches = frames.find(frame_steps, Rule((frame_steps,)))
         matches = _as_text_positions(matches, self._positions[rows])
 
         # A forbidden neighbour only counts if it modifies the same noun.

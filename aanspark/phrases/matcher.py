@@ -6,22 +6,22 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from aanspark.base.arrays import Flags, Positions, looked_up
-from aanspark.base.errors import InputError
+from aanspark.base.arrays import Flags, Positions, grouped
+from aanspark.base.kernels.compiling import kernel
 from aanspark.language.grammar import PARTICIPLE, Choice, Rule
 from aanspark.language.schema import Language
 from aanspark.language.sentences import ADJ, Sentences
 from aanspark.phrases.frames import Frames, has_a_noun
 from aanspark.phrases.kinds import Kinds
-from aanspark.phrases.search import ENDS_SENTENCE, Matches, Search, assign_bits, position_keys
+from aanspark.phrases.participles import CANDIDATES, KIND_OF_ROLE, prenominal
+from aanspark.phrases.search import Matches, Search, position_keys
 
 __all__ = ["Matcher", "Matches", "participles_as_adjectives"]
 
 _AROUND_A_PARTICIPLE = ("past_participle", "present_participle", "adj", "adv", "joins_modifiers")
 """The kinds of word that may stand between a participle and the words that show it to be one."""
-_MOST_CHOICES = 63
-"""A token's flags are one integer of at most 64 bits, and one bit marks the end of a sentence."""
 
 
 class Matcher:
@@ -40,11 +40,12 @@ class Matcher:
         self.text, self._language = text, language
         self.kinds = kinds or Kinds(text.types, language)
         choices = [choice for rule in rules for choice in rule.choices()]
-        if len(set(choices)) > _MOST_CHOICES:
-            raise InputError(
-                f"The patterns use over {_MOST_CHOICES} different choices of words. Disable some."
-            )
-        self._search = self._prepare_search(choices)
+        of_participles = {choice for choice in choices if PARTICIPLE in choice}
+        self._search = self._prepare_search(
+            choices + (self._participle_choices if of_participles else [])
+        )
+        for choice in of_participles:
+            self._search.mark(choice, self.participles)
 
     def find(self, rule: Rule) -> Matches:
         """Return the rule's matches.
@@ -65,12 +66,11 @@ class Matcher:
         This is the only kind of word that depends on its context, so `Kinds` cannot decide it. A
         language may give a rule for it; otherwise `aanspark.phrases.participles` decides.
         """
-        rule = self._language.participles.rule
+        rule, search = self._language.participles.rule, self._search
+        if not all(choice in search for choice in self._participle_choices):
+            search = self._prepare_search(self._participle_choices)
         if not rule.alternatives:
-            from aanspark.phrases.participles import prenominal  # Most queries do without numba.
-
-            return prenominal(self.text, self.kinds)
-        search = self._prepare_search(list(rule.choices()), mark_participles=False)
+            return prenominal(self.text, self.kinds, search.positions(CANDIDATES))
         positions = np.unique(self._find_adjacent(search, rule).slots[PARTICIPLE])
         return positions[self.kinds["verb"][self.text.tokens[positions]]]
 
@@ -79,14 +79,13 @@ class Matcher:
         return Matcher(text, self._language, rules, self.kinds)
 
     def surroundings(
-        self, start: Positions, stop: Positions, rules: Iterable[Rule]
+        self, start: Positions, stop: Positions, sentences: Positions, rules: Iterable[Rule]
     ) -> tuple[Positions, Positions]:
         """Widen each span of tokens until it holds all that these rules can see from within it.
 
         No match reaches past a word that none of the rules asks for, so a span ends with the first
-        such word on either side. Arcs can reach anywhere in their sentence.
+        such word on either side. Arcs can reach anywhere in their sentence: see `sentences`.
         """
-        sentences = self.text.sentence_of(start)
         opening, closing = self.text.offsets[sentences], self.text.offsets[sentences + 1]
         if self.text.arcs is not None:
             return opening, closing
@@ -94,15 +93,26 @@ class Matcher:
         options = {option for rule in rules for choice in rule.choices() for option in choice}
         if PARTICIPLE in options:
             options |= set(_AROUND_A_PARTICIPLE)
-        is_asked_for = self.kinds.any_of(options)
-        edges = []
-        for edge, limit, step in ((start.copy(), opening, -1), (stop - 1, closing - 1, 1)):
-            growing = np.arange(len(edge))
-            while len(growing := growing[edge[growing] != limit[growing]]):
-                edge[growing] += step
-                growing = growing[is_asked_for[self.text.tokens[edge[growing]]]]
-            edges.append(edge)
-        return edges[0], edges[1] + 1
+        tokens = self.text.tokens
+        return _widened(start, stop, opening, closing, tokens, self.kinds.any_of(options))
+
+    def type_groups(self, rules: Iterable[Rule]) -> NDArray[np.int32]:
+        """Give each type a number that it shares with the types that these rules treat alike."""
+        rules = [*rules, self._language.participles.rule]
+        choices = {choice for rule in rules for choice in rule.choices()}
+        columns: list[np.ndarray] = [self.kinds.classes]
+        columns += map(self.kinds.any_of, sorted(choices, key=sorted))
+        columns += (self.kinds[name] for name in KIND_OF_ROLE.values())
+        features = sorted({feature for rule in rules for feature in rule.agree})
+        columns += map(self.kinds.feature_values, features)
+        groups, count = np.zeros(len(self.text.types), np.int64), 1
+        for column in columns:
+            if count >> 24:  # Number the groups afresh, so that further columns fit in 64 bits.
+                first_types, new_groups = grouped(groups)
+                groups, count = new_groups.astype(np.int64), len(first_types)
+            values = int(column.max(initial=0)) + 1
+            groups, count = groups * values + column, count * values
+        return grouped(groups)[1]
 
     def excepted(self, rule: Rule, slots: Mapping[str, Positions]) -> Flags:
         """Return whether the rule's `unless` excludes each phrase whose slots hold these words.
@@ -122,18 +132,14 @@ class Matcher:
             return np.zeros(len(positions), bool)
         return ~self._frames.coordinating(positions, nouns)
 
-    def _prepare_search(self, choices: list[Choice], mark_participles: bool = True) -> Search:
-        """Work out which of the choices each type fits, and copy that to the type's tokens."""
-        bits, text = assign_bits(choices), self.text
-        type_flags: np.ndarray = np.zeros(len(text.types), np.min_scalar_type(1 << len(bits)))
-        for choice, bit in bits.items():
-            type_flags |= self.kinds.any_of(choice) * type_flags.dtype.type(bit)
-        flags = looked_up(type_flags, text.tokens)
-        flags[text.offsets[1:] - 1] |= ENDS_SENTENCE
-        participle_bits = sum(bit for choice, bit in bits.items() if PARTICIPLE in choice)
-        if mark_participles and participle_bits:
-            flags[self.participles] |= participle_bits
-        return Search(flags, bits)
+    @property
+    def _participle_choices(self) -> list[Choice]:
+        """The choices that must be searched for in order to find `participles`."""
+        return list(self._language.participles.rule.choices()) or [CANDIDATES]
+
+    def _prepare_search(self, choices: list[Choice]) -> Search:
+        fitting = {choice: self.kinds.any_of(choice) for choice in dict.fromkeys(choices)}
+        return Search(self.text.tokens, self.text.offsets[1:] - 1, fitting)
 
     def _uses_arcs(self, rule: Rule) -> bool:
         has_arcs = self.text.arcs is not None
@@ -171,6 +177,32 @@ class Matcher:
         return agrees
 
 
+@kernel
+def _widened(
+    start: Positions,
+    stop: Positions,
+    opening: Positions,
+    closing: Positions,
+    tokens: NDArray[np.int32],
+    is_asked_for: Flags,
+) -> tuple[Positions, Positions]:
+    """Extend each span on either side up to and including the first word that is not asked for.
+
+    `opening` and `closing` are the bounds of each span's sentence, which it stays within.
+    """
+    start, stop = start.copy(), stop.copy()
+    for span in range(len(start)):
+        while start[span] > opening[span]:
+            start[span] -= 1
+            if not is_asked_for[tokens[start[span]]]:
+                break
+        while stop[span] < closing[span]:
+            stop[span] += 1
+            if not is_asked_for[tokens[stop[span] - 1]]:
+                break
+    return start, stop
+
+
 def _excepted(search: Search, rule: Rule, slots: Mapping[str, Positions]) -> Flags:
     """Return whether a match of one of `rule.unless` has the same words in the slots it names."""
     phrase_count = len(next(iter(slots.values())))
@@ -193,7 +225,7 @@ def _merge_alternatives(alternatives: list[Matches], keys: list[Positions]) -> M
         slot_stops[name] = np.concatenate([matches.slot_stops[name] for matches in alternatives])
     start = np.concatenate([matches.start for matches in alternatives])
     stop = np.concatenate([matches.stop for matches in alternatives])
-    _, first_of_each_key = np.unique(np.concatenate(keys), return_index=True)
+    first_of_each_key, _ = grouped(np.concatenate(keys))
     return Matches(start, stop, slots, slot_stops).at(first_of_each_key)
 
 

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aanspark.base.arrays import Positions
-from aanspark.base.kernels.compiling import kernel
+from aanspark.base.kernels.compiling import inlined, kernel
+from aanspark.language.grammar import Choice
 from aanspark.language.sentences import Sentences
 from aanspark.phrases.kinds import Kinds
 
 _NONE, _NOUN, _ADJECTIVE, _ADVERB, _DETERMINER, _PREPOSITION, _LINK, _PAST, _PRESENT = range(9)
 """The roles that a word can have here. The kernels compare them, so their order matters."""
-_KIND_OF_ROLE = {
+KIND_OF_ROLE = {
     _NOUN: "noun",
     _ADJECTIVE: "adj",
     _PAST: "past_participle",
@@ -25,34 +26,59 @@ _KIND_OF_ROLE = {
     _PREPOSITION: "governs_phrase",
     _LINK: "joins_modifiers",
 }
+CANDIDATES: Choice = frozenset(["past_participle", "present_participle"])
+"""The words that `prenominal` tests."""
 
 
-def prenominal(text: Sentences, kinds: Kinds) -> Positions:
-    """Return the positions of the participles that modify a following noun."""
-    roles = np.select([kinds[name] for name in _KIND_OF_ROLE.values()], list(_KIND_OF_ROLE), _NONE)
-    return _prenominal(text.tokens, text.offsets, roles.astype(np.int8))
+def prenominal(text: Sentences, kinds: Kinds, candidates: Positions) -> Positions:
+    """Return the positions of the participles that modify a following noun.
+
+    `candidates` are the positions of all words that fit `CANDIDATES`, in ascending order.
+    """
+    roles = np.zeros(len(text.types), np.int8)
+    for role, name in reversed(KIND_OF_ROLE.items()):  # A word takes the first role that it fits.
+        roles[kinds[name]] = role
+    return np.asarray(_prenominal(text.tokens, text.offsets, roles, candidates))
 
 
 @kernel
 def _prenominal(
-    tokens: NDArray[np.int32], offsets: Positions, role_of_type: NDArray[np.int8]
+    tokens: NDArray[np.int32],
+    offsets: Positions,
+    role_of_type: NDArray[np.int8],
+    candidates: Positions,
 ) -> Positions:
-    """Apply both tests to each sentence. `role_of_type` has one of the roles above for each
-    type."""
-    positions, count = np.empty(len(tokens), np.int64), 0
+    """Apply both tests to the words around each candidate. `role_of_type` has each type's role.
+
+    Neither test looks past a word that is no modifier, adverb or link. So only the span between two
+    such words is read, and it is treated as a sentence of its own.
+    """
+    positions, count = np.empty(len(candidates) + 1, np.int64), 0
     roles = np.empty(len(tokens), np.int8)
-    for sentence in range(len(offsets) - 1):
-        start, size = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
-        has_candidate, previous = False, np.int8(_NONE)
-        for i in range(size):
-            role = roles[i] = role_of_type[np.uint32(tokens[np.uint64(start + i)])]
-            # Most sentences have no participle before a noun, adjective, link or participle.
-            has_candidate |= (previous >= _PAST) & ((role >= _LINK) | (_NONE < role <= _ADJECTIVE))
-            previous = role
-        if has_candidate:
-            _drop_those_with_no_noun(roles, size)
-            count = _keep_those_in_a_phrase(roles, size, start, positions, count)
+    sentence = stop = 0
+    for candidate in candidates:
+        if candidate < stop or candidate + 1 == len(tokens):
+            continue
+        following = role_of_type[tokens[candidate + 1]]
+        if not (following >= _LINK or _NONE < following <= _ADJECTIVE):  # This rules out most.
+            continue
+        while offsets[sentence + 1] <= candidate:
+            sentence += 1
+        start, stop = candidate, candidate + 1
+        while start > offsets[sentence] and _is_inside_a_phrase(role_of_type[tokens[start]]):
+            start -= 1
+        while stop < offsets[sentence + 1] and _is_inside_a_phrase(role_of_type[tokens[stop - 1]]):
+            stop += 1
+        for i in range(stop - start):
+            roles[i] = role_of_type[tokens[start + i]]
+        _drop_those_with_no_noun(roles, stop - start)
+        count = _keep_those_in_a_phrase(roles, stop - start, start, positions, count)
     return positions[:count].copy()
+
+
+@inlined
+def _is_inside_a_phrase(role: int) -> bool:
+    return role >= _LINK or role in (_ADJECTIVE, _ADVERB)
 
 
 @kernel

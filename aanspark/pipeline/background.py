@@ -44,6 +44,13 @@ class Background:
     def __contains__(self, name: str) -> bool:
         return name in self._started
 
+    def wait_for(self, value: "Future[Any]") -> Any:
+        """Return a value once it is set. Work that waits here is cancelled as running work is."""
+        while not wait([value], timeout=0.25).done:
+            if self._is_closed:
+                raise CancelledError
+        return value.result()
+
     def result(self, name: str, advance: Advance) -> Any:
         """Wait for the named work, passing its progress on to `advance`, and return its result."""
         while not wait([self._started[name]], timeout=0.25).done:

@@ -6,8 +6,8 @@ starts, so it is also the place to refuse a bad file. Language data is declared 
 
 `run(job)` does the work, writes to `job.output`, and returns facts to be stored in the manifest.
 
-A stage in `HEAD_STARTS` also has `begin(settings, study, advance)`, which does the part of its work
-that can start early. It writes nothing, and its result reaches `run` through `job.begun`.
+A stage in `HEAD_STARTS` may be started before all the stages that it builds on have finished. It
+calls `job.whole_study` when it needs them.
 """
 
 import hashlib
@@ -39,12 +39,14 @@ class Job:
     advance: Advance
     cluster: Callable[[], "Cluster"]
     """A function that returns the cluster, starting Spark if necessary."""
+    release_spark: Callable[[], None]
+    """Call this to say that the stage needs Spark no more, long before the stage ends."""
+    whole_study: Callable[[], StudyFolder]
+    """A function that waits for all the stages that this one builds on, and returns the study."""
     afresh: bool = False
     """Whether to ignore the work of earlier attempts, as `--redo` asks."""
     planned: Collection[str] = ()
     """The names of all the stages that this run is to finish."""
-    begun: Callable[[], Any] | None = None
-    """If the stage's `begin` was started early, a function that waits for its result."""
 
 
 def content_hash(path: str | None) -> str | None:

@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from concurrent.futures import Future
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -52,14 +53,26 @@ def run_stages(
     to_run = [name for name in names if name not in done]
     to_run = [n for n in to_run if n in forced or not writer.can_resume(n, plans[n].fingerprint)]
 
-    background = Background()
+    background, spark_users = Background(), set(ON_SPARK).intersection(to_run)
+    whole_studies: dict[str, Future[StudyFolder]] = {name: Future() for name in to_run}
+
+    def release_spark(name: str) -> None:
+        if name in spark_users:
+            spark_users.discard(name)
+            if not spark_users:
+                spark.stop()
 
     def attempt(name: str, study: StudyFolder, advance: Advance) -> FinishedStage:
-        """Run one stage, in whichever thread calls this."""
-        plan, head_start = plans[name], f"{name}.begin"
-        begun = (
-            partial(background.result, head_start, advance) if head_start in background else None
-        )
+        """Run one stage, in whichever thread calls this. Time spent waiting does not count."""
+        plan, started = plans[name], time.monotonic()
+
+        def whole_study() -> StudyFolder:
+            nonlocal started
+            worked = time.monotonic() - started
+            result: StudyFolder = background.wait_for(whole_studies[name])
+            started = time.monotonic() - worked
+            return result
+
         with writer.output(name, plan.fingerprint) as output:
             job = Job(
                 settings,
@@ -68,28 +81,38 @@ def run_stages(
                 output,
                 advance,
                 spark.cluster,
+                partial(release_spark, name),
+                whole_study,
                 afresh=name in forced,
                 planned=names,
-                begun=begun,
             )
-            return _run_stage(name, plan, job)
+            facts = stage_module(name).run(job)
+        release_spark(name)
+        release_unused()
+        return FinishedStage(
+            fingerprint=plan.fingerprint,
+            attempt=uuid.uuid4().hex,
+            seconds=round(time.monotonic() - started, 3),
+            outputs=output.outputs,
+            facts=_without_credentials(to_jsonable_python(facts, inf_nan_mode="null")),
+        )
 
     def in_its_turn(name: str) -> FinishedStage:
         """Start all later work that can already start, then finish this stage."""
         study = writer.view(stored_settings, done)
-        for later in to_run[to_run.index(name) + 1 :]:
-            if set(STAGES[later]) <= set(done):
-                background.start(later, partial(attempt, later, study))
-            elif HEAD_STARTS.get(later) in done:
-                begin = partial(stage_module(later).begin, settings, study)
-                background.start(f"{later}.begin", begin)
+        for stage in to_run[to_run.index(name) :]:
+            is_ready = set(STAGES[stage]) <= set(done)
+            if is_ready and not whole_studies[stage].done():
+                whole_studies[stage].set_result(study)
+            if stage != name and (is_ready or HEAD_STARTS.get(stage) in done):
+                background.start(stage, partial(attempt, stage, study))
         with bar(name) as advance:
             if name in background:
                 return background.result(name, advance)
             return attempt(name, study, advance)
 
     # While Spark starts, the idle cores compile the kernels that these stages will need.
-    is_starting = not set(ON_SPARK).isdisjoint(to_run) and spark.start()
+    is_starting = bool(spark_users) and spark.start()
     skipped_packages = _unused_packages(to_run, plans)
     with (
         compiling_ahead(skipped_packages) if is_starting else nullcontext(),
@@ -108,8 +131,6 @@ def run_stages(
             # If this run replaces older results, they stay until all of its stages have finished.
             if not outdated:
                 writer.publish(stored_settings, outdated)
-            if name == ON_SPARK[-1]:
-                spark.stop()
     writer.publish(stored_settings, outdated)
     writer.tidy()
     remove_unused_shards(StudyFolder(writer.root, writer.manifest))
@@ -121,19 +142,6 @@ def _unused_packages(stages: list[str], plans: dict[str, Plan]) -> list[str]:
     if "tokenize" in stages:
         unused.update(plans["tokenize"].inputs.unused_code)
     return sorted(unused)
-
-
-def _run_stage(name: str, plan: Plan, job: Job) -> FinishedStage:
-    started = time.monotonic()
-    facts = stage_module(name).run(job)
-    release_unused()
-    return FinishedStage(
-        fingerprint=plan.fingerprint,
-        attempt=uuid.uuid4().hex,
-        seconds=round(time.monotonic() - started, 3),
-        outputs=job.output.outputs,
-        facts=_without_credentials(to_jsonable_python(facts, inf_nan_mode="null")),
-    )
 
 
 def _without_credentials(value: Any) -> Any:

@@ -25,12 +25,7 @@ forgotten changes, but it cannot see one that affects only other formats, langua
 """
 
 LANGUAGE_PARTS: dict[str, dict[str, Any]] = {
-    "frequencies": {
-        "kinds": True,
-        "agreement": True,
-        "participles": True,
-        "predictor": {"run", "modifiers", "around", "before", "after"},
-    },
+    "frequencies": {"kinds": True, "agreement": True, "participles": True},
     "analysis": {"base_forms": True},
     "ordering": {"predictor": True, "regression": True},
     "report": {"examples": True, "defaults": True},

@@ -227,6 +227,11 @@ class StudyFolder:
         # A table that is not declared belongs to a user's pattern, which `frequencies` counts.
         stage = TABLES[name].stage if name in TABLES else "frequencies"
         file_name = f"{name}.parquet"
+        # An earlier version may have written the table in another stage.
+        writers = (
+            s for s, finished in self.manifest.stages.items() if file_name in finished.outputs
+        )
+        stage = next(writers, stage)
         file = self.file(stage, file_name)
         parts = self.stage(stage).outputs[file_name]
         return [file] if parts is None else [file / part for part in parts]

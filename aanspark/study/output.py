@@ -17,6 +17,16 @@ def write_parquet(file: Location, table: pa.Table, **options: Any) -> None:
         pq.write_table(table, stream, compression="zstd", **options)
 
 
+@contextmanager
+def writing_parquet(
+    file: Location, name: str, **options: Any
+) -> Iterator[Callable[[pa.Table], None]]:
+    """Yield a function that appends a row group to a file of the declared table `name`."""
+    schema = TABLES[name].schema
+    with file.create() as stream, pq.ParquetWriter(stream, schema, **options) as writer:
+        yield lambda rows: writer.write_table(rows.select(schema.names).cast(schema))
+
+
 @dataclass
 class StageOutput:
     """A running stage's work folder, and the list of what the stage has written there."""
@@ -34,20 +44,6 @@ class StageOutput:
             rows = pa.Table.from_pydict(rows, schema)
         table = rows.select(schema.names).cast(schema)
         write_parquet(self.file(f"{name}.parquet"), table, **options)
-
-    @contextmanager
-    def writing(
-        self, name: str, row_group_size: int, **options: Any
-    ) -> Iterator[Callable[[pa.Table], None]]:
-        """Yield a function that appends rows to a declared table, to write it piece by piece."""
-        schema = TABLES[name].schema
-        with (
-            self.file(f"{name}.parquet").create() as stream,
-            pq.ParquetWriter(stream, schema, **{"compression": "zstd"} | options) as writer,
-        ):
-            yield lambda rows: writer.write_table(
-                rows.select(schema.names).cast(schema), row_group_size
-            )
 
     def file(self, name: str) -> Location:
         """Register an output that is one file, such as `report.html`, and return where it goes."""

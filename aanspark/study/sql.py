@@ -5,6 +5,7 @@
 
 import atexit
 import glob
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -30,13 +31,16 @@ _MOST_WRITTEN_OUT = 5_000
 
 @cache
 def _database() -> "DuckDBPyConnection":
-    import duckdb  # Executors read studies too, and need not have it.
+    import duckdb  # This takes a while, and not every command needs it.
 
     # DuckDB makes this folder only if a query overflows its memory.
     overflow = Path(tempfile.gettempdir()) / f"aanspark-{uuid4().hex}"
     atexit.register(shutil.rmtree, overflow, ignore_errors=True)
+    # Spark runs a worker on each core, and tells it in this variable how many threads it may use.
+    threads = os.environ.get("OMP_NUM_THREADS", "")
     return duckdb.connect(
-        config={
+        config=({"threads": threads} if threads.isdecimal() and int(threads) else {})
+        | {
             "memory_limit": _MEMORY_LIMIT,
             "temp_directory": str(overflow),
             "autoinstall_known_extensions": False,

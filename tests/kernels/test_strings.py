@@ -48,7 +48,7 @@ def test_rows_of_integers_are_numbered_as_a_dictionary_would(monkeypatch, width,
     for batch in batches:
         rows = np.array(batch[: len(batch) // width * width], np.int32).reshape(-1, width)
         expected = [known.setdefault(tuple(row), len(known)) for row in rows.tolist()]
-        assert table.add_rows(list(rows.T)).tolist() == expected
+        assert table.add_rows(rows).tolist() == expected
     assert list(map(tuple, table.rows(width).tolist())) == list(known)
 
 

@@ -8,11 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aanspark.base import arrays
 from aanspark.language.grammar import Rule
 from aanspark.language.loading import load_language
 from aanspark.language.sentences import TYPE_SCHEMA, Sentences
-from aanspark.phrases import matcher, search
+from aanspark.phrases import matcher
 
 TYPES = pa.table(
     [["N", "a", "b", ","], ["n", "a", "b", ","], ["NN", "JJ", "JJR", ","], [0, 2, 2, 5]],
@@ -65,12 +64,7 @@ def slow(sentence, alternatives, before, after):
     st.just([]) | choices,
     st.just([]) | choices,
 )
-def test_it_finds_the_longest_match_at_each_word(
-    monkeypatch, sentences, alternatives, before, after
-):
-    monkeypatch.setattr(arrays, "_AT_ONCE", 8)
-    monkeypatch.setattr(search, "_BATCH_TOKENS", 8)
-    monkeypatch.setattr(search, "_BATCH_INTEGERS", 1)
+def test_it_finds_the_longest_match_at_each_word(sentences, alternatives, before, after):
     sentences = sentences * 7  # So that matches span the integers that hold 64 tokens each.
     tokens = np.array([LETTERS.index(letter) for letter in "".join(sentences)], np.int32)
     offsets = np.cumsum([0, *map(len, sentences)])

@@ -116,9 +116,15 @@ class Location:
 
     def write_bytes(self, data: bytes) -> None:
         """Replace the file atomically, so that it has either its old content or all of the new."""
+        with self.replace() as stream:
+            stream.write(data)
+
+    @contextmanager
+    def replace(self) -> Iterator[pa.NativeFile]:
+        """Open a stream whose content takes the file's place at the end of the block."""
         draft = self if self.is_object else self.parent.draft()
         with draft.create() as stream:
-            stream.write(data)
+            yield stream
         if self.is_local:
             draft.move_to(self)
         elif not self.is_object:

@@ -1,7 +1,5 @@
 """Hash strings and intern them (give each distinct one an id), without making Python objects."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -71,17 +69,16 @@ class StringTable:
         """Return the id of each string, adding those that are new."""
         return self.add_spans(*padded_spans(strings))
 
-    def add_rows(self, columns: Sequence[NDArray[np.int32]]) -> NDArray[np.int32]:
-        """Return the id of each row of these integer columns, adding the rows that are new.
+    def add_rows(self, rows: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Return the id of each row of a matrix of integers, adding the rows that are new.
 
         A row is stored as the string of its bytes. All rows of one table must have the same width.
         """
-        size, width = len(columns[0]), 4 * len(columns)
-        ids = np.empty(size, np.int32)
-        for start in range(0, size, _ROWS_AT_ONCE):
-            rows = np.column_stack([column[start : start + _ROWS_AT_ONCE] for column in columns])
-            data = np.frombuffer(b"".join([rows.data, PADDING]), np.uint8)
-            bounds = np.arange(0, (len(rows) + 1) * width, width)
+        ids, width = np.empty(len(rows), np.int32), 4 * rows.shape[1]
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            batch = np.ascontiguousarray(rows[start : start + _ROWS_AT_ONCE])
+            data = np.frombuffer(b"".join([batch.data, PADDING]), np.uint8)
+            bounds = np.arange(0, (len(batch) + 1) * width, width)
             ids[start : start + _ROWS_AT_ONCE] = self.add_spans(data, bounds[:-1], bounds[1:])
         return ids
 

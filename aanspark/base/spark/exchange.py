@@ -1,16 +1,17 @@
-"""Split Arrow tables into buckets for a shuffle, and pack them as bytes.
+"""Split Arrow tables into buckets for a shuffle, and pack them as bytes or files.
 
 A bucket is one partition of a shuffle: all the values sent to it reach the same task.
 """
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from aanspark.base.arrays import Positions
+from aanspark.base.files.storage import Location
 
 _FILTER_SIZE = 1 << 23
 
@@ -24,10 +25,9 @@ def part_name(bucket: int) -> str:
 
 
 def packed(table: pa.Table) -> bytes:
-    """Serialise a table in Arrow's stream format, compressed with LZ4."""
+    """Serialise a table in Arrow's stream format."""
     sink = pa.BufferOutputStream()
-    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
+    with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)
     return sink.getvalue().to_pybytes()
 
@@ -35,6 +35,21 @@ def packed(table: pa.Table) -> bytes:
 def unpacked(blobs: list[bytes]) -> pa.Table:
     """Read tables that `packed` has serialised, and concatenate them."""
     return pa.concat_tables(pa.ipc.open_stream(blob).read_all() for blob in blobs)
+
+
+def write_tables(file: Location, tables: Iterable[pa.Table]) -> None:
+    """Store tables for a later job, one after another in Arrow's stream format."""
+    with file.create() as stream:
+        for table in tables:
+            with pa.ipc.new_stream(stream, table.schema) as writer:
+                writer.write_table(table)
+
+
+def read_tables(file: Location) -> Iterator[pa.Table]:
+    """Yield the tables that `write_tables` has stored."""
+    with file.open() as stream:
+        while stream.tell() < stream.size():
+            yield pa.ipc.open_stream(stream).read_all()
 
 
 def rows_by_bucket(buckets: NDArray[np.integer], count: int = 0) -> list[Positions]:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 _STARTUP_WAIT = 15
 """How many seconds a failed run waits for Spark to finish starting, in order to stop it."""
+_JAVA_STOP_WAIT = 0.2
+"""Java usually stops in less. If not, it finishes stopping by itself when Python has gone."""
 
 
 class Spark:
@@ -19,6 +21,10 @@ class Spark:
     A run with no Spark stage to redo never starts Java. If a `cluster` is given, it is used
     instead, and is left running.
     """
+
+    process_ends = False
+    """Set this if the process ends after its run. The end of the block then does not wait for the
+    whole second that PySpark takes to stop its own threads, after Java has stopped."""
 
     def __init__(self, master: str | None, cluster: "Cluster | None" = None) -> None:
         self._master, self._cluster, self._session = master, cluster, ExitStack()
@@ -33,6 +39,9 @@ class Spark:
         return self
 
     def __exit__(self, *error: object) -> None:
+        if self._stopping and self.process_ends and "PYSPARK_GATEWAY_PORT" not in os.environ:
+            self._stopping.join(_JAVA_STOP_WAIT)
+            return
         if self._stopping:
             self._stopping.join()
         if self._starting and not wait([self._starting], _STARTUP_WAIT).done:
@@ -74,5 +83,5 @@ class Spark:
 
     def stop(self) -> None:
         """Begin to stop Spark in another thread, so that the later stages need not wait."""
-        self._stopping = threading.Thread(target=self._session.close)
+        self._stopping = threading.Thread(target=self._session.close, daemon=True)
         self._stopping.start()

@@ -22,25 +22,26 @@ from pyspark.java_gateway import launch_gateway
 
 from aanspark.base.errors import InputError, RunError
 from aanspark.base.progress import say
-from aanspark.base.spark.tasks import Cluster, first_cause
+from aanspark.base.spark.tasks import Cluster, first_cause, is_local
 
 _DEFAULTS = {
     "spark.app.name": "aanspark",
     "spark.log.level": "WARN",
     "spark.ui.showConsoleProgress": "false",
-    # The values that we shuffle are compressed already.
-    "spark.shuffle.compress": "false",
-    # They are also few and large. These settings avoid opening a file and a serializer for each
-    # bucket, and avoid many small reads.
+    # The values that we shuffle are few and large. These settings avoid opening a file and a
+    # serializer for each bucket, and avoid many small reads.
     "spark.shuffle.sort.bypassMergeThreshold": "1",
     "spark.shuffle.file.buffer": "1m",
     "spark.buffer.size": str(1 << 20),
 }
-_LOOPBACK_ONLY = {
+_LOCAL_DEFAULTS = {
+    "spark.shuffle.compress": "false",  # Only the names of files are shuffled: see `handover`.
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.host": "127.0.0.1",
     "spark.ui.enabled": "false",
 }
+_LONGEST_FOLDER = 55
+"""The path of a Unix socket may have only about 100 bytes, and Spark's names take 43."""
 LIGHT_JAVA = "-XX:TieredStopAtLevel=1"
 """This turns off Java's optimising compiler, which would use more processor time than it saves."""
 _INSTALL_JAVA = (
@@ -59,8 +60,11 @@ def connect(master: str | None = None) -> Iterator[Cluster]:
     if SparkContext._active_spark_context is not None:
         yield Cluster(SparkContext.getOrCreate())  # Whoever started it will stop it.
         return
-    with tempfile.NamedTemporaryFile("w+", prefix="aanspark-", suffix=".log") as log:
-        context = _start(master, log)
+    with (
+        tempfile.TemporaryDirectory(prefix="aanspark-", ignore_cleanup_errors=True) as folder,
+        open(os.path.join(folder, "java.log"), "w+") as log,
+    ):
+        context = _start(master, log, folder)
         try:
             if not str(context.master).startswith("local"):
                 _await_executors(context)
@@ -90,18 +94,29 @@ def _await_executors(context: SparkContext) -> None:
     say(f"The work is shared out for {cluster.cores:,} cores.")
 
 
-def _start(master: str | None, log: IO[str]) -> SparkContext:
+def _start(master: str | None, log: IO[str], private_folder: str) -> SparkContext:
     """Create the Spark context, with our defaults for the settings that the user has not given."""
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # We use none.
     gateway = SparkContext._gateway or _launch_java(master, log)
     java_property = gateway.jvm.System.getProperty
     master = master or java_property("spark.master") or "local[*]"
     conf = SparkConf().setMaster(master)
-    for key, value in (_DEFAULTS | (_LOOPBACK_ONLY if master.startswith("local") else {})).items():
+    defaults = _DEFAULTS | (_LOCAL_DEFAULTS if master.startswith("local") else {})
+    if (
+        os.name == "posix"
+        and is_local(master)
+        and len(os.fsencode(private_folder)) <= _LONGEST_FOLDER
+    ):
+        # Over TCP, each task waits 40 ms for an acknowledgement. Spark knows these from 4.1 on.
+        defaults["spark.python.unix.domain.socket.enabled"] = "true"
+        defaults["spark.python.unix.domain.socket.dir"] = private_folder
+    for key, value in defaults.items():
         if java_property(key) is None:
             conf.set(key, value)
     if master.startswith("local"):
         os.environ["PYSPARK_PYTHON"] = sys.executable  # This Python has our libraries.
+        if "PYSPARK_GATEWAY_PORT" not in os.environ:  # spark-submit may set up the path otherwise.
+            conf.setIfMissing("spark.python.daemon.module", "aanspark.base.spark.daemon")
     interrupt = signal.getsignal(signal.SIGINT)
     try:
         return SparkContext(conf=conf, gateway=gateway)

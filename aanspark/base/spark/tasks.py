@@ -7,20 +7,23 @@ import re
 import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import count
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from py4j.protocol import Py4JError
-from pyspark import RDD, Broadcast, SparkContext
+from pyspark import RDD, Broadcast, SparkContext, SparkFiles
 from pyspark.errors import PySparkException
 
 from aanspark.base.errors import InputError, RunError
 from aanspark.base.files.failures import explain_os_error
-from aanspark.base.memory import collect_seldom
+from aanspark.base.memory import collect_seldom, reuse_freed_memory
 from aanspark.base.package_hash import package_hash
 from aanspark.base.progress import Advance
+from aanspark.base.spark.handover import received, through_files
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -77,16 +80,28 @@ class Cluster:
         """
         if not items:
             return []
-        rdd = self._context.parallelize(items, len(items)).flatMap(_task(scatter))
-        for buckets, gather in shuffles:
-            rdd = rdd.partitionBy(buckets, int)
-            rdd = rdd.mapPartitionsWithIndex(_task(partial(_gather, gather)))
         tasks = len(items) + sum(buckets for buckets, _ in shuffles)
-        try:
-            return self._collect(rdd, lambda finished: advance(min(finished / tasks, 1.0)))
-        # Once a process has had a SparkSession, PySpark raises its own errors in place of Py4J's.
-        except (Py4JError, PySparkException) as error:
-            raise _explained(error) from None
+        with self._handover_folder() if shuffles else nullcontext() as folder:
+            steps = [scatter, *(partial(_gather, gather) for _, gather in shuffles)]
+            if folder:
+                steps[:-1] = (partial(through_files, folder, step) for step in steps[:-1])
+            rdd = self._context.parallelize(items, len(items)).flatMap(_task(steps[0]))
+            for (buckets, _), step in zip(shuffles, steps[1:], strict=True):
+                rdd = rdd.partitionBy(buckets, int).mapPartitionsWithIndex(_task(step))
+            try:
+                return self._collect(rdd, lambda finished: advance(min(finished / tasks, 1.0)))
+            # Once a process has had a SparkSession, PySpark raises its own errors and not Py4J's.
+            except (Py4JError, PySparkException) as error:
+                raise _explained(error) from None
+
+    def _handover_folder(self) -> AbstractContextManager[str | None]:
+        """Return a private folder for `through_files`, or None if tasks may run on other machines.
+
+        It lies among Spark's own temporary files, which Spark removes even if Python is killed.
+        """
+        if not is_local(str(self._context.master)):
+            return nullcontext()
+        return TemporaryDirectory(dir=SparkFiles.getRootDirectory(), ignore_cleanup_errors=True)
 
     def _collect(self, rdd: RDD, report: Callable[[int], None]) -> list[Any]:
         """Run the job, and `report` its finished tasks every second. Ctrl-C cancels the job."""
@@ -103,7 +118,10 @@ class Cluster:
                 if abandoned.is_set():
                     self._context.cancelJobGroup(group)
                 elif turn % 4 == 0:
-                    report(self._finished_tasks(group))
+                    try:
+                        report(self._finished_tasks(group))
+                    except CancelledError:  # The run has failed in another thread.
+                        abandoned.set()
 
         # Ctrl-C interrupts this thread, and would break any call to Java that it was making. So
         # other threads make those calls.
@@ -122,6 +140,11 @@ class Cluster:
         return sum(stage.numCompletedTasks for stage in stages if stage)
 
 
+def is_local(master: str) -> bool:
+    """Return whether all tasks run as children of the driver, as under `local[4]`."""
+    return bool(re.fullmatch(r"local(\[.*\])?", master))
+
+
 def _task(function: Callable[..., Iterable[Any]]) -> Callable[..., Iterator[Any]]:
     """Wrap a function so that it can be sent to executors: see `_run_on_executor`."""
     return partial(_run_on_executor, package_hash(), function)
@@ -132,7 +155,7 @@ def _as_list(function: Callable[[Item], Result], item: Item) -> list[Result]:
 
 
 def _gather(gather: Callable, bucket: int, pairs: Iterable[tuple[int, Any]]) -> Iterable[Any]:
-    return gather(bucket, [value for _, value in pairs])
+    return gather(bucket, [received(value) for _, value in pairs])
 
 
 def _run_on_executor(
@@ -144,6 +167,7 @@ def _run_on_executor(
     user is raised again with its message in hexadecimal, where `_explained` can find it intact.
     """
     collect_seldom()
+    reuse_freed_memory()
     gc.freeze()  # Spark collects garbage after each task. Spare it the imported modules.
     try:
         # The results are stored under the driver's stage versions, so the code must be the same.

@@ -226,12 +226,29 @@ def _bare_sentence_mark(first_bytes: np.uint64) -> int:
 
 
 @inlined
-def _count_lines(data: Bytes) -> int:
-    """Count the lines of `data`, not including the newlines of which the padding consists."""
-    count = len(data) % 64 - len(PADDING)
-    for position in range(0, len(data) - 63, 64):
+def _line_starts(data: Bytes) -> Positions:
+    """Return where each line of `data` starts, and then where the padding does.
+
+    With these known in advance, the processor can work on several lines at once.
+    """
+    size = len(data) - len(PADDING)
+    count = 0
+    for position in range(0, size, 64):
         count += bit_count(places_of(data, position, _NEWLINE))
-    return count
+    starts, count = np.empty(count + 9, np.int64), 1
+    starts[0] = 0
+    for position in range(0, size, 64):
+        newlines = places_of(data, position, _NEWLINE)
+        filled = count
+        count += bit_count(newlines)
+        while (
+            filled < count
+        ):  # Eight are stored at a time, even if fewer are left, to save branches.
+            for i in range(8):
+                starts[np.uint64(filled + i)] = position + lowest_bit(newlines) + 1
+                newlines &= newlines - 1
+            filled += 8
+    return starts[: count - -size % 64]
 
 
 @inlined
@@ -277,31 +294,33 @@ def scan_lines(
     are the kind, the start of the line, and the start and end of the needed columns. That span is
     empty for a line that is no token.
     """
-    count = _count_lines(data)
-    kinds, line_starts = np.empty(count, np.int8), np.empty(count, np.int64)
+    line_starts = _line_starts(data)
+    count = len(line_starts) - 1
+    kinds = np.empty(count, np.int8)
     starts, ends = np.empty(count, np.int64), np.empty(count, np.int64)
-    data, end = borrowed(data), -1
+    data, needs_whole_lines = borrowed(data), columns == width and not is_conllu
     for line in range(count):
-        start = line_starts[line] = end + 1
+        start = line_starts[line]
+        first_byte = data[np.uint64(start)]
+        may_be_no_token = first_byte <= _HASH or first_byte in (_LESS, 0xEF) or comment_lines > 0
+        if needs_whole_lines and not may_be_no_token:  # The usual case, which needs no measuring.
+            kinds[line], starts[line], ends[line] = TOKEN, start, line_starts[line + 1] - 1
+            continue
         end, columns_end, tabs, doubled = _measure(data, start, columns + is_conllu)
         if is_conllu:
             kind, start = _conllu_line(data, _after_mark(data, start), end, tabs, doubled, width)
         else:
             if tabs + 1 != width:
-                columns_end = (
-                    end  # It takes the whole line to tell whether its columns have shifted.
-                )
-            kind, first_byte = TOKEN, data[start]
-            if (
-                first_byte <= _HASH or first_byte in (_LESS, 0xEF) or comment_lines
-            ):  # Else it is a token.
+                columns_end = end  # Only the whole line can tell whether its columns have shifted.
+            kind = TOKEN
+            if may_be_no_token:
                 kind = _bare_sentence_mark(load_word(data, start))
                 if kind == TOKEN or comment_lines:
                     start = _after_mark(data, start)
                     kind, comment_lines = _vertical_line(data, start, end, tabs, comment_lines)
         kinds[line], starts[line] = kind, start
         ends[line] = max(columns_end, start) if kind <= FIRST_TOKEN else start
-    return kinds, line_starts, starts, ends, comment_lines
+    return kinds, line_starts[:count], starts, ends, comment_lines
 
 
 @kernel

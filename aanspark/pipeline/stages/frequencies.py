@@ -1,17 +1,22 @@
 """The `frequencies` stage: count the words and phrases in the shards, and record their uses."""
 
+from functools import partial
 from typing import Any
 
 from aanspark.base.errors import InputError, RunError
+from aanspark.base.files.storage import Location
+from aanspark.base.spark.exchange import part_name
 from aanspark.counting.duplicates import find_duplicates
-from aanspark.counting.frequencies import LISTED_BY_SHARD, Wanted, count_frequencies
+from aanspark.counting.frequencies import Wanted, count_frequencies
+from aanspark.counting.merging import FrequencyPart
+from aanspark.counting.occurrence_parts import USES, write_part
 from aanspark.pipeline.job import Job
 from aanspark.settings import Settings
 from aanspark.settings.patterns import STUDIED
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 from aanspark.study.shards import shards, with_duplicates
-from aanspark.variation.flexibility.share_tables import write_shares
+from aanspark.variation.flexibility.share_tables import PartVotes, ShareWriter
 
 
 def inputs(settings: Settings, study: StudyFolder) -> Any:
@@ -27,23 +32,23 @@ def inputs(settings: Settings, study: StudyFolder) -> Any:
 def run(job: Job) -> dict[str, Any]:
     """Find the duplicate sentences, count everything, and check the total against `tokenize`."""
     corpus, folder = shards(job.study), job.output.parts_folder("duplicates")
-    repeats = find_duplicates(job.cluster(), corpus, folder, lambda share: job.advance(share / 4))
+    repeats = find_duplicates(job.cluster(), corpus, folder, lambda share: job.advance(share / 10))
     job.output.keep_parts("duplicates", [part.name for part in repeats])
     skip = job.settings.counting.skip_duplicates
     corpus = with_duplicates(corpus, [folder / part.name for part in repeats], skip)
     wanted = Wanted(job.study.language, job.settings.counted_patterns)
-    folders = {name: job.output.parts_folder(name) for name in [*wanted.schemas, *LISTED_BY_SHARD]}
-    partitions = job.settings.spark.partitions
+    folders = {name: job.output.parts_folder(name) for name in [*wanted.schemas, "forms", USES]}
     parts = count_frequencies(
         job.cluster(),
         corpus,
         wanted,
         folders,
-        partitions,
-        lambda share: job.advance((1 + 3 * share) / 4),
+        job.settings.spark.partitions,
+        lambda share: job.advance(0.1 + 0.6 * share),
     )
+    parts += _write_uses(job, wanted, [folders[USES] / p.name for p in parts if p.table == USES])
     distinct, occurrences = {}, {}
-    for name in folders:
+    for name in [*wanted.schemas, "occurrences", "forms"]:
         table_parts = [part for part in parts if part.table == name]
         job.output.keep_parts(name, [part.name for part in table_parts])
         distinct[name] = sum(part.rows for part in table_parts)
@@ -57,8 +62,6 @@ def run(job: Job) -> dict[str, Any]:
             f"{occurrences['words']:,} counted, so the stored corpus is damaged. "
             "Run again with --redo tokenize."
         )
-    counted = job.study.with_unfinished("frequencies", job.output)
-    write_shares(counted, job.inputs["shares"], job.output)
     return {
         "tokens": occurrences["words"],
         "sentences": tokenized["sentences"] - (duplicate_sentences if skip else 0),
@@ -67,3 +70,23 @@ def run(job: Job) -> dict[str, Any]:
         "distinct": distinct,
         "occurrences": occurrences,
     }
+
+
+def _write_uses(job: Job, wanted: Wanted, files: list[Location]) -> list[FrequencyPart]:
+    """Write `occurrences` from the files of uses that were set aside, and then the shares."""
+    shares = ShareWriter(job.study, job.output, job.inputs["shares"])
+    task = partial(
+        _write_part_and_count_votes, wanted, job.output.parts_folder("occurrences"), shares
+    )
+    results = job.cluster().map(task, list(enumerate(files)), lambda s: job.advance(0.7 + 0.25 * s))
+    shares.write([votes for _, votes in results], job.cluster())
+    return [part for part, _ in results]
+
+
+def _write_part_and_count_votes(
+    wanted: Wanted, folder: Location, shares: ShareWriter, task: tuple[int, Location]
+) -> tuple[FrequencyPart, PartVotes]:
+    bucket, uses = task
+    name = part_name(bucket)
+    rows = write_part(uses, wanted.recorded, folder / name)
+    return FrequencyPart("occurrences", name, rows, rows), shares.count_votes(name)

@@ -47,9 +47,8 @@ class FittedPredictor(NamedTuple):
     fitted: Fitted | None = None
 
 
-def write_predictor(job: Job) -> dict[str, Any]:
-    """Fit the predictor or wait for it, save it with its tables, and return its facts."""
-    learned = job.begun() if job.begun else fit_predictor(job.settings, job.study, job.advance)
+def write_predictor(job: Job, learned: FittedPredictor) -> dict[str, Any]:
+    """Save the predictor with its tables, and return its facts."""
     if learned.counted and learned.fitted:
         learned.fitted.predictor.save(job.output.file(FILE))
         _write_tables(job, learned.counted, learned.fitted)
@@ -58,10 +57,9 @@ def write_predictor(job: Job) -> dict[str, Any]:
 
 
 def fit_predictor(settings: Settings, study: StudyFolder, advance: Advance) -> FittedPredictor:
-    """Fit the predictor, without writing anything.
+    """Fit the predictor to a study's frequency tables and its tables of evidence.
 
-    This needs only the stage `frequencies` and mostly uses one core, so it can run beside other
-    stages.
+    This mostly uses one core, so it can run beside other stages.
     """
     most_phrases, seed = settings.ordering.training_phrases, settings.ordering.seed
     # Read half as many rows again as there are to be training phrases. Some rows are longer runs

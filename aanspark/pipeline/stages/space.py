@@ -22,6 +22,7 @@ from aanspark.space.products import Cells
 from aanspark.space.reduction import Reduction, by_nmf, by_svd
 from aanspark.space.weighting import inverse, normalise, rarities, weigh, weigh_cells
 from aanspark.study.folder import StudyFolder
+from aanspark.study.output import writing_parquet
 
 _BLOCK_CELLS = 4_000_000
 _GROUP_CELLS = 1_200_000
@@ -174,7 +175,9 @@ def _write_vectors(job: Job, vocabulary: pa.Table, vectors: np.ndarray) -> None:
     """
     length = vectors.shape[1]
     step = max(1, _GROUP_CELLS // length)
-    with job.output.writing("vectors", step, use_dictionary=["kind"], compression="none") as write:
+    with writing_parquet(
+        job.output.file("vectors.parquet"), "vectors", use_dictionary=["kind"], compression="none"
+    ) as write:
         for start in range(0, len(vectors), step):
             values = vectors[start : start + step].ravel()
             offsets = np.arange(0, len(values) + 1, length, dtype=np.int32)

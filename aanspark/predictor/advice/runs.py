@@ -18,6 +18,7 @@ from aanspark.language.sentences import ADJ, NOUN, PROPN, VERB
 from aanspark.phrases.matcher import Matcher
 from aanspark.phrases.runs import find_runs
 from aanspark.predictor.advice.members import Member, MemberFinder, Role
+from aanspark.predictor.advice.tokens import UNCOMPILED
 from aanspark.predictor.sequences import MAX_ADJECTIVES
 
 _COMPOUND_USES = 3
@@ -51,9 +52,11 @@ class RunFinder(MemberFinder):
         """Yield the runs from the end of the text to its start."""
         has_class = [bool(self.lexicon.class_of(key)) for key in self.tokens.distinct_keys]
         kinds = self.tokens.kinds.with_kind("has_class", np.array(has_class, bool))
-        matcher = Matcher(self.tokens.sentences, self.lexicon.language, [_RUN_ENDING], kinds)
+        with UNCOMPILED.spending(0):
+            matcher = Matcher(self.tokens.sentences, self.lexicon.language, [_RUN_ENDING], kinds)
+            heads = find_runs(matcher, _RUN_ENDING).noun.tolist()
         latest_start = len(self.keys)  # A word inside one run cannot be the head of another.
-        for head in reversed(find_runs(matcher, _RUN_ENDING).noun.tolist()):
+        for head in reversed(heads):
             if head < latest_start and self._may_be_head(head) and (run := self._run_before(head)):
                 latest_start = run.members[0].start
                 yield run

@@ -78,7 +78,7 @@ TABLES = {
     "forms": table(
         "frequencies",
         "This table lists the inflected forms of each word, in small letters. Each part of the "
-        "table covers one shard of the corpus, so a row may recur.",
+        "table covers a part of the corpus, so a row may recur.",
         form=TEXT, lemma=TEXT, pos=TEXT,
     ),
     "an": table(

@@ -10,7 +10,7 @@ PREDICTOR_KINDS = ("noun", "propn", "adj", "participle", "number")
 
 TABLES = {
     "stacks": table(
-        "frequencies",
+        "ordering",
         f"This table counts every two adjectives, adjacent or not, in a run of 2 to {LONGEST_RUN} "
         "adjectives that stands directly before a noun or name. `adjectives` is the length of the "
         "run, and `noun` is the first word after it. A form is lower-cased, and is null if it "
@@ -20,7 +20,7 @@ TABLES = {
         adjectives=pa.int8(), **SUMS,
     ),
     "modifiers": table(
-        "frequencies",
+        "ordering",
         f"This table counts every two words, adjacent or not, in a run of 2 to {LONGEST_RUN} "
         "modifiers before a `noun`, unless both are adjectives. An example is *blue leather* in "
         "*blue leather jacket*. `modifiers` is the length of the run. A kind is `noun`, `propn`, "
@@ -29,13 +29,13 @@ TABLES = {
         second_kind=TEXT, noun=TEXT, modifiers=pa.int8(), **SUMS,
     ),
     "lone_modifiers": table(
-        "frequencies",
+        "ordering",
         "This table counts each `noun` that has just one `modifier` before it, where that is not "
         "an adjective, as in *leather jacket*. `form` and `kind` are as in `modifiers`.",
         modifier=TEXT, form=TEXT, kind=TEXT, noun=TEXT, **SUMS,
     ),
     "lone_adjectives": table(
-        "frequencies",
+        "ordering",
         "This table counts adjectives that have no adjective next to them, by the kind of word "
         "`before` and `after` them. `capitalised` is false at the start of a sentence. `form` is "
         "as in `stacks`. `accompanied` is true if the adjective shares its noun with another "

@@ -19,8 +19,8 @@ from aanspark.variation.comparing.grouping import GroupedUses
 from aanspark.variation.comparing.pairs import differing_pairs, sentences_of
 from aanspark.variation.comparing.schemas import SCHEMAS
 from aanspark.variation.flexibility.contrasts import Split, adjusted, on_shared_pairs
-from aanspark.variation.flexibility.estimates import Couples, Estimate, flexibility, rate
-from aanspark.variation.flexibility.share_tables import effective_pairs
+from aanspark.variation.flexibility.estimates import Estimate, rate
+from aanspark.variation.flexibility.reversals import FlexibilitySums, pair_weights
 from aanspark.variation.flexibility.uses import Cells, Pairs
 
 _ENOUGH_TEXTS = 30
@@ -91,7 +91,7 @@ def _group_rows(grouped: GroupedUses, pairs: Pairs, cells: Cells) -> Iterator[Ro
     for number, group in enumerate(grouped.groups):
         documents, texts = grouped.document_group == number, text_group == number
         group_cells = cells.at(cell_group == number)
-        stacks = grouped.stacks[texts]
+        stacks, sums = grouped.stacks[texts], FlexibilitySums.of(group_cells)
         per_token = rate(stacks, text_tokens[texts]) if texts.any() else Estimate()
         per_million = {
             name: None if value is None else 1e6 * value
@@ -110,9 +110,9 @@ def _group_rows(grouped: GroupedUses, pairs: Pairs, cells: Cells) -> Iterator[Ro
             "stacks": int(stacks.sum()),
             "phrases": int(group_cells.ahead.sum() + group_cells.behind.sum()),
             "repeats": int(grouped.repeats[texts].sum()) if group.keeps_repeats else None,
-            "effective_pairs": effective_pairs(group_cells),
+            "effective_pairs": sums.effective_pairs,
             **per_million,
-            **flexibility(group_cells).columns("flexibility"),
+            **sums.estimate().columns("flexibility"),
         }
         row["note"] = _note_on_size(row)
         if row["flexibility"] is not None:
@@ -136,12 +136,12 @@ def _note_on_size(row: Row) -> str | None:
 def _heaviest_pair(pairs: Pairs, cells: Cells) -> Row:
     """Return the pair that weighs most in the flexibility of these cells, and its share of weight.
 
-    A pair weighs as much as it has couples. Its words are given in their commoner order.
+    Its words are given in their commoner order.
     """
-    couples = np.bincount(cells.item, Couples.of(cells).all)
-    heaviest = couples.argmax()
+    weights = pair_weights(cells)
+    heaviest = weights.argmax()
     members, pair_cells = pairs.members[heaviest], cells.at(cells.item == heaviest)
     if pair_cells.behind.sum() > pair_cells.ahead.sum():
         members = members[::-1]
     words = " ".join(taken(pairs.words, members).to_pylist())
-    return {"heaviest_pair": words, "heaviest_weight": couples.max() / couples.sum()}
+    return {"heaviest_pair": words, "heaviest_weight": weights.max() / weights.sum()}

@@ -23,7 +23,7 @@ from aanspark.study.folder import StudyFolder
 from aanspark.study.query.conditions import WhereCondition
 from aanspark.study.query.documents import Documents, StudyDocuments
 from aanspark.study.query.fields import MISSING, as_text
-from aanspark.study.query.texts import PASSAGE_SENTENCES, Texts, is_whole_file
+from aanspark.study.query.texts import PASSAGE_SENTENCES, Texts, long_whole_files
 from aanspark.study.query.uses import Selection, in_corpus_order, read_uses
 from aanspark.variation.comparing.bins import Bin, binned, scale_for
 
@@ -137,8 +137,9 @@ def read_grouped_uses(studies: list[StudyFolder], question: Question) -> Grouped
     tables = [study_documents.table for study_documents in documents.studies]
     tokens = np.concatenate([numbers(table["tokens"]) for table in tables])
     sentences = np.concatenate([numbers(table["sentences"]) for table in tables])
-    is_file = np.concatenate([is_whole_file(study) for study in studies])
-    texts = Texts.cut(sentences, is_file & passes, group_of)
+    firsts = np.cumsum([0, *map(len, tables)])
+    long_files = np.concatenate([long_whole_files(s)[0] + firsts[i] for i, s in enumerate(studies)])
+    texts = Texts.in_groups(sentences, long_files[passes[long_files]], group_of)
 
     uses, stacks, repeats = _read_uses(studies, documents, passes, texts, question.selection)
     notes += _cautions(studies, texts, question.selection)

@@ -1,16 +1,11 @@
-"""Estimate flexibility and the rate of stacks, with intervals from a jackknife over texts.
-
-A pair is two modifiers, in either order. A couple is two uses of one pair in different texts.
-Flexibility is the share of couples whose two uses differ in order, so it is 0 if every pair has a
-fixed order and about 0.5 if order is random. Sampling texts thins the couples of every pair alike.
-So flexibility does not drift with the size of a corpus, as any mean over the pairs that happen to
-recur does.
+"""Estimates with intervals from a jackknife over texts, and the differences between them.
 
 Uses in one text are not independent. So variances come from the delete-one jackknife over texts,
 which leaves out each text in turn and adds up the squared changes in the estimate.
 
 The input is `Cells`. A cell holds the uses of one item, such as a pair, in one text: `ahead` counts
-those in alphabetical order, and `behind` those in the other order.
+those in alphabetical order, and `behind` those in the other order. A couple is two uses of one item
+in different texts.
 """
 
 from dataclasses import dataclass
@@ -89,48 +84,7 @@ class Couples(NamedTuple):
         return cls((cells.ahead + cells.behind) * (ahead_elsewhere + behind_elsewhere), differing)
 
 
-def flexibility(cells: Cells) -> Estimate:
-    """Estimate the share of all couples whose uses differ in order."""
-    couples = Couples.of(cells)
-    total = couples.all.sum() / 2
-    if not total:
-        return Estimate()
-    value = float(couples.differing.sum() / 2 / total)
-    couples_by_text = np.bincount(cells.text, couples.all)
-    differing_by_text = np.bincount(cells.text, couples.differing)
-    texts = np.count_nonzero(couples_by_text)
-    if texts < LEAST_TEXTS or couples_by_text.max() == total:
-        return Estimate(value)
-    # Leaving out a text lowers the value by its excess of differing couples over those that remain.
-    excess = differing_by_text - value * couples_by_text
-    jackknife = np.sum((excess / (total - couples_by_text)) ** 2) * (1 - 1 / texts)
-    # A couple lies in two texts, so the jackknife counts the couples' own noise twice. That share
-    # of the variance, which is at most half, is taken off.
-    counted_twice = min(_couples_noise(cells, value) / max(np.sum(excess**2), 1e-300), 0.5)
-    # Reversing a cell changes the value by its share of the couples. Average that over couples.
-    step = np.sum(couples.all**2) / (2 * total**2)
-    freedom = _degrees_of_freedom(couples_by_text)
-    return Estimate(value, jackknife * (1 - counted_twice), step, freedom)
-
-
-def _couples_noise(cells: Cells, value: float) -> float:
-    """Return the sum, over every two cells of an item, of their squared excess.
-
-    The excess is `differing - value * all`, for the couples between those two cells. Each couple
-    adds `same` to it if its uses agree, and `other` if they differ. Expanding the square leaves
-    only each item's sums of a * a, a * b and b * b, so no two cells need to be listed.
-    """
-    a, b = cells.ahead, cells.behind
-    same, other = -value, 1 - value
-    aa, ab, bb = (np.bincount(cells.item, product) for product in (a * a, a * b, b * b))
-    # This sum takes every two cells in both orders, and also each cell with itself.
-    by_item = (same * aa + other * ab) ** 2 + (other * ab + same * bb) ** 2
-    by_item += 2 * (same * ab + other * bb) * (other * aa + same * ab)
-    with_itself = np.sum((same * (a * a + b * b) + 2 * other * a * b) ** 2)
-    return max(by_item.sum() - with_itself, 0) / 2
-
-
-def _degrees_of_freedom(weights: np.ndarray, fraction: float = 0.25) -> float:
+def degrees_of_freedom(weights: np.ndarray, fraction: float = 0.25) -> float:
     """Return a fraction of Kish's effective sample size for texts with these weights.
 
     The full size would be too confident, because the texts' contributions have heavy tails.
@@ -158,7 +112,7 @@ def weighted_flexibility(cells: Cells, weights: np.ndarray) -> Estimate:
     text_changes = np.bincount(cells.text, cell_changes * np.sqrt(1 - 1 / item_texts))
     cell_shares = item_weight * couples.all / (2 * item_couples)  # They add up to 1.
     step = 2 * np.sum(cell_shares**2)
-    freedom = _degrees_of_freedom(np.bincount(cells.text, cell_shares))
+    freedom = degrees_of_freedom(np.bincount(cells.text, cell_shares))
     return Estimate(min(value, 1), float(np.sum(text_changes**2)), step, freedom)
 
 
@@ -195,4 +149,4 @@ def rate(uses: Positions, tokens: np.ndarray) -> Estimate:
         return Estimate(value)
     text_changes = (uses - value * tokens) / (total - tokens)
     variance = np.sum(text_changes**2) * (1 - 1 / len(tokens))
-    return Estimate(value, float(variance), 1 / total, _degrees_of_freedom(tokens, 0.6))
+    return Estimate(value, float(variance), 1 / total, degrees_of_freedom(tokens, 0.6))

@@ -6,56 +6,119 @@ pair is shrunk towards 1/2, and a triple towards what its pair does with other n
 that are fitted to the corpus. `shares.py` has that beta-binomial model. This module reads the uses,
 fits the model to them, and lays out the rows.
 
-A large corpus has many millions of triples, so big arrays are deleted as soon as they have served.
+Each part of `occurrences` has all uses of its pairs, so the work is done on Spark, part by part.
+A first job counts the votes and sends the driver a small summary of them. The driver fits the
+model's two parameters, and a second job writes the rows.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import partial, reduce
+from operator import add
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from aanspark.base.arrays import Flags, Positions, grouped, numbers, sorting, taken
-from aanspark.base.memory import release_unused
+from aanspark.base.files.storage import Location
+from aanspark.base.kernels.strings import hashes
+from aanspark.base.kernels.tallies import Tally
+from aanspark.base.spark.exchange import part_name, read_tables, write_tables
 from aanspark.study.folder import StudyFolder
-from aanspark.study.output import StageOutput
+from aanspark.study.output import StageOutput, writing_parquet
 from aanspark.study.query.texts import Texts
 from aanspark.study.query.uses import Selection, in_corpus_order, read_uses
-from aanspark.variation.flexibility.estimates import Couples, flexibility
+from aanspark.variation.flexibility.reversals import FlexibilitySums
 from aanspark.variation.flexibility.shares import (
     Beta,
+    TripleSample,
     Votes,
     fit_prior,
     fit_strength,
     triple_priors,
+    vote_histogram,
 )
 from aanspark.variation.flexibility.uses import Cells, Pairs, ranked
 
-_ROWS_AT_ONCE = 1_000_000
+if TYPE_CHECKING:
+    from aanspark.base.spark.tasks import Cluster
+
+_TABLES = ("pair_shares", "triple_shares")
+_LAYOUT = {"compression": "snappy", "write_statistics": ["first"]}
+_ROW_GROUP = 50_000
 
 
-def write_shares(study: StudyFolder, patterns: list[str], output: StageOutput) -> None:
-    """Write the tables `flexibility`, `pair_shares` and `triple_shares`.
+class VoteSummary(NamedTuple):
+    """What the driver needs to know about the uses of one pattern in one part."""
 
-    Each pattern is fitted on its own, and its rows follow those of the one before.
+    phrases: int
+    pairs: int
+    flexibility: FlexibilitySums
+    histogram: Tally
+    sample: TripleSample
+
+
+class PartVotes(NamedTuple):
+    """The result of counting the votes in one part of `occurrences`."""
+
+    file: Location
+    """Where the votes themselves have been set aside."""
+    summaries: list[VoteSummary]
+    """A summary for each pattern."""
+
+
+class ShareWriter:
+    """Writes the three tables for a stage that is writing `occurrences` into the same `output`.
+
+    Each of the `patterns` is fitted on its own. Have tasks call `count_votes` for each part of
+    `occurrences`, and then call `write` on the driver.
     """
-    texts, summaries = Texts.of_study(study), []
-    with (
-        output.writing("pair_shares", 20_000, write_statistics=["first"]) as write_pairs,
-        output.writing("triple_shares", 20_000, write_statistics=["first"]) as write_triples,
-    ):
-        for pattern in patterns:
-            uses = UseArrays.of(study, pattern, texts)
-            release_unused()
-            shares = FittedShares(uses)
-            summaries.append(shares.summary | {"pattern": pattern})
-            for write, batches in (
-                (write_pairs, shares.pair_rows),
-                (write_triples, shares.triple_rows),
-            ):
-                for rows in batches():
-                    write(rows.append_column("pattern", pa.repeat(pattern, len(rows))))
-    output.write_table("flexibility", summaries)
+
+    def __init__(self, study: StudyFolder, output: StageOutput, patterns: list[str]) -> None:
+        self._study, self._output, self._patterns = study, output, patterns
+        self._texts = Texts.of_study(study)
+
+    def count_votes(self, part: str) -> PartVotes:
+        """Count the votes in the part of `occurrences` that has this name."""
+        one_part = StageOutput(self._output.folder, {"occurrences.parquet": [part]})
+        study = self._study.with_unfinished("frequencies", one_part)
+        counted = [_count(UseArrays.of(study, pattern, self._texts)) for pattern in self._patterns]
+        file = self._output.parts_folder("votes") / part
+        write_tables(file, [table for _, *tables in counted for table in tables])
+        return PartVotes(file, [summary for summary, _, _ in counted])
+
+    def write(self, parts: list[PartVotes], cluster: "Cluster") -> None:
+        """Fit the model to the votes of all parts, and write the tables."""
+        rows = [
+            self._fitted([part.summaries[index] for part in parts]) | {"pattern": pattern}
+            for index, pattern in enumerate(self._patterns)
+        ]
+        self._output.write_table("flexibility", rows)
+        folders = [self._output.parts_folder(name) for name in _TABLES]
+        files = list(enumerate(part.file for part in parts))
+        names = cluster.map(partial(_write_part, folders, rows), files, lambda _: None)
+        for table in _TABLES:
+            self._output.keep_parts(table, names)
+
+    def _fitted(self, summaries: list[VoteSummary]) -> dict[str, Any]:
+        """Return one pattern's row of the table `flexibility`.
+
+        `prior` is the a of the Beta(a, a) distribution that the shares of pairs are drawn from: the
+        smaller it is, the more pairs have a fixed order. `strength` says how closely triples follow
+        their pair.
+        """
+        phrases, pairs, sums, histograms, samples = zip(*summaries, strict=True)
+        flexibility = reduce(add, sums)
+        prior = fit_prior(Tally.of(*map(np.concatenate, zip(*histograms, strict=True))))
+        return flexibility.estimate().columns("flexibility") | {
+            "phrases": sum(phrases),
+            "pairs": sum(pairs),
+            "effective_pairs": flexibility.effective_pairs,
+            "texts": len(self._texts),
+            "cut_files": self._texts.cut_files,
+            "prior": prior,
+            "strength": fit_strength(TripleSample.joined(list(samples)), prior),
+        }
 
 
 class UseArrays(NamedTuple):
@@ -69,7 +132,6 @@ class UseArrays(NamedTuple):
     """The distinct nouns, sorted."""
     noun: np.ndarray
     """For each use, an index into `nouns`."""
-    texts: Texts
     text: Positions
     """For each use, the number of its text."""
 
@@ -81,118 +143,106 @@ class UseArrays(NamedTuple):
         order = in_corpus_order(uses)
         text = texts.of(numbers(uses["document"])[order], numbers(uses["sentence"])[order])
         nouns, noun = ranked(uses["noun"])
-        return cls(Pairs.of(uses, order), nouns, noun[order], texts, text)
+        return cls(Pairs.of(uses, order), nouns, noun[order], text)
 
 
-class FittedShares:
-    """The model of shares, fitted to the uses of one pattern.
+def _count(uses: UseArrays) -> tuple[VoteSummary, pa.Table, pa.Table]:
+    """Return the summary of one pattern's votes, and the votes of its pairs and of its triples.
 
-    It has two parameters. `prior` is the a of the Beta(a, a) distribution that the shares of pairs
-    are drawn from: the smaller it is, the more pairs have a fixed order. `strength` says how
-    closely triples follow their pair. `summary` is the pattern's row of the table `flexibility`.
+    In both tables, `first` and `second` are in alphabetical order.
     """
+    pairs = uses.pairs
+    cells = Cells.of(pairs.pair, uses.text, pairs.alphabetical)
+    pair_votes, pair_columns = _votes(cells, pairs.alphabetical)
+    first_uses, triple_of_use = grouped(pairs.pair * len(uses.nouns) + uses.noun)
+    triple_cells = Cells.of(triple_of_use, uses.text, pairs.alphabetical)
+    triple_votes, triple_columns = _votes(triple_cells, pairs.alphabetical)
+    pair = pairs.pair[first_uses]
 
-    def __init__(self, uses: UseArrays) -> None:
-        self._uses, pairs = uses, uses.pairs
-        cells = Cells.of(pairs.pair, uses.text, pairs.alphabetical)
-        self._pairs = _OrderCounts.of(cells, pairs.alphabetical)
-        self._prior = fit_prior(self._pairs.votes)
-        self.summary = flexibility(cells).columns("flexibility") | {
-            "phrases": len(uses.text),
-            "pairs": len(pairs.members),
-            "effective_pairs": effective_pairs(cells),
-            "texts": len(uses.texts),
-            "cut_files": uses.texts.cut_files,
-            "prior": self._prior,
-        }
-        del cells
-
-        first_uses, triple_of_use = grouped(pairs.pair * len(uses.nouns) + uses.noun)
-        self._pair_of_triple = pairs.pair[first_uses]
-        self._noun_of_triple = uses.noun[first_uses]
-        self._triples = _OrderCounts.of(
-            Cells.of(triple_of_use, uses.text, pairs.alphabetical), pairs.alphabetical
-        )
-        self._strength = fit_strength(self._triples.votes, self._pair_of_triple, self._prior)
-        self.summary["strength"] = self._strength
-
-    def pair_rows(self) -> Iterator[pa.Table]:
-        """Yield the rows of `pair_shares` in batches. All pairs have the same prior."""
-        pairs, prior = self._uses.pairs, np.array(self._prior)
-        return self._rows(pairs.members, self._pairs, Beta(prior, prior))
-
-    def triple_rows(self) -> Iterator[pa.Table]:
-        """Yield the rows of `triple_shares` in batches. Each triple has a prior of its own."""
-        pair = self._pair_of_triple
-        priors = triple_priors(self._triples.votes, pair, self._prior, self._strength)
-        members = self._uses.pairs.members[pair]
-        return self._rows(members, self._triples, priors, self._noun_of_triple)
-
-    def _rows(
-        self,
-        members: Positions,
-        counts: "_OrderCounts",
-        priors: Beta,
-        noun: np.ndarray | None = None,
-    ) -> Iterator[pa.Table]:
-        """Yield a row for each item, with the mean and 95% interval of its posterior share.
-
-        `members` has each item's two words in alphabetical order, and `noun` each triple's noun. An
-        item is listed in its likelier order, unless that order never occurs, as can happen when a
-        triple goes against its pair. The rows are sorted by their two words, so that a look-up can
-        skip most of the file.
-        """
-        words, posteriors = self._uses.pairs.words, priors.after(counts.votes)
-        del priors
-        is_reversed = (counts.ahead == 0) | (
-            (counts.behind > 0) & (posteriors.behind > posteriors.ahead)
-        )
-        members = np.where(is_reversed[:, None], members[:, ::-1], members).astype(np.int32)
-        order = sorting(members[:, 0] * np.int64(len(words)) + members[:, 1])
-        # From here on, `ahead` stands for the listed order and not for the alphabetical one.
-        posteriors = Beta(*np.where(is_reversed, posteriors[::-1], posteriors))
-        estimates = posteriors.columns()
-        del posteriors
-        for start in range(0, len(order), _ROWS_AT_ONCE):
-            rows = order[start : start + _ROWS_AT_ONCE]
-            ahead, behind = counts.ahead[rows], counts.behind[rows]
-            columns = {
-                "first": taken(words, members[rows, 0]),
-                "second": taken(words, members[rows, 1]),
-                "count": np.where(is_reversed[rows], behind, ahead).astype(np.int64),
-                "reverse_count": np.where(is_reversed[rows], ahead, behind).astype(np.int64),
-                "texts": counts.votes.texts[rows],
-            }
-            columns |= {name: values[rows] for name, values in estimates.items()}
-            if noun is not None:
-                columns["noun"] = taken(self._uses.nouns, noun[rows])
-            yield pa.table(columns)
+    word_hashes = hashes(pairs.words)[pairs.members]
+    pair_hash = word_hashes[:, 0] * np.uint64(31) + word_hashes[:, 1]
+    has_other_nouns = np.bincount(pair)[pair] > 1
+    sample = TripleSample.of(
+        Votes(*(column[has_other_nouns] for column in triple_votes)),
+        pair_hash[pair[has_other_nouns]],
+    )
+    sums, histogram = FlexibilitySums.of(cells), vote_histogram(pair_votes)
+    summary = VoteSummary(len(uses.text), len(pairs.members), sums, histogram, sample)
+    for index, name in enumerate(("first", "second")):
+        pair_columns[name] = pa.DictionaryArray.from_arrays(pairs.members[:, index], pairs.words)
+    triple_columns["pair"] = pair
+    triple_columns["noun"] = pa.DictionaryArray.from_arrays(uses.noun[first_uses], uses.nouns)
+    return summary, pa.table(pair_columns), pa.table(triple_columns)
 
 
-class _OrderCounts(NamedTuple):
-    """For each item, its uses in either order, and the votes of the texts that have it.
+def _votes(cells: Cells, alphabetical: Flags) -> tuple[Votes, dict[str, Any]]:
+    """Return the votes of each item, and columns that hold them and its uses in either order.
 
     The tables show the counts of uses. The model goes by the votes, one for each text, because the
     uses in one text are not independent.
     """
-
-    ahead: np.ndarray
-    behind: np.ndarray
-    votes: Votes
-
-    @classmethod
-    def of(cls, cells: Cells, alphabetical: Flags) -> "_OrderCounts":
-        ahead = np.bincount(cells.item, cells.ahead).astype(np.int32)
-        behind = np.bincount(cells.item, cells.behind).astype(np.int32)
-        return cls(ahead, behind, Votes.of(cells, alphabetical))
+    votes = Votes.of(cells, alphabetical)
+    return votes, votes._asdict() | {
+        "uses_ahead": np.bincount(cells.item, cells.ahead).astype(np.int64),
+        "uses_behind": np.bincount(cells.item, cells.behind).astype(np.int64),
+    }
 
 
-def effective_pairs(cells: Cells) -> float | None:
-    """Return the effective number of pairs behind a figure for flexibility, or None if it has none.
+def _write_part(
+    folders: list[Location], fitted: list[dict[str, Any]], task: tuple[int, Location]
+) -> str:
+    """Write one part of each of `_TABLES` from a file of votes, and return the parts' name.
 
-    A pair weighs as much as it has couples, so a few frequent pairs can dominate the figure. This
-    is Kish's effective sample size for those weights: the number of equally weighted pairs that
-    would be as informative.
+    `fitted` has the rows of the table `flexibility`.
     """
-    couples = np.bincount(cells.item, Couples.of(cells).all)
-    return float(couples.sum() ** 2 / np.sum(couples**2)) if couples.any() else None
+    name, tables = part_name(task[0]), read_tables(task[1])
+    with (
+        writing_parquet(folders[0] / name, _TABLES[0], **_LAYOUT) as write_pairs,
+        writing_parquet(folders[1] / name, _TABLES[1], **_LAYOUT) as write_triples,
+    ):
+        for row, pairs, triples in zip(fitted, tables, tables, strict=True):
+            if not len(pairs):
+                continue
+            first, second = (pairs[slot].combine_chunks() for slot in ("first", "second"))
+            members = np.column_stack([numbers(first.indices), numbers(second.indices)])
+            pair, prior = numbers(triples["pair"]), np.array(row["prior"])
+            priors = triple_priors(_stored_votes(triples), pair, row["prior"], row["strength"])
+            for write, batches in (
+                (write_pairs, _rows(pairs, first.dictionary, members, Beta(prior, prior))),
+                (write_triples, _rows(triples, first.dictionary, members[pair], priors)),
+            ):
+                for rows in batches:
+                    write(rows.append_column("pattern", pa.repeat(row["pattern"], len(rows))))
+    return name
+
+
+def _stored_votes(items: pa.Table) -> Votes:
+    return Votes(*(numbers(items[name]) for name in Votes._fields))
+
+
+def _rows(items: pa.Table, words: pa.Array, members: Positions, priors: Beta) -> Iterator[pa.Table]:
+    """Yield a row for each pair or triple, with the mean and 95% interval of its posterior share.
+
+    `items` is a table from `_count`, and `members` has each item's two `words` in alphabetical
+    order. An item is listed in its likelier order, unless that order never occurs, as can happen
+    when a triple goes against its pair. The rows are sorted by their two words, so that a look-up
+    can skip most of the file.
+    """
+    votes = _stored_votes(items)
+    posteriors = priors.after(votes)
+    ahead, behind = numbers(items["uses_ahead"]), numbers(items["uses_behind"])
+    is_reversed = (ahead == 0) | ((behind > 0) & (posteriors.behind > posteriors.ahead))
+    first, second = np.where(is_reversed, members.T[::-1], members.T)
+    # From here on, `ahead` stands for the listed order and not for the alphabetical one.
+    figures = Beta(*np.where(is_reversed, posteriors[::-1], posteriors)).columns() | {
+        "count": np.where(is_reversed, behind, ahead),
+        "reverse_count": np.where(is_reversed, ahead, behind),
+        "texts": votes.texts,
+    }
+    order = sorting(first * len(words) + second)
+    for start in range(0, len(order), _ROW_GROUP):
+        rows = order[start : start + _ROW_GROUP]
+        columns = {"first": taken(words, first[rows]), "second": taken(words, second[rows])}
+        if "noun" in items.column_names:
+            columns["noun"] = taken(items["noun"], rows)
+        yield pa.table(columns | {name: values[rows] for name, values in figures.items()})

@@ -23,6 +23,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from aanspark.base.arrays import Flags, Positions, grouped
+from aanspark.base.kernels.tallies import Tally
 
 if TYPE_CHECKING:
     from aanspark.variation.flexibility.uses import Cells
@@ -92,25 +93,26 @@ class Beta(NamedTuple):
 
         # Quantiles are slow to compute, so items whose parameters agree to 0.2% share them. Each
         # parameter is rounded on a logarithmic scale to 17 bits, and the two make one key.
-        ahead_bin, behind_bin = (
-            np.rint(500 * np.log(parameter)).astype(np.int32) + (1 << 16) for parameter in self
-        )
-        examples, example_of_item = grouped(ahead_bin * np.int64(1 << 17) + behind_bin)
-        share = self.ahead / (self.ahead + self.behind)
-        low = betaincinv(self.ahead[examples], self.behind[examples], 0.025)[example_of_item]
-        high = betaincinv(self.ahead[examples], self.behind[examples], 0.975)[example_of_item]
+        bins = np.rint(500 * np.log(self)).astype(np.int64)
+        examples, example_of_item = grouped((bins[0] + (1 << 16) << 17) + bins[1] + (1 << 16))
+        share, rounded = self.ahead / (self.ahead + self.behind), np.exp(bins[:, examples] / 500)
+        low, high = (betaincinv(*rounded, tail)[example_of_item] for tail in (0.025, 0.975))
         return {"share": share, "low": np.minimum(low, share), "high": np.maximum(high, share)}
 
 
-def fit_prior(pairs: Votes) -> float:
+def vote_histogram(pairs: Votes) -> Tally:
+    """Count the pairs that have each number of texts and of openings, which is all `fit_prior`
+    needs. A pair in one text says nothing about the prior, and is left out."""
+    keys = (pairs.texts << 31) | pairs.opening.astype(np.int64)
+    return Tally.of(keys[pairs.texts > 1])
+
+
+def fit_prior(histogram: Tally) -> float:
     """Return the `prior` that makes the pairs' votes likeliest, by a grid search.
 
     A weak log-normal penalty around 1/2 keeps a tiny corpus from claiming certainty.
     """
-    # Pairs with the same two counts are evaluated once. A pair in one text says nothing here.
-    keys = (pairs.texts << 31) | pairs.opening.astype(np.int64)
-    keys, pair_counts = np.unique(keys[pairs.texts > 1], return_counts=True)
-    texts, opening = np.divmod(keys, 1 << 31)
+    (texts, opening), pair_counts = np.divmod(histogram.keys, 1 << 31), histogram.counts
     candidates = Beta(_PRIORS[:, None], _PRIORS[:, None])
     log_likelihoods = candidates.log_likelihood(texts, opening) @ pair_counts
     penalties = np.log(2 * _PRIORS) ** 2 / 2
@@ -138,16 +140,40 @@ def triple_priors(triples: Votes, pair: Positions, prior: float, strength: float
     return Beta(scale * ahead, scale * behind)
 
 
-def fit_strength(triples: Votes, pair: Positions, prior: float) -> float:
+class TripleSample(NamedTuple):
+    """The triples of a hash sample of pairs, to which the `strength` is fitted.
+
+    A sample of several samples is the same as one sample of all their pairs. So the result does not
+    depend on how the pairs were divided among tasks.
+    """
+
+    votes: Votes
+    pair_hash: np.ndarray
+    """A hash of each triple's pair, in ascending order."""
+
+    @classmethod
+    def of(cls, triples: Votes, pair_hash: np.ndarray) -> "TripleSample":
+        """Keep the pairs with the lowest hashes, until there are enough triples."""
+        enough = min(_MOST_FITTED, len(pair_hash)) - 1
+        highest = np.partition(pair_hash, enough)[enough] if enough >= 0 else 0
+        rows = np.flatnonzero(pair_hash <= highest)
+        rows = rows[np.argsort(pair_hash[rows], kind="stable")]
+        return cls(Votes(*(column[rows] for column in triples)), pair_hash[rows])
+
+    @classmethod
+    def joined(cls, samples: "list[TripleSample]") -> "TripleSample":
+        columns = zip(*(sample.votes for sample in samples), strict=True)
+        pair_hash = np.concatenate([sample.pair_hash for sample in samples])
+        return cls.of(Votes(*map(np.concatenate, columns)), pair_hash)
+
+
+def fit_strength(triples: TripleSample, prior: float) -> float:
     """Return the `strength` at which a pair's triples best predict each other, by a grid search.
 
-    This is leave-one-out cross-validation, with a weak log-normal penalty around 4. Only pairs
-    with several nouns take part, and in a large corpus only every n-th pair.
+    This is leave-one-out cross-validation, with a weak log-normal penalty around 4. The sample
+    should have only pairs with several nouns.
     """
-    has_other_nouns = np.bincount(pair)[pair] > 1
-    stride = np.count_nonzero(has_other_nouns) // _MOST_FITTED + 1
-    rows = np.flatnonzero(has_other_nouns & (pair % stride == 0))
-    sample, sample_pair = Votes(*(column[rows] for column in triples)), pair[rows] // stride
+    sample, sample_pair = triples.votes, np.unique(triples.pair_hash, return_inverse=True)[1]
     log_likelihoods = []
     for strength in _STRENGTHS:
         expected = triple_priors(sample, sample_pair, prior, strength)
