@@ -135,7 +135,8 @@ def main() -> None:
         work, inputs = Path(folder), stage.inputs(study.settings, study)
         output = StageOutput(Location.of(work / "ours"))
         started = time.perf_counter()
-        stage.run(Job(study.settings, inputs, study, output, lambda _: None, lambda: cluster))
+        callbacks = lambda _: None, lambda: cluster, lambda: None, lambda: study
+        stage.run(Job(study.settings, inputs, study, output, *callbacks))
         seconds = time.perf_counter() - started
         rate = tokens / seconds / cluster.cores
         print(

@@ -3,10 +3,11 @@
 import random
 
 from aanspark.base.files.storage import Location
+from aanspark.counting.order_evidence import count_evidence
 from aanspark.settings.loading import load_settings
 from aanspark.study.folder import StudyFolder
 from aanspark.study.manifest import FinishedStage, Manifest
-from aanspark.study.output import write_parquet
+from aanspark.study.output import StageOutput, write_parquet
 from aanspark.study.schemas import TABLES
 
 UPOS = {"noun": "NOUN", "propn": "PROPN", "adj": "ADJ", "verb": "VERB", "adv": "ADV", "other": "X"}
@@ -136,3 +137,10 @@ class InProcess:
             assert sum(map(len, values)) == len(results)
             results = [result for b in range(buckets) for result in gather(b, values[b])]
         return results
+
+
+def with_evidence(study, folder):
+    """A study that has reached `frequencies`, with the predictor's tables written to `folder`."""
+    output, partitions = StageOutput(Location.of(folder)), study.settings.spark.partitions
+    study = StudyFolder(study.root, study.manifest)
+    return count_evidence(InProcess(), study, output, partitions, lambda _: None)

@@ -28,7 +28,7 @@ import pyarrow.compute as pc
 from aanspark.base.files.storage import Location
 from aanspark.base.kernels import digests
 from aanspark.base.progress import Advance
-from aanspark.base.spark.exchange import by_bucket, packed, part_name, repeated, spread, unpacked
+from aanspark.base.spark.exchange import by_bucket, part_name, repeated, spread
 from aanspark.corpus.sharding import Extent, Segment
 from aanspark.study import metadata
 from aanspark.study.output import StageOutput, write_parquet
@@ -232,7 +232,7 @@ def _documents_of(task: _Task, *, with_fields: bool = True) -> pa.Table:
     })  # fmt: skip
 
 
-def _hash_documents(buckets: int, item: tuple[int, _Task | None]) -> Iterator[tuple[int, bytes]]:
+def _hash_documents(buckets: int, item: tuple[int, _Task | None]) -> Iterator[tuple[int, pa.Table]]:
     """Send a shard's documents to buckets by digest, so that equal texts meet.
 
     An empty text has the digest 0, and is left out. The task is None if copies are not wanted.
@@ -246,14 +246,13 @@ def _hash_documents(buckets: int, item: tuple[int, _Task | None]) -> Iterator[tu
         yield from spread(rows.filter(rows["high"].to_numpy() != 0), buckets)
 
 
-def _later_copies(_bucket: int, blobs: list[bytes]) -> Iterator[tuple[int, bytes]]:
+def _later_copies(_bucket: int, pieces: list[pa.Table]) -> Iterator[tuple[int, pa.Table]]:
     """Find a bucket's documents that repeat an earlier one, and send each back to its own task."""
-    if blobs:
-        copies, originals = repeated(unpacked(blobs), "place")
+    if pieces:
+        copies, originals = repeated(pa.concat_tables(pieces), "place")
         columns = {"place": copies["place"]}
         columns |= {f"original_{name}": originals[name] for name in ("file", "line")}
-        for task, of_task in by_bucket(pa.table(columns), copies["task"].to_numpy()):
-            yield task, packed(of_task)
+        yield from by_bucket(pa.table(columns), copies["task"].to_numpy())
 
 
 def _counted(rows: pa.Table, copies: pa.Table) -> np.ndarray:
@@ -261,15 +260,15 @@ def _counted(rows: pa.Table, copies: pa.Table) -> np.ndarray:
     return (rows["tokens"].to_numpy() > 0) & ~np.isin(rows["place"], copies["place"])
 
 
-def _survey(tasks: Any, folder: Location, number: int, blobs: list[bytes]) -> Iterator[_Survey]:
+def _survey(tasks: Any, folder: Location, number: int, pieces: list[pa.Table]) -> Iterator[_Survey]:
     """Write a shard's part of `copies`, and report on the documents that remain.
 
-    `tasks` is a Spark broadcast of all the tasks, and `blobs` are the copies found in this one.
+    `tasks` is a Spark broadcast of all the tasks, and `pieces` are the copies found in this one.
     """
     task, schema = tasks.value[number], TABLES["copies"].schema
     rows, copies = _documents_of(task), schema.empty_table()
-    if blobs:
-        copies = unpacked(blobs).sort_by("place")
+    if pieces:
+        copies = pa.concat_tables(pieces).sort_by("place")
         described = rows.take(pc.index_in(copies["place"], rows["place"].combine_chunks()))
         for column in ("file", "line", "tokens", "fields"):
             copies = copies.append_column(column, described[column])

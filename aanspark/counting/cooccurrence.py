@@ -158,7 +158,8 @@ def _write_part(
     occurrences = np.sum([value for value in values if isinstance(value, np.ndarray)], axis=0)
     name, schema = part_name(bucket), TABLES["cooccurrence"].schema
     options = {
-        "compression": "zstd",
+        "compression": "snappy",
+        "write_batch_size": 1 << 16,
         "use_dictionary": ["count"],
         "column_encoding": dict.fromkeys(["item_id", "context_id"], "DELTA_BINARY_PACKED"),
         "write_statistics": ["item_id"],

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from aanspark.base.files.storage import Location
 from aanspark.base.progress import Advance
-from aanspark.base.spark.exchange import by_bucket, packed, part_name, repeated, spread, unpacked
+from aanspark.base.spark.exchange import by_bucket, part_name, repeated, spread
 from aanspark.counting.tasks import cores_for
 from aanspark.study.output import write_parquet
 from aanspark.study.schemas import TABLES
@@ -54,7 +54,7 @@ def find_duplicates(
     )
 
 
-def _spread_digests(buckets: int, task: tuple[int, Shard]) -> Iterator[tuple[int, bytes]]:
+def _spread_digests(buckets: int, task: tuple[int, Shard]) -> Iterator[tuple[int, pa.Table]]:
     """Send the digest and the place of each sentence of one shard to the digest's bucket."""
     number, shard = task
     stored = read_file(shard_file(shard.root, SENTENCES, shard.name), ["start", "high", "low"])
@@ -69,24 +69,22 @@ def _spread_digests(buckets: int, task: tuple[int, Shard]) -> Iterator[tuple[int
     }
     documents, _ = documents_of(shard, len(rows))
     is_counted = documents >= 0  # A document that is a copy of another is left out already.
-    yield from spread(pa.table(columns).filter(is_counted), buckets)
+    table = pa.table(columns)
+    yield from spread(table if is_counted.all() else table.filter(is_counted), buckets)
 
 
-def _find_later_copies(_bucket: int, blobs: list[bytes]) -> Iterator[tuple[int, bytes]]:
+def _find_later_copies(_bucket: int, pieces: list[pa.Table]) -> Iterator[tuple[int, pa.Table]]:
     """Find the repeats among one bucket's digests, and send each to the bucket of its shard."""
-    if blobs:
-        copies, _ = repeated(unpacked(blobs), "order")
-        for shard, shard_copies in by_bucket(
-            copies.select(["row", "tokens"]), copies["shard"].to_numpy()
-        ):
-            yield shard, packed(shard_copies)
+    if pieces:
+        copies, _ = repeated(pa.concat_tables(pieces), "order")
+        yield from by_bucket(copies.select(["row", "tokens"]), copies["shard"].to_numpy())
 
 
 def _write_rows(
-    folder: Location, names: list[str], shard: int, blobs: list[bytes]
+    folder: Location, names: list[str], shard: int, pieces: list[pa.Table]
 ) -> Iterator[DuplicatesPart]:
     """Write the sorted rows of one shard's repeated sentences."""
-    rows, tokens = np.asarray(unpacked(blobs)).T if blobs else np.empty((2, 0), np.int64)
+    rows, tokens = np.asarray(pa.concat_tables(pieces)).T if pieces else np.empty((2, 0), np.int64)
     columns = [pa.repeat(names[shard], len(rows)), np.sort(rows)]
     part = DuplicatesPart(part_name(shard), len(rows), int(tokens.sum()))
     write_parquet(folder / part.name, pa.table(columns, schema=TABLES["duplicates"].schema))

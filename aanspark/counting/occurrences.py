@@ -6,7 +6,7 @@ Words stay numbers here. They are spelt out only when `occurrence_parts.py` writ
 import numpy as np
 import pyarrow as pa
 
-from aanspark.base.arrays import Flags, Positions, grouped, sorting, spanned
+from aanspark.base.arrays import Flags, Positions, grouped, index_of, sorting, spanned
 from aanspark.base.kernels.intrinsics import PADDING
 from aanspark.base.kernels.strings import StringTable
 from aanspark.counting.numbered import Ids, NumberedRows
@@ -203,4 +203,4 @@ def _is_recorded(
     tokens.flags.writeable = False  # numba would compile a kernel again for a writable array.
     arcs = None if text.arcs is None else text.arcs[positions]
     rewritten = Sentences(text.types, tokens, offsets, np.zeros(len(first), np.int64), arcs=arcs)
-    return np.isin(moved.keys(), find_pairs(matcher.on(rewritten, rules), pattern).keys())
+    return index_of(moved.keys(), find_pairs(matcher.on(rewritten, rules), pattern).keys()) >= 0

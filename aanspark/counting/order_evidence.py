@@ -25,9 +25,11 @@ from aanspark.language.schema.predictor import PredictorData
 from aanspark.language.sentences import ADJ, NOUN, PROPN, VERB
 from aanspark.phrases.matcher import Matcher
 from aanspark.phrases.runs import find_runs
+from aanspark.study.folder import StudyFolder
+from aanspark.study.output import StageOutput
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.ordering import LONGEST_RUN, PREDICTOR_KINDS
-from aanspark.study.shards import Shard
+from aanspark.study.shards import Shard, shards
 from aanspark.study.text import ShardText
 
 if TYPE_CHECKING:
@@ -43,33 +45,36 @@ _BOOLEANS = pa.array(["false", "true"])
 
 def count_evidence(
     cluster: "Cluster",
-    shards: list[Shard],
-    language: Language,
-    folders: dict[str, Location],
+    study: StudyFolder,
+    output: StageOutput,
     partitions: int | None,
     advance: Advance,
-) -> list[FrequencyPart]:
-    """Write the parts of each of `EVIDENCE_TABLES` into its folder, and return them all.
+) -> StudyFolder:
+    """Write `EVIDENCE_TABLES` to `output`, and return the study as it is with these tables.
 
-    `partitions` is the number of tasks that the user asked for, and `advance` is told the share of
-    the work done.
+    The study must have finished `frequencies`. `partitions` is the number of tasks that the user
+    asked for, and `advance` is told the share of the work done.
     """
-    buckets = partitions or buckets_for(shards, cluster.cores)
-    return cluster.run(
-        list(enumerate(group_shards(shards, cluster.cores, partitions))),
-        partial(_count_shards, language, buckets),
+    corpus, folders = shards(study), {name: output.parts_folder(name) for name in EVIDENCE_TABLES}
+    buckets = partitions or buckets_for(corpus, cluster.cores)
+    parts = cluster.run(
+        list(enumerate(group_shards(corpus, cluster.cores, partitions))),
+        partial(_count_shards, study.language, buckets),
         (buckets, partial(_write_sums, folders)),
         advance=advance,
     )
+    for name in EVIDENCE_TABLES:
+        output.keep_parts(name, [part.name for part in parts if part.table == name])
+    return study.with_unfinished("ordering", output)
 
 
 def _count_shards(
     language: Language, buckets: int, task: tuple[int, list[Shard]]
 ) -> Iterator[tuple[int, Packet]]:
-    number, shards = task
+    number, task_shards = task
     sums, data = TaskSums(_SCHEMAS), language.predictor
     rules = [_LONE_ADJECTIVE, data.run_rule, data.mixed_rule, data.alone_rule, data.around_rule]
-    for shard in shards:
+    for shard in task_shards:
         text = ShardText.load(shard)
         matcher = Matcher(text, language, rules)
         evidence = OrderEvidence(matcher, data)

@@ -235,15 +235,27 @@ def _sum_rows(
     """
     sums = np.zeros(context_count, np.int64)
     touched = np.empty(context_count + 1, np.uint32)
+    all_contexts = np.empty(context_count, np.uint32)
+    for context_id in range(context_count):
+        all_contexts[context_id] = context_id
     rows = cells = large_cells = 0
     while rows + 1 < len(ends) and cells + context_count < len(columns):
         item = first_row + rows
-        # Count the contexts of each sentence that has the item, and list each one when it is new.
-        distinct = np.uint64(0)
+        # Count the contexts of each sentence that has the item. For a rare item, each is listed
+        # when it is new. For a common one it is faster to look through all of them afterwards.
+        is_common, distinct = (
+            item_ends[item + 1] - item_ends[item] > context_count // 8,
+            np.uint64(0),
+        )
         for occurrence in range(item_ends[item], item_ends[item + 1]):
             prefetch(stream, sentences[occurrence + _PREFETCH_AHEAD])
             start = np.uint64(sentences[occurrence]) + np.uint64(1)
-            for position in range(start, start + np.uint64(stream[start - np.uint64(1)])):
+            stop = start + np.uint64(stream[start - np.uint64(1)])
+            if is_common:
+                for position in range(start, stop):
+                    sums[stream[position]] += 1
+                continue
+            for position in range(start, stop):
                 context = stream[position]
                 touched[distinct] = context
                 distinct += np.uint64(sums[context] == 0)
@@ -253,7 +265,7 @@ def _sum_rows(
             if context_of_word >= 0:
                 sums[context_of_word] -= item_ends[item + 1] - item_ends[item]
         # Move the non-zero sums into the block, and leave `sums` clear for the next row.
-        for column in touched[:distinct]:
+        for column in all_contexts if is_common else touched[:distinct]:
             count = sums[column]
             sums[column] = 0
             columns[np.uint64(cells)], counts[np.uint64(cells)] = column, min(count, _BYTE_MAX)

@@ -10,6 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from aanspark.base import logistic
 from aanspark.base.errors import InputError
+from aanspark.base.files.storage import Location
+from aanspark.base.spark.lazy import Spark
+from aanspark.counting.order_evidence import count_evidence
 from aanspark.pipeline.planning import run_study
 from aanspark.predictor.evidence import Evidence, PhraseIds
 from aanspark.predictor.extraction import LayerData
@@ -20,6 +23,7 @@ from aanspark.predictor.storing import packed, write
 from aanspark.predictor.training import TrainingPlan
 from aanspark.settings.loading import load_settings
 from aanspark.study.folder import StudyFolder
+from aanspark.study.output import StageOutput
 from recipes.order_model import vectors
 from recipes.order_model.counts import evidence_of, two_adjectives
 from recipes.order_model.lessons import textbook_lessons
@@ -45,13 +49,18 @@ def studies_of(
     if len({path.name for path in corpora}) < len(corpora):
         raise InputError("Two corpora have the same name. Give each once, under a name of its own.")
     studies = []
-    for path in corpora:
-        if (path / "manifest.json").is_file():
-            studies.append(StudyFolder.open(path))
-        else:
-            settings = load_settings(None, {"corpora": [{"path": str(path)}]})
-            out = work / path.name
-            studies.append(run_study(settings, out, until="frequencies", cluster=cluster))
+    with Spark(None, cluster) as spark:
+        for path in corpora:
+            if (path / "manifest.json").is_file():
+                study = StudyFolder.open(path)
+            else:
+                settings = load_settings(None, {"corpora": [{"path": str(path)}]})
+                out = work / path.name
+                study = run_study(settings, out, until="frequencies", cluster=spark.cluster())
+            if not study.has_table("stacks"):
+                output = StageOutput(Location.of(work / f"{path.name}-evidence"))
+                study = count_evidence(spark.cluster(), study, output, None, lambda _: None)
+            studies.append(study)
     return studies
 
 

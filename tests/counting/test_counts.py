@@ -20,7 +20,7 @@ from aanspark.settings.loading import load_settings
 from aanspark.space import limits
 from aanspark.study.folder import StudyFolder
 from tests import naive
-from tests.corpora import UPOS, InProcess, generate, small_settings, write_conllu
+from tests.corpora import UPOS, InProcess, generate, small_settings, with_evidence, write_conllu
 
 WORDS = [
     *((lemma, "adj") for lemma in ("red", "old", "é", "z", "and")),
@@ -245,6 +245,7 @@ def test_frequency_tables_have_plain_columns_and_the_commonest_rows_first(tmp_pa
     monkeypatch.setattr(merging, "_COUNT_CAP", 5)
     study, expected = count(tmp_path, generate(300), spark__partitions=2)
     assert naive.stored(study) == expected
+    study = with_evidence(study, tmp_path / "evidence")
     for name in ("words", "an", "stacks", "lone_adjectives"):
         for part in study.parts(name):
             rows = pq.read_table(part.path)

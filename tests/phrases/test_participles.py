@@ -45,6 +45,8 @@ ROLES = "xnardpleg"
 def test_the_kernel_matches_its_twin(sentences):
     tokens = np.array([ROLES.index(role) for role in "".join(sentences)], np.int32)
     offsets = np.cumsum([0, *map(len, sentences)])
-    found = participles._prenominal(tokens, offsets, np.arange(len(ROLES), dtype=np.int8))
+    candidates = np.flatnonzero(tokens >= ROLES.index("e"))
+    roles = np.arange(len(ROLES), dtype=np.int8)
+    found = participles._prenominal(tokens, offsets, roles, candidates)
     pairs = zip(offsets, sentences, strict=False)
     assert found.tolist() == [start + at for start, s in pairs for at in naive.prenominal(s)]

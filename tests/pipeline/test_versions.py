@@ -115,7 +115,6 @@ def test_a_new_version_of_tokenize_takes_up_no_receipt(corpus, clean, monkeypatc
         ("en/tagger.npz", "another model", ALL, []),
         ("en/stress.dict.gz", "another table", ["ordering", "report"], []),
         ("it/predictor.toml", '[predictor]\nsyllable = "a"', [], ["ordering", "report"]),
-        ("it/predictor.toml", '[predictor]\nrun = "adjectives:adj noun:noun"', [], ALL[1:]),
         ("it/language.toml", '[kinds]\nzorb = { lemmas = "zorbo" }', [], ALL[1:]),
         ("it/language.toml", '[examples]\nnaa = "casa rossa bella"', [], ["report"]),
     ],

@@ -15,6 +15,7 @@ from aanspark.language.sentences import TYPE_SCHEMA, WORD_CLASSES, Sentences
 from aanspark.phrases.matcher import Matcher
 from aanspark.study.schemas.ordering import LONGEST_RUN
 from tests import naive
+from tests.corpora import with_evidence
 from tests.predictor.planted import study_of
 
 TOKENS = [
@@ -132,6 +133,7 @@ def test_patterns_match_their_twins(tmp_path, seed):
     sentences = [tuple(rng.choices(TOKENS, k=rng.randrange(1, 12))) for _ in range(1500)]
     sentences += [(TOKENS[0],) * length + (TOKENS[9],) for length in (5, 6, 200)]
     study = study_of(tmp_path, sentences, files=seed + 1, until="frequencies")
+    study = with_evidence(study, tmp_path / "evidence")
     sentences = [s for file in range(seed + 1) for s in sentences[file :: seed + 1]]
     twins = {
         "stacks": slow_stacks,

@@ -8,7 +8,7 @@ import pytest
 import aanspark
 from aanspark.base.arrays import taken
 from aanspark.pipeline.planning import run_study
-from aanspark.study.query.texts import is_whole_file
+from aanspark.study.query.texts import long_whole_files
 from tests.api.studies import command
 from tests.corpora import InProcess, small_settings, stored_tables
 
@@ -94,9 +94,11 @@ def test_22_million_documents(tmp_path):
     for start in range(0, 22_000_000, size):
         numbers = np.arange(start, start + size)
         files = pa.DictionaryArray.from_arrays((numbers == 21_999_998).astype(np.int8), paths)
-        parts.append(pa.table({"document": numbers, "file": files}))
+        parts.append(
+            pa.table({"document": numbers, "file": files, "sentences": np.full(size, 1000)})
+        )
     study = stored_tables(tmp_path, documents=parts)
-    assert np.flatnonzero(is_whole_file(study)).tolist() == [21_999_998]
+    assert long_whole_files(study)[0].tolist() == [21_999_998]
     assert study.documents([7, 21_999_998]).sort_by("document")["file"].combine_chunks() == paths
 
 

@@ -8,10 +8,10 @@ import subprocess
 import sys
 import tarfile
 from collections import Counter
-from itertools import combinations
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -83,10 +83,16 @@ def study(tmp_path_factory):
 
 
 def naive(documents):
-    """Return flexibility straight from its definition, by listing every couple of uses."""
-    uses = [(document, use) for document, _, its_uses in documents for use in its_uses]
-    couples = [(a, b) for (i, a), (j, b) in combinations(uses, 2) if i != j and {*a} == {*b}]
-    return sum(a != b for a, b in couples) / len(couples)
+    """Return flexibility straight from its definition, use by use."""
+    chances = []
+    for document, _, uses in documents:
+        for use in uses:
+            others = [
+                [u for u in its if {*u} == {*use}] for d, _, its in documents if d != document
+            ]
+            if shares := [np.mean([u != use for u in other]) for other in others if other]:
+                chances.append(np.mean(shares))
+    return np.mean(chances)
 
 
 def test_groups_pairs_and_sentences(study, tmp_path):

@@ -7,7 +7,6 @@ import pytest
 from scipy import stats
 
 from aanspark.study.query.texts import Texts
-from aanspark.variation.flexibility import estimates
 from aanspark.variation.flexibility.contrasts import (
     Split,
     fisher_exact,
@@ -15,7 +14,8 @@ from aanspark.variation.flexibility.contrasts import (
     q_values,
     shifts,
 )
-from aanspark.variation.flexibility.estimates import Estimate, difference, flexibility
+from aanspark.variation.flexibility.estimates import Estimate, difference
+from aanspark.variation.flexibility.reversals import FlexibilitySums
 from aanspark.variation.flexibility.shares import Beta, Votes, fit_prior, verdict
 from aanspark.variation.flexibility.uses import Cells
 from benchmarks import flexibility as planted
@@ -31,21 +31,25 @@ def naive(uses):
     return np.mean([a[2] != b[2] for a, b in couples])
 
 
+def naive_flexibility(uses):
+    chances = []
+    for pair, text, order in uses:
+        others = {t for p, t, _ in uses if p == pair and t != text}
+        shares = [np.mean([o != order for p, t, o in uses if (p, t) == (pair, u)]) for u in others]
+        chances += [np.mean(shares)] if shares else []
+    return np.mean(chances)
+
+
 @pytest.mark.parametrize("seed", range(4))
-def test_flexibility_and_its_variance_are_those_of_listing_every_couple(seed):
+def test_flexibility_and_its_variance_are_those_of_listing_every_use(seed):
     uses = list(zip(*random_uses(seed), strict=True))
     cells = Cells.of(*random_uses(seed))
-    found = flexibility(cells)
-    assert found.value == pytest.approx(naive(uses))
-    without = [naive([use for use in uses if use[1] != text]) for text in range(12)]
-    jackknife = 11 / 12 * np.sum((np.array(without) - found.value) ** 2)
-    assert jackknife / 2 - 1e-12 <= found.variance < jackknife
-    noise = sum(
-        (a * d + b * c - found.value * (a + b) * (c + d)) ** 2
-        for (i, _, a, b, _), (j, _, c, d, _) in combinations(zip(*cells, strict=True), 2)
-        if i == j
+    sums = FlexibilitySums.of(cells.at(cells.item < 2)) + FlexibilitySums.of(
+        cells.at(cells.item > 1)
     )
-    assert estimates._couples_noise(cells, found.value) == pytest.approx(noise)
+    assert sums.estimate().value == pytest.approx(naive_flexibility(uses))
+    without = [naive_flexibility([use for use in uses if use[1] != text]) for text in range(12)]
+    assert sums.estimate().variance == pytest.approx(11 * np.var(without))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -166,7 +170,7 @@ def test_verdicts(ahead, behind, said):
 def test_only_a_long_file_that_is_much_of_its_group_is_cut():
     sentences = np.array([3000, 3000, 500, 60_000, *[3000] * 30])
     groups = np.minimum(np.arange(34), 3)
-    texts = Texts.cut(sentences, np.arange(34) != 1, groups)
+    texts = Texts.in_groups(sentences, np.delete(np.arange(34), [1, 2]), groups)
     assert texts.passages.tolist() == [15, 1, 1, 300, *[1] * 30]
     own = texts.of(np.full(60_000, 3), np.arange(777, 60_777))
     assert np.bincount(own).tolist() == [0] * 17 + [200] * 300

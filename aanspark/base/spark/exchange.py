@@ -1,4 +1,4 @@
-"""Split Arrow tables into buckets for a shuffle, and pack them as bytes or files.
+"""Split Arrow tables into buckets for a shuffle, and store them between jobs.
 
 A bucket is one partition of a shuffle: all the values sent to it reach the same task.
 """
@@ -22,19 +22,6 @@ def part_name(bucket: int) -> str:
     Names sort by bucket. They have a random ending, so two attempts at one task never collide.
     """
     return f"part-{bucket:06}-{uuid.uuid4().hex[:12]}.parquet"
-
-
-def packed(table: pa.Table) -> bytes:
-    """Serialise a table in Arrow's stream format."""
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
-        writer.write_table(table)
-    return sink.getvalue().to_pybytes()
-
-
-def unpacked(blobs: list[bytes]) -> pa.Table:
-    """Read tables that `packed` has serialised, and concatenate them."""
-    return pa.concat_tables(pa.ipc.open_stream(blob).read_all() for blob in blobs)
 
 
 def write_tables(file: Location, tables: Iterable[pa.Table]) -> None:
@@ -71,15 +58,12 @@ def by_bucket(table: pa.Table, buckets: NDArray[np.integer]) -> Iterator[tuple[i
             yield bucket, table.take(rows)
 
 
-def spread(rows: pa.Table, buckets: int) -> Iterator[tuple[int, bytes]]:
-    """Yield `(bucket, packed rows)`, so that rows with equal digests go to the same bucket.
+def spread(rows: pa.Table, buckets: int) -> Iterator[tuple[int, pa.Table]]:
+    """Yield `(bucket, rows)`, so that rows with equal digests go to the same bucket.
 
     The columns `high` and `low` hold the two halves of each row's digest.
     """
-    for bucket, bucket_rows in by_bucket(
-        rows, (rows["high"].to_numpy() >> np.uint64(32)) % buckets
-    ):
-        yield bucket, packed(bucket_rows)
+    return by_bucket(rows, (rows["high"].to_numpy() >> np.uint64(32)) % buckets)
 
 
 def repeated(rows: pa.Table, order: str) -> tuple[pa.Table, pa.Table]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from aanspark.base.memory import release_unused
-from aanspark.counting.order_evidence import EVIDENCE_TABLES, count_evidence
+from aanspark.counting.order_evidence import count_evidence
 from aanspark.language.loading import is_built_in, language_file, load_language
 from aanspark.language.schema import Language
 from aanspark.language.stress import stress_dictionary
@@ -21,7 +21,6 @@ from aanspark.predictor.norms import Norms, ratings_of
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
-from aanspark.study.shards import shards
 from aanspark.variation.bracketing.inference import bracketing_tables
 
 
@@ -37,9 +36,11 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
 
 def run(job: Job) -> dict[str, Any]:
     """Count the predictor's evidence and fit it, which can start early, and then do the rest."""
-    _count_evidence(job)
+    partitions = job.settings.spark.partitions
+    counted = count_evidence(
+        job.cluster(), job.study, job.output, partitions, lambda share: job.advance(0.1 * share)
+    )
     job.release_spark()
-    counted = job.study.with_unfinished("ordering", job.output)
     predictor = fit_predictor(job.settings, counted, job.advance)
     job = replace(job, study=job.whole_study())
     facts = write_predictor(job, predictor)
@@ -50,21 +51,6 @@ def run(job: Job) -> dict[str, Any]:
         facts["bracketing"] = _write_bracketing(job)
     _write_missing_tables(job)
     return facts
-
-
-def _count_evidence(job: Job) -> None:
-    """Count the tables that only the predictor reads, in a pass over the stored corpus."""
-    folders = {name: job.output.parts_folder(name) for name in EVIDENCE_TABLES}
-    parts = count_evidence(
-        job.cluster(),
-        shards(job.study),
-        job.study.language,
-        folders,
-        job.settings.spark.partitions,
-        lambda share: job.advance(0.1 * share),
-    )
-    for name in EVIDENCE_TABLES:
-        job.output.keep_parts(name, [part.name for part in parts if part.table == name])
 
 
 def _stress_input(language: Language) -> str | dict[str, str]:

@@ -136,8 +136,8 @@ TABLES = {
     "flexibility": table(
         "frequencies",
         "There is a row for each `pattern` of stacks, with the study's own first, and one for "
-        "`coordinated` if `counting.coordinations` is on. `flexibility` is the chance that two "
-        "uses of one pair of adjectives, from different texts, differ in order. It has a 95% "
+        "`coordinated` if `counting.coordinations` is on. `flexibility` is the chance that a "
+        "use of two adjectives has the opposite order to a use of them in another text, with a 95% "
         "interval. A text is a document, or a passage of one of the `cut_files`. `prior` and "
         "`strength` are the fitted parameters of the next two tables. See "
         "[comparing.md](comparing.md).",

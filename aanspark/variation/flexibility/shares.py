@@ -42,7 +42,7 @@ _FIXED_SHARE, _COMMON_SHARE = 0.95, 0.25
 # The values among which the two parameters are searched.
 _PRIORS = np.geomspace(0.005, 50, 81)
 _STRENGTHS = np.geomspace(0.25, 512, 23)
-_MOST_FITTED = 10_000
+_MOST_FITTED = 40_000
 """About how many triples are enough to fit the strength."""
 
 
