@@ -30,7 +30,9 @@ from aanspark.cli import (
     mirror,
     order,
     phrases,
+    review,
     run,
+    search,
     tagger,
     vectors,
     wow,
@@ -40,11 +42,14 @@ from aanspark.cli.repeats import refuse_repeated_options
 # `aanspark --help` lists the commands under these headings.
 JOBS = {
     "Check your writing (needs no study)": ["order", "check"],
-    "Make a study of a corpus": ["inspect", "run", "tagger", "gold"],
-    "Ask a study": ["phrase", "examples", "neighbours", "similarity"],
+    "Make a study of a corpus": ["inspect", "run", "tagger", "review", "gold"],
+    "Ask a study": ["search", "phrase", "examples", "neighbours", "similarity"],
     "Compare, or take results elsewhere": ["compare", "mirror", "export"],
     "Run the parser experiment": ["wow"],
 }
+_MODULES = (
+    run, inspect, order, search, phrases, vectors, compare, mirror, review, gold, export, tagger, wow,
+)  # fmt: skip
 
 
 class _Commands(TyperGroup):
@@ -76,7 +81,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # These print variables, which may hold credentials.
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (run, inspect, order, phrases, vectors, compare, mirror, gold, export, tagger, wow):
+for module in _MODULES:
     module.register(app)
 
 

@@ -119,6 +119,7 @@ class _Speller:
         patterns = rows.values["pattern"].astype(np.int32)
         columns["pattern"] = self._patterns.dictionary_array(patterns)
         columns["inner"] = self._slots.dictionary_array(self._inner[patterns])
+        columns["stack"] = np.ones(len(patterns), bool)  # To be decided.
         for name in ("first_kind", "second_kind"):
             columns[name] = self._kinds.dictionary_array(rows.values[name].astype(np.int32))
         for name, ids in rows.words.items():

@@ -94,6 +94,7 @@ _ADDED_COLUMNS = {
         "p_plain": "p",
         "note": f"case when p is null then note else {literal(UNCORRECTED)} end",
     },
+    "occurrences.stack": {"stack": "true"},
     "reversible": {
         "reversible": '"between" = 0 and (strict or first_kind = second_kind)',
         "reversible_as_noun": "false",

@@ -40,7 +40,7 @@ _SELECTED_USES = f"""
             greatest(first, second) as later_word,
             first_kind in ('noun', 'name') or second_kind in ('noun', 'name') as has_noun
         from {NEIGHBOURS}
-        where pattern = {{pattern}} and first <> second
+        where pattern = {{pattern}} and first <> second and stack
     ),
     selected_pairs as (
         select earlier_word, later_word, avg(has_noun::integer) as noun_share

@@ -131,7 +131,7 @@ TABLES = {
         pattern=TEXT, first=TEXT, second=TEXT, noun=TEXT, first_kind=TEXT, second_kind=TEXT,
         document=COUNT, strict=FLAG, phrase=TEXT, head=TEXT, modifiers=ID, between=ID, inner=TEXT,
         first_form=TEXT, second_form=TEXT, noun_form=TEXT, sentence=COUNT, position=ID, length=ID,
-        line=COUNT, repeat=FLAG, reversible=FLAG, reversible_as_noun=FLAG,
+        line=COUNT, repeat=FLAG, reversible=FLAG, reversible_as_noun=FLAG, stack=FLAG,
     ),
     "flexibility": table(
         "frequencies",
