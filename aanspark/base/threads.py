@@ -10,12 +10,15 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+MapOverTasks = Callable[[Callable[[Any], Any], list[Any]], list[Any]]
+"""A function like `each`, which may also run the work on Spark."""
 
 _MOST_THREADS = 8  # Each thread holds a piece of the work in memory.
 

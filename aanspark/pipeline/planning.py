@@ -8,15 +8,18 @@ from typing import TYPE_CHECKING
 from pydantic_core import to_jsonable_python
 
 from aanspark.base.errors import InputError
-from aanspark.base.files.storage import Location
+from aanspark.base.files.storage import Location, Where
 from aanspark.base.spark.lazy import Spark
+from aanspark.base.threads import each
 from aanspark.pipeline.losses import refuse_losses
 from aanspark.pipeline.runner import Plan, run_stages
-from aanspark.pipeline.stages import STAGES, stage_module
+from aanspark.pipeline.stages import STAGES, frequencies, stage_module
 from aanspark.pipeline.versions import VERSIONS, language_data
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
 from aanspark.study.writer import StudyWriter, existing_manifest, writing
+from aanspark.variation.reviewing.corrections import apply_verdicts
+from aanspark.variation.reviewing.ledger import state_of
 
 if TYPE_CHECKING:
     from aanspark.base.spark.tasks import Cluster
@@ -51,24 +54,40 @@ def run_study(
             if not force:
                 listing = plans["tokenize"].inputs
                 refuse_losses(StudyFolder(root, writer.manifest), settings, listing, names, done)
+            if "frequencies" in done:
+                _catch_up_with_review(writer)
             run_stages(writer, settings, plans, names, forced, done, spark)
     return StudyFolder(root, writer.manifest, watched=True)
 
 
-def refresh(out: str | os.PathLike[str], stage: str) -> StudyFolder:
-    """Bring `stage` and those built on it up to date, with the study's own settings.
+def refresh(out: Where, *stages: str) -> StudyFolder:
+    """Bring these stages and those built on them up to date, with the study's own settings.
 
-    The other stages are taken as they stand, so neither the corpus nor Spark is needed.
+    A stage that the study has not reached is left out. The other stages are taken as they stand,
+    so neither the corpus nor Spark is needed.
     """
     root = StudyFolder.open(out).root
     with writing(root) as writer, Spark(None) as spark:
-        study = StudyFolder(root, writer.manifest)
-        names = [name for name in STAGES if name in _built_on(stage)]
-        trusted = {n: Plan(None, study.stage(n).fingerprint) for n in STAGES if n not in names}
+        _catch_up_with_review(writer)
+        study, wanted = StudyFolder(root, writer.manifest), set().union(*map(_built_on, stages))
+        names = [name for name in STAGES if name in wanted and study.has(name)]
+        stored = writer.manifest.stages
+        trusted = {n: Plan(None, stored[n].fingerprint) for n in stored if n not in names}
         plans = _plan(study.settings, study, names, trusted)
         done = _still_valid(writer, plans, names, set())
         run_stages(writer, study.settings, plans, names, set(), done, spark)
     return StudyFolder(root, writer.manifest, watched=True)
+
+
+def _catch_up_with_review(writer: StudyWriter) -> None:
+    """Correct the tables of the stage `frequencies`, if the verdicts have changed since it ran."""
+    study = StudyFolder(writer.root, writer.manifest)
+    applied = study.facts("frequencies").get("review") or {}
+    if applied.get("state") != state_of(study.root):
+        with writer.output("frequencies", study.stage("frequencies").fingerprint) as output:
+            patterns = frequencies.shared_patterns(study.settings)
+            facts = apply_verdicts(study, output, patterns, each)
+        writer.amend("frequencies", output, {"review": facts})
 
 
 def _stage_name(given: str | None, option: str) -> str | None:

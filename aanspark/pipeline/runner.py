@@ -111,8 +111,9 @@ def run_stages(
                 return background.result(name, advance)
             return attempt(name, study, advance)
 
+    # The stage `ordering` starts Spark itself, since on its own it seldom needs it.
     # While Spark starts, the idle cores compile the kernels that these stages will need.
-    is_starting = bool(spark_users) and spark.start()
+    is_starting = bool(spark_users - {"ordering"}) and spark.start()
     skipped_packages = _unused_packages(to_run, plans)
     with (
         compiling_ahead(skipped_packages) if is_starting else nullcontext(),

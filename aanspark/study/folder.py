@@ -1,6 +1,5 @@
 """Read a study folder: find its files, read its tables, and run queries on them."""
 
-import os
 import shlex
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ import pyarrow.parquet as pq
 
 from aanspark.base.errors import InputError
 from aanspark.base.files.failures import raise_if_refused
-from aanspark.base.files.storage import Location
+from aanspark.base.files.storage import Location, Where
 from aanspark.language.schema import Language
 from aanspark.settings import Settings
 from aanspark.study import migrations
@@ -65,7 +64,7 @@ class StudyFolder:
     _schemas: dict[str, pa.Schema] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
-    def open(cls, where: str | os.PathLike[str]) -> "StudyFolder":
+    def open(cls, where: Where) -> "StudyFolder":
         """Open the study in this folder, and watch it for reruns. Only its manifest is read."""
         root = Location.of(where)
         return cls(root, Manifest.read(root), watched=True)
@@ -122,9 +121,11 @@ class StudyFolder:
         Those of the corpus are given as the paths or addresses that the study has on record.
         """
         outputs = [name for stage in self.manifest.stages.values() for name in stage.outputs]
-        ratings = [f for f in (self.root / "gold").children() if f.name.endswith(".parquet")]
-        stored = [self.root / name for name in (MANIFEST, "corpus", "gold/files", *outputs)]
-        return [*ratings, *stored, *self.corpus_files(), *self.settings.outside_files()]
+        folders = [self.root / name for name in ("gold", "review")]
+        tables = [f for folder in folders for f in folder.children() if f.name.endswith(".parquet")]
+        archives = [folder / "files" for folder in folders]
+        stored = [self.root / name for name in (MANIFEST, "corpus", *outputs)]
+        return [*tables, *archives, *stored, *self.corpus_files(), *self.settings.outside_files()]
 
     def corpus_files(self) -> list[str]:
         """Return the path of each file that was read, even if none of its text was kept."""

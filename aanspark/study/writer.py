@@ -17,6 +17,7 @@ repeated. Readers go by the finished stages alone, and so never meet a file that
 Nothing here needs a rename to be atomic, which it is not in an object store.
 """
 
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -132,6 +133,25 @@ class StudyWriter:
         ]
         self._record(settings=settings, stages=kept, leaving=leaving, arriving=self._waiting)
         self._waiting = {}
+        self._finish_publishing()
+
+    def amend(self, name: str, output: StageOutput, facts: dict[str, Any]) -> None:
+        """Replace some tables and facts of a published stage by those in its work folder.
+
+        The stage keeps its fingerprint, so the stages that build on it stay valid.
+        """
+        self._still_held()
+        stages, old = self.manifest.stages, self.manifest.stages[name]
+        changes = {"outputs": old.outputs | output.outputs, "facts": old.facts | facts}
+        amended = old.model_copy(update=changes | {"attempt": uuid.uuid4().hex})
+        # The later stages arrive again too, with nothing to move, so that the order is kept.
+        names = list(stages)
+        earlier, later = names[: names.index(name)], names[names.index(name) :]
+        self._record(
+            stages={stage: stages[stage] for stage in earlier},
+            leaving=list(output.outputs),
+            arriving={stage: stages[stage] for stage in later} | {name: amended},
+        )
         self._finish_publishing()
 
     def tidy(self) -> None:

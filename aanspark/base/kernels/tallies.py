@@ -78,3 +78,11 @@ def scrambled(keys: np.ndarray) -> np.ndarray:
     Use it for hash samples and for shuffles that are the same in every run.
     """
     return uniform(keys.astype(np.uint64) + GAMMA)
+
+
+def drawn(seed: int, *columns: np.ndarray) -> np.ndarray:
+    """Hash the seed and each row's integers to a pseudo-random number in [0, 1)."""
+    draws = scrambled(np.array([seed % 2**63]))
+    for column in columns:
+        draws = scrambled((draws * 2**53).astype(np.int64) + column)
+    return draws

@@ -10,18 +10,25 @@ from dataclasses import replace
 from typing import Any
 
 from aanspark.base.memory import release_unused
-from aanspark.counting.order_evidence import count_evidence
+from aanspark.counting.order_evidence import EVIDENCE_TABLES, count_evidence
 from aanspark.language.loading import is_built_in, language_file, load_language
 from aanspark.language.schema import Language
 from aanspark.language.stress import stress_dictionary
 from aanspark.pipeline.job import Job, content_hash
 from aanspark.pipeline.stages.joint import write_joint_models
 from aanspark.pipeline.stages.order_predictor import fit_predictor, write_predictor
+from aanspark.pipeline.versions import VERSIONS
 from aanspark.predictor.norms import Norms, ratings_of
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
+from aanspark.study.judgements import digest
+from aanspark.study.manifest import Manifest
 from aanspark.study.schemas import TABLES
 from aanspark.variation.bracketing.inference import bracketing_tables
+from aanspark.variation.reviewing.ledger import state_of
+
+_EVIDENCE_DATA = {"predictor": {"run", "modifiers", "around", "before", "after"}}
+"""The language data that the tables of evidence depend on, beyond that of `frequencies`."""
 
 
 def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
@@ -30,20 +37,21 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
     }
     Norms.read(settings.ordering)  # Refuses a bad file before any work is done.
     stress = _stress_input(load_language(settings.reading.language))
-    outside = {"ratings": ratings_of(settings.ordering), "stress": stress}
+    outside = {
+        "ratings": ratings_of(settings.ordering),
+        "stress": stress,
+        "review": state_of(study.root),
+    }
     return settings.ordering.model_dump(mode="json") | files | outside
 
 
 def run(job: Job) -> dict[str, Any]:
     """Count the predictor's evidence and fit it, which can start early, and then do the rest."""
-    partitions = job.settings.spark.partitions
-    counted = count_evidence(
-        job.cluster(), job.study, job.output, partitions, lambda share: job.advance(0.1 * share)
-    )
+    counted, evidence_key = _with_evidence(job)
     job.release_spark()
     predictor = fit_predictor(job.settings, counted, job.advance)
     job = replace(job, study=job.whole_study())
-    facts = write_predictor(job, predictor)
+    facts = write_predictor(job, predictor) | {"evidence": evidence_key}
     del predictor
     release_unused()
     facts["joint"] = write_joint_models(job)
@@ -51,6 +59,27 @@ def run(job: Job) -> dict[str, Any]:
         facts["bracketing"] = _write_bracketing(job)
     _write_missing_tables(job)
     return facts
+
+
+def _with_evidence(job: Job) -> tuple[StudyFolder, str]:
+    """Write the tables that only the predictor reads. Return the study with them, and their key.
+
+    Counting them takes a pass over the stored corpus. So they are copied from the published results
+    of this stage if those have the same key, as after a review or a change of settings.
+    """
+    study, published = job.study, StudyFolder(job.study.root, Manifest.read(job.study.root))
+    language = study.language.model_dump_json(include=_EVIDENCE_DATA, exclude_defaults=True)
+    key = digest(study.stage("frequencies").fingerprint, VERSIONS["ordering"], language)
+    if published.has("ordering") and published.facts("ordering").get("evidence") == key:
+        parts = {name: published.parts(name) for name in EVIDENCE_TABLES}
+        if not job.afresh and all(part.exists() for files in parts.values() for part in files):
+            for name, files in parts.items():
+                for file in files:
+                    (job.output.parts_folder(name) / file.name).write_bytes(file.read_bytes())
+                job.output.keep_parts(name, [file.name for file in files])
+            return study.with_unfinished("ordering", job.output), key
+    partitions, advance = job.settings.spark.partitions, lambda share: job.advance(0.1 * share)
+    return count_evidence(job.cluster(), study, job.output, partitions, advance), key
 
 
 def _stress_input(language: Language) -> str | dict[str, str]:

@@ -9,6 +9,7 @@ from aanspark.replication.gold.standard import summary
 from aanspark.report.study.page import report_page
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
+from aanspark.variation.reviewing.ledger import state_of
 
 
 def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
@@ -17,6 +18,7 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
     return {
         "settings": settings.model_dump(mode="json", exclude={"spark"}),
         "ratings": hashlib.sha256(ratings.read_bytes()).hexdigest() if ratings.exists() else None,
+        "review": state_of(study.root),
     }
 
 

@@ -14,7 +14,7 @@ model's two parameters, and a second job writes the rows.
 from collections.abc import Iterator
 from functools import partial, reduce
 from operator import add
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +24,7 @@ from aanspark.base.files.storage import Location
 from aanspark.base.kernels.strings import hashes
 from aanspark.base.kernels.tallies import Tally
 from aanspark.base.spark.exchange import part_name, read_tables, write_tables
+from aanspark.base.threads import MapOverTasks
 from aanspark.study.folder import StudyFolder
 from aanspark.study.output import StageOutput, writing_parquet
 from aanspark.study.query.texts import Texts
@@ -39,9 +40,6 @@ from aanspark.variation.flexibility.shares import (
     vote_histogram,
 )
 from aanspark.variation.flexibility.uses import Cells, Pairs, ranked
-
-if TYPE_CHECKING:
-    from aanspark.base.spark.tasks import Cluster
 
 _TABLES = ("pair_shares", "triple_shares")
 _LAYOUT = {"compression": "snappy", "write_statistics": ["first"]}
@@ -87,7 +85,7 @@ class ShareWriter:
         write_tables(file, [table for _, *tables in counted for table in tables])
         return PartVotes(file, [summary for summary, _, _ in counted])
 
-    def write(self, parts: list[PartVotes], cluster: "Cluster") -> None:
+    def write(self, parts: list[PartVotes], run_each: MapOverTasks) -> None:
         """Fit the model to the votes of all parts, and write the tables."""
         rows = [
             self._fitted([part.summaries[index] for part in parts]) | {"pattern": pattern}
@@ -96,7 +94,7 @@ class ShareWriter:
         self._output.write_table("flexibility", rows)
         folders = [self._output.parts_folder(name) for name in _TABLES]
         files = list(enumerate(part.file for part in parts))
-        names = cluster.map(partial(_write_part, folders, rows), files, lambda _: None)
+        names = run_each(partial(_write_part, folders, rows), files)
         for table in _TABLES:
             self._output.keep_parts(table, names)
 

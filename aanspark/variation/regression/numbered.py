@@ -22,7 +22,7 @@ import pyarrow.compute as pc
 
 from aanspark.base.arrays import Column, flags, grouped, numbers, strings
 from aanspark.base.kernels.strings import StringTable
-from aanspark.base.kernels.tallies import scrambled
+from aanspark.base.kernels.tallies import drawn
 from aanspark.language.normalising import normalise_all
 from aanspark.settings.patterns import STUDIED
 from aanspark.study.folder import StudyFolder
@@ -77,14 +77,6 @@ def rows_at(rows: NumpyColumns, which: np.ndarray | slice) -> NumpyColumns:
 def paired(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Pack two numbers into one 64-bit key, with `second` in the lower 32 bits."""
     return first.astype(np.int64) << 32 | second
-
-
-def drawn(seed: int, *columns: np.ndarray) -> np.ndarray:
-    """Hash the seed and each row's integers to a pseudo-random number in [0, 1)."""
-    draws = scrambled(np.array([seed]))
-    for column in columns:
-        draws = scrambled((draws * 2**53).astype(np.int64) + column)
-    return draws
 
 
 class PatternUses:
