@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from string import Formatter
@@ -151,6 +151,26 @@ class StudyFolder:
             update={"stages": self.manifest.stages | {stage: written}}
         )
         return StudyFolder(self.root, manifest, self.waiting | {stage: output.folder})
+
+    def by_pairs(self) -> list["StudyFolder"]:
+        """Return views of the study whose tables `occurrences` each have some of the pairs.
+
+        A view has all uses of its pairs of modifiers, in both orders. So a statistic on pairs can
+        be worked out view by view, in memory that does not grow with the corpus. An old study is
+        not stored by pairs, and is its own only view.
+        """
+        if "stack" not in self.stored_columns("occurrences"):
+            return [self]
+        stage, views = self.stage("frequencies"), []
+        for part in self.parts("occurrences"):
+            outputs = stage.outputs | {"occurrences.parquet": [part.name]}
+            stages = self.manifest.stages | {
+                "frequencies": stage.model_copy(update={"outputs": outputs})
+            }
+            views.append(
+                replace(self, manifest=self.manifest.model_copy(update={"stages": stages}))
+            )
+        return views
 
     def has(self, stage: str) -> bool:
         """Return whether this stage has finished."""

@@ -59,6 +59,28 @@ class Tally(NamedTuple):
             counts[order] = self.counts[places] * (self.keys[places] == sorted_keys)
         return counts
 
+    def plus(self, pieces: "list[Tally]") -> "Tally":
+        """Return the sum of this tally and some pieces, whose keys may recur and be in any order.
+
+        This tally's own counts may be changed, which saves a copy of them.
+
+        >>> tally = Tally(np.array([2, 5]), np.array([1, 1]))
+        >>> [column.tolist() for column in tally.plus([Tally(np.array([5, 3]), np.array([4, 7]))])]
+        [[2, 3, 5], [1, 7, 5]]
+        """
+        if not pieces:
+            return self
+        keys, counts = Tally.of(*map(np.concatenate, zip(*pieces, strict=True)))
+        places = np.searchsorted(self.keys, keys)
+        is_old = places < len(self.keys)
+        is_old[is_old] = self.keys[places[is_old]] == keys[is_old]
+        self.counts[places[is_old]] += counts[is_old]
+        places = places[~is_old]
+        return Tally(
+            np.insert(self.keys, places, keys[~is_old]),
+            np.insert(self.counts, places, counts[~is_old]),
+        )
+
     def where(self, keep: np.ndarray) -> "Tally":
         """Return the tally of only those keys for which the mask `keep` is true."""
         return Tally(self.keys[keep], self.counts[keep])

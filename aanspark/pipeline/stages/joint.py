@@ -12,7 +12,7 @@ def write_joint_models(job: Job) -> dict[str, Any]:
     facts, coefficients, accuracy, affinity = {}, [], [], []
     binomial = ["binomial"] * ("binomial" in job.settings.recorded_patterns)
     for name in job.settings.modelled_patterns + binomial:
-        observations = Observations(job.study, name, job.inputs["ratings"])
+        observations = Observations(job.study, name, job.inputs["ratings"], only_sample=True)
         model = joint_model(observations, observations.table(observations.sample))
         facts[name] = model.facts
         coefficients += model.coefficients

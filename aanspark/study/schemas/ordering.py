@@ -151,7 +151,8 @@ TABLES = {
     "adjective_affinity": table(
         "ordering",
         "There is a row for the `outer` and for the `inner` `adjective`. `phrases` counts the "
-        "distinct phrases in which the other adjective has a base noun. `base_pmi` is this "
+        "distinct phrases in which the other adjective has a base noun, among at most "
+        "500,000 random ones. `base_pmi` is this "
         "adjective's mean PMI with that base noun, and `noun_pmi` with the phrase's noun. "
         "`with_other` is the share of phrases in which the former is higher. See "
         "[regression.md](regression.md).",

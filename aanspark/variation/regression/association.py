@@ -23,9 +23,11 @@ from aanspark.language.grammar import Choice, Steps
 from aanspark.language.sentences import WORD_CLASSES
 from aanspark.settings.patterns import Pattern
 from aanspark.settings.shapes import STACKS
-from aanspark.variation.regression.numbered import PatternUses, paired
+from aanspark.variation.regression.numbered import PatternUses, padded, paired
 
 _LOW_32_BITS = (1 << 32) - 1
+_LEAST_MERGED = 2_000_000
+"""Rows are added to the counts in batches of this many or more, so few are in memory twice."""
 
 
 class _Term(NamedTuple):
@@ -42,12 +44,13 @@ class NounAssociation:
 
     Words are given as ids in `uses.word_ids`, to which the words of the lone ANs are added.
     `word_totals` and `noun_totals` are the margins of the counts, and `gains` is each word's
-    information gain, all by id. `of_lone_ans` is false if the pattern's own phrases were counted.
+    information gain, all by id. `of_lone_ans` is false if the pattern's own phrases were counted,
+    and then `uses` must have kept them all.
     """
 
     def __init__(self, uses: PatternUses) -> None:
         terms, phrases = (
-            _lone_an_terms(uses.study.settings.counted_patterns, uses.name),
+            lone_an_terms(uses.study.settings.counted_patterns, uses.name),
             uses.phrases,
         )
         self.of_lone_ans = bool(terms)
@@ -64,11 +67,9 @@ class NounAssociation:
 
     def _information_gains(self, uses: PatternUses) -> np.ndarray:
         """Return each word's gain, taking the pattern's phrases and any lone ANs as all phrases."""
-        phrases, size = uses.phrases, len(uses.word_ids)
-        words = np.append(phrases["a"], phrases["b"])
-        types = np.bincount(words, minlength=size)
-        tokens = np.bincount(words, np.tile(phrases["uses"], 2), size)
-        all_types, all_tokens = len(phrases["a"]), phrases["uses"].sum()
+        size = len(uses.word_ids)
+        types, tokens = padded(uses.word_phrases, size), padded(uses.word_uses, size)
+        all_types, all_tokens = uses.phrase_count, uses.use_count
         if self.of_lone_ans:
             types = types + np.bincount(self._tally.keys >> 32, minlength=size)
             tokens = tokens + self.word_totals
@@ -123,16 +124,18 @@ def information_gain(types: np.ndarray, tokens: np.ndarray) -> np.ndarray:
 
 def _count_lone_ans(uses: PatternUses, terms: list[_Term]) -> Tally:
     """Add up the terms, and return the positive counts, keyed by `paired(adjective, noun)`."""
-    keys, counts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+    total, waiting = Tally(np.zeros(0, np.int64), np.zeros(0, np.int64)), list[Tally]()
     for table, adjective, sign in terms:
         for rows in uses.study.row_groups(table, [adjective, "noun", "count"]):
-            keys.append(paired(uses.word_ids.add(rows[adjective]), uses.word_ids.add(rows["noun"])))
-            counts.append(sign * rows["count"].to_numpy())
-    tally = Tally.of(np.concatenate(keys), np.concatenate(counts))
-    return tally.where(tally.counts > 0)
+            keys = paired(uses.word_ids.add(rows[adjective]), uses.word_ids.add(rows["noun"]))
+            waiting.append(Tally(keys, sign * rows["count"].to_numpy()))
+            if sum(len(piece.keys) for piece in waiting) > max(len(total.keys) // 8, _LEAST_MERGED):
+                total, waiting = total.plus(waiting), []
+    total = total.plus(waiting)
+    return total.where(total.counts > 0)
 
 
-def _lone_an_terms(patterns: dict[str, Pattern], name: str) -> list[_Term]:
+def lone_an_terms(patterns: dict[str, Pattern], name: str) -> list[_Term]:
     """Return the terms whose sum counts the lone ANs for a pattern, or none if it is not exact."""
 
     def contains(longer: str, pair: str, slot: str) -> bool:

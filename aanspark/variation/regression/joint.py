@@ -18,9 +18,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from aanspark.base.kernels.tallies import drawn
 from aanspark.base.wording import Row
 from aanspark.variation.regression import logistic
-from aanspark.variation.regression.numbered import drawn
 from aanspark.variation.regression.observations import Observations
 
 _FOLDS = 5
@@ -77,8 +77,8 @@ def joint_model(observations: Observations, table: pa.Table) -> JointModel:
         other_clusters.append(rows["noun"])
     sharing = logistic.Sharing(a, b, other_clusters)
     facts: Row = {
-        "uses": int(uses.phrases["uses"].sum()),
-        "phrases": len(uses.phrases["a"]),
+        "uses": uses.use_count,
+        "phrases": uses.phrase_count,
         "rows": len(y),
         "pairs": len(set(zip(a.tolist(), b.tolist(), strict=True))),
         "words": len(np.union1d(a, b)),

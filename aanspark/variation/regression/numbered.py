@@ -8,8 +8,8 @@ with probability 0.7. Taking its commoner order would make order look more fixed
 The sample is a hash sample, in two steps. Each use gets a *draw*, a pseudo-random number made from
 the seed and its place in the corpus, and the use with the lowest draw stands for its phrase. If
 there are too many phrases, each gets a second number from the seed and the spelling of its words,
-and the lowest are kept. So the sample does not depend on the order in which rows are read, and the
-uses never have to be in memory all at once.
+and the lowest are kept. So the sample does not depend on the order in which rows are read, and
+neither the uses nor the phrases have to be in memory all at once.
 """
 
 from collections.abc import Iterator
@@ -74,6 +74,15 @@ def rows_at(rows: NumpyColumns, which: np.ndarray | slice) -> NumpyColumns:
     return {name: column[which] for name, column in rows.items()}
 
 
+def _concatenated(pieces: list[NumpyColumns]) -> NumpyColumns:
+    return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
+
+
+def padded(by_id: np.ndarray, size: int) -> np.ndarray:
+    """Return an array of counts by word id, with zeros for the ids that have been added since."""
+    return np.pad(by_id, (0, size - len(by_id)))
+
+
 def paired(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Pack two numbers into one 64-bit key, with `second` in the lower 32 bits."""
     return first.astype(np.int64) << 32 | second
@@ -82,7 +91,7 @@ def paired(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 class PatternUses:
     """The uses of one pattern that are evidence of order, and the distinct phrases among them.
 
-    Only the phrases are kept in memory. A use has these columns:
+    Only phrases are kept in memory: all of them, or a sample of `most_phrases`. A use has these columns:
 
     - `a`, `b`: the ids of its two lemmas, in alphabetical order;
     - `a_form`, `b_form`: the ids of their normalised forms;
@@ -92,7 +101,7 @@ class PatternUses:
     - `draw`: its pseudo-random number.
     """
 
-    def __init__(self, study: StudyFolder, name: str) -> None:
+    def __init__(self, study: StudyFolder, name: str, most_phrases: int | None = None) -> None:
         self.study, self.name, self.pattern = study, name, recorded_pattern(study, name)
         self.seed = study.settings.ordering.seed
         self.word_ids = WordIds()
@@ -103,11 +112,35 @@ class PatternUses:
         """For each kind, how often each word had it in this pattern, by id. This includes the uses
         that are no evidence of order. An array may end before the highest ids."""
         self._selection = _selection(study, name)
-        self.phrases = self._read_phrases()
-        """A row for each phrase: its use with the lowest draw, `uses` and `alphabetical_uses`."""
-        words = self.word_ids.strings().fill_null("").cast(pa.binary()).to_pylist()
-        self.hashes = np.array(list(map(crc32, words)), np.int64)
+        self.hashes = np.zeros(0, np.int64)
         """A hash of each word, by id. Unlike the id, it does not depend on the order of reading."""
+        self.word_phrases = self.word_uses = np.zeros(0)
+        """By id, how many of all the phrases have the word as a modifier, and how many uses."""
+        kept: list[NumpyColumns] = []
+        for view in study.by_pairs():
+            kept.append(phrases := self._read_phrases(view))
+            self._add_to_totals(phrases)
+            if most_phrases:
+                kept = [self._lowest(_concatenated(kept), most_phrases)]
+        self.phrases = _concatenated(kept)
+        """A row for each phrase: its use with the lowest draw, `uses` and `alphabetical_uses`."""
+        self.phrase_count = int(self.word_phrases.sum()) // 2
+        self.use_count = int(self.word_uses.sum()) // 2
+
+    def _add_to_totals(self, phrases: NumpyColumns) -> None:
+        new_words = self.word_ids.strings()[len(self.hashes) :].fill_null("").cast(pa.binary())
+        new_hashes = np.array(list(map(crc32, new_words.to_pylist())), np.int64)
+        self.hashes, size = np.append(self.hashes, new_hashes), len(self.word_ids)
+        modifiers, uses = np.append(phrases["a"], phrases["b"]), np.tile(phrases["uses"], 2)
+        self.word_phrases = padded(self.word_phrases, size) + np.bincount(modifiers, minlength=size)
+        self.word_uses = padded(self.word_uses, size) + np.bincount(modifiers, uses, size)
+
+    def _lowest(self, phrases: NumpyColumns, size: int) -> NumpyColumns:
+        """Return the `size` phrases whose words hash lowest."""
+        if size >= len(phrases["a"]):
+            return phrases
+        phrase_draws = drawn(self.seed, *(self.hashes[phrases[name]] for name in _PHRASE))
+        return rows_at(phrases, np.argpartition(phrase_draws, size)[:size])
 
     @cached_property
     def ranks(self) -> np.ndarray:
@@ -130,10 +163,7 @@ class PatternUses:
 
         Every phrase is equally likely to be chosen, however many uses it has.
         """
-        phrase_draws = drawn(self.seed, *(self.hashes[self.phrases[name]] for name in _PHRASE))
-        rows = self.phrases
-        if size < len(phrase_draws):
-            rows = rows_at(rows, np.argpartition(phrase_draws, size)[:size])
+        rows = self._lowest(self.phrases, size)
         return rows_at(rows, np.argsort(rows["draw"]))
 
     def _encode(self, batch: pa.Table, *, count_kinds: bool = False) -> NumpyColumns:
@@ -162,15 +192,15 @@ class PatternUses:
         rows["draw"] = drawn(self.seed, rows["sentence"], rows["position"])
         return rows_at(rows, flags(batch["is_evidence"]))
 
-    def _read_phrases(self) -> NumpyColumns:
-        """Read all uses, and merge them into phrases.
+    def _read_phrases(self, view: StudyFolder) -> NumpyColumns:
+        """Read the uses in a view of the study, and merge them into phrases.
 
         The batches are merged whenever enough have piled up. So the memory needed depends on the
         number of distinct phrases, however many uses they have.
         """
         pieces: list[NumpyColumns] = []  # What is merged so far, and then the batches read since.
         columns = [*_WORDS, *_PLACE, "is_evidence"]
-        for batch in uses_in_batches(self.study, self._selection, columns):
+        for batch in uses_in_batches(view, self._selection, columns):
             rows = self._encode(batch, count_kinds=True)
             rows["uses"] = np.ones(len(rows["a"]), np.int64)
             pieces.append(rows | {"alphabetical_uses": rows["alphabetical"].astype(np.int64)})
@@ -208,7 +238,7 @@ def _merge_phrases(pieces: list[NumpyColumns]) -> NumpyColumns:
 
     The list `pieces` is emptied, to free its memory.
     """
-    rows = {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
+    rows = _concatenated(pieces)
     pieces.clear()
     if not len(rows["a"]):
         return rows

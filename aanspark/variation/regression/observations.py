@@ -18,7 +18,7 @@ from aanspark.composition import Model
 from aanspark.predictor.norms import Ratings
 from aanspark.study.folder import StudyFolder
 from aanspark.study.query.texts import Texts
-from aanspark.variation.regression.association import NounAssociation
+from aanspark.variation.regression.association import NounAssociation, lone_an_terms
 from aanspark.variation.regression.cosines import Cosines
 from aanspark.variation.regression.numbered import NumpyColumns, PatternUses, paired, rows_at
 from aanspark.variation.regression.words import (
@@ -35,6 +35,8 @@ _SIDES = ("a", "b")
 _USE_KEY = ("sentence", "position", "a", "b", "noun")
 """The columns that tell one use from all others."""
 _ROWS_AT_ONCE = 100_000
+_MOST_KEPT = 500_000
+"""With `only_sample`, this many random phrases are kept for the table `adjective_affinity`."""
 
 
 class Observations:
@@ -44,13 +46,23 @@ class Observations:
     word. `model` is the composition model for the paper's cosines, which are left out without one.
 
     There are three tables to be had: `of_uses()`, `of_pairs()`, and `table(sample)`, which has the
-    rows that the joint model is fitted to.
+    rows that the joint model is fitted to. With `only_sample`, only the last may be asked for, and
+    far less memory is needed on a large corpus.
     """
 
     def __init__(
-        self, study: StudyFolder, pattern: str, norms: Ratings, model: Model | None = None
+        self,
+        study: StudyFolder,
+        pattern: str,
+        norms: Ratings,
+        model: Model | None = None,
+        *,
+        only_sample: bool = False,
     ) -> None:
-        self.study, self.uses = study, PatternUses(study, pattern)
+        most_phrases = None
+        if only_sample and lone_an_terms(study.settings.counted_patterns, pattern):
+            most_phrases = max(study.settings.ordering.regression_phrases, _MOST_KEPT)
+        self.study, self.uses = study, PatternUses(study, pattern, most_phrases)
         release_unused()
         language = study.language
         self.has_noun = self.uses.pattern.roles[2] is not None

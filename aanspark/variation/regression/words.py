@@ -48,7 +48,8 @@ def frequencies_and_kinds(uses: PatternUses, words: pa.Array) -> tuple[np.ndarra
     the word occurs nowhere else.
     """
     classes = word_classes(uses)
-    rows = uses.study.table("words", ["lemma", "pos", "count"], pc.field("pos").isin(classes))
+    sql = "select lemma, pos, count from {words} where pos in {classes}"
+    rows = uses.study.query(sql, classes=classes)
     word_of_row = index_of(rows["lemma"], words)
     class_of_row = index_of(rows["pos"], pa.array(classes))
     has_id = word_of_row >= 0
@@ -81,7 +82,7 @@ def base_nouns(
     any_ending, longest_ending = tuple(endings), max(map(len, endings))
     common = np.flatnonzero(totals >= _FEWEST_BASE_USES)
     noun_ids = dict(zip(words.take(common).to_pylist(), common.tolist(), strict=True))
-    modifiers = np.flatnonzero(np.bincount(np.append(uses.phrases["a"], uses.phrases["b"])))
+    modifiers = np.flatnonzero(uses.word_phrases)
     for word_id, word in zip(modifiers.tolist(), words.take(modifiers).to_pylist(), strict=True):
         if not (word and word.endswith(any_ending)):
             continue
