@@ -116,7 +116,7 @@ def _count_shards(
         text = ShardText.load(shard)
         matcher = Matcher(text, wanted.language, rules)
         lemma_ids = sums.add(text, matcher.kinds.lemmas, _uses_by_table(matcher, wanted))
-        finder = OccurrenceFinder(text, matcher, sums.strings, lemma_ids)
+        finder = OccurrenceFinder(text, matcher, sums.strings, lemma_ids, wanted.language.stacks)
         uses += [finder.rows(pattern, i) for i, pattern in enumerate(wanted.recorded.values())]
         forms.append(_inflected_forms(matcher))
         del text, matcher, finder  # Free this shard before the next is loaded.

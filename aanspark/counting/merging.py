@@ -70,7 +70,8 @@ def make_packets(
     partitions = {name: _partition(rows, string_hashes, buckets) for name, rows in tables.items()}
     members_of_uses = []
     for rows in uses:
-        pair_hashes = string_hashes[rows.words["first"]] + string_hashes[rows.words["second"]]
+        first, second = rows.counted_word("first"), rows.counted_word("second")
+        pair_hashes = string_hashes[first] + string_hashes[second]
         members_of_uses.append(rows_by_bucket(_bucket_of(pair_hashes, buckets), buckets))
     renumbering = Renumbering(texts)
     for bucket in range(buckets):

@@ -44,6 +44,12 @@ class NumberedRows(NamedTuple):
             {name: np.concatenate([p.values[name] for p in parts]) for name in parts[0].values},
         )
 
+    def counted_word(self, slot: str) -> Ids:
+        """Return the modifier `first` or `second` of some uses, as statistics on order name it:
+        by its graded form if it is a comparative or superlative, and otherwise by its lemma."""
+        graded = self.words[f"{slot}_graded"]
+        return np.where(graded < 0, self.words[slot], graded)
+
     def at(self, rows: Positions) -> "NumberedRows":
         """Return the rows that have these indices."""
         return NumberedRows(

@@ -4,7 +4,7 @@ Each part has all uses of its pairs of modifiers, in both orders. So statistics 
 worked out for one part at a time.
 
 A bucket first sets its uses aside in a file, with their words still as numbers. `write_part` reads
-them back, sorts them and spells them out.
+them back, decides which are true stacks, sorts them and spells them out.
 """
 
 from collections.abc import Iterable, Iterator
@@ -21,6 +21,7 @@ from aanspark.base.kernels.intrinsics import PADDING, copy_bytes
 from aanspark.base.kernels.strings import padded_spans
 from aanspark.base.spark.exchange import read_tables, write_tables
 from aanspark.counting.numbered import Ids, NumberedRows, Renumbering, with_dictionaries
+from aanspark.counting.stacks.verdicts import StackRules, true_stacks
 from aanspark.settings.patterns import Pattern
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.counts import OCCURRENCE_KINDS
@@ -30,7 +31,10 @@ USES = "uses"
 
 _ROW_GROUP = 50_000
 """Small sorted row groups with statistics let a reader skip to one phrase."""
-_WORD_COLUMNS = ("first", "second", "noun", "first_form", "second_form", "noun_form")
+_WORD_COLUMNS = (
+    "first", "second", "noun", "first_form", "second_form", "noun_form", "first_graded",
+    "second_graded",
+)  # fmt: skip
 _SEQUENCE_COLUMNS = ("phrase", "head")
 _DICTIONARY_COLUMNS = [*_WORD_COLUMNS, "pattern", "inner", "first_kind", "second_kind"]
 _OPTIONS = {
@@ -73,7 +77,9 @@ def _as_numbered(table: pa.Table) -> NumberedRows:
     return NumberedRows({name: values.pop(name) for name in _WORD_COLUMNS}, sequences, values)
 
 
-def write_part(uses: Location, patterns: dict[str, Pattern], file: Location) -> int:
+def write_part(
+    uses: Location, patterns: dict[str, Pattern], rules: StackRules, file: Location
+) -> int:
     """Write the uses that were set aside in one file as a part of `occurrences`, and count them.
 
     `patterns` are the recorded patterns, in the order in which the uses number them.
@@ -89,6 +95,7 @@ def write_part(uses: Location, patterns: dict[str, Pattern], file: Location) -> 
             return 0
         rows, speller = NumberedRows.concatenate(list(pieces)), _Speller(strings, patterns)
         tables.clear()
+        rows.values["stack"] = true_stacks(rows, strings, rules)
         order = _by_phrase(*rows.sequences["phrase"], strings)
         for start in range(0, len(order), _ROW_GROUP):
             columns = speller.columns(rows.at(order[start : start + _ROW_GROUP]))
@@ -119,7 +126,6 @@ class _Speller:
         patterns = rows.values["pattern"].astype(np.int32)
         columns["pattern"] = self._patterns.dictionary_array(patterns)
         columns["inner"] = self._slots.dictionary_array(self._inner[patterns])
-        columns["stack"] = np.ones(len(patterns), bool)  # To be decided.
         for name in ("first_kind", "second_kind"):
             columns[name] = self._kinds.dictionary_array(rows.values[name].astype(np.int32))
         for name, ids in rows.words.items():

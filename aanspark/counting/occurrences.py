@@ -5,12 +5,14 @@ Words stay numbers here. They are spelt out only when `occurrence_parts.py` writ
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from aanspark.base.arrays import Flags, Positions, grouped, index_of, sorting, spanned
+from aanspark.base.arrays import Flags, Positions, flags, grouped, index_of, sorting, spanned
 from aanspark.base.kernels.intrinsics import PADDING
 from aanspark.base.kernels.strings import StringTable
 from aanspark.counting.numbered import Ids, NumberedRows
 from aanspark.language.grammar import Rule
+from aanspark.language.schema.stacks import StackData
 from aanspark.language.sentences import ADJ, PROPN, Sentences
 from aanspark.phrases.matcher import Matcher
 from aanspark.phrases.runs import ModifierPairs, find_pairs
@@ -26,11 +28,16 @@ class OccurrenceFinder:
     """Finds the uses of patterns in one text, with their words as ids in the task's `strings`.
 
     A word is given by its lemma, except that a participle is given by its form. `lemma_ids` has the
-    id of each type's lemma.
+    id of each type's lemma. `stacks` tells comparatives and superlatives by their endings.
     """
 
     def __init__(
-        self, text: ShardText, matcher: Matcher, strings: StringTable, lemma_ids: Ids
+        self,
+        text: ShardText,
+        matcher: Matcher,
+        strings: StringTable,
+        lemma_ids: Ids,
+        stacks: StackData,
     ) -> None:
         self._text, self._matcher, self._kinds = text, matcher, matcher.kinds
         self._strings, self._lemma_ids = strings, lemma_ids
@@ -43,6 +50,7 @@ class OccurrenceFinder:
         self._kind_of_type[has_participle_tag & (self._kinds.classes == ADJ)] = _PARTICIPLE
         participle_types = text.tokens[matcher.participles]
         self._spelling_ids = self._ids_of_types(self._kinds.spellings, participle_types)
+        self._graded_ids = self._ids_of_graded_forms(stacks)
 
     def rows(self, pattern: Pattern, number: int) -> NumberedRows:
         """Return a row for each use of a pattern, in the order of the text.
@@ -74,6 +82,7 @@ class OccurrenceFinder:
         words |= {f"{name}_form": form_ids[types[name]] for name in slots}
         words["noun"][~has_noun] = words["noun_form"][~has_noun] = -1
         for name in ("first", "second"):
+            words[f"{name}_graded"] = self._graded_ids[types[name]]
             values[f"{name}_kind"] = self._kind_of_type[types[name]]
             values[f"{name}_kind"][self._is_participle[slots[name]]] = _PARTICIPLE
         spans = {
@@ -91,6 +100,22 @@ class OccurrenceFinder:
         is_used[types] = True
         used, ids = np.flatnonzero(is_used), np.zeros(len(is_used), np.int32)
         ids[used] = self._strings.add(strings_by_type.take(used))
+        return ids
+
+    def _ids_of_graded_forms(self, stacks: StackData) -> Ids:
+        """Return the id of each type's comparative or superlative form, or -1 if it is neither."""
+        kinds = self._kinds
+        ids = np.full(len(kinds.classes), -1, np.int32)
+        types = np.flatnonzero((kinds.classes == ADJ) & kinds.inflected)
+        forms, has_ending = kinds.forms.take(types), np.zeros(len(types), bool)
+        for ending in stacks.degrees:
+            has_ending |= flags(pc.ends_with(forms, ending))
+        types = types[has_ending]
+        spelt = map(
+            stacks.graded, *(c.take(types).to_pylist() for c in (kinds.forms, kinds.lemmas))
+        )
+        graded = pa.array(list(spelt), pa.string())
+        ids[types[flags(graded.is_valid())]] = self._strings.add(graded.drop_null())
         return ids
 
     def _words(self, positions: Positions) -> Ids:

@@ -17,7 +17,10 @@ from aanspark.language.schema import Language
 
 DEFAULT = "en"
 _DATA, _TAGGER = "language.toml", "tagger.npz"
-_FURTHER = ("raw_text.toml", "predictor.toml", "regression.toml", "advice.toml", "glosses.toml")
+_FURTHER = (
+    "raw_text.toml", "predictor.toml", "regression.toml", "advice.toml", "glosses.toml",
+    "terms.toml", "stacks.toml",
+)  # fmt: skip
 """A folder may keep parts of its data in these."""
 _LOCALE = re.compile(r"([a-z]+)[-_](?:[a-z]{2}|\d{3})(?:\.utf-?8)?")
 

@@ -66,6 +66,9 @@ class Vocabulary(Section):
     commonest_ans: int = Field(200, ge=0)
     """An AAN is dropped as a likely idiom if either adjective forms one of this many commonest ANs
     with the noun."""
+    true_stacks: bool = True
+    """Base the order classes on [true stacks](stacks.md) alone, and keep comparatives and
+    superlatives apart from plain adjectives. If false, every AAN counts, as in the paper."""
     extra_stacks: int = Field(5000, ge=0, le=100_000)
     """In a language with ANAs, this many of the commonest ANAs, NAAs and AANs each get a vector as
     extras. They must be made of core words and occur at least three times."""

@@ -10,6 +10,9 @@ Format 3 is today's. Format 2 (aanspark 0.2.0) differs from it as follows.
 - `copies` has no column `fields`, so copies cannot be grouped by their metadata.
 - `occurrences` has no `reversible` or `reversible_as_noun`. Two neighbours count as reversible if
   the use is strict or their kinds are equal, and never as reversible with a noun.
+- `occurrences` has no `stack`, which reads as true, so every use counts as a true stack. It has no
+  `first_graded` or `second_graded`, so a comparative counts as its lemma. Its settings lack
+  `vocabulary.true_stacks`, which reads as false.
 - Its stages may lack some facts, for which `_ADDED_FACTS` has defaults.
 
 Some things were added while the format stayed at 2, so only its earlier studies lack them.
@@ -58,6 +61,11 @@ NO_REVERSIBILITY = (
     "An earlier aanspark made this study, and did not record which uses could have been found in "
     "both orders. So most stacks with a noun, a name or a participle are left out of the figures "
     "on order. Run `aanspark run` on the study again to include them."
+)
+NO_STACKS = (
+    "An earlier aanspark made this study, and did not tell true stacks from phrases such as "
+    "“commercial real estate”. So the figures on order count those too. Run `aanspark run` on the "
+    "study again to leave them out."
 )
 
 NO_FIELDS_OF_COPIES = "If an earlier aanspark made the study, run it again."
@@ -108,6 +116,8 @@ def upgrade_manifest(manifest: dict[str, Any]) -> None:
     if manifest["format_version"] == 1:
         manifest["settings"] = _settings_of_format_1(manifest.get("settings", {}))
     if manifest["format_version"] < 3:
+        if settings := manifest.get("settings"):
+            settings["vocabulary"] = settings.get("vocabulary", {}) | {"true_stacks": False}
         for name, stage in manifest.get("stages", {}).items():
             stage["facts"] = _ADDED_FACTS.get(name, {}) | stage["facts"]
 
@@ -158,6 +168,11 @@ def why_missing(file: str) -> str:
 def records_reversibility(occurrence_columns: Collection[str]) -> bool:
     """Return whether an `occurrences` with these stored columns tells reversible uses apart."""
     return "reversible" in occurrence_columns
+
+
+def records_stacks(occurrence_columns: Collection[str]) -> bool:
+    """Return whether an `occurrences` with these stored columns tells true stacks apart."""
+    return "stack" in occurrence_columns
 
 
 def without_overstated_tests(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:

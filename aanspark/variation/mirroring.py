@@ -2,9 +2,9 @@
 
 Order mirrors if the adjectives that stand close to the noun before it also stand close to it after
 it. For each pattern of each study, a Bradley-Terry model places the adjectives on a scale, from
-nothing but the order of that pattern's phrases. The scales are then correlated with each other and
-with norms, which are people's ratings of how subjective each adjective is. Different languages are
-matched through their adjectives' English glosses.
+nothing but the order of that pattern's true stacks. The scales are then correlated with each other
+and with norms, which are people's ratings of how subjective each adjective is. Different languages
+are matched through their adjectives' English glosses.
 
 Start at `mirrored`.
 """
@@ -168,7 +168,7 @@ def _fit_scales(study: StudyFolder, name: str) -> Iterator[Scale]:
 
     Quantifiers and other excluded words are left out, since their place is a matter of grammar.
     """
-    phrases = read_phrases(study, study.settings.counting.evidence)
+    phrases = read_phrases(study, study.settings.counting.evidence, true_stacks=True)
     excluded = phrases.ids(strings(study.settings.vocabulary.excluded_adjectives))
     language, size = study.language, len(phrases.words)
     for pattern, all_triples in phrases.triples.items():

@@ -6,11 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.base.arrays import index_of
+from aanspark.base.arrays import index_of, numbers
 from aanspark.base.kernels.tallies import Tally, key, split
 from aanspark.base.threads import in_turn
 from aanspark.settings.shapes import Stack
 from aanspark.study.folder import StudyFolder
+from aanspark.study.query.stacks import stack_counts
 from aanspark.study.schemas import TABLES
 from aanspark.study.schemas.table import SUMS
 
@@ -28,6 +29,7 @@ class Candidates:
         nouns: The lemmas of the phrase nouns.
         commonest: How many of the corpus's commonest ANs are likely idioms.
         evidence: The column by which order is judged: `count` or `sentences`.
+        true_stacks: Whether `aan` and `documents` count only the uses that are true stacks.
 
     Attributes:
         an, aan, coordinated: The `evidence` of each phrase.
@@ -43,6 +45,7 @@ class Candidates:
         nouns: pa.Array,
         commonest: int,
         evidence: str,
+        true_stacks: bool,
     ) -> None:
         self._adjectives, self._nouns = adjectives, nouns
         self._stack = stack
@@ -54,6 +57,13 @@ class Candidates:
             for table in self.tables.values()
         )
         self.documents = Tally(self.aan.keys, self.tables["aan"]["documents"].to_numpy())
+        if true_stacks:
+            stacks = self._with_keys(stack_counts(study, stack.name, adjectives, nouns))
+            keys = self.aan.keys
+            self.aan, self.documents = (
+                Tally(keys, Tally.of(numbers(stacks["key"]), numbers(stacks[name])).get(keys))
+                for name in (evidence, "documents")
+            )
         self.commonest = self.an.keys[:0]
         if commonest:
             # The commonest ANs are taken from the whole corpus. They are at least as common as

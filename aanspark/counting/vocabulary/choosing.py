@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from aanspark.base.errors import InputError
 from aanspark.counting.vocabulary.candidates import Candidates, ranked
 from aanspark.counting.vocabulary.classes import (
+    FILTERS,
     Thresholds,
     aan_filters,
     estimate_growth,
@@ -78,6 +79,7 @@ def choose(
         _lemmas_except(ranked(nouns, evidence)[: settings.phrase_nouns], settings.excluded_nouns),
         settings.commonest_ans,
         evidence,
+        settings.true_stacks,
     )
     an, aan = phrases.an, phrases.aan
     verdicts = judge(aan, phrases.documents, an, phrases.coordinated, phrases.commonest, limits)
@@ -98,15 +100,13 @@ def choose(
     items += bracketing_extras(study, items, settings.extra_stacks)
 
     # Record what each filter removed, for the tables `dropped` and `filters`.
-    descriptions = aan_filters(stack, limits, settings.commonest_ans, evidence)
+    descriptions = aan_filters(stack, limits, settings, evidence)
     dropped = phrases.with_lemmas("aan", ~is_kept)
-    dropped = dropped.append_column(
-        "filter", pa.array(descriptions).take(verdicts.failed[~is_kept])
-    )
+    dropped = dropped.append_column("filter", pa.array(FILTERS).take(verdicts.failed[~is_kept]))
     an_steps = [("count", f"A count of at least {limits.an_min:.4g}", len(an.keys) - len(trained))]
     aan_steps = [
-        (name, description, int((verdicts.failed == index).sum()))
-        for index, (name, description) in enumerate(descriptions.items())
+        (name, description, int((verdicts.failed == FILTERS.index(name)).sum()))
+        for name, description in descriptions.items()
     ]
     filters = _filter_rows(stack.pair, facts["distinct"], len(an.keys), an_steps)
     filters += _filter_rows(stack.name, facts["distinct"], len(aan.keys), aan_steps)

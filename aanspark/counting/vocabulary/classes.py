@@ -23,6 +23,11 @@ Integers = NDArray[np.int64]
 PAPER_TOKENS = 2.8e9
 """The size of the paper's corpus, for which its thresholds were chosen."""
 MANY_DOCUMENTS = 10
+FILTERS = (
+    "distinct_adjectives", "true_stack", "rare_parts", "idioms", "coordination", "order",
+    "documents",
+)  # fmt: skip
+"""The names of the filters, in the order in which `judge` applies them."""
 _HALVINGS = 6
 
 
@@ -86,18 +91,21 @@ class Verdicts(NamedTuple):
     """The outcome for each AAN. One that failed a filter is neither flexible nor rigid."""
 
     failed: NDArray[np.int8]
-    """The index in `aan_filters` of the first filter that the AAN fails, or -1 if it is kept."""
+    """The index in `FILTERS` of the first filter that the AAN fails, or -1 if it is kept."""
     flexible: NDArray[np.bool_]
     rigid: NDArray[np.bool_]
 
 
-def aan_filters(stack: Stack, limits: Thresholds, commonest: int, evidence: str) -> dict[str, str]:
-    """Return the name of each filter, with its condition in words, in the order of `judge`."""
+def aan_filters(
+    stack: Stack, limits: Thresholds, settings: Vocabulary, evidence: str
+) -> dict[str, str]:
+    """Return the name of each filter that is in force, in order, with its condition in words."""
     unit = "distinct sentences" if evidence == "sentences" else "uses"
     filters = {
         "distinct_adjectives": "The two adjectives differ",
+        "true_stack": "Each adjective modifies the noun by itself",
         "rare_parts": f"AxN and AyN each have at least {limits.part_min:.4g} {unit}",
-        "idioms": f"Neither AxN nor AyN is among the {commonest:,} commonest ANs",
+        "idioms": f"Neither AxN nor AyN is among the {settings.commonest_ans:,} commonest ANs",
         "coordination": "The triple is never coordinated, in either order",
         "order": (
             f"Flexible (over {limits.flexible_above:.4g} {unit} in both orders) or rigid "
@@ -105,6 +113,8 @@ def aan_filters(stack: Stack, limits: Thresholds, commonest: int, evidence: str)
             "never reversed)"
         ),
     }
+    if not settings.true_stacks:
+        del filters["true_stack"]
     if limits.min_documents > 1:
         filters["documents"] = f"Each order is in at least {limits.min_documents} documents"
     return {name: stack.worded(condition) for name, condition in filters.items()}
@@ -129,8 +139,9 @@ def judge(
     flexible = np.minimum(aan.counts, reversed_count) > limits.flexible_above
     rigid = (limits.rigid_above < aan.counts) & (aan.counts < limits.rigid_below)
     rigid &= reversed_count == 0
-    failures = [  # These are in the order of `aan_filters`.
+    failures = [  # These are in the order of `FILTERS`.
         first == second,
+        documents.get(aan.keys) == 0,  # None of its uses is a true stack.
         np.minimum(an.get(outer), an.get(inner)) < limits.part_min,
         np.isin(outer, commonest) | np.isin(inner, commonest),
         (coordinated.get(aan.keys) > 0) | (coordinated.get(reverse) > 0),

@@ -13,6 +13,7 @@ from aanspark.language.grammar import PARTICIPLE, Rule
 from aanspark.language.schema.advice import AdviceData
 from aanspark.language.schema.predictor import PredictorData
 from aanspark.language.schema.raw_text import RawTextData
+from aanspark.language.schema.stacks import StackData, class_named
 from aanspark.language.schema.values import Classes, LanguageSection, Words, Written, listed
 
 
@@ -91,6 +92,7 @@ class Language(LanguageSection):
     agreement: dict[str, Annotated[dict[str, Kind], Field(min_length=1, max_length=16)]] = {}
     """For each feature, such as number, the words that can have each of its values."""
     participles: Participles = Field(default_factory=Participles)
+    stacks: StackData = Field(default_factory=StackData)
     examples: dict[str, str] = {}
     """An example phrase of each pattern, for the report."""
     defaults: dict[str, Any] = {}
@@ -110,3 +112,10 @@ class Language(LanguageSection):
     """A hash of its tagger's model, if it has one."""
     tagger_file: Any = Field(None, exclude=True)
     """The `Location` of that model, unless it ships with aanspark."""
+
+    @model_validator(mode="after")
+    def _classes_exist(self) -> Self:
+        for item in (item for words in self.stacks.word_lists for item in words):
+            if (name := class_named(item)) is not None and name not in self.advice.classes:
+                raise ValueError(f"[stacks] has {item}, but [advice.classes] has no such class")
+        return self

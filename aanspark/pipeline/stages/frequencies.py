@@ -10,6 +10,8 @@ from aanspark.counting.duplicates import find_duplicates
 from aanspark.counting.frequencies import Wanted, count_frequencies
 from aanspark.counting.merging import FrequencyPart
 from aanspark.counting.occurrence_parts import USES, write_part
+from aanspark.counting.stacks.evidence import gather_evidence
+from aanspark.counting.stacks.verdicts import StackRules
 from aanspark.pipeline.job import Job
 from aanspark.settings import Settings
 from aanspark.settings.patterns import STUDIED
@@ -46,13 +48,19 @@ def run(job: Job) -> dict[str, Any]:
         job.settings.spark.partitions,
         lambda share: job.advance(0.1 + 0.6 * share),
     )
-    parts += _write_uses(job, wanted, [folders[USES] / p.name for p in parts if p.table == USES])
     distinct, occurrences = {}, {}
-    for name in [*wanted.schemas, "occurrences", "forms"]:
+
+    def keep(name: str, parts: list[FrequencyPart]) -> None:
         table_parts = [part for part in parts if part.table == name]
         job.output.keep_parts(name, [part.name for part in table_parts])
         distinct[name] = sum(part.rows for part in table_parts)
         occurrences[name] = sum(part.total for part in table_parts)
+
+    for name in wanted.schemas:
+        keep(name, parts)
+    uses = [folders[USES] / part.name for part in parts if part.table == USES]
+    keep("occurrences", _write_uses(job, wanted, uses, occurrences["words"]))
+    keep("forms", parts)
     tokenized = job.study.facts("tokenize")
     duplicate_sentences = sum(part.sentences for part in repeats)
     unrepeated_tokens = tokenized["tokens"] - sum(part.tokens for part in repeats)
@@ -72,11 +80,16 @@ def run(job: Job) -> dict[str, Any]:
     }
 
 
-def _write_uses(job: Job, wanted: Wanted, files: list[Location]) -> list[FrequencyPart]:
+def _write_uses(
+    job: Job, wanted: Wanted, files: list[Location], tokens: int
+) -> list[FrequencyPart]:
     """Write `occurrences` from the files of uses that were set aside, and then the shares."""
+    sums = job.study.with_unfinished("frequencies", job.output)
+    evidence = gather_evidence(sums, wanted.language, tokens)
+    rules = StackRules(evidence, list(wanted.recorded), job.settings.reading.arcs)
     shares = ShareWriter(job.study, job.output, job.inputs["shares"])
     task = partial(
-        _write_part_and_count_votes, wanted, job.output.parts_folder("occurrences"), shares
+        _write_part_and_count_votes, wanted, rules, job.output.parts_folder("occurrences"), shares
     )
     results = job.cluster().map(task, list(enumerate(files)), lambda s: job.advance(0.7 + 0.25 * s))
     shares.write([votes for _, votes in results], job.cluster())
@@ -84,9 +97,13 @@ def _write_uses(job: Job, wanted: Wanted, files: list[Location]) -> list[Frequen
 
 
 def _write_part_and_count_votes(
-    wanted: Wanted, folder: Location, shares: ShareWriter, task: tuple[int, Location]
+    wanted: Wanted,
+    rules: StackRules,
+    folder: Location,
+    shares: ShareWriter,
+    task: tuple[int, Location],
 ) -> tuple[FrequencyPart, PartVotes]:
     bucket, uses = task
     name = part_name(bucket)
-    rows = write_part(uses, wanted.recorded, folder / name)
+    rows = write_part(uses, wanted.recorded, rules, folder / name)
     return FrequencyPart("occurrences", name, rows, rows), shares.count_votes(name)

@@ -1,7 +1,9 @@
 """The one definition of a use, which shares, comparisons, the joint model and exports all go by.
 
-A *use* is a row of the table `occurrences` whose two modifiers are neighbours and are different
-words. A `Selection` picks the uses of one pattern whose modifiers are of certain kinds.
+A *use* is a row of the table `occurrences` whose two modifiers are neighbours, are different
+words and are a true stack. A `Selection` picks the uses of one pattern whose modifiers are of
+certain kinds. A comparative or superlative is a word of its own, so that *higher average* does not
+pass for a reversal of *average high*.
 
 A use is *evidence of order* if its sentence is not a repeat, and if the pattern would have recorded
 the other order in the same place. Rates count all selected uses. Every statistic on order counts
@@ -34,13 +36,20 @@ so also find a phrase such as *old old house*, which has no order to study."""
 # noun. If a tenth or more of a pair's uses have a noun, but not all, the second is required. Rarer
 # nouns are the tagger's slips: the other order would have been tagged as adjectives, and recorded.
 _SELECTED_USES = f"""
-    with uses as not materialized (
+    with named as not materialized (
+        select * replace (
+            coalesce(first_graded, first) as first, coalesce(second_graded, second) as second
+        ), first as first_lemma, second as second_lemma
+        from {NEIGHBOURS}
+        where pattern = {{pattern}} and first <> second and stack
+    ),
+    uses as not materialized (
         select *,
             least(first, second) as earlier_word,
             greatest(first, second) as later_word,
             first_kind in ('noun', 'name') or second_kind in ('noun', 'name') as has_noun
-        from {NEIGHBOURS}
-        where pattern = {{pattern}} and first <> second and stack
+        from named
+        where first <> second
     ),
     selected_pairs as (
         select earlier_word, later_word, avg(has_noun::integer) as noun_share
@@ -119,14 +128,21 @@ def uses_in_batches(
     *,
     only_evidence: bool = False,
     in_order: bool = False,
+    by_lemma: bool = False,
 ) -> Iterator[pa.Table]:
     """Yield the selected uses piece by piece. The first piece has no rows.
 
     `columns` may name any column of `occurrences`, and two more. `is_repeat` is true if the use is
     left out as a repeat, and `is_evidence` if it is evidence of order. With `in_order`, the uses
     come in the order of the corpus, which takes a sort.
+
+    `first` and `second` name a comparative or superlative by its graded form. With `by_lemma` they
+    are as in `occurrences`, for looking the words up in other tables. The uses are the same.
     """
-    sql = f"select {', '.join(columns)} from ({_SELECTED_USES})"
+    uses = _SELECTED_USES
+    if by_lemma:
+        uses = f"select * replace (first_lemma as first, second_lemma as second) from ({uses})"
+    sql = f"select {', '.join(columns)} from ({uses})"
     if only_evidence:
         sql += " where is_evidence"
     if in_order:

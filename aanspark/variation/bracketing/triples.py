@@ -11,6 +11,7 @@ from aanspark.base.arrays import index_of
 from aanspark.base.kernels.tallies import ID_BITS, Tally, key
 from aanspark.settings.shapes import STACKS
 from aanspark.study.folder import StudyFolder
+from aanspark.study.query.stacks import stack_counts
 
 UNLISTED = 0
 """The id of every word that has none of its own. Three ids must fit into one integer key, so the
@@ -80,13 +81,20 @@ class PhraseTables(NamedTuple):
         return np.maximum(index_of(column, self.words), UNLISTED).astype(np.int64)
 
 
-def read_phrases(study: StudyFolder, count: str = "count") -> PhraseTables:
-    """Load the study's phrases. `count` names the column that gives their numbers of uses."""
+def read_phrases(
+    study: StudyFolder, count: str = "count", *, true_stacks: bool = False
+) -> PhraseTables:
+    """Load the study's phrases. `count` names the column that gives their numbers of uses.
+
+    Statistics on order ask for `true_stacks` alone. Bracketing takes every phrase, because one with
+    a fixed term in it shows best which adjective is the inner one.
+    """
     order = [("count", "descending"), *((name, "ascending") for name in _WORDS)]
     tables, chunks = {}, []
     for pattern in (*STACKS, "ana"):
         if study.has_table(pattern):
-            table = study.table(pattern, [*_WORDS, count]).rename_columns([*_WORDS, "count"])
+            table = stack_counts(study, pattern) if true_stacks else study.table(pattern)
+            table = table.select([*_WORDS, count]).rename_columns([*_WORDS, "count"])
             tables[pattern] = table.sort_by(order)
             for column in _WORDS:
                 chunks += tables[pattern][column].chunks
