@@ -110,6 +110,8 @@ def term_lists(folder: Path) -> tuple[set[str], set[str]]:
             # "Political party" and "old man" mean what their words do, so they are no fixed terms.
             is_literal = any(re.search(rf"\b{first}\b", s.definition) for s in senses)
             is_literal |= adjectives[first][0].is_relational or entry in _LITERAL
+            # In a corpus, "white house" as an adjective and a noun is seldom the name.
+            is_literal |= all(s.spelling.rpartition("_")[2][0].isupper() for s in senses)
             (compounds if is_literal else terms).update(spellings)
     return terms, compounds - terms
 

@@ -7,6 +7,8 @@ import re
 from collections import Counter
 from itertools import combinations
 
+from tests.naive_stacks import Twin
+
 LINKS = ([","], ["and"], ["or"], [",", "and"], [",", "or"])
 
 
@@ -58,10 +60,30 @@ def ranked(counts):
     return sorted(counts, key=lambda key: (-counts[key], key))
 
 
+def true_stacks(sentences, once):
+    """The counts of the AANs that are true stacks. No word may be a comparative or a participle."""
+    words, an, aan, _ = frequencies(sentences).values()
+    for (_, y, n), count in aan.items():
+        an[y, n] -= count
+
+    def uses(sentence):
+        return list(occurrences([(getattr(w, "form", w[0]), *w, False) for w in sentence]))
+
+    twin = Twin("en", words, an, [use for sentence in sentences for use in uses(sentence)])
+    counts = Counter()
+    for sentence in distinct(sentences) if once else sentences:
+        strict = [use for use in uses(sentence) if use["pattern"] == "aan" and use["strict"]]
+        found = [(u["first"], u["second"], u["noun"]) for u in strict if twin.is_stack(u)]
+        counts.update(set(found) if once else found)
+    return counts
+
+
 def vocabulary(sentences, settings, once):
     """The contexts, and {(item, kind): (count, trained, order_class)}."""
     words, plain_an, plain_aan, _ = frequencies(sentences).values()
     judged_words, an, aan, coordinated = frequencies(sentences, once).values()
+    if settings.true_stacks:
+        aan = true_stacks(sentences, once)
     tokens, judged = (
         sum(map(len, s)) for s in (sentences, distinct(sentences) if once else sentences)
     )

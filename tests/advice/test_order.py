@@ -86,7 +86,7 @@ def test_reasons():
     assert "either order is fine" in aanspark.order("big beautiful house").pairs[0].reason
     against = aanspark.order("fat big cat").pairs[0]
     assert "goes before" not in against.reason
-    assert "Textbooks put opinion before size, but" in aanspark.order("bad big guy").pairs[0].reason
+    assert "Textbooks put opinion before size, but" in aanspark.order("bad big dog").pairs[0].reason
 
 
 def test_the_command_gives_what_python_does(command, tmp_path):

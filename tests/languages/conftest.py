@@ -1,9 +1,12 @@
 """Studies of one generated corpus: as it is, read backwards, and with some nouns moved."""
 
+import json
 import random
 
 import pytest
 
+from aanspark.language.loading import load_language
+from aanspark.language.schema.stacks import spelt_out
 from aanspark.pipeline.planning import run_study
 from tests.corpora import InProcess, generate, small_settings, write_conllu
 from tests.languages.planted import sentences as planted_sentences
@@ -43,6 +46,19 @@ QUICK = {"analysis__resamples": 100, "analysis__random_pairs": 100}
 SENTENCES = generate(1500)
 
 
+def mirrored_stacks():
+    """English's section [stacks], with each term read backwards."""
+    english = load_language()
+    data, advice = english.stacks, english.advice
+    lists = {
+        "terms": [" ".join(term.split()[::-1]) for term in data.terms.split("\n")],
+        "compounds": data.compounds,
+        "units": [[spelt_out(words, advice) for words in unit] for unit in data.units],
+        "free": spelt_out(data.free, advice),
+    }
+    return "[stacks]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in lists.items())
+
+
 def mixed_sentences():
     """Each noun after, between or before its adjectives."""
     rng = random.Random(1)
@@ -58,7 +74,7 @@ def mixed_sentences():
 @pytest.fixture(scope="package")
 def run(tmp_path_factory):
     language = tmp_path_factory.mktemp("language")
-    (language / "language.toml").write_text(LANGUAGE)
+    (language / "language.toml").write_text(LANGUAGE + mirrored_stacks())
 
     def run(sentences, until=None, **changes):
         folder = tmp_path_factory.mktemp("sides")

@@ -92,9 +92,10 @@ def test_the_other_arrangements_are_given(study):
 
 
 @pytest.mark.parametrize(
-    ("pattern", "uses"), [(None, 4), ("ana", 5), ("coordinated", 4), ("aan", 0)]
+    ("pattern", "uses"), [(None, 2), ("ana", 5), ("coordinated", 4), ("aan", 0)]
 )
 def test_comparisons_and_exports_take_each_pattern(study, tmp_path, pattern, uses):
+    """Of the four NAAs, two are the name *Politica agricola comune*, which is no true stack."""
     found = aanspark.compare(study, by="half", pattern=pattern, out=tmp_path / "halves")
     assert sum(found.groups["phrases"].to_pylist()) == uses
     aanspark.export_observations(study, tmp_path / "uses.csv", pattern=pattern)

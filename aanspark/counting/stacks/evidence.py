@@ -1,5 +1,6 @@
 """Gather the words that belong together, from a language's lists and a corpus's tables of sums."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -80,7 +81,9 @@ def gather_evidence(study: StudyFolder, language: Language, tokens: int) -> Stac
     lone = study.query(_COLLOCATIONS.format(uses=uses), **limits)
     common = study.query(_COMMON_WORDS, **limits)
     hyphenated = common.filter(pc.match_substring_regex(common["lemma"], "^[^-]+-[^-]+$"))
-    terms, compounds = (strings(text.split("\n")) for text in (data.terms, data.compounds))
+    terms, compounds = (
+        pc.split_pattern(strings([text]), "\n").flatten() for text in (data.terms, data.compounds)
+    )
     word_lists = [spelt_out(words, language.advice) for words in data.word_lists]
 
     words, ids = _numbered(
@@ -93,13 +96,15 @@ def gather_evidence(study: StudyFolder, language: Language, tokens: int) -> Stac
         lists=list(map(strings, word_lists)),
     )
     [adjectives], [nouns], counts = ids["adjectives"], ids["nouns"], numbers(lone["count"])
-    is_term = _are_terms(words, common, adjectives, nouns, counts, tokens)
+    as_adjective, as_noun = _counts_of(words, common)
+    is_term = _are_terms(counts, as_adjective[adjectives], as_noun[nouns], tokens)
     # A listed term is in written order, and so begins with its noun where adjectives follow that.
     step = 1 if side.inner == "second" else -1
     first, second, noun = ids["long_terms"][::step]
     roles, endings = _roles(len(words), ids["lists"], word_lists)
-    # "Chief executive" is an AN as well as a pair. "Many others" says nothing of "many other".
-    is_telling = roles[0, adjectives] & roles[0, nouns] & np.uint32(FREE) == 0
+    # The AN "economic growth" explains "economic growth rate". But where its noun is also a common
+    # modifier, as in "economic future" or "German military", it says nothing of the two modifiers.
+    is_telling = ((as_noun > as_adjective) & (roles[0] & np.uint32(FREE) == 0))[nouns]
     units = [
         (unordered(adjectives, nouns)[is_telling], counts[is_telling]),
         (unordered(*ids["hyphenated"]), numbers(hyphenated["count"])),
@@ -161,21 +166,18 @@ def _numbered(**groups: list[pa.Array]) -> tuple[pa.Array, dict[str, list[np.nda
     return encoded.dictionary, {name: [next(pieces) for _ in g] for name, g in groups.items()}
 
 
-def _are_terms(
-    words: pa.Array,
-    common: pa.Table,
-    adjectives: np.ndarray,
-    nouns: np.ndarray,
-    counts: np.ndarray,
-    tokens: int,
-) -> Flags:
-    """Return which adjectives and nouns, with `counts` uses alone together, are a term."""
-    places, totals = index_of(common["lemma"], words), []
-    for pos, ids in (("adj", adjectives), ("noun", nouns)):
+def _counts_of(words: pa.Array, common: pa.Table) -> Iterator[Positions]:
+    """Yield each word's count as an adjective, and then as a noun. A rare word has the count 0."""
+    places = index_of(common["lemma"], words)
+    for pos in ("adj", "noun"):
         rows = flags(pc.equal(common["pos"], pos)) & (places >= 0)
-        count_of_word = np.full(len(words), np.inf)
-        count_of_word[places[rows]] = numbers(common["count"])[rows]
-        totals.append(count_of_word[ids])
-    is_close = 2 * counts >= TERM_DICE * (totals[0] + totals[1])
-    is_beyond_chance = counts * float(tokens) >= TERM_LIFT * totals[0] * totals[1]
-    return (counts >= TERM_USES) & is_close & is_beyond_chance
+        counts = np.zeros(len(words), np.int64)
+        counts[places[rows]] = numbers(common["count"])[rows]
+        yield counts
+
+
+def _are_terms(together: Positions, adjective: Positions, noun: Positions, tokens: int) -> Flags:
+    """Return which phrases are terms, given their lone uses and the counts of their two words."""
+    is_close = 2 * together >= TERM_DICE * (adjective + noun)
+    is_beyond_chance = together * float(tokens) >= float(TERM_LIFT) * adjective * noun
+    return (together >= TERM_USES) & (adjective > 0) & (noun > 0) & is_close & is_beyond_chance

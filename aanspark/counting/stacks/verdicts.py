@@ -8,13 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.base.arrays import Flags, Positions, flags, grouped, index_of
-from aanspark.base.kernels.tallies import key
+from aanspark.base.kernels.tallies import Tally, split
 from aanspark.counting.numbered import Ids, NumberedRows
 from aanspark.counting.stacks.evidence import FRAGMENT, FREE, LISTED, StackEvidence, unordered
 from aanspark.settings.shapes import STACKS
 
 UNIT_SHARE = 0.5
 """Two words are a unit if they are written as one at least this often for each use as modifiers."""
+_HASH_BITS = 19
 
 
 class StackRules(NamedTuple):
@@ -52,6 +53,8 @@ class _Judge:
         self._words = [rows.counted_word(slot) for slot in ("first", "second")]
         self._modifiers = [self._known.take(ids) for ids in self._words]
         self._roles = list(map(self._roles_of, self._modifiers, self._graded))
+        self._terms = _KeySet(self._evidence.terms, 2)
+        self._long_terms = _KeySet(self._evidence.long_terms, 3)
 
     def verdicts(self) -> Flags:
         values = self._rows.values
@@ -92,19 +95,17 @@ class _Judge:
         slots = {"none": [], "noun": ["noun"], "all": ["noun", "first", "second"]}
         forms = [self._rows.words[f"{slot}_form"] for slot in slots[self._evidence.names]]
         is_name = (self._rows.values["position"] > 0) & bool(forms)
-        if forms:
-            initials = pc.utf8_slice_codeunits(self._strings, 0, 1)
-            has_capital = np.append(flags(pc.utf8_is_upper(initials)), False)
-            for ids in forms:
-                is_name &= has_capital.take(ids)
+        initials = pc.utf8_slice_codeunits(self._strings, 0, 1)
+        has_capital = np.append(flags(pc.utf8_is_upper(initials)), False)
+        for ids in forms:
+            is_name &= has_capital.take(ids)
         return is_name
 
     def _is_term(self, rows: Positions | slice, nouns: Ids) -> Flags:
         """Return whether either modifier, or the two together, form a fixed term with `nouns`."""
         one, other = (ids[rows] for ids in self._modifiers)
-        terms, long_terms = self._evidence.terms, self._evidence.long_terms
-        is_term = _is_among(key(one, nouns), terms) | _is_among(key(other, nouns), terms)
-        return is_term | _is_among(key(unordered(one, other), nouns), long_terms)
+        is_term = self._terms.has(one, nouns) | self._terms.has(other, nouns)
+        return is_term | self._long_terms.has(np.minimum(one, other), np.maximum(one, other), nouns)
 
     def _is_unit(self, rows: Positions) -> Flags:
         """Return whether the two modifiers are one unit. `rows` are all uses of their pairs."""
@@ -134,18 +135,20 @@ class _Judge:
     def _describe_head(self, rows: Positions, first_nouns: Ids) -> Flags:
         """Return whether both modifiers describe the head of a compound, and not its first noun.
 
-        An adjective does so if the corpus has it more often with the head. Where the corpus has it
-        with neither noun, it must be one of the language's `free` words.
+        An adjective does so if it is one of the language's `free` words, or if the corpus has it
+        more often with the head. If the two nouns are a listed entry (*meat pie*), it only must
+        not be commoner with the first.
         """
         heads = self._known.take(self._rows.words["noun"][rows])
-        describes = ~self._is_term(rows, first_nouns)
+        is_entry = self._evidence.pairs.get(unordered(first_nouns, heads)) >= LISTED
+        describes = np.ones(len(rows), bool)
         for lemmas, roles in zip(self._lemmas, self._roles, strict=True):
             adjectives = self._known.take(lemmas[rows])
             with_head = self._evidence.collocations.get(adjectives, heads)
             with_first = self._evidence.collocations.get(adjectives, first_nouns)
             is_free = roles[0, rows] & np.uint32(FREE) > 0
-            describes &= is_free | (with_head > with_first)
-        return describes
+            describes &= is_free | (with_head > with_first) | (is_entry & (with_head == with_first))
+        return describes & ~self._is_term(rows, first_nouns)
 
 
 def _share_a_unit(roles: np.ndarray, other_roles: np.ndarray) -> Flags:
@@ -154,5 +157,27 @@ def _share_a_unit(roles: np.ndarray, other_roles: np.ndarray) -> Flags:
     return shared & ~np.uint32(FREE | FRAGMENT) > 0
 
 
-def _is_among(keys: Positions, known: Positions) -> Flags:
-    return flags(pc.is_in(keys, pa.array(known)))
+class _KeySet:
+    """A set of keys of `width` ids each, which is quick to say that a row is not in it.
+
+    Nearly no row is. So a table of bits, by a cheap hash, rules most out before the exact search.
+    """
+
+    def __init__(self, keys: Positions, width: int) -> None:
+        self._keys, self._may_hold = Tally.of(keys), np.zeros(1 << _HASH_BITS, bool)
+        self._may_hold[self._hashed(split(keys, width))] = True
+
+    def has(self, *ids: Ids) -> Flags:
+        """Return whether each row of these columns is in the set."""
+        is_member = self._may_hold.take(self._hashed(ids))
+        rows = np.flatnonzero(is_member)
+        is_member[rows] = self._keys.get(*(column[rows] for column in ids)) > 0
+        return is_member
+
+    @staticmethod
+    def _hashed(ids: Sequence[np.ndarray]) -> np.ndarray:
+        hashes = np.zeros(len(ids[0]), np.uint32)
+        for column in ids:
+            hashes += column.astype(np.uint32)
+            hashes *= np.uint32(0x9E3779B1)
+        return hashes >> np.uint32(32 - _HASH_BITS)

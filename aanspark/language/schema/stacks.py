@@ -78,6 +78,14 @@ class StackData(LanguageSection):
         """Return whether the two words, in this order, are listed in `compounds`."""
         return f"{left} {right}" in self._compounds
 
+    def is_unit(self, left: str, right: str, advice: AdviceData) -> bool:
+        """Return whether, in this order, the two words are in the lists of one of the `units`."""
+
+        def has(items: tuple[str, ...], word: str) -> bool:
+            return word in items or f"<{advice.class_of(word)}>" in items
+
+        return any(has(one, left) and has(other, right) for one, other in self.units)
+
     @cached_property
     def _terms(self) -> frozenset[str]:
         return frozenset(self.terms.split("\n"))

@@ -123,6 +123,19 @@ class Lexicon:
         is_whole = link.apart + 0.3 <= parted * accompanied
         return link.adjacent >= _TERM_SHARE * rarer and is_whole
 
+    def is_listed_term(self, word: str, noun: str) -> bool:
+        """Whether the language lists the two as a fixed term, such as *round table*."""
+        return self.language.stacks.is_term(*((noun, word) if self.is_sided else (word, noun)))
+
+    def is_unit(self, left: str, right: str) -> bool:
+        """Whether the language knows two modifiers, in this order, for one: *nice looking*."""
+        stacks = self.language.stacks
+        return (
+            right in stacks.fragments
+            or stacks.is_unit(left, right, self.data)
+            or stacks.is_compound(left, right)
+        )
+
     def binds(self, outer: str, inner: str, noun: str) -> bool:
         """Whether `inner` and the noun are a term that `outer` stays outside of.
 
@@ -130,6 +143,8 @@ class Lexicon:
         """
         if self.class_of(outer) == MATERIAL and self.describes(inner):
             return False
+        if self.is_listed_term(inner, noun):
+            return True
         is_kind = self.class_of(outer) == ORIGIN and self.class_of(inner) == COLOUR
         is_compound = self.is_noun(inner) and self.class_of(inner) in (None, PURPOSE)
         if not self.is_term(inner, noun, _OFTEN_PARTED if is_kind or is_compound else _PARTED):

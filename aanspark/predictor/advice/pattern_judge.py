@@ -64,7 +64,7 @@ class PatternJudge:
                 )
 
     def _is_left_alone(self, first: int, second: int, noun: int) -> bool:
-        """Whether it has a name, a fixed term, or a graded or coordinated word.
+        """Whether it has a name, a fixed term, a unit, or a graded or coordinated word.
 
         None of those can be moved by itself.
         """
@@ -72,6 +72,8 @@ class PatternJudge:
         inner, outer = (first, second) if noun < first else (second, first)
         words = (tokens.keys[token] for token in (outer, inner, noun))
         if abs(outer - noun) == 2 and self.lexicon.binds(*words):
+            return True
+        if second == first + 1 and self.lexicon.is_unit(tokens.keys[first], tokens.keys[second]):
             return True
         is_shouted = all(form.isupper() for form in tokens.forms[start:stop])
         if not is_shouted and any(

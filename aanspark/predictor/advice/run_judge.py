@@ -93,9 +93,34 @@ class RunJudge:
             )
         if outer.is_bound or self.finder.is_verb(inner):
             return False  # A graded adjective may well come first: "a very old big house".
-        if self.lexicon.hyphenated(first, second):
+        if self.lexicon.hyphenated(first, second) or self._belongs_to_next(run, outer, inner):
             return False
         return first != second and not self.finder.is_named(inner.word, run.noun)
+
+    def _belongs_to_next(self, run: Run, outer: Member, inner: Member) -> bool:
+        """Whether `inner` is part of a unit or a term that begins with it, and so cannot leave."""
+        lexicon, after = self.lexicon, inner.word + 1
+        first, second, following = (self.keys[token] for token in (outer.word, inner.word, after))
+        if after == run.head:
+            # In "an Irish young people's charity" the article shows that the phrase goes on.
+            is_plural = self.finder.lemmas[after] != following or following in lexicon.data.plurals
+            is_possessor = self.keys[after + 1 : after + 2] in (["'s"], ["'"])
+            article = self.finder.before(run.members[0].start)
+            has_article = article is not None and lexicon.is_article(self.keys[article])
+            return is_plural and is_possessor and has_article
+        is_material = lexicon.class_of(following) == MATERIAL
+        if following == "," or (is_material and lexicon.describes(second)):
+            return False
+        if lexicon.is_unit(second, following) and not lexicon.describes(following):
+            return not lexicon.is_term(following, self.keys[run.head])
+        if lexicon.hyphenated(second, following):
+            return not lexicon.is_term(following, self.keys[run.head])
+        # "The Indian small car market" is one for small cars. An origin often stands before a kind.
+        if lexicon.class_of(first) != ORIGIN or after != run.noun:
+            return False
+        with_next, with_head = (lexicon.link(second, self.keys[t]) for t in (after, run.head))
+        is_kind = with_next.adjacent > with_head.adjacent
+        return is_kind and not lexicon.is_term(following, self.keys[run.head])
 
     def _counts_the_noun(self, run: Run, adjective: str, number: str) -> bool:
         """Whether a number after an adjective counts the noun, and so belongs in front.

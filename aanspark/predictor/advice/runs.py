@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aanspark.language.grammar import Rule
-from aanspark.language.schema.advice import MATERIAL, NUMBER, PURPOSE
+from aanspark.language.schema.advice import MATERIAL, NUMBER, ORIGIN, PURPOSE
 from aanspark.language.sentences import ADJ, NOUN, PROPN, VERB
 from aanspark.phrases.matcher import Matcher
 from aanspark.phrases.runs import find_runs
@@ -91,6 +91,8 @@ class RunFinder(MemberFinder):
             members.insert(0, self.member(position, role))
             position = members[0].start
         members = members[self._first_of_phrase(members, head) :]
+        if members and self._ends_opening(members, head):
+            members = members[1:]
         adjectives = [m.word for m in members if m.role in (Role.ADJECTIVE, Role.NUMBER)]
         if len(members) < 2 or not adjectives:
             return None
@@ -100,6 +102,38 @@ class RunFinder(MemberFinder):
             if self._is_described(noun, adjectives):
                 return Run(members, noun, head)
         return Run(members, head, head)
+
+    def _ends_opening(self, members: list[Member], head: int) -> bool:
+        """Return whether the first member rather ends a phrase or clause that opens the sentence.
+
+        In "In Italian long vowels are rare" the sentence would have no subject otherwise: no comma
+        or other noun phrase comes between its opening word and its verb.
+        """
+        first, tokens = members[0], self.tokens
+        governor = self.before(first.start)
+        is_nominal = self.lexicon.class_of(self.keys[first.word]) in (ORIGIN, MATERIAL)
+        if governor is not None and is_nominal and self.is_determined(first.start):
+            governor = None if self._awaits_singular(first.start, head) else self.before(governor)
+        if governor is None or first.word + 1 == head:
+            return False
+        if not (self._copulas[governor] or (is_nominal and self.prepositions[governor])):
+            return False
+        opening = governor
+        while not tokens.is_initial(opening):
+            opening -= 1
+        is_dependent = self.prepositions[opening] or self.keys[opening] in self.data.subordinators
+        if not is_dependent or "," in self.keys[opening:governor]:
+            return False
+        # The tagger may take the verb for a noun, as in "old customs matter".
+        is_compound = self.tags[head - 1] == NOUN and self.keys[head - 1] != self.lemmas[head - 1]
+        if is_compound or head + 1 == len(self.keys):
+            return is_compound
+        is_last_word = self.keys[head + 1].isalpha() and self.keys[head + 2 : head + 3] in (
+            [],
+            ["."],
+        )
+        is_verb = self.tags[head + 1] == VERB and not self.participles[head + 1]
+        return is_verb or is_last_word or self.lemmas[head + 1] in self.data.auxiliaries
 
     def _is_described(self, noun: int, adjectives: list[int]) -> bool:
         """Return whether the adjectives describe this noun and not a later one.

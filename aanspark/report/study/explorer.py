@@ -55,9 +55,9 @@ from aanspark.base.wording import MEASURES, Row, short_paths
 from aanspark.report.page import embedded, fragment, language_tag
 from aanspark.report.quoting import metadata_line, quotations
 from aanspark.report.study.method import why_dropped
-from aanspark.report.study.phrases import other_phrases
+from aanspark.report.study.phrases import OtherPhrases, other_phrases
 from aanspark.study.folder import StudyFolder
-from aanspark.study.migrations import NO_OCCURRENCES
+from aanspark.study.migrations import NO_OCCURRENCES, NO_STACKS, records_stacks
 from aanspark.variation.flexibility.shares import VERDICTS, verdict
 
 # These limits on the kept AANs keep the page small enough to mail.
@@ -79,7 +79,7 @@ def explorer_section(study: StudyFolder, kept: list[Row]) -> Markup:
     data = {
         **_pack_kept(study, listed, others.kept_counts),
         **_pack_others(others.rows),
-        **_pack_shares(study, listed, others.rows),
+        **_pack_shares(study, listed, others),
         "forms": list(others.forms.items()),
         "filters": why_dropped(study),
         "meanings": MEASURES,
@@ -89,7 +89,7 @@ def explorer_section(study: StudyFolder, kept: list[Row]) -> Markup:
         "side": stack.side,
         "lang": language_tag(study),
     }
-    return fragment(
+    section = fragment(
         "explorer.html",
         data=embedded(data),
         stack=stack,
@@ -102,6 +102,9 @@ def explorer_section(study: StudyFolder, kept: list[Row]) -> Markup:
         has_shares="shares" in data,
         has_measures=bool(data["columns"]),
     )
+    if study.has_table("occurrences") and not records_stacks(study.stored_columns("occurrences")):
+        section += Markup('<p class="note">{}</p>').format(NO_STACKS)
+    return section
 
 
 def _index_in(indices: dict[Any, int], value: Any) -> int:
@@ -246,11 +249,12 @@ def _shown_fields(study: StudyFolder) -> list[str]:
     return [spellings[name.lower()] for name in wanted]
 
 
-def _pack_shares(study: StudyFolder, kept: list[Row], others: list[Row]) -> dict[str, Any]:
+def _pack_shares(study: StudyFolder, kept: list[Row], listed: OtherPhrases) -> dict[str, Any]:
     """Return `shares`, `grades` and `verdicts`, or nothing if the study has no shares."""
     if not study.has_table("triple_shares"):
         return {}
-    phrases = kept + others
+    others = listed.rows
+    phrases = [listed.kept_counts[row["item"]] for row in kept] + others
     patterns = [study.settings.stack.name] * len(kept) + [row["pattern"] for row in others]
     # Shares are estimated only where both modifiers are adjectives, as in every kept AAN.
     numbers = list(range(len(kept)))
@@ -261,8 +265,9 @@ def _pack_shares(study: StudyFolder, kept: list[Row], others: list[Row]) -> dict
         "number": pa.array(numbers, pa.int64()),
         "pattern": pa.array([patterns[number] for number in numbers], pa.string()),
     }
-    for slot in ("first", "second", "noun"):
-        columns[slot] = pa.array([phrases[number][slot] for number in numbers], pa.string())
+    words = [(*phrases[number]["counted_as"], phrases[number]["noun"]) for number in numbers]
+    for index, slot in enumerate(("first", "second", "noun")):
+        columns[slot] = pa.array([triple[index] for triple in words], pa.string())
 
     grades: dict[tuple, int] = {}
     shares = np.full((len(phrases), 2), -1)

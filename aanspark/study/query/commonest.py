@@ -37,7 +37,8 @@ _FIGURES = f"""
         count(distinct sentence) filter (not repeat) as sentences,
         count(distinct document) as documents,
         histogram(first_kind) as first_kinds,
-        histogram(second_kind) as second_kinds
+        histogram(second_kind) as second_kinds,
+        histogram([coalesce(first_graded, first), coalesce(second_graded, second)]) as namings
     {_CHOSEN_USES} group by all order by pattern, phrase, first, second, noun
 """
 _FORMS = f"""
@@ -53,7 +54,8 @@ class Commonest(NamedTuple):
 
     rows: list[Row]
     """A row for each phrase, with its `count` of uses, how many of those are `strict`, its distinct
-    `sentences` and `documents`, and the commonest `kinds` of its two modifiers."""
+    `sentences` and `documents`, and the commonest `kinds` of its two modifiers. `counted_as`
+    has the commonest names of the two in statistics, where a comparative goes by its form."""
     least: int
     """Every phrase with this many uses has a row, in all its orders. So have some rarer ones."""
     least_strict: int
@@ -79,6 +81,7 @@ def commonest(
     for row in rows:
         histograms = row.pop("first_kinds"), row.pop("second_kinds")
         row["kinds"] = tuple(max(kinds, key=lambda kind: kind[1])[0] for kinds in histograms)
+        row["counted_as"] = tuple(max(row.pop("namings"), key=lambda naming: naming[1])[0])
     return Commonest(rows, least, least_strict, _forms_by_word(study.query(_FORMS, **values)))
 
 
