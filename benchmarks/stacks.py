@@ -12,6 +12,7 @@ scores. The first leaves out the rows with such a word, and the second counts th
 
 import argparse
 import gzip
+import lzma
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -50,8 +51,9 @@ def studied(
     """Return the treebanks' sentences, and the uses that a study of their text finds."""
     text, sentences = bytearray(), []
     for path in treebanks:
-        data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        sentences += parsed(data.decode(), text)
+        opener = {".gz": gzip.open, ".xz": lzma.open}.get(path.suffix, open)
+        with opener(path, "rt", encoding="utf-8") as conllu:
+            sentences += parsed(conllu.read(), text)
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "treebank.txt")).write_bytes(text)
         paths = [{"path": path} for path in (str(file), *corpora)]
@@ -79,7 +81,7 @@ def print_scores(sentences: list[list[Word]], uses: list[dict]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("treebanks", type=Path, nargs="+", help="CoNLL-U, maybe gzipped")
+    parser.add_argument("treebanks", type=Path, nargs="+", help="CoNLL-U, maybe compressed")
     parser.add_argument("--corpus", action="append", default=[], help="further text, as evidence")
     parser.add_argument("--language", default="en")
     parser.add_argument("--tagger", help="a model, for a language that ships none")

@@ -27,6 +27,8 @@ _LITERAL = {
     "white man", "white woman", "young girl", "young lady",
 }  # fmt: skip
 """Entries that are mostly used in their literal sense, though no definition shows it."""
+_OBSCURE = {"red fire"}
+"""Entries that are hardly ever meant where their words meet, as in *red fire truck*."""
 
 
 class Sense(NamedTuple):
@@ -88,7 +90,7 @@ def term_lists(folder: Path) -> tuple[set[str], set[str]]:
         if re.fullmatch("[a-z]{2,}[- ][a-z]{2,}", entry)
     }
     for entry, senses in nouns.items():
-        if not re.fullmatch("[a-z]{2,}( [a-z]{2,}){1,2}", entry):
+        if not re.fullmatch("[a-z]{2,}( [a-z]{2,}){1,2}", entry) or entry in _OBSCURE:
             continue
         *modifiers, noun = entry.split()
         first = modifiers[0]

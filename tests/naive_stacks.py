@@ -19,8 +19,8 @@ class Twin:
     """
 
     def __init__(self, code, words, lone, rows):
-        self.language, self.words = load_language(code), words
-        self.data, (self.terms, self.compounds) = self.language.stacks, _lists(code)
+        self.words = words
+        self.data, (self.terms, self.compounds) = load_language(code).stacks, _lists(code)
         self.lone = Counter({phrase: count for phrase, count in lone.items() if count >= 3})
         self.uses = Counter(
             frozenset(self.modifiers(row))
@@ -35,12 +35,8 @@ class Twin:
         return count if (count := self.words[word, pos]) >= 3 else 0
 
     def is_in(self, items, word, is_graded=False):
-        return any(
-            word in self.language.advice.classes[item[1:-1]] if item[0] == "<"
-            else is_graded and word.endswith(item[1:]) if item[0] == "-"
-            else word == item
-            for item in items
-        )  # fmt: skip
+        endings = tuple(item[1:] for item in items if item[0] == "-") if is_graded else ()
+        return word in items or word.endswith(endings)
 
     def is_term(self, one, other, noun):
         if {(one, noun), (other, noun), (one, other, noun), (other, one, noun)} & self.terms:

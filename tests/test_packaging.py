@@ -24,7 +24,9 @@ ORDER_NOTICE = ROOT / "aanspark/predictor/shipped/ORDER_LICENSE.txt"
 
 def test_the_wheel_lists_a_notice_for_each_model_and_derived_table():
     notice_of = {"tagger.npz": "TAGGER", "en.npz": "ORDER", "stress.dict.gz": "STRESS"}
+    notice_of["terms.toml"] = "TERMS"
     shipped = [*ROOT.glob("aanspark/**/*.npz"), *ROOT.glob("aanspark/**/*.gz")]
+    shipped += ROOT.glob("aanspark/**/terms.toml")
     expected = {file.with_name(f"{notice_of[file.name]}_LICENSE.txt") for file in shipped}
     assert expected | {ROOT / "LICENSE"} == NOTICES
 

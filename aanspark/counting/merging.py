@@ -89,7 +89,7 @@ def make_packets(
 
 def _bucket_of(key_hashes: NDArray[np.uint64], buckets: int) -> NDArray[np.uint64]:
     """Scale the top 32 bits of each hash to the number of buckets. A remainder would be slower."""
-    return ((key_hashes >> 32) * np.uint64(buckets)) >> 32
+    return ((key_hashes >> np.uint64(32)) * np.uint64(buckets)) >> np.uint64(32)
 
 
 def _partition(

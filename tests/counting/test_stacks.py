@@ -55,6 +55,7 @@ ENGLISH = {
     "lovely new garden shed": True,
     "pink blorpy zib market": True,  # The corpus has both adjectives with "market".
     "big greasy meat pie": True,
+    "big red fire truck": True,
     "commercial real estate": False,
     "recent high school graduate": False,
     "African American writer": False,

@@ -6,7 +6,6 @@ import random
 import pytest
 
 from aanspark.language.loading import load_language
-from aanspark.language.schema.stacks import spelt_out
 from aanspark.pipeline.planning import run_study
 from tests.corpora import InProcess, generate, small_settings, write_conllu
 from tests.languages.planted import sentences as planted_sentences
@@ -48,13 +47,12 @@ SENTENCES = generate(1500)
 
 def mirrored_stacks():
     """English's section [stacks], with each term read backwards."""
-    english = load_language()
-    data, advice = english.stacks, english.advice
+    data = load_language().stacks
     lists = {
         "terms": [" ".join(term.split()[::-1]) for term in data.terms.split("\n")],
         "compounds": data.compounds,
-        "units": [[spelt_out(words, advice) for words in unit] for unit in data.units],
-        "free": spelt_out(data.free, advice),
+        "units": data.units,
+        "free": data.free,
     }
     return "[stacks]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in lists.items())
 

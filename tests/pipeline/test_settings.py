@@ -22,7 +22,8 @@ def test_the_papers_settings_are_the_defaults_but_count_repeats():
     paper = load_settings("paper")
     assert len(paper.corpora) == 3
     changes = {"counting.distinct_sentences": False, "counting.skip_copies": False}
-    expected = load_settings(None, changes | {"vocabulary.min_documents": 1})
+    changes |= {"vocabulary.min_documents": 1, "vocabulary.true_stacks": False}
+    expected = load_settings(None, changes)
     assert paper.model_copy(update={"corpora": []}) == expected
 
 

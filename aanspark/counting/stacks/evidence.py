@@ -11,7 +11,6 @@ from aanspark.base.arrays import Flags, Positions, flags, index_of, numbers, str
 from aanspark.base.errors import InputError
 from aanspark.base.kernels.tallies import ID_BITS, Tally, key
 from aanspark.language.schema import Language
-from aanspark.language.schema.stacks import spelt_out
 from aanspark.settings.shapes import STACKS
 from aanspark.study.folder import StudyFolder
 
@@ -84,7 +83,6 @@ def gather_evidence(study: StudyFolder, language: Language, tokens: int) -> Stac
     terms, compounds = (
         pc.split_pattern(strings([text]), "\n").flatten() for text in (data.terms, data.compounds)
     )
-    word_lists = [spelt_out(words, language.advice) for words in data.word_lists]
 
     words, ids = _numbered(
         adjectives=[lone["adjective"]],
@@ -93,7 +91,7 @@ def gather_evidence(study: StudyFolder, language: Language, tokens: int) -> Stac
         terms=_split(terms, " ", 2),
         long_terms=_split(terms, " ", 3),
         compounds=_split(compounds, " ", 2),
-        lists=list(map(strings, word_lists)),
+        lists=list(map(strings, data.word_lists)),
     )
     [adjectives], [nouns], counts = ids["adjectives"], ids["nouns"], numbers(lone["count"])
     as_adjective, as_noun = _counts_of(words, common)
@@ -101,7 +99,7 @@ def gather_evidence(study: StudyFolder, language: Language, tokens: int) -> Stac
     # A listed term is in written order, and so begins with its noun where adjectives follow that.
     step = 1 if side.inner == "second" else -1
     first, second, noun = ids["long_terms"][::step]
-    roles, endings = _roles(len(words), ids["lists"], word_lists)
+    roles, endings = _roles(len(words), ids["lists"], data.word_lists)
     # The AN "economic growth" explains "economic growth rate". But where its noun is also a common
     # modifier, as in "economic future" or "German military", it says nothing of the two modifiers.
     is_telling = ((as_noun > as_adjective) & (roles[0] & np.uint32(FREE) == 0))[nouns]
@@ -128,7 +126,7 @@ def unordered(one: np.ndarray, other: np.ndarray) -> Positions:
 
 
 def _roles(
-    size: int, ids: list[np.ndarray], word_lists: list[list[str]]
+    size: int, ids: list[np.ndarray], word_lists: list[tuple[str, ...]]
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Return `StackEvidence.roles` and `endings`, given the ids of the words in each list.
 

@@ -7,13 +7,13 @@ key.
 
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from aanspark.language.grammar import PARTICIPLE, Rule
 from aanspark.language.schema.advice import AdviceData
 from aanspark.language.schema.predictor import PredictorData
 from aanspark.language.schema.raw_text import RawTextData
-from aanspark.language.schema.stacks import StackData, class_named
+from aanspark.language.schema.stacks import StackData
 from aanspark.language.schema.values import Classes, LanguageSection, Words, Written, listed
 
 
@@ -92,13 +92,13 @@ class Language(LanguageSection):
     agreement: dict[str, Annotated[dict[str, Kind], Field(min_length=1, max_length=16)]] = {}
     """For each feature, such as number, the words that can have each of its values."""
     participles: Participles = Field(default_factory=Participles)
-    stacks: StackData = Field(default_factory=StackData)
     examples: dict[str, str] = {}
     """An example phrase of each pattern, for the report."""
     defaults: dict[str, Any] = {}
     """Its default settings, which the user's settings override."""
     predictor: PredictorData = Field(default_factory=PredictorData)
     advice: AdviceData = Field(default_factory=AdviceData)
+    stacks: StackData = Field(default_factory=StackData)
     regression: RegressionData = Field(default_factory=RegressionData)
     glosses: dict[str, str] = {}
     """English translations of some adjectives' lemmas, for comparing languages."""
@@ -113,9 +113,7 @@ class Language(LanguageSection):
     tagger_file: Any = Field(None, exclude=True)
     """The `Location` of that model, unless it ships with aanspark."""
 
-    @model_validator(mode="after")
-    def _classes_exist(self) -> Self:
-        for item in (item for words in self.stacks.word_lists for item in words):
-            if (name := class_named(item)) is not None and name not in self.advice.classes:
-                raise ValueError(f"[stacks] has {item}, but [advice.classes] has no such class")
-        return self
+    @field_validator("stacks")
+    @classmethod
+    def _spell_out_classes(cls, stacks: StackData, info: ValidationInfo) -> StackData:
+        return stacks.with_classes(info.data["advice"].classes) if "advice" in info.data else stacks

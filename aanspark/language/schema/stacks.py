@@ -1,12 +1,12 @@
 """The section `[stacks]` of a language: which two modifiers do not each modify the noun."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from aanspark.language.normalising import normalise
-from aanspark.language.schema.advice import AdviceData
 from aanspark.language.schema.values import LanguageSection, Words
 
 
@@ -43,8 +43,8 @@ Entries = Annotated[str, BeforeValidator(_as_lines), AfterValidator(_checked)]
 class StackData(LanguageSection):
     """What a language knows beforehand about units and fixed terms. See docs/stacks.md.
 
-    In `units`, `fragments` and `free`, an item such as `<colour>` stands for the words of that class in
-    `[advice.classes]`. One such as `-est` stands for every graded form with that ending.
+    In `units`, `fragments` and `free`, an item such as `-est` stands for every graded form with
+    that ending. A file may also name a class of `[advice.classes]` there, as in `<colour>`.
     """
 
     degrees: dict[str, str] = {}
@@ -78,13 +78,9 @@ class StackData(LanguageSection):
         """Return whether the two words, in this order, are listed in `compounds`."""
         return f"{left} {right}" in self._compounds
 
-    def is_unit(self, left: str, right: str, advice: AdviceData) -> bool:
+    def is_unit(self, left: str, right: str) -> bool:
         """Return whether, in this order, the two words are in the lists of one of the `units`."""
-
-        def has(items: tuple[str, ...], word: str) -> bool:
-            return word in items or f"<{advice.class_of(word)}>" in items
-
-        return any(has(one, left) and has(other, right) for one, other in self.units)
+        return any(left in one and right in other for one, other in self.units)
 
     @cached_property
     def _terms(self) -> frozenset[str]:
@@ -99,16 +95,18 @@ class StackData(LanguageSection):
         """`fragments`, `free`, and then the two lists of each of the `units`."""
         return [self.fragments, self.free, *(words for unit in self.units for words in unit)]
 
+    def with_classes(self, classes: Mapping[str, tuple[str, ...]]) -> "StackData":
+        """Return a copy whose lists have the words of each class in place of its name."""
 
-def class_named(item: str) -> str | None:
-    """Return the class that an item of a word list stands for: `colour` for `<colour>`."""
-    return item[1:-1] if item.startswith("<") and item.endswith(">") else None
+        def spelt_out(items: tuple[str, ...]) -> tuple[str, ...]:
+            words: list[str] = []
+            for item in items:
+                is_class = item.startswith("<") and item.endswith(">")
+                if is_class and item[1:-1] not in classes:
+                    raise ValueError(f"it has {item}, but [advice.classes] has no such class")
+                words += classes[item[1:-1]] if is_class else [item]
+            return tuple(words)
 
-
-def spelt_out(items: tuple[str, ...], advice: AdviceData) -> list[str]:
-    """Return a word list with the words of each class in place of its name."""
-    words: list[str] = []
-    for item in items:
-        name = class_named(item)
-        words += [item] if name is None else advice.classes[name]
-    return words
+        units = tuple((spelt_out(one), spelt_out(other)) for one, other in self.units)
+        lists = {"fragments": spelt_out(self.fragments), "free": spelt_out(self.free)}
+        return self.model_copy(update=lists | {"units": units})

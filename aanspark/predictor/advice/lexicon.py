@@ -132,7 +132,7 @@ class Lexicon:
         stacks = self.language.stacks
         return (
             right in stacks.fragments
-            or stacks.is_unit(left, right, self.data)
+            or stacks.is_unit(left, right)
             or stacks.is_compound(left, right)
         )
 
