@@ -1,9 +1,11 @@
 """Studies of one generated corpus: as it is, read backwards, and with some nouns moved."""
 
+import json
 import random
 
 import pytest
 
+from aanspark.language.loading import load_language
 from aanspark.pipeline.planning import run_study
 from tests.corpora import InProcess, generate, small_settings, write_conllu
 from tests.languages.planted import sentences as planted_sentences
@@ -43,6 +45,18 @@ QUICK = {"analysis__resamples": 100, "analysis__random_pairs": 100}
 SENTENCES = generate(1500)
 
 
+def mirrored_stacks():
+    """English's section [stacks], with each term read backwards."""
+    data = load_language().stacks
+    lists = {
+        "terms": [" ".join(term.split()[::-1]) for term in data.terms.split("\n")],
+        "compounds": data.compounds,
+        "units": data.units,
+        "free": data.free,
+    }
+    return "[stacks]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in lists.items())
+
+
 def mixed_sentences():
     """Each noun after, between or before its adjectives."""
     rng = random.Random(1)
@@ -58,7 +72,7 @@ def mixed_sentences():
 @pytest.fixture(scope="package")
 def run(tmp_path_factory):
     language = tmp_path_factory.mktemp("language")
-    (language / "language.toml").write_text(LANGUAGE)
+    (language / "language.toml").write_text(LANGUAGE + mirrored_stacks())
 
     def run(sentences, until=None, **changes):
         folder = tmp_path_factory.mktemp("sides")

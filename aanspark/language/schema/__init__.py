@@ -7,12 +7,13 @@ key.
 
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from aanspark.language.grammar import PARTICIPLE, Rule
 from aanspark.language.schema.advice import AdviceData
 from aanspark.language.schema.predictor import PredictorData
 from aanspark.language.schema.raw_text import RawTextData
+from aanspark.language.schema.stacks import StackData
 from aanspark.language.schema.values import Classes, LanguageSection, Words, Written, listed
 
 
@@ -97,6 +98,7 @@ class Language(LanguageSection):
     """Its default settings, which the user's settings override."""
     predictor: PredictorData = Field(default_factory=PredictorData)
     advice: AdviceData = Field(default_factory=AdviceData)
+    stacks: StackData = Field(default_factory=StackData)
     regression: RegressionData = Field(default_factory=RegressionData)
     glosses: dict[str, str] = {}
     """English translations of some adjectives' lemmas, for comparing languages."""
@@ -110,3 +112,8 @@ class Language(LanguageSection):
     """A hash of its tagger's model, if it has one."""
     tagger_file: Any = Field(None, exclude=True)
     """The `Location` of that model, unless it ships with aanspark."""
+
+    @field_validator("stacks")
+    @classmethod
+    def _spell_out_classes(cls, stacks: StackData, info: ValidationInfo) -> StackData:
+        return stacks.with_classes(info.data["advice"].classes) if "advice" in info.data else stacks
