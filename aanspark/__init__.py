@@ -6,7 +6,8 @@ These need no study, since an English model is built in:
 
 A *study* is a folder with all that aanspark has counted and fitted for one corpus:
 
-- `run` makes a study, and `open_study` opens one. Both return a `Study`, which answers questions.
+- `run` makes a study, and `open_study` opens one. Both return a `Study`, which answers questions
+  and searches its corpus.
 - `compare` compares groups of documents or studies, and `mirror` compares the two sides of a noun.
 - `export_observations` writes a row for each use of two modifiers, for your own statistics.
 

@@ -1,7 +1,7 @@
 """Choose the quickest way to the sentences in which a word or phrase occurs.
 
 A kept phrase has a few sentences ready in the table `examples`. Any phrase of two modifiers has its
-places in `occurrences`. For a single word or an AN, the stored corpus is searched.
+places in `occurrences`. A single word or an AN is sought by the search of `study.query.hits`.
 """
 
 import numpy as np
@@ -10,7 +10,9 @@ import pyarrow as pa
 from aanspark.api.phrases import check_unrecorded
 from aanspark.base.arrays import flags, numbers
 from aanspark.language.grammar import Rule, Step
+from aanspark.phrases.queries import Query
 from aanspark.study.folder import StudyFolder
+from aanspark.study.query.pairs import Pair
 from aanspark.study.query.phrases import recorded
 from aanspark.study.query.sentences import Example, quote_uses, search_corpus, with_metadata
 from aanspark.study.query.typed import QueryWord, as_tabled, kind_of
@@ -22,13 +24,18 @@ def examples(word_list: WordList, words: list[QueryWord], limit: int) -> list[Ex
     return with_metadata(word_list.study, _find(word_list, words, max(limit, 0)))
 
 
+def examples_of_pair(study: StudyFolder, pair: Pair, limit: int) -> list[Example]:
+    """Return the first distinct sentences that hold two modifiers in this order, with any noun."""
+    return with_metadata(study, _first_sentences(study, pair.uses, max(limit, 0)))
+
+
 def _find(word_list: WordList, words: list[QueryWord], limit: int) -> list[Example]:
     """Return the examples without their metadata, from the quickest source that has them."""
     study = word_list.study
     if len(words) == 1:
         word, count = word_list.counted(words[0])
         rule = Rule.of(f"word:{word.word_class}")
-        return search_corpus(study, rule, {"word": word.lemma}, limit, count)
+        return search_corpus(study, Query(rule, slot_lemmas=({"word": word.lemma},)), limit, count)
     if (ready := _ready_examples(word_list, words, limit)) is not None:
         return ready
     kind = kind_of(words)
@@ -47,7 +54,7 @@ def _find(word_list: WordList, words: list[QueryWord], limit: int) -> list[Examp
     total = sum(row["count"] for row in counted.values())
     # The count of a longer phrase's last three words says only whether it can occur at all.
     is_exact = len(words) <= 3 or not total
-    return search_corpus(study, *_rule_for(study, words), limit, total if is_exact else None)
+    return search_corpus(study, _query_for(study, words), limit, total if is_exact else None)
 
 
 def _ready_examples(
@@ -76,8 +83,8 @@ def _first_sentences(study: StudyFolder, uses: pa.Table, limit: int) -> list[Exa
     return quote_uses(study, uses, rows[first_in_sentence][:limit])
 
 
-def _rule_for(study: StudyFolder, words: list[QueryWord]) -> tuple[Rule, dict[str, str]]:
-    """Return the rule that finds a phrase, and the lemma for each of its slots.
+def _query_for(study: StudyFolder, words: list[QueryWord]) -> Query:
+    """Return the query that finds a phrase wherever its pattern counts it.
 
     A phrase of more than three words is sought as an AAN with further adjectives before it.
     """
@@ -87,4 +94,4 @@ def _rule_for(study: StudyFolder, words: list[QueryWord]) -> tuple[Rule, dict[st
     alternatives = tuple(outer_steps + steps for steps in pattern.rule.alternatives)
     slots = [*outer_slots, *pattern.slots]
     lemmas = {slot: word.lemma for slot, word in zip(slots, words, strict=True)}
-    return pattern.rule._replace(alternatives=alternatives), lemmas
+    return Query(pattern.rule._replace(alternatives=alternatives), slot_lemmas=(lemmas,))

@@ -10,12 +10,16 @@ phrase's *record*. So a phrase falls under one of four cases, among which `_with
    table lacks an order that the record has, the counts are the record's.
 3. Any other phrase that has a record (*big and old house*) is counted from the record.
 4. Any other phrase has the count 0, provided that the study would have recorded it.
+
+Two modifiers with no noun (*big old*) are a pair, which `describe_modifiers` counts like case 3.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pyarrow as pa
 
 from aanspark.api.phrase_details import (
     Arrangement,
@@ -29,6 +33,8 @@ from aanspark.base.arrays import among, flags, taken
 from aanspark.base.errors import InputError
 from aanspark.replication.measures import delta_pmi, delta_pmi_free
 from aanspark.settings.shapes import PHRASE_KINDS, STACKS, written
+from aanspark.study.folder import StudyFolder
+from aanspark.study.query.pairs import Pair
 from aanspark.study.query.phrases import Recorded, count_distinct, recorded
 from aanspark.study.query.typed import Key, QueryWord, as_tabled, kind_of
 from aanspark.study.query.words import WordList
@@ -37,6 +43,8 @@ Measures = dict[str, dict[str, float]]
 """The paper's measures of one phrase, by model and then by the measure's name."""
 Cosines = Callable[[str, str, str], Measures]
 """A function from `first`, `second` and `noun` to the cosines that the study's vectors allow."""
+
+_NOUNS_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -83,6 +91,9 @@ class Phrase:
     """The same words with the noun elsewhere, in a language that has such patterns."""
     bracketing: Bracketing | None = None
     """Which adjective of an ANA is the inner one, if it occurs and `ordering` has finished."""
+    nouns: dict[str, int] | None = None
+    """For two modifiers with no noun, their commonest nouns in this order, with their counts."""
+    reverse_nouns: dict[str, int] | None = None
 
 
 def describe(word_list: WordList, words: list[QueryWord], cosines: Cosines) -> Phrase:
@@ -113,6 +124,24 @@ def describe(word_list: WordList, words: list[QueryWord], cosines: Cosines) -> P
         share=stored_share(study, pattern, first, second, noun),
         pair_share=stored_share(study, pattern, first, second),
     )
+
+
+def describe_modifiers(study: StudyFolder, pair: Pair) -> Phrase:
+    """Return all that the study knows of two modifiers, with whatever noun they stand."""
+    assert pair.uses is not None and pair.reverse_uses is not None  # noqa: PT018
+    lemmas = pair.first, pair.second
+    record = Recorded(pair.pattern, pair.uses, lemmas[::-1], pair.reverse_uses)
+    return replace(
+        _describe_record(record, lemmas),
+        strict=False,
+        pair_share=stored_share(study, pair.pattern, *lemmas),
+        nouns=_commonest_nouns(pair.uses),
+        reverse_nouns=_commonest_nouns(pair.reverse_uses),
+    )
+
+
+def _commonest_nouns(uses: pa.Table) -> dict[str, int]:
+    return dict(Counter(sorted(uses["noun"].drop_null().to_pylist())).most_common(_NOUNS_LISTED))
 
 
 def _with_counts(
@@ -333,7 +362,8 @@ def _count_fields(word_list: WordList, row: dict | None) -> dict:
 def _record_fields(record: Recorded) -> dict:
     """Return the fields of a `Phrase` that only its record can give."""
     uses, reverse_uses = len(record.uses), len(record.reverse_uses)
-    return {"uses": uses, "reverse_uses": reverse_uses, "kinds": record.kinds}
+    kinds = record.kinds if uses or reverse_uses else None
+    return {"uses": uses, "reverse_uses": reverse_uses, "kinds": kinds}
 
 
 def _filter_fields(word_list: WordList, kind: str, failed: str | None) -> dict:

@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 import pyarrow as pa
 
-from aanspark.api.examples import examples
+from aanspark.api.examples import examples, examples_of_pair
 from aanspark.api.phrase_details import Arrangement, arrangements
-from aanspark.api.phrases import Measures, Phrase, describe
+from aanspark.api.phrases import Measures, Phrase, describe, describe_modifiers
 from aanspark.api.vectors import Neighbour, Resolved, VectorQuery, Vectors
 from aanspark.base.errors import InputError
 from aanspark.composition import Model
 from aanspark.composition.stored import model_names
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
+from aanspark.study.query.pairs import pair_if_meant
 from aanspark.study.query.readings import read
 from aanspark.study.query.sentences import Example
 from aanspark.study.query.typed import Text, chosen
@@ -24,6 +25,7 @@ from aanspark.study.query.words import WordList
 from aanspark.study.schemas import TABLES
 
 if TYPE_CHECKING:
+    from aanspark.api.searching import Concordance
     from aanspark.predictor.advice.answers import Answer
     from aanspark.predictor.advice.checking import Finding
     from aanspark.predictor.advice.library import Source
@@ -271,7 +273,7 @@ class Study:
         """Return what the study knows of a phrase, whether or not it was kept or even occurs.
 
         Args:
-            text: One modifier or more with a noun, in written order.
+            text: One modifier or more with a noun, in written order, or two modifiers alone.
 
         Returns:
             A `Phrase`, with the counts and documents of both orders, the order class or the filter
@@ -282,6 +284,8 @@ class Study:
         (7, 'old big house', 1)
         """
         word_list = self._word_list
+        if pair := pair_if_meant(word_list, text):
+            return describe_modifiers(self.folder, pair)
         return describe(word_list, read(word_list, text), self._vectors.cosines)
 
     def measures(self, text: Text) -> Measures:
@@ -311,7 +315,87 @@ class Study:
         ('big old house', 171)
         """
         word_list = self._word_list
+        if pair := pair_if_meant(word_list, text):
+            return examples_of_pair(self.folder, pair, limit)
         return examples(word_list, read(word_list, text), limit)
+
+    @_refusing_reruns
+    def search(
+        self,
+        query: str,
+        *,
+        where: str | Sequence[str] = (),
+        sample: int | None = None,
+        seed: int = 0,
+        sort: str | None = None,
+        limit: int | None = None,
+        context: int | None = None,
+        by: str | None = None,
+        match: str | None = None,
+        bin: str | float | None = None,
+        fillers: str | int | None = None,
+        pair: bool = False,
+        rarer: bool = False,
+        pattern: str | None = None,
+        out: str | os.PathLike[str] | None = None,
+        force: bool = False,
+    ) -> "Concordance":
+        """Search the stored corpus, and return the number of hits with their concordance lines.
+
+        Matches may overlap, but each token ends at most one, which is the longest. None crosses the
+        end of a sentence. The manual's page on searching describes the queries.
+
+        Args:
+            query: CQL, plain words, or a pattern.
+            where: One or more conditions on the documents, such as `genre=news` or `year>=1900`.
+            sample: List or write only so many random hits. Counts are still of all hits.
+            seed: The seed of that sample.
+            sort: `left`, `match` or `right`, to sort the lines by those words. `logdice` (the
+                default), `likelihood` or `count` ranks the fillers.
+            limit: The most lines and fillers to return. The default is 20, or the whole sample if
+                that is not written to a file.
+            context: The most tokens on each side of a match. By default it has its whole sentence.
+            by: A field of the documents. The result has the frequency in each of its groups.
+            match: A regular expression. What it finds in that field names the group.
+            bin: The width of a group of numbers or dates, as for `aanspark.compare`.
+            fillers: The label of a part of the query, or the part's number from 1. The result ranks
+                the words that fill it.
+            pair: Whether the query is two modifiers, to be found in both orders with any noun.
+            rarer: Like `pair`, but only the order that is rarer in the whole corpus is found.
+            pattern: The recorded pattern in which to look a pair up, such as `coordinated`.
+            out: A file that gets a row for every hit, or for the sample, with its document's
+                metadata. Its name must end in `.parquet`, `.csv` or `.csv.gz`.
+            force: Whether to replace that file if it exists.
+
+        >>> result = study.search('"big" "old" [lemma="house"]', limit=1)  # doctest: +SKIP
+        >>> result.count, result.hits[0].match  # doctest: +SKIP
+        (0, 'big old house')
+        >>> result = study.search('[pos="adj"] [lemma="car"]', fillers=1)  # doctest: +SKIP
+        >>> result.fillers[0].lemma  # doctest: +SKIP
+        'big'
+        """
+        from aanspark.api.searching import Options, search
+
+        options = Options(
+            where=[where] if isinstance(where, str) else where,
+            by=by,
+            match=match,
+            bin=bin,
+            sample=sample,
+            seed=seed,
+            sort=None if sort is None else sort.strip().lower(),
+            limit=limit,
+            context=context,
+            fillers=None if fillers is None else str(fillers),
+            pair=pair or rarer,
+            rarer=rarer,
+            pattern=pattern,
+            out=out,
+            force=force,
+        )
+        self.folder.stage("frequencies")
+        # A search needs no vocabulary, which takes a while to load.
+        return search(WordList(self.folder, _no_vocabulary()), query, options)
 
     @_refusing_reruns
     def arrangements(self, text: Text) -> list[Arrangement]:
@@ -326,6 +410,8 @@ class Study:
         []
         """
         word_list = self._word_list
+        if pair_if_meant(word_list, text):
+            return []
         return arrangements(word_list, read(word_list, text))
 
     @_refusing_reruns
@@ -402,7 +488,11 @@ class Study:
             return WordList(self.folder, self._vectors.space.vocabulary)
         if self.folder.has("cooccurrence"):
             return WordList(self.folder, self.folder.table("vocabulary"))
-        return WordList(self.folder, pa.Table.from_batches([], TABLES["vocabulary"].schema))
+        return WordList(self.folder, _no_vocabulary())
+
+
+def _no_vocabulary() -> pa.Table:
+    return pa.Table.from_batches([], TABLES["vocabulary"].schema)
 
 
 def folder_of(study: str | os.PathLike[str] | Study) -> StudyFolder:

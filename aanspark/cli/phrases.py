@@ -26,7 +26,8 @@ def register(app: typer.Typer) -> None:
 def phrase(folder: Folder, words: Words, as_json: AsJson = False) -> None:
     """Show a phrase's counts in both orders.
 
-    Also each order's share, the order class or the filter that dropped it, and the measures.
+    Also each order's share, the order class or the filter that dropped it, and the measures. Two
+    adjectives with no noun are counted with any noun.
     """
     study = aanspark.open_study(folder)
     result = study.phrase(text_of(words))
@@ -35,7 +36,8 @@ def phrase(folder: Folder, words: Words, as_json: AsJson = False) -> None:
         return
     print_columns(_counts(result))
     print_line()
-    for remark in _remarks(result, study.folder):
+    is_pair = result.nouns is not None
+    for remark in _pair_remarks(result) if is_pair else _remarks(result, study.folder):
         print_line(remark)
     if result.share or result.pair_share:
         print_line()
@@ -123,6 +125,18 @@ def _metadata_line(metadata: dict[str, object]) -> str:
     """Return a document's fields on one line, shortest first, so that few are cut off."""
     fields = sorted((f"{name}: {value}" for name, value in metadata.items()), key=len)
     return textwrap.shorten("; ".join(fields), 160, placeholder=" ...")
+
+
+def _pair_remarks(pair: "Phrase") -> Iterator[str]:
+    """Yield sentences on two modifiers that were asked about without a noun."""
+    if not (pair.count or pair.reverse_count):
+        yield "The corpus does not have these two modifiers together, in either order."
+        return
+    yield f"Pattern {pair.pattern}, with {' + '.join(pair.kinds or ())} and any noun."
+    for words, nouns in ((pair.phrase, pair.nouns), (pair.reverse, pair.reverse_nouns)):
+        if nouns:
+            yield f"{words}: {', '.join(f'{noun} ({count:,})' for noun, count in nouns.items())}."
+    yield "`aanspark search` shows the sentences, with --pair or --rarer."
 
 
 def _remarks(phrase: "Phrase", study: "StudyFolder") -> Iterator[str]:

@@ -23,11 +23,14 @@ possessive endings have been split off."""
 Choice = frozenset[str]
 """The options that a word may match: names of kinds, `'lemma'`s and `<TAG>`s."""
 
+REPEATS = r"[?*+]|\{\s*(?:\d{1,9}\s*(?:,\s*(?:\d{1,9}\s*)?)?|,\s*\d{1,9}\s*)\}"
+"""A regular expression for the ways to say how often a word is repeated."""
+
 _OPTION = r"""[a-z_]\w*|'[^']+'|"[^"]+"|<[^<>\s]+>"""
 _CHOICE = rf"(?:{_OPTION})(?:\s*\|\s*(?:{_OPTION}))*"
 _STEP = re.compile(
     rf"\s*(?:(?P<slot>[a-z]\w*)\s*:\s*)?(?P<choice>{_CHOICE})"
-    r"(?:(?P<optional>\?)|\{(?P<least>\d{1,9})(?:,\s*(?P<most>\d{1,9}))?\})?(?:\s+|$)",
+    rf"(?P<repeats>{REPEATS})?(?:\s+|$)",
     re.IGNORECASE | re.ASCII,
 )
 
@@ -60,6 +63,8 @@ class Rule(NamedTuple):
     by_arcs: bool = True
     """Whether to use a text's dependency arcs, if it has any. A match then counts only if the arcs
     attach its modifiers to the word in the slot `noun`."""
+    longest: bool = False
+    """Whether the longest of the alternatives that end at a word is the match, not the first."""
 
     @classmethod
     def of(
@@ -109,9 +114,22 @@ def parse_choice(text: str) -> Choice:
     return frozenset(options)
 
 
-@cache
-def parse_steps(text: str) -> Steps:
-    """Parse one pattern into its steps. Raise `ValueError` if the notation is wrong."""
+def repeats_of(text: str) -> tuple[int, int]:
+    """Return the least and the most repeats that a match of `REPEATS`, or no text, stands for.
+
+    >>> repeats_of("?"), repeats_of("{2}"), repeats_of("{2,}") == (2, UNLIMITED)
+    ((0, 1), (2, 2), True)
+    """
+    text = {"": "{1}", "?": "{0,1}", "*": "{0,}", "+": "{1,}"}.get(text, text)
+    bounds = [bound.strip() for bound in text[1:-1].split(",")]
+    least, most = int(bounds[0] or 0), int(bounds[-1] or UNLIMITED)
+    if least > min(most, MAX_SENTENCE_TOKENS):
+        raise ValueError(f"In {text}, give rising numbers that a sentence can hold")
+    return least, min(most, UNLIMITED)
+
+
+def read_steps(text: str) -> Steps:
+    """Parse a pattern of any length, as a search may have. Raise `ValueError` on wrong notation."""
     steps: list[Step] = []
     position = 0
     while position < len(text) or not steps:
@@ -121,13 +139,18 @@ def parse_steps(text: str) -> Steps:
                 f"Cannot read it from {text[position:]!r} on. Write each word as in adj, "
                 "first:adj, 'and'|'or', <VBN>, adv? or adj{0,3}, with straight quotes"
             )
-        least = 0 if match["optional"] else int(match["least"] or 1)
-        most = int(match["most"] or match["least"] or 1)
-        if not max(least, 1) <= most <= MOST_REPEATS:
-            raise ValueError(f"In {match[0].strip()}, give rising numbers up to {MOST_REPEATS}")
         slot = match["slot"] and match["slot"].lower()
-        steps.append(Step(slot, parse_choice(match["choice"]), least, most))
+        steps.append(Step(slot, parse_choice(match["choice"]), *repeats_of(match["repeats"] or "")))
         position = match.end()
+    return tuple(steps)
+
+
+@cache
+def parse_steps(text: str) -> Steps:
+    """Parse a pattern that a study counts, which must also keep to some limits on its length."""
+    steps = read_steps(text)
+    if not all(1 <= step.most <= MOST_REPEATS for step in steps):
+        raise ValueError(f"For repeats, give rising numbers up to {MOST_REPEATS}, as in adj{{0,3}}")
     if len(steps) > MOST_STEPS or not steps[-1].least:
         raise ValueError(f"Give at most {MOST_STEPS} words, of which the last is not optional")
-    return tuple(steps)
+    return steps

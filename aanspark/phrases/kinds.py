@@ -4,6 +4,7 @@ A *kind* is a set of words that the language describes, such as `quantifier`. It
 for each type and not for each token, since a text has far fewer types.
 """
 
+import unicodedata
 from collections.abc import Iterable
 from copy import copy
 from fnmatch import fnmatchcase
@@ -15,7 +16,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from aanspark.base.arrays import Flags, Positions, among, flags, numbers, replaced, strings, taken
+from aanspark.base.arrays import (
+    Flags,
+    Positions,
+    among,
+    flags,
+    numbers,
+    replaced,
+    rows_holding,
+    strings,
+    taken,
+)
 from aanspark.language.grammar import ANY
 from aanspark.language.normalising import normalise_all
 from aanspark.language.schema import Description, Language
@@ -40,6 +51,15 @@ class Kinds:
     def written(self) -> pa.Array:
         """Each type's form, exactly as it was written."""
         return self._types["form"].combine_chunks()
+
+    @cached_property
+    def composed(self) -> pa.Array:
+        """Each type's form as it was written, but with composed accents."""
+        rows = rows_holding(self.written, lambda data: data > 127)
+        forms = [
+            unicodedata.normalize("NFC", form) for form in taken(self.written, rows).to_pylist()
+        ]
+        return replaced(self.written, rows, strings(forms))
 
     @cached_property
     def forms(self) -> pa.Array:
@@ -145,15 +165,16 @@ class Kinds:
         return flags(among(self.lemmas, listed))
 
     @cached_property
-    def _tags(self) -> pa.DictionaryArray:
+    def tags(self) -> pa.DictionaryArray:
+        """Each type's fine tag."""
         return self._types["tag"].combine_chunks().dictionary_encode()
 
     def _has_tag(self, patterns: tuple[str, ...]) -> Flags:
         """Return whether each type's tag fits a pattern. Case is ignored and `*` is a wildcard."""
         escaped = [pattern.upper().replace("[", "[[]").replace("?", "[?]") for pattern in patterns]
-        tags = self._tags.dictionary.to_pylist()
+        tags = self.tags.dictionary.to_pylist()
         fits = [any(fnmatchcase(tag.upper(), pattern) for pattern in escaped) for tag in tags]
-        return np.array(fits, bool)[numbers(self._tags.indices)]
+        return np.array(fits, bool)[numbers(self.tags.indices)]
 
 
 def _ends_with_any(words: pa.Array, endings: tuple[str, ...]) -> Flags:

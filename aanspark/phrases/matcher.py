@@ -1,8 +1,8 @@
-"""Match patterns in tagged sentences. Counting, `inspect`, `examples` and `check` all use this."""
+"""Match patterns in tagged sentences. Counting, `inspect`, `search` and `check` all use this."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from aanspark.base.arrays import Flags, Positions, grouped
 from aanspark.base.kernels.compiling import kernel
-from aanspark.language.grammar import PARTICIPLE, Choice, Rule
+from aanspark.language.grammar import PARTICIPLE, Choice, Rule, Steps
 from aanspark.language.schema import Language
 from aanspark.language.sentences import ADJ, Sentences
 from aanspark.phrases.frames import Frames, has_a_noun
@@ -151,15 +151,18 @@ class Matcher:
 
     def _find_adjacent(self, search: Search, rule: Rule) -> Matches:
         """Return the matches among neighbouring words that agree and are not exceptions."""
-        alternatives = []
-        for steps in rule.alternatives:
+
+        def matches_of(steps: Steps) -> Matches:
             matches = search.find(steps, rule)
-            if rule.agree or rule.unless:
-                is_excepted = _excepted(search, rule, matches.slots)
-                matches = matches.at(self._agrees(rule, matches) & ~is_excepted)
-            alternatives.append(matches)
-        if len(alternatives) == 1:
-            return alternatives[0]
+            if not (rule.agree or rule.unless):
+                return matches
+            is_excepted = _excepted(search, rule, matches.slots)
+            return matches.at(self._agrees(rule, matches) & ~is_excepted)
+
+        if rule.longest or len(rule.alternatives) == 1:
+            # A query may have hundreds of alternatives, so each is merged as soon as it is found.
+            return reduce(_longer_at_each_end, map(matches_of, rule.alternatives))
+        alternatives = list(map(matches_of, rule.alternatives))
         return _merge_alternatives(alternatives, [matches.stop for matches in alternatives])
 
     def _agrees(self, rule: Rule, matches: Matches) -> Flags:
@@ -220,13 +223,24 @@ def _merge_alternatives(alternatives: list[Matches], keys: list[Positions]) -> M
     Where several matches have the same key, only that of the earliest alternative is kept.
     """
     slots, slot_stops = {}, {}
-    for name in alternatives[0].slots:
-        slots[name] = np.concatenate([matches.slots[name] for matches in alternatives])
-        slot_stops[name] = np.concatenate([matches.slot_stops[name] for matches in alternatives])
+    for name in dict.fromkeys(name for matches in alternatives for name in matches.slots):
+        # In an alternative that lacks the slot, the slot is empty.
+        slots[name] = np.concatenate([m.slots.get(name, m.stop) for m in alternatives])
+        slot_stops[name] = np.concatenate([m.slot_stops.get(name, m.stop) for m in alternatives])
     start = np.concatenate([matches.start for matches in alternatives])
     stop = np.concatenate([matches.stop for matches in alternatives])
     first_of_each_key, _ = grouped(np.concatenate(keys))
     return Matches(start, stop, slots, slot_stops).at(first_of_each_key)
+
+
+def _longer_at_each_end(one: Matches, other: Matches) -> Matches:
+    """Join the matches of two alternatives. Where both end, keep the longer, or else the first."""
+    if not len(other.stop):
+        return one
+    merged = _merge_alternatives(
+        [one, other], [position_keys(m.stop, m.start) for m in (one, other)]
+    )
+    return merged.at(np.diff(merged.stop, prepend=-1) > 0)
 
 
 def participles_as_adjectives(sentences: Sentences, language: Language) -> Sentences:

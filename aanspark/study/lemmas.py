@@ -2,6 +2,8 @@
 
 The index is a sorted list of *marks*, which are 31-bit hashes of the lemmas. A look-up reads a few
 kilobytes. Two lemmas may share a mark, so a hit means only that the shard may hold the lemma.
+
+The index serves word forms too, because the table `forms` says which lemmas a form can have.
 """
 
 from typing import Any
@@ -36,26 +38,25 @@ def lemma_index(lemmas: Column) -> pa.Table:
 
 
 def marks_of(lemmas: list[str]) -> list[int]:
-    """Return the marks of a few lemmas, for `may_hold`."""
+    """Return the marks of a few lemmas, for `marks_held`."""
     with uncompiled():  # Loading numba would take longer than the search.
         return np.asarray(_marks(strings(lemmas))).tolist()
 
 
-def may_hold(shard: Shard, marks: list[int]) -> bool:
-    """Return False if the shard certainly lacks one of the lemmas that have these marks.
+def marks_held(shard: Shard, marks: list[int]) -> set[int]:
+    """Return those of the marks that the shard's index has. It lacks the lemmas of the others.
 
     A shard that has no index (see `migrations`) may hold any lemma.
     """
     index_file = shard_file(shard.root, LEMMAS, shard.name)
     if not index_file.exists():
-        return True
+        return set(marks)
     with opened(index_file) as stream:
         file = pq.ParquetFile(stream)
-        # The marks are sorted, so each can lie in only one row group. Only that one is read.
+        # The marks are sorted, so each can lie in only one row group. Only those are read.
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         highest_marks = [group.column(0).statistics.max for group in groups]
-        group_of_mark = np.searchsorted(highest_marks[:-1], marks).tolist()
-        return all(
-            mark in numbers(file.read_row_group(group, use_threads=False)["mark"])
-            for mark, group in zip(marks, group_of_mark, strict=True)
-        )
+        wanted_groups = sorted(set(np.searchsorted(highest_marks[:-1], marks).tolist()))
+        stored = numbers(file.read_row_groups(wanted_groups, use_threads=False)["mark"])
+    nearest = stored[np.searchsorted(stored[:-1], np.array(marks, stored.dtype))]
+    return set(marks).intersection(nearest.tolist())

@@ -44,6 +44,8 @@ def test_each_use_has_its_row_in_the_order_of_the_text(study):
     ]
     names = ["sentence_number", "a_lemma", "b_lemma", "noun_lemma", "alphabetical", "id"]
     assert list(rows[names].itertuples(index=False, name=None)) == expected
+    written = [planted.sentence(PHRASES[number], number) for number in rows.sentence_number]
+    assert list(rows.sentence) == [" ".join(token[0] for token in tokens) for tokens in written]
     assert set(rows.genre) == {"news", "=1+1"}
     assert list(rows.noun_form == rows.noun_lemma + "s") == list(rows.sentence_number % 5 == 0)
     assert set(rows.Alphabetical_field) == {"no"}
@@ -62,7 +64,8 @@ def test_swapping_uses_changes_only_their_outcomes(tmp_path, patterns, until):
     )
     for pattern in sorted(patterns):
         old, new = (
-            exported(s, pattern=pattern).drop(columns=["file", "folder"]) for s in (before, after)
+            exported(s, pattern=pattern).drop(columns=["file", "folder", "sentence"])
+            for s in (before, after)
         )
         assert len(old) > 150
         if pattern == "aan":
@@ -74,7 +77,7 @@ def test_swapping_uses_changes_only_their_outcomes(tmp_path, patterns, until):
 def test_random_orders_cannot_be_told_from_any_column(tmp_path):
     phrases = [*planted.uses(3000, seed=1), *planted.lone(1000)]
     study = planted.study_of(tmp_path, phrases, until="composition", composition__models=["mult"])
-    rows = exported(study).reset_index()
+    rows = exported(study).drop(columns="sentence").reset_index()
     y, pairs = rows.pop("alphabetical"), rows.a_lemma + " " + rows.b_lemma
     x = rows.apply(lambda c: c.astype(float) if c.dtype.kind in "bif" else c.factorize()[0])
     x = x.loc[:, x.nunique() > 1].fillna(-9)

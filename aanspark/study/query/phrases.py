@@ -110,6 +110,10 @@ def _record(rows: pa.Table, lemmas: Key, likeliest: str) -> Recorded | None:
 
 
 def _rows_of(rows: pa.Table, pattern: str, words: Key, first: str, second: str) -> pa.Table:
-    wanted = {"pattern": pattern, "phrase": " ".join(words), "first": first, "second": second}
+    return rows_where(rows, pattern=pattern, phrase=" ".join(words), first=first, second=second)
+
+
+def rows_where(rows: pa.Table, **wanted: str) -> pa.Table:
+    """Return the rows that have these strings in the columns of these names."""
     keep = np.all([flags(among(rows[name], [value])) for name, value in wanted.items()], axis=0)
     return taken(rows, np.flatnonzero(keep))
