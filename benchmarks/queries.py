@@ -22,6 +22,10 @@ QUESTIONS = [
     ["phrase", "foreign direct investment"],
     ["examples", "foreign direct investment"],
     ["examples", "social change"],
+    ["phrase", "big red"],
+    ["search", "single largest", "--rarer"],
+    ["search", '[pos="adj"]+ [lemma="wine"]', "--fillers", "1"],
+    ["search", "[]", "--sample", "20"],
     ["order", "red", "big", "car"],
 ]
 RARE_COUNTS = (1, 3, 30)
@@ -48,7 +52,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("study")
     study = parser.parse_args().study
-    rare = [["examples", word] for word in rare_words(StudyFolder.open(study))]
+    words = rare_words(StudyFolder.open(study))
+    rare = [[command, word] for command in ("examples", "search") for word in words]
     peer = seconds("-c", "import pyarrow")
     print(f"import pyarrow: {peer:.2f} s")
     for command, *words in QUESTIONS + rare:

@@ -62,7 +62,7 @@ class PairOrder:
     pattern: str
     count: int
     stacks: int | None
-    """How many of the uses are taken to be true stacks, if the study has `occurrences`."""
+    """How many of the uses are taken to be true stacks. An old study does not know."""
 
 
 @dataclass(frozen=True)
@@ -217,12 +217,13 @@ def _pair_hits(
     else:
         tables = [pair.uses, pair.reverse_uses]
         totals = list(map(len, tables))
+        knows_stacks = "stack" in study.stored_columns("occurrences")
         if documents is not None:
             tables = [
                 uses.filter(pa.array(documents[numbers(uses["document"])])) for uses in tables
             ]
         for order, uses in zip(lemmas, tables, strict=True):
-            stacks = int(flags(uses["stack"]).sum())
+            stacks = int(flags(uses["stack"]).sum()) if knows_stacks else None
             orders.append(PairOrder(*order, pair.pattern, len(uses), stacks))
         batches = hits_at(study, pa.concat_tables(tables[_wanted_orders(totals, only_rarer)]))
     notes = []

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aanspark.language.grammar import Rule
+from aanspark.language.grammar import Rule, parse_choice, read_steps
 from aanspark.language.loading import load_language
 from aanspark.language.sentences import TYPE_SCHEMA, Sentences
 from aanspark.phrases import matcher
@@ -28,11 +28,12 @@ OPTIONS = {
     "any": LETTERS,
 }
 COUNTS = {"": "{1}", "?": "{0,1}", "{2}": "{2}", "{0,3}": "{0,3}", "{1,2}": "{1,2}"}
+COUNTS |= {count: count for count in ("*", "+", "{3,}")}
 
 choices = st.lists(st.sampled_from(list(OPTIONS)), min_size=1, max_size=2)
 steps = st.tuples(
     st.lists(st.tuples(choices, st.sampled_from(list(COUNTS))), max_size=3),
-    st.tuples(choices, st.sampled_from(["", "{2}", "{1,2}"])),
+    st.tuples(choices, st.sampled_from(["", "{2}", "{1,2}", "+"])),
 ).map(lambda parts: [*parts[0], parts[1]])
 
 
@@ -69,7 +70,8 @@ def test_it_finds_the_longest_match_at_each_word(sentences, alternatives, before
     tokens = np.array([LETTERS.index(letter) for letter in "".join(sentences)], np.int32)
     offsets = np.cumsum([0, *map(len, sentences)])
     texts = [" ".join("all:" + "|".join(c) + count for c, count in own) for own in alternatives]
-    rule = Rule.of(texts, "|".join(before), "|".join(after))
+    around = parse_choice("|".join(before)), parse_choice("|".join(after))
+    rule = Rule(tuple(map(read_steps, texts)), *around)
     text = Sentences(TYPES, tokens, offsets, offsets[:-1])
     found = matcher.Matcher(text, load_language(), [rule]).find(rule)
     expected = [
