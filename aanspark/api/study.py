@@ -369,10 +369,10 @@ class Study:
 
         >>> result = study.search('"big" "old" [lemma="house"]', limit=1)  # doctest: +SKIP
         >>> result.count, result.hits[0].match  # doctest: +SKIP
-        (0, 'big old house')
+        (10, 'big old house')
         >>> result = study.search('[pos="adj"] [lemma="car"]', fillers=1)  # doctest: +SKIP
         >>> result.fillers[0].lemma  # doctest: +SKIP
-        'big'
+        'young'
         """
         from aanspark.api.searching import Options, search
 

@@ -122,19 +122,19 @@ def search(
     if as_json:
         print_json(asdict(result))
     else:
-        _print(result, is_sample=sample is not None)
+        _print(result, sample)
     for note in result.notes:
         say(note)
     if out is not None:
         say(f"Wrote {out}")
 
 
-def _print(result: "Concordance", *, is_sample: bool) -> None:
+def _print(result: "Concordance", sample: int | None) -> None:
     """Print the tables that were asked for, or else the lines, and then the totals."""
     from aanspark.base.wording import counted
 
     has_tables = result.groups is not None or result.fillers is not None
-    shows_lines = bool(result.hits) and (is_sample or not has_tables)
+    shows_lines = bool(result.hits) and (sample is not None or not has_tables)
     if shows_lines:
         _print_lines(result.hits)
         print_line()
@@ -151,13 +151,13 @@ def _print(result: "Concordance", *, is_sample: bool) -> None:
     )
     print_line(total)
     if shows_lines and len(result.hits) < result.count:
-        shown = f"{len(result.hits):,}"
-        advice = "--limit, --sample and --out give others"
-        print_line(
-            f"These are {shown} at random."
-            if is_sample
-            else f"These are the first {shown}; {advice}."
-        )
+        shown = len(result.hits)
+        if sample is None:
+            print_line(f"These are the first {shown:,}; --limit, --sample and --out give others.")
+        elif shown == sample:
+            print_line(f"These are a random sample of {shown:,}.")
+        else:
+            print_line(f"These are the first {shown:,} of the sample.")
 
 
 def _print_lines(hits: "list[Hit]") -> None:
@@ -222,4 +222,4 @@ def _orders(result: "Concordance") -> list[list[object]]:
     rows: list[list[object]] = [["order", "pattern", "uses", "true stacks"]]
     for order in result.orders or ():
         rows.append([f"{order.first} {order.second}", order.pattern, order.count, order.stacks])
-    return rows
+    return rows if rows[-1][-1] is not None else [row[:-1] for row in rows]

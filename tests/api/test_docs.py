@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.api.examples import blocks, run_commands
+from tests.api.examples import blocks, run_commands, run_page
 from tests.gold.synthetic import synthetic_ratings
 
 
@@ -20,6 +20,11 @@ def test_commands():
     for block in blocks("commands.md", "sh"):
         run_commands(block)
     assert Path("tables/approximation.tex").exists()
+
+
+def test_search():
+    run_page("search.md")
+    assert Path("reversed.csv").exists()
 
 
 def test_gold():

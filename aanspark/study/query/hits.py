@@ -18,7 +18,7 @@ import pyarrow as pa
 from aanspark.base.arrays import Flags, Positions, looked_up, numbers, spanned
 from aanspark.base.kernels.compiling import Allowance
 from aanspark.base.threads import in_turn
-from aanspark.language.grammar import Choice, lemma_option
+from aanspark.language.grammar import Choice, Rule, lemma_option
 from aanspark.language.schema import Language
 from aanspark.phrases import planes
 from aanspark.phrases.kinds import Kinds
@@ -37,7 +37,7 @@ _RARE_SHARE = 0.005
 """It pays to pick out the sentences of a word that makes up less than this share of the tokens."""
 _MOST_SPELLINGS = 1_000
 _UNCOMPILED = Allowance(planes.__name__, if_cached=100_000, if_not=1_500_000)
-"""A unit of work is one token for one choice, which takes about two microseconds uncompiled."""
+"""A unit of work is one token for one choice, which takes one or two microseconds uncompiled."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,6 @@ def find_hits(
     load = partial(_load_candidates, query, language)
     likely_shards = _likely_shards(study, query, shards_with(study, documents))
     first_text = map(load, islice(likely_shards, 1 if few else 0))
-    planes_per_token = len(set(query.rule.choices())) + 1
     most_tokens = _BATCH_CELLS // max(4, *map(len, query.rule.alternatives))
     size = _FIRST_BATCH_TOKENS if few else most_tokens
     with closing(in_turn(load, likely_shards)) as later_texts:
@@ -93,7 +92,7 @@ def find_hits(
             while first < len(text):
                 stop = int(np.searchsorted(text.offsets[:-1], text.offsets[first] + size))
                 batch = text.part(first, stop)
-                with _UNCOMPILED.spending(len(batch.tokens) * planes_per_token):
+                with _UNCOMPILED.spending(_work(query.rule, batch)):
                     matches = Matcher(batch, language, [query.rule], kinds).find(query.rule)
                 yield Hits(batch, _with_slot_lemmas(query, kinds, batch, matches))
                 first, size = stop, min(2 * size, most_tokens)
@@ -134,6 +133,18 @@ def shards_with(study: StudyFolder, documents: Flags | None) -> Iterator[Shard]:
             if not documents[its_documents].any():
                 continue
         yield shard
+
+
+def _work(rule: Rule, text: ShardText) -> int:
+    """Estimate the units of work that matching takes. Repeats cost more in long sentences."""
+    lengths = np.diff(text.offsets)
+    work = len(text.tokens) * (len(set(rule.choices())) + sum(map(len, rule.alternatives)) / 8 + 1)
+    for steps in rule.alternatives:
+        # Finding where a match starts may try every length of two repeated steps together.
+        spreads = sorted(step.most - step.least for step in steps)[-2:]
+        tries = np.prod([np.minimum(lengths, spread + 1) for spread in spreads], axis=0)
+        work += np.sum(lengths * tries) / 8
+    return int(work)
 
 
 def _within(text: ShardText, documents: Flags | None) -> ShardText:
