@@ -20,8 +20,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aanspark.base.arrays import Flags, among, flags, numbers, strings, taken
-from aanspark.language.normalising import VARIANTS, normalise
+from aanspark.base.arrays import (
+    Flags,
+    among,
+    flags,
+    numbers,
+    replaced,
+    rows_holding,
+    spans,
+    strings,
+    taken,
+)
+from aanspark.language.normalising import VARIANTS, normalise, normalise_all
 from aanspark.language.sentences import WORD_CLASSES
 from aanspark.phrases.kinds import Kinds
 
@@ -87,7 +97,12 @@ class Attribute:
             return self._matches(strings(WORD_CLASSES))[kinds.classes]
         if self.name == "tag":
             return self._matches(kinds.tags.dictionary)[numbers(kinds.tags.indices)]
-        return self._matches(kinds.lemmas if self.name == "lemma" else kinds.composed)
+        if self.name == "lemma":
+            return self._matches(kinds.lemmas)
+        if self.spellings is None:
+            return self._matches(_composed(kinds.written))
+        words = [spelling.text for spelling in self.spellings]
+        return _tested_by_initial(kinds.written, words, lambda some: self._matches(_composed(some)))
 
     @property
     def spellings(self) -> Spellings:
@@ -136,7 +151,11 @@ class PlainWord:
     word: str
 
     def fitting(self, kinds: Kinds) -> Flags:
-        return flags(among(kinds.forms, [self.word])) | flags(among(kinds.lemmas, [self.word]))
+        words = [self.word]
+        is_form = _tested_by_initial(
+            kinds.written, words, lambda forms: flags(among(normalise_all(forms), words))
+        )
+        return is_form | flags(among(kinds.lemmas, words))
 
     @property
     def spellings(self) -> Spellings:
@@ -192,6 +211,27 @@ def without_accents(words: pa.Array) -> pa.Array:
     ['citta']
     """
     return pc.replace_substring_regex(pc.utf8_normalize(words, "NFD"), r"\p{Mn}", "")
+
+
+def _composed(words: pa.Array) -> pa.Array:
+    """Return the words with composed accents. Only those that are not ASCII go through Python."""
+    rows = rows_holding(words, lambda data: data > 127)
+    composed = [unicodedata.normalize("NFC", word) for word in taken(words, rows).to_pylist()]
+    return replaced(words, rows, strings(composed))
+
+
+def _tested_by_initial(
+    forms: pa.Array, words: list[str], test: Callable[[pa.Array], Flags]
+) -> Flags:
+    """Apply a slow test to just the forms whose first byte lets them be one of these words."""
+    initials = "".join(unicodedata.normalize("NFD", word)[:1] for word in words)
+    is_possible = np.arange(256) > 127
+    is_possible[list((initials + initials.upper()).encode())] = True
+    data, starts, _ = spans(forms)
+    rows = np.flatnonzero(is_possible[np.append(data, np.uint8(0))[starts]])
+    passes = np.zeros(len(forms), bool)
+    passes[rows] = test(taken(forms, rows))
+    return passes
 
 
 def _whole_matcher(expression: str, ignores_case: bool) -> Callable[[pa.Array], Flags]:

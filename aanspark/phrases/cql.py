@@ -46,7 +46,7 @@ class Parser:
         self._expect(r"\Z", "a token in square brackets, or the end of the query")
 
     def _alternatives(self) -> Alternatives:
-        alternatives = []
+        alternatives: list[tuple[Item, ...]] = []
         while not alternatives or self._take(r"\|"):
             items = [self._item()]
             while self._take(r"""(?=[\[("'@]|\w+\s*:(?!:))"""):

@@ -4,7 +4,6 @@ A *kind* is a set of words that the language describes, such as `quantifier`. It
 for each type and not for each token, since a text has far fewer types.
 """
 
-import unicodedata
 from collections.abc import Iterable
 from copy import copy
 from fnmatch import fnmatchcase
@@ -23,7 +22,6 @@ from aanspark.base.arrays import (
     flags,
     numbers,
     replaced,
-    rows_holding,
     strings,
     taken,
 )
@@ -51,15 +49,6 @@ class Kinds:
     def written(self) -> pa.Array:
         """Each type's form, exactly as it was written."""
         return self._types["form"].combine_chunks()
-
-    @cached_property
-    def composed(self) -> pa.Array:
-        """Each type's form as it was written, but with composed accents."""
-        rows = rows_holding(self.written, lambda data: data > 127)
-        forms = [
-            unicodedata.normalize("NFC", form) for form in taken(self.written, rows).to_pylist()
-        ]
-        return replaced(self.written, rows, strings(forms))
 
     @cached_property
     def forms(self) -> pa.Array:

@@ -75,7 +75,7 @@ def fill_planes(tokens: NDArray[np.int32], flags_of_type: NDArray[np.uint8], pla
             for i in range(min(len(batch) + 63, _BATCH_TOKENS)):
                 bit[i] = flags[i] & mask
             for i in range(0, len(batch), 64):
-                planes[plane, (start + i) // 64] = places_of(bit, i, mask)
+                planes[plane, (start + i) // 64] = places_of(bit, i, mask)  # type: ignore[arg-type]
 
 
 @inlined

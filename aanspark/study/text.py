@@ -68,7 +68,7 @@ class ShardText(Sentences):
                 None if arcs is None else arcs[places],
                 lines[rows],
             )
-            facts = SentenceFacts(*(column[rows] for column in facts))
+            facts = SentenceFacts._make(column[rows] for column in facts)
         lines = lines + shard.lines_before[shard.segment_of(rows)]
         # numba compiles a kernel anew for a writeable array, so tokens are always read-only.
         tokens.flags.writeable = False

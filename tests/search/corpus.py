@@ -80,8 +80,8 @@ def has(attribute, expression, flags=0):
 def stops(items, tokens, starts):
     """Return every place that some items can reach from these places.
 
-    An item is (content, least, most). Its content is a test of one token, or a list of alternatives,
-    each a list of items.
+    An item is (content, least, most). Its content is a test of one token, or a list of
+    alternatives, each a list of items.
     """
     for content, least, most in items:
         reached, starts = starts, set() if least else set(starts)

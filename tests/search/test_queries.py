@@ -93,16 +93,22 @@ ADJ, NOUN = has("pos", "adj"), has("pos", "noun")
     [
         ("adj adj noun", [(ADJ, 2, 2), (NOUN, 1, 1)]),
         ("adj+ 'Mouse'|'car'", [(ADJ, 1, None), (has("lemma", "mouse|car"), 1, 1)]),
-        ('x:adj* "car" <VB*>?', [(ADJ, 0, None), (has("lemma", "car"), 1, 1), (has("tag", "VB"), 0, 1)]),
+        (
+            'x:adj* "car" <VB*>?',
+            [(ADJ, 0, None), (has("lemma", "car"), 1, 1), (has("tag", "VB"), 0, 1)],
+        ),
         ("OLD house", [(has("lemma", "old"), 1, 1), (has("lemma", "house"), 1, 1)]),
         ("houses", [(has("word", "[Hh]ouses"), 1, 1)]),
         ("light/adj", [(lambda t: (t.lemma, t.pos) == ("light", "adj"), 1, 1)]),
         ("other", [(has("lemma", "other"), 1, 1)]),
         ('"big" "old";', [(has("word", "big"), 1, 1), (has("word", "old"), 1, 1)]),
         ('("big"|"old")+ within s', [(has("word", "big|old"), 1, None)]),
-        ('"big" "old" | [pos="noun"]{2}', [([[(has("word", "big"), 1, 1), (has("word", "old"), 1, 1)], [(NOUN, 2, 2)]], 1, 1)]),
+        (
+            '"big" "old" | [pos="noun"]{2}',
+            [([[(has("word", "big"), 1, 1), (has("word", "old"), 1, 1)], [(NOUN, 2, 2)]], 1, 1)],
+        ),
     ],
-)  # fmt: skip
+)
 def test_each_notation(study, query, items):
     assert spans(study.search(query, limit=10_000)) == naive_hits(items) != []
 
@@ -114,6 +120,8 @@ def test_each_notation(study, query, items):
         ("dell'anno", ["dell' anno"]),
         ('[lemma="dell’"]', ["dell'"]),
         ('"E\N{COMBINING ACUTE ACCENT}mile"', ["Émile"]),
+        ("ÉMILE", ["Émile"]),
+        ('"émile"%c', ["Émile"]),
         ('"emile"%cd', ["Émile"]),
         (r'"[[:upper:]]m\w+"', ["Émile"]),
         (r'"\w{,1}mile"', ["Émile"]),

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from aanspark.base.errors import InputError
 from aanspark.study.query.phrases import rows_where
-from aanspark.study.query.typed import QueryWord, Text, typed_words
+from aanspark.study.query.typed import Key, QueryWord, Text, typed_words
 from aanspark.study.query.uses import NEIGHBOURS, recorded_pattern
 from aanspark.study.query.words import WordList
 
@@ -99,7 +99,9 @@ def pair_if_meant(word_list: WordList, text: Text) -> Pair | None:
         return None
     with_noun = 0
     for kind, (adjectives, nouns) in (("an", options), ("na", options[::-1])):
-        keys = [(a.lemma, n.lemma) for a in adjectives for n in nouns if n.word_class == "noun"]
+        keys: list[Key] = [
+            (a.lemma, n.lemma) for a in adjectives for n in nouns if n.word_class == "noun"
+        ]
         with_noun += sum(row["count"] for row in word_list.phrase_rows(kind, keys).values())
     are_adjectives = all(max(o, key=o.__getitem__).word_class == "adj" for o in options)
     if not study.has_table("occurrences"):
