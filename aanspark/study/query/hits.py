@@ -83,16 +83,27 @@ def find_hits(
     language = study.language
     load = partial(_load_candidates, query, language)
     likely_shards = _likely_shards(study, query, shards_with(study, documents))
+    shard_count = 0
+    if not few:
+        likely_shards = iter(listed := list(likely_shards))
+        shard_count = len(listed)
     first_text = map(load, islice(likely_shards, 1 if few else 0))
     most_tokens = _BATCH_CELLS // max(4, *map(len, query.rule.alternatives))
     size = _FIRST_BATCH_TOKENS if few else most_tokens
+    work_done = work_charged = 0
     with closing(in_turn(load, likely_shards)) as later_texts:
-        for text, kinds in filter(None, chain(first_text, later_texts)):
-            text, first = _within(text, documents), 0
+        for number, candidates in enumerate(chain(first_text, later_texts), 1):
+            if candidates is None:
+                continue
+            text, kinds, first = _within(candidates[0], documents), candidates[1], 0
             while first < len(text):
                 stop = int(np.searchsorted(text.offsets[:-1], text.offsets[first] + size))
                 batch = text.part(first, stop)
-                with _UNCOMPILED.spending(_work(query.rule, batch)):
+                # The shards to come are paid for in advance, so a large search compiles at once.
+                work_done += _work(query.rule, batch)
+                charge = max(work_done * max(shard_count, number) // number - work_charged, 0)
+                work_charged += charge
+                with _UNCOMPILED.spending(charge):
                     matches = Matcher(batch, language, [query.rule], kinds).find(query.rule)
                 yield Hits(batch, _with_slot_lemmas(query, kinds, batch, matches))
                 first, size = stop, min(2 * size, most_tokens)
