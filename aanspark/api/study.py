@@ -377,7 +377,7 @@ class Study:
         from aanspark.api.searching import Options, search
 
         options = Options(
-            where=[where] if isinstance(where, str) else where,
+            where=[where] if isinstance(where, str) else where or (),
             by=by,
             match=match,
             bin=bin,

@@ -111,6 +111,8 @@ def compile_query(text: str, language: Language, slot: str | None = None) -> Que
             raise ValueError(f"It has over {MOST_CHARACTERS:,} characters. Shorten it")
         if re.search("[\ud800-\udfff]", text):
             raise ValueError("It is not UTF-8 text. Set your terminal to UTF-8")
+        if quoted := re.fullmatch(r"""'([^']*\[[^']*=[^']*|[^']*"[^']*"[^']*)'""", text.strip()):
+            text = quoted[1]  # Windows's shell passes on the single quotes around a query.
         notation = _notation_of(text, language)
         parsed = _PARSERS[notation](text.strip(), language)
         label = None if slot is None else slot.strip().lower().replace("@", cql.TARGET)
@@ -149,6 +151,12 @@ def _parse_cql(text: str, _language: Language) -> _Parsed:
         if attribute.name == "lemma"
         and not attribute.ignores_case
         and any(map(str.isupper, re.sub(r"\\[pP]\{\w+\}|\\.|\(\?i.*", "", attribute.expression)))
+    ]
+    notes += [
+        f'"{attribute.expression}" has a space, but is matched against one token. For several '
+        "words, put each in quotes of its own."
+        for attribute in dict.fromkeys(parser.attributes)
+        if re.search(r"\w \w", attribute.expression)
     ]
     before, after = (
         frozenset([ANY] if is_anchored else [])

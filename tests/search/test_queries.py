@@ -130,6 +130,7 @@ def test_each_notation(study, query, items):
         ('[word=\'"\'] "a.b"%l', ['" a.b']),
         ('[word=="a.."]', []),
         ('"mice"', []),
+        ("'[word=\"Mice\"]'", ["Mice"]),
         ('<s> "Mice"', ["Mice"]),
         ('<s> "eat"', []),
         ('"eat" []? </s>', ["eat Émile"]),
@@ -186,5 +187,6 @@ def test_a_bad_query_is_refused_with_its_cause(study, query, message):
 
 def test_what_may_not_be_meant_gets_a_note(study):
     assert "small letters" in study.search('[lemma="Oslo"]').notes[0]
+    assert "one token" in study.search('"red car"').notes[0]
     assert "'red' noun" in study.search("red noun").notes[0]
     assert not study.search(r'[lemma="Oslo"%c | lemma="\W"]').notes

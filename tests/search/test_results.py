@@ -214,3 +214,5 @@ def test_a_study_without_its_corpus_says_so(study, tmp_path):
     shutil.rmtree(folder / "corpus")
     with pytest.raises(InputError, match="tokenized corpus are missing"):
         aanspark.open_study(folder).search("big")
+    aanspark.export_observations(folder, tmp_path / "uses.csv")
+    assert pd.read_csv(tmp_path / "uses.csv").sentence.isna().all()
