@@ -15,7 +15,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from aanspark.base.arrays import Flags, Positions, among, flags, numbers, replaced, strings, taken
+from aanspark.base.arrays import (
+    Flags,
+    Positions,
+    among,
+    flags,
+    numbers,
+    replaced,
+    strings,
+    taken,
+)
 from aanspark.language.grammar import ANY
 from aanspark.language.normalising import normalise_all
 from aanspark.language.schema import Description, Language
@@ -145,15 +154,16 @@ class Kinds:
         return flags(among(self.lemmas, listed))
 
     @cached_property
-    def _tags(self) -> pa.DictionaryArray:
+    def tags(self) -> pa.DictionaryArray:
+        """Each type's fine tag."""
         return self._types["tag"].combine_chunks().dictionary_encode()
 
     def _has_tag(self, patterns: tuple[str, ...]) -> Flags:
         """Return whether each type's tag fits a pattern. Case is ignored and `*` is a wildcard."""
         escaped = [pattern.upper().replace("[", "[[]").replace("?", "[?]") for pattern in patterns]
-        tags = self._tags.dictionary.to_pylist()
+        tags = self.tags.dictionary.to_pylist()
         fits = [any(fnmatchcase(tag.upper(), pattern) for pattern in escaped) for tag in tags]
-        return np.array(fits, bool)[numbers(self._tags.indices)]
+        return np.array(fits, bool)[numbers(self.tags.indices)]
 
 
 def _ends_with_any(words: pa.Array, endings: tuple[str, ...]) -> Flags:
