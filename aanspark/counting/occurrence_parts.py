@@ -1,13 +1,14 @@
 """Write the parts of the table `occurrences`, from the uses that have passed through the shuffle.
 
-Each part has all uses of its pairs of modifiers, in both orders. So statistics on pairs can be
-worked out for one part at a time.
+Each part has all uses of its pairs of modifiers, in both orders. (A comparative or superlative
+is a word of its own here.) So statistics on pairs can be worked out for one part at a time.
 
 A bucket first sets its uses aside in a file, with their words still as numbers. `write_part` reads
 them back, decides which are true stacks, sorts them and spells them out.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import pyarrow as pa
@@ -36,13 +37,13 @@ _WORD_COLUMNS = (
     "second_graded",
 )  # fmt: skip
 _SEQUENCE_COLUMNS = ("phrase", "head")
-_DICTIONARY_COLUMNS = [*_WORD_COLUMNS, "pattern", "inner", "first_kind", "second_kind"]
+DICTIONARY_COLUMNS = [*_WORD_COLUMNS, "pattern", "inner", "first_kind", "second_kind"]
 _OPTIONS = {
     "compression": "snappy",
     "store_schema": False,  # Otherwise Arrow would read the dictionaries back as such.
     "write_statistics": ["phrase"],
     "write_batch_size": _ROW_GROUP,
-    "use_dictionary": _DICTIONARY_COLUMNS,
+    "use_dictionary": DICTIONARY_COLUMNS,
     "column_encoding": dict.fromkeys(
         ["document", "sentence", "line", "position", "length", "modifiers", "between"],
         "DELTA_BINARY_PACKED",
@@ -85,22 +86,27 @@ def write_part(
     `patterns` are the recorded patterns, in the order in which the uses number them.
     """
     *tables, string_table = read_tables(uses)
-    strings, pieces = (
-        string_table["strings"].combine_chunks(),
-        map(_as_numbered, filter(len, tables)),
-    )
-    schema = with_dictionaries(TABLES["occurrences"].schema, _DICTIONARY_COLUMNS)
-    with file.create() as stream, pq.ParquetWriter(stream, schema, **_OPTIONS) as writer:
+    strings = string_table["strings"].combine_chunks()
+    with part_writer(file) as write:
         if not len(strings):
             return 0
-        rows, speller = NumberedRows.concatenate(list(pieces)), _Speller(strings, patterns)
-        tables.clear()
+        rows = NumberedRows.concatenate([_as_numbered(table) for table in tables if len(table)])
+        speller = _Speller(strings, patterns)
+        del tables
         rows.values["stack"] = true_stacks(rows, strings, rules)
         order = _by_phrase(*rows.sequences["phrase"], strings)
         for start in range(0, len(order), _ROW_GROUP):
-            columns = speller.columns(rows.at(order[start : start + _ROW_GROUP]))
-            writer.write_table(pa.table(columns).select(schema.names).cast(schema))
+            write(pa.table(speller.columns(rows.at(order[start : start + _ROW_GROUP]))))
     return len(order)
+
+
+@contextmanager
+def part_writer(file: Location) -> Iterator[Callable[[pa.Table], None]]:
+    """Yield a function that appends a row group to a part. Its `DICTIONARY_COLUMNS` should be
+    dictionary arrays, which are written much faster than plain strings."""
+    schema = with_dictionaries(TABLES["occurrences"].schema, DICTIONARY_COLUMNS)
+    with file.create() as stream, pq.ParquetWriter(stream, schema, **_OPTIONS) as writer:
+        yield lambda rows: writer.write_table(rows.select(schema.names).cast(schema))
 
 
 def _by_phrase(offsets: Positions, ids: Ids, strings: pa.Array) -> Positions:
@@ -126,6 +132,7 @@ class _Speller:
         patterns = rows.values["pattern"].astype(np.int32)
         columns["pattern"] = self._patterns.dictionary_array(patterns)
         columns["inner"] = self._slots.dictionary_array(self._inner[patterns])
+        columns["rejected"] = np.zeros(len(patterns), bool)
         for name in ("first_kind", "second_kind"):
             columns[name] = self._kinds.dictionary_array(rows.values[name].astype(np.int32))
         for name, ids in rows.words.items():

@@ -25,7 +25,7 @@ forgotten changes, but it cannot see one that affects only other formats, langua
 """
 
 LANGUAGE_PARTS: dict[str, dict[str, Any]] = {
-    "frequencies": {"kinds": True, "agreement": True, "participles": True},
+    "frequencies": {"kinds": True, "agreement": True, "participles": True, "stacks": True},
     "analysis": {"base_forms": True},
     "ordering": {"predictor": True, "regression": True},
     "report": {"examples": True, "defaults": True},

@@ -10,9 +10,10 @@ Format 3 is today's. Format 2 (aanspark 0.2.0) differs from it as follows.
 - `copies` has no column `fields`, so copies cannot be grouped by their metadata.
 - `occurrences` has no `reversible` or `reversible_as_noun`. Two neighbours count as reversible if
   the use is strict or their kinds are equal, and never as reversible with a noun.
-- `occurrences` has no `stack`, which reads as true, so every use counts as a true stack. It has no
-  `first_graded` or `second_graded`, so a comparative counts as its lemma. Its settings lack
-  `vocabulary.true_stacks`, which reads as false.
+- `occurrences` has no `stack`, which reads as true, so every use counts as a true stack, and none
+  is `rejected`. It has no `first_graded` or `second_graded`, so a comparative counts as its lemma.
+  Its settings lack `vocabulary.true_stacks`, which reads as false.
+- `stacks`, `modifiers`, `lone_modifiers` and `lone_adjectives` belong to the stage `frequencies`.
 - Its stages may lack some facts, for which `_ADDED_FACTS` has defaults.
 
 Some things were added while the format stayed at 2, so only its earlier studies lack them.
@@ -102,7 +103,7 @@ _ADDED_COLUMNS = {
         "p_plain": "p",
         "note": f"case when p is null then note else {literal(UNCORRECTED)} end",
     },
-    "occurrences.stack": {"stack": "true"},
+    "occurrences.stack": {"stack": "true", "rejected": "false"},
     "reversible": {
         "reversible": '"between" = 0 and (strict or first_kind = second_kind)',
         "reversible_as_noun": "false",

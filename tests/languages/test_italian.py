@@ -121,7 +121,8 @@ def test_swapping_uses_changes_only_their_outcomes(tmp_path, shape):
         tables.append(pd.read_parquet(out.parent / "uses.parquet").drop(columns="file"))
     before, after = tables
     assert sum(before.pop("alphabetical") != after.pop("alphabetical")) == 19
-    pd.testing.assert_frame_equal(before.drop(columns="folder"), after.drop(columns="folder"))
+    apart = ["folder", "sentence"]
+    pd.testing.assert_frame_equal(before.drop(columns=apart), after.drop(columns=apart))
     assert "a_base_noun" in before  # So association is from the single adjectives.
     assert before.a_pmi.nunique() > 1
 

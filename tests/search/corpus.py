@@ -41,6 +41,11 @@ def sentences():
     extra = {
         5: [token("Mice", "mouse", "noun"), *other("do n't eat"), token("Émile", "émile", "propn")],
         150: other("dell' anno \" a.b -x"),
+        151: [
+            token("bigger", "big", "adj"),
+            token("old", "old", "adj"),
+            token("car", "car", "noun"),
+        ],
         295: [token("big", "big", "adj")] * 150 + [token("mouse", "mouse", "noun")],
         **dict.fromkeys([20, 21, 200], other("see the end")),
     }

@@ -133,6 +133,9 @@ def test_an_optional_slot_counts_only_where_it_is_filled(study):
 
 def test_a_pair_is_found_in_both_orders_or_in_its_rarer_one(study):
     uses = study.table("occurrences").to_pandas().query("pattern == 'aan' and between == 0")
+    uses = uses[uses.first_graded.isna()]
+    graded = study.search("old bigger", pair=True)
+    assert [(order.first, order.count) for order in graded.orders] == [("old", 0), ("bigger", 1)]
     usual, rare = (
         uses[(uses["first"] == first) & (uses["second"] == second)]
         for first, second in (("big", "old"), ("old", "big"))

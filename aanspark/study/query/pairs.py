@@ -11,12 +11,14 @@ from aanspark.study.query.typed import Key, QueryWord, Text, typed_words
 from aanspark.study.query.uses import NEIGHBOURS, recorded_pattern
 from aanspark.study.query.words import WordList
 
+# As in `uses`, a comparative or superlative is a word of its own.
 _USES_OF_PAIRS = f"""
-    select pattern, first, second, noun, first_kind, second_kind, strict, stack, document, sentence,
-        position, length, repeat
-    from {NEIGHBOURS}
-    where (first in {{ones}} and second in {{others}})
-        or (first in {{others}} and second in {{ones}})
+    select pattern,
+        coalesce(first_graded, first) as first, coalesce(second_graded, second) as second,
+        noun, first_kind, second_kind, strict, stack, document, sentence, position, length, repeat
+    from {NEIGHBOURS} as uses
+    where (uses.first in {{ones}} and uses.second in {{others}})
+        or (uses.first in {{others}} and uses.second in {{ones}})
     order by sentence, position, length
 """
 _STACK_PATTERNS = ("aan", "naa", "ana")
@@ -69,6 +71,8 @@ def read_pair(word_list: WordList, text: Text, pattern: str | None = None) -> Pa
     def uses_in(name: str, lemmas: tuple[str, str]) -> int:
         return keys[name, *lemmas] + keys[name, *reversed(lemmas)]
 
+    if "first_graded" in study.stored_columns("occurrences"):
+        ones, others = (_graded(word_list, *word) for word in zip(typed, options, strict=True))
     pairs = [(one, other) for one in ones for other in others]
     patterns = [pattern] if pattern else _STACK_PATTERNS
     lemmas = max(pairs, key=lambda pair: sum(uses_in(name, pair) for name in patterns))
@@ -118,6 +122,15 @@ def _lemmas(readings: dict[QueryWord, int]) -> list[str]:
     """Return the lemmas of a typed word. Those of adjectives come first, and then the commonest."""
     words = sorted(readings, key=lambda word: (word.word_class != "adj", -readings[word]))
     return list(dict.fromkeys(word.lemma for word in words))
+
+
+def _graded(word_list: WordList, typed: QueryWord, readings: dict[QueryWord, int]) -> list[str]:
+    """Return a word's `_lemmas`, but a comparative or superlative as `occurrences` spells it."""
+    stacks = word_list.study.language.stacks
+    return [
+        (QueryWord(lemma, "adj") in readings and stacks.graded(typed.lemma, lemma)) or lemma
+        for lemma in _lemmas(readings)
+    ]
 
 
 def _checked(pair: Pair) -> Pair:

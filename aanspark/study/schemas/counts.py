@@ -129,13 +129,14 @@ TABLES = {
         "have been recorded here too, and `reversible_as_noun` says whether that holds even if one "
         "of them is tagged as a noun. `stack` is true where both words are taken to modify the "
         "noun separately: see [stacks.md](stacks.md). `first_graded` and `second_graded` spell a "
-        "comparative or superlative, and are null for any other word. See "
+        "comparative or superlative, and are null for any other word. `rejected` is true where a "
+        "[review](review.md) has made `stack` false. See "
         "[patterns.md](patterns.md#occurrences).",
         pattern=TEXT, first=TEXT, second=TEXT, noun=TEXT, first_kind=TEXT, second_kind=TEXT,
         document=COUNT, strict=FLAG, phrase=TEXT, head=TEXT, modifiers=ID, between=ID, inner=TEXT,
         first_form=TEXT, second_form=TEXT, noun_form=TEXT, sentence=COUNT, position=ID, length=ID,
         line=COUNT, repeat=FLAG, reversible=FLAG, reversible_as_noun=FLAG, stack=FLAG,
-        first_graded=TEXT, second_graded=TEXT,
+        first_graded=TEXT, second_graded=TEXT, rejected=FLAG,
     ),
     "flexibility": table(
         "frequencies",
