@@ -1,31 +1,81 @@
-"""How often the statistics of `compare` err on planted corpora, and whether flexibility drifts.
+"""How often the statistics of `compare` err on planted corpora, or on samples of a real study.
 
-python -m benchmarks.flexibility [--corpora N] [--study DIR]
+python -m benchmarks.flexibility [--corpora N] [--only PART] [--seed N] [--study DIR]
 """
 
 import argparse
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
-from aanspark.base.arrays import numbers
+from aanspark.base.arrays import numbers, taken
 from aanspark.study.folder import StudyFolder
-from aanspark.study.query.uses import Selection, read_uses
-from aanspark.variation.flexibility.contrasts import Split, on_shared_pairs, shifts
-from aanspark.variation.flexibility.estimates import Couples, flexibility, rate
+from aanspark.study.query.uses import Selection, in_corpus_order, read_uses
+from aanspark.variation.flexibility.contrasts import Split, adjusted, shifts
+from aanspark.variation.flexibility.estimates import rate
+from aanspark.variation.flexibility.main_test import main_tests
+from aanspark.variation.flexibility.reversals import FlexibilitySums
 from aanspark.variation.flexibility.shares import (
     Beta,
+    TripleSample,
     Votes,
     fit_prior,
     fit_strength,
     triple_priors,
+    vote_histogram,
 )
 from aanspark.variation.flexibility.uses import Cells, Pairs
+from benchmarks.planted_orders import Corpus, Language, Register
 
+# A case has the settings of a `Language`, and a `Register` for each group.
+_FIXED, _FEW = {"slope": 1e4}, {"adjectives": 100}
+_MIDDLE, _PLAIN = (0.35, 0.65), Register()
+INTERVALS = {  # These also have the share of the corpus's size at which flexibility is given.
+    "2,000 mostly rare uses": ({}, _PLAIN, 1),
+    "500 uses": ({}, Register(500, zipf=1), 1),
+    "8,000 uses at size 400": ({}, Register(8000, zipf=1.2), 0.05),
+    "nearly fixed order": (_FIXED | _FEW, Register(zipf=1, slips=0.01), 1),
+    "one use in a document": (_FEW, Register(1000, length=1, zipf=1), 1),
+    "30 long documents": (_FEW, Register(3000, 100, zipf=1, repeats=0.5, habits=0.5), 1),
+    "documents repeat themselves": (_FEW, Register(zipf=1, repeats=2, habits=0.5), 1),
+    "21 common pairs": (_FIXED | {"adjectives": 7}, Register(1000, slips=0.1, habits=1), 1),
+    "very free order": (_FIXED | {"adjectives": 40}, Register(zipf=0, slips=0.3), 1),
+    "random order": (_FIXED | {"adjectives": 40}, Register(zipf=0, slips=0.5), 1),
+}
+ALIKE = {
+    "nothing": ({}, [_PLAIN, _PLAIN]),
+    "size: 500 and 10,000 uses": ({}, [Register(500), Register(10_000)]),
+    "size: nine groups": ({}, [Register(n, zipf=1) for n in (50, 50, 100, 100, 200, 300, 500, 1000, 2000)]),
+    "size, with no scale": (_FEW | {"slope": 0, "quirks": 10}, [Register(500, zipf=1), Register(4000, zipf=1)]),
+    "all adjectives": ({}, [Register(every=(0,)), Register(every=(1, 2))]),
+    "half of the adjectives": ({}, [Register(every=(0, 1)), Register(every=(1, 2))]),
+    "favourite adjectives": ({"quirks": 2}, [Register(zipf=1, own_favourites=True), Register(zipf=1)]),
+    "favourites, five groups": ({"quirks": 2}, [Register(1000, zipf=1, own_favourites=True)] * 5),
+    "rarer adjectives": ({"adjectives": 1000}, [Register(zipf=0), Register(zipf=1.2)]),
+    "only closer adjectives": ({}, [Register(span=_MIDDLE), _PLAIN]),
+    "mostly closer adjectives": ({}, [Register(span=_MIDDLE, leak=0.1), _PLAIN]),
+    "somewhat closer pairs": ({}, [Register(reach=0.4), _PLAIN]),
+    "much closer pairs": ({}, [Register(reach=0.15), _PLAIN]),
+    "closer pairs of rare words": ({"adjectives": 1000}, [Register(reach=0.2), _PLAIN]),
+    "length of documents": (_FIXED | {"adjectives": 30}, [Register(length=n, habits=1) for n in (200, 3)]),
+    "repeating themselves": ({}, [Register(repeats=3), _PLAIN]),
+}  # fmt: skip
+FREER = {  # The first group reverses 20% of its uses by mistake, and the others 5%.
+    "2,000 mostly rare uses": ({}, [Register(slips=0.2), _PLAIN]),
+    "the same with 10%": ({}, [Register(slips=0.1), _PLAIN]),
+    "500 uses": ({}, [Register(500, slips=0.2), Register(500)]),
+    "no pair in common": ({}, [Register(slips=0.2, half=0), Register(half=1)]),
+    "1,000 rare adjectives": ({"adjectives": 1000}, [Register(zipf=0, slips=0.2), Register(zipf=0)]),
+    "half of the adjectives": ({}, [Register(slips=0.2, every=(0, 1)), Register(every=(1, 2))]),
+    "ten long documents": ({}, [Register(slips=0.2, length=200), Register(length=200)]),
+    "one of five groups": ({}, [Register(slips=0.2), *[_PLAIN] * 4]),
+}  # fmt: skip
+_CORPORA_OF_ONE_LANGUAGE = 250
 PAIRS, TOPICS, RATE, REPEATS = 1000, 6, 0.005, 0.4
 
 
-class Language:
+class TopicalLanguage:
     """Pairs have Zipf's frequencies, and topics favour their own pairs and orders. Documents differ
     in length, in how much they stack and in how freely, and repeat their own phrases."""
 
@@ -36,15 +86,6 @@ class Language:
         share = rng.beta(prior, prior, PAIRS)
         self.usual = share > 0.5
         self.reversals = np.minimum(share, 1 - share) * rng.uniform(0.7, 1.3, (TOPICS, PAIRS))
-
-    @property
-    def by_pair(self):
-        reversals = np.average(self.reversals, axis=0, weights=self.weights)
-        return 2 * reversals * (1 - reversals)
-
-    @property
-    def flexibility(self):
-        return np.average(self.by_pair, weights=self.weights.sum(axis=0) ** 2)
 
     def write(self, documents, length=2000):
         """Each use's pair, document and order, and each document's tokens."""
@@ -61,57 +102,67 @@ class Language:
         return pair[source], text[source], self.usual[pair[source]] != turned, tokens
 
 
-def _covers(columns, name, truth):
-    low, high = columns[f"{name}_low"], columns[f"{name}_high"]
-    return np.nan if low is None else low <= truth <= high
+def _covers(estimate, truth):
+    if estimate.variance is None:
+        return np.nan
+    low, high = estimate.bounds()
+    return low <= truth <= high
 
 
-def coverage(rng, documents, prior, corpora):
-    """The share of intervals that hold the truth."""
-    found = defaultdict(list)
-    for _ in range(corpora):
-        language = Language(rng, prior)
-        pair, text, order, tokens = language.write(documents)
-        own = flexibility(Cells.of(pair, text, order)).columns("f")
-        found["flexibility"].append(_covers(own, "f", language.flexibility))
-        stacks = rate(np.bincount(text, minlength=documents), tokens)
-        found["rate"].append(_covers(stacks.columns("r"), "r", RATE))
-    return {name: np.nanmean(hits) for name, hits in found.items()}
+def coverage(rng, case, corpora):
+    """The share of intervals that hold the language's flexibility at the corpus's size.
+
+    That is taken from all the corpora that are written in one language.
+    """
+    settings, register, share = case
+    hits = []
+    for _ in range(max(corpora // _CORPORA_OF_ONE_LANGUAGE, 1)):
+        language = Language(rng, **settings)
+        corpora_cells = (language.write(register).cells for _ in range(_CORPORA_OF_ONE_LANGUAGE))
+        sums = [FlexibilitySums.of(cells, share) for cells in corpora_cells]
+        truth = sum(one.reversals for one in sums) / sum(one.uses for one in sums)
+        hits += [_covers(one.estimate(), truth) for one in sums]
+    return {"covered": np.nanmean(hits)}
 
 
-def coverage_with_habits(rng, documents, corpora, reversals=0.1):
-    """The other extreme: twenty pairs, which every document uses, each with a habit of its own."""
+def rate_coverage(rng, documents, corpora):
     hits = []
     for _ in range(corpora):
-        text = np.repeat(np.arange(documents), rng.poisson(30 * rng.lognormal(0, 0.6, documents)))
-        habit = rng.beta(5 * reversals, 5 * (1 - reversals), documents)
-        cells = Cells.of(
-            rng.integers(20, size=len(text)), text, rng.random(len(text)) < habit[text]
-        )
-        hits.append(_covers(flexibility(cells).columns("f"), "f", 2 * reversals * (1 - reversals)))
-    return {"flexibility": np.nanmean(hits)}
+        _, text, _, tokens = TopicalLanguage(rng, 0.3).write(documents)
+        hits.append(_covers(rate(np.bincount(text, minlength=documents), tokens), RATE))
+    return {"covered": np.nanmean(hits)}
 
 
-def random_groups(rng, sizes, prior, corpora):
-    """Groups of one language, the first with documents three times as long: how often its shared
-    flexibility is covered, it differs from the rest, and any pair is listed."""
-    found = defaultdict(list)
-    group = np.repeat(np.arange(len(sizes)), sizes)
+def _findings(corpus):
+    """Whether any group is found to differ, the first is found freer, and the first is tested."""
+    groups = corpus.text_group.max() + 1
+    tests = main_tests(corpus.pairs, corpus.cells, corpus.text_group, groups)
+    rows = adjusted([test.columns for test in tests], 1 if groups == 2 else None)
+    differs = [row["p"] is not None and row["p_adjusted"] < 0.05 for row in rows]
+    return any(differs), differs[0] and rows[0]["difference"] > 0, rows[0]["p"] is not None
+
+
+def _shares_of(findings):
+    names = "any group differs", "the first is freer", "tested"
+    return dict(zip(names, np.mean(findings, axis=0), strict=True))
+
+
+def findings(rng, case, corpora):
+    """How often the main test finds a difference, with a new language for each corpus."""
+    settings, registers = case
+    return _shares_of(
+        [_findings(Language(rng, **settings).write(*registers)) for _ in range(corpora)]
+    )
+
+
+def false_pairs(rng, sizes, corpora):
+    """How often any pair is listed in groups of one language. The first has longer documents."""
+    group, listed = np.repeat(np.arange(len(sizes)), sizes), []
     for _ in range(corpora):
-        language = Language(rng, prior)
+        language = TopicalLanguage(rng, 0.15)
         pair, text, order, _ = language.write(len(group), np.where(group, 1500, 4500))
-        split = Split.of(Cells.of(pair, text, order), group)
-        first = next(on_shared_pairs(split, 1))
-        if first["p"] is not None:
-            texts = np.zeros((2, PAIRS))
-            cells = np.minimum(split.group, 1), split.pair
-            np.add.at(texts, cells, split.texts * (split.texts >= 3))
-            weights = texts.prod(axis=0) / np.maximum(texts.sum(axis=0), 1)
-            truth = np.average(language.by_pair, weights=weights)
-            found["shared covered"].append(_covers(first, "shared_flexibility", truth))
-            found["groups differ"].append(first["p"] < 0.05)
-        found["any pair listed"].append(shifts(split, order).listed.any())
-    return {name: np.mean(hits) for name, hits in found.items()}
+        listed.append(shifts(Split.of(Cells.of(pair, text, order), group), order).listed.any())
+    return {"any pair listed": np.mean(listed)}
 
 
 def planted_reversals(rng, documents, corpora):
@@ -119,7 +170,7 @@ def planted_reversals(rng, documents, corpora):
     no preference, which is a difference but no reversal."""
     found = defaultdict(list)
     for _ in range(corpora):
-        pair, text, order, _ = Language(rng, 0.15).write(2 * documents)
+        pair, text, order, _ = TopicalLanguage(rng, 0.15).write(2 * documents)
         turned, free = rng.choice(50, (2, 10), replace=False)
         order = order != (np.isin(pair, turned) & (text >= documents))
         order = np.where(
@@ -145,8 +196,11 @@ def share_coverage(rng, pairs, prior=0.3, strength=8):
     votes, own_votes = (
         Votes.of(Cells.of(item[text], text, order), order) for item in (pair[triple], triple)
     )
-    a = fit_prior(votes)
-    priors = triple_priors(own_votes, pair, a, fit_strength(own_votes, pair, a))
+    a = fit_prior(vote_histogram(votes))
+    has_other_nouns = np.bincount(pair)[pair] > 1
+    fitted = Votes(*(column[has_other_nouns] for column in own_votes))
+    strength = fit_strength(TripleSample.of(fitted, pair[has_other_nouns]), a)
+    priors = triple_priors(own_votes, pair, a, strength)
     used = np.bincount(pair[triple], own[triple]) / votes.texts
     found = {}
     for name, truth, before, seen in (
@@ -160,64 +214,89 @@ def share_coverage(rng, pairs, prior=0.3, strength=8):
     return found
 
 
-def study_cells(folder):
+def study_corpus(folder):
     study = StudyFolder.open(folder)
-    selection = Selection(study.settings.stack.name)
-    uses = read_uses(study, selection, ["first", "second", "document"], only_evidence=True)
-    pairs = Pairs.of(uses)
-    return Cells.of(pairs.pair, numbers(uses["document"]), pairs.alphabetical), pairs.alphabetical
+    columns = ["first", "second", "document", "sentence", "position", "length"]
+    uses = read_uses(study, Selection(study.settings.stack.name), columns, only_evidence=True)
+    uses = taken(uses, in_corpus_order(uses))
+    text = numbers(uses["document"])
+    return Corpus(Pairs.of(uses), text, np.zeros(text.max() + 1, np.int64))
 
 
-def random_real_groups(rng, cells, order, splits):
-    """A tenth of a study's documents, dealt at random into groups of one and three parts."""
-    found = defaultdict(list)
+def real_groups(rng, corpus, sizes, slips, splits):
+    """Deal some of a study's documents at random into groups of about these numbers of uses.
+
+    The first group's texts then reverse each of their pairs with the chance `slips`.
+    """
+    found, pairs = [], corpus.pairs
     for _ in range(splits):
-        drawn = rng.random(cells.text.max() + 1)
-        split = Split.of(cells.at(drawn[cells.text] < 0.1), (drawn > 0.025).astype(np.int64))
-        found["groups differ"].append(next(on_shared_pairs(split, 1))["p"] < 0.05)
-        found["any pair listed"].append(shifts(split, order).listed.any())
-    return {name: np.mean(hits) for name, hits in found.items()}
+        drawn = rng.random(len(corpus.text_group)) * len(corpus.text)
+        group = np.searchsorted(np.cumsum(sizes), drawn)
+        rows = np.flatnonzero(group[corpus.text] < len(sizes))
+        texts, text = np.unique(corpus.text[rows], return_inverse=True)
+        used, pair = np.unique(pairs.pair[rows], return_inverse=True)
+        members = np.unique(pairs.members[used], return_inverse=True)[1].reshape(-1, 2)
+        cell = np.unique(pair * len(texts) + text, return_inverse=True)[1]
+        is_turned = (rng.random(len(rows)) < slips)[cell] & (group[texts][text] == 0)
+        order = pairs.alphabetical[rows] != is_turned
+        sample = replace(pairs, members=members, pair=pair, alphabetical=order)
+        found.append(_findings(Corpus(sample, text, group[texts])))
+    return _shares_of(found)
 
 
-def drift(rng, cells, samples):
-    """On samples of a study's documents; beside it, the mean over the pairs that recur."""
-    whole = flexibility(cells).value
-    for share in (0.01, 0.03, 0.1, 0.3, 1):
-        values, means, hits = [], [], []
-        for _ in range(1 if share == 1 else round(samples * (0.01 / share) ** 0.5)):
-            some = cells.at((rng.random(cells.text.max() + 1) < share)[cells.text])
-            estimate = flexibility(some)
-            values.append(estimate.value)
-            hits.append(_covers(estimate.columns("f"), "f", whole))
-            couples, differing = (np.bincount(some.item, n) for n in Couples.of(some))
-            means.append(np.mean(differing[couples > 0] / couples[couples > 0]))
-        figures = {"flexibility": np.mean(values), "sd": np.std(values), "covered": np.mean(hits)}
-        _show(f"{share:.0%}, {len(values)} samples", figures | {"mean of pairs": np.mean(means)})
+def real_samples(rng, cells, share, samples):
+    """Flexibility on samples of a study's documents, beside the whole study's at that size."""
+    rarefied, estimates = FlexibilitySums.of(cells, share).estimate().value, []
+    for _ in range(samples):
+        sample = cells.at((rng.random(cells.text.max() + 1) < share)[cells.text])
+        sample = sample._replace(item=np.unique(sample.item, return_inverse=True)[1])
+        estimates.append(FlexibilitySums.of(sample).estimate())
+    return {
+        "mean of the samples": np.mean([estimate.value for estimate in estimates]),
+        "the whole at that size": rarefied,
+        "covered": np.nanmean([_covers(estimate, rarefied) for estimate in estimates]),
+    }
 
 
 def _show(label, figures):
-    print(f"{label:<32}", "  ".join(f"{k} {v:.2%}" for k, v in figures.items()), flush=True)
+    print(f"{label:<44}", "  ".join(f"{k} {v:.2%}" for k, v in figures.items()), flush=True)
+
+
+def _on_study(rng, folder, corpora):
+    corpus = study_corpus(folder)
+    for share in (0.01, 0.03, 0.1, 0.3, 1):
+        samples = 1 if share == 1 else round(corpora * (0.01 / share) ** 0.5)
+        _show(f"{share:.0%}, {samples} samples", real_samples(rng, corpus.cells, share, samples))
+    for sizes, slips in (([2000, 2000], 0), ([1000, 10_000], 0), ([2000, 2000], 0.15)):
+        label = f"groups of {sizes} uses, {slips:.0%} reversed"
+        _show(label, real_groups(rng, corpus, sizes, slips, corpora // 2))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=int, default=2000)
+    parser.add_argument("--only", choices=["intervals", "alike", "freer", "others"])
+    parser.add_argument("--seed", type=int, default=2015)
     parser.add_argument("--study")
-    given, rng = parser.parse_args(), np.random.default_rng(2015)
+    given = parser.parse_args()
+    rng, corpora = np.random.default_rng(given.seed), given.corpora
     if given.study:
-        cells, order = study_cells(given.study)
-        drift(rng, cells, given.corpora // 2)
-        return _show("random groups", random_real_groups(rng, cells, order, given.corpora // 4))
-    for prior in (0.05, 0.3):
+        return _on_study(rng, given.study, corpora)
+    for part, label, cases, measure, count in (
+        ("intervals", "interval", INTERVALS, coverage, corpora),
+        ("alike", "differing in", ALIKE, findings, corpora // 2),
+        ("freer", "freer", FREER, findings, corpora // 10),
+    ):
+        for name, case in cases.items() if given.only in (None, part) else ():
+            _show(f"{label}: {name}", measure(rng, case, count))
+    if given.only in (None, "others"):
         for size in (10, 30, 100, 1000):
-            _show(f"a = {prior}, {size} documents", coverage(rng, size, prior, given.corpora))
-    for size in (10, 30, 100, 1000):
-        _show(f"habits, {size} documents", coverage_with_habits(rng, size, given.corpora))
-    for sizes in ([20, 20], [30, 300], [100] * 5):
-        _show(f"groups {sizes}", random_groups(rng, sizes, 0.15, given.corpora // 2))
-    for size in (100, 500):
-        _show(f"reversals, {size} documents", planted_reversals(rng, size, given.corpora // 10))
-    _show("shares", share_coverage(rng, 20_000))
+            _show(f"rate, {size} documents", rate_coverage(rng, size, corpora))
+        for sizes in ([20, 20], [30, 300], [100] * 5):
+            _show(f"pairs, groups {sizes}", false_pairs(rng, sizes, corpora // 2))
+        for size in (100, 500):
+            _show(f"reversals, {size} documents", planted_reversals(rng, size, corpora // 10))
+        _show("shares", share_coverage(rng, 20_000))
 
 
 if __name__ == "__main__":

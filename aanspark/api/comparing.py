@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from numbers import Integral
 
 from aanspark.api.study import Study, folder_of
 from aanspark.base.errors import InputError
@@ -22,6 +23,7 @@ def compare(
     where: str | Sequence[str] = (),
     pattern: str | None = None,
     kinds: str | Sequence[str] | None = None,
+    size: int | None = None,
     out: Where | None = None,
     force: bool = False,
 ) -> Comparison:
@@ -42,12 +44,15 @@ def compare(
         pattern: The pattern whose uses count. By default it is the study's stack, such as `aan`.
         kinds: The kinds that both modifiers may have, such as `participle`, `noun` or `any`. By
             default they are adjectives, unless the pattern is one of other words.
+        size: The number of uses at which each group's flexibility is given, with a pair counted
+            once in each text. By default it is that of the smallest group that is not tiny.
         out: A folder for the tables and a report. Without it, nothing is written.
         force: Whether to replace an earlier comparison in `out`.
 
     Returns:
-        A `Comparison`, with the Arrow tables `groups`, `pairs` and `sentences`. The manual's page
-            on comparing lists their columns.
+        A `Comparison`, with the main test's `answer` in words, and the Arrow tables `groups`,
+            `influences`, `pairs` and `sentences`. The manual's page on comparing lists their
+            columns.
 
     >>> comparison = compare("my-study", by="file")  # doctest: +SKIP
     >>> comparison.groups["group"].to_pylist()  # doctest: +SKIP
@@ -57,11 +62,13 @@ def compare(
     needs_field = len(folders) == 1 or match is not None or bin is not None
     if not folders or (by is None and needs_field):
         raise InputError("Name a field to group by, as in --by year or --by folder.")
+    if size is not None and (not isinstance(size, Integral) or size < 2):
+        raise InputError(f"--size {size}: give a whole number of uses from 2 up, such as 2000.")
     conditions = [where] if isinstance(where, str) else list(where)
-    question = Question(by, match, bin, conditions, selection_of(folders, pattern, kinds))
+    question = Question(by, match, bin, conditions, selection_of(folders, pattern, kinds), size)
     with deriving(folders, out, "comparison", SCHEMAS, force) as write:
         grouped = read_grouped_uses(folders, question)
-        comparison = compared(folders, grouped)
+        comparison = compared(folders, grouped, question.size)
         write(
             vars(comparison),
             lambda: comparison_page(comparison, question, grouped, language_tag(*folders)),

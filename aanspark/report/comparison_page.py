@@ -9,6 +9,7 @@ from aanspark.base.wording import MISSING, Row, fixed, p_value, shortened, whole
 from aanspark.report.display import Display, Line, estimate, is_significant
 from aanspark.report.page import ACCENT, EDGE, GREEN, ORANGE, PURPLE, SOFT, render, small_plot, svg
 from aanspark.report.quoting import quotations
+from aanspark.variation.comparing.answers import ranked
 from aanspark.variation.comparing.comparison import Comparison
 from aanspark.variation.comparing.grouping import GroupedUses, Question
 from aanspark.variation.comparing.pairs import MOST_QUOTED
@@ -22,7 +23,6 @@ def comparison_page(
 ) -> str:
     """Return the HTML of a comparison's report. `lang` is the corpus's `language_tag`."""
     groups = comparison.groups.to_pylist()
-    significant = [group for group in groups if is_significant(group)]
     pairs = _differing_pairs(comparison)
     groups_by_note = defaultdict(list)
     for group in groups:
@@ -35,11 +35,9 @@ def comparison_page(
         comparison=comparison,
         groups=groups,
         studies=list(dict.fromkeys(group["study"] for group in groups)),
-        tested=[group for group in groups if group["p"] is not None],
-        freer=[group["group"] for group in significant if group["difference"] > 0],
-        stricter=[group["group"] for group in significant if group["difference"] < 0],
         groups_by_note=groups_by_note,
-        tables=_tables(groups),
+        tables=_tables(groups, comparison.size),
+        influences=_influence_tables(comparison),
         plots=_trend_plots(groups, question.by or "", grouped.scale),
         pairs=[quoted_pair(pair) for pair in pairs[:MOST_QUOTED]],
         differing=len(pairs),
@@ -82,21 +80,32 @@ def _estimate_line(
     return Line(_label(group), cells + more_cells, replace(mark, solid=solid))
 
 
-def _tables(groups: list[Row]) -> dict[str, Display]:
-    """Return the page's four tables, which each have a line for every group."""
-    plain, shared, rates, left_out = [], [], [], []
+def _tables(groups: list[Row], size: int) -> dict[str, Display]:
+    """Return the page's tables that have a line for every group."""
+    tests, plain, rates, left_out = [], [], [], []
+    for group in ranked(groups):
+        cells = [p_value(group["p_adjusted"]), group["verdict"] or "not tested"]
+        solid = is_significant(group)
+        line = _estimate_line(group, "difference", cells, scale=100, places=1, solid=solid)
+        tests.append(
+            replace(line, label=f"{group['rank']}. {line.label}") if group["rank"] else line
+        )
+
+    bases = []
     for group in groups:
-        heaviest = MISSING
-        if group["heaviest_pair"]:
-            heaviest = f"{group['heaviest_pair']} ({group['heaviest_weight']:.0%})"
-        cells = [whole(group["phrases"]), heaviest]
-        plain.append(_estimate_line(group, "flexibility", cells, scale=100, places=2))
+        full = (
+            MISSING
+            if group["flexibility_low"] is None
+            else fixed(100 * group["full_flexibility"], 1)
+        )
+        cells = [whole(group["size"]), full, whole(group["phrases"])]
+        solid = group["size"] >= size
+        plain.append(_estimate_line(group, "flexibility", cells, scale=100, places=1, solid=solid))
 
         shares = group["shared_flexibility"], group["others_flexibility"]
-        cells = [MISSING if share is None else fixed(100 * share) for share in shares]
-        cells += [whole(group["shared_pairs"]), p_value(group["p_adjusted"])]
-        solid = is_significant(group)
-        shared.append(_estimate_line(group, "difference", cells, scale=100, places=2, solid=solid))
+        cells = [MISSING if share is None else fixed(100 * share, 1) for share in shares]
+        cells += [whole(group["shared_pairs"]), whole(group["rare_pairs"])]
+        bases.append(Line(_label(group), cells))
 
         cells = [whole(group["documents"]), whole(group["tokens"])]
         rates.append(_estimate_line(group, "rate", cells, scale=1, places=0))
@@ -105,15 +114,20 @@ def _tables(groups: list[Row]) -> dict[str, Display]:
         left_out.append(Line(_label(group), cells))
     bounds = "95% interval"
     return {
-        "shared": Display(
-            "Each group against the others, on the pairs that it shares with them",
-            ["Group", "Difference", bounds, "Here, %", "Elsewhere, %", "Pairs", "Adjusted p"],
-            shared,
+        "tests": Display(
+            "Each group against the others, from the freest to the strictest",
+            ["Group", "Difference", bounds, "Adjusted p", "Order"],
+            tests,
             "← stricter, freer →",
         ),
+        "bases": Display(
+            "What the test rests on",
+            ["Group", "Departures here, %", "Elsewhere, %", "Shared pairs", "Rare pairs"],
+            bases,
+        ),
         "plain": Display(
-            "Flexibility on all of a group's pairs",
-            ["Group", "%", bounds, "Uses", "Heaviest pair"],
+            "Flexibility on all of a group's pairs, at equal size",
+            ["Group", "%", bounds, "At size", "In full, %", "All uses"],
             plain,
             "Flexibility, %",
         ),
@@ -128,6 +142,29 @@ def _tables(groups: list[Row]) -> dict[str, Display]:
             ["Group", "Documents counted", "Copies left out", "Uses counted", "Repeats left out"],
             left_out,
         ),
+    }
+
+
+def _influence_tables(comparison: Comparison) -> dict[str, Display]:
+    """Return a table of the most influential pairs for each figure that has some."""
+    lines = defaultdict(list)
+    for row in comparison.influences.to_pylist():
+        cells = [fixed(100 * row["effect"])]
+        cells += [
+            f"{whole(row[f'{side}texts'])} to {whole(row[f'{side}reverse_texts'])}"
+            for side in ("", "other_")
+        ]
+        words = f"{row['first']} {row['second']}"
+        lines[row["figure"]].append(Line(words, cells, group=_label(row)))
+    titles = {
+        "difference": "The pairs that add most to each group's difference",
+        "flexibility": "The pairs that move each group's flexibility most",
+    }
+    headings = ["Pair", "Points it adds", "Texts here", "Texts elsewhere"]
+    return {
+        figure: Display(title, headings, lines[figure])
+        for figure, title in titles.items()
+        if lines[figure]
     }
 
 
@@ -146,8 +183,8 @@ def _trend_plots(groups: list[Row], field: str, field_kind: str) -> list[Markup]
     is_date = field_kind == "date"
     plots = []
     for column, scale, title in (
-        ("flexibility", 100, "Flexibility, %"),
-        ("difference", 100, "Freer on shared pairs, points"),
+        ("difference", 100, "Freer for the same words, points"),
+        ("flexibility", 100, "Flexibility at equal size, %"),
         ("rate", 1, "Stacks per million tokens"),
     ):
         with_interval = [group for group in placed if group[f"{column}_low"] is not None]

@@ -255,13 +255,15 @@ def _cue_agreement_table(agreement: list[Row]) -> Display:
 
 
 def flexibility_section(study: StudyFolder) -> Markup:
-    """Render the section on flexibility: the chance that two uses of a pair differ in order."""
+    """Render the section on flexibility: the chance that another text reverses a use."""
     rows = study.table("flexibility").to_pylist() if study.has_table("flexibility") else []
     if not rows:
         return Markup()
     # The first row is that of the study's own stack.
     by_pattern = _flexibility_table(rows) if len(rows) > 1 else None
-    return fragment("flexibility.html", stack=rows[0], by_pattern=by_pattern)
+    return fragment(
+        "flexibility.html", stack=rows[0], by_pattern=by_pattern, lang=language_tag(study)
+    )
 
 
 def _flexibility_table(rows: list[Row]) -> Display:
@@ -270,5 +272,5 @@ def _flexibility_table(rows: list[Row]) -> Display:
         cells, mark = estimate(row, "flexibility", scale=100, places=2)
         cells += [whole(row[name]) for name in ("phrases", "pairs", "effective_pairs")]
         lines.append(Line(PATTERN_DESCRIPTIONS[row["pattern"]].capitalize(), cells, mark))
-    headings = ["Pattern", "%", "95% interval", "Uses", "Pairs", "As if equal pairs"]
+    headings = ["Pattern", "%", "95% interval", "Uses", "Pairs", "Effective pairs"]
     return Display("Flexibility of each pattern", headings, lines, "Flexibility, %")

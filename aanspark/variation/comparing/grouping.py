@@ -50,6 +50,8 @@ class Question(NamedTuple):
     where: Sequence[str]
     selection: Selection
     """The pattern and the kinds of word whose uses are compared."""
+    size: int | None = None
+    """The size at which to give each group's flexibility. If it is None, one is chosen."""
 
 
 class Group(NamedTuple):

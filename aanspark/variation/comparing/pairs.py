@@ -7,7 +7,7 @@ from aanspark.base.wording import Row
 from aanspark.study.folder import StudyFolder
 from aanspark.study.query.sentences import Example, quote_uses
 from aanspark.variation.comparing.grouping import GroupedUses
-from aanspark.variation.flexibility.contrasts import Split, q_values, shifts
+from aanspark.variation.flexibility.contrasts import Shifts, Split, q_values
 from aanspark.variation.flexibility.uses import Pairs
 
 MOST_QUOTED = 200
@@ -15,7 +15,9 @@ MOST_QUOTED = 200
 _QUOTES_PER_GROUP = 2
 
 
-def differing_pairs(grouped: GroupedUses, pairs: Pairs, split: Split) -> tuple[list[Row], int]:
+def differing_pairs(
+    grouped: GroupedUses, pairs: Pairs, split: Split, tests: Shifts
+) -> tuple[list[Row], int]:
     """Return the rows of the table `pairs`, and the number of pairs that were tested.
 
     A pair that `shifts` finds to differ gets a row for each group that uses it. The pairs for which
@@ -26,7 +28,7 @@ def differing_pairs(grouped: GroupedUses, pairs: Pairs, split: Split) -> tuple[l
     the usual order gets uses of that order, and the group that leans most against it gets uses of
     the reverse. The others get none.
     """
-    tests, cells = shifts(split, pairs.alphabetical), split.cells
+    cells = split.cells
     q, is_reversed = q_values(tests.p), tests.reversed
     listed = np.flatnonzero(tests.listed)
     listed = listed[np.lexsort((tests.p[listed], ~is_reversed[listed]))]

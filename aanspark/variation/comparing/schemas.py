@@ -21,7 +21,8 @@ SCHEMAS = {
         **_bounded("shared_flexibility", "others_flexibility", "difference"), p=REAL,
         p_adjusted=REAL, texts=COUNT, effective_pairs=REAL, heaviest_pair=TEXT,
         heaviest_weight=REAL, study=TEXT, start=REAL, stop=REAL, mean=REAL, note=TEXT,
-        copies=COUNT, repeats=COUNT,
+        copies=COUNT, repeats=COUNT, size=COUNT, full_flexibility=REAL, rare_pairs=COUNT,
+        rank=COUNT, verdict=TEXT,
     ),
     "pairs": _schema(
         first=TEXT, second=TEXT, group=TEXT, count=COUNT, reverse_count=COUNT, texts=COUNT,
@@ -30,5 +31,9 @@ SCHEMAS = {
     "sentences": _schema(
         first=TEXT, second=TEXT, group=TEXT, text=TEXT, start=COUNT, end=COUNT, source=TEXT,
         line=COUNT, document=COUNT,
+    ),
+    "influences": _schema(
+        group=TEXT, figure=TEXT, first=TEXT, second=TEXT, effect=REAL, texts=COUNT,
+        reverse_texts=COUNT, other_texts=COUNT, other_reverse_texts=COUNT,
     ),
 }  # fmt: skip

@@ -1,11 +1,15 @@
 """How free the order of two modifiers is: in a corpus, a group of documents, a pair or a triple.
 
 A *pair* is two words in either order, and a *triple* is a pair with its noun. An *item* is one or
-the other. A *couple* is two uses of the same pair in different texts, and *flexibility* is the
-share of couples whose two uses differ in order. It is 0 if every pair has a fixed order, and about
-1/2 if order is random.
+the other. *Flexibility* is the chance that another text has the two words of a use the other way
+round. It is 0 if every pair has a fixed order, and about 1/2 if order is random.
 
-Start with `uses.py`, which turns uses into the arrays that the statistics work on. `estimates.py`
-estimates flexibility, `contrasts.py` tests how groups of texts differ, and `shares.py` estimates
-how often each item has either order. `share_tables.py` writes a study's tables from these.
+Start with `uses.py`, which turns uses into the arrays that the statistics work on.
+
+- `reversals.py` estimates flexibility, with an interval from `estimates.py`. `sizes.py` chooses the
+  size at which groups are compared, and `influences.py` names the pairs that matter most.
+- `main_test.py` tests whether a group's order is freer than the others'. It builds on
+  `departures.py`, `scale.py` and `propensities.py`. `contrasts.py` tests single pairs.
+- `shares.py` estimates how often each item has either order, and `share_tables.py` writes a study's
+  tables.
 """

@@ -1,28 +1,20 @@
-"""Test how groups of texts differ in the order of their modifiers.
+"""Test which single pairs are ordered differently in different groups of texts.
 
-`on_shared_pairs` asks whether a group's order is freer than the other groups'. It uses only the
-pairs that both sides have, so that a different vocabulary cannot pass for a different order.
-`shifts` asks which single pairs are ordered differently. `estimates` defines pairs, couples, cells
-and flexibility.
+Start with `shifts`. The test of a group's order as a whole is in `main_test.py`.
 """
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
 
 from aanspark.base.arrays import Flags, Positions
-from aanspark.variation.flexibility.estimates import (
-    LEAST_SHARED,
-    Estimate,
-    difference,
-    weighted_flexibility,
-)
 from aanspark.variation.flexibility.uses import Cells
 
 FALSE_DISCOVERIES = 0.05
 """The false discovery rate at which pairs are listed as differing."""
+LEAST_SHARED = 3
+"""A pair is tested if this many texts have it on each side, and in each order."""
 
 
 class Split(NamedTuple):
@@ -44,39 +36,6 @@ class Split(NamedTuple):
         keys = cells.item * groups + group_of_text[cells.text]
         keys, item, texts = np.unique(keys, return_inverse=True, return_counts=True)
         return cls(cells._replace(item=item), keys // groups, keys % groups, texts)
-
-
-def on_shared_pairs(split: Split, groups: int) -> Iterator[dict[str, Any]]:
-    """Yield a row for each group, which compares its flexibility with that within the others.
-
-    Both sides use the same pairs with the same weights (direct standardisation). A pair that is in
-    n texts of the group and m texts of the others weighs n * m / (n + m), as in the Mantel-Haenszel
-    method, since that is how much it tells about the difference. The other groups divide the
-    pair's weight by their numbers of texts with it, and no couple spans two of them.
-    """
-    # These arrays have an entry for each item. An item in too few texts is treated as absent.
-    texts = np.where(split.texts >= LEAST_SHARED, split.texts, 0)
-    texts_elsewhere = np.bincount(split.pair, texts)[split.pair] - texts
-    is_shared = (texts > 0) & (texts_elsewhere > 0)
-    cells = split.cells.at(is_shared[split.cells.item])
-
-    def mean_flexibility(weights: np.ndarray) -> Estimate:
-        return weighted_flexibility(cells.at(weights[cells.item] > 0), weights)
-
-    for group in range(groups):
-        in_group = (split.group == group) & is_shared
-        inside, outside = Estimate(), Estimate()
-        if in_group.any():
-            weights = in_group * texts * texts_elsewhere / np.maximum(texts + texts_elsewhere, 1)
-            per_other_text = np.bincount(split.pair, weights / np.maximum(texts_elsewhere, 1))
-            inside = mean_flexibility(weights)
-            outside = mean_flexibility(per_other_text[split.pair] * texts * ~in_group)
-        yield (
-            {"shared_pairs": np.count_nonzero(in_group)}
-            | inside.columns("shared_flexibility")
-            | outside.columns("others_flexibility")
-            | difference(inside, outside)
-        )
 
 
 class Shifts(NamedTuple):

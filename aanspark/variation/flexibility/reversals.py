@@ -14,7 +14,9 @@ gives the mean over all such samples, without drawing any.
 from dataclasses import astuple, dataclass
 
 import numpy as np
+from scipy import special
 
+from aanspark.base.arrays import grouped
 from aanspark.variation.flexibility.estimates import LEAST_TEXTS, Estimate, degrees_of_freedom
 from aanspark.variation.flexibility.uses import Cells
 
@@ -36,9 +38,8 @@ class FlexibilitySums:
     text_reversals: np.ndarray
     text_uses: np.ndarray
     """For each block of texts, how much those two sums fall if it is left out."""
-    in_two_texts: np.ndarray
-    """Over the pairs that are in just two texts, the sums of their reversals squared, of their
-    reversals times their uses, and of their uses squared."""
+    interactions: np.ndarray
+    """What two texts add to those two sums only together, as a 2 x 2 matrix of sums of products."""
     squared_pairs: float
     """The sum of the squared weights of the pairs."""
     squared_cells: float
@@ -51,7 +52,7 @@ class FlexibilitySums:
         of_pairs = np.array([np.bincount(cells.item, column) for column in of_cells])
         reversals, uses = _weighted(of_pairs, share)
         rest_reversals, rest_uses = _weighted(of_pairs[:, cells.item] - of_cells, share)
-        blocks, in_two = cells.text % _MOST_BLOCKS, of_pairs[0] == 2
+        blocks = cells.text % _MOST_BLOCKS
         cell_uses = (cells.ahead + cells.behind) * _chance_to_count(of_pairs[0], share)[cells.item]
         return cls(
             reversals=reversals.sum(),
@@ -60,7 +61,7 @@ class FlexibilitySums:
                 blocks, reversals[cells.item] - rest_reversals, _MOST_BLOCKS
             ),
             text_uses=np.bincount(blocks, uses[cells.item] - rest_uses, _MOST_BLOCKS),
-            in_two_texts=np.array([reversals**2, reversals * uses, uses**2])[:, in_two].sum(axis=1),
+            interactions=_interactions(of_pairs[:, of_pairs[0] > 1], share),
             squared_pairs=np.sum(uses**2),
             squared_cells=np.sum(cell_uses**2),
         )
@@ -84,20 +85,20 @@ class FlexibilitySums:
         # Leaving out a text lowers the value by its excess of reversals over the uses that remain.
         excess = (self.text_reversals - value * self.text_uses)[counts]
         jackknife = np.var(excess / remaining_uses) * (texts - 1)
-        # A pair in just two texts is lost with either, so the jackknife counts its noise twice.
-        # That share of the variance, which is at most half, is taken off.
-        noise = self.in_two_texts @ [1, -2 * value, value**2]
-        counted_twice = min(noise / max(np.sum(excess**2), 1e-300), 0.5)
+        # What two texts add only together is lost with either, so the jackknife counts its noise
+        # twice (Efron and Stein's bias). That share of the variance, up to 55%, is taken off.
+        noise = np.array([1, -value]) @ self.interactions @ [1, -value]
+        counted_twice = np.clip(noise / max(np.sum(excess**2), 1e-300), 0, 0.55)
         # A reversed cell adds its own uses to the reversals, and about as many through other texts.
         step = 2 * self.squared_cells / self.uses**2
-        freedom = degrees_of_freedom(self.text_uses)
+        freedom = degrees_of_freedom(self.text_uses, 0.3)
         return Estimate(value, float(jackknife * (1 - counted_twice)), float(step), freedom)
 
 
-def pair_weights(cells: Cells, share: float = 1) -> np.ndarray:
-    """Return the weight of each pair in the flexibility of these cells."""
-    uses = np.bincount(cells.item, cells.ahead + cells.behind)
-    return uses * _chance_to_count(np.bincount(cells.item), share)
+def pair_totals(cells: Cells, share: float = 1) -> tuple[np.ndarray, np.ndarray]:
+    """Return each pair's part of the `reversals` and of the `uses` in `FlexibilitySums`."""
+    sums = np.array([np.bincount(cells.item, column) for column in _cell_sums(cells)])
+    return _weighted(sums, share)
 
 
 def _cell_sums(cells: Cells) -> np.ndarray:
@@ -118,6 +119,36 @@ def _weighted(sums: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
     )
     weight = _chance_to_count(texts, share)
     return weight * between_texts / np.maximum(texts - 1, 1), weight * (ahead + behind)
+
+
+def _interactions(sums: np.ndarray, share: float) -> np.ndarray:
+    """Return `FlexibilitySums.interactions` for pairs that have these sums, in two texts or more.
+
+    The interaction of two texts is a second difference: the change from leaving out both, minus the
+    changes from leaving out each. Their sum counts what three texts add together three times, so by
+    inclusion and exclusion the third differences are taken off. That overshoots in turn, so four
+    fifths of them stand in for the rest of the series. A pair's texts are taken to have equally
+    many uses and one order each, so it matters only how many of either order are left out.
+    """
+    ahead = np.rint(sums[3]).astype(np.int64)
+    behind = sums[0].astype(np.int64) - ahead
+    # Most pairs have the same few counts, which need to be worked out only once.
+    examples, kind = grouped(ahead << 31 | behind)
+    weights = np.bincount(kind, ((sums[1] + sums[2]) / sums[0]) ** 2)
+    ahead, behind, lost = ahead[examples], behind[examples], np.arange(4)
+    left_ahead, left_behind = ahead - lost[:, None, None], behind - lost[:, None]
+    left = left_ahead + left_behind
+    reversals = 2 * left_ahead * left_behind / np.maximum(left - 1, 1)
+    # The axes are: the two sums, the texts lost of either order, and the kind of pair.
+    remaining = _chance_to_count(left, share) * np.array([reversals, left])
+    products = np.zeros((2, 2))
+    for texts, factor in ((2, 1), (3, -0.8)):
+        for of_ahead in range(texts + 1):
+            of_behind = texts - of_ahead
+            change = np.diff(np.diff(remaining, of_ahead, axis=1), of_behind, axis=2)[:, 0, 0]
+            ways = special.comb(ahead, of_ahead) * special.comb(behind, of_behind)
+            products += factor * (ways * weights * change) @ change.T
+    return products
 
 
 def _chance_to_count(texts: np.ndarray, share: float) -> np.ndarray:
