@@ -39,6 +39,7 @@ INTERVALS = {  # These also have the share of the corpus's size at which flexibi
     "one use in a document": (_FEW, Register(1000, length=1, zipf=1), 1),
     "30 long documents": (_FEW, Register(3000, 100, zipf=1, repeats=0.5, habits=0.5), 1),
     "documents repeat themselves": (_FEW, Register(zipf=1, repeats=2, habits=0.5), 1),
+    "each use is written four times": (_FIXED | _FEW, Register(1500, repeats=3, slips=0.1), 1),
     "21 common pairs": (_FIXED | {"adjectives": 7}, Register(1000, slips=0.1, habits=1), 1),
     "very free order": (_FIXED | {"adjectives": 40}, Register(zipf=0, slips=0.3), 1),
     "random order": (_FIXED | {"adjectives": 40}, Register(zipf=0, slips=0.5), 1),
@@ -46,11 +47,20 @@ INTERVALS = {  # These also have the share of the corpus's size at which flexibi
 ALIKE = {
     "nothing": ({}, [_PLAIN, _PLAIN]),
     "size: 500 and 10,000 uses": ({}, [Register(500), Register(10_000)]),
-    "size: nine groups": ({}, [Register(n, zipf=1) for n in (50, 50, 100, 100, 200, 300, 500, 1000, 2000)]),
-    "size, with no scale": (_FEW | {"slope": 0, "quirks": 10}, [Register(500, zipf=1), Register(4000, zipf=1)]),
+    "size: nine groups": (
+        {},
+        [Register(n, zipf=1) for n in (50, 50, 100, 100, 200, 300, 500, 1000, 2000)],
+    ),
+    "size, with no scale": (
+        _FEW | {"slope": 0, "quirks": 10},
+        [Register(500, zipf=1), Register(4000, zipf=1)],
+    ),
     "all adjectives": ({}, [Register(every=(0,)), Register(every=(1, 2))]),
     "half of the adjectives": ({}, [Register(every=(0, 1)), Register(every=(1, 2))]),
-    "favourite adjectives": ({"quirks": 2}, [Register(zipf=1, own_favourites=True), Register(zipf=1)]),
+    "favourite adjectives": (
+        {"quirks": 2},
+        [Register(zipf=1, own_favourites=True), Register(zipf=1)],
+    ),
     "favourites, five groups": ({"quirks": 2}, [Register(1000, zipf=1, own_favourites=True)] * 5),
     "rarer adjectives": ({"adjectives": 1000}, [Register(zipf=0), Register(zipf=1.2)]),
     "only closer adjectives": ({}, [Register(span=_MIDDLE), _PLAIN]),
@@ -58,19 +68,25 @@ ALIKE = {
     "somewhat closer pairs": ({}, [Register(reach=0.4), _PLAIN]),
     "much closer pairs": ({}, [Register(reach=0.15), _PLAIN]),
     "closer pairs of rare words": ({"adjectives": 1000}, [Register(reach=0.2), _PLAIN]),
-    "length of documents": (_FIXED | {"adjectives": 30}, [Register(length=n, habits=1) for n in (200, 3)]),
+    "length of documents": (
+        _FIXED | {"adjectives": 30},
+        [Register(length=n, habits=1) for n in (200, 3)],
+    ),
     "repeating themselves": ({}, [Register(repeats=3), _PLAIN]),
-}  # fmt: skip
+}
 FREER = {  # The first group reverses 20% of its uses by mistake, and the others 5%.
     "2,000 mostly rare uses": ({}, [Register(slips=0.2), _PLAIN]),
     "the same with 10%": ({}, [Register(slips=0.1), _PLAIN]),
     "500 uses": ({}, [Register(500, slips=0.2), Register(500)]),
     "no pair in common": ({}, [Register(slips=0.2, half=0), Register(half=1)]),
-    "1,000 rare adjectives": ({"adjectives": 1000}, [Register(zipf=0, slips=0.2), Register(zipf=0)]),
+    "1,000 rare adjectives": (
+        {"adjectives": 1000},
+        [Register(zipf=0, slips=0.2), Register(zipf=0)],
+    ),
     "half of the adjectives": ({}, [Register(slips=0.2, every=(0, 1)), Register(every=(1, 2))]),
     "ten long documents": ({}, [Register(slips=0.2, length=200), Register(length=200)]),
     "one of five groups": ({}, [Register(slips=0.2), *[_PLAIN] * 4]),
-}  # fmt: skip
+}
 _CORPORA_OF_ONE_LANGUAGE = 250
 PAIRS, TOPICS, RATE, REPEATS = 1000, 6, 0.005, 0.4
 

@@ -125,6 +125,49 @@ def test_groups_pairs_and_sentences(study, tmp_path):
     assert quotes == {("news", "big old house"), ("review", "old big house")}
 
 
+def test_the_answer_the_ranks_and_the_influential_pairs_are_shown(study, tmp_path):
+    printed = command("compare", study, "--by", "genre", "--out", tmp_path)
+    news, review, missing = pq.read_table(tmp_path / "groups.parquet").to_pylist()
+    assert [(group["rank"], group["verdict"]) for group in (review, news, missing)] == [
+        (1, "freer"), (2, "stricter"), (None, None),
+    ]  # fmt: skip
+    assert re.search(r"1 +review .*% to .*<0.001 +freer\n +2 +news .* stricter\n", printed)
+    for sentence in (
+        "For the same words, order is freer in review than in news.",
+        f"at an equal size of {min(news['size'], review['size'])} uses",
+        "Groups prefer opposite orders of 1 pair.",
+    ):
+        assert sentence in printed
+        assert sentence in (tmp_path / "report.html").read_text()
+
+    influences = pq.read_table(tmp_path / "influences.parquet").to_pylist()
+    of_test = [r for r in influences if (r["group"], r["figure"]) == ("review", "difference")]
+    assert {(row["first"], row["second"]) for row in of_test} == set(PAIRS[1:])
+    assert sum(row["effect"] for row in of_test) == pytest.approx(review["difference"])
+    assert f"make review freer: {of_test[0]['first']} {of_test[0]['second']}, " in printed
+    for row in influences:
+        words, votes = (row["first"], row["second"]), Counter()
+        for _, genre, uses in planted():
+            for use in [use for use in uses if {*use} == {*words}][:1]:
+                side = "other_" if (genre or "(missing)") != row["group"] else ""
+                votes[side + ("texts" if use == words else "reverse_texts")] += bool(
+                    genre or not side
+                )
+        assert all(row[name] == count for name, count in votes.items())
+
+
+def test_a_tiny_group_does_not_set_the_size_and_the_user_can(study):
+    found = aanspark.compare(study, by="year", bin=160)
+    large, small = found.groups.to_pylist()
+    assert found.size == large["size"] == small["size"]
+    found = aanspark.compare(study, by="year", bin=1810)
+    small, large = found.groups.to_pylist()
+    assert small["size"] < found.size == large["size"]
+    assert "own size" in small["note"]
+    assert found.size_sentence.endswith("may look stricter: 0 to 1809.")
+    assert aanspark.compare(study, by="genre", size=12).groups["size"].to_pylist() == [12] * 3
+
+
 def test_other_uses_can_be_chosen(study):
     def phrases(**options):
         return sum(aanspark.compare(study, by="folder", **options).groups["phrases"].to_pylist())
@@ -137,7 +180,7 @@ def test_other_uses_can_be_chosen(study):
 def test_the_studys_own_figure_and_the_shares(study):
     opened = aanspark.open_study(study)
     [row] = opened.table("flexibility").to_pylist()
-    assert row["flexibility"] == pytest.approx(naive(planted()))
+    assert row["flexibility"] == pytest.approx(naive(list(planted())))
     assert (row["phrases"], row["pairs"], row["texts"]) == (673, 5, 84)
     usual, other = (answer("phrase", study, text) for text in ("new red house", "red new house"))
     documents = [[use for use in uses if "red" in use] for _, _, uses in planted()]
@@ -215,6 +258,8 @@ def test_refusals(study, tmp_path, monkeypatch):
         ({"out": study, "force": True}, "is a study"),
         ({"by": None}, "Name a field"),
         ({"by": "file", "out": tmp_path / "new"}, "84 groups"),
+        ({"size": 0}, "whole number of uses"),
+        ({"size": "many"}, "whole number of uses"),
         ({"match": "("}, "no regular expression"),
         ({"match": "x"}, "finds nothing"),
         ({"pattern": "an"}, "Choose from: aan"),
@@ -359,7 +404,9 @@ def test_nothing_private_is_written(posts, tmp_path, by):
 def test_force_replaces_only_an_earlier_result_of_the_same_command(posts, tmp_path):
     out = tmp_path / "out"
     groups = aanspark.compare(posts, by="site", out=out).groups
-    pq.write_table(groups.drop_columns(["copies", "repeats"]), out / "groups.parquet")
+    pq.write_table(
+        groups.select(range(groups.column_names.index("copies"))), out / "groups.parquet"
+    )
     (out / "notes.txt").write_text("mine")
     aanspark.compare(posts, by="folder", out=out, force=True)
     assert pq.read_table(out / "groups.parquet")["group"].to_pylist() == ["papers", "web"]

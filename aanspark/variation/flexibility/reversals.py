@@ -61,7 +61,7 @@ class FlexibilitySums:
                 blocks, reversals[cells.item] - rest_reversals, _MOST_BLOCKS
             ),
             text_uses=np.bincount(blocks, uses[cells.item] - rest_uses, _MOST_BLOCKS),
-            interactions=_interactions(of_pairs[:, of_pairs[0] > 1], share),
+            interactions=_interactions(cells, of_pairs, share),
             squared_pairs=np.sum(uses**2),
             squared_cells=np.sum(cell_uses**2),
         )
@@ -121,8 +121,8 @@ def _weighted(sums: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
     return weight * between_texts / np.maximum(texts - 1, 1), weight * (ahead + behind)
 
 
-def _interactions(sums: np.ndarray, share: float) -> np.ndarray:
-    """Return `FlexibilitySums.interactions` for pairs that have these sums, in two texts or more.
+def _interactions(cells: Cells, sums: np.ndarray, share: float) -> np.ndarray:
+    """Return `FlexibilitySums.interactions` for cells whose pairs have these sums.
 
     The interaction of two texts is a second difference: the change from leaving out both, minus the
     changes from leaving out each. Their sum counts what three texts add together three times, so by
@@ -130,11 +130,17 @@ def _interactions(sums: np.ndarray, share: float) -> np.ndarray:
     fifths of them stand in for the rest of the series. A pair's texts are taken to have equally
     many uses and one order each, so it matters only how many of either order are left out.
     """
+    recurs = sums[0] > 1
+    squared_uses = np.bincount(cells.item, (cells.ahead + cells.behind) ** 2)[recurs]
+    sums = sums[:, recurs]
+    uses_per_text = (sums[1] + sums[2]) / sums[0]
+    # Texts that repeat a pair unequally give heavier tails, so less of the variance is taken off.
+    evenness = uses_per_text**2 * sums[0] / squared_uses
     ahead = np.rint(sums[3]).astype(np.int64)
     behind = sums[0].astype(np.int64) - ahead
     # Most pairs have the same few counts, which need to be worked out only once.
     examples, kind = grouped(ahead << 31 | behind)
-    weights = np.bincount(kind, ((sums[1] + sums[2]) / sums[0]) ** 2)
+    weights = np.bincount(kind, evenness * uses_per_text**2)
     ahead, behind, lost = ahead[examples], behind[examples], np.arange(4)
     left_ahead, left_behind = ahead - lost[:, None, None], behind - lost[:, None]
     left = left_ahead + left_behind
