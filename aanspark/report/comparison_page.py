@@ -151,7 +151,7 @@ def _influence_tables(comparison: Comparison) -> dict[str, Display]:
     for row in comparison.influences.to_pylist():
         cells = [fixed(100 * row["effect"])]
         cells += [
-            f"{whole(row[f'{side}texts'])} to {whole(row[f'{side}reverse_texts'])}"
+            f"{whole(row[f'{side}texts'])} : {whole(row[f'{side}reverse_texts'])}"
             for side in ("", "other_")
         ]
         words = f"{row['first']} {row['second']}"
