@@ -30,7 +30,7 @@ _LOG_ODDS_PER_MARGIN = 2
 _PAIRS_PER_BAND, _LEAST_BANDS, _MOST_BANDS = 150, 3, 12
 """Rare pairs are divided into bands of equal size by how clearly the scale predicts them."""
 _MOST_TEXTS_WORTH = 25
-"""However common a shared pair is, it weighs less than this many fully comparable votes."""
+"""The limit on a shared pair's weight. A hundred texts, half on each side, are worth this much."""
 
 
 class Departures(NamedTuple):
@@ -52,7 +52,7 @@ class Departures(NamedTuple):
     """How clear the usual order is, from 0 if there is none to 1 if it is fixed."""
 
     def at(self, rows: Positions) -> "Departures":
-        return Departures(*(column[rows] for column in self))
+        return Departures._make(np.take(column, rows) for column in self)
 
 
 class Contrast(NamedTuple):
@@ -86,7 +86,7 @@ class MatchedVotes:
         is_shared = (np.bincount(pair, changes_group, count) > 0)[pair]
         is_rare = ~is_shared & is_first & (texts[pair] <= MOST_TEXTS_OF_RARE)
 
-        columns = pair, cells.text, group, is_ahead, margin
+        columns: list[np.ndarray] = [pair, cells.text, group, is_ahead, margin]
         shared = _shared_votes(*(column[is_shared] for column in columns))
         rare = _rare_votes(*(column[is_rare] for column in columns))
         self.votes = Departures(*map(np.concatenate, zip(shared, rare, strict=True)))
