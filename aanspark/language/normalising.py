@@ -14,8 +14,11 @@ VARIANTS = {
     **dict.fromkeys("\u00ad\u200c\u200d\u200e\u200f\u2060", ""),
     **dict.fromkeys("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069", ""),
     **{ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"},
+    # Old print has a long s, a round r, a double hyphen, and a small e above a vowel for its dots.
+    **{"ſ": "s", "ꝛ": "r", "⸗": "-", "\u0364": "\u0308"},
 }
-"""What replaces curly apostrophes, other hyphens, invisible characters and ligatures."""
+"""What replaces curly apostrophes, other hyphens, invisible characters, ligatures and the letters
+of old print."""
 _VARIANT = re.compile(f"[{''.join(VARIANTS)}]")
 _WORD = re.compile(r"\w")
 

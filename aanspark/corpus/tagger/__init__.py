@@ -2,10 +2,11 @@
 
 Start with `Tagger.tag`, which takes these steps:
 
-1. `cleaning` removes markup and the other kinds of `noise`.
+1. `cleaning` reads `escapes`, and removes markup and the other kinds of `noise`.
 2. `tokens` cuts the text into tokens.
 3. `forms` numbers the distinct spellings, and `traits` describes each of them once.
 4. `boundaries` finds the sentence ends that punctuation shows, and `breaks` the others.
+   `ordinals` takes back those that follow the period of an ordinal number.
 5. `classifier` tags each token.
 6. `lemmas` finds the lemmas and builds the table of types.
 
@@ -33,6 +34,7 @@ from aanspark.corpus.tagger.forms import Forms, Ints, Longs, distinct_forms, tot
 from aanspark.corpus.tagger.lemmas import type_table
 from aanspark.corpus.tagger.model import TaggerModel, read_model
 from aanspark.corpus.tagger.noise import CleaningWords
+from aanspark.corpus.tagger.ordinals import across_ordinals
 from aanspark.corpus.tagger.rules import TokenizerRules, rules_of
 from aanspark.corpus.tagger.tokens import LINE, TokenSpans, padded, tokenize
 from aanspark.corpus.tagger.traits import (
@@ -133,6 +135,7 @@ class Tagger:
         gaps, word_lists, tagset = tokens.gaps, self.words.listed, model.card.tags
         note_marks(forms, traits, word_lists)
         offsets = sentence_offsets(forms.ids, gaps, traits, not sentence_per_line)
+        offsets = across_ordinals(forms, gaps, traits, offsets, word_lists)
         offsets = divide_long_sentences(
             forms.ids, traits, gaps, offsets, sentence_per_line, model.breaks
         )

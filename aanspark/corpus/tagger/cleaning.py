@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from aanspark.base.kernels.compiling import kernel
 from aanspark.corpus.tagger.characters import Bytes
+from aanspark.corpus.tagger.escapes import ESCAPES, with_real_spaces
 from aanspark.corpus.tagger.forms import Longs
 from aanspark.corpus.tagger.noise import NOISES, CleaningWords, Noise
 from aanspark.corpus.tagger.tokens import TokenSpans
@@ -67,7 +68,11 @@ def _move(starts: Longs, ends: Longs, places: Longs, shifts: Longs) -> None:
 
 def clean(text: bytes, words: CleaningWords, within_lines: bool = False) -> Cleaned:
     """Replace all noise in a text. If `within_lines` is true, no noise may span a line end."""
-    return replaced(text, _suspects(text), words, within_lines)
+    text, escapes = with_real_spaces(text, words.familiarity)
+    cleaned = replaced(text, _suspects(text), words, within_lines)
+    if escapes:
+        cleaned.counts[ESCAPES] += escapes
+    return cleaned
 
 
 def replaced(

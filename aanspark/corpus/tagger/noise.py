@@ -11,6 +11,8 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from aanspark.corpus.tagger.characters import key_of
+from aanspark.corpus.tagger.escapes import ESCAPES, escaped_character
 from aanspark.corpus.tagger.model import TaggerModel
 from aanspark.corpus.tagger.traits import familiarity
 from aanspark.language.schema.raw_text import RawTextData
@@ -26,7 +28,12 @@ _INLINE = frozenset(
 )
 INVISIBLE = "\u00ad\u200b\u200c\u200e\u200f\u2060\ufeff"
 # A word in reversed UTF-8, in which the two bytes of an accented letter have changed places.
-_BACKWARDS = re.compile(rb"(?:[A-Za-z0-9-]|[\x80-\xbf][\xc3-\xc9])*")
+_BACKWARDS = re.compile(rb"(?:[A-Za-z0-9-]|[\x80-\xbf][\xc3-\xc9\xcc\xcd])*")
+# The attributes that make `<u>` a speaker's utterance, and not HTML's underlining.
+_SPEAKER = re.compile(rb"(?i)\s(?:who|speaker|n|xml:id)=")
+_SURE_GENDER_MARKS = (b"*", b"_", b"/-", "·".encode())
+_TELLING_ENDING = 5
+"""An inclusive ending of this many letters is rarely a word itself, and may start a compound."""
 _CHUNK = re.compile(rb'[^\s<>"]*')
 _ADDRESS = re.compile(
     rb"(?i)[@\\=]|//|www\.|\.(?:com|org|net|edu|gov|mil|int|info|biz|io|co|uk|ac|ca|au|de|fr|ly|tv"
@@ -69,7 +76,32 @@ def element(match: Match, _words: CleaningWords) -> bytes:
     name = match[1].lower()
     if name in (b"unk", b"img"):
         return UNREADABLE if name == b"unk" else b" "
-    return b"" if name in _INLINE else END
+    is_utterance = name == b"u" and _SPEAKER.search(match[0])
+    return b"" if name in _INLINE and not is_utterance else END
+
+
+def special_token(match: Match, _words: CleaningWords) -> bytes:
+    """Repair a language model's token, such as `<|endoftext|>`. Most of them end the sentence."""
+    return UNREADABLE if re.search(rb"(?i)\b(?:unk|mask)\b", match[0]) else END
+
+
+def gender_mark(match: Match, words: CleaningWords) -> bytes | None:
+    """Join a gender-inclusive ending to its word, as in "Kund:innen" and "Lehrer(in)".
+
+    A colon, a slash or a bracket has other uses too, so it goes only if the whole word is likely.
+    """
+    endings = words.listed.inclusive_endings
+    if not endings:
+        return None
+    mark, ending = match[1] or b"(", (match[2] or match[3]).decode().lower()
+    is_telling = any(len(end) >= _TELLING_ENDING and ending.startswith(end) for end in endings)
+    word = _word_before(match).rpartition("-")[2]
+    if len(word) < 3 or not (is_telling or ending in endings) or _in_address(match):
+        return None
+    is_likely = (is_telling and word[0].isupper()) or words.familiarity(word + ending)
+    if not (mark in _SURE_GENDER_MARKS or is_likely):
+        return None
+    return (ending.upper() if word.isupper() else ending).encode()
 
 
 def entity(match: Match, _words: CleaningWords) -> bytes | None:
@@ -87,6 +119,8 @@ def hyphen(match: Match, words: CleaningWords) -> bytes | None:
     The spelling that the lexicon knows better wins. If it knows neither, the hyphen stays only
     between two known words.
     """
+    if match[0] == "⸗".encode():  # The hyphen of Fraktur, inside a line.
+        return b"-"
     compound, right = _word_before(match), match[1].decode()
     left = compound.rpartition("-")[2]
     if not left or right.lower() in words.listed.after_open_hyphen:
@@ -103,7 +137,7 @@ def hyphen(match: Match, words: CleaningWords) -> bytes | None:
             if joined and right.islower() and not (familiarity_of(left) and familiarity_of(right))
             else None
         )
-    if not (left + right).isalpha() or (left[-1].islower() and right[0].isupper()):
+    if not key_of(left + right).isalpha() or (left[-1].islower() and right[0].isupper()):
         return b"-"
     if joined or hyphenated:
         return b"" if joined >= hyphenated else b"-"
@@ -183,7 +217,7 @@ def _noise(kind: str, near: str, pattern: str, seen: bytes | Callable) -> Noise:
 _VALUE = r"""(?:"[^"]{0,2000}+"|'[^']{0,2000}+'|[^\s"'<>]{1,2000}+)"""
 _ATTRIBUTES = rf"(?:(?:\s++[\w:-]++(?!=)){{0,3}}\s++[\w:-]++={_VALUE}){{0,50}}+"
 _TAG = rf"/?([A-Za-z][\w:-]{{0,40}}+){_ATTRIBUTES}(?:(?<=[\"'])(?: [a-z]++){{1,3}})? *+/?"
-_LETTER = r"(?:[A-Za-z]|[\xc3-\xc9][\x80-\xbf])"
+_LETTER = r"(?:[A-Za-z]|[\xc3-\xc9\xcc\xcd][\x80-\xbf])"
 _AFTER_LETTER = r"[A-Za-z\x80-\xbf]"
 _NEXT_LINE = r"[ ]*+\r?\n[ \t]*+"
 _NUMBERS = r"\d{1,3}(?:(?:, ?|-|–)\d{1,3}){0,20}"
@@ -199,9 +233,30 @@ _NOTES, _MARKERS = "citation and footnote marks", "corpus markers"
 _HYPHENS, _APOSTROPHES = "words divided at a line end", "accents used as apostrophes"
 _HIDDEN = "invisible characters"
 _SOFT = "(?:\u00ad|¬|&shy;)"
+# A chat's markers are followed by the speaker's role, which is no part of the text either.
+_SPECIAL_TOKEN = (
+    r"<\|start_header_id\|>\w{1,20}<\|end_header_id\|>"
+    r"|(?:<\|im_start\|>|<start_of_turn>)(?:system|user|assistant|model|tool)\b"
+    r"|<(?:\||｜)(?:[\w/ -]|▁){1,40}(?:\||｜)>|&lt;\|\w{1,40}\|&gt;|<</?SYS>>"
+    r"|\[(?:/?INST|CLS|SEP|PAD|BOS|EOS|EOD|EOT|UNK|MASK)\]"
+)
 
 # Where several match at one offset, the first wins. docs/tagger.md has examples of each kind.
+# There can be 32 at most, since `cleaning` gives each one bit of a 32-bit number.
 NOISES = (
+    _noise(_MARKERS, r". [<&\[] [|<sl\xef/BCEIMPSU] .", _SPECIAL_TOKEN, special_token),
+    _noise(
+        ESCAPES,
+        r""". \\ [ux"'/\\] .""",
+        r"""(?:\\{1,4}u[\da-fA-F]{4})++|(?:\\{1,4}x[89a-fA-F][\da-fA-F])++|\\{1,4}["'/]""",
+        escaped_character,
+    ),
+    _noise(
+        "gender marks",
+        rf"{_AFTER_LETTER} [*:_/(\xc2] [-A-Za-z\xb7] .",
+        rf"(\*|:|_|/-?|·)({_LETTER}++)|\(-?({_LETTER}++)\)",
+        gender_mark,
+    ),
     _noise(
         _NOTES,
         ". < [sr] [ue]",
@@ -231,8 +286,8 @@ NOISES = (
     _noise(_ENTITIES, r". & [A-Za-z#] \w", r"&(?:amp;)*(#?\w{1,31};|nbsp\b|quot\b)", entity),
     _noise(
         _HYPHENS,
-        r"[A-Za-z0-9\x80-\xbf] [-\xe2] [\s\x80] [\sA-Za-z\x90\x91\xc3-\xc9]",
-        f"(?:-|\u2010|\u2011)(?:{_NEXT_LINE}| )(?=({_LETTER}++))",
+        r"[A-Za-z0-9\x80-\xbf] [-\xe2] [\s\x80\xb8] [\sA-Za-z\x90\x91\x97\xc3-\xc9]",
+        f"(?:(?:-|\u2010|\u2011|⸗)(?:{_NEXT_LINE}| )|⸗)(?=({_LETTER}++))",
         hyphen,
     ),
     _noise(_HIDDEN, r". \xc2 \xad .", f"{_any(INVISIBLE)}++", b""),

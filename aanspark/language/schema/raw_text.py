@@ -95,6 +95,10 @@ class RawTextData(LanguageSection):
     abbreviations: Written = ()
     not_initials: Written = ()
     ordinal_digits: int = Field(0, ge=0, le=4)
+    before_ordinals: Words = ()
+    inclusive_endings: Words = ()
+    closed_compounds: bool = False
+    """Whether a hyphenated compound is one word even where a tagged corpus splits it."""
     elided: Written = ()
     clitics: Written = ()
     fused: Written = ()
