@@ -22,6 +22,7 @@ from aanspark.base.kernels.strings import StringTable
 from aanspark.corpus.documents import BatchDocuments
 from aanspark.corpus.fields import packed_records
 from aanspark.corpus.formats.arcs import FAULTS, with_arcs
+from aanspark.corpus.formats.compounds import with_compounds_joined
 from aanspark.corpus.formats.lexicon import (
     FINAL,
     MALFORMED,
@@ -279,6 +280,8 @@ class Assembler:
                 first_events[np.append(faults == 0, True)],
             )
             malformed = sorted(malformed + bad_arcs)
+        if self.source.language.raw_text.closed_compounds:
+            sentences = with_compounds_joined(sentences, keys)
         sentences = with_endings_apart(sentences, lexicon.possessives)
         documents = self._documents(sentences, first_events, is_last)
         if self.positions:

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from aanspark.base.errors import InputError
 from aanspark.corpus.formats import arcs
-from aanspark.corpus.formats.lexicon import PLACEHOLDERS, WORD_HEADINGS, is_header
+from aanspark.corpus.formats.lemma_columns import AmbiguousLemmas, find_lemmas
+from aanspark.corpus.formats.lexicon import LEMMA_HEADINGS, WORD_HEADINGS, is_header, is_placeholder
 from aanspark.corpus.formats.tags import Rows, checked_tags, column_of
 from aanspark.corpus.source import ArcColumns, Ids, Layout, Source
 from aanspark.settings.corpus import Reading
@@ -16,6 +17,7 @@ _LEMPOS = re.compile(r".+-[a-z]")
 _ID = re.compile(r"[\w@#.:-]*\d")
 _TEXT_MARKER = re.compile(r'(?m)^ *(?:"?\d+"?\t)*"?(?:##|@@)\d+"?(?!\S)')
 _GLOBAL_COLUMNS = re.compile(r'(?im)^[ "]*#\s*global\.columns\s*=(.*)')
+_VRT_COLUMNS = re.compile(r"<!--\s*#vrt\s+positional-attributes:(.*?)-->")
 _CONLLU_COLUMNS = ["FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL"]
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
@@ -53,11 +55,17 @@ def _unquoted(field: str) -> str:
     return field[1:-1].replace('""', '"') if _QUOTED.fullmatch(field) else field
 
 
+def _header(lines: list[str]) -> list[str]:
+    """Return the lower-cased headings in the first line, or an empty list if it is no header."""
+    names = [name.strip('" ').lower() for name in lines[0].split("\t") if name] if lines else []
+    return names if is_header(names) else []
+
+
 def _find_words(lines: list[str], rows: Rows, width: int) -> int:
     """Return the column of words: the one that a header names, or the first that is not a
     counter."""
-    header = [name.strip('" ').lower() for name in lines[0].split("\t") if name] if lines else []
-    if is_header(header) and len(header) == width:
+    header = _header(lines)
+    if len(header) == width:
         named = [column for column, name in enumerate(header) if name in WORD_HEADINGS]
         if named:
             return named[0]
@@ -65,28 +73,30 @@ def _find_words(lines: list[str], rows: Rows, width: int) -> int:
     return int(numbered and not all(row[0] in row[1:] for row in rows))
 
 
-def _find_lemmas(rows: Rows, word: int, columns: list[int]) -> int | None:
-    """Return the column of lemmas, or None.
+def _named_lemmas(lines: list[str], head: str, width: int) -> int | None:
+    """Return the column of lemmas that a header or Corpus Workbench's comment names, or None."""
+    if declared := _VRT_COLUMNS.search(head[:4096]):
+        names = declared[1].lower().replace("/", "").split()
+    else:
+        names = _header(lines)
+    named = [names.index(name) for name in sorted(LEMMA_HEADINGS) if name in names]
+    return min(named) if named and len(names) == width else None
 
-    A lemma usually starts with the same letter as its word. A column that only repeats the words in
-    lower case is chosen after any other such column.
-    """
-    words = [value.lower() for value in column_of(rows, word)]
-    ranked = []
-    for column in columns:
-        values = column_of(rows, column)
-        pairs = [
-            (form, lemma.lower())
-            for form, lemma in zip(words, values, strict=True)
-            if lemma not in PLACEHOLDERS
-        ]
-        alike = sum(form[:1] == lemma[:1] for form, lemma in pairs)
-        as_varied = 2 * len(set(values)) > len(set(words)) and any(map(str.islower, values))
-        if 2 * alike >= len(pairs) or as_varied:
-            ranked.append(
-                (2 * alike < len(pairs), all(form == lemma for form, lemma in pairs), column)
-            )
-    return min(ranked)[2] if ranked else None
+
+def _ambiguous(source: Source, error: AmbiguousLemmas, layout: Layout, ids: int) -> InputError:
+    """Return the error that shows how to name each of the columns that may hold the lemmas."""
+    numbers = " and ".join(str(ids + column + 1) for column in error.columns)
+    values = " and ".join(repr(error.example[column][:40]) for column in error.columns)
+    settings = " or ".join(
+        "--set reading.columns="
+        + ",".join(["-"] * ids + replace(layout, lemma=column).column_names())
+        for column in error.columns
+    )
+    return InputError(
+        f"{source.file.location}: the columns are ambiguous. Both columns {numbers} may hold the "
+        f"lemmas: for {error.example[layout.word][:40]!r} they have {values}. Name the right one, "
+        f"with {settings}."
+    )
 
 
 def _are_ids(values: list[str]) -> bool:
@@ -144,7 +154,7 @@ def vertical_layout(source: Source, lines: list[str], head: str) -> Layout:
     ids = Ids() if has_header else _find_ids(rows, width, names)
     rows = [row[ids.columns :] for row in rows if row[ids.columns :]]
     names = names and names[ids.columns :]
-    layout = _columns(source, lines, rows, width - ids.columns, quoted, names)
+    layout = _columns(source, lines, head, rows, width, ids.columns, quoted, names)
     _refuse_what_is_no_text(source, rows, layout)
     if layout.tagset.name == "claws7" or (has_markers and not layout.tagset.inventory):
         layout = replace(
@@ -162,10 +172,20 @@ def vertical_layout(source: Source, lines: list[str], head: str) -> Layout:
 
 
 def _columns(
-    source: Source, lines: list[str], rows: Rows, width: int, quoted: bool, names: list[str] | None
+    source: Source,
+    lines: list[str],
+    head: str,
+    rows: Rows,
+    width: int,
+    ids: int,
+    quoted: bool,
+    names: list[str] | None,
 ) -> Layout:
-    """Find the word, tag and lemma columns, from the user's `names` for them or from the rows."""
-    reading = source.reading
+    """Find the word, tag and lemma columns, from the user's `names` for them or from the rows.
+
+    `width` counts the `ids` leading id columns too, which `rows` and `names` no longer have.
+    """
+    reading, width = source.reading, width - ids
     if names:
         word = names.index("word")
         tag, tagset = checked_tags(source, rows, [names.index("tag")], reading)
@@ -174,17 +194,22 @@ def _columns(
     word = _find_words(lines, rows, width)
     others = [column for column in range(max(width, 2)) if column != word]
     tag, tagset = checked_tags(source, rows, others, reading)
-    lemma = _find_lemmas(rows, word, [column for column in others if column != tag])
-    layout = Layout(tagset, width, word, tag, lemma, quoted=quoted)
+    layout = Layout(tagset, width, word, tag, None, quoted=quoted)
+    lemma = None if ids else _named_lemmas(lines, head, width)
+    if lemma in (None, word, tag):
+        try:
+            lemma = find_lemmas(rows, word, [column for column in others if column != tag])
+        except AmbiguousLemmas as error:
+            raise _ambiguous(source, error, layout, ids) from None
     if lemma is None:
         return layout
     pairs = zip(column_of(rows, word), column_of(rows, lemma), strict=True)
     suffixed = [
         bool(_LEMPOS.fullmatch(value)) and value != form
         for form, value in pairs
-        if value not in PLACEHOLDERS
+        if not is_placeholder(form, value)
     ]
-    return replace(layout, lempos=2 * sum(suffixed) > len(suffixed))
+    return replace(layout, lemma=lemma, lempos=2 * sum(suffixed) > len(suffixed))
 
 
 def global_columns(head: str) -> list[str]:

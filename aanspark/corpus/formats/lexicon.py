@@ -21,8 +21,17 @@ from aanspark.corpus.tagsets import Tagset
 from aanspark.language.normalising import normalise_all
 from aanspark.language.sentences import ARC, OTHER, TYPE_SCHEMA, UNRELATED, Sentences
 
-PLACEHOLDERS = ("<unknown>", "<UNKNOWN>", "@card@", "@ord@", "__UNDEF__", "_", "")
-"""What taggers write when they have no lemma. The word's form is used instead."""
+# What taggers and exports write when they have no lemma, in lower case. The words and the marks
+# among them may also be real lemmas.
+_PLACEHOLDERS = {"", "_", "@card@", "@ord@", "__undef__", "-pron-", "no_lemma", "#n/a", "<na>"}
+_PLACEHOLDERS |= {
+    f"{left}{name}{right}"
+    for name in ("unknown", "unk", "none", "nolem")
+    for left, right in ("<>", "[]", "()", "--", "__")
+}
+_PLACEHOLDER_WORDS = {"unknown", "unk", "none", "null", "nil", "nan", "n/a", "undefined"}
+_PLACEHOLDER_MARKS = {"-", "--", "---", "?", "??", "???", "*"}
+_ANY_PLACEHOLDER = sorted({*_PLACEHOLDERS, *_PLACEHOLDER_WORDS, *_PLACEHOLDER_MARKS, "na"})
 SPACE_TAGS = ("SPACE", "_SP")
 WORD_HEADINGS = {"word", "form", "token", "wordform", "text", "orth"}
 LEMMA_HEADINGS = {"lemma", "lempos", "lem", "hw"}
@@ -62,13 +71,35 @@ def is_header(fields: list[str]) -> bool:
     return not (WORD_HEADINGS | LEMMA_HEADINGS).isdisjoint(names)
 
 
+def is_placeholder(form: str, lemma: str) -> bool:
+    """Return whether a lemma only says that the tagger had none, so that the form must stand in.
+
+    >>> is_placeholder("Router", "unknown"), is_placeholder("unknowns", "unknown")
+    (True, False)
+    """
+    lowered = lemma.lower()
+    if lowered in _PLACEHOLDER_WORDS or lemma == "NA":
+        ending = form.lower().removeprefix(lowered)
+        return len(ending) == len(form) or len(ending) > (0 if lemma == "NA" else 2)
+    if lowered in _PLACEHOLDER_MARKS:
+        return any(map(str.isalnum, form))
+    return lowered in _PLACEHOLDERS
+
+
 def _lemmas(forms: pa.Array, lemmas: pa.Array) -> pa.Array:
     """Normalise the lemmas, taking the first of `a|b` and replacing placeholders by the form."""
     rows = rows_holding(lemmas, lambda data: data == ord("|"))
     pairs = zip(forms.take(rows).to_pylist(), lemmas.take(rows).to_pylist(), strict=True)
     firsts = [lemma if "|" in form else lemma.strip("|").partition("|")[0] for form, lemma in pairs]
     lemmas = replaced(lemmas, rows, pa.array(firsts, pa.string()))
-    rows = np.flatnonzero(_numpy(pc.is_in(lemmas, pa.array(PLACEHOLDERS))))
+    rows = np.flatnonzero(_numpy(pc.is_in(pc.ascii_lower(lemmas), pa.array(_ANY_PLACEHOLDER))))
+    # Only a placeholder that could be a real lemma needs a look at its form.
+    is_missing = flags(pc.is_in(pc.ascii_lower(lemmas.take(rows)), pa.array(_PLACEHOLDERS)))
+    doubtful = rows[~is_missing]
+    is_missing[~is_missing] = list(
+        map(is_placeholder, forms.take(doubtful).to_pylist(), lemmas.take(doubtful).to_pylist())
+    )
+    rows = rows[is_missing]
     return normalise_all(replaced(lemmas, rows, forms.take(rows)))
 
 

@@ -33,10 +33,15 @@ no sentence between them always arrive in the same batch.
 """
 
 DOCUMENT_ELEMENTS = ("text", "doc")
-_ELEMENT = re.compile(r'<!--.*?(?:-->|$)|<(/?[\w:.-]+)((?:"[^"]*+"|[^">])*+)>')
-_ATTRIBUTE = re.compile(
-    r"""(?<![^\s"'])([^\s="']++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))"""
+# A value may hold `>`, and even its own kind of quotation mark, as in title='Ann's > Bob's'. So it
+# ends at the first such mark that is followed by another attribute or by the end of the tag.
+_AFTER_VALUE = r"/?>|[\w:.-]++=|(?:\s++[\w:.-]++){0,3}+\s*+(?:=|/?>?\s*+$|/?>\s*+<)"
+_QUOTED = "|".join(
+    f"{mark}(?:[^{mark}]++|{mark}(?!{_AFTER_VALUE})){{0,100}}+{mark}|{mark}[^{mark}]*+{mark}"
+    for mark in "\"'"
 )
+_ELEMENT = re.compile(rf"<!--.*?(?:-->|$)|<(/?[\w:.-]++)((?:=\s*+(?:{_QUOTED})|[^<>])*+)>")
+_ATTRIBUTE = re.compile(rf"""(?<![^\s"'])([^\s="']++)\s*+=\s*+(?:({_QUOTED})|([^\s"']++))""")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});")
 _COMMENT = re.compile(r"#\s*(?:(newdoc)(?:[\s_]+id\s*=|\s*$)|meta::([^=]+)=)(.*)", re.IGNORECASE)
 _BNC_MODES = {"wtext": "written", "stext": "spoken"}
@@ -58,7 +63,7 @@ def elements(line: str) -> Iterator[tuple[str, Fields]]:
     attributes."""
     for name, inside in _ELEMENT.findall(_unquoted(line)):
         pairs = _ATTRIBUTE.findall(inside)
-        yield name.lower(), {key: unescaped("".join(values)) for key, *values in pairs}
+        yield name.lower(), {key: unescaped(quoted[1:-1] or bare) for key, quoted, bare in pairs}
 
 
 def outer_element(lines: Iterable[str]) -> str | None:

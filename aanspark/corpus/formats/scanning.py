@@ -39,7 +39,7 @@ _COMMENT_STARTS = 10  # `_markup` adds this to the kind of a line that leaves a 
 
 MAX_COMMENT_LINES = 1000
 _TAB, _NEWLINE, _SPACE, _QUOTE, _HASH, _DASH, _DOT, _SLASH = b'\t\n "#-./'
-_LESS, _EQUALS, _GREATER, _BANG, _ZERO, _ONE, _NINE = b"<=>!019"
+_LESS, _EQUALS, _GREATER, _BANG, _ZERO, _ONE, _NINE, _APOSTROPHE = b"<=>!019'"
 
 
 def name_code(name: str) -> int:
@@ -57,7 +57,12 @@ _OPENING_LINE, _CLOSING_LINE = (
 _SENTENCES = (name_code("s"), name_code("sentence"))
 _DOCUMENTS = (name_code("text"), name_code("doc"))
 _DOCUMENT_COMMENTS = tuple(np.uint64(int.from_bytes(s, "little")) for s in (b"newd", b"meta"))
-_PARAGRAPHS = (name_code("p"), name_code("head"))
+_TURN_NAMES = "u utterance sp speech turn speaker"
+_PARAGRAPH_NAMES = """
+p para paragraph head heading h1 h2 h3 h4 h5 h6 div div1 div2 div3 chapter section article post
+posting comment message tweet list item li table row tr cell td th caption stage lg stanza"""
+_TURNS = tuple(map(name_code, _TURN_NAMES.split()))
+_PARAGRAPHS = tuple(map(name_code, _PARAGRAPH_NAMES.split()))
 
 
 @inlined
@@ -78,6 +83,25 @@ def _comment_end(data: Bytes, start: int, end: int) -> int:
         if data[i] == _DASH and data[i + 1] == _DASH and data[i + 2] == _GREATER:
             return i + 3
     return -1
+
+
+@inlined
+def _tag_end(data: Bytes, position: int, end: int) -> int:
+    """Return the position of the `>` that ends a tag, or `end` if there is none.
+
+    Attributes may quote markup, as in title="<s> and <p>". An apostrophe opens a value only after
+    `=`, and does not close one before a letter.
+    """
+    quote = 0
+    while position < end and (quote or data[position] != _GREATER):
+        byte = np.int64(data[position])
+        if not quote:
+            if byte == _QUOTE or (byte == _APOSTROPHE and data[position - 1] == _EQUALS):
+                quote = byte
+        elif byte == quote and (byte == _QUOTE or data[position + 1] <= _GREATER):
+            quote = 0
+        position += 1
+    return position
 
 
 @kernel
@@ -111,17 +135,16 @@ def _markup(data: Bytes, start: int, end: int) -> int:
         else:
             closes = data[i + 1] == _SLASH
             name = element_at(data, i + 1 + closes)
+            tag_end = _tag_end(data, i, end)
             if name in _SENTENCES:
                 kind = CLOSE if closes or data[i + 2] == _SLASH else OPEN
             elif name in _DOCUMENTS and not closes:
                 kind = CLOSE
-            elif kind == IGNORED and (name in _DOCUMENTS or name in _PARAGRAPHS):
+            elif name in _TURNS and not closes and kind != OPEN and data[i + 2] != _GREATER:
+                kind = CLOSE  # A new speaker ends even an open sentence. A bare <u> may underline.
+            elif kind == IGNORED and (name in _DOCUMENTS or name in _PARAGRAPHS or name in _TURNS):
                 kind = BREAK
-            # Attributes may quote markup, as in title="<s> and <p>".
-            quoted = False
-            while i < end and (quoted or data[i] != _GREATER):
-                quoted ^= data[i] == _QUOTE
-                i += 1
+            i = tag_end
     return kind if data[end - 1] == _GREATER else TOKEN
 
 

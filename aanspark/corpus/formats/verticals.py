@@ -19,7 +19,7 @@ from aanspark.base.kernels.intrinsics import PADDING
 from aanspark.base.kernels.strings import StringTable
 from aanspark.corpus import lines
 from aanspark.corpus.file_starts import token_lines
-from aanspark.corpus.formats import marks, scanning
+from aanspark.corpus.formats import compounds, marks, scanning
 from aanspark.corpus.formats.arcs import ID_COLUMN
 from aanspark.corpus.formats.assembling import Assembler, Events
 from aanspark.corpus.formats.columns import conllu_layout, global_columns, vertical_layout
@@ -45,11 +45,14 @@ def _events(source: Source, blocks: Iterable[lines.LineBlock]) -> Iterator[Event
     id_reader = layout.ids and IdReader(layout.ids, encoding)
     id_columns = layout.ids.columns if layout.ids else 0
     columns, width = id_columns + layout.columns_used, id_columns + layout.width
-    for block in blocks:
+    has_compounds = source.language.raw_text.closed_compounds
+    for block in compounds.with_glue_in_reach(blocks) if has_compounds else blocks:
         data = np.frombuffer(block.data + PADDING, np.uint8)
         kinds, positions, starts, ends, comment_lines = scanning.scan_lines(
             data, source.format == "conllu", columns, width, comment_lines
         )
+        if has_compounds:
+            compounds.keep_evidence(block.data, source.format == "conllu", kinds, positions, ends)
         if _keeps_ids(layout):
             starts = _with_ids(data, kinds, starts)
         if block.position < layout.title_bytes:
@@ -104,6 +107,8 @@ def _lexicon(source: Source, keys: pa.Array) -> BatchLexicon:
         }
         arcs = ArcColumns(0, layout.arcs.head + 1, layout.arcs.relation + 1)
         layout = replace(layout, arcs=arcs, **moved)
+    if source.language.raw_text.closed_compounds:
+        keys = compounds.without_glue(keys)
     return lexicon_of_lines(keys, layout, lines.block_encoding(source))
 
 
