@@ -51,13 +51,32 @@ finished stage's `seconds`, `fingerprint`, `attempt`, `outputs` and `facts` |
 | `gold/` | Ratings, if you have imported any. No run changes them |
 | `_work/` | While a run is under way or after it has failed: stages not yet in place |
 
-Any Parquet reader opens a table by its path. Counts are 64-bit. Rows come in no fixed order
-unless the table says so.
+Counts are 64-bit. Rows come in no fixed order unless the table says so.
 
 The format version is 3. Later releases will open it; a folder from a later release is refused.
 A folder of format 1 or 2 opens with all that it stored. One of format 1 has no `documents` or
 `occurrences`, its newer columns read as null, and its tests are marked as uncorrected.
 `aanspark run` on it adds the rest, and keeps its ratings.
+
+## Opening a table in another tool
+
+A large table, such as `an`, `occurrences` or `documents`, is a folder of parts, and so is each kind
+of file under `corpus/`. A small one, such as `vocabulary`, is one file. These forms work in old and
+new versions alike:
+
+| Tool | A folder of parts | One file |
+| --- | --- | --- |
+| DuckDB | `from 'study/an.parquet/*.parquet'` | `from 'study/vocabulary.parquet'` |
+| Spark | `spark.read.parquet("study/an.parquet/*.parquet")` | \
+`spark.read.parquet("study/vocabulary.parquet")` |
+| R | `as.data.frame(arrow::open_dataset("study/an.parquet"))` | The same |
+| pandas | `pandas.read_parquet("study/an.parquet")` | The same |
+| pyarrow | `pyarrow.parquet.read_table("study/an.parquet")` | The same |
+
+DuckDB 0.10 and 1.1 find no files in a folder without the `/*.parquet`, and R's `read_parquet` opens
+no folder. `.ci/other-tools` checks every value of a study in DuckDB, Spark and R. The demo's study
+passes with DuckDB 0.10.3 and 1.1.3, Spark 3.5.3, and R's arrow 25. R rounds the 64-bit hashes under
+`corpus/`, which only aanspark needs.
 
 ## The tokenized corpus
 
