@@ -22,6 +22,7 @@ def run(
     config: PathName | Sequence[PathName] | None = None,
     settings: Mapping[str, Any] | None = None,
     exclude: str | Sequence[str] = (),
+    metadata: PathName | None = None,
     until: str | None = None,
     redo: str | None = None,
     force: bool = False,
@@ -38,6 +39,8 @@ def run(
             applied in order.
         settings: Values that override `config`, with dotted keys as for `--set`.
         exclude: A glob, or a list of them, for files of the corpus that are to be left out.
+        metadata: A CSV or TSV file whose columns become fields of the documents. It is joined on
+            its column `file` or `filename`, or on a field that the documents have.
         until: The stage after which to stop, such as `frequencies`. By default all stages run.
         redo: A finished stage to run again, together with the stages that need it.
         force: Whether the run may remove finished results, or replace them by those of another
@@ -58,6 +61,8 @@ def run(
     }
     if corpus is not None:
         changes["corpora"] = [{"path": path} for path in _as_paths(corpus)]
+    if metadata is not None:
+        changes["metadata.table"] = os.fspath(metadata)
     globs = [exclude] if isinstance(exclude, str) else exclude
     resolved = load_settings(_as_paths(config or []), changes, globs)
     cluster = None

@@ -42,6 +42,13 @@ def run(
     exclude: Exclude = None,
     language: LanguageCode = None,
     tagger: TaggerFile = None,
+    metadata: Annotated[
+        str | None,
+        Option(
+            metavar="TABLE",
+            help="A CSV or TSV file of metadata, joined to the documents by file name or by an id.",
+        ),
+    ] = None,
     sample: Annotated[
         float | None,
         Option(metavar="FRACTION", help="Keep a seeded share of the corpus, such as 0.01."),
@@ -68,6 +75,7 @@ def run(
         "reading.language": language,
         "reading.tagger": tagger,
         "reading.sample": sample,
+        "metadata.table": metadata,
         "spark.master": master,
     }
     settings = settings_from(corpus, config, changes, shortcuts, exclude)

@@ -311,9 +311,14 @@ def _write(
     standard = {name: kept[name] for name in TABLES["documents"].schema.names}
     table = pa.table(standard | metadata.filled(columns, kept["fields"].combine_chunks()))
     documents_name, starts_name = part_name(task_number), f"{task.shard}.{part_name(task_number)}"
-    write_parquet(documents_folder / documents_name, table, row_group_size=_ROW_GROUP)
+    write_documents(documents_folder / documents_name, table)
     write_parquet(starts_folder / starts_name, _document_starts(task, rows, numbers))
     return documents_name, starts_name
+
+
+def write_documents(file: Location, rows: pa.Table) -> None:
+    """Write a part of `documents`, in row groups small enough to look a few documents up."""
+    write_parquet(file, rows, row_group_size=_ROW_GROUP)
 
 
 def _document_starts(task: _Task, rows: pa.Table, numbers: np.ndarray) -> pa.Table:

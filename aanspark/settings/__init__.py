@@ -10,6 +10,7 @@ from pydantic import Field
 
 from aanspark.settings.corpus import Corpus, Reading
 from aanspark.settings.counting import Counting, Spark, Vocabulary
+from aanspark.settings.metadata import Metadata
 from aanspark.settings.models import Analysis, Composition, Evaluation, Report, Space
 from aanspark.settings.ordering import Ordering
 from aanspark.settings.patterns import Pattern
@@ -26,6 +27,7 @@ class Settings(Section):
 
     corpora: list[Corpus] = Field(default_factory=list)
     reading: Reading = Reading()
+    metadata: Metadata = Metadata()
     patterns: dict[str, Pattern] = Field(default_factory=dict)
     counting: Counting = Counting()
     vocabulary: Vocabulary = Vocabulary()
@@ -42,7 +44,8 @@ class Settings(Section):
         ratings = self.evaluation.model_dump(exclude={"measure"}).values()
         norms = [self.ordering.classes, *self.ordering.rated.values()]
         language = None if self.reading.language.isalpha() else self.reading.language
-        return list(filter(None, [language, self.reading.tagger, *ratings, *norms]))
+        files = [language, self.reading.tagger, self.metadata.table, *ratings, *norms]
+        return list(filter(None, files))
 
     @property
     def stack(self) -> Stack:

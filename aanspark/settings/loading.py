@@ -16,6 +16,7 @@ from aanspark.base.files.text import overlay, parse_toml, read_small
 from aanspark.language.loading import load_language
 from aanspark.language.schema import Language
 from aanspark.settings import Settings
+from aanspark.settings.metadata import Metadata
 from aanspark.settings.patterns import Pattern, check_patterns
 from aanspark.settings.section import Section
 from aanspark.settings.shapes import PHRASE_KINDS, written
@@ -203,6 +204,8 @@ def _check_keys(values: Any, section: type[Section], source: str, prefix: str = 
     """
     if isinstance(values, list):
         return [_check_keys(entry, section, source, prefix) for entry in values]
+    if section is Metadata and isinstance(values, str | None):  # As in `metadata = "books.csv"`.
+        return {"table": values}
     if not isinstance(values, dict):
         return values
     checked = {}

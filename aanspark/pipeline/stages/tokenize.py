@@ -1,18 +1,26 @@
 """The `tokenize` stage: read the corpus files into shards of tagged sentences."""
 
+import hashlib
+import json
+import shutil
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, Field, SkipValidation
 
 from aanspark.base.errors import InputError
 from aanspark.base.files.addresses import shown
+from aanspark.base.files.storage import Location
 from aanspark.base.progress import say
 from aanspark.base.wording import counted
 from aanspark.corpus.keys import MANY_FILES, probed, unprobed_keys
 from aanspark.corpus.language_checks import check_starts, check_tagged, check_whole
-from aanspark.corpus.listing import check_unchanged, list_files
+from aanspark.corpus.listing import Listing, check_unchanged, list_files
+from aanspark.corpus.metadata_table.joining import JOINED_TABLES, join
+from aanspark.corpus.metadata_table.reading import read_text
 from aanspark.corpus.numbering import PlacedSegment, number_documents
+from aanspark.corpus.searching import identity
 from aanspark.corpus.source import EMPTY, Remarks
 from aanspark.corpus.tokenizing import earlier_results, tokenize
 from aanspark.language.loading import is_built_in
@@ -20,7 +28,7 @@ from aanspark.language.schema import Language
 from aanspark.pipeline.job import Job
 from aanspark.pipeline.versions import VERSIONS
 from aanspark.settings import Settings
-from aanspark.study.folder import StudyFolder
+from aanspark.study.folder import StudyFolder, opened
 from aanspark.study.languages import keep_language, language_of_run
 
 _MOST_NAMED_FILES = 20
@@ -36,6 +44,10 @@ class Inputs(BaseModel):
     own_tagger: str | None
     """A user's language and a hash of their tagger, which this stage copies into the study. A
     change to them renews the copies, but files are read again only if their keys change too."""
+    metadata: str | None
+    """A hash of the table of metadata and of how it is joined. If nothing else has changed,
+    `rejoin` is called in place of `run`, and the stages that read no metadata stay as they are."""
+    metadata_text: str | None = Field(exclude=True)
     files: SkipValidation[list[Any]] = Field(exclude=True)
     language: SkipValidation[Language] = Field(exclude=True)
     sources: SkipValidation[dict[str, Any] | None] = Field(exclude=True)
@@ -61,7 +73,14 @@ def inputs(settings: Settings, study: StudyFolder) -> Inputs:
             "No corpus is named. Give a file, folder, glob or URI, or list [[corpora]] in the "
             "settings file."
         )
+    table, how_joined = (
+        settings.metadata.table,
+        settings.metadata.model_dump(include={"key", "field"}),
+    )
+    text = read_text(Location.of(table), settings.metadata.encoding) if table else None
     listing = list_files(settings.corpora, settings.reading.exclude)
+    if table:
+        listing = _without_table(listing, Location.of(table))
     for path, reason in listing.left_out[:_MOST_NAMED_FILES]:
         say(f"Left out {path}: {reason}")
     if len(listing.left_out) > _MOST_NAMED_FILES:
@@ -84,11 +103,24 @@ def inputs(settings: Settings, study: StudyFolder) -> Inputs:
         skip_copies=settings.counting.skip_copies,
         own_language=None if is_built_in(language) else own_language,
         own_tagger=language.tagger_stamp if language.tagger_file else None,
+        metadata=text and hashlib.sha256(json.dumps([how_joined, text]).encode()).hexdigest(),
+        metadata_text=text,
         files=files,
         language=language,
         sources=sources,
         left_out=listing.left_out,
     )
+
+
+def _without_table(listing: Listing, table: Location) -> Listing:
+    """Leave the table of metadata out of the corpus, if it lies among the texts."""
+    namesakes = [file.location for file in listing.files if file.location.name == table.name]
+    paths = [str(place) for place in namesakes if identity(place) == identity(table)]
+    files = [file for file in listing.files if str(file.location) not in paths] if paths else []
+    if not files:
+        return listing
+    left_out = [*listing.left_out, *((path, "the table of metadata") for path in paths)]
+    return replace(listing, files=files, left_out=left_out)
 
 
 def run(job: Job) -> dict[str, Any]:
@@ -142,6 +174,8 @@ def run(job: Job) -> dict[str, Any]:
         raise InputError(_why_empty(job.settings, len(malformed)))
     documents = sum(is_document for _, is_document in remarks.foreign)
     _say_left_out(facts["copies"], documents, len(foreign) - documents, language.name)
+    if text := job.inputs.metadata_text:
+        facts = join(text, job.settings.metadata, job.output.folder, facts, job.output)
     return facts | {
         "foreign": documents,
         "foreign_passages": len(foreign) - documents,
@@ -152,6 +186,26 @@ def run(job: Job) -> dict[str, Any]:
         "malformed": len(malformed),
         "left_out": job.inputs.left_out,
     }
+
+
+def rejoin(job: Job, published: StudyFolder) -> dict[str, Any]:
+    """Write the stage's `published` results again with another table of metadata, or with none.
+
+    This needs neither the corpus nor Spark, and the documents keep their numbers.
+    """
+    stage = published.stage("tokenize")
+    job.output.outputs.update(stage.outputs)
+    for name, parts in stage.outputs.items():
+        if name not in JOINED_TABLES:
+            for path in [name] if parts is None else [f"{name}/{part}" for part in parts]:
+                with (
+                    opened(published.root / path) as old,
+                    (job.output.folder / path).create() as new,
+                ):
+                    shutil.copyfileobj(old, new)
+    text, settings = job.inputs.metadata_text, job.settings.metadata
+    facts = stage.facts | {"left_out": job.inputs.left_out}
+    return join(text, settings, published.root, facts, job.output)
 
 
 def _say_left_out(copies: int, documents: int, passages: int, language: str) -> None:
