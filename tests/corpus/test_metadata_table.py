@@ -12,11 +12,14 @@ from aanspark.base.errors import InputError
 from aanspark.base.files.storage import Location
 from aanspark.base.spark.lazy import Spark
 from aanspark.corpus.metadata_table.file_names import names_of_files, tidy
-from aanspark.corpus.metadata_table.reading import read_table, read_text, typed
+from aanspark.corpus.metadata_table.reading import read_table, read_text
 from aanspark.interchange.observations import export_observations
+from aanspark.pipeline import planning
 from aanspark.pipeline.planning import run_study
-from aanspark.pipeline.stages import tokenize
+from aanspark.pipeline.stages import STAGES, tokenize
 from aanspark.settings.loading import load_settings
+from aanspark.study.folder import StudyFolder
+from aanspark.study.manifest import Manifest
 from tests.corpora import InProcess, generate, small_settings, write_conllu
 
 TABLE = "file,genre,year\na.conllu,poem,1850\nb,novel,1900\ncopy,novel,1950\n"
@@ -88,6 +91,7 @@ def test_the_column_to_join_on(corpus, table, settings):
         ("file,genre,Genre\na,x,y\n", "two columns are named"),
         ("file,genre\na,x\nb,y,z\nc,x\n", "line 3: .* too many cells"),
         ('file,genre\na,"x\nb,y\n', "line 2: a quotation mark"),
+        ("file;words\na;1.200\n", "line 2: the words 1.200 .*metadata.decimal"),
         ("file,genre\n", "no row follows"),
         (" \n", "is empty"),
         ("PK\x03\x04", "workbook"),
@@ -157,17 +161,23 @@ def test_an_encoding_is_not_guessed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("cells", "values"),
+    ("cells", "decimal", "values"),
     [
-        (["TRUE", "false", "#N/A"], [True, False, None]),
-        (["3,5", "2", None], [3.5, 2.0, None]),
-        (["1,234", "12"], ["1,234", "12"]),
-        (["NA", "EU"], ["NA", "EU"]),
-        (["1" * 19, "2"], ["1" * 19, "2"]),
+        (["TRUE", "false", "#N/A"], None, [True, False, None]),
+        (["3,5", "1.200", "#DIV/0!"], None, [3.5, 1200.0, None]),
+        (["1850.0", "１２", "1 200"], None, [1850, 12, 1200]),
+        (["1,234", "12", ""], None, ["1,234", "12", None]),
+        (["1,234", "12", ""], ".", [1234, 12, None]),
+        (["1.234", "12", ""], ".", [1.234, 12.0, None]),
+        (["1.234", "12", ""], ",", [1234, 12, None]),
+        (["NA", "EU", "007"], None, ["NA", "EU", "007"]),
+        (["1" * 19, "2", "3"], None, ["1" * 19, "2", "3"]),
     ],
 )
-def test_types(cells, values):
-    assert typed(pa.array(cells)).to_pylist() == values
+def test_types(corpus, cells, decimal, values):
+    rows = "".join(f"{name};{cell}\n" for name, cell in zip("abc", cells, strict=True))
+    study = run(corpus, f"file;x\n;(units)\n{rows}", metadata__decimal=decimal)
+    assert repr(stored(study, "x")) == repr(values)
 
 
 def test_a_new_table_needs_no_corpus_and_no_spark_and_keeps_the_counts(corpus, monkeypatch):
@@ -189,6 +199,18 @@ def test_a_new_table_needs_no_corpus_and_no_spark_and_keeps_the_counts(corpus, m
     assert tables(study) == without
     assert study.stage("frequencies") == counted
     assert list(study.manifest.stages) == ["tokenize", "frequencies"]
+
+
+def test_of_the_later_stages_only_the_report_depends_on_the_table(corpus, tmp_path):
+    def fingerprints(table):
+        (tmp_path / "t.csv").write_text(table)
+        settings = small_settings(corpus, metadata__table=str(tmp_path / "t.csv"))
+        study = StudyFolder(Location.of(tmp_path / "out"), Manifest())
+        plans = planning._plan(settings, study, list(STAGES), {})
+        return {(name, plan.fingerprint) for name, plan in plans.items()}
+
+    changed = fingerprints(TABLE) - fingerprints(TABLE.replace("poem", "ode"))
+    assert {name for name, _ in changed} == {"tokenize", "report"}
 
 
 def test_a_table_and_a_later_setting_may_change_together(corpus):

@@ -47,6 +47,7 @@ def test_escapes_keep_offsets_and_lines_and_are_counted():
         (r"a \"big\" dog isn\'t here", 'a " big " dog is n\'t here'),
         (r"caf\u00e9 caf\xc3\xa9 caf\xe9 \ud83d\ude00 \ud83d", "café café café 😀 \ufffd"),
         (r"see C:\new\table now", r"see C : \ new \ table now"),
+        (r"Plan B:\n\nwe ate .\nthe end", "Plan B : | we ate . | the end"),
         (r"two \times three \text{a}", r"two \ times three \ text { a }"),
         ("a red<|endoftext|>ball<|eot_id|>fell", "a red | ball | fell"),
         ("<|im_start|>user\nred<|im_end|><|im_start|>assistant\ncars", "red | cars"),

@@ -92,14 +92,14 @@ def _tag_end(data: Bytes, position: int, end: int) -> int:
     Attributes may quote markup, as in title="<s> and <p>". An apostrophe opens a value only after
     `=`, and does not close one before a letter.
     """
-    quote = 0
+    quote = np.int64(0)
     while position < end and (quote or data[position] != _GREATER):
         byte = np.int64(data[position])
         if not quote:
             if byte == _QUOTE or (byte == _APOSTROPHE and data[position - 1] == _EQUALS):
                 quote = byte
         elif byte == quote and (byte == _QUOTE or data[position + 1] <= _GREATER):
-            quote = 0
+            quote = np.int64(0)
         position += 1
     return position
 

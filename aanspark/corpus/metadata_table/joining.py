@@ -15,8 +15,9 @@ from aanspark.base.files.storage import Location
 from aanspark.base.progress import say
 from aanspark.base.wording import counted, last_part
 from aanspark.corpus.fields import packed_columns
+from aanspark.corpus.metadata_table.column_types import typed_columns
 from aanspark.corpus.metadata_table.matching import FILE, Match, best_match, may_be_key
-from aanspark.corpus.metadata_table.reading import MetadataTable, plain, read_table, typed
+from aanspark.corpus.metadata_table.reading import MetadataTable, plain, read_table
 from aanspark.corpus.numbering import write_documents
 from aanspark.settings.metadata import Metadata
 from aanspark.study import metadata
@@ -118,7 +119,7 @@ def join(
     is_key = partial(may_be_key, settings=settings, fields=keys)
     table = read_table(Location.of(settings.table), text, is_key)
     match = best_match(table, settings, keys, stored.values_of)
-    columns = _columns(table, match)
+    columns = _columns(table, match, settings.decimal)
     added = {name.lower() for name in columns}
     taken = added | {name.lower() for name in own_fields}
     clashing = [name for name in own_fields if name.lower() in added]
@@ -136,15 +137,19 @@ def join(
     return facts | {"fields": fields, "metadata": done.model_dump()}
 
 
-def _columns(table: MetadataTable, match: Match) -> dict[str, pa.Array]:
+def _columns(table: MetadataTable, match: Match, decimal: str | None) -> dict[str, pa.Array]:
     """Return the typed columns to add, by name. A key that only repeats its field is left out."""
     taken = {name.lower() for name in [*_OWN_COLUMNS, *table.columns]}
+    # A row that no document has, such as one of units or totals, must not decide a column's type.
+    is_used = np.ones(len(table.lines), bool)
+    is_used[match.unused_rows] = False
     columns = {}
     for name, column in table.columns.items():
         if name != match.key or plain(name) != plain(_packed_name(match.field)):
             is_ours = name.lower() in _OWN_COLUMNS
-            columns[metadata.free_name(f"{name}_field", taken) if is_ours else name] = typed(column)
-    return columns
+            stored_name = metadata.free_name(f"{name}_field", taken) if is_ours else name
+            columns[stored_name] = pc.if_else(is_used, column, None)
+    return typed_columns(table, columns, decimal)
 
 
 def _packed_name(column: str) -> str:

@@ -227,7 +227,7 @@ def _no_match(
         )
     key, field = tried[0]
     theirs = table.columns[key].drop_null()[:3].to_pylist()
-    ours = next(
+    ours: list[str] = next(
         (v for part in values_of(field) if (v := part.drop_null().unique()[:3].to_pylist())), []
     )
     ours = list(map(last_part, ours)) if field == FILE else ours

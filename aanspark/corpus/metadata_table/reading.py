@@ -1,4 +1,4 @@
-"""Read a table of metadata as people and spreadsheets save it, and give its columns their types."""
+"""Read a table of metadata as people and spreadsheets save it."""
 
 import codecs
 import io
@@ -11,9 +11,8 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from aanspark.base.arrays import Positions, strings
+from aanspark.base.arrays import Positions
 from aanspark.base.errors import InputError
 from aanspark.base.files.delimited import (
     BAD_QUOTES,
@@ -26,18 +25,12 @@ from aanspark.base.files.delimited import (
 from aanspark.base.files.storage import Location
 from aanspark.base.files.text import read_small
 from aanspark.base.wording import shortened
-from aanspark.study.metadata import MAX_CHARACTERS, MAX_FIELDS, MAX_NAME_CHARACTERS
+from aanspark.study.metadata import MAX_FIELDS, MAX_NAME_CHARACTERS
 
 _SEPARATORS = ("\t", ";", ",", "|")
 _HEADER_WITHIN = 100
 _ROWS_AT_ONCE = 50_000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_NO_VALUE = ["NA", "N/A", "n/a", "#N/A", "#NV", "NaN", "nan", "NULL", "null", "None", "<NA>"]
-"""In a column of numbers or truth values, these stand for a missing one. Among text they may be
-real values, such as NA for North America."""
-# A number with a leading zero, or with more digits than a float keeps, is an id and stays text.
-_WHOLE = r"^-?(0|[1-9]\d{0,17})$"
-_REAL = r"^-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?$"
 
 
 @dataclass(frozen=True)
@@ -45,6 +38,7 @@ class MetadataTable:
     """The rows of a user's table, as text. An empty cell is null."""
 
     file: Location
+    separator: str
     columns: dict[str, pa.Array]
     lines: Positions
     """The line of the file on which each row starts."""
@@ -119,7 +113,7 @@ def read_table(file: Location, text: str, may_be_key: Callable[[str], bool]) -> 
                 f"{file}, line {header.line}: two columns are named {name!r}. Rename one."
             )
         columns[name] = column
-    return MetadataTable(file, columns, np.array(lines))
+    return MetadataTable(file, header.separator, columns, np.array(lines))
 
 
 def _find_header(file: Location, text: str, may_be_key: Callable[[str], bool]) -> HeaderCandidate:
@@ -183,31 +177,3 @@ def _rows(
             )
         if cells and (cells[0].casefold() != repeat[0] or [*map(str.casefold, cells)] != repeat):
             yield line, cells + [""] * (width - len(cells))
-
-
-def typed(column: pa.Array) -> pa.Array:
-    """Return a column as truth values or numbers if all its values are such, or else as text.
-
-    >>> typed(pa.array(["1850", "NA"])).to_pylist(), typed(pa.array(["007", "NA"])).to_pylist()
-    ([1850, None], ['007', 'NA'])
-    """
-    values = pc.if_else(pc.is_in(column, strings(_NO_VALUE)), None, column)
-
-    def all_match(texts: pa.Array, pattern: str) -> bool:
-        return bool(pc.all(pc.match_substring_regex(texts, pattern)).as_py())
-
-    if values.null_count == len(values):
-        return values
-    if all_match(values, "^(?i)(true|false)$"):
-        return pc.equal(pc.ascii_lower(values), "true")
-    if all_match(values, _WHOLE):
-        return values.cast(pa.int64())
-    # A comma is a decimal mark, unless it could separate thousands in every value that has one.
-    if not all_match(values, r"^([^,]*|-?[1-9]\d{0,2},\d{3})$"):
-        values = pc.replace_substring(values, ",", ".")
-    if all_match(values, _REAL):
-        return values.cast(pa.float64())
-    if pc.max(pc.utf8_length(column)).as_py() > MAX_CHARACTERS:
-        texts = [text and shortened(text, MAX_CHARACTERS) for text in column.to_pylist()]
-        return pa.array(texts, pa.string())
-    return column

@@ -17,8 +17,8 @@ ESCAPES = "escaped characters"
 # The backslash is doubled in a text that was escaped twice. The letters after it are looked at too.
 _BACKSLASH = re.compile(rb"\\\\{0,3}+(r\\{1,4}n|[nrt])(?=([a-z\x80-\xff]{0,30}+)(\{?))")
 _EXCEL = re.compile(rb"_x00(0[Dd]__x000[Aa]|[01][0-9A-Fa-f]|20|[Aa]0)_(?=( *\r?\n)?)")
-# The start of a Windows path, such as `C:\Users` or `..\src`, up to a later backslash.
-_PATH = re.compile(rb"(?:(?<![\w\\])[A-Z]:|%\w+%|(?<![^\s\"'(])\.\.?)(?:\\{1,2}[\w.$-]+)*\Z")
+# The start of a Windows path, such as `C:\Users`, up to a later backslash.
+_PATH = re.compile(rb"(?:(?<![\w\\])[A-Z]:|%\w+%)(?:\\{1,2}[\w.$-]+)*\Z")
 _EXCEL_SPACES = {b"09": b"\t", b"0a": b"\n", b"0b": b"\n", b"0d": b"\n", b"0d__x000a": b"\n"}
 
 
@@ -45,10 +45,13 @@ def with_real_spaces(text: bytes, familiarity: Familiarity) -> tuple[bytes, int]
 def _after_backslash(match: Match, familiarity: Familiarity) -> bytes | None:
     r"""Return the white space that an escape stands for, or None for `C:\new` or `\times`."""
     letter, rest = match[1][-1:], match[2].decode(errors="ignore")
-    if _PATH.search(match.string, max(match.start() - 200, 0), match.start()):
-        return None
-    if rest and (match[3] or (familiarity(letter.decode() + rest) and not familiarity(rest))):
-        return None
+    if rest:  # The letter may be the first of a word.
+        is_word, is_word_without = familiarity(letter.decode() + rest), familiarity(rest)
+        if match[3] or (is_word and not is_word_without):
+            return None
+        could_be_name = is_word or not is_word_without
+        if could_be_name and _PATH.search(match.string, max(match.start() - 200, 0), match.start()):
+            return None
     return b"\t" if letter == b"t" else b"\n"
 
 

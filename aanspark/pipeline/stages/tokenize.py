@@ -73,10 +73,8 @@ def inputs(settings: Settings, study: StudyFolder) -> Inputs:
             "No corpus is named. Give a file, folder, glob or URI, or list [[corpora]] in the "
             "settings file."
         )
-    table, how_joined = (
-        settings.metadata.table,
-        settings.metadata.model_dump(include={"key", "field"}),
-    )
+    table = settings.metadata.table
+    how_joined = settings.metadata.model_dump(exclude={"table", "encoding"})
     text = read_text(Location.of(table), settings.metadata.encoding) if table else None
     listing = list_files(settings.corpora, settings.reading.exclude)
     if table:
