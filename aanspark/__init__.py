@@ -9,6 +9,7 @@ A *study* is a folder with all that aanspark has counted and fitted for one corp
 - `run` makes a study, and `open_study` opens one. Both return a `Study`, which answers questions
   and searches its corpus.
 - `compare` compares groups of documents or studies, and `mirror` compares the two sides of a noun.
+- `export_review` and `import_review` let you check a sample of the uses, and reject wrong ones.
 - `export_observations` writes a row for each use of two modifiers, for your own statistics.
 
 Bad input or settings raise `InputError`. A failure for another reason, such as a full disk,
@@ -26,6 +27,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from aanspark.api.comparing import compare
     from aanspark.api.mirroring import mirror
+    from aanspark.api.reviewing import export_review, import_review
     from aanspark.api.running import run
     from aanspark.api.study import Study, open_study
     from aanspark.base.errors import InputError, RunError
@@ -40,6 +42,8 @@ __all__ = [
     "check",
     "compare",
     "export_observations",
+    "export_review",
+    "import_review",
     "mirror",
     "open_study",
     "order",
@@ -55,6 +59,8 @@ _HOMES = {
     "RunError": "base.errors",
     "Study": "api.study",
     "export_observations": "interchange.observations",
+    "export_review": "api.reviewing",
+    "import_review": "api.reviewing",
     "check": "predictor.advice.library",
     "order": "predictor.advice.library",
     "compare": "api.comparing",

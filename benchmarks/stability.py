@@ -35,7 +35,7 @@ def redone(study: StudyFolder) -> Tables:
     settings = Settings.model_validate(values)
     for name in ("space", "composition", "analysis"):
         module, output = import_module(f"aanspark.pipeline.stages.{name}"), StageOutput(study.root)
-        facts = module.run(Job(settings, {}, study, output, lambda share: None, None))
+        facts = module.run(Job(settings, {}, study, output, lambda share: None, None, None, None))
         changes = {"outputs": output.outputs, "facts": facts}
         study.manifest.stages[name] = study.stage(name).model_copy(update=changes)
     return result_rows(study)

@@ -48,7 +48,8 @@ JOBS = {
     "Run the parser experiment": ["wow"],
 }
 _MODULES = (
-    run, inspect, order, search, phrases, vectors, compare, mirror, review, gold, export, tagger, wow,
+    run, inspect, order, search, phrases, vectors, compare, mirror, review, gold, export, tagger,
+    wow,
 )  # fmt: skip
 
 

@@ -29,7 +29,11 @@ MANY_FILES = 500
 _TASK_FILES = 5000
 
 # The fields of `Language` that reading uses: for any file, for raw text, and to find participles.
-COMMON_PARTS: dict[str, Any] = {"name": True, "function_words": True}
+COMMON_PARTS: dict[str, Any] = {
+    "name": True,
+    "function_words": True,
+    "raw_text": {"closed_compounds"},
+}
 RAW_TEXT_PARTS: dict[str, Any] = {"raw_text": True, "tagger_stamp": True}
 PARTICIPLE_PARTS: dict[str, Any] = {"participles": True, "kinds": True, "agreement": True}
 

@@ -28,14 +28,13 @@ from aanspark.phrases.runs import find_runs
 from aanspark.study.folder import StudyFolder
 from aanspark.study.output import StageOutput
 from aanspark.study.schemas import TABLES
-from aanspark.study.schemas.ordering import LONGEST_RUN, PREDICTOR_KINDS
+from aanspark.study.schemas.ordering import EVIDENCE_TABLES, LONGEST_RUN, PREDICTOR_KINDS
 from aanspark.study.shards import Shard, shards
 from aanspark.study.text import ShardText
 
 if TYPE_CHECKING:
     from aanspark.base.spark.tasks import Cluster
 
-EVIDENCE_TABLES = ("stacks", "modifiers", "lone_modifiers", "lone_adjectives")
 _SCHEMAS = {name: TABLES[name].schema for name in EVIDENCE_TABLES}
 _LONE_ADJECTIVE = Rule.of("adjective:adj", before="adj", after="adj")
 # Keys are counted as strings, so numbers and booleans are spelt out until the table is written.

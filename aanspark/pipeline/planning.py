@@ -12,8 +12,8 @@ from aanspark.base.files.storage import Location, Where
 from aanspark.base.spark.lazy import Spark
 from aanspark.base.threads import each
 from aanspark.pipeline.losses import refuse_losses
-from aanspark.pipeline.runner import Plan, run_stages
-from aanspark.pipeline.stages import STAGES, frequencies, stage_module
+from aanspark.pipeline.runner import Plan, run_stages, without_metadata
+from aanspark.pipeline.stages import READ_METADATA, STAGES, frequencies, stage_module
 from aanspark.pipeline.versions import VERSIONS, language_data
 from aanspark.settings import Settings
 from aanspark.study.folder import StudyFolder
@@ -115,11 +115,22 @@ def _plan(
     inputs = {name: stage_module(name).inputs(settings, study) for name in names}
     language = inputs["tokenize"].language if "tokenize" in inputs else study.language
     for name in names:
-        earlier = [plans[need].fingerprint for need in STAGES[name]]
-        covered = [name, VERSIONS[name], language_data(name, language), inputs[name], earlier]
-        text = json.dumps(to_jsonable_python(covered), sort_keys=True)
-        plans[name] = Plan(inputs[name], hashlib.sha256(text.encode()).hexdigest())
+        earlier = [without_metadata(plans[need].fingerprint) for need in STAGES[name]]
+        if name in READ_METADATA:
+            earlier.append(plans["tokenize"].fingerprint)
+        stage_inputs = to_jsonable_python(inputs[name])
+        metadata = stage_inputs.pop("metadata") if name == "tokenize" else None
+        fingerprint = _hash(
+            [name, VERSIONS[name], language_data(name, language), stage_inputs, earlier]
+        )
+        if metadata:
+            fingerprint = f"{_hash([fingerprint, metadata])[:16]}-{fingerprint}"
+        plans[name] = Plan(inputs[name], fingerprint)
     return plans
+
+
+def _hash(covered: list[object]) -> str:
+    return hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()
 
 
 def _still_valid(

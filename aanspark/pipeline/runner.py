@@ -34,6 +34,21 @@ class Plan:
     fingerprint: str
 
 
+def without_metadata(fingerprint: str) -> str:
+    """Return a fingerprint without the prefix that a table of metadata gives to `tokenize`."""
+    return fingerprint.rpartition("-")[2]
+
+
+def _only_metadata_changed(writer: StudyWriter, plan: Plan) -> bool:
+    """Return whether the published `tokenize` is whole, and as planned but for its metadata."""
+    published = writer.manifest.stages.get("tokenize")
+    return (
+        published is not None
+        and without_metadata(published.fingerprint) == without_metadata(plan.fingerprint)
+        and not writer.has_lost_files("tokenize")
+    )
+
+
 def run_stages(
     writer: StudyWriter,
     settings: Settings,
@@ -51,9 +66,15 @@ def run_stages(
     stored_settings = _without_credentials(settings.model_dump(mode="json"))
     outdated = writer.manifest.stages.keys() - done
     to_run = [name for name in names if name not in done]
-    to_run = [n for n in to_run if n in forced or not writer.can_resume(n, plans[n].fingerprint)]
+    # Later stages refer to the published shards, so a new join must start from those and no others.
+    rejoined = {"tokenize"}.intersection(to_run) - forced
+    rejoined = {name for name in rejoined if _only_metadata_changed(writer, plans[name])}
+    not_resumed = forced | rejoined
+    to_run = [
+        n for n in to_run if n in not_resumed or not writer.can_resume(n, plans[n].fingerprint)
+    ]
 
-    background, spark_users = Background(), set(ON_SPARK).intersection(to_run)
+    background, spark_users = Background(), set(ON_SPARK).intersection(to_run) - rejoined
     whole_studies: dict[str, Future[StudyFolder]] = {name: Future() for name in to_run}
 
     def release_spark(name: str) -> None:
@@ -86,7 +107,10 @@ def run_stages(
                 afresh=name in forced,
                 planned=names,
             )
-            facts = stage_module(name).run(job)
+            if name in rejoined:
+                facts = stage_module(name).rejoin(job, StudyFolder(writer.root, writer.manifest))
+            else:
+                facts = stage_module(name).run(job)
         release_spark(name)
         release_unused()
         return FinishedStage(
@@ -101,6 +125,8 @@ def run_stages(
         """Start all later work that can already start, then finish this stage."""
         study = writer.view(stored_settings, done)
         for stage in to_run[to_run.index(name) :]:
+            if stage != name and name in rejoined:  # Until it is done, the study has no documents.
+                break
             is_ready = set(STAGES[stage]) <= set(done)
             if is_ready and not whole_studies[stage].done():
                 whole_studies[stage].set_result(study)

@@ -1,8 +1,8 @@
 """The page on which people rate pairs of phrases."""
 
 from aanspark.language.schema import Language
-from aanspark.replication.gold.sample import digest
 from aanspark.report.page import embedded, render
+from aanspark.study.judgements import digest
 
 
 def rating_page(name: str, rows: list[list[str]], language: Language, lang: str) -> str:

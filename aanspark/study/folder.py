@@ -146,7 +146,7 @@ class StudyFolder:
 
     def with_unfinished(self, stage: str, output: StageOutput) -> "StudyFolder":
         """Return the study with the tables that a running stage has written so far."""
-        written = FinishedStage(fingerprint="", seconds=0, outputs=output.outputs, facts={})
+        written = FinishedStage(fingerprint="", seconds=0, outputs=dict(output.outputs), facts={})
         manifest = self.manifest.model_copy(
             update={"stages": self.manifest.stages | {stage: written}}
         )
@@ -155,11 +155,11 @@ class StudyFolder:
     def by_pairs(self) -> list["StudyFolder"]:
         """Return views of the study whose tables `occurrences` each have some of the pairs.
 
-        A view has all uses of its pairs of modifiers, in both orders. So a statistic on pairs can
-        be worked out view by view, in memory that does not grow with the corpus. An old study is
-        not stored by pairs, and is its own only view.
+        A view has all uses of its pairs of modifiers, in both orders, where a comparative or
+        superlative is a word of its own. So a statistic on pairs can be worked out view by view, in
+        memory that does not grow with the corpus. An old study is its own only view.
         """
-        if "stack" not in self.stored_columns("occurrences"):
+        if not migrations.records_stacks(self.stored_columns("occurrences")):
             return [self]
         stage, views = self.stage("frequencies"), []
         for part in self.parts("occurrences"):

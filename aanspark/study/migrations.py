@@ -14,6 +14,7 @@ Format 3 is today's. Format 2 (aanspark 0.2.0) differs from it as follows.
   is `rejected`. It has no `first_graded` or `second_graded`, so a comparative counts as its lemma.
   Its settings lack `vocabulary.true_stacks`, which reads as false.
 - `stacks`, `modifiers`, `lone_modifiers` and `lone_adjectives` belong to the stage `frequencies`.
+- In its table `flexibility`, a pair weighs as the square of its frequency. Reports do not show it.
 - Its stages may lack some facts, for which `_ADDED_FACTS` has defaults.
 
 Some things were added while the format stayed at 2, so only its earlier studies lack them.
@@ -62,6 +63,10 @@ NO_REVERSIBILITY = (
     "An earlier aanspark made this study, and did not record which uses could have been found in "
     "both orders. So most stacks with a noun, a name or a participle are left out of the figures "
     "on order. Run `aanspark run` on the study again to include them."
+)
+OLD_FLEXIBILITY = (
+    "An earlier aanspark made this study, and measured flexibility in a way that let a few common "
+    "pairs decide it. Run `aanspark run` on the study again for the figure."
 )
 NO_STACKS = (
     "An earlier aanspark made this study, and did not tell true stacks from phrases such as "

@@ -5,7 +5,6 @@
 
 import atexit
 import glob
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -36,11 +35,10 @@ def _database() -> "DuckDBPyConnection":
     # DuckDB makes this folder only if a query overflows its memory.
     overflow = Path(tempfile.gettempdir()) / f"aanspark-{uuid4().hex}"
     atexit.register(shutil.rmtree, overflow, ignore_errors=True)
-    # Spark runs a worker on each core, and tells it in this variable how many threads it may use.
-    threads = os.environ.get("OMP_NUM_THREADS", "")
     return duckdb.connect(
-        config=({"threads": threads} if threads.isdecimal() and int(threads) else {})
-        | {
+        config={
+            # Arrow heeds OMP_NUM_THREADS, by which Spark limits each worker to its own cores.
+            "threads": pa.cpu_count(),
             "memory_limit": _MEMORY_LIMIT,
             "temp_directory": str(overflow),
             "autoinstall_known_extensions": False,

@@ -186,7 +186,10 @@ class StudyWriter:
                 (work / _MARKER).delete()  # A folder that is being emptied must not be resumed.
                 for file, parts in stage.outputs.items():
                     _move(work / file, self.root / file, parts)
-            self._record(stages=self.manifest.stages | arriving, arriving={})
+            stages = self.manifest.stages | arriving
+            # `tokenize` arrives late if only its metadata has changed, but is listed first.
+            first = {name: stages[name] for name in stages.keys() & {"tokenize"}}
+            self._record(stages=first | stages, arriving={})
 
 
 def _tokens(stages: dict[str, FinishedStage]) -> int | None:

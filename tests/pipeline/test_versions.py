@@ -184,7 +184,8 @@ def test_a_stage_reads_only_the_language_data_that_it_declares(code, tmp_path, m
         read.clear()  # Planning looks at the language too.
         return run(job)
 
-    watch(Language, "", {"code", "tagger_file", "predictor"})
+    watch(Language, "", {"code", "tagger_file", "predictor", "raw_text"})
+    watch(type(loading.load_language(code).raw_text), "raw_text.", set())
     watch(type(loading.load_language(code).predictor), "predictor.", set())
     for stage in STAGES:
         module = stage_module(stage)

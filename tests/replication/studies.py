@@ -89,7 +89,9 @@ def run(study, until="analysis", **sections):
     for name in ("space", "composition", "analysis"):
         module, output = import_module(f"aanspark.pipeline.stages.{name}"), StageOutput(study.root)
         inputs = module.inputs(settings, study)
-        facts = module.run(Job(settings, inputs, study, output, lambda share: None, None))
+        facts = module.run(
+            Job(settings, inputs, study, output, lambda share: None, None, None, None)
+        )
         stage = FinishedStage(fingerprint="", seconds=0, outputs=output.outputs, facts=facts)
         study.manifest.stages[name] = stage
         if name == until:

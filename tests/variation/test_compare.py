@@ -20,6 +20,7 @@ import aanspark
 from aanspark import InputError
 from aanspark.cli.phrases import _shares
 from aanspark.pipeline.planning import run_study
+from aanspark.report.study.sections import flexibility_section
 from aanspark.study.folder import StudyFolder
 from tests.api.examples import blocks, run_commands
 from tests.api.studies import SCRIPT, answer, command
@@ -181,6 +182,10 @@ def test_the_studys_own_figure_and_the_shares(study):
     opened = aanspark.open_study(study)
     [row] = opened.table("flexibility").to_pylist()
     assert row["flexibility"] == pytest.approx(naive(list(planted())))
+    strongest = {*row["influential_pairs"].split(", ")[0].split()}
+    without = [(d, g, [use for use in uses if {*use} != strongest]) for d, g, uses in planted()]
+    assert row["flexibility"] - row["largest_influence"] == pytest.approx(naive(without))
+    assert f"{naive(without):.2%}" in flexibility_section(StudyFolder.open(study))
     assert (row["phrases"], row["pairs"], row["texts"]) == (673, 5, 84)
     usual, other = (answer("phrase", study, text) for text in ("new red house", "red new house"))
     documents = [[use for use in uses if "red" in use] for _, _, uses in planted()]

@@ -82,7 +82,8 @@ class Cluster:
             return []
         tasks = len(items) + sum(buckets for buckets, _ in shuffles)
         with self._handover_folder() if shuffles else nullcontext() as folder:
-            steps = [scatter, *(partial(_gather, gather) for _, gather in shuffles)]
+            steps: list[Callable[..., Iterable[Any]]] = [scatter]
+            steps += (partial(_gather, gather) for _, gather in shuffles)
             if folder:
                 steps[:-1] = (partial(through_files, folder, step) for step in steps[:-1])
             rdd = self._context.parallelize(items, len(items)).flatMap(_task(steps[0]))

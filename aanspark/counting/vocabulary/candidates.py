@@ -58,7 +58,9 @@ class Candidates:
         )
         self.documents = Tally(self.aan.keys, self.tables["aan"]["documents"].to_numpy())
         if true_stacks:
-            stacks = self._with_keys(stack_counts(study, stack.name, adjectives, nouns))
+            # A review must not outdate the co-occurrences, so only `analysis` allows for it.
+            counts = stack_counts(study, stack.name, adjectives, nouns, before_review=True)
+            stacks = self._with_keys(counts)
             keys = self.aan.keys
             self.aan, self.documents = (
                 Tally(keys, Tally.of(numbers(stacks["key"]), numbers(stacks[name])).get(keys))

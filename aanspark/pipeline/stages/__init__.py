@@ -20,6 +20,8 @@ STAGES: dict[str, tuple[str, ...]] = {
 """The stages in running order, each with those that it builds on."""
 HEAD_STARTS = {"ordering": "frequencies"}
 """The stages that can begin part of their work early, each with the stage that this part needs."""
+READ_METADATA = ("report",)
+"""The later stages that read the documents' fields, and so are redone when `--metadata` changes."""
 ON_SPARK = ("tokenize", "frequencies", "cooccurrence", "ordering")
 """The stages that use Spark. It is stopped as soon as none of them needs it any more."""
 KERNEL_PACKAGES = {

@@ -40,8 +40,11 @@ from aanspark.replication.placebo import placebo
 from aanspark.settings import Settings
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
+from aanspark.variation.reviewing.classes import overturned
+from aanspark.variation.reviewing.ledger import state_of
 
 GOLD_STANDARD = "gold/standard.parquet"
+_OVERTURNED = "a review rejected too many of its uses"
 _ENGLISH_RATINGS = "Mitchell and Lapata's ratings are of English phrases."
 _NO_RATINGS = "No ratings were given. Set evaluation.similarity to Mitchell and Lapata's file."
 
@@ -55,6 +58,7 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
         "measure": settings.evaluation.measure,
         "files": files,
         "gold_standard": _gold_hash(study),
+        "review": state_of(study.root),
     }
 
 
@@ -64,6 +68,7 @@ def run(job: Job) -> dict[str, Any]:
     aans = kept_aans(space)
     obstacles = {aan: obstacle(space, models, aan) for aan in aans}
     dropped = {aan: _rating_obstacle(gold, aan) or obstacles[aan] for aan in aans}
+    dropped |= dict.fromkeys(overturned(job.study, aans), _OVERTURNED)
     measured = measure(space, models, [aan for aan in aans if obstacles[aan] is None])
     compared = np.array([dropped[aan] is None for aan in measured.aans], bool)
     job.advance(0.4)
@@ -79,7 +84,8 @@ def run(job: Job) -> dict[str, Any]:
         for model, cosines in measured.approximation.items()
         for aan, cosine, is_compared in zip(measured.aans, cosines, compared, strict=True)
     ])  # fmt: skip
-    job.output.write_table("flexible_share", _worded(space, flexible_share(aans)))
+    classed = [aan for aan in aans if dropped[aan] != _OVERTURNED]
+    job.output.write_table("flexible_share", _worded(space, flexible_share(classed)))
     _write_comparisons(job, space, measured.where(compared))
     job.advance(0.6)
     job.output.write_table("neighbours", _neighbours(space, aans, job.settings.analysis.neighbours))

@@ -1,5 +1,6 @@
 """The `frequencies` stage: count the words and phrases in the shards, and record their uses."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,8 @@ from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas import TABLES
 from aanspark.study.shards import shards, with_duplicates
 from aanspark.variation.flexibility.share_tables import PartVotes, ShareWriter
+from aanspark.variation.reviewing.corrections import apply_verdicts
+from aanspark.variation.reviewing.ledger import judged_uses
 
 
 def inputs(settings: Settings, study: StudyFolder) -> Any:
@@ -27,8 +30,12 @@ def inputs(settings: Settings, study: StudyFolder) -> Any:
             f"The study has a table {name} already, so give your pattern another name."
         )
     counting = settings.counting.model_dump(include={"skip_duplicates", "distinct_sentences"})
-    shared = dict.fromkeys([settings.stack.name, *settings.modelled_patterns])
-    return {"patterns": settings.counted_patterns, "shares": list(shared), **counting}
+    return {"patterns": settings.counted_patterns, "shares": shared_patterns(settings), **counting}
+
+
+def shared_patterns(settings: Settings) -> list[str]:
+    """Return the patterns for which the shares of either order are fitted."""
+    return list(dict.fromkeys([settings.stack.name, *settings.modelled_patterns]))
 
 
 def run(job: Job) -> dict[str, Any]:
@@ -70,7 +77,12 @@ def run(job: Job) -> dict[str, Any]:
             f"{occurrences['words']:,} counted, so the stored corpus is damaged. "
             "Run again with --redo tokenize."
         )
+    review = None
+    if judged_uses(job.study.root):
+        counted = job.study.with_unfinished("frequencies", job.output)
+        review = apply_verdicts(counted, job.output, job.inputs["shares"], partial(_on_spark, job))
     return {
+        "review": review,
         "tokens": occurrences["words"],
         "sentences": tokenized["sentences"] - (duplicate_sentences if skip else 0),
         "duplicate_sentences": duplicate_sentences,
@@ -92,8 +104,12 @@ def _write_uses(
         _write_part_and_count_votes, wanted, rules, job.output.parts_folder("occurrences"), shares
     )
     results = job.cluster().map(task, list(enumerate(files)), lambda s: job.advance(0.7 + 0.25 * s))
-    shares.write([votes for _, votes in results], job.cluster())
+    shares.write([votes for _, votes in results], partial(_on_spark, job))
     return [part for part, _ in results]
+
+
+def _on_spark(job: Job, work: Callable[[Any], Any], items: list[Any]) -> list[Any]:
+    return job.cluster().map(work, items, lambda share: job.advance(0.95 + 0.05 * share))
 
 
 def _write_part_and_count_votes(

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from aanspark.base.memory import release_unused
-from aanspark.counting.order_evidence import EVIDENCE_TABLES, count_evidence
+from aanspark.counting.order_evidence import count_evidence
 from aanspark.language.loading import is_built_in, language_file, load_language
 from aanspark.language.schema import Language
 from aanspark.language.stress import stress_dictionary
@@ -24,6 +24,7 @@ from aanspark.study.folder import StudyFolder
 from aanspark.study.judgements import digest
 from aanspark.study.manifest import Manifest
 from aanspark.study.schemas import TABLES
+from aanspark.study.schemas.ordering import EVIDENCE_TABLES
 from aanspark.variation.bracketing.inference import bracketing_tables
 from aanspark.variation.reviewing.ledger import state_of
 

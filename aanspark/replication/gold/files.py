@@ -8,12 +8,9 @@
 """
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from aanspark.base.errors import InputError
-from aanspark.base.files.failures import raise_if_refused
-from aanspark.base.files.storage import Location
 from aanspark.replication.gold.migrations import ADDED_COLUMNS
+from aanspark.study.judgements import JudgementFolder
 
 FOLDER = "gold"
 LOWEST, HIGHEST = 1, 7
@@ -38,39 +35,5 @@ SCHEMAS = {
         [*_AAN, ("mean_rating", pa.float64()), ("ratings", pa.int64()), ("gold", pa.bool_())]
     ),
 }  # fmt: skip
-
-
-def place(root: Location, name: str) -> Location:
-    """Return where the study at `root` keeps one of the tables in `SCHEMAS`."""
-    return root / FOLDER / f"{name}.parquet"
-
-
-def archive(root: Location) -> Location:
-    """Return the archive, which keeps each imported file in a folder named after its digest."""
-    return root / FOLDER / "files"
-
-
-def read(root: Location, name: str) -> list[dict]:
-    """Return the rows of one of the tables in `SCHEMAS`, or no rows if it was never written."""
-    file = place(root, name)
-    if not file.exists():
-        return []
-    try:
-        table = pq.ParquetFile(pa.BufferReader(file.read_bytes())).read()
-        columns = SCHEMAS[name].names
-        return [
-            {column: row[column] if column in row else ADDED_COLUMNS[column] for column in columns}
-            for row in table.to_pylist()
-        ]
-    except (pa.ArrowException, OSError, KeyError) as error:
-        raise_if_refused(error, file)
-        raise InputError(
-            f"{file} is damaged. Restore it, or remove it and repeat `aanspark gold export` and "
-            f"`import`: every imported file is kept in {archive(root)}."
-        ) from None
-
-
-def write(root: Location, name: str, rows: list[dict]) -> None:
-    buffer = pa.BufferOutputStream()
-    pq.write_table(pa.Table.from_pylist(rows, SCHEMAS[name]), buffer)
-    place(root, name).write_bytes(buffer.getvalue())
+_FOLDER = JudgementFolder(FOLDER, SCHEMAS, ADDED_COLUMNS)
+place, archive, read, write = _FOLDER.place, _FOLDER.archive, _FOLDER.read, _FOLDER.write

@@ -1,12 +1,11 @@
 """Draw the pairs that people are to rate. A pair is an AAN and one of its nearest neighbours."""
 
-import hashlib
-import json
 from collections import Counter, defaultdict
 
 from aanspark.base.errors import InputError
 from aanspark.settings.shapes import PHRASE_KINDS
 from aanspark.study.folder import StudyFolder
+from aanspark.study.judgements import digest
 
 NEIGHBOURS = 3
 """How many of an AAN's nearest neighbours are rated."""
@@ -60,8 +59,3 @@ def _pair(aan: dict, row: dict, siblings: list[dict]) -> dict:
     if sum(other["neighbour"] == neighbour for other in siblings) > 1:
         neighbour += f" ({_CLASS_NAMES.get(kind, kind)})"
     return triple | {"id": pair_id, "phrase": aan["item"], "neighbour": neighbour}
-
-
-def digest(*parts: object) -> str:
-    """Return a short hash of JSON values, which is the same on every machine."""
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]

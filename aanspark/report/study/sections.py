@@ -16,10 +16,12 @@ from aanspark.report.display import Display, Line, Mark, estimate
 from aanspark.report.page import fragment, language_tag
 from aanspark.report.study.subject import PATTERN_DESCRIPTIONS, Subject
 from aanspark.settings.shapes import bracketed
+from aanspark.study import migrations
 from aanspark.study.folder import StudyFolder
 from aanspark.study.schemas.bracketing import ALL, ALWAYS_SECOND, CUES
-from aanspark.study.schemas.ordering import TABLES
+from aanspark.study.schemas.ordering import EVIDENCE_TABLES, TABLES
 from aanspark.variation.regression.joint import PREDICTORS
+from aanspark.variation.reviewing.precision import Precision
 
 _CLUSTER_EXAMPLES = 10
 _COMPOUND_EXAMPLES, _COMPOUNDS_SEARCHED = 4, 1000
@@ -30,10 +32,11 @@ _BRACKETING_EXAMPLES, _SURE_BRACKETING = 6, 0.8
 
 def ordering_section(study: StudyFolder) -> Markup:
     """Render the section on the order predictor, the scale of adjectives and compounds."""
+    large_tables = (*EVIDENCE_TABLES, "compounds")
     tables = {
         name: study.table(name).to_pylist()
         for name, table in TABLES.items()
-        if table.stage == "ordering" and name != "compounds" and study.has_table(name)
+        if table.stage == "ordering" and name not in large_tables and study.has_table(name)
     }
     facts = study.facts("ordering")
     return fragment(
@@ -259,10 +262,18 @@ def flexibility_section(study: StudyFolder) -> Markup:
     rows = study.table("flexibility").to_pylist() if study.has_table("flexibility") else []
     if not rows:
         return Markup()
+    outdated = None
+    if not migrations.records_stacks(study.stored_columns("occurrences")):
+        outdated = migrations.OLD_FLEXIBILITY
     # The first row is that of the study's own stack.
     by_pattern = _flexibility_table(rows) if len(rows) > 1 else None
     return fragment(
-        "flexibility.html", stack=rows[0], by_pattern=by_pattern, lang=language_tag(study)
+        "flexibility.html",
+        stack=rows[0],
+        by_pattern=by_pattern,
+        lang=language_tag(study),
+        precision=Precision.of(study, rows[0]["pattern"]),
+        outdated=outdated,
     )
 
 

@@ -1,5 +1,7 @@
 """Count the true stacks among the phrases of a pattern's own table, such as `aan`."""
 
+from typing import Any
+
 import pyarrow as pa
 
 from aanspark.study.folder import StudyFolder
@@ -16,7 +18,7 @@ _STACK_COUNTS = """
             count(distinct sentence) filter (not repeat) as sentences,
             count(distinct document) as documents
         from {occurrences}
-        where pattern = {pattern} and strict and stack CONDITION
+        where pattern = {pattern} and strict and (stack or (rejected and {before_review})) CONDITION
         group by all
     ),
     in_both_orders as (
@@ -33,21 +35,24 @@ _OF_WORDS = "and first in {adjectives} and second in {adjectives} and noun in {n
 
 
 def stack_counts(
-    study: StudyFolder, pattern: str, adjectives: pa.Array | None = None, nouns: pa.Array = None
+    study: StudyFolder,
+    pattern: str,
+    adjectives: pa.Array | None = None,
+    nouns: pa.Array = None,
+    *,
+    before_review: bool = False,
 ) -> pa.Table:
     """Return a pattern's table with only true stacks counted, in no particular order.
 
     A phrase that is never a true stack has no row. If `adjectives` and `nouns` are given, rows of
     other words may be left out. Where the study has no record of the pattern's uses, this is the
-    pattern's own table.
+    pattern's own table. With `before_review`, the uses that a review has rejected still count.
     """
     if not study.has_table("occurrences") or pattern not in study.settings.recorded_patterns:
         return study.table(pattern)
-    if adjectives is None:
-        counts = study.query(_STACK_COUNTS.replace("CONDITION", ""), pattern=pattern)
-    else:
-        words = {"adjectives": adjectives.to_pylist(), "nouns": nouns.to_pylist()}
-        counts = study.query(
-            _STACK_COUNTS.replace("CONDITION", _OF_WORDS), pattern=pattern, **words
-        )
+    values: dict[str, Any] = {"pattern": pattern, "before_review": before_review}
+    if adjectives is not None:
+        values |= {"adjectives": adjectives.to_pylist(), "nouns": nouns.to_pylist()}
+    condition = "" if adjectives is None else _OF_WORDS
+    counts = study.query(_STACK_COUNTS.replace("CONDITION", condition), **values)
     return counts.cast(TABLES[pattern].schema)

@@ -11,7 +11,7 @@ only those that are evidence.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -147,12 +147,13 @@ def uses_in_batches(
         sql += " where is_evidence"
     if in_order:
         sql += " order by sentence, position, length"
-    return study.query_in_batches(
-        sql,
-        pattern=selection.pattern,
-        kinds=selection.kinds or OCCURRENCE_KINDS,
-        skips_repeats=study.settings.counting.distinct_sentences,
-    )
+    values: dict[str, Any] = {
+        "pattern": selection.pattern,
+        "kinds": selection.kinds or OCCURRENCE_KINDS,
+        "skips_repeats": study.settings.counting.distinct_sentences,
+    }
+    views = [study] if in_order else study.by_pairs()
+    return (batch for view in views for batch in view.query_in_batches(sql, **values))
 
 
 def read_uses(

@@ -144,11 +144,13 @@ TABLES = {
         "`coordinated` if `counting.coordinations` is on. `flexibility` is the chance that a "
         "use of two adjectives has the opposite order to a use of them in another text, with a 95% "
         "interval. A text is a document, or a passage of one of the `cut_files`. `prior` and "
-        "`strength` are the fitted parameters of the next two tables. See "
+        "`strength` are the fitted parameters of the next two tables. `influential_pairs` names "
+        "the five pairs that move the figure most, and `largest_influence` is the figure minus "
+        "what it would be without the first. See "
         "[comparing.md](comparing.md).",
         flexibility=REAL, flexibility_low=REAL, flexibility_high=REAL, phrases=COUNT, pairs=COUNT,
         effective_pairs=REAL, texts=COUNT, cut_files=COUNT, prior=REAL, strength=REAL,
-        pattern=TEXT,
+        pattern=TEXT, influential_pairs=TEXT, largest_influence=REAL,
     ),
     "pair_shares": table(
         "frequencies",

@@ -7,6 +7,8 @@ from aanspark.study.schemas.table import COUNT, FLAG, ID, REAL, SUMS, TEXT, tabl
 LONGEST_RUN = 5
 PREDICTOR_KINDS = ("noun", "propn", "adj", "participle", "number")
 """The kinds of modifier in `modifiers` and `lone_modifiers`, which the predictor tells apart."""
+EVIDENCE_TABLES = ("stacks", "modifiers", "lone_modifiers", "lone_adjectives")
+"""The large tables of counts from which the predictor learns. The others hold results."""
 
 TABLES = {
     "stacks": table(

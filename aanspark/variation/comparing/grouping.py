@@ -26,6 +26,7 @@ from aanspark.study.query.fields import MISSING, as_text
 from aanspark.study.query.texts import PASSAGE_SENTENCES, Texts, long_whole_files
 from aanspark.study.query.uses import Selection, in_corpus_order, read_uses
 from aanspark.variation.comparing.bins import Bin, binned, scale_for
+from aanspark.variation.reviewing.precision import Precision
 
 MOST_GROUPS = 300
 _USE_COLUMNS = [
@@ -344,4 +345,9 @@ def _cautions(studies: list[StudyFolder], texts: Texts, selection: Selection) ->
     )
     if selection.kinds != ("adjective",) and not all_record_reversibility:
         notes.append(migrations.NO_REVERSIBILITY)
+    if not all(migrations.records_stacks(study.stored_columns("occurrences")) for study in studies):
+        notes.append(migrations.NO_STACKS)
+    for study, name in zip(studies, _study_names(studies), strict=True):
+        if precision := Precision.of(study, selection.pattern):
+            notes.append(f"{name}: {precision}" if len(studies) > 1 else str(precision))
     return notes

@@ -29,6 +29,7 @@ from aanspark.study.folder import StudyFolder
 from aanspark.study.output import StageOutput, writing_parquet
 from aanspark.study.query.texts import Texts
 from aanspark.study.query.uses import Selection, in_corpus_order, read_uses
+from aanspark.variation.flexibility.influences import Influences
 from aanspark.variation.flexibility.reversals import FlexibilitySums
 from aanspark.variation.flexibility.shares import (
     Beta,
@@ -52,6 +53,7 @@ class VoteSummary(NamedTuple):
     phrases: int
     pairs: int
     flexibility: FlexibilitySums
+    influences: Influences
     histogram: Tally
     sample: TripleSample
 
@@ -105,10 +107,11 @@ class ShareWriter:
         smaller it is, the more pairs have a fixed order. `strength` says how closely triples follow
         their pair.
         """
-        phrases, pairs, sums, histograms, samples = zip(*summaries, strict=True)
+        phrases, pairs, sums, influences, histograms, samples = zip(*summaries, strict=True)
         flexibility = reduce(add, sums)
         prior = fit_prior(Tally.of(*map(np.concatenate, zip(*histograms, strict=True))))
         return flexibility.estimate().columns("flexibility") | {
+            **reduce(add, influences).columns(flexibility),
             "phrases": sum(phrases),
             "pairs": sum(pairs),
             "effective_pairs": flexibility.effective_pairs,
@@ -165,7 +168,8 @@ def _count(uses: UseArrays) -> tuple[VoteSummary, pa.Table, pa.Table]:
         pair_hash[pair[has_other_nouns]],
     )
     sums, histogram = FlexibilitySums.of(cells), vote_histogram(pair_votes)
-    summary = VoteSummary(len(uses.text), len(pairs.members), sums, histogram, sample)
+    influences = Influences.of(pairs, cells)
+    summary = VoteSummary(len(uses.text), len(pairs.members), sums, influences, histogram, sample)
     for index, name in enumerate(("first", "second")):
         pair_columns[name] = pa.DictionaryArray.from_arrays(pairs.members[:, index], pairs.words)
     triple_columns["pair"] = pair

@@ -33,10 +33,11 @@ NumpyColumns = dict[str, np.ndarray]
 
 _ROWS_AT_ONCE = 250_000
 _WORDS = ["first", "second", "noun", "first_form", "second_form", "first_kind", "second_kind"]
+_WORDS += ["first_graded", "second_graded"]
 _PLACE = ["document", "sentence", "position"]
 # When uses are merged into phrases, these columns are the key, are taken from the use with the
 # lowest draw, and are added up.
-_PHRASE = ["a", "b", "noun"]
+_PHRASE = ["a", "b", "noun", "a_graded", "b_graded"]
 _OF_CHOSEN_USE = ["a_form", "b_form", "alphabetical", *_PLACE, "draw"]
 _SUMMED = ["uses", "alphabetical_uses"]
 
@@ -91,10 +92,13 @@ def paired(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 class PatternUses:
     """The uses of one pattern that are evidence of order, and the distinct phrases among them.
 
-    Only phrases are kept in memory: all of them, or a sample of `most_phrases`. A use has these columns:
+    Only phrases are kept in memory: all of them, or a sample of `most_phrases`. A use has these
+    columns:
 
     - `a`, `b`: the ids of its two lemmas, in alphabetical order;
     - `a_form`, `b_form`: the ids of their normalised forms;
+    - `a_graded`, `b_graded`: the id of a comparative or superlative, which makes a phrase of its
+      own, or else 0;
     - `noun`: the id of its noun's lemma, or 0 if the pattern has no noun;
     - `alphabetical`: whether `a` was written first;
     - `document`, `sentence`, `position`: its place in the corpus;
@@ -154,7 +158,7 @@ class PatternUses:
         """
         columns = [*_WORDS, *_PLACE, "noun_form", "is_evidence"]
         batches = uses_in_batches(
-            self.study, self._selection, columns, only_evidence=True, in_order=True
+            self.study, self._selection, columns, only_evidence=True, in_order=True, by_lemma=True
         )
         return map(self._encode, batches)
 
@@ -186,6 +190,12 @@ class PatternUses:
         rows = {name: numbers(batch[name]) for name in _PLACE} | {"alphabetical": alphabetical}
         rows["a"], rows["b"] = np.where(alphabetical, lemmas, lemmas[::-1])
         rows["a_form"], rows["b_form"] = np.where(alphabetical, forms, forms[::-1])
+        graded = np.zeros_like(lemmas)
+        for index, slot in enumerate(("first_graded", "second_graded")):
+            graded[index, flags(batch[slot].is_valid())] = self.word_ids.add(
+                batch[slot].drop_null()
+            )
+        rows["a_graded"], rows["b_graded"] = np.where(alphabetical, graded, graded[::-1])
         rows["noun"] = self.word_ids.add(batch["noun"])
         if "noun_form" in batch.column_names:
             rows["noun_form"] = self.noun_forms.add(batch["noun_form"], normalised=True)
@@ -200,7 +210,7 @@ class PatternUses:
         """
         pieces: list[NumpyColumns] = []  # What is merged so far, and then the batches read since.
         columns = [*_WORDS, *_PLACE, "is_evidence"]
-        for batch in uses_in_batches(view, self._selection, columns):
+        for batch in uses_in_batches(view, self._selection, columns, by_lemma=True):
             rows = self._encode(batch, count_kinds=True)
             rows["uses"] = np.ones(len(rows["a"]), np.int64)
             pieces.append(rows | {"alphabetical_uses": rows["alphabetical"].astype(np.int64)})
@@ -243,7 +253,10 @@ def _merge_phrases(pieces: list[NumpyColumns]) -> NumpyColumns:
     if not len(rows["a"]):
         return rows
     # Three ids may not fit in one integer, so the pairs are numbered first, and then the phrases.
-    phrase_of_row = rows["a"]
+    phrase_of_row, is_graded = rows["a"].astype(np.int64), (rows["a_graded"] | rows["b_graded"]) > 0
+    degrees = np.column_stack([rows[name][is_graded] for name in ("a", "a_graded", "b_graded")])
+    # Few rows have a graded word. They get numbers for `a` that no word has.
+    phrase_of_row[is_graded] = rows["a"].max() + 1 + StringTable().add_rows(degrees)
     for name in ("b", "noun"):
         id_count = rows[name].max() + np.int64(1)
         chosen_rows, phrase_of_row = grouped(phrase_of_row * id_count + rows[name])

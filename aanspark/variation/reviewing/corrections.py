@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from aanspark.base.arrays import flags, holds, numbers
@@ -90,6 +91,9 @@ def _correct_part(
 def _is_rejected(rows: pa.Table, uses: set[tuple], pairs: set[tuple]) -> np.ndarray:
     """Return whether each row is one of the rejected `uses`, or a use of the rejected `pairs`."""
     is_rejected = np.zeros(len(rows), bool)
+    for slot in ("first", "second"):
+        names = pc.coalesce(*(rows[name].cast(pa.string()) for name in (f"{slot}_graded", slot)))
+        rows = rows.drop_columns(slot).append_column(slot, names)
     words = {word for _, *pair in pairs for word in pair}
     is_candidate = holds(rows["first"], words) & holds(rows["second"], words)
     is_candidate |= np.isin(numbers(rows["sentence"]), [sentence for _, sentence, *_ in uses])

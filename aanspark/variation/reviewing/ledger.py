@@ -2,7 +2,7 @@
 
 A sentence's number changes when the corpus does. So the ledger knows a use by the digest of its
 sentence's words, and by its place in that sentence. A verdict therefore also holds for any repeat
-of the sentence.
+of the sentence. As in all statistics on order, a comparative or superlative goes by its form.
 """
 
 import numpy as np
@@ -27,8 +27,11 @@ REVIEW = JudgementFolder(
 )
 _CANDIDATES = """
     select pattern, first, second, noun, sentence, position
-    from {occurrences} semi join {judged} using (pattern, first, second, position)
-    where "between" = 0
+    from (
+        select * replace (
+            coalesce(first_graded, first) as first, coalesce(second_graded, second) as second
+        ) from {occurrences} where "between" = 0
+    ) semi join {judged} using (pattern, first, second, position)
 """
 
 
