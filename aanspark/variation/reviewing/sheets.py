@@ -91,8 +91,8 @@ def import_sheets(study: StudyFolder, files: list[Location]) -> Counter[str]:
     A verdict replaces any that an earlier import gave the use, and an empty cell changes nothing.
     Return how many uses got each verdict, and under `changed` how many had another before.
     """
-    ledger.check_reviewable(study)
-    with writing(study.root):
+    with writing(study.root) as writer:  # This also completes an import that was interrupted.
+        ledger.check_reviewable(StudyFolder(study.root, writer.manifest))
         exported = {use["id"]: use for use in REVIEW.read(study.root, "uses")}
         if not exported:
             raise InputError(

@@ -16,7 +16,7 @@ from aanspark.study.folder import StudyFolder
 from aanspark.study.query.uses import Selection, read_uses
 from aanspark.study.text import ShardText
 from aanspark.variation.reviewing.precision import Precision
-from tests.api.studies import FORMULA, command, copy, corpus, folder, run  # noqa: F401
+from tests.api.studies import FORMULA, command
 from tests.corpora import InProcess, generate, small_settings, write_conllu
 from tests.pipeline.test_stored_studies import unpacked
 
@@ -55,13 +55,13 @@ def small_study(tmp_path, *seeds, partitions=2):
 
 def test_rejected_uses_leave_every_statistic_without_reading_the_corpus(
     copy, tmp_path, monkeypatch
-):  # noqa: F811
+):
     before, old = counted_pairs(copy), StudyFolder.open(copy)
     old_uses = old.facts("ordering")["joint"]["aan"]["uses"]
     rows = exported(copy, tmp_path / "sheet.csv", "--sample", 40)
     assert len(rows) == 40
     assert {row["verdict"] for row in rows} == {""}
-    assert all(row["match"].split()[0] == row["first"].lstrip("'") for row in rows)
+    assert all(row["match"].split()[0] == row["first"] for row in rows)
     kept_pairs = {pair(row) for row in old.table("kept_aans").to_pylist()}
     never = next(pair(row) for row in rows if pair(row) in kept_pairs)
     wrong = [row["id"] for row in rows if pair(row) != never][:3]
@@ -82,8 +82,8 @@ def test_rejected_uses_leave_every_statistic_without_reading_the_corpus(
     assert any(f"{accepted} of 40" in note for note in aanspark.compare(copy, by="file").notes)
 
     assert study.table("flexibility")["phrases"][0].as_py() == after.total()
-    assert never not in map(pair, study.table("pair_shares", where=None).filter(
-        np.array(study.table("pair_shares")["pattern"].to_pylist()) == "aan").to_pylist())  # fmt: skip
+    shares = study.query("select first, second from {pair_shares} where pattern = 'aan'")
+    assert set(map(pair, shares.to_pylist())) == after.keys()
     assert study.facts("ordering")["joint"]["aan"]["uses"] == old_uses - before[never] - 3
     kept = study.table("kept_aans").to_pylist()
     assert {row["dropped"] for row in kept if pair(row) == never} == {
@@ -152,7 +152,7 @@ def test_a_sheet_may_be_saved_as_spreadsheets_do_and_faults_change_nothing(tmp_p
     assert aanspark.import_review(out, sheet).verdicts == {"yes": 3, "no": 3}
 
 
-def test_the_sample_is_random_whatever_the_partitions_and_text_stays_text(copy, tmp_path):  # noqa: F811
+def test_the_sample_is_random_whatever_the_partitions_and_text_stays_text(copy, tmp_path):
     samples = []
     for partitions in (1, 4):
         (tmp_path / str(partitions)).mkdir()
