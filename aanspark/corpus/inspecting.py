@@ -78,7 +78,7 @@ def _facts(source: Source) -> Iterator[str]:
     """Yield the lines that say how a file is read."""
     layout, reading = source.layout, source.reading
     yield f"  format    {source.format}" + (f", {source.compression}" if source.compressed else "")
-    if source.format not in (EMPTY, "parquet"):
+    if source.format not in (EMPTY, "parquet", "arrow", "wet"):
         yield f"  encoding  {reading.encoding}"
     if layout and source.format == "vertical":
         yield f"  columns   {', '.join(layout.column_names())}"
@@ -87,6 +87,10 @@ def _facts(source: Source) -> Iterator[str]:
         yield _printable(
             f"  columns   {', '.join(f'{role}: {heading}' for role, heading in named.items())}"
         )
+    if xml := source.xml:
+        yield _printable(f"  document  each <{xml.record}>")
+        if xml.tag_attribute:
+            yield f"  columns   lemma: @{xml.lemma_attribute}, tag: @{xml.tag_attribute}"
     if layout:
         yield f"  tagset    {layout.tagset.name}"
     if layout and layout.arcs:

@@ -19,6 +19,7 @@ _LEAST_RANGE = 4 << 20
 _COMPRESSION = 4  # A compressed byte is this much more work than a plain one.
 _TAGGING = 8  # A byte of raw text is this much more work than a tagged one.
 _TASKS_OF_A_STREAM = 8  # At most this many tasks decompress the same tagged file or tar.
+_TASKS_OF_A_TABLE = 16  # At most this many pass over the same JSON, CSV or Arrow file.
 # Each task gets this many pieces of a compressed file's `extent`. The content usually ends about a
 # sixth of the way through the extent.
 _ROUNDS = 128
@@ -61,6 +62,11 @@ def plan_tasks(
         source = sources[gap.key]
         if stream := stream_of(source.file.location):
             tar_members.setdefault(stream, []).append(gap)
+        elif source.splittable and source.reads_from_start:
+            count = min(
+                math.ceil(work(gap) / max(share, 1)), partitions or cores, _TASKS_OF_A_TABLE
+            )
+            pieces += _cut(gap, count)
         elif source.splittable and source.compressed:
             compressed_gaps.setdefault(gap.key, []).append(gap)
         else:

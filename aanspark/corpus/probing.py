@@ -10,13 +10,13 @@ from itertools import chain
 from aanspark.base.errors import InputError
 from aanspark.base.files.addresses import shown
 from aanspark.base.files.archives import ArchiveMember, stream_of
-from aanspark.base.files.compression import chunks, compression_of
+from aanspark.base.files.compression import start_of
 from aanspark.corpus import lines
-from aanspark.corpus.file_starts import head_of, refuse_binary, token_lines
+from aanspark.corpus.file_starts import FIRST_BYTES, head_of, refuse_binary, with_declared_encoding
 from aanspark.corpus.foreign import is_in_doubt
 from aanspark.corpus.formats import arcs
 from aanspark.corpus.formats.raw import tagger_of
-from aanspark.corpus.reading import FORMATS
+from aanspark.corpus.reading import ALIASES, FORMATS
 from aanspark.corpus.recognising import recognised, suffix
 from aanspark.corpus.searching import CorpusFile
 from aanspark.corpus.source import EMPTY, Source
@@ -104,26 +104,27 @@ def probe(
     if file.fault:
         raise InputError(file.fault)
     reading = reading.of(file.corpus)
-    wanted = reading.format and reading.format.lower().replace("tsv", "csv")
+    wanted = reading.format and ALIASES.get(reading.format.lower(), reading.format.lower())
     if wanted and wanted not in FORMATS:
         names = ", ".join(FORMATS)
         raise InputError(f"No format is called {reading.format!r}. Choose from {names}.")
-    source = Source(
-        file, reading, language, EMPTY, compression_of(file.location), among_others=among_others
-    )
-    start = next(chunks(file.location, source.compression, 4096), b"")
+    compression, start = start_of(file.location, FIRST_BYTES)
+    source = Source(file, reading, language, EMPTY, compression, among_others=among_others)
     if not start:
         return source
     wanted = wanted or _evident_format(source, start)
     outside_archive = not isinstance(file.location, ArchiveMember)
-    if wanted and FORMATS[wanted].signature:
+    if wanted and FORMATS[wanted].signatures:
         seekable = outside_archive and not source.compressed
         return FORMATS[wanted].prepare(_as_format(source, wanted, seekable), "", False)
+    source = with_declared_encoding(source, start)
     refuse_binary(source, start)
-    source, head, head_is_all = head_of(source)
+    source, head, head_is_all = head_of(source, start)
     if head_is_all and not head.strip():
         return source
-    source = recognised(source, head, head_is_all, token_lines(head, head_is_all), wanted)
+    source = recognised(source, head, head_is_all, wanted)
+    if source.format == EMPTY:
+        return source
     can_be_cut = (
         outside_archive and not source.carriage_returns and lines.is_bytewise(reading.encoding)
     )
@@ -144,15 +145,16 @@ def _as_format(source: Source, name: str, can_be_cut: bool) -> Source:
         source,
         format=name,
         is_raw=reader.texts is not None,
-        has_text_field=reader.has_text_field,
-        splittable=can_be_cut and reader.boundary is not None,
+        has_text_field=reader.has_text_field or source.has_text_field,
+        splittable=can_be_cut and (reader.reads_from_start or reader.boundary is not None),
+        reads_from_start=reader.reads_from_start,
     )
 
 
 def _evident_format(source: Source, start: bytes) -> str | None:
     """Return the format that a file's first bytes or its suffix leave no doubt about, if any."""
     for name, reader in FORMATS.items():
-        if reader.signature and start.startswith(reader.signature):
+        if start.startswith(reader.signatures):
             return name
     ending = suffix(source)
     return next((name for name, reader in FORMATS.items() if ending in reader.suffixes), None)

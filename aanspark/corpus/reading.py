@@ -6,7 +6,19 @@ from functools import partial
 
 from aanspark.base.errors import InputError
 from aanspark.corpus import lines
-from aanspark.corpus.formats import bnc, csv_tables, jsonl, parquet, text, token_tables, verticals
+from aanspark.corpus.formats import (
+    arrow_files,
+    bnc,
+    csv_tables,
+    jsonl,
+    parquet,
+    text,
+    token_tables,
+    verticals,
+    wet,
+    xml_texts,
+    xml_words,
+)
 from aanspark.corpus.formats.assembling import ForeignTags
 from aanspark.corpus.formats.raw import Texts, tag_texts
 from aanspark.corpus.formats.records import first_checked
@@ -39,8 +51,13 @@ class Format:
         lines.line_at(source, start) - 1
     )
     """Counts the lines or rows before a byte position, for error messages."""
-    signature: bytes | None = None
-    """The first bytes of a binary format. The `prepare` of such a format is given no lines."""
+    signatures: tuple[bytes, ...] = ()
+    """The possible first bytes of a binary format, whose `prepare` is given no lines."""
+    reads_from_start: bool = False
+    """Whether any range can be read by passing over all before it. Its lines are then numbered
+    from the start of the file."""
+    is_multilingual: bool = False
+    """Whether most of a file is expected to be in other languages, as in a crawl of the web."""
     has_text_field: bool = False
     """Whether the setting `reading.text_field` says where the text is."""
 
@@ -65,12 +82,36 @@ FORMATS = {
     "jsonl": Format(
         jsonl.jsonl_texts, prepare=jsonl.checked, boundary=lines.next_line, has_text_field=True
     ),
+    "gutenberg": Format(text.file_texts, text.read_text),
+    "wikitext": Format(text.file_texts, text.read_text),
     "json": Format(
-        jsonl.json_texts, prepare=partial(first_checked, jsonl.json_texts), has_text_field=True
+        jsonl.json_texts,
+        prepare=partial(first_checked, jsonl.json_texts),
+        reads_from_start=True,
+        has_text_field=True,
     ),
     "csv": Format(
         csv_tables.table_texts,
         prepare=partial(first_checked, csv_tables.table_texts),
+        reads_from_start=True,
+        has_text_field=True,
+    ),
+    "xml": Format(xml_texts.xml_texts),
+    "tagged-xml": Format(read=xml_words.read_words, prepare=xml_words.checked),
+    "html": Format(xml_texts.html_texts),
+    "wet": Format(
+        wet.wet_texts,
+        suffixes=(".wet", ".warc"),
+        prepare=partial(first_checked, wet.wet_texts),
+        signatures=(b"WARC/1.", b"WARC/0.", b"\xef\xbb\xbfWARC/1."),
+        is_multilingual=True,
+    ),
+    "arrow": Format(
+        arrow_files.arrow_texts,
+        suffixes=(".arrow", ".arrows", ".feather"),
+        prepare=arrow_files.checked,
+        signatures=arrow_files.SIGNATURES,
+        reads_from_start=True,
         has_text_field=True,
     ),
     "parquet": Format(
@@ -79,11 +120,14 @@ FORMATS = {
         prepare=parquet.checked,
         boundary=lambda _source, position: position,
         lines_before=parquet.rows_before,
-        signature=b"PAR1\x15",
+        signatures=(b"PAR1\x15",),
         has_text_field=True,
     ),
     "wikiextractor": Format(text.wiki_texts, boundary=text.next_wiki_document),
 }
+ALIASES = {"tsv": "csv", "tei": "xml", "warc": "wet"}
+_FOREIGN_PAGES = 100
+"""In a multilingual format, this many foreign bytes weigh as one when the corpus is judged."""
 _EMPTY = Format(read=lambda *_: iter([Batch(no_sentences())]))
 
 
@@ -104,12 +148,16 @@ def read(source: Source, start: int = 0, end: int | None = None) -> Iterator[Bat
         end = reader.boundary(source, end) if end else end
 
     def true_line(line: int) -> int:
-        return line + (reader.lines_before(source, start) if start else 0)
+        return line + (reader.lines_before(source, start) if start and reader.boundary else 0)
 
     try:
         for number, batch in enumerate(reader.batches(source, start, end)):
             if not (start or number):
                 batch = replace(batch, documents=batch.documents.at_the_start_of_a_file())
+            if reader.reads_from_start and end is not None:  # The later ranges need no offset.
+                batch = replace(batch, lines_read=0)
+            if reader.is_multilingual and batch.remarks.language:
+                batch.remarks.language["other"] //= _FOREIGN_PAGES
             if batch.malformed and not source.reading.skip_malformed:
                 line, reason = batch.malformed[0]
                 raise source.malformed(true_line(line), reason)

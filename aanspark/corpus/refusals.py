@@ -13,7 +13,8 @@ from aanspark.corpus.source import Source
 
 _CAUSES, _NAMES, _GLOBS = 30, 20, 30
 # Errors that differ only in these details have the same cause.
-_PARTICULARS = re.compile(r"\(it has .*\)|0x\w\w|\d+|tags are: .*|as in .*")
+_PARTICULARS = re.compile(r"\(it has .*\)|text_field=\S+|0x\w\w|\d+|tags are: .*|as in .*")
+_FIELD_OPTION = re.compile(r"--set reading\.text_field=(?:'.*'|\S*[^\s.])")
 
 
 def all_readable(
@@ -41,21 +42,28 @@ def refusal(refused: Sequence[tuple[str, InputError]], readable: Sequence[str]) 
         cause = _PARTICULARS.sub("", str(error).replace(path, ""))
         causes.setdefault(cause, []).append((path, error))
     lines = [f"{len(refused):,} files cannot be read."] if len(refused) > 1 else []
+    # Files that lack only the name of their text field are likely to be the corpus itself.
+    lacking_field = {
+        path: m[0] for path, error in refused if (m := _FIELD_OPTION.search(str(error)))
+    }
+    if len(lacking_field) > max(len(readable), 1):
+        option, count = Counter(lacking_field.values()).most_common(1)[0]
+        lines[0] += (
+            f" To read {'them' if count == len(refused) else f'{count:,} of them'}, add: {option}"
+        )
     for number, ((path, error), *others) in enumerate(causes.values()):
         lines.append(str(error) if number < _CAUSES else path)
         if others:
             more = f" and {len(others) - _NAMES:,} more" if others[_NAMES:] else ""
             lines.append(f"  Likewise: {', '.join(path for path, _ in others[:_NAMES])}{more}")
-    # Files that lack only the name of their text field are likely to be the corpus itself.
-    lacking_field = [path for path, error in refused if "--set reading.text_field" in str(error)]
     strays = sorted({path for path, _ in refused} - set(lacking_field))
     if strays and (readable or lacking_field):
         lines.append(
             f"To leave out what is not corpus, add: {_options(strays, [*readable, *lacking_field])}"
         )
-    if lacking_field and readable:
+    if 0 < len(lacking_field) <= len(readable):
         lines.append(
-            f"If the files with no text field are not corpus: {_options(lacking_field, readable)}"
+            f"If the files with no text field are not corpus: {_options([*lacking_field], readable)}"
         )
     return InputError("\n".join(lines))
 

@@ -20,6 +20,12 @@ _WILDCARD = re.compile(r"[*?[]")
 
 _DOCUMENT = r"(\.(md|txt|rst|html?|pdf|cff|markdown))?"
 _WORK = "a work file of Spark or Hadoop"
+_OF_A_DATA_SET = "a work file of a Hugging Face data set"
+SOURCE_CODE = (
+    "py|pyc|pyi|ipynb|r|sh|bat|java|scala|c|h|cpp|hpp|go|rs|rb|php|lua|jsx|tsx|css|sql|yaml|yml|toml"
+    "|xsl|xslt|xsd|dtd|rng|rnc|odd"
+)
+"""The endings of programs, schemas and settings, which often lie beside a corpus."""
 _NOT_CORPUS = {
     "hidden": r"\..*|__MACOSX|Thumbs\.db|desktop\.ini",
     "a backup or lock file": r".*~|~\$.*",
@@ -28,31 +34,56 @@ _NOT_CORPUS = {
 }
 _NOT_CORPUS_FILES = {
     "a backup or lock file": r"#.*#|.*\.(bak|bkp?|backup|orig|old|save|sw[op]|te?mp)(\.?\d+)?",
-    "a README or licence": rf"[0_]*(read_?me|licen[cs]e|copying)([-_ ][^.]*|\.\w\w)?{_DOCUMENT}"
-    rf"|(sources|notice|copyright|changelog|citation|contributing){_DOCUMENT}",
+    "a README or licence": rf"[0_]*read_?me([-_ ][^.]*|\.\w\w)?{_DOCUMENT}"
+    rf"|[0_]*(licen[cs]es?|copying)([-_.](mit|apache|bsd|l?gpl|lesser|cc(-by[a-z-]*|0))[\d.-]*|\.\w\w)?"
+    rf"{_DOCUMENT}|(sources|notice|copyright|changelog|citation|contributing){_DOCUMENT}",
     "a list of checksums": r"(md5|sha\d*|check)sums?(\.txt)?|.*\.(md5|sha\d+)",
+    "source code": rf".+\.({SOURCE_CODE})|makefile",
+    _OF_A_DATA_SET: r"dataset_(infos?|dict)\.json|cache-[\da-f_of]+\.arrow|.*\.lock",
 }
-_OF_A_JOB = re.compile(r"part-(\w-)?\d{5}")
+_COMPANIONS = (
+    # Spark ignores names that start with an underscore, but people also give such names to texts.
+    (_WORK, r"part-(\w-)?\d{5}.*", r"_[^=]*"),
+    (_OF_A_DATA_SET, r".*\.arrow", r"state\.json"),
+    (_OF_A_DATA_SET, r"snapshots", r"blobs|refs"),
+    (
+        "a list that comes with a Leipzig corpus",
+        r".*-sentences\.txt(\.\w+)?",
+        r".*-(words|sources|meta|co_[ns]|inv_(w|so)|sentences_tagged|words_pos_base)\.txt(\.\w+)?",
+    ),
+)
+"""Each reason, the name of a file that shows what a folder is, and the names then left out of it."""
 
 
-def is_output_of_a_job(names: Iterable[str]) -> bool:
-    """Return whether any of these file names is a Spark or Hadoop part, such as `part-00000`."""
-    return any(map(_OF_A_JOB.match, names))
+def _any_of(pairs: list[tuple[str, str]]) -> tuple[re.Pattern[str], list[str]]:
+    """Return one pattern for all the rules, whose group `r3` is that of the reason at index 3."""
+    groups = (f"(?P<r{index}>{pattern})" for index, (_, pattern) in enumerate(pairs))
+    return re.compile("|".join(groups), re.IGNORECASE), [reason for reason, _ in pairs]
 
 
-def why_not_corpus(name: str, is_folder: bool, in_job_output: bool = False) -> str | None:
-    """Return the reason to leave out a file or folder of this name, or None to keep it.
+_FOLDER_RULES = _any_of(list(_NOT_CORPUS.items()))
+_FILE_RULES = _any_of([*_NOT_CORPUS.items(), *_NOT_CORPUS_FILES.items()])
 
-    Spark ignores names that start with an underscore. That rule is applied only in a job's output
-    folder, because people also give such names to texts.
-    """
-    rules = list(_NOT_CORPUS.items())
-    if not is_folder:
-        rules += _NOT_CORPUS_FILES.items()
-    for reason, pattern in rules:
-        if re.fullmatch(pattern, name, re.IGNORECASE):
-            return reason
-    return _WORK if in_job_output and name.startswith("_") and "=" not in name else None
+Companions = list[tuple[str, str]]
+"""The further reasons to leave something out of one folder, each with its pattern for names."""
+
+
+def companions_among(names: Iterable[str]) -> Companions:
+    """Return the rules that apply in a folder with these names, such as that of a Spark job."""
+    listed = "\n".join(names)
+    return [
+        (reason, left_out)
+        for reason, sign, left_out in _COMPANIONS
+        if re.search(f"(?m)^{sign}$", listed)
+    ]
+
+
+def why_not_corpus(name: str, is_folder: bool, companions: Sequence[tuple[str, str]]) -> str | None:
+    """Return the reason to leave out a file or folder of this name, or None to keep it."""
+    pattern, reasons = _FOLDER_RULES if is_folder else _FILE_RULES
+    if match := pattern.fullmatch(name):
+        return reasons[int(str(match.lastgroup)[1:])]
+    return next((reason for reason, names in companions if re.fullmatch(names, name)), None)
 
 
 class Exclusions:
@@ -64,6 +95,8 @@ class Exclusions:
 
     def reason(self, path: str) -> str | None:
         """Return why the path is excluded, or None. Globs that match are removed from `unused`."""
+        if not self._globs:
+            return None
         matching = [glob for glob, parts in self._globs if _ends_in(path.split("/"), parts)]
         self.unused = [glob for glob in self.unused if glob not in matching]
         return f"excluded by {matching[0]}" if matching else None
@@ -132,17 +165,19 @@ class FileSearch:
     left_out: dict[str, str] = field(default_factory=dict)
     seen: set[str] = field(default_factory=set)
 
-    def reason(self, path: str, is_folder: bool, in_job_output: bool = False) -> str | None:
+    def reason(
+        self, path: str, is_folder: bool, companions: Companions | None = None
+    ) -> str | None:
         """Return why a path is to be left out, or None."""
         name = posixpath.basename(path)
-        return self.exclusions.reason(path) or why_not_corpus(name, is_folder, in_job_output)
+        return self.exclusions.reason(path) or why_not_corpus(name, is_folder, companions or ())
 
     def visit(
         self,
         root: Location,
         info: FileInfo,
         named_by_user: bool = False,
-        in_job_output: bool = False,
+        companions: Companions | None = None,
     ) -> Iterator[CorpusFile]:
         """Yield the corpus files that a file, folder or archive stands for.
 
@@ -150,7 +185,7 @@ class FileSearch:
         """
         location = root.at(info.path)
         if not named_by_user and (
-            reason := self.reason(info.path, info.type == FileType.Directory, in_job_output)
+            reason := self.reason(info.path, info.type == FileType.Directory, companions)
         ):
             self.left_out[str(location)] = reason
         elif info.type == FileType.Directory:
@@ -161,9 +196,9 @@ class FileSearch:
                 self.left_out[str(location)] = "an aanspark study"
                 return
             entries = _entries(location)
-            in_job_output = is_output_of_a_job(entry.base_name for entry in entries)
+            companions = companions_among(entry.base_name for entry in entries)
             for entry in entries:
-                yield from self.visit(root, entry, in_job_output=in_job_output)
+                yield from self.visit(root, entry, companions=companions)
         elif info.type == FileType.File:
             file = self._file(location, info)
             members = None
@@ -202,11 +237,11 @@ class FileSearch:
         except InputError as error:
             return [replace(file, fault=str(error))]
         top, files = file.location.path, []
-        job_folders = {
-            posixpath.dirname(entry.path)
-            for entry, _ in members
-            if is_output_of_a_job([entry.name])
-        }
+        names_in: dict[str, list[str]] = {}
+        for entry, _ in members:
+            folder, _, name = entry.path.rpartition("/")
+            names_in.setdefault(folder, []).append(name)
+        companions = {folder: companions_among(names) for folder, names in names_in.items()}
         reasons: dict[tuple[str, bool], str | None] = {}
         for member, reason in members:
             names, path = member.path[len(top) + 1 :].split("/"), top
@@ -216,7 +251,7 @@ class FileSearch:
                 key = (f"{path}/{name}", depth < len(names))
                 if key not in reasons:
                     is_named = wanted[:depth] == names[:depth]
-                    reasons[key] = None if is_named else self.reason(*key, path in job_folders)
+                    reasons[key] = None if is_named else self.reason(*key, companions.get(path))
                 path, reason = key[0], reasons[key] or reason
                 if reasons[key]:
                     break

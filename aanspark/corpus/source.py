@@ -20,6 +20,8 @@ from aanspark.language.sentences import TYPE_SCHEMA, Sentences
 from aanspark.settings.corpus import Reading
 
 EMPTY = "empty"
+USUAL_RATIO = 3
+"""The usual ratio of the size of raw text to its compressed size."""
 MOST_USUAL_RATIO = 20
 """The highest usual ratio of a text's size to its compressed size. Content beyond that is still
 read, but all by one task."""
@@ -36,6 +38,29 @@ class TableLayout:
     columns: dict[str, int]
     """The column, from 0, that has each role: `text`, or a token's `word`, `tag` and so on."""
     quoted: bool = True
+
+    @property
+    def of_r(self) -> bool:
+        """Whether the table starts with row names, as R writes it, so that NA is a missing value."""
+        return bool(self.header_line) and not self.names[0]
+
+
+@dataclass(frozen=True)
+class XmlLayout:
+    """Where an XML file has its documents and their text. Elements are named in lower case."""
+
+    record: str
+    """The element that is a document."""
+    is_tei: bool = False
+    text_path: tuple[str, ...] = ()
+    """The elements that lead from a document's own to the one that holds its text."""
+    text_attribute: str | None = None
+    """The attribute of that element that holds the text, if its content does not."""
+    fields: tuple[str, ...] = ()
+    """The children that are metadata, where a document's element holds its text directly."""
+    lemma_attribute: str = ""
+    tag_attribute: str = ""
+    """The attributes that give a word's lemma and tag, if the words are tagged."""
 
 
 @dataclass(frozen=True)
@@ -121,10 +146,13 @@ class Source:
     has_text_field: bool = False
     layout: Layout | None = None
     table: TableLayout | None = None
+    xml: XmlLayout | None = None
     carriage_returns: bool = False
     """Whether lines end in a carriage return alone."""
     splittable: bool = False
     """Whether several tasks can each read a byte range of the file."""
+    reads_from_start: bool = False
+    """Whether the reader of a range must pass over all before it, so that few tasks should."""
     batch_bytes: int | None = None
     """A batch size below the reader's usual one, for callers that want a first batch soon."""
     among_others: bool = False
@@ -146,7 +174,9 @@ class Source:
 
         For a compressed file this is a generous guess, as the length of its content is not known.
         """
-        return self.file.size * (MOST_USUAL_RATIO if self.compressed and self.splittable else 1)
+        if not (self.compressed and self.splittable):
+            return self.file.size
+        return self.file.size * (USUAL_RATIO if self.reads_from_start else MOST_USUAL_RATIO)
 
     @property
     def sample_key(self) -> str:
@@ -175,10 +205,12 @@ class Source:
             facts["sample_key"] = self.sample_key
         if self.layout:
             facts["tagset"] = self.layout.tagset.describe()
-            if self.format != "bnc":
+            if self.format not in ("bnc", "tagged-xml"):
                 facts["columns"] = self.layout.column_names()
         if self.table:
             facts["table"] = asdict(self.table)
+        if self.xml:
+            facts["xml"] = asdict(self.xml)
         if self.is_raw:
             facts["sentence_per_line"] = reading.sentence_per_line
             facts["check_language"] = reading.check_language
@@ -199,7 +231,7 @@ class Source:
 
     def malformed(self, line: int, reason: str) -> InputError:
         """Return the error for a malformed record."""
-        unit = "row" if self.format == "parquet" else "line"
+        unit = "row" if self.format in ("parquet", "arrow") else "line"
         remedy = "Or skip" if "reading.text_field" in reason else "Mend it, or skip"
         return InputError(
             f"{self.file.location}, {unit} {line}: {reason}. {remedy} and list such "

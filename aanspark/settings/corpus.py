@@ -64,6 +64,8 @@ class Corpus(Section):
     """Whether each line of raw text is one sentence."""
     text_field: FieldName | None = None
     """The field or column that holds the text."""
+    document_element: str | None = None
+    """The XML element that is a document."""
     skip_malformed: bool | None = None
     """Whether to skip malformed records instead of stopping."""
 
@@ -106,7 +108,10 @@ class Reading(Section):
     sentences, and decides at each line break whether a sentence ends there."""
     text_field: FieldName = "text"
     """The field or column that holds the text. Give a name, a path such as `article.body`, or for
-    CSV and TSV the column's number, counting from 1."""
+    CSV and TSV the column's number, counting from 1. In XML it names an element or an attribute."""
+    document_element: str | None = None
+    """The XML element that is a document, such as `u` for each utterance or `div` for each
+    chapter. By default it is `TEI`, or in other XML the element that repeats around the text."""
     skip_malformed: bool = False
     """Skip each malformed record or sentence and list it, instead of stopping at the first."""
     participles: bool = False
@@ -128,6 +133,8 @@ class Reading(Section):
 
     def of(self, corpus: Corpus) -> "Reading":
         """Return the settings for reading one corpus: these, overridden by that entry's own."""
+        if corpus.model_fields_set <= {"path"}:
+            return self
         given = corpus.model_dump(exclude={"path"}, exclude_none=True)
         if "tagset" in given or "tags" in given:
             # These two work together, so a corpus that gives either inherits neither.

@@ -22,8 +22,10 @@ CASES = json.loads((FOLDER / "cases.json").read_text(encoding="utf-8"))
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_case(tmp_path, case):
     arguments = case.get("args", [])
-    assert set(arguments[::2]) <= {"--set"}
-    changes = parse_changes(arguments[1::2]) | {"corpora": [{"path": str(FOLDER / case["file"])}]}
+    prefixes = {"--set": "", "--language": "reading.language=", "--format": "reading.format="}
+    options = zip(arguments[::2], arguments[1::2], strict=True)
+    changes = parse_changes([prefixes[option] + value for option, value in options])
+    changes |= {"corpora": [{"path": str(FOLDER / case["file"])}]}
     settings = load_settings(None, changes)
     try:
         study = run_study(settings, tmp_path / "study", until="frequencies", cluster=InProcess())

@@ -10,7 +10,7 @@ import threading
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -27,6 +27,7 @@ SIGNATURES = {"zip": rb"PK\x03\x04|PK\x05\x06", "tar": rb"(?s).{257}ustar(\x0000
 _NAME = re.compile(r"(?i)[^.]*|.*\.(zip|tar(\.\w+)?|t[gx]z|tbz2?|tzst)")
 _OFFICE = {"[Content_Types].xml", "mimetype"}
 _CHUNK, _KEPT = 1 << 20, 16 << 20
+_UTF8_FLAG = 1 << 11
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError)
 _DAMAGE_TOO = (ValueError, OverflowError, RecursionError)  # Absurd header values raise these.
 _of_thread = threading.local()
@@ -135,10 +136,20 @@ def _zip(archive: Archive) -> zipfile.ZipFile:
     return zipfile.ZipFile(archive.location.open())
 
 
+def _name_of(entry: zipfile.ZipInfo) -> str:
+    """Return a member's name. macOS writes UTF-8 without the flag that says so."""
+    name = entry.filename
+    if not (entry.flag_bits & _UTF8_FLAG or name.isascii()):
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return name.replace("\\", "/")  # As old Windows tools write it.
+
+
 def _zip_entries(archive: Archive) -> Entries:
-    numbered = sorted(enumerate(_zip(archive).infolist()), key=lambda e: e[1].filename.split("/"))
-    for number, entry in numbered:
-        name = entry.filename.replace("\\", "/")  # As old Windows tools write it.
+    entries = _zip(archive).infolist()
+    names = [_name_of(entry) for entry in entries]
+    for number in sorted(range(len(names)), key=lambda number: names[number].split("/")):
+        entry, name = entries[number], names[number]
         if not name.endswith("/"):
             yield name, number, entry.file_size, stat.S_ISLNK(entry.external_attr >> 16)
 

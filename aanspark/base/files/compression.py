@@ -4,6 +4,7 @@ Damage is always reported, and a file made of several concatenated streams is re
 """
 
 import bz2
+import io
 import lzma
 import re
 import sys
@@ -13,7 +14,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
-from isal import igzip, isal_zlib
+from isal import igzip_lib
 
 from aanspark.base.errors import InputError
 from aanspark.base.files.failures import raise_if_refused
@@ -33,8 +34,15 @@ _SIGNATURES = {
     "xz": re.compile(rb"\xfd7zXZ\x00"),
     "zstd": re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
 }
-_FAILURES: tuple[Any, ...] = (OSError, EOFError, lzma.LZMAError, isal_zlib.error, zstd.ZstdError)
+_FAILURES: tuple[Any, ...] = (
+    OSError,
+    EOFError,
+    lzma.LZMAError,
+    igzip_lib.IsalError,
+    zstd.ZstdError,
+)
 _DECOMPRESSORS: dict[str, Any] = {
+    "gzip": lambda: igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP),
     "xz": lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ),
     "bzip2": bz2.BZ2Decompressor,
     # Arrow's reader refuses the 2 GB window of `zstd --long=31`.
@@ -45,6 +53,8 @@ _SUFFIXES = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz", ".zst": "zstd"}
 RANGE_BYTES = 64 << 20
 """The longest range of a compressed file. A reader may seek its end and then return to its
 start."""
+# What follows a stream is copied, and a web crawl has a stream for each page. So read little.
+_STORED_BYTES = 1 << 17
 _CHUNK_BYTES, _KEPT_BYTES = 1 << 20, RANGE_BYTES * 3 // 2
 
 
@@ -64,7 +74,19 @@ def compression_of(location: Location) -> str | None:
     The content decides, because browsers decompress downloads and leave their names unchanged.
     """
     with _reporting(location, None), location.open() as file:
-        head = file.read(10)
+        return _compression(location, file.read(10))
+
+
+def start_of(location: Location, size: int) -> tuple[str | None, bytes]:
+    """Return a file's compression, and the first `size` bytes of its content or all of it."""
+    with _reporting(location, None), location.open() as file:
+        start = file.read(size)
+    if not (compression := _compression(location, start[:10])):
+        return None, start
+    return compression, as_file(chunks(location, compression, size)).read(size)
+
+
+def _compression(location: Location, head: bytes) -> str | None:
     compression = next(
         (name for name, signature in _SIGNATURES.items() if signature.match(head)), None
     )
@@ -103,9 +125,8 @@ def chunks(
         if file.seekable():  # Each read from an object store is a request, so ask for much at once.
             stored = pa.BufferedInputStream(file, size if location.is_local else 8 * size)
         if compression in _DECOMPRESSORS:
-            stream = _members(stored, compression, size)
+            stream = _in_full_chunks(_members(stored, compression, size), size)
         else:
-            stored = igzip.IGzipFile(fileobj=stored, mode="rb") if compression else stored
             stream = iter(lambda: stored.read(size), b"")
         for chunk in stream:
             check_expansion(location, stored_size, done := done + len(chunk))
@@ -119,19 +140,54 @@ def content(location: Location, size: int = 8_000_000) -> Iterator[bytes]:
     return chunks(location, compression_of(location), size)
 
 
+def as_file(parts: Iterator[bytes]) -> io.BufferedReader:
+    """Return chunks of bytes as a file that cannot seek, for libraries that read from one."""
+    return io.BufferedReader(_Joined(parts), 1 << 16)
+
+
+class _Joined(io.RawIOBase):
+    def __init__(self, parts: Iterator[bytes]) -> None:
+        self._parts, self._rest, self._done = filter(None, parts), memoryview(b""), 0
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._done
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._parts, b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        self._done += size
+        return size
+
+
+def _in_full_chunks(parts: Iterator[bytes], size: int) -> Iterator[bytes]:
+    """Join small parts, so that readers get chunks of nearly `size` bytes."""
+    held, total = list[bytes](), 0
+    for part in parts:
+        if held and total + len(part) > size:
+            yield b"".join(held)
+            held, total = [], 0
+        held.append(part)
+        total += len(part)
+    yield from [b"".join(held)] * bool(held)
+
+
 def _members(stored: pa.NativeFile, compression: str, size: int) -> Iterator[bytes]:
     """Decompress each of the concatenated streams in a file.
 
     `lzma.open` and `bz2.open` are not used, because they silently take a damaged later stream for
-    trailing junk.
+    trailing junk. Only padding and white space, such as a final newline, may follow a stream.
     """
-    data = b""
-    while data or (data := stored.read(size)):
-        if not (data := data.lstrip(b"\0")):
+    data, step = b"", min(size, _STORED_BYTES) if compression == "gzip" else size
+    while data or (data := stored.read(step)):
+        if not (data := data.lstrip(b"\0\r\n \t")):
             continue
         member = _DECOMPRESSORS[compression]()
         while not member.eof:
-            if member.needs_input and not (data := data or stored.read(size)):
+            if member.needs_input and not (data := data or stored.read(step)):
                 raise EOFError("it ends before the end-of-stream marker")
             if chunk := member.decompress(data, size):
                 yield chunk

@@ -31,9 +31,9 @@ from aanspark.corpus.formats.scanning import (
     element_at,
     name_code,
 )
+from aanspark.corpus.formats.xml_parsing import MAX_MARKUP_BYTES, truncated
 from aanspark.corpus.source import Batch, Layout, Source
 
-_MAX_ELEMENT_BYTES = 16 << 20
 _NEWLINE, _QUOTE, _APOSTROPHE, _DASH, _SLASH, _LESS, _GREATER, _BANG, _QUERY = b"\n\"'-/<>!?"
 _BRACKET, _CLOSING_BRACKET = b"[]"
 _USUAL_WORD = (
@@ -49,7 +49,7 @@ _MARK = re.compile(rb"""<(?:"[^"]*+"|'[^']*+'|[^"'>])*+>[^<]*""")
 
 
 @kernel
-def _markup_end(data: Bytes, start: int, size: int) -> int:
+def markup_end(data: Bytes, start: int, size: int) -> int:
     """Return the end of the tag, comment or CDATA section at `start`, or -1 if it is cut off."""
     if data[start + 1] == _BANG and data[start + 2] in (_DASH, _BRACKET):
         mark = _DASH if data[start + 2] == _DASH else _CLOSING_BRACKET
@@ -93,7 +93,7 @@ def _scan(data: Bytes, depth: int) -> tuple[NDArray[np.int8], Positions, Positio
         if data[i] != _LESS:
             i += 1
             continue
-        end = _markup_end(data, i, size)
+        end = markup_end(data, i, size)
         if end < 0:
             break
         start, i = i, end
@@ -171,15 +171,12 @@ def _events(source: Source) -> Iterator[Events]:
         texts = _marks(text, kinds, starts, lines.block_encoding(source))
         yield Events(data, kinds, starts, ends, starts, position, lines_read, numbers, None, texts)
         rest, position = text[done:], position + done
-        if len(rest) > _MAX_ELEMENT_BYTES or b"\0" in text:
+        if len(rest) > MAX_MARKUP_BYTES or b"\0" in text:
             break
     else:
         if not (rest or depth):
             return
-    raise InputError(
-        f"{source.file.location}, line {line}: the XML breaks off here, with an element left open. "
-        "The file is truncated or damaged; copy or download it again."
-    )
+    raise truncated(source, line)
 
 
 def _parsed(elements: list[str]) -> list[tuple[str, str, str]]:

@@ -2,32 +2,34 @@
 
 import codecs
 import json
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
+from aanspark.base.arrays import Positions
 from aanspark.base.errors import InputError
 from aanspark.corpus import lines
-from aanspark.corpus.fields import Real, Whole
+from aanspark.corpus.formats.json_runs import LEAST_OBJECTS, Run, RunParser, run_at_start
+from aanspark.corpus.formats.json_values import DECODER, TOO_DEEP, Found, JsonRecords, invalid
 from aanspark.corpus.formats.raw import RawText, Record
-from aanspark.corpus.formats.records import text_of
+from aanspark.corpus.formats.records import place_of, text_of
 from aanspark.corpus.source import Source
 
-_DECODER = json.JSONDecoder(strict=False, parse_int=Whole, parse_float=Real)
-_SPACE = re.compile("[ \t\r\n\ufeff]*")
-_TOO_DEEP = "the JSON is nested too deeply"
+_SHORT_RECORD_BYTES = 1 << 11
 
 
 def parse_record(line: str, field: str) -> tuple[bytes, dict[str, Any]]:
     """Return a line's text and its other fields. Raise `ValueError` if the record is malformed."""
     try:
-        record = _DECODER.decode(line)
+        record = DECODER.decode(line)
     except json.JSONDecodeError as error:
         cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
         raise ValueError(f"the line is not one whole JSON object ({cause})") from None
     except RecursionError:
-        raise ValueError(_TOO_DEEP) from None
+        raise ValueError(TOO_DEEP) from None
     if not isinstance(record, dict):
         raise ValueError("the line is JSON but not an object; JSON Lines has one on each line")
     return _parts(record, field)
@@ -42,13 +44,18 @@ def _parts(record: Any, field: str) -> tuple[bytes, dict[str, Any]]:
     try:
         return text_of(record, field), record
     except RecursionError:
-        raise ValueError(_TOO_DEEP) from None
+        raise ValueError(TOO_DEEP) from None
 
 
 def jsonl_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
     """Yield the documents in a byte range of a JSON Lines file, block by block."""
     encoding, field, number = lines.block_encoding(source), source.reading.text_field, 0
+    parser = RunParser(field)
     for block in lines.blocks(source, start, end):
+        if text := _short_records(source, parser, block, number):
+            number = text.lines_read
+            yield text
+            continue
         records, position = [], block.position
         malformed = [(number + 1, block.fault)] if block.fault else []
         for line in block.data.split(b"\n")[:-1]:
@@ -64,109 +71,90 @@ def jsonl_texts(source: Source, start: int, end: int | None) -> Iterator[RawText
         yield RawText.of(records, number, malformed)
 
 
-def json_texts(source: Source, _start: int, _end: int | None) -> Iterator[RawText]:
-    """Yield the documents of a JSON file, in batches.
+def _short_records(
+    source: Source, parser: RunParser, block: lines.LineBlock, lines_before: int
+) -> RawText | None:
+    """Parse a block at once, if it has many lines and each is one object or is blank."""
+    first_lines = block.data.count(b"\n", 0, 16 * _SHORT_RECORD_BYTES)
+    if first_lines < 16 or (count := block.data.count(b"\n")) < LEAST_OBJECTS:
+        return None
+    if not (lines.block_encoding(source) == "utf-8" or block.data.isascii()):
+        return None
+    run = run_at_start(block.data, in_array=False)
+    if not len(run.starts) or block.data[run.ends[-1] :].strip():
+        return None
+    line_ends = np.flatnonzero(np.frombuffer(block.data, np.uint8) == ord("\n"))
+    if (np.diff(run.lines) == 0).any() or (run.ends > line_ends[run.lines]).any():
+        return None
+    positions = block.position + np.append(0, line_ends + 1)[run.lines]
+    text = parser.documents(run, lines_before + 1 + run.lines, positions)
+    return text and replace(text, lines_read=lines_before + count)
 
+
+def json_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
+    """Yield the documents of a JSON file that end in a range of its characters, in batches.
+
+    Where a record starts is known only by reading all before it, so earlier ones are passed over.
     Documents are told apart by their line numbers, so records that share a line get the next
     numbers.
     """
-    records, malformed, number, position, yielded_up_to = [], [], 0, 0, 0
-    for line, value in _Values(source):
-        number = max(line, number + 1)
-        try:
-            text, fields = _parts(value, source.reading.text_field)
-            records.append(Record(text, fields, number, position))
-            position += len(text) + 1
-        except ValueError as error:
-            malformed.append((number, str(error)))
-        if position - yielded_up_to > (source.batch_bytes or lines.BLOCK_BYTES) or (
-            len(records) + len(malformed) == 1000
+    stream, parsers = JsonRecords(source), dict[str, RunParser]()
+    records: list[Record] = []
+    malformed: list[tuple[int, str]] = []
+    number = size = 0
+    for found in stream:
+        if end is not None and stream.characters > end:
+            break
+        run = found.value if type(found.value) is Run else None
+        numbers = (
+            _numbered(found.line + run.lines, number) if run else [max(found.line, number + 1)]
+        )
+        number = int(numbers[-1])
+        if stream.characters <= start:
+            continue
+        values: Any = [found.value]
+        if run:
+            parser = parsers.setdefault(found.field, RunParser(found.field))
+            if text := parser.documents(run, np.asarray(numbers), place_of(numbers), found.shared):
+                yield from [RawText.of(records, number, malformed)] * bool(records or malformed)
+                yield text
+                records, malformed, size = [], [], 0
+                continue
+            values = _objects(source, found)
+        for line, value in zip(map(int, numbers), values, strict=True):
+            try:
+                data, fields = _parts(value, found.field)
+                fields = found.shared | fields if found.shared else fields
+                records.append(Record(data, fields, line, place_of(line)))
+                size += len(data)
+            except ValueError as error:
+                malformed.append((line, str(error)))
+        if (
+            size > (source.batch_bytes or lines.BLOCK_BYTES)
+            or len(records) + len(malformed) >= 1000
         ):
             yield RawText.of(records, number, malformed)
-            records, malformed, yielded_up_to = [], [], position
+            records, malformed, size = [], [], 0
     yield RawText.of(records, number, malformed)
 
 
-class _Values:
-    """A streaming parser that yields each top-level value with its line, or each item of an array.
+def _numbered(own_lines: Positions, last_number: int) -> Positions:
+    """Give each record its line's number, or the one after the previous record's if that is more."""
+    places = np.arange(len(own_lines))
+    return np.maximum.accumulate(np.maximum(own_lines - places, last_number + 1)) + places
 
-    `_text` is the part of the file that is in memory, and `_at` is the position reached in it.
-    """
 
-    def __init__(self, source: Source) -> None:
-        self._source, self._chunks = source, lines.decoded(source)
-        self._text, self._at, self._line = "", 0, 1
-
-    def __iter__(self) -> Iterator[tuple[int, Any]]:
-        while mark := self._next_mark():
-            if mark != "[":
-                yield self._line, self._value()
-                continue
-            self._at += 1
-            while (mark := self._next_mark()) != "]":
-                yield self._line, self._value()
-                if (mark := self._next_mark()) not in (",", "]"):
-                    raise self._invalid("Expecting ',' or ']'", self._at)
-                self._at += mark == ","
-            self._at += 1
-
-    def _move(self, to: int) -> None:
-        self._line += self._text.count("\n", self._at, to)
-        self._at = to
-
-    def _read_more(self) -> bool:
-        """Read at least as much again as is held, so that a long record is not parsed many times.
-
-        Return False at the end of the file.
-        """
-        parts, size = [self._text[self._at :]], 0
-        for chunk in self._chunks:
-            parts.append(chunk)
-            if (size := size + len(chunk)) > len(parts[0]):
-                break
-        if size:
-            self._text, self._at = "".join(parts), 0
-        return size > 0
-
-    def _next_mark(self) -> str:
-        """Skip white space and return the next character, or an empty string at the end."""
-        while True:
-            self._move(_SPACE.match(self._text, self._at).end())  # type: ignore[union-attr]
-            if self._at < len(self._text) or not self._read_more():
-                return self._text[self._at : self._at + 1]
-
-    def _value(self) -> Any:
-        """Parse the next value, reading more whenever it may be cut off by the end of `_text`."""
-        while True:
-            try:
-                value, end = _DECODER.raw_decode(self._text, self._at)
-                if (
-                    type(value) in (Whole, Real)
-                    and end + 2 >= len(self._text)
-                    and self._read_more()
-                ):
-                    continue
-                self._move(end)
-                return value
-            except RecursionError:
-                raise self._invalid(_TOO_DEEP, self._at) from None
-            except json.JSONDecodeError as error:
-                is_cut = error.msg.startswith("Unterminated") or error.pos + 12 > len(self._text)
-                if is_cut and len(self._text) - self._at > lines.MAX_LINE_BYTES:
-                    raise InputError(
-                        f"{self._source.file.location}, line {self._line}: this record is longer "
-                        "than 256 MB. If it holds the documents, save them as an array of their "
-                        "own or as JSON Lines."
-                    ) from None
-                if not (is_cut and self._read_more()):
-                    raise self._invalid(error.msg.removesuffix(" at"), error.pos) from None
-
-    def _invalid(self, cause: str, position: int) -> InputError:
-        self._move(position)
-        return InputError(
-            f"{self._source.file.location}, line {self._line}: the JSON is not valid ({cause}). "
-            "Mend it or, if the file is truncated, copy or download it again."
-        )
+def _objects(source: Source, found: Found) -> Iterator[Any]:
+    """Parse the objects of a run one by one."""
+    run = found.value
+    for start, end, line in zip(run.starts.tolist(), run.ends.tolist(), run.lines, strict=True):
+        try:
+            yield DECODER.decode(run.data[start:end].decode())
+        except json.JSONDecodeError as error:
+            cause = error.msg.removesuffix(" at")
+            raise invalid(source, found.line + line + error.lineno - 1, cause) from None
+        except RecursionError:
+            raise invalid(source, found.line + line, TOO_DEEP) from None
 
 
 def checked(source: Source, head: str, head_is_all: bool) -> Source:

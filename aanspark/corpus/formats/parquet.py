@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from typing import Any
 
@@ -16,11 +16,10 @@ from aanspark.base.files import compression
 from aanspark.base.files.archives import ArchiveMember
 from aanspark.base.files.failures import raise_if_refused
 from aanspark.corpus import lines
-from aanspark.corpus.fields import packed_columns
+from aanspark.corpus.formats.arrow_records import NoText, documents, flat, stored_as, text_column
 from aanspark.corpus.formats.raw import RawText
-from aanspark.corpus.formats.records import no_text_field
+from aanspark.corpus.formats.records import no_text_field, place_of, text_sizes
 from aanspark.corpus.source import Source
-from aanspark.study.metadata import MAX_CHARACTERS
 
 _BATCH_BYTES = 16 << 20
 _MAX_MEMBER_BYTES = 1 << 30
@@ -34,34 +33,51 @@ def checked(source: Source, head: str, head_is_all: bool) -> Source:
     return source
 
 
+def seekable_file(source: Source, stack: ExitStack) -> Any:
+    """Open a file's content so that it can be read from its end. The `stack` closes it."""
+    location = source.file.location
+    if source.compressed:
+        stream = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        stream.writelines(compression.chunks(location, source.compression, 1 << 20))
+        return stream
+    if not isinstance(location, ArchiveMember):
+        return stack.enter_context(location.open())
+    if location.size > _MAX_MEMBER_BYTES:
+        raise InputError(f"{location}: this file is over 1 GB. Unpack it.")
+    return pa.BufferReader(b"".join(compression.chunks(location, None, 1 << 20)))
+
+
+def missing_text(source: Source, error: NoText, sample: pa.Table | pa.RecordBatch) -> InputError:
+    """Return the error for a table with no text in the chosen column, given its first rows."""
+    location, field = source.file.location, source.reading.text_field
+    if error.kind:
+        return InputError(
+            f"{location}: the column {field!r} holds {error.kind}, not text. "
+            "Choose another with reading.text_field."
+        )
+    sizes = dict.fromkeys(flat(sample.schema.empty_table()).column_names, 0)
+    for name in sample.schema.names:
+        with suppress(pa.ArrowException, ValueError, OverflowError, KeyError):
+            sizes |= text_sizes(sample.select([name]).slice(0, 20).to_pylist())
+    return InputError(f"{location}: {no_text_field('column', field, sizes)}.")
+
+
 @contextmanager
 def open_parquet(source: Source) -> Iterator[tuple[pq.ParquetFile, Any]]:
     """Open the file, check that it has the text column, and yield it with its underlying stream."""
     location, field = source.file.location, source.reading.text_field
     with ExitStack() as stack:
         try:
-            if source.compressed:  # Parquet is read from its end.
-                stream = stack.enter_context(tempfile.TemporaryFile())
-                stream.writelines(compression.chunks(location, source.compression, 1 << 20))
-            elif isinstance(location, ArchiveMember):
-                if location.size > _MAX_MEMBER_BYTES:
-                    raise InputError(f"{location}: this Parquet file is over 1 GB. Unpack it.")
-                stream = pa.BufferReader(b"".join(compression.chunks(location, None, 1 << 20)))
-            else:
-                stream = stack.enter_context(location.open())
+            stream = seekable_file(source, stack)
             file = pq.ParquetFile(
                 stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
             )
-            schema = _flat(file.schema_arrow.empty_table()).schema
-            if schema.names.count(field) != 1:
-                raise InputError(f"{location}: {no_text_field('column', field, _sizes(file))}.")
-            kind = schema.field(field).type
-            kind = kind.value_type if pa.types.is_dictionary(kind) else kind
-            if not str(kind).removeprefix("large_").startswith(("string", "binary", "null")):
-                raise InputError(
-                    f"{location}: the column {field!r} holds {kind}, not text. "
-                    "Choose another with reading.text_field."
-                )
+            empty = file.schema_arrow.empty_table()
+            try:
+                text_column(flat(empty), field)
+            except NoText as error:
+                sample = next(file.iter_batches(5, use_threads=False), empty)
+                raise missing_text(source, error, sample) from None
             yield file, stream
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise_if_refused(error, location)
@@ -69,22 +85,6 @@ def open_parquet(source: Source) -> Iterator[tuple[pq.ParquetFile, Any]]:
                 f"{location}: cannot read this Parquet file ({str(error).strip()}). "
                 "If it is truncated or damaged, copy or download it again."
             ) from None
-
-
-def _flat(table: pa.Table) -> pa.Table:
-    """Turn nested structs into columns with dotted names."""
-    while any(pa.types.is_struct(kind) for kind in table.schema.types):
-        table = table.flatten()
-    return table
-
-
-def _sizes(file: pq.ParquetFile) -> dict[str, int]:
-    """Return the bytes of text in each column of the first row group."""
-    sizes = dict.fromkeys(_flat(file.schema_arrow.empty_table()).column_names, 0)
-    for chunk in _strings(file, 0) if file.num_row_groups else ():
-        if chunk.path_in_schema in sizes:
-            sizes[chunk.path_in_schema] = chunk.total_uncompressed_size
-    return sizes
 
 
 def _strings(file: pq.ParquetFile, index: int) -> list[pq.ColumnChunkMetaData]:
@@ -101,18 +101,20 @@ def _batch_rows(file: pq.ParquetFile, stream: Any, index: int) -> int:
     fills every row. The longest such values therefore set the limit.
     """
     group, bytes_per_row = file.metadata.row_group(index), 1
-    rows = min(group.num_rows * lines.BLOCK_BYTES // max(group.total_byte_size, 1) + 1, 1024)
+    rows = min(group.num_rows * lines.BLOCK_BYTES // max(group.total_byte_size, 1) + 1, 8192)
     for chunk in _strings(file, index):
         name, size = chunk.path_in_schema, chunk.total_uncompressed_size
         if "DELTA_BYTE_ARRAY" in chunk.encodings:  # Only reading shows how long its values are.
             bytes_per_row += min(size, _BATCH_BYTES // 16)
+        elif ".list." in name:  # A row has any number of values, so few rows are read at once.
+            bytes_per_row += _BATCH_BYTES // 2048
         elif chunk.has_dictionary_page and size * rows > _BATCH_BYTES // 16:
             coded = pq.ParquetFile(
                 stream, metadata=file.metadata, read_dictionary=[name], buffer_size=1 << 20,
                 pre_buffer=False,
             )  # fmt: skip
             for batch in islice(coded.iter_batches(1, [index], [name], False), 1):
-                for column in _flat(pa.Table.from_batches([batch])).columns:
+                for column in flat(pa.Table.from_batches([batch])).columns:
                     if pa.types.is_dictionary(column.type):
                         bytes_per_row += (
                             pc.max(pc.binary_length(column.chunk(0).dictionary)).as_py() or 0
@@ -130,7 +132,9 @@ def parquet_texts(source: Source, start: int, end: int | None) -> Iterator[RawTe
         columns = [
             column.name
             for column in file.schema_arrow
-            if column.name == field or pa.types.is_struct(column.type) or _stored_as(column.type)
+            if f"{field}.".startswith(f"{column.name}.")
+            or pa.types.is_struct(column.type)
+            or stored_as(column.type)
         ]
         for index in range(file.num_row_groups):
             group = file.metadata.row_group(index)
@@ -141,56 +145,10 @@ def parquet_texts(source: Source, start: int, end: int | None) -> Iterator[RawTe
             for batch in file.iter_batches(
                 _batch_rows(file, stream, index), [index], columns, False
             ):
-                table = _flat(pa.Table.from_batches([batch]))
-                texts = table[field].cast(pa.large_binary()).to_pylist()
-                yield _rows(texts, _metadata(table.drop_columns(field), len(batch)), number, row)
+                rows = np.arange(len(batch))
+                table = pa.Table.from_batches([batch])
+                yield documents(table, field, number + 1 + rows, place_of(row + rows))
                 number, row = number + len(batch), row + len(batch)
-
-
-def _stored_as(kind: pa.DataType) -> pa.DataType | None:
-    """Return the type in which to read a metadata column, or None to skip the column.
-
-    Text is read as bytes, since it may not be valid UTF-8.
-    """
-    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
-    if "string" in str(kind).partition("<")[0]:
-        return pa.large_binary()
-    if pa.types.is_temporal(kind):
-        return pa.string()
-    return kind if pa.types.is_primitive(kind) or pa.types.is_decimal(kind) else None
-
-
-def _metadata(table: pa.Table, rows: int) -> pa.Array:
-    columns = {}
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        if kind := _stored_as(column.type):
-            values = column.cast(kind)
-            if kind == pa.large_binary():  # Cut long values early, to save memory.
-                values = pc.binary_slice(values, 0, 4 * MAX_CHARACTERS + 4)
-            columns[name] = values.combine_chunks()
-    return packed_columns(columns, rows)
-
-
-def _rows(
-    texts: list[bytes | None], fields: pa.Array, rows_in_range: int, rows_in_file: int
-) -> RawText:
-    """Make documents of a batch of rows. The two counts are of the rows that come before it."""
-    kept_rows, kept_texts, malformed = [], [], []
-    for i, text in enumerate(texts):
-        if text is None:
-            continue
-        try:
-            if len(text) > lines.MAX_LINE_BYTES:
-                malformed.append((rows_in_range + i + 1, "the text is longer than 256 MB"))
-            elif text.isascii() or text.decode():
-                kept_rows.append(i)
-                kept_texts.append(text)
-        except UnicodeDecodeError:
-            malformed.append((rows_in_range + i + 1, "the text is not UTF-8, as Parquet requires"))
-    rows = np.array(kept_rows, np.int64)
-    places = rows_in_range + rows + 1, (rows_in_file + rows) * lines.MAX_LINE_BYTES
-    lines_read = rows_in_range + len(texts)
-    return RawText.of_columns(kept_texts, fields.take(rows), *places, lines_read, malformed)
 
 
 def rows_before(source: Source, start: int) -> int:

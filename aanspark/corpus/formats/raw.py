@@ -5,26 +5,30 @@ paragraph. Text is cut only between passages where possible, so the cuts do not 
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import compress, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from aanspark.base.kernels import digests
 from aanspark.corpus import foreign
 from aanspark.corpus.documents import BatchDocuments
 from aanspark.corpus.fields import NO_RECORDS, packed_records
+from aanspark.corpus.formats import gutenberg
 from aanspark.corpus.source import Batch, Remarks, Source, no_sentences
 from aanspark.language.sentences import Sentences
 
 if TYPE_CHECKING:
-    from aanspark.corpus.tagger import Tagger
+    from aanspark.corpus.tagger import Tagged, Tagger
 
 PIECE_BYTES = 8 << 20
+_SHORT_BYTES = foreign.JUDGED_WHOLE + 2
+"""A document of up to this size, with the blank line after it, is judged after it is tagged."""
 _DRAWN_WHOLE = 1000  # Bytes. Drawing longer passages whole would make a sample's size erratic.
 
 
@@ -72,6 +76,8 @@ class RawText:
     fields: pa.Array = field(default_factory=lambda: NO_RECORDS)
     """Each record's packed metadata if the records are documents, and otherwise empty."""
     remarks: Remarks = field(default_factory=Remarks)
+    is_cut: bool = False
+    """Whether the last record goes on in the next text."""
 
     @classmethod
     def of(
@@ -86,24 +92,22 @@ class RawText:
         b'A big red car.\\n\\n'
         """
         texts, fields, lines, positions = zip(*records, strict=True) if records else [()] * 4
-        packed = packed_records(fields)
-        return cls.of_columns(texts, packed, lines, positions, lines_read, malformed)
-
-    @classmethod
-    def of_columns(
-        cls,
-        texts: Sequence[bytes],
-        fields: pa.Array,
-        lines: ArrayLike,
-        positions: ArrayLike,
-        lines_read: int,
-        malformed: list[tuple[int, str]],
-    ) -> "RawText":
-        """Do as `of` does, given a column for each part of a `Record`, with `fields` packed."""
         sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 2
         places = np.asarray(lines, np.int64), np.asarray(positions, np.int64)
-        data = b"\n\n".join([*texts, b""])
-        return cls(data, np.cumsum(sizes) - sizes, *places, lines_read, malformed, fields)
+        data, packed = b"\n\n".join([*texts, b""]), packed_records(fields)
+        return cls(data, np.cumsum(sizes) - sizes, *places, lines_read, malformed, packed)
+
+    @property
+    def sizes(self) -> NDArray[np.int64]:
+        """The number of bytes that each record has in this text."""
+        return np.diff(np.maximum(self.starts, 0), append=len(self.data))
+
+    @property
+    def are_whole(self) -> NDArray[np.bool_]:
+        """For each record, whether all of it is in this text."""
+        are_whole = self.starts >= 0
+        are_whole[-1:] &= not self.is_cut
+        return are_whole
 
     @property
     def holds_documents(self) -> bool:
@@ -140,8 +144,9 @@ def tag_texts(source: Source, texts: Iterable[RawText]) -> Iterator[Batch]:
     remarks = Remarks()
     size = lines_read = 0
     for text in texts:
-        if text.holds_documents and source.reading.check_language:
-            text = _without_foreign(source, text)
+        if text.holds_documents:
+            text = _books_only(text) if gutenberg.may_have_mark(text.data) else text
+            text = _without_foreign(source, text) if source.reading.check_language else text
         held.append(text)
         size, lines_read = size + len(text.data), text.lines_read
         malformed += text.malformed
@@ -157,6 +162,9 @@ def tag_texts(source: Source, texts: Iterable[RawText]) -> Iterator[Batch]:
             held.clear()
             while size - done > limit:
                 cut = _cut(source, whole.data, done, done + limit)
+                if whole.holds_documents:  # A short document stays in one piece.
+                    opening = int(whole.starts[np.searchsorted(whole.starts, cut, "right") - 1])
+                    cut = opening if max(done, cut - _SHORT_BYTES - 1) < opening else cut
                 yield tag_piece(source, _part(whole, done, cut), malformed, remarks)
                 done, malformed, remarks = cut, [], Remarks()
             held, size = [_part(whole, done, size)], size - done
@@ -166,21 +174,52 @@ def tag_texts(source: Source, texts: Iterable[RawText]) -> Iterator[Batch]:
         yield Batch(no_sentences(), malformed, lines_read, remarks=remarks)
 
 
+def _books_only(text: RawText) -> RawText:
+    """Blank Project Gutenberg's header and licence in each document that has them."""
+    parts, remarks = [], Remarks()
+    remarks.add(text.remarks)
+    for start, end in pairwise([0, *text.starts[1:].tolist(), len(text.data)]):
+        parts.append(text.data[start:end])
+        if gutenberg.may_have_mark(parts[-1]):
+            books = gutenberg.Books()
+            parts[-1] = books.only(parts[-1])
+            remarks.cleaned += Counter({gutenberg.KIND: books.removed})
+    return replace(text, data=b"".join(parts), remarks=remarks)
+
+
+def _judged_later(source: Source, text: RawText) -> NDArray[np.bool_]:
+    """Return which documents are short enough to be judged by their tokens, once they are tagged.
+
+    That spares tokenizing them twice. A sample may keep only a part of one, so it rules this out.
+    """
+    return text.are_whole & (text.sizes <= _SHORT_BYTES) & (source.reading.sample == 1)
+
+
 def _without_foreign(source: Source, text: RawText) -> RawText:
-    """Remove the documents that are surely in another language. The records must be whole
-    documents."""
-    bounds, data = np.append(text.starts, len(text.data)), memoryview(text.data)
-    records = [data[start:end] for start, end in pairwise(bounds.tolist())]
-    scores, sizes = foreign.judge(tagger_of(source), records), np.diff(bounds)
+    """Remove the documents that are surely in another language, apart from the short ones.
+
+    One that is too long to come whole is left to the check of its passages.
+    """
+    is_later, sizes, data = _judged_later(source, text), text.sizes, memoryview(text.data)
+    if is_later.all():
+        return text
+    judged = np.flatnonzero(text.are_whole & ~is_later)
+    starts, scores = np.maximum(text.starts, 0), np.zeros(len(sizes), np.int64)
+    spans = zip(starts[judged].tolist(), sizes[judged].tolist(), strict=True)
+    if records := [data[start : start + size] for start, size in spans]:
+        scores[judged] = foreign.judge(tagger_of(source), records)
     keep = scores < foreign.SURE
     left_out = [(line, True) for line in text.lines[~keep].tolist()]
-    remarks = Remarks(foreign=left_out, language=foreign.weighed(scores, sizes))
+    remarks = Remarks(foreign=left_out)
+    remarks.language = foreign.weighed(scores[~is_later], sizes[~is_later])
+    remarks.add(text.remarks)
     if keep.all():
         return replace(text, remarks=remarks)
+    bounds = pairwise([*starts.tolist(), len(data)])
     return replace(
         text,
-        data=b"".join(compress(records, keep)),
-        starts=np.cumsum(sizes[keep]) - sizes[keep],
+        data=b"".join(data[start:end] for start, end in compress(bounds, keep)),
+        starts=np.cumsum(sizes[keep]) - sizes[keep] + np.minimum(text.starts[keep], 0),
         lines=text.lines[keep],
         positions=text.positions[keep],
         fields=text.fields.filter(keep),
@@ -188,11 +227,27 @@ def _without_foreign(source: Source, text: RawText) -> RawText:
     )
 
 
+def _foreign_short_documents(
+    source: Source, text: RawText, tagged: "Tagged", records: NDArray[np.int64], remarks: Remarks
+) -> NDArray[np.bool_]:
+    """Return which records are short documents in another language, and note them in `remarks`.
+
+    `records` has the record of each sentence. A document scores the sum of its passages.
+    """
+    is_short = _judged_later(source, text)
+    scores = np.bincount(records[tagged.passages[:-1]], tagged.foreignness, len(is_short))
+    remarks.language.update(foreign.weighed(scores[is_short].astype(int), text.sizes[is_short]))
+    is_foreign = is_short & (scores >= foreign.SURE)
+    remarks.foreign += [(line, True) for line in text.lines[is_foreign].tolist()]
+    return is_foreign
+
+
 def joined(texts: list[RawText]) -> RawText:
     """Return the texts as one, without their malformed records and remarks."""
     if len(texts) == 1:
         return replace(texts[0], malformed=[], remarks=Remarks())
     shifts = np.cumsum([0, *(len(text.data) for text in texts[:-1])])
+    texts = [texts[0], *map(_without_continued, texts[1:])]
     return RawText(
         b"".join(text.data for text in texts),
         np.concatenate([text.starts + shift for text, shift in zip(texts, shifts, strict=True)]),
@@ -200,7 +255,16 @@ def joined(texts: list[RawText]) -> RawText:
         np.concatenate([text.positions for text in texts]),
         texts[-1].lines_read,
         fields=pa.concat_arrays([text.fields for text in texts]),
+        is_cut=next((text.is_cut for text in reversed(texts) if text.data), False),
     )
+
+
+def _without_continued(text: RawText) -> RawText:
+    """Drop the entry of a first record that an earlier text has opened, but keep its bytes."""
+    if not len(text.starts) or text.starts[0] >= 0:
+        return text
+    places = {name: getattr(text, name)[1:] for name in ("starts", "lines", "positions", "fields")}
+    return replace(text, **places)
 
 
 def _part(text: RawText, start: int, end: int) -> RawText:
@@ -209,7 +273,11 @@ def _part(text: RawText, start: int, end: int) -> RawText:
     records = slice(first, np.searchsorted(text.starts, end))
     starts = text.starts[records] - start
     places = text.lines[records], text.positions[records]
-    return RawText(text.data[start:end], starts, *places, text.lines_read, [], text.fields[records])
+    is_cut = text.is_cut if end >= len(text.data) else end not in text.starts[records.stop :][:1]
+    fields = text.fields[records]
+    return RawText(
+        text.data[start:end], starts, *places, text.lines_read, [], fields, is_cut=is_cut
+    )
 
 
 def _cut(source: Source, data: bytes, start: int, limit: int) -> int:
@@ -284,15 +352,23 @@ def tag_piece(
     unsampled, is_drawn, sentences = text, None, no_sentences()
     if source.reading.sample < 1:
         text, is_drawn = _sample(source, text)
+    is_left_out = np.zeros(len(text.starts), bool)
     if text.data:
         per_line = source.reading.sentence_per_line
         tagged = tagger_of(source).tag(text.data, sentence_per_line=per_line)
         remarks.cleaned.update(tagged.cleaned)
         starts = tagged.starts[tagged.sentences.offsets[:-1]]
-        lines = text.lines[np.searchsorted(text.starts, starts, "right") - 1]
-        sentences = replace(tagged.sentences, lines=lines)
+        records = np.searchsorted(text.starts, starts, "right") - 1
+        sentences = replace(tagged.sentences, lines=text.lines[records])
         keep = is_drawn(starts) if is_drawn else np.ones(len(starts), bool)
         if source.reading.check_language:
-            keep &= foreign.own_sentences(tagged, lines, remarks)
+            if text.holds_documents:
+                is_left_out = _foreign_short_documents(source, text, tagged, records, remarks)
+                is_settled = is_left_out[records[tagged.passages[:-1]]]
+                tagged = replace(tagged, foreignness=np.where(is_settled, 0, tagged.foreignness))
+            keep &= foreign.own_sentences(tagged, sentences.lines, remarks) & ~is_left_out[records]
         sentences = sentences if keep.all() else sentences.select(keep)
-    return Batch(sentences, malformed, text.lines_read, unsampled.documents(sentences), remarks)
+    documents = unsampled.documents(sentences)
+    if is_left_out.any():  # A document that is left out is no copy of another.
+        documents.digests[1:][is_left_out[text.starts >= 0]] = digests.NOTHING
+    return Batch(sentences, malformed, text.lines_read, documents, remarks)

@@ -1,7 +1,11 @@
-"""Read plain text, in which a file is one document, and WikiExtractor's text with `<doc>` lines."""
+"""Read plain text, in which a file is one document, and WikiExtractor's text with `<doc>` lines.
+
+Books from Project Gutenberg and pages of wiki markup are plain text from which something is removed.
+"""
 
 import codecs
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
@@ -11,6 +15,7 @@ import numpy as np
 
 from aanspark.base.errors import InputError
 from aanspark.corpus import foreign, lines
+from aanspark.corpus.formats import gutenberg, wikitext
 from aanspark.corpus.formats.marks import elements
 from aanspark.corpus.formats.raw import RawText, Record, passage_end, tag_texts, tagger_of
 from aanspark.corpus.source import Batch, Remarks, Source
@@ -40,7 +45,8 @@ def _unless_foreign(source: Source, start: int, end: int | None) -> Iterator[Raw
     judged = cache(partial(_foreignness, source))  # A range may be empty.
     for text in file_texts(source, start, end):
         score = judged()
-        remarks = Remarks(language=foreign.weighed(np.array([score]), np.array([len(text.data)])))
+        sums = foreign.weighed(np.array([score]), np.array([len(text.data)]))
+        remarks = Remarks(text.remarks.cleaned, language=sums)
         # What counts once for the whole file is reported only with the file's first text.
         is_first = not text.positions[0]
         if not is_first:
@@ -67,7 +73,10 @@ def _foreignness(source: Source) -> int:
 def heads(source: Source) -> Iterator[bytes]:
     """Yield the file as UTF-8 in parts of equal size, so that compression changes no score."""
     held, encoding = b"", lines.block_encoding(source)
-    for chunk in lines.content(source, size=_HEAD_BYTES):
+    chunks = lines.content(source, size=_HEAD_BYTES)
+    if source.format != "text":  # What is removed may be in another language than the rest.
+        chunks, encoding = (text.data.strip() for text in file_texts(source, 0, None)), "utf-8"
+    for chunk in chunks:
         held += chunk
         while len(held) >= _HEAD_BYTES:
             yield held[:_HEAD_BYTES].decode(encoding, "ignore").encode()
@@ -77,17 +86,41 @@ def heads(source: Source) -> Iterator[bytes]:
 
 def file_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
     """Yield the text of a byte range block by block, with each line as a record."""
-    lines_read = 0
-    for block in lines.blocks(source, start, end):
+    lines_read, books = 0, gutenberg.Books()
+    blocks = lines.blocks(source, start, end)
+    for block in _whole_templates(blocks) if source.format == "wikitext" else blocks:
         positions = _line_starts(block.data)
-        data = lines.as_utf8(block.data, source)
+        data, remarks = lines.as_utf8(block.data, source), Remarks()
         if not block.position and data.startswith(codecs.BOM_UTF8):
             data = b"   " + data[3:]  # Otherwise a copy without the mark would not match it.
-        starts = positions if len(data) == len(block.data) else _line_starts(data)
+        if source.format == "gutenberg":
+            data = books.only(data)
+            remarks.cleaned, books.removed = +Counter({gutenberg.KIND: books.removed}), 0
+        elif source.format == "wikitext":
+            data, count = wikitext.without_markup(data)
+            remarks.cleaned = +Counter({wikitext.KIND: count})
+        is_same = len(data) == len(block.data) and source.format != "wikitext"
+        starts = positions if is_same else _line_starts(data)
         numbers = np.arange(lines_read + 1, lines_read + 1 + len(starts))
         lines_read += len(starts)
         malformed = [(lines_read, block.fault)] if block.fault else []
-        yield RawText(data, starts, numbers, positions + block.position, lines_read, malformed)
+        places = numbers, positions + block.position
+        yield RawText(data, starts, *places, lines_read, malformed, remarks=remarks)
+
+
+def _whole_templates(blocks: Iterator[lines.LineBlock]) -> Iterator[lines.LineBlock]:
+    """Move the end of each block back to the start of any template or table that it would cut."""
+    rest = lines.LineBlock(b"", 0)
+    for block in blocks:
+        if block.fault:
+            yield from [rest, block] if rest.data else [block]
+            rest = lines.LineBlock(b"", 0)
+            continue
+        data, position = rest.data + block.data, block.position - len(rest.data)
+        cut = wikitext.finished_length(data) or len(data)
+        yield lines.LineBlock(data[:cut], position)
+        rest = lines.LineBlock(data[cut:], position + cut)
+    yield from [rest] if rest.data else []
 
 
 def _line_starts(data: bytes) -> np.ndarray:

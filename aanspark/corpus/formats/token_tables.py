@@ -16,7 +16,8 @@ from aanspark.base.files.delimited import BAD_QUOTES, header_candidates
 from aanspark.base.kernels.intrinsics import PADDING
 from aanspark.corpus.formats import arcs, columns, marks
 from aanspark.corpus.formats.assembling import Assembler, Events
-from aanspark.corpus.formats.csv_tables import SEPARATORS, TITLE_ROWS, first_rows, table_rows
+from aanspark.corpus.formats.csv_layouts import SEPARATORS, TITLE_ROWS, first_rows
+from aanspark.corpus.formats.csv_tables import table_rows
 from aanspark.corpus.formats.lexicon import (
     LEMMA_HEADINGS,
     SPACE_TAGS,
@@ -44,6 +45,7 @@ _ARC_HEADINGS = {
 }
 # These are the ids of CoNLL-U's multiword ranges and empty nodes.
 _NO_WORD = re.compile(r"\d+(-\d+|\.[1-9]\d*)")
+_TAG_HEADING = re.compile(r'(?:pos|tag|c5|wclass)_?[ "]*(?:[\t,;|\r\n]|$)')
 _EVENTS = 20_000
 
 
@@ -77,7 +79,7 @@ def find_table(head: str, head_is_all: bool, wanted: bool) -> TableLayout | None
     if names := columns.global_columns(head):
         table = TableLayout("\t", tuple(names), 0, _named(names), quoted=False)
         return table if wanted or names[0] != "ID" else None
-    if not re.search(r"(?i)(pos|tag|c5|wclass)_?\b", head[:2000]):
+    if not _TAG_HEADING.search(head[:2000].lower()):
         return None
     for separator in SEPARATORS:
         for header in header_candidates(first_rows(head, head_is_all, [separator]), TITLE_ROWS):
