@@ -1,15 +1,18 @@
 """How long short records and small files take to read, over the same text in long records.
 
 python -m benchmarks.short_texts FILE.jsonl.zst... [--megabytes N] [--keep DIR] [--only NAME...]
+    [--spark]
 
 The files hold raw English in the field `text`. Their first megabytes are written out in each of the
-shapes below, and the stage `tokenize` is timed on each, including the start of Spark.
+shapes below, and the stage `tokenize` is timed on each: in CPU seconds within this process or, with
+--spark, on the clock and including the start of Spark.
 """
 
 import argparse
 import json
 import re
 import tempfile
+import time
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,8 +21,11 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from aanspark.pipeline.planning import run_study
+from aanspark.settings.loading import load_settings
 from aanspark.study.folder import StudyFolder
 from benchmarks.stages import timed
+from tests.corpora import InProcess
 
 SMALL_FILES = 20_000
 SMALL_FILE_SENTENCES, LONG_RECORD_SENTENCES = 10, 500
@@ -79,26 +85,39 @@ def write_shapes(texts: list[str], folder: Path) -> None:
             archive.writestr(f"{number}.txt", text)
 
 
+def cpu_seconds(corpus: Path, changes: dict | None = None) -> tuple[float, int]:
+    """Return the CPU time of the stage `tokenize` in this process, and the number of tokens."""
+    given = {"corpora": [{"path": str(corpus)}], "counting.skip_copies": False}
+    settings = load_settings(None, given | (changes or {}))
+    with tempfile.TemporaryDirectory() as out:
+        start = time.process_time()
+        study = run_study(settings, out, until="tokenize", cluster=InProcess())
+        return time.process_time() - start, study.facts("tokenize")["tokens"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("files", nargs="+")
     parser.add_argument("--megabytes", type=float, default=100)
     parser.add_argument("--keep", type=Path, help="keep the written shapes here, for next time")
     parser.add_argument("--only", nargs="+", choices=BASELINE_OF, default=list(BASELINE_OF))
+    parser.add_argument("--spark", action="store_true", help="time whole commands on the clock")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary, "shapes")
         if not folder.exists():
             write_shapes(list(sentences(options.files, options.megabytes)), folder)
 
-        def read(name: str, *more: str) -> tuple[float, int]:
+        def read(name: str) -> tuple[float, int]:
+            if not options.spark:  # The first reading also loads the kernels.
+                return min(cpu_seconds(folder / name) for _ in range(2))
             out = tempfile.mkdtemp(dir=temporary)
-            settings = ["--until", "tokenize", "--set", "counting.skip_copies=false", *more]
+            settings = ["--until", "tokenize", "--set", "counting.skip_copies=false"]
             seconds = timed([str(folder / name), *settings, "--out", out])["tokenize"]
             return seconds, StudyFolder.open(out).facts("tokenize")["tokens"]
 
         print("Compiling the kernels")
-        read("files.jsonl", "--sample", "0.05")
+        cpu_seconds(folder / "files.jsonl")
         baselines = {name: read(name) for name in {BASELINE_OF[name] for name in options.only}}
         for name in options.only:
             seconds, tokens = read(name)

@@ -91,8 +91,8 @@ def refuse_binary(source: Source, start: bytes) -> None:
 def head_of(source: Source, start: bytes) -> tuple[Source, str, bool]:
     """Return the source, the file's head, and whether the head is the whole file.
 
-    `start` is up to `FIRST_BYTES` of the file's content. The head is long enough to hold some tokens. The source is updated if lines end in a carriage
-    return alone.
+    `start` is up to `FIRST_BYTES` of the file's content. The head is long enough to hold some
+    tokens. The source is updated if lines end in a carriage return alone.
     """
     data, head_is_all = start, len(start) < FIRST_BYTES
     if not lines.is_bytewise(source.reading.encoding) or not (head_is_all or _is_enough(start)):

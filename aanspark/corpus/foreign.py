@@ -43,8 +43,6 @@ _UNKNOWN_WORDS_IN_A_STRANGER = 2
 
 _WINDOW_BYTES = 200
 _FIRST_WINDOWS, _SECOND_WINDOWS = 3, 150
-JUDGED_WHOLE = _FIRST_WINDOWS * _WINDOW_BYTES
-"""A document of up to this many bytes is judged by all of its text, and not by excerpts."""
 _BYTES_IN_A_TOKEN = 5
 
 # A word of up to six letters that fills a column, and does not start with a capital as tags do.
@@ -129,7 +127,7 @@ def judge(tagger: "Tagger", texts: Sequence[Text]) -> NDArray[np.int64]:
     of it comes to the same verdict.
     """
     scores = tagger.foreignness([_excerpt(text, _FIRST_WINDOWS) for text in texts])
-    has_more = np.fromiter(map(len, texts), np.int64) > JUDGED_WHOLE
+    has_more = np.fromiter(map(len, texts), np.int64) > _FIRST_WINDOWS * _WINDOW_BYTES
     doubtful = np.flatnonzero(has_more & (scores > -3 * SURE))
     if len(doubtful):
         excerpts = [_excerpt(texts[number], _SECOND_WINDOWS) for number in doubtful.tolist()]

@@ -49,10 +49,13 @@ def probed(
     sources = all_readable(files, probe_all(files, reading, language, spread))
     raw_rules = _rules_hash(version, language, reading, is_raw=True)
     tagged_rules = _rules_hash(version, language, reading, is_raw=False)
-    by_key = {}
+    by_key, previous, how_read = {}, None, ""
     for source in sources:
-        key = _key(raw_rules if source.is_raw else tagged_rules, source.file, source.describe())
-        by_key[key] = replace(source, language=language)
+        if not (previous and source.is_read_like(previous)):
+            previous, how_read = source, _hash([source.describe()])
+        key = _key(raw_rules if source.is_raw else tagged_rules, source.file, how_read)
+        # The copies that Spark's tasks return would each be sent out again.
+        by_key[key] = source if source.language is language else replace(source, language=language)
     return by_key
 
 
@@ -64,10 +67,9 @@ def unprobed_keys(
     tagged_rules = _rules_hash(version, language, reading, is_raw=False)
     settings = reading.model_dump_json(exclude={"exclude", "language", "tagger"})
     rules = _hash([raw_rules, tagged_rules, settings])
-    return [
-        _key(rules, file, [file.corpus.model_dump_json(exclude={"path"}), file.namesakes])
-        for file in files
-    ]
+    corpora = {id(file.corpus): file.corpus for file in files}
+    entries = {key: corpus.model_dump_json(exclude={"path"}) for key, corpus in corpora.items()}
+    return [_key(rules, file, f"{entries[id(file.corpus)]} {file.namesakes}") for file in files]
 
 
 def _rules_hash(version: int, language: Language, reading: Reading, is_raw: bool) -> str:
@@ -86,8 +88,9 @@ def _rules_hash(version: int, language: Language, reading: Reading, is_raw: bool
     return _hash([version, language_data, tagset_data])
 
 
-def _key(rules: str, file: CorpusFile, how_read: Any) -> str:
-    return _hash([rules, str(file.location), file.version, how_read])
+def _key(rules: str, file: CorpusFile, how_read: str) -> str:
+    text = f"{rules} {str(file.location)!a} {file.version} {how_read}"
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def _hash(values: list[Any]) -> str:

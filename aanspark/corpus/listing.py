@@ -43,12 +43,13 @@ def list_files(corpora: list[Corpus], exclude: Sequence[str] = ()) -> Listing:
     files: dict[str, CorpusFile] = {}
     left_out: dict[str, str] = {}
     names: Counter[str] = Counter()
-    exclusions = Exclusions(exclude)
+    exclusions, real_folders = Exclusions(exclude), dict[str, str]()
     for corpus in corpora:
         for file in _files_of(corpus, exclusions, left_out, alone=len(corpora) == 1):
             location = file.location
-            file = replace(file, namesakes=names[location.name])
-            first = files.setdefault(identity(location), file)
+            if namesakes := names.get(location.name):
+                file = replace(file, namesakes=namesakes)
+            first = files.setdefault(identity(location, real_folders), file)
             if first is file:
                 names[location.name] += 1
             elif _is_entry_for(corpus, location) != _is_entry_for(first.corpus, location):
@@ -79,12 +80,16 @@ def check_unchanged(files: list[CorpusFile]) -> None:
     when it is asked about that file alone.
     """
     listed: dict[str, FileInfo] = {}
+    checked: set[archives.Archive] = set()
     for file in files:
         location: Location = file.location
         version: tuple[int, ...] = file.version
         if isinstance(location, archives.ArchiveMember):
             archive = location.archive
             location, version = archive.location, archive.version
+            if archive in checked:
+                continue
+            checked.add(archive)
         info = location.info() if location.is_local else listed.get(str(location))
         if info is None or not _has_version(version, location, info):
             with suppress(OSError):  # One may be allowed to read a file, and not to list it.

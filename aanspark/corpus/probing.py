@@ -109,9 +109,10 @@ def probe(
         names = ", ".join(FORMATS)
         raise InputError(f"No format is called {reading.format!r}. Choose from {names}.")
     compression, start = start_of(file.location, FIRST_BYTES)
-    source = Source(file, reading, language, EMPTY, compression, among_others=among_others)
     if not start:
-        return source
+        return Source(file, reading, language, EMPTY, compression, among_others=among_others)
+    # A file is plain text until it is seen to be something else.
+    source = Source(file, reading, language, "text", compression, True, among_others=among_others)
     wanted = wanted or _evident_format(source, start)
     outside_archive = not isinstance(file.location, ArchiveMember)
     if wanted and FORMATS[wanted].signatures:
@@ -121,13 +122,12 @@ def probe(
     refuse_binary(source, start)
     source, head, head_is_all = head_of(source, start)
     if head_is_all and not head.strip():
-        return source
+        return replace(source, format=EMPTY, is_raw=False)
     source = recognised(source, head, head_is_all, wanted)
     if source.format == EMPTY:
-        return source
-    can_be_cut = (
-        outside_archive and not source.carriage_returns and lines.is_bytewise(reading.encoding)
-    )
+        return replace(source, is_raw=False)
+    is_bytewise = lines.is_bytewise(source.reading.encoding)
+    can_be_cut = outside_archive and is_bytewise and not source.carriage_returns
     source = FORMATS[source.format].prepare(
         _as_format(source, source.format, can_be_cut), head, head_is_all
     )

@@ -4,7 +4,6 @@
 however it is laid out.
 """
 
-import posixpath
 import re
 from dataclasses import replace
 
@@ -46,12 +45,14 @@ _STRAY_HTML = re.compile(
 _WIKIEXTRACTOR = re.compile(r"\s*<doc(?:[ \t].*)?>[ \t\r]*\n(?!\s*<\w+(?: [^<>]*)?>(?:\s*<|.*</))")
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"(?:[^"\\\n]|\\.)*+",\s*"')
 _SENTENCE = re.compile(r"(?m)^[ \t]*+[^\s<#]++(?: [^\s<]++){4}[^\t\n]*+$")
+_NO_TOKENS = re.compile(r"(?:\s*+</?(?:corpus|text|doc|p|s)\b[^<>]*+>)++\s*")
 _TITLE_LINES = 10
 
 
 def suffix(source: Source) -> str:
     """Return the file's ending in lower case, ignoring that of any compression."""
-    return posixpath.splitext(bare_name(source.file.location.name))[1].lower()
+    stem, dot, ending = bare_name(source.file.location.name).rpartition(".")
+    return dot + ending.lower() if stem else ""
 
 
 def recognised(source: Source, head: str, head_is_all: bool, wanted: str | None) -> Source:
@@ -72,13 +73,12 @@ def recognised(source: Source, head: str, head_is_all: bool, wanted: str | None)
         if suggested not in ("csv", "vertical", "conllu"):
             refuse_by_signature(source, head)
     if wanted in (None, "tokens", "conllu", "csv"):
-        source = _as_columns(source, head, head_is_all, wanted, suggested) or replace(
-            source, format=wanted or _kind_of_text(source, head, head_is_all, suggested)
-        )
+        if with_columns := _as_columns(source, head, head_is_all, wanted, suggested):
+            return with_columns
+        wanted = wanted or _kind_of_text(source, head, head_is_all, suggested)
     elif wanted == "text" and (TEI.match(head) or HTML.match(head)):
         return replace(source, format="html") if HTML.match(head) else xml_layouts.as_raw(source)
-    else:
-        source = replace(source, format=wanted)
+    source = source if source.format == wanted else replace(source, format=wanted)
     return xml_layouts.recognised(source) if source.format in ("xml", "tagged-xml") else source
 
 
@@ -106,7 +106,7 @@ def _as_columns(
     if wanted in ("tokens", "conllu"):
         return None
     if not wanted:
-        if is_conllu or suggested == "conllu" or columns.global_columns(head):
+        if is_conllu or suggested == "conllu" or ("#" in head and columns.global_columns(head)):
             return replace(source, format="conllu")
         if _are_columns(tokens) and (suggested == "vertical" or _has_tags(source, tokens)):
             return replace(source, format="vertical")
@@ -136,7 +136,7 @@ def _kind_of_text(source: Source, head: str, head_is_all: bool, suggested: str |
         return "wikiextractor"
     starts_with_tag = head.lstrip().startswith("<")
     if starts_with_tag and (suggested == "xml" or not _STRAY_HTML.match(head)):
-        if suggested != "xml" and not re.sub(r"<[^<>]*>|\s", "", head) and head_is_all:
+        if suggested != "xml" and head_is_all and _NO_TOKENS.fullmatch(head):
             return "vertical"  # Its markup is there, but it has no token.
         if suggested == "xml" or _XML.match(head):
             return "xml"

@@ -48,9 +48,8 @@ def refusal(refused: Sequence[tuple[str, InputError]], readable: Sequence[str]) 
     }
     if len(lacking_field) > max(len(readable), 1):
         option, count = Counter(lacking_field.values()).most_common(1)[0]
-        lines[0] += (
-            f" To read {'them' if count == len(refused) else f'{count:,} of them'}, add: {option}"
-        )
+        which = "them" if count == len(refused) else f"{count:,} of them"
+        lines[0] += f" To read {which}, give {option}"
     for number, ((path, error), *others) in enumerate(causes.values()):
         lines.append(str(error) if number < _CAUSES else path)
         if others:

@@ -52,7 +52,7 @@ _COMPANIONS = (
         r".*-(words|sources|meta|co_[ns]|inv_(w|so)|sentences_tagged|words_pos_base)\.txt(\.\w+)?",
     ),
 )
-"""Each reason, the name of a file that shows what a folder is, and the names then left out of it."""
+"""Each reason, the name of a file that shows what a folder is, and the names to leave out."""
 
 
 def _any_of(pairs: list[tuple[str, str]]) -> tuple[re.Pattern[str], list[str]]:
@@ -151,9 +151,20 @@ def change_time(location: Location) -> int:
     return os.stat(location.path).st_ctime_ns if location.is_local else 0
 
 
-def identity(location: Location) -> str:
-    """Return a name that is the same for all the links to one file."""
-    return os.path.realpath(location.path) if location.is_local else str(location)
+def identity(location: Location, real_folders: dict[str, str] | None = None) -> str:
+    """Return a name that is the same for all the links to one file.
+
+    A caller with many files passes `real_folders`, in which each folder is resolved only once.
+    """
+    if not location.is_local:
+        return str(location)
+    folder, _, name = location.path.rpartition("/")
+    is_member = isinstance(location, archives.ArchiveMember)
+    if real_folders is None or (not is_member and os.path.islink(location.path)):
+        return os.path.realpath(location.path)
+    if folder not in real_folders:
+        real_folders[folder] = os.path.realpath(folder or "/").rstrip(os.sep) + os.sep
+    return real_folders[folder] + name
 
 
 @dataclass
@@ -266,7 +277,10 @@ def _entries(folder: Location) -> list[FileInfo]:
     if not folder.is_local:
         return folder.entries()
     # Arrow passes over broken links, and a corpus would lose those files unnoticed.
-    return [(folder / name).info() for name in sorted(os.listdir(folder.path))]
+    start = folder.path.rstrip("/")
+    return folder.filesystem.get_file_info(
+        [f"{start}/{n}" for n in sorted(os.listdir(folder.path))]
+    )
 
 
 def _is_study(folder: Location) -> bool:

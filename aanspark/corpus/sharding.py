@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import ArrayLike, NDArray
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from aanspark.base.arrays import Positions, looked_up
 from aanspark.base.files.storage import Location
@@ -53,6 +53,9 @@ class Extent(BaseModel, frozen=True):
         )
 
 
+_NO_EXTENT = Extent()
+
+
 class Segment(BaseModel):
     """Consecutive sentences of a shard that come from one piece of a file.
 
@@ -68,7 +71,7 @@ class Segment(BaseModel):
     tokens: int = 0
     openings: int = 0
     """The number of documents that start in the segment."""
-    head: Extent = Extent()
+    head: Extent = Field(default_factory=lambda: _NO_EXTENT)
     """The text before the first of those documents. It continues an earlier segment's document."""
 
 

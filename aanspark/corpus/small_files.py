@@ -6,17 +6,19 @@ once. The tagger never looks past a blank line, so each file gets the sentences 
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from aanspark.base.files.compression import first_bytes
 from aanspark.base.kernels import digests
 from aanspark.corpus import foreign
 from aanspark.corpus.documents import BatchDocuments
 from aanspark.corpus.fields import empty_records
-from aanspark.corpus.formats.raw import PIECE_BYTES, RawText, joined, tag_piece, tagger_of
-from aanspark.corpus.formats.text import file_texts, heads
+from aanspark.corpus.formats.raw import PIECE_BYTES, RawText, tag_piece, tagger_of
+from aanspark.corpus.formats.text import file_texts, line_starts
 from aanspark.corpus.listing import changed
 from aanspark.corpus.planning import Piece
 from aanspark.corpus.reading import with_participles
@@ -66,42 +68,47 @@ def in_groups(pieces: list[tuple[Piece, Source]]) -> Iterator[list[tuple[Piece, 
     yield group
 
 
+def _text_of(source: Source) -> bytes:
+    """Return a small file as whole lines of UTF-8."""
+    data = first_bytes(source.file.location, _SMALL_BYTES + 1)
+    if len(data) != source.file.size:
+        raise changed(source.file.location)
+    is_usual = source.reading.encoding == "utf-8" and not source.carriage_returns
+    with suppress(UnicodeError):
+        if is_usual and b"\0" not in data and not data.decode().startswith("\ufeff"):
+            return data if data.endswith(b"\n") else data + b"\n"
+    return b"".join(text.data for text in file_texts(source, 0, None))
+
+
 def read_together(sources: list[Source]) -> FilesRead:
     """Read small files that have the same settings, leaving out those in another language."""
-    check_language = sources[0].reading.check_language
-    texts, first_heads = [], []
-    for source in sources:  # Finish with each file in turn, since a tar cannot be read backwards.
-        if not (blocks := list(file_texts(source, 0, None))):
-            raise changed(source.file.location)  # It had text when it was probed.
-        texts.append(joined(blocks))
-        first_heads.append(next(heads(source)) if check_language else b"")
-    lines, remarks = [text.lines_read for text in texts], [Remarks() for _ in sources]
-    sums = Remarks()
-    if check_language:
-        scores = foreign.judge(tagger_of(sources[0]), first_heads)
-        sums.language = foreign.weighed(scores, np.array([len(text.data) for text in texts]))
+    # Each file is read once and in turn, since a tar cannot be read backwards.
+    texts, remarks, sums = list(map(_text_of, sources)), [Remarks() for _ in sources], Remarks()
+    lines = [text.count(b"\n") for text in texts]
+    if sources[0].reading.check_language:
+        scores = foreign.judge(tagger_of(sources[0]), texts)
+        sums.language = foreign.weighed(scores, np.array([len(text) for text in texts]))
         for number in np.flatnonzero(scores >= foreign.SURE).tolist():
-            texts[number] = RawText.of([], lines[number], [])
+            texts[number] = b"\n" * lines[number]
             remarks[number].foreign.append((1, True))
 
-    texts = [
-        replace(text, data=text.data + b"\n", lines=text.lines + number * _LINES_OF_A_FILE)
-        for number, text in enumerate(texts)
-    ]
-    whole_text = joined(texts)
-    sentences = tag_piece(sources[0], whole_text, [], sums).sentences
+    data = b"\n".join([*texts, b""])
+    starts, counts = line_starts(data), np.array(lines) + 1
+    shifts = np.arange(len(texts)) * _LINES_OF_A_FILE - (np.cumsum(counts) - counts)
+    numbers = np.arange(1, len(starts) + 1) + np.repeat(shifts, counts)
+    sentences = tag_piece(sources[0], RawText(data, starts, numbers, starts, 0), [], sums).sentences
 
     for place, is_document in sums.foreign:
         number, line = divmod(place, _LINES_OF_A_FILE)
         remarks[number].foreign.append((line, is_document))
     remarks[0].language, remarks[0].cleaned = sums.language, sums.cleaned
     file_of_sentence, own_lines = np.divmod(sentences.lines, _LINES_OF_A_FILE)
-    bounds = np.cumsum([0, 0, *(len(text.data) for text in texts)])
+    bounds = np.cumsum([0, 0, *(len(text) + 1 for text in texts)])
     documents = BatchDocuments(
         starts=np.searchsorted(file_of_sentence, np.arange(len(sources))),
         lines=np.ones(len(sources), np.int64),
         fields=empty_records(len(sources)),
-        digests=digests.of_characters(whole_text.data, bounds),
+        digests=digests.of_characters(data, bounds),
     )
     batch = Batch(replace(sentences, lines=own_lines), documents=documents)
     return FilesRead(with_participles(sources[0], batch), lines, remarks)

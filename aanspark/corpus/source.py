@@ -41,7 +41,7 @@ class TableLayout:
 
     @property
     def of_r(self) -> bool:
-        """Whether the table starts with row names, as R writes it, so that NA is a missing value."""
+        """Whether the table has row names, as R writes it, so that NA is a missing value."""
         return bool(self.header_line) and not self.names[0]
 
 
@@ -217,6 +217,13 @@ class Source:
             if self.has_text_field:
                 facts["text_field"] = reading.text_field
         return facts
+
+    def is_read_like(self, other: "Source") -> bool:
+        """Return True only if both have the same `describe`. It is far quicker than that."""
+        if self.reading is not other.reading or self.reading.sample < 1:
+            return False
+        mine = self.format, self.compression, self.layout, self.table, self.xml
+        return mine == (other.format, other.compression, other.layout, other.table, other.xml)
 
     def remedy(self, setting: str, value: str) -> str:
         """Return advice on how to have this file read with another `format` or `encoding`."""

@@ -38,9 +38,9 @@ class PieceRead(BaseModel):
     piece: Piece
     segments: list[Segment] = Field(default=[], alias="runs")
     """Receipts store these under the key `runs`."""
-    malformed: list[tuple[int, str]] = []
+    malformed: list[tuple[int, str]] = Field(default_factory=list)
     lines: int = 0
-    remarks: Remarks = Remarks()
+    remarks: Remarks = Field(default_factory=Remarks)
 
 
 class Receipt(BaseModel):
@@ -180,10 +180,9 @@ def _read_small_files(pieces: list[tuple[Piece, Source]], shards: _Shards) -> It
     for group in small_files.in_groups(pieces):
         files = small_files.read_together([source for _, source in group])
         segments = shards.with_room().add_files(files.batch)
-        for (piece, source), segment, lines, remarks in zip(
+        for (piece, _), segment, lines, remarks in zip(
             group, segments, files.lines, files.remarks, strict=True
         ):
-            _check_size(source)
             yield PieceRead(piece=piece, runs=[segment], lines=lines, remarks=remarks)
 
 

@@ -163,3 +163,20 @@ def gather(source, cuts=(), batch_bytes=None):
 
 def sentences_in(folder, content, name="corpus", **settings):
     return gather(source_of(write(folder, content, name), **settings))[0]
+
+
+def documents_in(folder, content, name="corpus", batch_bytes=None, **settings):
+    """Return the text and fields of each document that has any. Bars separate its sentences."""
+    source = replace(source_of(write(folder, content, name), **settings), batch_bytes=batch_bytes)
+    documents = []
+    for batch in read(source):
+        sentences = list(map(" ".join, batch.sentences.column("form")))
+        parts = pairwise([0, *batch.documents.starts, len(sentences)])
+        for (start, end), fields in zip(
+            parts, [None, *batch.documents.fields.to_pylist()], strict=True
+        ):
+            if fields is not None:
+                documents.append(([], {field["name"]: field["value"] for field in fields}))
+            if documents:
+                documents[-1][0].extend(sentences[start:end])
+    return [("|".join(sentences), fields) for sentences, fields in documents if sentences]

@@ -194,7 +194,7 @@ def test_one_message_leads_from_a_top_folder_to_a_run(tmp_path, capsys, name, co
     for number in range(30):
         write(tmp_path, content, name.format(number))
     write(tmp_path, b"Rar!\x1a\x07\0", "more.rar")
-    write(tmp_path, "".join(f"word{n}\n" for n in range(99)), "words [1].txt")
+    write(tmp_path, "".join(f"word{n}\n" for n in range(99)), "words [1].vocab")
     write(tmp_path, b"PK\x03\x04", "cut.zip")
     status, _, error = inspect(capsys, tmp_path)
     assert (status, "33 files" in error, error.count("\n") < 9) == (2, True, True)

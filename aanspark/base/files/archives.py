@@ -65,6 +65,9 @@ class ArchiveMember(Location):
     def open(self) -> Any:
         return _Stream(self)
 
+    def read_start(self, size: int) -> bytes:
+        return _Stream(self).next_bytes(size)
+
 
 def stream_of(location: Location) -> Archive | None:
     """Return the compressed tar that holds a file, or None.
@@ -249,8 +252,13 @@ class _Stream(io.RawIOBase):
         return self._member.size
 
     def readinto(self, buffer: Any) -> int:
+        data = self.next_bytes(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def next_bytes(self, size: int) -> bytes:
         member = self._member
-        wanted = min(len(buffer), member.size - self._done)
+        wanted = min(size, member.size - self._done)
         with _reporting(member):
             if member.archive.kind == "zip":
                 data = self._zipped.read(wanted)
@@ -258,9 +266,8 @@ class _Stream(io.RawIOBase):
                 data = _reader(member.archive)(wanted, member.place + self._done)
             if len(data) < wanted:
                 raise EOFError("a member ends early")
-        buffer[:wanted] = data
         self._done += wanted
-        return wanted
+        return data
 
 
 @contextmanager

@@ -34,6 +34,7 @@ _SIGNATURES = {
     "xz": re.compile(rb"\xfd7zXZ\x00"),
     "zstd": re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
 }
+_ANY_SIGNATURE = re.compile(b"|".join(signature.pattern for signature in _SIGNATURES.values()))
 _FAILURES: tuple[Any, ...] = (
     OSError,
     EOFError,
@@ -65,7 +66,7 @@ def bare_name(name: str) -> str:
 
 
 def is_compressed(head: bytes) -> bool:
-    return any(signature.match(head) for signature in _SIGNATURES.values())
+    return bool(_ANY_SIGNATURE.match(head))
 
 
 def compression_of(location: Location) -> str | None:
@@ -73,20 +74,26 @@ def compression_of(location: Location) -> str | None:
 
     The content decides, because browsers decompress downloads and leave their names unchanged.
     """
-    with _reporting(location, None), location.open() as file:
-        return _compression(location, file.read(10))
+    return _compression(location, first_bytes(location, 10))
+
+
+def first_bytes(location: Location, size: int) -> bytes:
+    """Return a file's first `size` bytes as they are stored, or all of them if it has fewer."""
+    with _reporting(location, None):
+        return location.read_start(size)
 
 
 def start_of(location: Location, size: int) -> tuple[str | None, bytes]:
     """Return a file's compression, and the first `size` bytes of its content or all of it."""
-    with _reporting(location, None), location.open() as file:
-        start = file.read(size)
+    start = first_bytes(location, size)
     if not (compression := _compression(location, start[:10])):
         return None, start
     return compression, as_file(chunks(location, compression, size)).read(size)
 
 
 def _compression(location: Location, head: bytes) -> str | None:
+    if len(head) == 10 and not is_compressed(head):
+        return None
     compression = next(
         (name for name, signature in _SIGNATURES.items() if signature.match(head)), None
     )

@@ -51,7 +51,7 @@ class Location:
 
     @property
     def name(self) -> str:
-        return posixpath.basename(self.path)
+        return self.path.rpartition("/")[2]
 
     @property
     def parent(self) -> "Location":
@@ -97,6 +97,12 @@ class Location:
     def read_bytes(self) -> bytes:
         with self.open() as stream:
             return stream.read()
+
+    def read_start(self, size: int) -> bytes:
+        """Return the first `size` bytes, or all if there are fewer."""
+        is_plain = type(self.filesystem) is arrow_fs.LocalFileSystem
+        with open(self.path, "rb") if is_plain else self.open() as stream:  # Python's is quicker.
+            return stream.read(size)
 
     @contextmanager
     def create(self) -> Iterator[pa.NativeFile]:

@@ -32,7 +32,7 @@ def checked(source: Source, _head: str, _head_is_all: bool) -> Source:
 
 
 def arrow_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]:
-    """Yield the documents of the record batches that end in a byte range, by their rows' numbers."""
+    """Yield the documents of the record batches that start in a range of the file's bytes."""
     rows = 0
     for table, position in _tables(source, start, end):
         step = len(table) * (source.batch_bytes or 2 * lines.BLOCK_BYTES) // (table.nbytes or 1) + 1

@@ -85,8 +85,8 @@ def parsed(data: bytes, table: TableLayout, names: list[str]) -> pa.Table | None
     rows = arrow_csv.read_csv(
         pa.BufferReader(data),
         arrow_csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
-        arrow_csv.ParseOptions(table.separator, '"' if table.quoted else False),
-        arrow_csv.ConvertOptions(False, dict.fromkeys(names, pa.string())),
+        arrow_csv.ParseOptions(delimiter=table.separator, quote_char=table.quoted and '"'),
+        arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
     )
     columns = {}
     for index, name in enumerate(names):
@@ -107,7 +107,7 @@ def _typed(cells: pa.Array, of_r: bool) -> pa.Array | None:
 
     Return None for numbers that would not be written again as they stand, such as 1.50.
     """
-    is_missing = pc.is_in(cells, pa.array(["", "NA"] if of_r else [""]))
+    is_missing = pc.is_in(cells, pa.array(["", "NA"])) if of_r else pc.equal(cells, "")
     if pc.any(is_missing).as_py():
         cells = pc.if_else(is_missing, None, cells)
 

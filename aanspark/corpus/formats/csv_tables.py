@@ -62,14 +62,17 @@ class _Unread:
         return b""
 
     def fill(self) -> bool:
-        """Load another block, unless one is left over. Return whether there is anything to split."""
+        """Load another block, unless one is left over. Return whether any line is held."""
         if len(self.data) < lines.BLOCK_BYTES // 2:
             self.data += self._load()
         return bool(self.data)
 
     def regular_rows(self) -> tuple[Positions, int, int] | None:
         is_plain = not self._faults and _width(self._table) == len(self._table.names)
-        return csv_runs.regular_rows(self.data, self._table) if is_plain else None
+        is_a_glance = self._source.batch_bytes  # That is not worth loading a kernel for.
+        return (
+            csv_runs.regular_rows(self.data, self._table) if is_plain and not is_a_glance else None
+        )
 
     def drop(self, size: int, line_count: int) -> None:
         self.data, self.lines_before = self.data[size:], self.lines_before + line_count
@@ -122,10 +125,15 @@ def table_texts(source: Source, start: int, end: int | None) -> Iterator[RawText
         is_wanted = unread.position >= start
         if not (regular := unread.regular_rows()):
             malformed: Faults = []
-            rows = list(unread.rows(malformed))
-            if is_wanted:
-                records = list(_records(table, names, rows, malformed))
-                yield RawText.of(records, unread.lines_before, sorted(malformed))
+            rows = unread.rows(malformed)
+            while True:
+                batch = list(islice(rows, 100 if source.batch_bytes else None))
+                if is_wanted:
+                    records = list(_records(table, names, batch, malformed))
+                    yield RawText.of(records, unread.lines_before, sorted(malformed))
+                    malformed.clear()
+                if not (batch and source.batch_bytes):
+                    break
             continue
         row_lines, size, line_count = regular
         data, numbers = unread.data[:size], unread.lines_before + 1 + row_lines

@@ -42,7 +42,7 @@ class Books:
     def only(self, data: bytes) -> bytes:
         """Return the next block, with all that lies outside a book blanked.
 
-        >>> Books().only(b"Title: X\\n*** START OF THE PROJECT GUTENBERG EBOOK X ***\\nYes.").split()
+        >>> Books().only(b"Title\\n*** START OF THE PROJECT GUTENBERG EBOOK X ***\\nYes.").split()
         [b'Yes.']
         """
         if self._in_book is None:  # The header may have been taken off already.

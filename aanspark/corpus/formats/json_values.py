@@ -61,18 +61,24 @@ def _as_rows(value: dict[str, Any], field: str) -> list[Any] | None:
     if field not in value and (all(map(str.isdigit, value)) or all(field in p for p in parts)):
         return parts
     rows = parts[0].keys()
-    is_table = all(map(str.isdigit, rows)) or (field in value and len(parts) > 1)
-    if is_table and all(part.keys() == rows for part in parts):
-        return [{name: column[row] for name, column in value.items()} for row in rows]
-    return None
+    if any(part.keys() != rows for part in parts):
+        return None
+    if not all(map(str.isdigit, rows)):
+        if len(parts) == 1 or (field not in value and has_field(value, field)):
+            return None
+        # The values of a column are of one type, and those of a row seldom are.
+        kinds = ({*map(type, part.values())} - {type(None)} for part in parts)
+        if field not in value and any(len(types) > 1 for types in kinds):
+            return parts
+    return [{name: column[row] for name, column in value.items()} for row in rows]
 
 
 def _records_in(found: Found, depth: int = 0) -> list[Found]:
     """Return the records that an object holds, or none if it is itself a record, or holds none."""
     value, field = found.value, found.field
-    if (rows := _as_rows(value, field)) is not None:
-        if not depth or (rows and has_field(rows[0], field)):
-            return [found._replace(value=row) for row in rows]
+    rows = _as_rows(value, field)
+    if rows is not None and (not depth or (rows and has_field(rows[0], field))):
+        return [found._replace(value=row) for row in rows]
     if field in value or depth > _DEEPEST:
         return []
     records, shared = [], found.shared | _scalars(value)
@@ -121,7 +127,8 @@ class JsonRecords:
         next_try = 0
         while (mark := self._next_mark()) != "]":
             line, run = self._line, None
-            if mark == "{" and self.characters >= next_try:
+            # A caller that wants a first batch soon is not kept waiting for a kernel to load.
+            if mark == "{" and self.characters >= next_try and not self._source.batch_bytes:
                 run, next_try = self._run()
             yield Found(line, run or self._value(), field, shared)
             if (mark := self._next_mark()) not in (",", "]"):
@@ -144,7 +151,7 @@ class JsonRecords:
     def _members(
         self, field: str, shared: dict[str, Any], depth: int
     ) -> Generator[Found, None, dict[str, Any]]:
-        """Go through a large object. Yield the records in its large members, and return the rest."""
+        """Go through a large object. Yield the records of its large members. Return the rest."""
         held: dict[str, Any] = {}
         start, is_keyed = self.characters, False
         self._move(self._at + 1)

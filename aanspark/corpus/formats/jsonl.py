@@ -15,7 +15,7 @@ from aanspark.corpus import lines
 from aanspark.corpus.formats.json_runs import LEAST_OBJECTS, Run, RunParser, run_at_start
 from aanspark.corpus.formats.json_values import DECODER, TOO_DEEP, Found, JsonRecords, invalid
 from aanspark.corpus.formats.raw import RawText, Record
-from aanspark.corpus.formats.records import place_of, text_of
+from aanspark.corpus.formats.records import has_field, place_of, text_of
 from aanspark.corpus.source import Source
 
 _SHORT_RECORD_BYTES = 1 << 11
@@ -122,6 +122,8 @@ def json_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]
                 continue
             values = _objects(source, found)
         for line, value in zip(map(int, numbers), values, strict=True):
+            if found.field != source.reading.text_field and not has_field(value, found.field):
+                continue  # A path through a list leads only into the items that have it.
             try:
                 data, fields = _parts(value, found.field)
                 fields = found.shared | fields if found.shared else fields
@@ -139,7 +141,7 @@ def json_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]
 
 
 def _numbered(own_lines: Positions, last_number: int) -> Positions:
-    """Give each record its line's number, or the one after the previous record's if that is more."""
+    """Give each record its line's number, or the next after the previous record's."""
     places = np.arange(len(own_lines))
     return np.maximum.accumulate(np.maximum(own_lines - places, last_number + 1)) + places
 

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import compress, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from aanspark.corpus.tagger import Tagged, Tagger
 
 PIECE_BYTES = 8 << 20
-_SHORT_BYTES = foreign.JUDGED_WHOLE + 2
+_SHORT_BYTES = 1500
 """A document of up to this size, with the blank line after it, is judged after it is tagged."""
 _DRAWN_WHOLE = 1000  # Bytes. Drawing longer passages whole would make a sample's size erratic.
 
@@ -41,7 +42,12 @@ def passage_end(source: Source, within_lines: bool = False) -> re.Pattern[bytes]
     """
     if source.reading.sentence_per_line:
         return re.compile(rb"\n")
-    openers = "|".join(map(re.escape, source.language.raw_text.sure_openers)) or "(?!)"
+    return _passage_end(tuple(source.language.raw_text.sure_openers), within_lines)
+
+
+@cache
+def _passage_end(sure_openers: tuple[str, ...], within_lines: bool) -> re.Pattern[bytes]:
+    openers = "|".join(map(re.escape, sure_openers)) or "(?!)"
     return re.compile(
         rb"[.\n](?:(?<=\n)[ \t\r]*\n|(?<=[a-z]{7}\.)%s(?=(?:%s) [a-z]))"
         % (rb" +" if within_lines else rb" *\r?\n", openers.encode())

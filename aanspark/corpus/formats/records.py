@@ -49,7 +49,7 @@ def in_batches(source: Source, records: Iterable[Record]) -> Iterator[RawText]:
 
 
 def may_be_tokens(field: str, has_fields: bool) -> bool:
-    """Return whether a list may hold tokens. A list of objects needs a name such as `tokens.text`."""
+    """Return whether a list may hold tokens. One of objects needs a name like `tokens.text`."""
     return not has_fields or bool(_OF_TOKENS.search(field))
 
 

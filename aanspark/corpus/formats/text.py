@@ -1,6 +1,6 @@
 """Read plain text, in which a file is one document, and WikiExtractor's text with `<doc>` lines.
 
-Books from Project Gutenberg and pages of wiki markup are plain text from which something is removed.
+Books from Project Gutenberg and pages of wiki markup are plain text once their noise is removed.
 """
 
 import codecs
@@ -27,7 +27,7 @@ _WIKI_MARK = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*<(?:(/)doc|doc(?:[ \t].*)
 
 def prepared(source: Source, head: str, head_is_all: bool) -> Source:
     """Mark a file as one to read whole if no passage ends in its head."""
-    if passage_end(source).search(head.encode()):
+    if not source.splittable or passage_end(source).search(head.encode()):
         return source
     return replace(source, splittable=False)
 
@@ -62,7 +62,7 @@ def _foreignness(source: Source) -> int:
 
     If the start is foreign, much more is read, because it may be only a preface.
     """
-    tagger, parts = tagger_of(source), heads(source)
+    tagger, parts = tagger_of(source), _heads(source)
     first = next(parts)
     score = foreign.judge(tagger, [first])[0]
     if score >= foreign.SURE and (rest := b"".join(islice(parts, _HEADS))):
@@ -70,7 +70,7 @@ def _foreignness(source: Source) -> int:
     return int(score)
 
 
-def heads(source: Source) -> Iterator[bytes]:
+def _heads(source: Source) -> Iterator[bytes]:
     """Yield the file as UTF-8 in parts of equal size, so that compression changes no score."""
     held, encoding = b"", lines.block_encoding(source)
     chunks = lines.content(source, size=_HEAD_BYTES)
@@ -89,7 +89,7 @@ def file_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]
     lines_read, books = 0, gutenberg.Books()
     blocks = lines.blocks(source, start, end)
     for block in _whole_templates(blocks) if source.format == "wikitext" else blocks:
-        positions = _line_starts(block.data)
+        positions = line_starts(block.data)
         data, remarks = lines.as_utf8(block.data, source), Remarks()
         if not block.position and data.startswith(codecs.BOM_UTF8):
             data = b"   " + data[3:]  # Otherwise a copy without the mark would not match it.
@@ -100,7 +100,7 @@ def file_texts(source: Source, start: int, end: int | None) -> Iterator[RawText]
             data, count = wikitext.without_markup(data)
             remarks.cleaned = +Counter({wikitext.KIND: count})
         is_same = len(data) == len(block.data) and source.format != "wikitext"
-        starts = positions if is_same else _line_starts(data)
+        starts = positions if is_same else line_starts(data)
         numbers = np.arange(lines_read + 1, lines_read + 1 + len(starts))
         lines_read += len(starts)
         malformed = [(lines_read, block.fault)] if block.fault else []
@@ -123,7 +123,7 @@ def _whole_templates(blocks: Iterator[lines.LineBlock]) -> Iterator[lines.LineBl
     yield from [rest] if rest.data else []
 
 
-def _line_starts(data: bytes) -> np.ndarray:
+def line_starts(data: bytes) -> np.ndarray:
     return np.append(0, np.flatnonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n")) + 1)
 
 

@@ -45,7 +45,10 @@ _ARC_HEADINGS = {
 }
 # These are the ids of CoNLL-U's multiword ranges and empty nodes.
 _NO_WORD = re.compile(r"\d+(-\d+|\.[1-9]\d*)")
-_TAG_HEADING = re.compile(r'(?:pos|tag|c5|wclass)_?[ "]*(?:[\t,;|\r\n]|$)')
+# One search for each is several times as fast as a search for any of them.
+_TAG_ENDINGS = [
+    re.compile(rf'{ending}_?[ "]*(?:[\t,;|\r\n]|$)') for ending in ("pos", "tag", "c5", "wclass")
+]
 _EVENTS = 20_000
 
 
@@ -76,10 +79,11 @@ def find_table(head: str, head_is_all: bool, wanted: bool) -> TableLayout | None
     Unless this format is `wanted`, a table that is just a vertical with a header is left to the
     faster reader of verticals.
     """
-    if names := columns.global_columns(head):
+    if "#" in head and (names := columns.global_columns(head)):
         table = TableLayout("\t", tuple(names), 0, _named(names), quoted=False)
         return table if wanted or names[0] != "ID" else None
-    if not _TAG_HEADING.search(head[:2000].lower()):
+    top = head[:2000].lower()
+    if not any(ending.search(top) for ending in _TAG_ENDINGS):
         return None
     for separator in SEPARATORS:
         for header in header_candidates(first_rows(head, head_is_all, [separator]), TITLE_ROWS):

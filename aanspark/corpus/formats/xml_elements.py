@@ -55,8 +55,8 @@ HTML = _roles({
 
 OTHER = (
     _roles({
-        INLINE: """a b i u em strong span font sub small big q cite code abbr emph emphasis hi italic
-            bold underline sc name foreign term link""",
+        INLINE: """a b i u em strong span font sub small big q cite code abbr emph emphasis hi
+            italic bold underline sc name foreign term link""",
         BLOCK: "para paragraph sentence sec title heading headline turn utterance",
     })
     | {name: role for name, role in (HTML | TEI).items() if role in (BLOCK, LINE, BREAK, PAGE)}

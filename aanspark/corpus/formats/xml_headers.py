@@ -65,6 +65,6 @@ def _of_a_page(head: Element) -> Iterator[tuple[str, str | None]]:
 
 
 def _text(element: Element) -> str:
-    """Return an element's text. Children that make up all of it, as a name's parts do, are spaced."""
+    """Return an element's text. Children that make up all of it, as in a name, are spaced."""
     separator = "" if (element.text or "").strip() else " "
     return " ".join(separator.join(element.itertext()).split())

@@ -180,14 +180,19 @@ def _records(source: Source, top: Element, record: str) -> XmlLayout:
 def _own_text_record(top: Element) -> Element:
     """Return the shallowest element that repeats and is no part of a text, or else the root."""
     for path in _levels(top):
-        if _is_prose(path[-1]) or path[-1].tag in ("div", "section"):
+        is_wrapper = len(path[-2]) == 1 and len(path[-1]) and not _has_text(path[-1])
+        if not is_wrapper and (_is_prose(path[-1]) or path[-1].tag in ("div", "section")):
             return path[-2] if len(path) > 2 else path[-1]
         if _is_repeated(path):
             return path[-1]
     record = top[0]
-    while len(record) == 1 and len(record[0]) and not (record.text or "").strip():
+    while len(record) == 1 and len(record[0]) and not (_is_prose(record[0]) or _has_text(record)):
         record = record[0]
     return record
+
+
+def _has_text(element: Element) -> bool:
+    return bool((element.text or "").strip())
 
 
 def _words(element: Element) -> int:
