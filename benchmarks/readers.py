@@ -2,7 +2,7 @@
 
 python -m benchmarks.readers FILE.jsonl.zst... [--megabytes N] [--only NAME...]
 
-The files hold raw English in the field `text`. Their first megabytes are written out in each format,
+The files hold raw English in the field `text`. Their first megabytes are written in each format,
 and the stage `tokenize` is timed on each, in CPU seconds. No reader should take over twice as long.
 """
 
@@ -68,10 +68,10 @@ def with_line_breaks(paragraph: str) -> str:
 
 def tagged_words(paragraphs: list[str]) -> Iterator[str]:
     """Yield sentences in which each word has its own id, as in ParlaMint."""
-    tagged, numbers = Tagger.load().tag("\n\n".join(paragraphs).encode()).sentences, count()
+    tagged, ids = Tagger.load().tag("\n\n".join(paragraphs).encode()).sentences, count()
     for words in zip(*map(tagged.column, ("form", "lemma", "tag")), strict=True):
         elements = (
-            f'<w xml:id="w{next(numbers)}" lemma={quoteattr(lemma)} pos="{tag}">{escape(form)}</w>\n'
+            f'<w xml:id="w{next(ids)}" lemma={quoteattr(lemma)} pos="{tag}">{escape(form)}</w>\n'
             for form, lemma, tag in zip(*words, strict=True)
         )
         yield f"<s>{''.join(elements)}</s>"
@@ -134,7 +134,8 @@ def shapes(texts: list[str]) -> dict[str, Callable[[], str | bytes | list[str]]]
             {name: {row["id"]: row[name] for row in records} for name in ("id", "text")}
         ),
         "r.txt": lambda: '"text"\n' + "".join(
-            f'"{n}" {json.dumps(" ".join(d), ensure_ascii=False)}\n' for n, d in enumerate(documents)
+            f'"{n}" {json.dumps(" ".join(d), ensure_ascii=False)}\n'
+            for n, d in enumerate(documents)
         ),
         "leipzig-sentences.txt": lambda: "".join(f"{n}\t{t}\n" for n, t in enumerate(texts, 1)),
         "gutenberg": lambda: [frame.format("\n\n".join(book)) for book in books],

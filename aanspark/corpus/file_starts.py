@@ -122,7 +122,10 @@ def _is_enough(data: bytes) -> bool:
     head = data.decode("latin-1").lstrip("\xef\xbb\xbf \t\r\n")
     if head and not head.startswith(("<", "#")):
         return True
-    return bool(is_bnc(head) or TEI.match(head)) or len(token_lines(head, False, 20)) >= 20
+    return (
+        bool(TEI.match(head) or HTML.match(head) or is_bnc(head))
+        or len(token_lines(head, False, 20)) >= 20
+    )
 
 
 def token_lines(head: str, head_is_all: bool, limit: int = _TOKENS_SEEN) -> list[str]:

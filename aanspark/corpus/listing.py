@@ -21,6 +21,7 @@ from aanspark.corpus.searching import (
     identity,
     matches,
 )
+from aanspark.corpus.source import Source
 from aanspark.settings.corpus import Corpus
 
 
@@ -102,6 +103,12 @@ def check_unchanged(files: list[CorpusFile]) -> None:
             or _has_version(version, location, location.info())
         ):
             raise changed(location)
+
+
+def check_size(source: Source) -> None:
+    """Refuse a file whose size has changed since it was listed."""
+    if source.file.location.info().size != source.file.size:
+        raise changed(source.file.location)
 
 
 def changed(location: Location) -> InputError:

@@ -97,6 +97,8 @@ def _as_columns(
     source: Source, head: str, head_is_all: bool, wanted: str | None, suggested: str | None
 ) -> Source | None:
     """Recognise the formats that have columns: tables, CoNLL-U and verticals."""
+    if not wanted and HTML.match(head):
+        return None
     tokens = token_lines(head, head_is_all) if "\t" in head else []
     is_conllu = 2 * sum(bool(_CONLLU_LINE.match(line)) for line in tokens) > len(tokens)
     if wanted != "csv" and not source.reading.columns:
@@ -123,12 +125,12 @@ def _as_columns(
 
 def _kind_of_text(source: Source, head: str, head_is_all: bool, suggested: str | None) -> str:
     """Choose among the formats that remain when a file is not JSON and has no columns."""
-    if is_bnc(head) and not TEI.match(head):
-        return "bnc"
     if HTML.match(head) or suggested == "html":
         return "html"
     if TEI.match(head):
         return "xml"
+    if is_bnc(head):
+        return "bnc"
     refuse_tags_without_tabs(source, head)
     if suggested == "vertical":
         return suggested

@@ -61,9 +61,8 @@ def refusal(refused: Sequence[tuple[str, InputError]], readable: Sequence[str]) 
             f"To leave out what is not corpus, add: {_options(strays, [*readable, *lacking_field])}"
         )
     if 0 < len(lacking_field) <= len(readable):
-        lines.append(
-            f"If the files with no text field are not corpus: {_options([*lacking_field], readable)}"
-        )
+        options = _options([*lacking_field], readable)
+        lines.append(f"If the files with no text field are not corpus: {options}")
     return InputError("\n".join(lines))
 
 

@@ -20,7 +20,7 @@ from aanspark.base.files.storage import Location
 from aanspark.base.progress import Advance
 from aanspark.corpus import small_files
 from aanspark.corpus.formats.raw import tagger_of
-from aanspark.corpus.listing import changed
+from aanspark.corpus.listing import check_size
 from aanspark.corpus.planning import Piece, plan_tasks
 from aanspark.corpus.reading import read
 from aanspark.corpus.sharding import Segment, ShardWriter
@@ -173,20 +173,18 @@ def _read_singly(pieces: list[tuple[Piece, Source]], shards: _Shards) -> Iterato
                     result.segments.append(shard.new_segment())
                 shard.add(batch, result.segments[-1])
             yield result
-        _check_size(source)
+        check_size(source)
 
 
 def _read_small_files(pieces: list[tuple[Piece, Source]], shards: _Shards) -> Iterator[PieceRead]:
+    sources = dict(pieces)
     for group in small_files.in_groups(pieces):
-        files = small_files.read_together([source for _, source in group])
+        if isinstance(group, Piece):
+            yield from _read_singly([(group, sources[group])], shards)
+            continue
+        files = small_files.read_together(group)
         segments = shards.with_room().add_files(files.batch)
-        for (piece, _), segment, lines, remarks in zip(
+        for file, segment, lines, remarks in zip(
             group, segments, files.lines, files.remarks, strict=True
         ):
-            yield PieceRead(piece=piece, runs=[segment], lines=lines, remarks=remarks)
-
-
-def _check_size(source: Source) -> None:
-    """Refuse a file whose size has changed since it was listed."""
-    if source.file.location.info().size != source.file.size:
-        raise changed(source.file.location)
+            yield PieceRead(piece=file.piece, runs=[segment], lines=lines, remarks=remarks)

@@ -124,10 +124,23 @@ def test_tables_from_r(tmp_path, content):
     assert [(text, {"year": fields["year"]}) for text, fields in found] == EXPECTED
 
 
-BOOK = """The Project Gutenberg eBook of A\n\n*** START OF THIS PROJECT GUTENBERG EBOOK A LONG
+@pytest.mark.parametrize(
+    "frame",
+    ["1\t{}\n2\t{}\n", "A title\n\n1\t{}\r\n\n2\t{}\t", '"1"\t"{}"\n"2"\t"{}"', "1;{}\n2;{}"],
+)
+def test_numbered_sentences(tmp_path, frame):
+    texts = ["We saw an old barn", "It had a red door"]
+    expected = [(text, {"id": str(number)}) for number, text in enumerate(texts, 1)]
+    assert documents_in(tmp_path, frame.format(*texts), "a.txt") == expected
+
+
+BOOK = """The Project Gutenberg eBook of A\n
+*** START OF THIS PROJECT GUTENBERG EBOOK A
 TITLE ***\n\nProduced by Ann and the\nOnline Team\n\nAn old barn\n
-End of the Project Gutenberg EBook of A\n\n*** END OF THIS PROJECT GUTENBERG EBOOK A ***\nA refund\n"""
-WIKI = """{{Infobox\n|a = {{b}}\n\n|c = d\n}}\n== Old ==\nA '''red'''<ref>{{a\n|b}}</ref> [[Car|car]]s
+End of the Project Gutenberg EBook of A\n\n*** END OF THIS PROJECT GUTENBERG EBOOK A ***
+A refund\n"""
+WIKI = """{{Infobox\n|a = {{b}}\n\n|c = d\n}}\n== Old ==
+A '''red'''<ref>{{a\n|b}}</ref> [[Car|car]]s
 [[File:a.png|thumb|A [[b]] c]]\n{|\n|a||b\n|}\n* [http://example.org Big] one\n[[Category:X]]\n"""
 
 
@@ -148,7 +161,14 @@ def test_what_is_not_the_text_is_removed(tmp_path, content, text):
 
 def test_the_files_beside_a_data_set_are_left_out(tmp_path):
     kept = ["Copying Machines.txt", "License to Dream.txt", "a-sentences.txt", "data.arrow"]
-    others = ["LICENSE-MIT", "a-words.txt", "cache-0a.arrow", "dataset_info.json", "state.json", "load.py"]
+    others = [
+        "LICENSE-MIT",
+        "a-words.txt",
+        "cache-0a.arrow",
+        "dataset_info.json",
+        "state.json",
+        "load.py",
+    ]
     for name in kept + others:
         write(tmp_path, "a", name)
     assert [file.location.name for file in list_files([Corpus(path=str(tmp_path))]).files] == kept
@@ -219,7 +239,9 @@ def test_arrow_and_ranges_give_what_python_gives(tmp_path, monkeypatch, kind, se
         (text, fields | {"n": 0}) for text, fields in slow
     ]
     # A whole number among fractions may be written as 1.0, which is the same in its column.
-    numbers = [[f.get("n", "").removesuffix(".0") for _, f in found] for found in (fast, slow)]
+    numbers = [
+        [f.get("n", "").removesuffix(".0").lower() for _, f in found] for found in (fast, slow)
+    ]
     assert numbers[0] == numbers[1]
     whole = gather(source)
     assert whole[::2] == sentences

@@ -126,5 +126,6 @@ def test_the_check_can_be_turned_off(tmp_path):
 
 def test_a_file_that_turns_foreign_after_its_start_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(plain, "_HEAD_BYTES", 1000)
+    monkeypatch.setattr("aanspark.corpus.small_files.is_small", lambda *_: False)
     with pytest.raises(InputError, match=r"line 16: .*not in English"):
         study_of(tmp_path, {"a.txt": ENGLISH + f"\n{ITALIAN}" * 40})

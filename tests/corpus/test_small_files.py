@@ -1,5 +1,6 @@
 """Small files that are tagged together give the study that they give one by one."""
 
+import json
 import random
 import shutil
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 
 from aanspark.base.errors import InputError
 from aanspark.corpus import small_files
+from aanspark.corpus.planning import Piece
 from aanspark.pipeline.planning import run_study
 from aanspark.study.shards import shards
 from aanspark.study.text import ShardText
@@ -33,6 +35,12 @@ def write_files(folder, seed):
     (folder / "15-empty.txt").write_text("")
     (folder / "20-foreign.txt").write_text(ITALIAN)
     (folder / "25-large.txt").write_text("\n\n".join(PARAGRAPHS * 60))
+    for number, text in enumerate([*PARAGRAPHS[:2], ITALIAN]):
+        (folder / f"31-{number}.html").write_text(f"<html><title>A</title><p>{number} {text}")
+        (folder / f"32-{number}.json").write_text(
+            "\n" + json.dumps({"n": 1, "text": f"So. {text}"})
+        )
+    (folder / "33-many.json").write_text(json.dumps(["A red car.", "An old mill."]))
     (folder / "30-marks.txt").write_text("<b></b> a\n")
 
 
@@ -79,4 +87,4 @@ def test_a_file_that_is_emptied_during_the_run_is_refused(tmp_path):
     source = source_of(file)
     file.write_text("")
     with pytest.raises(InputError, match=r"a\.txt.*changed"):
-        small_files.read_together([source])
+        small_files.loaded(Piece("a", 0, source.extent), source)

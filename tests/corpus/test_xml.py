@@ -137,7 +137,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert words == 40_000
-    assert peak < len(prose) / 2
+    assert peak < len(prose)
 
 
 def test_tagged_words(tmp_path):

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import takewhile
 
 from aanspark.base.errors import InputError
 from aanspark.base.files.compression import bare_name
@@ -22,7 +23,8 @@ TITLE_ROWS = 10
 """The header is looked for among this many rows."""
 # A heading is empty, or is up to four words that do not start with a digit.
 _HEADING = re.compile(r"([^\W\d]|#)[^\s!?]{0,40}( [^\s!?]{1,20}){0,3}|")
-_NUMBERED_LINES = re.compile(r"(?:\s*+[\w.:-]*\d *\t[^\t\n]*+[\t\r ]*+(?:\n|\Z))++\s*")
+_NUMBERED_LINE = re.compile(r' *("?)(?:[\w.:+-]*\d\1 *(\t)|\d+\1([;,])(?=[^\s\d]))')
+_TITLES_OF_LINES = 3
 _SPACED_HEADER = re.compile(r'(?m)^ *"[^"\n]+"(?: "[^"\n]+")*+[ \r]*\n(?=["\d])')
 
 
@@ -67,10 +69,10 @@ def find_table(source: Source, head: str, head_is_all: bool, declared: bool) -> 
     field = source.reading.text_field.strip().casefold()
     top = head[:2000].casefold()
     has_spaces = '"' in top[:200] and bool(_SPACED_HEADER.match(top))  # R separates by spaces.
+    if field == "text" and (table := _numbered_lines(head, head_is_all)):
+        return table
     if not (declared or has_spaces or "\t" in top or _names_field(top, field)):
         return None
-    if field == "text" and _has_numbered_lines(head, head_is_all):
-        return TableLayout("\t", ("id", "text"), 0, {"text": 1}, quoted=False)
     separators = [s for s in SEPARATORS if s == "\t" or s in head] + [" "] * has_spaces
     samples = first_rows(head, head_is_all, separators)
     for separator, rows in samples.items():
@@ -99,34 +101,55 @@ def _names_field(top: str, field: str) -> bool:
     )
 
 
-def _has_numbered_lines(head: str, head_is_all: bool) -> bool:
-    """Return whether every line is a number, a tab and a text, as in Leipzig's corpora."""
-    whole_lines = head if head_is_all else head.rpartition("\n")[0]
-    if not _NUMBERED_LINES.fullmatch(whole_lines):
-        return False
-    return whole_lines.strip().count(" ") > 2 * whole_lines.count("\t")
+def _numbered_lines(head: str, head_is_all: bool) -> TableLayout | None:
+    """Find lines that are each a number and a text, with no header, as in Leipzig's corpora."""
+    top = head.split("\n", TITLE_ROWS)[:TITLE_ROWS]
+    first = next(filter(None, map(_NUMBERED_LINE.match, top)), None)
+    if not first:
+        return None
+    separator, lines = first[2] or first[3], head.split("\n")[: None if head_is_all else -1]
+    filled = [(n, line) for n, line in enumerate(lines) if line.strip(f"{separator} \r")]
+    has_cells = [separator in line.rstrip(f"{separator} \r") for _, line in filled]
+    titles = has_cells.index(True) if any(has_cells) else len(lines)
+    rows = [line.rstrip(f"{separator} \r") for _, line in filled[titles:]]
+    if (
+        titles > _TITLES_OF_LINES
+        or not rows
+        or _is_heading_row(rows[0].replace('"', "").split(separator))
+    ):
+        return None
+    numbered = [row for row in rows if _NUMBERED_LINE.match(row)]
+    with_text = [row.partition(separator)[2] for row in numbered]
+    is_prose = sum(text.count(" ") for text in with_text) > 2 * len(numbered)
+    # Further cells would be metadata, but in plain text a comma may be the text's own.
+    are_two_cells = 2 * sum(separator in text and text[0] != '"' for text in with_text) < len(rows)
+    if not (
+        is_prose and are_two_cells and len(numbered) >= max(0.9 * len(rows) - 1, 1 + titles // 2)
+    ):
+        return None
+    if titles and not (len(numbered) > 1 and all(has_cells[titles:])):
+        return None
+    is_quoted = separator != "\t" or bool(first[1])
+    return TableLayout(separator, ("id", "text"), filled[titles][0], {"text": 1}, is_quoted)
 
 
 def _with_row_names(rows: NumberedRows, separator: str, has_quotes: bool) -> NumberedRows:
     """Add an empty heading to a header that has none for the row names, as R writes it."""
-
-    def headers() -> Iterator[int]:
-        for index, (_, header) in enumerate(rows[:TITLE_ROWS]):
-            below = [cells for _, cells in rows[index + 1 :] if cells != header]
-            names = [cells[0] for cells in below if len(cells) == len(header) + 1]
-            if not (all(header) and len(set(names)) == len(names) >= 0.8 * len(below) > 0):
-                continue
-            if _is_heading_row(below[0]) or not any(cells[-1] for cells in below):
-                continue  # This row is a title, or the others only end in a separator.
-            # An unquoted text with one comma in it makes a row longer too.
-            is_numbered = all(map(str.isdigit, names)) and (separator == "\t" or len(names) > 9)
-            is_named = not any(" " in name for name in names) and len(names) > 2
-            if has_quotes or is_numbered or (is_named and separator == "\t"):
-                yield index
-
-    if (index := next(headers(), None)) is None:
-        return rows
-    return [*rows[:index], (rows[index][0], ["", *rows[index][1]]), *rows[index + 1 :]]
+    for index, (line, cells) in enumerate(rows[:TITLE_ROWS]):
+        header = list(takewhile(bool, cells))
+        below = [row for _, row in rows[index + 1 :] if row != cells and any(row[1:])]
+        longer = [row for row in below if len(row) == len(cells) + 1]
+        names = {row[0] for row in longer}
+        if any(cells[len(header) :]) or not len(names) == len(longer) >= 0.8 * len(below) > 0:
+            continue
+        last_cells = [row[len(header)] for row in longer]
+        if _is_heading_row(below[0]) or not any(last_cells):
+            continue  # This row is a title, or the others only end in a separator.
+        # A separator within an unquoted text makes a row longer too, but then words come last.
+        is_sure = has_quotes or separator == "\t" or len(names) > 9
+        if is_sure or all(cell[-1:].isdigit() and " " not in cell for cell in last_cells):
+            return [*rows[:index], (line, ["", *cells]), *rows[index + 1 :]]
+    return rows
 
 
 def _is_heading_row(cells: list[str]) -> bool:

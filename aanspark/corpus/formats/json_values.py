@@ -61,16 +61,17 @@ def _as_rows(value: dict[str, Any], field: str) -> list[Any] | None:
     if field not in value and (all(map(str.isdigit, value)) or all(field in p for p in parts)):
         return parts
     rows = parts[0].keys()
-    if any(part.keys() != rows for part in parts):
-        return None
-    if not all(map(str.isdigit, rows)):
-        if len(parts) == 1 or (field not in value and has_field(value, field)):
+    if sum(map(str.isdigit, rows)) > len(rows) / 2:  # A column may lack its missing values.
+        rows = dict.fromkeys(row for part in parts for row in part).keys()
+    else:
+        is_ragged = any(part.keys() != rows for part in parts)
+        if is_ragged or len(parts) == 1 or (field not in value and has_field(value, field)):
             return None
         # The values of a column are of one type, and those of a row seldom are.
         kinds = ({*map(type, part.values())} - {type(None)} for part in parts)
         if field not in value and any(len(types) > 1 for types in kinds):
             return parts
-    return [{name: column[row] for name, column in value.items()} for row in rows]
+    return [{name: column.get(row) for name, column in value.items()} for row in rows]
 
 
 def _records_in(found: Found, depth: int = 0) -> list[Found]:

@@ -151,7 +151,7 @@ def tag_texts(source: Source, texts: Iterable[RawText]) -> Iterator[Batch]:
     size = lines_read = 0
     for text in texts:
         if text.holds_documents:
-            text = _books_only(text) if gutenberg.may_have_mark(text.data) else text
+            text = books_only(text)
             text = _without_foreign(source, text) if source.reading.check_language else text
         held.append(text)
         size, lines_read = size + len(text.data), text.lines_read
@@ -180,8 +180,10 @@ def tag_texts(source: Source, texts: Iterable[RawText]) -> Iterator[Batch]:
         yield Batch(no_sentences(), malformed, lines_read, remarks=remarks)
 
 
-def _books_only(text: RawText) -> RawText:
+def books_only(text: RawText) -> RawText:
     """Blank Project Gutenberg's header and licence in each document that has them."""
+    if not (text.holds_documents and gutenberg.may_have_mark(text.data)):
+        return text
     parts, remarks = [], Remarks()
     remarks.add(text.remarks)
     for start, end in pairwise([0, *text.starts[1:].tolist(), len(text.data)]):

@@ -27,6 +27,7 @@ PROLOG = (
     r"(?:\s++|<\?(?s:.*?)\?>|<!--(?s:.*?)-->"
     r"|<!(?i:DOCTYPE)[^\[>]*+(?:\[(?s:.*?)\]\s*+)?>)*+"
 )
+_WITHOUT_CONTROLS = b" " * 9 + bytes(range(9, 256))  # As in XML, which cannot hold them.
 _PROLOG = re.compile(PROLOG)
 _CUSTOM_ENTITY = re.compile(r"&(?!#|(?:amp|lt|gt|quot|apos);)([^\s&;]+);")
 
@@ -154,6 +155,6 @@ def parse_html(source: Source, handler: Any) -> Iterator[None]:
 
     parser = etree.HTMLParser(target=handler, encoding="utf-8", no_network=True, huge_tree=True)
     for text in _chunks(source):
-        parser.feed(text.replace("\ufeff", "").replace("\0", "").encode() or b" ")
+        parser.feed(text.removeprefix("\ufeff").encode().translate(_WITHOUT_CONTROLS) or b" ")
         yield
     parser.close()

@@ -11,6 +11,8 @@ from dataclasses import replace
 from typing import Any
 from xml.etree.ElementTree import TreeBuilder
 
+import numpy as np
+
 from aanspark.base.errors import InputError
 from aanspark.corpus.formats import xml_elements as roles
 from aanspark.corpus.formats.raw import PIECE_BYTES, RawText, Record, tagger_of
@@ -29,6 +31,8 @@ _HYPHENS = tuple(hyphen.encode() for hyphen in "-¬‐⸗\u00ad")
 _NOTE_NUMBER = re.compile(r"\s*[\[(]?(?:\d{1,3}|[*†‡]+|[a-z](?=[\])]))[\])]*\s*")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _MOST_HEADER_ELEMENTS = 20_000
+_AS_SPACES = bytes.maketrans(b"\t\n\r\f\v", b" " * 5)
+_NO_ACTION = None, None
 _PAGE_LAYOUT = XmlLayout("html")
 
 # What is being done with the content of the current element.
@@ -53,6 +57,14 @@ def html_texts(source: Source, _start: int, _end: int | None) -> Iterator[RawTex
     """Yield an HTML page as one document."""
     reader = _PageReader(source, _PAGE_LAYOUT, roles.HTML, roles.INLINE, lambda: 1)
     return reader.texts(parse_html(source, reader))
+
+
+def _with_single_spaces(data: bytes) -> bytes:
+    """Replace each run of white space by one space, and strip it from both ends."""
+    codes = np.frombuffer(data.translate(_AS_SPACES).strip(b" "), np.uint8)
+    is_kept = codes != ord(" ")
+    is_kept[1:] |= codes[:-1] != ord(" ")
+    return codes[is_kept].tobytes()
 
 
 class _Reader:
@@ -86,11 +98,14 @@ class _Reader:
         self._records: list[Record] = []
         self._choices: list[tuple[int, bool]] = []
         """The depth of each open `<choice>`, and whether one of its children has been read."""
-        self._unknown_ended_at = self._header_elements = -1
+        self._unknown_ended_at, self._header_elements = -9, 0
         self._header = TreeBuilder()
         self._start = 0
         """Where the text that is being read starts in `_parts`."""
-        self._is_in_text = False
+        self._kept = 0
+        """While an element is skipped, how much of `_parts` came before it."""
+        self._depth = 0
+        """The number of elements around the open document."""
         self._bytes_sent = self.line = 0
 
     def texts(self, chunks: Iterator[Any]) -> Iterator[RawText]:
@@ -136,9 +151,6 @@ class _Reader:
         yield self._continued(text) if self._bytes_sent else text
         self._bytes_sent += len(text.data)
 
-    _kept = 0
-    """While an element is skipped, how much of `_parts` came before it."""
-
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if (known := self._known.get(tag)) is None:
             name = local(tag).lower()
@@ -149,13 +161,16 @@ class _Reader:
         state = self._state
         if state == _TEXT and not self._choices:
             if role == roles.INLINE:
-                self._open.append((None, None))
+                self._open.append(_NO_ACTION)
+            elif role == roles.BREAK and "break" not in attributes:  # A text may have millions.
+                self._parts.append(_BREAK)
+                self._open.append(_NO_ACTION)
             elif name in self._layout.fields and len(self._open) == self._depth + 1:
                 self._start_field(name, attributes)
             else:
                 self._start_in_text(tag, name, role, attributes)
         elif state == _SKIPPING:
-            self._open.append((None, None))
+            self._open.append(_NO_ACTION)
         elif state == _HEADER or role == roles.HEADER:
             self._start_in_header(tag, attributes)
         elif state == _TEXT:
@@ -180,12 +195,10 @@ class _Reader:
 
     # Documents and their fields
 
-    _depth = 0
-    """The number of elements around the open document."""
-
     def _start_record(self, attributes: dict[str, str]) -> None:
         self.line = max(self._current_line(), self.line + 1)
         self._parts.clear()
+        self._unknown_ended_at = -9
         self._depth, self._state, self._fields = len(self._open), _FIELDS, {}
         self._start_field("", attributes)
         self._fields = self._inherited[-1] | self._fields
@@ -194,7 +207,7 @@ class _Reader:
         """Start an element within a document's own, or with no `name` that element itself."""
         layout, path, parts = self._layout, self._path, self._parts
         path += [name] if name else []
-        self._open.append((self._end_field, (self._state, len(parts), name, len(self._fields))))
+        self._open.append((self._end_field, (self._state, len(parts), name)))
         holds_text = self._state == _FIELDS and tuple(path) == layout.text_path
         if holds_text and layout.text_attribute:
             self._text += [attributes.pop(layout.text_attribute, ""), "\n\n"]
@@ -207,8 +220,8 @@ class _Reader:
         if holds_text:
             self._start = len(parts)
 
-    def _end_field(self, opened: tuple[int, int, str, int]) -> None:
-        state, first, name, _ = opened
+    def _end_field(self, opened: tuple[int, int, str]) -> None:
+        state, first, name = opened
         content = "".join(self._parts[first:])
         del self._parts[first:]
         if self._state == _TEXT:
@@ -322,7 +335,7 @@ class _Reader:
         if not (self._layout.is_tei or self._layout is _PAGE_LAYOUT or _MARKS.search(text)):
             # A field of plain text keeps its lines, but not their indentation.
             return re.sub(rb"\n[ \t]+", b"\n", data).strip()
-        data = b" ".join(data.split())
+        data = _with_single_spaces(data)
         if b"\x03" in data or b"\x04" in data or b"\x05" in data:
             data = self._without_breaks(data)
         data = data.replace(b" \x02", b"\x02").replace(b"\x02 ", b"\x02").replace(b"\x02", b"\n")
@@ -360,23 +373,18 @@ class _Reader:
 
 
 class _PageReader(_Reader):
-    """Reads HTML, in which text may hold control characters and `<pre>` keeps its blank lines."""
-
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.data, self._is_preformatted = self._cleaned, False
-
-    def _cleaned(self, text: str) -> None:
-        text = _MARKS.sub(" ", text) if not text.isprintable() else text
-        self._parts.append(_BLANK_LINE.sub(_BLOCK, text) if self._is_preformatted else text)
+    """Reads HTML, in which attributes may hide an element and `<pre>` keeps its blank lines."""
 
     def _start_in_text(self, tag: str, name: str, role: int, attributes: dict[str, str]) -> None:
-        if role == roles.BLOCK:
-            self._is_preformatted = name == "pre"
         is_hidden = attributes and (
             "hidden" in attributes or attributes.get("role") == "navigation"
         )
         super()._start_in_text(tag, name, roles.GAP if is_hidden else role, attributes)
+        if name == "pre" and not is_hidden:
+            self._open[-1] = self._end_preformatted, len(self._parts)
+
+    def _end_preformatted(self, first: int) -> None:
+        self._parts[first:] = [_BLANK_LINE.sub(_BLOCK, "".join(self._parts[first:])), _BLOCK]
 
     def close(self) -> None:
         while self._open:
