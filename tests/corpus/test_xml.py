@@ -68,6 +68,7 @@ def test_each_text_of_a_tei_corpus_or_each_chosen_element_is_a_document(tmp_path
         ('<text n="{n}" year="19"><p>{text}</p></text>', "text"),
         ('<row n="{n}" year="19" Body="{text}"/>', "Body"),
         ('<review n="{n}" year="19">{text}</review>', "text"),
+        ('<date>1 May</date><post n="{n}" year="19">{text}</post>', "text"),
         ('<story n="{n}"><year>19</year><p>{text}</p></story>', "text"),
         ('<item n="{n}" year="19"><a><body>{text}</body></a></item>', "a.body"),
     ],
@@ -83,7 +84,7 @@ def test_records(tmp_path, record, field, frame):
 def test_a_page(tmp_path):
     page = """<!DOCTYPE html><html lang=en><head><title>Barns</title><meta charset=windows-1252>
     <meta name=author content=Ann><style>p {}</style></head><body><nav>Home</nav><h1>Old barns</h1>
-    <p>A <a href=x>r</a>ed<sup>[1]</sup> café<script>if (a<b) c</script><li>One<li>Two"""
+    <p>A <a href=x>r</a>ed<i hidden></i><sup>[1]</sup> café<script>if (a<b) c</script><li>One<li>Two"""
     fields = {"lang": "en", "title": "Barns", "author": "Ann"}
     assert documents_in(tmp_path, page.encode("cp1252")) == [
         ("Old barns|A red café|One|Two", fields)

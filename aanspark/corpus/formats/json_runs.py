@@ -127,7 +127,8 @@ class RunParser:
             table = self._table(data)
             if len(table) == len(lines) and self._is_exact(table):
                 for name, value in (shared or {}).items():
-                    value = {Whole: int, Real: float}.get(type(value), lambda same: same)(value)
+                    if isinstance(value, Whole | Real):
+                        value = int(value) if isinstance(value, Whole) else float(value)
                     if name not in table.column_names:
                         table = table.append_column(name, pa.repeat(value, len(table)))
                     elif table[name].null_count:

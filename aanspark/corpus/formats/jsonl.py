@@ -52,9 +52,9 @@ def jsonl_texts(source: Source, start: int, end: int | None) -> Iterator[RawText
     encoding, field, number = lines.block_encoding(source), source.reading.text_field, 0
     parser = RunParser(field)
     for block in lines.blocks(source, start, end):
-        if text := _short_records(source, parser, block, number):
-            number = text.lines_read
-            yield text
+        if at_once := _short_records(source, parser, block, number):
+            number = at_once.lines_read
+            yield at_once
             continue
         records, position = [], block.position
         malformed = [(number + 1, block.fault)] if block.fault else []

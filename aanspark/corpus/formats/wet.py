@@ -61,7 +61,7 @@ def _pages(source: Source) -> Iterator[Record]:
 def _fields(headers: list[tuple[str, str]]) -> dict[str, Any]:
     fields = {field: value for name, value in headers if (field := _FIELDS.get(name.lower()))}
     with suppress(KeyError, ValueError):
-        fields["host"] = urlsplit(fields["url"]).hostname
+        fields["host"] = urlsplit(fields["url"]).hostname or ""
     return fields
 
 

@@ -9,6 +9,7 @@ INLINE, BLOCK, LEFT_OUT, UNKNOWN, LINE, BREAK, PAGE, GAP, WORD, CHOICE, NOTE_MAR
 - An `UNKNOWN` one is inline within text, but two that stand side by side are kept apart.
 - A `LINE` ends in a line end. `BREAK` and `PAGE` are where a line or page of the print ended.
 - The content of `LEFT_OUT` and `HEADER` is not text. Nor is that of a `GAP`, which cuts a phrase.
+- A `WORD` has a space before it.
 - Of the children of a `CHOICE`, one is read. A `NOTE_MARK` is dropped if it holds only a number.
 """
 
@@ -48,6 +49,7 @@ HTML = _roles({
     LEFT_OUT: "script style template noscript svg del rt rp",
     GAP: "nav footer button select textarea iframe object math",
     LINE: "br",
+    WORD: "img",
     NOTE_MARK: "sup",
     HEADER: "head",
 })  # fmt: skip

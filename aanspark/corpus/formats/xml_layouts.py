@@ -19,6 +19,7 @@ _ENOUGH_TEXT, _ENOUGH_WORDS, _ENOUGH_OF_RECORDS = 2000, 100, 1 << 16
 _TEI_ROOTS = ("tei", "teicorpus", "tei.2")
 _TEI_LISTS = ("listperson", "listorg", "taxonomy")
 _WRAPPERS = ("text", "body", "div", "article", "section", "post", "posting", "entry", "item", "row")
+_DIVISIONS = ("div", "section")
 _TAG = re.compile(r"#?(?:UPosTag=)?([^|\s]*)")
 
 
@@ -169,7 +170,7 @@ def _records(source: Source, top: Element, record: str) -> XmlLayout:
         is_mixed = any((text or "").strip() for text in (element.text, *(c.tail for c in element)))
         own_words += _words(element)
         for child in () if is_mixed else element:
-            if not (_is_prose(child) or child.tag in ("div", "section")):
+            if not (_is_prose(child) or child.tag in _DIVISIONS):
                 sizes[child.tag] += _words(child)
                 own_words -= _words(child)
     if field != "text" or own_words <= max(sizes.values(), default=0):
@@ -178,17 +179,34 @@ def _records(source: Source, top: Element, record: str) -> XmlLayout:
 
 
 def _own_text_record(top: Element) -> Element:
-    """Return the shallowest element that repeats and is no part of a text, or else the root."""
-    for path in _levels(top):
-        is_wrapper = len(path[-2]) == 1 and len(path[-1]) and not _has_text(path[-1])
-        if not is_wrapper and (_is_prose(path[-1]) or path[-1].tag in ("div", "section")):
-            return path[-2] if len(path) > 2 else path[-1]
-        if _is_repeated(path):
-            return path[-1]
-    record = top[0]
-    while len(record) == 1 and len(record[0]) and not (_is_prose(record[0]) or _has_text(record)):
-        record = record[0]
-    return record
+    """Follow the children that hold the most text, down to one that repeats or has its own text."""
+    parent = top
+    while len(parent) and not (parent is not top and _has_text(parent)):
+        sizes = Counter[str]()
+        for child in parent:
+            values = (value for element in child.iter() for value in element.attrib.values())
+            sizes[child.tag] += _words(child) + sum(value.count(" ") for value in values)
+        name = sizes.most_common(1)[0][0]
+        children = [child for child in parent if child.tag == name]
+        first = children[0]
+        is_wrapper = len(parent) == 1 and len(first) and not _has_text(first)
+        if parent is not top and not is_wrapper and (_is_prose(first) or first.tag in _DIVISIONS):
+            return parent
+        if len(children) > 1:
+            return first
+        if parent is not top and len(parent) > 1 and not _has_records(first):
+            return parent
+        parent = first
+    return parent
+
+
+def _has_records(element: Element) -> bool:
+    """Return whether some element within this one repeats, and is no part of a text."""
+    for inner in element.iter():
+        names = Counter(c.tag for c in inner if not (_is_prose(c) or c.tag in _DIVISIONS))
+        if max(names.values(), default=0) > 1:
+            return True
+    return False
 
 
 def _has_text(element: Element) -> bool:

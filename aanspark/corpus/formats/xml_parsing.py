@@ -35,7 +35,8 @@ _CUSTOM_ENTITY = re.compile(r"&(?!#|(?:amp|lt|gt|quot|apos);)([^\s&;]+);")
 class Handler(Protocol):
     """Receives a file's elements and text in order."""
 
-    data: Callable[[str], Any]
+    @property
+    def data(self) -> Callable[[str], Any]: ...
 
     def start(self, name: str, attributes: dict[str, str], /) -> Any: ...
 

@@ -160,7 +160,7 @@ class _Reader:
         name, role = known
         state = self._state
         if state == _TEXT and not self._choices:
-            if role == roles.INLINE:
+            if role == roles.INLINE and "hidden" not in attributes:
                 self._open.append(_NO_ACTION)
             elif role == roles.BREAK and "break" not in attributes:  # A text may have millions.
                 self._parts.append(_BREAK)
@@ -269,7 +269,8 @@ class _Reader:
     # The elements within a text
 
     def _start_in_text(self, tag: str, name: str, role: int, attributes: dict[str, str]) -> None:
-        parts, action = self._parts, None
+        parts = self._parts
+        action: Callable[[Any], None] | None = None
         value: Any = None
         if role == roles.BLOCK:
             parts.append(_BLOCK)
@@ -379,7 +380,7 @@ class _PageReader(_Reader):
         is_hidden = attributes and (
             "hidden" in attributes or attributes.get("role") == "navigation"
         )
-        super()._start_in_text(tag, name, roles.GAP if is_hidden else role, attributes)
+        super()._start_in_text(tag, name, roles.LEFT_OUT if is_hidden else role, attributes)
         if name == "pre" and not is_hidden:
             self._open[-1] = self._end_preformatted, len(self._parts)
 
