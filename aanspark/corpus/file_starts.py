@@ -73,7 +73,9 @@ def refuse_binary(source: Source, start: bytes) -> None:
         raise InputError(f"{location}: this is {[*_OTHER_FILES][(other.lastindex or 1) - 1]}.")
     if is_compressed(start):
         raise InputError(f"{location}: the file is compressed twice. Decompress it once.")
-    marked = next((name for name, bom in _BYTE_ORDER_MARKS.items() if start.startswith(bom)), None)
+    marked = start[:1] in b"\0\xef\xfe\xff" and next(
+        (name for name, bom in _BYTE_ORDER_MARKS.items() if start.startswith(bom)), None
+    )
     if marked and not encoding.startswith(marked):
         raise InputError(
             f"{location}: the file starts with the byte order mark of {marked.upper()}, but is "

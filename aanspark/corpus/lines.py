@@ -19,6 +19,7 @@ from aanspark.corpus.source import Source
 
 BLOCK_BYTES = 1 << 20  # Small enough to stay in the processor's cache from inflating to interning.
 MAX_LINE_BYTES = 256 << 20
+_WORTH_ARROW_BYTES = 1 << 14
 END = 1 << 62
 """A position beyond the end of any file."""
 LINE_TOO_LONG = "the line is longer than 256 MB"
@@ -49,6 +50,7 @@ def is_bytewise(encoding: str) -> bool:
     return all(characters) and characters[:128] == [chr(byte) for byte in range(128)]
 
 
+@cache
 def _is_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
 
@@ -130,7 +132,7 @@ def check_encoding(source: Source, data: bytes, position: int) -> None:
     encoding = block_encoding(source)
     if data.isascii() or codecs.lookup(encoding).name == "iso8859-1":
         return
-    if encoding == "utf-8":
+    if encoding == "utf-8" and len(data) > _WORTH_ARROW_BYTES:
         try:
             # Arrow validates several times as fast as Python decodes, but gives no position.
             buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int64)), pa.py_buffer(data)]

@@ -1,5 +1,6 @@
 """Turn the paths that users give into the list of corpus files, and notice when one changes."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -91,7 +92,9 @@ def check_unchanged(files: list[CorpusFile]) -> None:
             if archive in checked:
                 continue
             checked.add(archive)
-        info = location.info() if location.is_local else listed.get(str(location))
+        if location.is_local and _local_version(location) == version:
+            continue
+        info = listed.get(str(location))
         if info is None or not _has_version(version, location, info):
             with suppress(OSError):  # One may be allowed to read a file, and not to list it.
                 listed |= {
@@ -116,6 +119,15 @@ def changed(location: Location) -> InputError:
     return InputError(
         f"{location} changed while it was being read. Run again when it has been fully written."
     )
+
+
+def _local_version(location: Location) -> tuple[int, int, int] | None:
+    """Return a local file's version by one call of the system, or None if that fails."""
+    try:
+        status = os.stat(location.path)
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _has_version(version: tuple[int, ...], location: Location, info: FileInfo | None) -> bool:

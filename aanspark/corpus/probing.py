@@ -128,6 +128,8 @@ def probe(
         return replace(source, is_raw=False)
     is_bytewise = lines.is_bytewise(source.reading.encoding)
     can_be_cut = outside_archive and is_bytewise and not source.carriage_returns
+    if source.format == "text" and head_is_all and not reading.arcs:
+        return source  # It is too short to share among tasks, and needs nothing more.
     source = FORMATS[source.format].prepare(
         _as_format(source, source.format, can_be_cut), head, head_is_all
     )
@@ -153,8 +155,10 @@ def _as_format(source: Source, name: str, can_be_cut: bool) -> Source:
 
 def _evident_format(source: Source, start: bytes) -> str | None:
     """Return the format that a file's first bytes or its suffix leave no doubt about, if any."""
+    ending, by_ending = suffix(source), None
     for name, reader in FORMATS.items():
-        if start.startswith(reader.signatures):
+        if reader.signatures and start.startswith(reader.signatures):
             return name
-    ending = suffix(source)
-    return next((name for name, reader in FORMATS.items() if ending in reader.suffixes), None)
+        if ending in reader.suffixes:
+            by_ending = name
+    return by_ending

@@ -125,18 +125,18 @@ def _as_columns(
 
 def _kind_of_text(source: Source, head: str, head_is_all: bool, suggested: str | None) -> str:
     """Choose among the formats that remain when a file is not JSON and has no columns."""
-    if HTML.match(head) or suggested == "html":
+    starts_with_tag = head.lstrip().startswith("<")
+    if suggested == "html" or (starts_with_tag and HTML.match(head)):
         return "html"
-    if TEI.match(head):
+    if starts_with_tag and TEI.match(head):
         return "xml"
-    if is_bnc(head):
+    if starts_with_tag and is_bnc(head):
         return "bnc"
     refuse_tags_without_tabs(source, head)
     if suggested == "vertical":
         return suggested
     if _WIKIEXTRACTOR.match(head):
         return "wikiextractor"
-    starts_with_tag = head.lstrip().startswith("<")
     if starts_with_tag and (suggested == "xml" or not _STRAY_HTML.match(head)):
         if suggested != "xml" and head_is_all and _NO_TOKENS.fullmatch(head):
             return "vertical"  # Its markup is there, but it has no token.

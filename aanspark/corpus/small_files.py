@@ -32,12 +32,11 @@ from aanspark.corpus.planning import Piece
 from aanspark.corpus.reading import FORMATS, with_participles
 from aanspark.corpus.source import Batch, Remarks, Source
 
-_SMALL_BYTES = {
-    **dict.fromkeys(("text", "json"), 1 << 16),
-    **dict.fromkeys(("html", "xml", "gutenberg", "wikitext"), 1 << 21),
-}
-"""The largest small file of each format. Plain text must lie within the head by which it is judged.
-JSON and XML may turn out to hold many documents, and are then read again."""
+_SMALL_BYTES = 1 << 16
+"""The largest small file of plain text. It lies within the head by which such a file is judged."""
+_TIMES_AS_LARGE = {"text": 1, "json": 1, "html": 32, "xml": 32, "gutenberg": 32, "wikitext": 32}
+"""How much larger a small file of each format may be. JSON and XML may turn out to hold many
+documents, and are then read again."""
 _LINES_OF_A_FILE = 1 << 24
 """In the joined text, line n of file i has the number i times this, plus n."""
 
@@ -73,7 +72,7 @@ def is_small(piece: Piece, source: Source) -> bool:
     is_whole = piece.start == 0 and piece.end >= source.extent
     if not is_whole or source.compressed or source.reading.sample < 1:
         return False
-    return source.file.size <= _SMALL_BYTES.get(source.format, -1)
+    return 0 < source.file.size <= _SMALL_BYTES * _TIMES_AS_LARGE.get(source.format, 0)
 
 
 def in_groups(pieces: list[tuple[Piece, Source]]) -> Iterator[list[SmallFile] | Piece]:

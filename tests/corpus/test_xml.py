@@ -84,7 +84,8 @@ def test_records(tmp_path, record, field, frame):
 def test_a_page(tmp_path):
     page = """<!DOCTYPE html><html lang=en><head><title>Barns</title><meta charset=windows-1252>
     <meta name=author content=Ann><style>p {}</style></head><body><nav>Home</nav><h1>Old barns</h1>
-    <p>A <a href=x>r</a>ed<i hidden></i><sup>[1]</sup> café<script>if (a<b) c</script><li>One<li>Two"""
+    <p>A <a href=x>r</a>ed<i hidden>x</i><sup>[1]</sup> café
+    <script>if (a<b) c</script><li>One<li>Two"""
     fields = {"lang": "en", "title": "Barns", "author": "Ann"}
     assert documents_in(tmp_path, page.encode("cp1252")) == [
         ("Old barns|A red café|One|Two", fields)

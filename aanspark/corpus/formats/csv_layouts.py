@@ -103,7 +103,7 @@ def _names_field(top: str, field: str) -> bool:
 
 def _numbered_lines(head: str, head_is_all: bool) -> TableLayout | None:
     """Find lines that are each a number and a text, with no header, as in Leipzig's corpora."""
-    top = head.split("\n", TITLE_ROWS)[:TITLE_ROWS]
+    top = head[:2000].split("\n", TITLE_ROWS)[:TITLE_ROWS]
     first = next(filter(None, map(_NUMBERED_LINE.match, top)), None)
     if not first:
         return None
