@@ -34,6 +34,7 @@ SHARD_TOKENS = 24_000_000
 _METADATA_BYTES = 128 << 20
 _SEPARATOR = pa.scalar(b"\xff")  # Joins a type's columns into a key. UTF-8 never has this byte.
 _TOKEN_SCHEMA = pa.schema([pa.field("type", pa.int32(), nullable=False)])
+_FEW_VALUES = ["run", "fields.list.element.name", "fields.list.element.kind"]
 _CLASS_NAMES = pa.array(WORD_CLASSES)
 
 
@@ -181,7 +182,7 @@ class ShardWriter:
 
     def close(self) -> None:
         """Write the shard's files. If a sample kept no sentence, only the stretches are written."""
-        self._write(STRETCHES, pa.concat_tables(self._stretches), use_dictionary=True)
+        self._write(STRETCHES, pa.concat_tables(self._stretches), use_dictionary=_FEW_VALUES)
         if not self.tokens:
             return
         types, sentences = pa.concat_tables(self._types), pa.concat_tables(self._sentences)

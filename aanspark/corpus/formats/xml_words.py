@@ -300,7 +300,7 @@ class _Marks:
 
     def _header(self, text: str) -> Fields:
         builder = TreeBuilder()
-        for _ in XmlParser(self._source).parse(builder, iter([text])):  # type: ignore[arg-type]
+        for _ in XmlParser(self._source).parse(builder, iter([text])):
             pass
         return header_fields(builder.close()[0])
 
