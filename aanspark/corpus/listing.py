@@ -1,5 +1,6 @@
 """Turn the paths that users give into the list of corpus files, and notice when one changes."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,6 +22,7 @@ from aanspark.corpus.searching import (
     identity,
     matches,
 )
+from aanspark.corpus.source import Source
 from aanspark.settings.corpus import Corpus
 
 
@@ -43,12 +45,13 @@ def list_files(corpora: list[Corpus], exclude: Sequence[str] = ()) -> Listing:
     files: dict[str, CorpusFile] = {}
     left_out: dict[str, str] = {}
     names: Counter[str] = Counter()
-    exclusions = Exclusions(exclude)
+    exclusions, real_folders = Exclusions(exclude), dict[str, str]()
     for corpus in corpora:
         for file in _files_of(corpus, exclusions, left_out, alone=len(corpora) == 1):
             location = file.location
-            file = replace(file, namesakes=names[location.name])
-            first = files.setdefault(identity(location), file)
+            if namesakes := names.get(location.name):
+                file = replace(file, namesakes=namesakes)
+            first = files.setdefault(identity(location, real_folders), file)
             if first is file:
                 names[location.name] += 1
             elif _is_entry_for(corpus, location) != _is_entry_for(first.corpus, location):
@@ -79,13 +82,19 @@ def check_unchanged(files: list[CorpusFile]) -> None:
     when it is asked about that file alone.
     """
     listed: dict[str, FileInfo] = {}
+    checked: set[archives.Archive] = set()
     for file in files:
         location: Location = file.location
         version: tuple[int, ...] = file.version
         if isinstance(location, archives.ArchiveMember):
             archive = location.archive
             location, version = archive.location, archive.version
-        info = location.info() if location.is_local else listed.get(str(location))
+            if archive in checked:
+                continue
+            checked.add(archive)
+        if location.is_local and _local_version(location) == version:
+            continue
+        info = listed.get(str(location))
         if info is None or not _has_version(version, location, info):
             with suppress(OSError):  # One may be allowed to read a file, and not to list it.
                 listed |= {
@@ -99,11 +108,26 @@ def check_unchanged(files: list[CorpusFile]) -> None:
             raise changed(location)
 
 
+def check_size(source: Source) -> None:
+    """Refuse a file whose size has changed since it was listed."""
+    if source.file.location.info().size != source.file.size:
+        raise changed(source.file.location)
+
+
 def changed(location: Location) -> InputError:
     """Return the error for a file that changed during reading."""
     return InputError(
         f"{location} changed while it was being read. Run again when it has been fully written."
     )
+
+
+def _local_version(location: Location) -> tuple[int, int, int] | None:
+    """Return a local file's version by one call of the system, or None if that fails."""
+    try:
+        status = os.stat(location.path)
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _has_version(version: tuple[int, ...], location: Location, info: FileInfo | None) -> bool:

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import ArrayLike, NDArray
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from aanspark.base.arrays import Positions, looked_up
 from aanspark.base.files.storage import Location
@@ -34,6 +34,7 @@ SHARD_TOKENS = 24_000_000
 _METADATA_BYTES = 128 << 20
 _SEPARATOR = pa.scalar(b"\xff")  # Joins a type's columns into a key. UTF-8 never has this byte.
 _TOKEN_SCHEMA = pa.schema([pa.field("type", pa.int32(), nullable=False)])
+_FEW_VALUES = ["run", "fields.list.element.name", "fields.list.element.kind"]
 _CLASS_NAMES = pa.array(WORD_CLASSES)
 
 
@@ -53,6 +54,9 @@ class Extent(BaseModel, frozen=True):
         )
 
 
+_NO_EXTENT = Extent()
+
+
 class Segment(BaseModel):
     """Consecutive sentences of a shard that come from one piece of a file.
 
@@ -68,7 +72,7 @@ class Segment(BaseModel):
     tokens: int = 0
     openings: int = 0
     """The number of documents that start in the segment."""
-    head: Extent = Extent()
+    head: Extent = Field(default_factory=lambda: _NO_EXTENT)
     """The text before the first of those documents. It continues an earlier segment's document."""
 
 
@@ -178,7 +182,7 @@ class ShardWriter:
 
     def close(self) -> None:
         """Write the shard's files. If a sample kept no sentence, only the stretches are written."""
-        self._write(STRETCHES, pa.concat_tables(self._stretches), use_dictionary=True)
+        self._write(STRETCHES, pa.concat_tables(self._stretches), use_dictionary=_FEW_VALUES)
         if not self.tokens:
             return
         types, sentences = pa.concat_tables(self._types), pa.concat_tables(self._sentences)

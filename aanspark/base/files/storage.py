@@ -51,7 +51,7 @@ class Location:
 
     @property
     def name(self) -> str:
-        return posixpath.basename(self.path)
+        return self.path.rpartition("/")[2]
 
     @property
     def parent(self) -> "Location":
@@ -97,6 +97,17 @@ class Location:
     def read_bytes(self) -> bytes:
         with self.open() as stream:
             return stream.read()
+
+    def read_start(self, size: int) -> bytes:
+        """Return the first `size` bytes, or all if there are fewer."""
+        if type(self.filesystem) is not arrow_fs.LocalFileSystem:
+            with self.open() as stream:
+                return stream.read(size)
+        with open(self.path, "rb", buffering=0) as file:  # It opens in half the time of Arrow's.
+            data = file.read(size)
+            while len(data) < size and (more := file.read(size - len(data))):
+                data += more
+            return data
 
     @contextmanager
     def create(self) -> Iterator[pa.NativeFile]:
