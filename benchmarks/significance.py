@@ -13,6 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from aanspark.composition.stored import load_models
+from aanspark.counting.vocabulary.graded import FEWEST_TEXTS, can_be_tested
 from aanspark.replication.aans import (
     AAN,
     clusters_of,
@@ -23,6 +24,7 @@ from aanspark.replication.aans import (
     obstacle,
 )
 from aanspark.replication.comparisons import ResultTables
+from aanspark.replication.graded import FREE_ORDER, Flexibilities, graded_covariates
 from aanspark.replication.placebo import by_adjective, by_pair
 from aanspark.replication.statistics import FEWEST_ITEMS, ClusteredSample
 from aanspark.space.stored import StoredSpace
@@ -31,6 +33,7 @@ from aanspark.study.folder import StudyFolder
 SHARE = 0.025
 SIZES = [(270, 8), (270, 15), (170, 75), (3900, 110)]
 """Rigid and flexible triples: about those of two small corpora, the paper, and 100M tokens."""
+GRADED_SIZES = (300, 2000, 10_000)
 
 
 def simulated_aans(rigid: int, flexible: int, random: np.random.Generator) -> list[AAN]:
@@ -114,6 +117,38 @@ def confounded(
     return dict(zip(("uncontrolled", "robust", "covered"), np.mean(found, axis=0), strict=True))
 
 
+def graded(
+    triples: int, effect: float, draws: int, random: np.random.Generator
+) -> dict[str, float]:
+    """The same for the graded test, in which `effect` is the gap from a fixed to a free order.
+
+    Flexibility goes mostly by pair, and is nearly 0 for most. It is seen through few texts, and
+    the commoner triples are the freer. Values rise with frequency too.
+    """
+    rates = []
+    for _ in range(20):
+        aans = simulated_aans(4 * triples, 0, random)
+        uses = np.floor(2.5 * (1 + random.pareto(1.5, len(aans)))).astype(int)
+        odds = 2.2 * simulated_values(aans, 1, random)[:, 0] + 0.3 * np.log(uses) - 5.5
+        shares = 1 / (1 + np.exp(-odds))
+        reversed_uses = random.binomial(uses, shares)
+        reverse_texts, texts = np.sort([reversed_uses, uses - reversed_uses], axis=0)
+        chosen = np.flatnonzero(texts >= FEWEST_TEXTS)[:triples]
+        aans, texts, reverse_texts = [aans[n] for n in chosen], texts[chosen], reverse_texts[chosen]
+        ax, ay, n = 1e6 / (np.array([aan.triple for aan in aans], float).T + 3)
+        covariates = graded_covariates(frequency_covariates(texts, ax, ay, n), texts)
+        seen = Flexibilities.of(texts, reverse_texts)
+        if not can_be_tested(reverse_texts) or np.isnan(span := seen.span(covariates)):
+            continue
+        trend = -5 / np.sqrt(texts) + effect * (2 * shares * (1 - shares))[chosen] / FREE_ORDER
+        values = simulated_values(aans, draws // 20, random) + trend[:, None]
+        sample = ClusteredSample(values, clusters_of(aans), covariates)
+        tests = sample.slopes(seen.values[None] / span)
+        covered = [row["low"] < effect < row["high"] for row in tests.rows()]
+        rates.append(np.mean([tests.p_plain[0] < 0.05, tests.p[0] < 0.05, covered], axis=1))
+    return dict(zip(("plain", "robust", "covered"), np.mean(rates, axis=0), strict=True))
+
+
 def relabelled(folder: str, draws: int, random: np.random.Generator) -> None:
     study = StudyFolder.open(folder)
     space, models = StoredSpace(study), load_models(study)
@@ -160,6 +195,11 @@ def main() -> None:
     if arguments.study:
         relabelled(arguments.study, arguments.draws, random)
         return
+    for triples in GRADED_SIZES:
+        for effect in (0, 0.5):
+            rates = graded(triples, effect, arguments.draws, random)
+            figures = ", ".join(f"{key} {rate:.1%}" for key, rate in rates.items())
+            print(f"{triples} triples, graded, d = {effect}: {figures}", flush=True)
     for rigid, flexible in SIZES:
         for effect in (0, 0.5, 1):
             sizes = rigid, flexible, effect, arguments.draws, random

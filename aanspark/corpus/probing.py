@@ -129,7 +129,7 @@ def probe(
     is_bytewise = lines.is_bytewise(source.reading.encoding)
     can_be_cut = outside_archive and is_bytewise and not source.carriage_returns
     if source.format == "text" and head_is_all and not reading.arcs:
-        return source  # It is too short to share among tasks, and needs nothing more.
+        return replace(source, splittable=can_be_cut)  # A short text needs no preparing.
     source = FORMATS[source.format].prepare(
         _as_format(source, source.format, can_be_cut), head, head_is_all
     )

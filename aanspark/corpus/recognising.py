@@ -46,6 +46,7 @@ _WIKIEXTRACTOR = re.compile(r"\s*<doc(?:[ \t].*)?>[ \t\r]*\n(?!\s*<\w+(?: [^<>]*
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"(?:[^"\\\n]|\\.)*+",\s*"')
 _SENTENCE = re.compile(r"(?m)^[ \t]*+[^\s<#]++(?: [^\s<]++){4}[^\t\n]*+$")
 _NO_TOKENS = re.compile(r"(?:\s*+</?(?:corpus|text|doc|p|s)\b[^<>]*+>)++\s*")
+_ELEMENT = re.compile(r"\s*<([\w:.-]++)[^<>\t]*+>.*</\1>\s*")
 _TITLE_LINES = 10
 
 
@@ -149,9 +150,9 @@ def _kind_of_text(source: Source, head: str, head_is_all: bool, suggested: str |
 
 def _are_columns(tokens: list[str]) -> bool:
     """Return whether most lines are short fields between tabs. Prose with tabs has longer ones."""
-    rows = [line.strip().split("\t") for line in tokens]
+    rows = [line.strip().split("\t") for line in tokens if not _ELEMENT.fullmatch(line)]
     short = sum(len(row) > 1 and sum(field.count(" ") for field in row[:3]) < 4 for row in rows)
-    return 2 * short >= len(rows) > 0
+    return 2 * short >= len(tokens) > 0
 
 
 def _has_tags(source: Source, tokens: list[str]) -> bool:

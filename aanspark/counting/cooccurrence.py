@@ -1,4 +1,4 @@
-"""The Spark job that counts which contexts share a sentence with each item.
+"""The Spark job that counts which contexts share a sentence, or a window, with each item.
 
 Each task counts all items in its own shards (see `row_sums.py`). Each bucket owns a range of item
 ids, adds up all tasks' rows for that range, and writes them. The parts therefore come out sorted,
@@ -30,6 +30,7 @@ from aanspark.counting.row_sums import (
     merge_blocks,
 )
 from aanspark.counting.tasks import cores_for, group_shards
+from aanspark.counting.windows import list_windows
 from aanspark.phrases.matcher import Matcher, Matches
 from aanspark.study.schemas import TABLES
 from aanspark.study.shards import Shard
@@ -68,13 +69,16 @@ def count_cooccurrences(
     folder: Location,
     partitions: int | None,
     advance: Advance,
+    window: int | None = None,
 ) -> list[CooccurrencePart]:
     """Write the parts of `cooccurrence` into `folder`, and return them in order of item.
 
     `items` and `contexts` are the tables `vocabulary` and `contexts`. `partitions` is the number of
-    tasks that the user asked for, and `advance` is told the share of the work done.
+    tasks that the user asked for, and `advance` is told the share of the work done. `window`
+    is the setting `counting.window`.
     """
-    tasks = group_shards(shards, cluster.cores, partitions)
+    # Windows overlap, so a task holds more for each token than it does with whole sentences.
+    tasks = group_shards(shards, cluster.cores, partitions, 1 + (window or 0) // 5)
     cores = cores_for(shards, cluster.cores)
     bounds = _item_ranges(items["count"].to_numpy(), len(contexts), len(tasks), cores, partitions)
     lookup = cluster.broadcast(VocabularyLookup(items, contexts))
@@ -82,7 +86,7 @@ def count_cooccurrences(
     try:
         return cluster.run(
             tasks,
-            lambda task: _count_shards(wanted, lookup.value, bounds, task),
+            lambda task: _count_shards(wanted, lookup.value, window, bounds, task),
             write,
             advance=advance,
         )
@@ -109,7 +113,11 @@ def _item_ranges(
 
 
 def _count_shards(
-    wanted: Wanted, lookup: VocabularyLookup, bounds: Int64s, shards: list[Shard]
+    wanted: Wanted,
+    lookup: VocabularyLookup,
+    window: int | None,
+    bounds: Int64s,
+    shards: list[Shard],
 ) -> Iterator[tuple[int, Any]]:
     """Do one task: count the co-occurrences in its shards, and yield each bucket's share.
 
@@ -122,24 +130,22 @@ def _count_shards(
     for shard in shards:
         text = ShardText.load(shard)
         words, matcher = lookup.words_in(text), Matcher(text, wanted.language, rules.values())
-        items, starts = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
+        phrases = [np.empty((3, 0), np.int64)]
         for kind, rule in rules.items():
             ids, matches = lookup.phrases_in(text, words, kind, matcher.find(rule))
-            items.append(ids)
-            starts.append(matches.start)
+            phrases.append(np.stack([ids, matches.start, matches.stop]))
             if (is_kept := lookup.has_order_class[ids]).any():
                 examples = _add_examples(text, ids[is_kept], matches.at(is_kept), examples)
-        occurrences.append(
-            list_occurrences(
-                text.tokens,
-                text.offsets,
-                lookup.item_of(words),
-                lookup.context_of(words),
-                np.concatenate(items),
-                text.sentence_of(np.concatenate(starts)),
-                lookup.context_count,
+        items, starts, stops = np.hstack(phrases)
+        of_types = text.tokens, text.offsets, lookup.item_of(words), lookup.context_of(words)
+        if window is None:
+            sentences = text.sentence_of(starts)
+            listed = list_occurrences(
+                *of_types, items.astype(np.int32), sentences, lookup.context_count
             )
-        )
+        else:
+            listed = list_windows(*of_types, items, starts, stops, lookup.context_count, window)
+        occurrences.append(listed)
         del text, matcher  # Free this shard before the next is loaded.
     index = OccurrenceIndex(occurrences, lookup.item_count)
     for bucket, (start, stop) in enumerate(pairwise(bounds)):

@@ -69,6 +69,15 @@ class RowBlock(NamedTuple):
     """The bounds of each row in `large_counts`, as `ends` has them for `counts`."""
 
 
+def stream_type(context_count: int) -> type[np.unsignedinteger]:
+    """Return the smallest type for a stream of contexts.
+
+    The stream also holds the lengths of sentences, so one byte would never be enough. Two are,
+    since the readers allow no sentence of more than 10,000 tokens.
+    """
+    return np.uint16 if context_count < 1 << 16 else np.uint32
+
+
 def list_occurrences(
     tokens: Int32s,
     offsets: Int64s,
@@ -89,10 +98,7 @@ def list_occurrences(
         phrase_sentences: The index of the sentence of each of those occurrences.
         context_count: The number of context words.
     """
-    # The stream also holds the lengths of sentences, so one byte would never be enough. Two are,
-    # since the readers allow no sentence of more than 10,000 tokens.
-    dtype: type[np.unsignedinteger] = np.uint16 if context_count < 1 << 16 else np.uint32
-    stream = np.empty(len(tokens) + len(offsets), dtype)
+    stream = np.empty(len(tokens) + len(offsets), stream_type(context_count))
     items, sentences = (np.empty(len(tokens) + 1, np.int32) for _ in range(2))
     starts = np.empty(len(offsets) - 1, np.int32)
     ids_of_type = np.stack([item_of_type, context_of_type], axis=1)

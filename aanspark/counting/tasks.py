@@ -30,13 +30,15 @@ def buckets_for(shards: list[Shard], cores: int) -> int:
     return cores * math.ceil(sum(shard.tokens for shard in shards) / (cores * _BUCKET_TOKENS))
 
 
-def group_shards(shards: list[Shard], cores: int, partitions: int | None) -> list[list[Shard]]:
+def group_shards(
+    shards: list[Shard], cores: int, partitions: int | None, weight: int = 1
+) -> list[list[Shard]]:
     """Return the shards of each task. The largest task is first, so the cores finish together.
 
     `partitions` is the number of tasks that the user asked for. By default the number is a multiple
-    of `cores`.
+    of `cores`. A job that needs several times the usual memory for a token gives that as `weight`.
     """
-    sizes = [shard.tokens for shard in shards]
+    sizes = [weight * shard.tokens for shard in shards]
     rounds = math.ceil(sum(sizes) / (cores * _TASK_TOKENS))
     share = sum(sizes) / (partitions or cores * rounds)
     tasks = pack(shards, sizes, min(share, _TASK_TOKENS))

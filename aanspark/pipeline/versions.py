@@ -9,14 +9,14 @@ from typing import Any
 from aanspark.language.schema import Language
 
 VERSIONS = {
-    "tokenize": 1,
-    "frequencies": 1,
-    "cooccurrence": 1,
+    "tokenize": 2,
+    "frequencies": 2,
+    "cooccurrence": 2,
     "space": 1,
     "composition": 1,
-    "analysis": 1,
-    "ordering": 1,
-    "report": 1,
+    "analysis": 2,
+    "ordering": 2,
+    "report": 2,
 }
 """Raise a stage's number with any change that can alter what the stage writes, for any input.
 

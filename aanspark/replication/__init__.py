@@ -8,6 +8,7 @@ Read the modules in this order:
 
 - `measures` defines what is measured of one AAN, and `aans` applies that to a whole study.
 - `comparisons` makes the result tables, and `paper` holds the published figures to set beside them.
+- `frequent` repeats those tables by frequency, and `graded` tests flexibility without classes.
 - `statistics` has the tests. Their standard errors come from `jackknife`, and `placebo` checks how
   often they find something in random labels.
 - `benchmarks` reads people's similarity ratings, and `evaluation` scores the vectors against them.

@@ -45,7 +45,7 @@ class AAN:
     second: str
     noun: str
     order_class: str
-    """Either `flexible` or `rigid`."""
+    """Either `flexible` or `rigid`. It is empty for a triple of the graded tests."""
     count: int
     reverse_count: int
     """The count of the same words with the adjectives swapped."""
@@ -219,9 +219,14 @@ def distinct_triples(
         return reverse not in measured_ids or wins_the_toss(outer, inner, aan.noun)
 
     chosen = measured.where(np.array([represents_its_triple(aan) for aan in measured.aans], bool))
-    ids = [[aan.id, *part_ids(space, *aan.triple)[:3]] for aan in chosen.aans]  # AAN, Ax, Ay, N.
+    return DistinctTriples(chosen, frequencies_of(space, chosen.aans))
+
+
+def frequencies_of(space: StoredSpace, aans: list[AAN]) -> np.ndarray:
+    """Return the `frequency_covariates` of some AANs."""
+    ids = [[aan.id, *part_ids(space, *aan.triple)[:3]] for aan in aans]  # AAN, Ax, Ay, N.
     counts = np.array(space.column("count"))[np.array(ids, np.int64).reshape(-1, 4)]
-    return DistinctTriples(chosen, frequency_covariates(*counts.T))
+    return frequency_covariates(*counts.T)
 
 
 def wins_the_toss(first: str, second: str, noun: str) -> bool:

@@ -52,6 +52,8 @@ class Battery:
     """A row for each AAN, with what the tests between the classes hold fixed."""
     leeway: float = 0.0
     """How far a robust t might move if the vector space were another, equally good one."""
+    grades: np.ndarray | None = None
+    """A number for each AAN, in place of `flexible`. Each column's slope on it is then tested."""
 
     @cached_property
     def sample(self) -> ClusteredSample:
@@ -67,7 +69,10 @@ class Battery:
     def rows(self) -> dict[Any, dict[str, Any]]:
         """Return each test's row. A test is `firm` if it stays significant despite the leeway."""
         sample, flexible = self.sample, self.flexible
-        tests = sample.means() if flexible is None else sample.differences(flexible[None])
+        if self.grades is not None:
+            tests = sample.slopes(self.grades[None])
+        else:
+            tests = sample.means() if flexible is None else sample.differences(flexible[None])
         rows = tests.rows()
         # The measures of association come from counts, so they do not depend on the space.
         from_counts = _PMI_KEYS + _CONTROLLED_PMI_KEYS
@@ -127,7 +132,7 @@ class ResultTables:
 
     def _class_tests(self) -> Battery:
         measured = self.measured
-        sizes = _family_sizes(["corp", *self.models], _PMI_KEYS, paper.FLEXIBLE_VS_RIGID)
+        sizes = family_sizes(["corp", *self.models], _PMI_KEYS, paper.FLEXIBLE_VS_RIGID)
         columns = measured.attested
         return Battery(measured.aans, columns, sizes, self.significance, measured.flexible)
 
@@ -137,7 +142,7 @@ class ResultTables:
         return Battery(
             triples.measured.aans,
             triples.columns,
-            _family_sizes(["corp", *self.models], other_keys, _CONTROLLED_PAPER_KEYS),
+            family_sizes(["corp", *self.models], other_keys, _CONTROLLED_PAPER_KEYS),
             self.significance,
             triples.measured.flexible,
             triples.covariates,
@@ -146,7 +151,7 @@ class ResultTables:
     def _order_tests(self) -> Battery:
         rigid = self._rigid
         gaps = {key: rigid.attested[key] - values for key, values in rigid.reversed.items()}
-        sizes = _family_sizes(self.models, _PMI_KEYS, paper.ATTESTED_VS_UNATTESTED)
+        sizes = family_sizes(self.models, _PMI_KEYS, paper.ATTESTED_VS_UNATTESTED)
         return Battery(rigid.aans, gaps, sizes, self.significance)
 
     def approximation(self, random_99th: float | None) -> Rows:
@@ -217,15 +222,23 @@ class ResultTables:
     def _test_rows(
         self, table: str, published: Collection[Key], summaries: Mapping[Key, dict[str, Any]]
     ) -> Rows:
-        """Join each test with its summary. The paper's rows come first, and then the added ones."""
+        """Join each test with its summary."""
         battery = self.batteries[table]
-        tests, rows = battery.rows(), []
-        for key in sorted(battery.family_sizes, key=lambda key: key not in published):
-            model, measure = key
-            family = "paper" if key in published else "added"
-            row = tests[key] | summaries[key] if key in tests else {"note": self.skipped[model]}
-            rows.append({"model": model, "measure": measure, "family": family} | row)
-        return rows
+        tests = battery.rows()
+        rows = {
+            key: tests[key] | summaries[key] if key in tests else {"note": self.skipped[key[0]]}
+            for key in battery.family_sizes
+        }
+        return with_families(rows, published)
+
+
+def with_families(rows: Mapping[Key, dict[str, Any]], published: Collection[Key]) -> Rows:
+    """Label each row with its model, measure and family. The paper's rows come first."""
+    return [
+        {"model": key[0], "measure": key[1], "family": "paper" if key in published else "added"}
+        | rows[key]
+        for key in sorted(rows, key=lambda key: key not in published)
+    ]
 
 
 def flexible_share(aans: list[AAN]) -> Rows:
@@ -251,7 +264,7 @@ def random_pair_percentile(vectors: np.ndarray, pairs: int, seed: int) -> float 
     return float(np.percentile(np.concatenate(cosines), 99))
 
 
-def _family_sizes(
+def family_sizes(
     models: Sequence[str], other_keys: list[Key], published: Collection[Key]
 ) -> dict[Key, int]:
     """Return the size of each test's family, for the models' vector measures and `other_keys`.

@@ -1,11 +1,16 @@
 """The figures published by Vecchi, Zamparelli and Baroni (2013), under our names."""
 
+import math
+
 LANGUAGE = "English"
 TOKENS = 2_800_000_000
 TRAINING_ANS = 74_767
 KEPT_AANS = {"flexible": 621, "rigid": 817}
 GOLD_AANS = {"flexible": 152, "rigid": 168}
 """The AANs whose neighbours were rated above the median. The paper's tests are of these."""
+
+USES_ABOVE = {"flexible": 10, "rigid": 20}
+"""An AAN of each class had more uses than this. A flexible one had them in both orders."""
 
 LFM_EXAMPLES = 100
 """The training ANs that an adjective needed for the lexical function model, `lfm`."""
@@ -53,3 +58,26 @@ ATTESTED_VS_UNATTESTED = _by_measure(
     delta_pmi=-11.4,
 )
 """The t of a rigid AAN minus its reverse, to one decimal. These rows are another family."""
+
+SIGNIFICANT_T = 3.1
+"""The t from which a row of those two tables is significant, after Bonferroni's correction."""
+
+_EFFECT_PER_T = math.sqrt(sum(1 / count for count in GOLD_AANS.values()))
+CLASS_EFFECTS = {key: t * _EFFECT_PER_T for key, t in FLEXIBLE_VS_RIGID.items()}
+"""The effect size (Cohen's d) that each t between the classes implies."""
+ORDER_EFFECTS = {
+    key: t / math.sqrt(GOLD_AANS["rigid"]) for key, t in ATTESTED_VS_UNATTESTED.items()
+}
+"""The effect size that each paired t between the two orders implies."""
+
+GRADED = {
+    *((model, "approximation") for model in MODELS),
+    *(
+        key
+        for key, t in FLEXIBLE_VS_RIGID.items()
+        if key[1] in ("cos_n", "cos_axn", "cos_ay") and abs(t) >= SIGNIFICANT_T
+    ),
+    ("corp", "delta_pmi_free"),
+    ("corp", "pmi_gap"),
+}
+"""The graded tests that decide the claims about flexible phrases. They are one family."""

@@ -5,8 +5,9 @@ otherwise *rigid*.
 
 The placebo estimates each table's family-wise error rate by randomisation. Tests between the
 classes are repeated with random AANs called flexible, and tests of a mean with random AANs' signs
-flipped. The labels go to whole pairs or adjectives, because real labels cluster like that, and
-clustered labels are what misleads a test that takes the AANs for independent.
+flipped. In the graded tests each triple gets another's flexibility. The labels go to whole pairs or
+adjectives, because real labels cluster like that, and clustered labels are what misleads a test
+that takes the AANs for independent.
 """
 
 from collections.abc import Callable, Mapping
@@ -71,7 +72,10 @@ def false_findings(
     batch_size = max(2, _CELLS_AT_ONCE // max(size, 1))
     for start in range(0, draws, batch_size):
         numbers = relabelling(battery.aans, min(batch_size, draws - start), random)
-        if battery.flexible is None:  # The battery tests means, so flip half of the signs.
+        if battery.grades is not None:  # Each AAN gets the real grade of that quantile.
+            quantiles = np.minimum((numbers * size).astype(np.int64), size - 1)
+            tests = battery.sample.slopes(np.sort(battery.grades)[quantiles])
+        elif battery.flexible is None:  # The battery tests means, so flip half of the signs.
             tests = battery.sample.means(numbers < 0.5)
         else:
             # The AANs with the lowest numbers are called flexible: as many as the smaller real

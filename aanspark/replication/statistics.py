@@ -69,6 +69,7 @@ class TTests:
         figures = {name: getattr(self, name)[0] for name in names}
         figures |= {
             "estimate": estimate,
+            "deviation": spread,
             "effect": _ratio(estimate, spread),
             "low": estimate - margin,
             "effect_low": _ratio(estimate - margin, spread),
@@ -113,7 +114,7 @@ class ClusteredSample:
     """Shape (items, columns). Each column is tested separately."""
     clusters: Clusters
     covariates: np.ndarray | None = None
-    """Shape (items, covariates). `differences` holds these fixed, and `means` ignores them."""
+    """Shape (items, covariates). `differences` and `slopes` hold these fixed."""
 
     def means(self, keeps_sign: np.ndarray | None = None) -> TTests:
         """Test the mean of each column against zero.
@@ -125,10 +126,7 @@ class ClusteredSample:
             keeps_sign = np.ones((1, len(self.values)), bool)
         signs, size = _signs(keeps_sign), np.full((len(keeps_sign), 1), len(self.values))
         items = _moments(size, signs @ self.values, (self.values**2).sum(axis=0))
-        # Welch's test against a class of constant zeros is the one-sample test.
-        zeros = _Moments(items.mean * 0, items.variance * 0, np.full_like(size, 2))
-        spread = np.sqrt(items.variance)
-        return self._tests(signs, np.zeros_like(signs), (items, zeros), spread, real_classes=1)
+        return self._against_zero(signs, items, np.sqrt(items.variance))
 
     def differences(self, flexible: np.ndarray) -> TTests:
         """Test each column's mean over the flexible items minus its mean over the others.
@@ -145,10 +143,7 @@ class ClusteredSample:
         # By the Frisch-Waugh-Lovell theorem, the coefficient stays the same if the covariates are
         # first regressed out of both the values and the labels. It is then a weighted sum of the
         # residuals, which is written here as a difference of two means, as the jackknife needs it.
-        design = np.column_stack([np.ones(len(self.values)), self.covariates])
-        solver = np.linalg.pinv(design, rtol=_COLLINEAR)
-        residuals = self.values - design @ (solver @ self.values)
-        label_residuals = flexible - (flexible @ solver.T) @ design.T
+        residuals, label_residuals = self._residuals(flexible)
         unexplained = np.vecdot(label_residuals, label_residuals)[:, None]
         flexible_count = flexible.sum(axis=1, keepdims=True)
         class_size = np.where(flexible, flexible_count, len(residuals) - flexible_count)
@@ -159,6 +154,35 @@ class ClusteredSample:
         controlled = ClusteredSample(residuals, self.clusters)
         tests = controlled._tests(signs, classes, moments, spread, real_classes=2)
         return replace(tests, confounded=unexplained[0, 0] <= _COLLINEAR)
+
+    def slopes(self, grades: np.ndarray) -> TTests:
+        """Test the coefficient of `grades` in a regression of each column on it and the covariates.
+
+        `grades` has the shape (labellings, items). As in `differences`, the coefficient is a
+        weighted mean of the residuals, and is tested as one.
+        """
+        residuals, grade_residuals = self._residuals(grades)
+        unexplained = np.mean(grade_residuals**2, axis=1, keepdims=True)
+        weights = grade_residuals / np.where(unexplained > ROUNDING, unexplained, np.nan)
+        size = np.full((len(grades), 1), len(residuals))
+        items = _moments(size, weights @ residuals, weights**2 @ residuals**2)
+        spread = np.broadcast_to(residuals.std(axis=0), items.mean.shape)
+        controlled = ClusteredSample(residuals, self.clusters)
+        return controlled._against_zero(weights, items, np.where(spread < ROUNDING, 0, spread))
+
+    def _residuals(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Regress the covariates out of the values, and out of each labelling."""
+        assert self.covariates is not None
+        design = np.column_stack([np.ones(len(self.values)), self.covariates])
+        solver = np.linalg.pinv(design, rtol=_COLLINEAR)
+        residuals = self.values - design @ (solver @ self.values)
+        return residuals, labels - (labels @ solver.T) @ design.T
+
+    def _against_zero(self, signs: np.ndarray, items: _Moments, spread: np.ndarray) -> TTests:
+        # Welch's test against a class of constant zeros is the one-sample test.
+        zeros = _Moments(items.mean * 0, items.variance * 0, np.full_like(items.size, 2))
+        classes = np.zeros(signs.shape, np.int8)
+        return self._tests(signs, classes, (items, zeros), spread, real_classes=1)
 
     @np.errstate(invalid="ignore", divide="ignore")
     def _tests(
@@ -205,7 +229,7 @@ class ClusteredSample:
 def spearman(
     similarities: np.ndarray, ratings: np.ndarray, words: Sequence[frozenset]
 ) -> dict[str, Any]:
-    """Return Spearman's rank correlation, as the columns `rho`, `p`, `p_plain` and `note`.
+    """Return Spearman's rank correlation, as `rho` with its interval, `p`, `p_plain` and `note`.
 
     `words` holds the words of each rated pair. `p` allows for pairs that share a word or were
     rated several times, whereas `p_plain` takes the ratings for independent.
@@ -223,7 +247,8 @@ def spearman(
     # Rho is the mean product of the standardised ranks, so it can be tested like any other mean.
     products = zscore(rankdata(similarities)) * zscore(rankdata(ratings))
     (row,) = ClusteredSample(products[:, None], Clusters.of(words)).means().rows()
-    return {"rho": rho, "p": row["p"], "p_plain": p_plain, "note": row["note"]}
+    bounds = {f"rho_{end}": row[end] and np.clip(row[end], -1, 1) for end in ("low", "high")}
+    return {"rho": rho, "p": row["p"], "p_plain": p_plain, "note": row["note"]} | bounds
 
 
 def share_interval(flags: np.ndarray, clusters: Clusters) -> dict[str, Any]:

@@ -32,6 +32,9 @@ class Counting(Section):
     distinct_sentences: bool = True
     """Base the order classes and the predictor on the number of distinct sentences that hold a
     phrase, so that boilerplate cannot decide them. If false, every use counts, as in the paper."""
+    window: int | None = Field(None, ge=1, le=25)
+    """Count as contexts only the words within this many tokens on each side of an item, inside its
+    sentence. By default the whole sentence counts, as in the paper."""
 
     @property
     def evidence(self) -> str:
@@ -72,6 +75,9 @@ class Vocabulary(Section):
     extra_stacks: int = Field(5000, ge=0, le=100_000)
     """In a language with ANAs, this many of the commonest ANAs, NAAs and AANs each get a vector as
     extras. They must be made of core words and occur at least three times."""
+    graded_triples: int = Field(20_000, ge=0, le=100_000)
+    """The most triples that the [graded tests](method.md#the-graded-tests) use. Those from the most
+    texts are taken, and each gets a vector as an extra."""
     an_min: float | None = Field(None, ge=0)
     """How often an AN must occur to train the composition models. The default is 100, scaled, but
     at least 3."""

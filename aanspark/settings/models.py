@@ -83,6 +83,9 @@ class Evaluation(Section):
 
 
 class Report(Section):
+    title: str | None = Field(None, max_length=200)
+    """What the report calls the corpus, such as `Victorian novels`. By default it gives the last
+    part of each corpus's path."""
     fields: Annotated[list[str], BeforeValidator(split_at_commas)] = Field([])
     """The metadata fields to show beside example sentences, such as `genre,year`. By default the
     report shows none, because fields may hold private data and reports are often shared."""

@@ -90,7 +90,9 @@ def test_rejected_uses_leave_every_statistic_without_reading_the_corpus(
         "a review rejected too many of its uses"
     }
     stored = f"'{copy}/occurrences.parquet/*.parquet'"
-    assert duckdb.sql(f"select count(*) from {stored} where stack and rejected").fetchone() == (0,)
+    assert duckdb.sql(f"select count(*) from {stored} where stack and rejected").fetchall() == [
+        (0,)
+    ]
     assert list(study.manifest.stages) == list(old.manifest.stages)
     assert study.stage("space").attempt == old.stage("space").attempt
 

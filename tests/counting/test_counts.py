@@ -217,7 +217,8 @@ def test_tasks_share_a_compressed_file_and_each_unpacks_it_once(tmp_path, monkey
     settings = small_settings(packed, spark__partitions=3)
     study = run_study(settings, tmp_path / "out", until="cooccurrence", cluster=InProcess())
     assert naive.stored(study) == naive.expected(sentences, settings)
-    assert len(set(study.table("sources")["shard"].to_pylist())) == len(starts) == 3
+    assert len(set(study.table("sources")["shard"].to_pylist())) == 3
+    assert len(starts) == 1 + 3  # The driver looks at the start of the file.
     assert study.facts("tokenize")["documents"] == 1
 
 

@@ -134,7 +134,7 @@ def test_a_local_run_listens_on_loopback_only_and_stops_at_ctrl_c(stalled):
 def test_a_killed_worker_gives_one_message(stalled):
     for process in stalled.children(recursive=True):
         with suppress(psutil.Error):
-            if "pyspark.daemon" in process.cmdline():
+            if "aanspark.base.spark.daemon" in process.cmdline():
                 process.kill()
     out, said = stalled.communicate(timeout=120)
     result = subprocess.CompletedProcess([], stalled.returncode, out, said)

@@ -242,17 +242,20 @@ def test_a_failed_rerun_keeps_the_old_results_and_its_own_work(corpus, out, redo
 
 def test_a_refresh_needs_no_corpus(tmp_path, redone):
     corpus = write_conllu(tmp_path / "c.conllu", generate(500))
-    redone(small_settings(corpus), tmp_path / "out", until="ordering")
+    redone(small_settings(corpus), tmp_path / "out")
     corpus.unlink()
-    assert refresh(tmp_path / "out", "analysis").has("report")
+    (tmp_path / "out/report.html").unlink()
+    refresh(tmp_path / "out", "analysis")
+    assert (tmp_path / "out/report.html").exists()
 
 
 def test_a_refresh_finds_a_relative_file_from_anywhere(corpus, tmp_path, redone, monkeypatch):
     (tmp_path / "men.txt").write_text("house-n car-n 20\ncar-n road-n 30\ntree-n idea-n 5\n")
     monkeypatch.chdir(tmp_path)
-    redone(small_settings(corpus, evaluation__men="men.txt"), "out", until="ordering")
+    redone(small_settings(corpus, evaluation__men="men.txt"), "out", until="analysis")
     monkeypatch.chdir(corpus)
-    assert refresh(tmp_path / "out", "analysis").has("report")
+    (tmp_path / "out/word_similarity.parquet").unlink()
+    assert len(refresh(tmp_path / "out", "analysis").table("word_similarity")) == 1
 
 
 @pytest.mark.parametrize("file", ["vectors.parquet", "vocabulary.parquet", "models/pooled.npz"])

@@ -73,7 +73,7 @@ def test_neither_a_phrases_order_nor_its_tags_leave_a_trace_in_its_features(tmp_
 
     def inputs(name, extra):
         corpus = [*map(tagged, lines(200)), extra]
-        study = study_of(tmp_path / name, corpus, until="frequencies")
+        study = study_of(tmp_path / name, corpus, until="ordering")
         counts = frequencies.read_counts(study.row_groups, 1000, load_language())
         triples = {name: source.triples for name, source in extraction.sources(counts).items()}
         evidence = extraction.with_layers(extraction.word_evidence(counts, 0), triples)

@@ -135,7 +135,7 @@ def test_a_phrases_own_order_leaves_no_trace_in_its_features(tmp_path, pattern, 
         words = [word for word in pair if word]
         at = before if len(words) == 2 else int(pair[0] is not None)
         corpus = [*sentences(150), *[phrase(words[:at], "gatto", words[at:])] * 3]
-        study = italian(tmp_path / str(pair[0]), corpus, until="frequencies")
+        study = italian(tmp_path / str(pair[0]), corpus, until="ordering")
         counts = frequencies.read_counts(
             study.row_groups, 1000, study.language, ["na", "ana", "naa"]
         )

@@ -10,7 +10,7 @@ from aanspark.predictor.features import features
 from aanspark.predictor.model import Predictor
 from aanspark.predictor.network import NetworkInputs
 from aanspark.report.study.sections import ordering_section
-from aanspark.study.schemas.ordering import TABLES
+from aanspark.study.schemas.ordering import EVIDENCE_TABLES, TABLES
 from tests import naive
 from tests.predictor.planted import NOUNS, ORDER, sentences, study_of, token
 
@@ -57,7 +57,7 @@ def test_random_orders_cannot_be_predicted(tmp_path):
 def features_of_big_red_car(folder, extra):
     corpus = [s for s in sentences(600) if not {"big", "red", "car"} <= {t[0] for t in s}]
     counts = frequencies.read_counts(
-        study_of(folder, corpus + extra, until="frequencies").row_groups, 1000, load_language()
+        study_of(folder, corpus + extra, until="ordering").row_groups, 1000, load_language()
     )
     triples = {name: source.triples for name, source in extraction.sources(counts).items()}
     evidence = extraction.with_layers(extraction.word_evidence(counts, 0), triples)
@@ -79,7 +79,7 @@ def test_the_result_does_not_depend_on_partitions_even_when_tables_are_cut(tmp_p
     few = {"ordering__training_phrases": 1000}
     one = study_of(tmp_path / "one", sentences(3000), spark__partitions=1, **few)
     many = study_of(tmp_path / "many", sentences(3000), files=3, spark__partitions=5, **few)
-    other_documents = {"joint": None}
+    other_documents = {"joint": None, "evidence": None}
     assert one.facts("ordering") | other_documents == many.facts("ordering") | other_documents
     assert one.facts("ordering")["least_counts"]["stacks"] > 1
     for name in RESULTS:
@@ -144,7 +144,7 @@ def test_compounds(tmp_path):
 @pytest.mark.parametrize("line", ["the red car near town", "big big car", "car near town"])
 def test_a_corpus_with_no_stack_gives_a_reason(tmp_path, line):
     study = study_of(tmp_path, written(line, FILLER) * 20)
-    assert all(len(study.table(name)) == 0 for name in RESULTS)
+    assert all(len(study.table(name)) == 0 for name in set(RESULTS) - set(EVIDENCE_TABLES))
     assert "never has two" in ordering_section(study)
     with pytest.raises(InputError, match="never has two"):
         Predictor.load(study)

@@ -20,10 +20,12 @@ from aanspark.counting.vocabulary.extras import (
     Pair,
     Row,
     bracketing_extras,
+    graded_extras,
     phrase_item,
     wanted_extras,
     word_item,
 )
+from aanspark.counting.vocabulary.graded import can_be_tested, graded_triples
 from aanspark.settings.counting import Vocabulary
 from aanspark.settings.shapes import Stack
 from aanspark.study.folder import StudyFolder
@@ -43,6 +45,9 @@ class ChosenVocabulary:
     filters: list[Row]
     dropped: pa.Table
     growth: list[Row]
+    graded: pa.Table
+    graded_unit: str
+    """The column of the frequency tables that counts the texts of `graded`."""
     thresholds: Thresholds
 
 
@@ -96,6 +101,10 @@ def choose(
         phrase_item(row, stack.pair, "phrase") | {"trained": True} for row in trained.to_pylist()
     ]
     items += [phrase_item(row, stack.name, "phrase") for row in kept.to_pylist()]
+    unit = "documents" if many_documents else evidence
+    graded = graded_triples(phrases, unit, limits.part_min, settings.graded_triples)
+    if can_be_tested(graded["reverse_texts"].to_numpy()):
+        items += graded_extras(stack, items, graded)
     items += wanted_extras(study, stack, items, wanted_words, wanted_ans)
     items += bracketing_extras(study, items, settings.extra_stacks)
 
@@ -118,6 +127,8 @@ def choose(
         filters=filters,
         dropped=dropped,
         growth=estimate_growth(phrases, settings, tokens, judged_tokens, many_documents),
+        graded=graded.drop_columns(["sentences", "documents"]),
+        graded_unit=unit,
         thresholds=limits,
     )
 

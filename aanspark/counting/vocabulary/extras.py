@@ -35,10 +35,17 @@ def phrase_item(row: Row, kind: str, role: str) -> Row:
     return row | {"item": " ".join(lemmas), "kind": kind, "role": role, "trained": False}
 
 
+def graded_extras(stack: Stack, items: list[Row], triples: pa.Table) -> list[Row]:
+    """Return extras for those triples of the graded tests that are not kept AANs already."""
+    kept = {_identity(item) for item in items if item["kind"] == stack.name}
+    extras = (phrase_item(row, stack.name, "extra") for row in triples.to_pylist())
+    return [item for item in extras if _identity(item) not in kept]
+
+
 def wanted_extras(
     study: StudyFolder, stack: Stack, items: list[Row], words: set[Pair], ans: set[Pair]
 ) -> list[Row]:
-    """Return extras for the wanted words and ANs, and for the two ANs within each kept AAN.
+    """Return extras for the wanted words and ANs, and for the two ANs within each listed AAN.
 
     `words` are pairs of a lemma and its class, and `ans` are pairs of an adjective and a noun,
     whose words are wanted too. Anything that is in `items` already, or not in the corpus, is left

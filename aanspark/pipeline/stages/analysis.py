@@ -8,6 +8,8 @@ has one. Only the compared AANs enter the statistical tests.
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -36,11 +38,14 @@ from aanspark.replication.comparisons import (
     flexible_share,
     random_pair_percentile,
 )
+from aanspark.replication.frequent import by_frequency, is_frequent
+from aanspark.replication.graded import graded_tests
 from aanspark.replication.placebo import placebo
 from aanspark.settings import Settings
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
-from aanspark.variation.reviewing.classes import overturned
+from aanspark.study.schemas.results import FREQUENT
+from aanspark.variation.reviewing.classes import overturned, reviewed_triples
 from aanspark.variation.reviewing.ledger import state_of
 
 GOLD_STANDARD = "gold/standard.parquet"
@@ -85,8 +90,8 @@ def run(job: Job) -> dict[str, Any]:
         for aan, cosine, is_compared in zip(measured.aans, cosines, compared, strict=True)
     ])  # fmt: skip
     classed = [aan for aan in aans if dropped[aan] != _OVERTURNED]
-    job.output.write_table("flexible_share", _worded(space, flexible_share(classed)))
-    _write_comparisons(job, space, measured.where(compared))
+    _write_shares(job, space, classed)
+    _write_comparisons(job, space, models, measured.where(compared))
     job.advance(0.6)
     job.output.write_table("neighbours", _neighbours(space, aans, job.settings.analysis.neighbours))
     _write_evaluation(job, space, models)
@@ -152,27 +157,57 @@ def _measure_tables(measured: Measured, compared: np.ndarray) -> Iterator[pa.Tab
             yield pa.table(labels | repeated | {"value": values, "compared": is_compared})
 
 
-def _write_comparisons(job: Job, space: StoredSpace, measured: Measured) -> None:
+def _write_shares(job: Job, space: StoredSpace, aans: list[AAN]) -> None:
+    """Write the share of flexible AANs: among all, and among those at the paper's frequencies."""
+    frequent = list(compress(aans, is_frequent(space, aans, job.settings.counting.evidence)))
+    for name, chosen in (("flexible_share", aans), (FREQUENT["flexible_share"], frequent)):
+        job.output.write_table(name, _worded(space, flexible_share(chosen)))
+
+
+def _write_comparisons(
+    job: Job, space: StoredSpace, models: Mapping[str, Model], measured: Measured
+) -> None:
     """Write the tables that test models against each other, and kinds of AAN against each other."""
-    settings = job.settings.analysis
+    settings, evidence = job.settings.analysis, job.settings.counting.evidence
     part_min = job.study.facts("cooccurrence")["thresholds"]["part_min"]
     comparison = ResultTables(
         measured,
-        distinct_triples(space, measured, job.settings.counting.evidence, part_min),
+        distinct_triples(space, measured, evidence, part_min),
         chosen_models(job.settings.composition.models),
         job.study.facts("composition")["skipped"],
         settings.significance,
         NMF_LEEWAY if job.settings.space.reduction == "nmf" else 0.0,
     )
-    vectors = space.matrix[[aan.id for aan in measured.aans]]
-    baseline = random_pair_percentile(vectors, settings.random_pairs, settings.seed)
+    frequent = replace(
+        comparison, measured=measured.where(is_frequent(space, measured.aans, evidence))
+    )
+
+    def on_composition_and_order(of: ResultTables) -> dict[str, Rows]:
+        vectors = space.matrix[[aan.id for aan in of.measured.aans]]
+        baseline = random_pair_percentile(vectors, settings.random_pairs, settings.seed)
+        return {
+            "approximation": of.approximation(baseline),
+            "model_comparisons": of.model_comparisons(),
+            "attested_vs_unattested": of.attested_vs_unattested(),
+        }
+
+    graded, graded_battery = graded_tests(
+        space,
+        models,
+        comparison.models,
+        reviewed_triples(job.study),
+        settings.significance,
+        comparison.leeway,
+    )
+    batteries = comparison.batteries | ({"graded": graded_battery} if graded_battery else {})
     tables = {
-        "approximation": comparison.approximation(baseline),
-        "model_comparisons": comparison.model_comparisons(),
+        **on_composition_and_order(comparison),
+        **{FREQUENT[name]: rows for name, rows in on_composition_and_order(frequent).items()},
         "flexible_vs_rigid": comparison.flexible_vs_rigid(),
         "flexible_vs_rigid_controlled": comparison.flexible_vs_rigid_controlled(),
-        "attested_vs_unattested": comparison.attested_vs_unattested(),
-        "placebo": placebo(comparison.batteries, settings.resamples, settings.seed),
+        "graded": graded,
+        "by_frequency": by_frequency(comparison),
+        "placebo": placebo(batteries, settings.resamples, settings.seed),
     }
     for name, rows in tables.items():
         job.output.write_table(name, _worded(space, rows))

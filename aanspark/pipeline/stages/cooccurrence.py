@@ -21,7 +21,12 @@ def inputs(settings: Settings, study: StudyFolder) -> dict[str, Any]:
     """Besides the settings, return the words and ANs for which the benchmarks need vectors."""
     check_language(settings)
     words, ans = wanted_items(settings.evaluation)
-    choices = {"vocabulary": settings.vocabulary, "evidence": settings.counting.evidence}
+    counting = settings.counting
+    choices = {
+        "vocabulary": settings.vocabulary,
+        "evidence": counting.evidence,
+        "window": counting.window,
+    }
     return choices | {"stack": settings.stack, "words": sorted(words), "ans": sorted(ans)}
 
 
@@ -43,6 +48,7 @@ def run(job: Job) -> dict[str, Any]:
         job.output.parts_folder("cooccurrence"),
         job.settings.spark.partitions,
         job.advance,
+        job.settings.counting.window,
     )
     # This pass and that of `frequencies` have each counted every item, so they must agree.
     if not np.array_equal(np.concatenate([p.occurrences for p in parts]), choice.items["count"]):
@@ -60,4 +66,9 @@ def run(job: Job) -> dict[str, Any]:
     job.output.write_table("filters", choice.filters)
     job.output.write_table("dropped", choice.dropped)
     job.output.write_table("growth", choice.growth)
-    return {"thresholds": asdict(choice.thresholds), "cells": sum(part.cells for part in parts)}
+    job.output.write_table("graded_triples", choice.graded)
+    return {
+        "thresholds": asdict(choice.thresholds),
+        "cells": sum(part.cells for part in parts),
+        "graded_unit": choice.graded_unit,
+    }

@@ -20,7 +20,7 @@ FEW_DOCUMENTS = 10
 
 _LONG_WHOLE_FILES = f"""
     select min(document) as document, min(sentences) as sentences from {{documents}}
-    where file in (select file from {{documents}} where sentences >= {LONG_FILE_SENTENCES})
+    where file in (select distinct file from {{documents}} where sentences >= {LONG_FILE_SENTENCES})
     group by file having count(*) = 1 order by all
 """
 

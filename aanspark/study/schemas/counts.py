@@ -209,6 +209,15 @@ TABLES = {
         "thresholds scale as usual.",
         tokens=COUNT, flexible=COUNT, rigid=COUNT,
     ),
+    "graded_triples": table(
+        "cooccurrence",
+        "Each row is a triple that the [graded tests](method.md#the-graded-tests) can use, in its "
+        "commoner order. `texts` and `reverse_texts` count the documents that have each order as a "
+        "true stack. In a corpus of few documents they count distinct sentences. `count` and "
+        "`reverse_count` are as in `aan`.",
+        first=TEXT, second=TEXT, noun=TEXT, texts=COUNT, reverse_texts=COUNT, count=COUNT,
+        reverse_count=COUNT,
+    ),
     "examples": table(
         "cooccurrence",
         "This table has the first three distinct sentences of each kept AAN. `text` is the "

@@ -38,9 +38,9 @@ TABLES = {
         "`rho` is Spearman's correlation between a model's similarities and Mitchell and Lapata's "
         "single `ratings`. It is measured on the `pairs` of ANs that all models cover, out of "
         "`total_pairs`. `p` allows for a pair's many ratings and for shared words, and `p_plain` "
-        "does not.",
+        "does not. `rho_low` and `rho_high` are a 95% interval that makes the same allowance.",
         model=TEXT, rho=REAL, p=REAL, pairs=COUNT, total_pairs=COUNT, ratings=COUNT, note=TEXT,
-        p_plain=REAL,
+        p_plain=REAL, rho_low=REAL, rho_high=REAL,
     ),
     "word_similarity": table(
         "analysis",
@@ -49,7 +49,7 @@ TABLES = {
         "their share of `total_pairs`. `core_rho` is measured on the `core_pairs`, in which "
         "neither word is a projected extra. `p` allows for shared words, and `p_plain` does not.",
         benchmark=TEXT, rho=REAL, p=REAL, pairs=COUNT, total_pairs=COUNT, coverage=REAL,
-        core_rho=REAL, core_pairs=COUNT, note=TEXT, p_plain=REAL,
+        core_rho=REAL, core_pairs=COUNT, note=TEXT, p_plain=REAL, rho_low=REAL, rho_high=REAL,
     ),
     "neighbours": table(
         "analysis",
@@ -77,10 +77,11 @@ TABLES = {
     "model_comparisons": table(
         "analysis",
         "Each row is a paired t-test between two models' approximations. `difference` is the mean "
-        "of `model` minus `other`. `family` is `paper` if both models are the paper's, and "
-        "otherwise `added`. The columns of the test are as in `flexible_vs_rigid`.",
+        "of `model` minus `other`, with a 95% interval from `low` to `high`. `family` is `paper` "
+        "if both models are the paper's, and otherwise `added`. The columns of the test are as in "
+        "`flexible_vs_rigid`.",
         model=TEXT, other=TEXT, difference=REAL, **_TEST, family=TEXT, items=COUNT, note=TEXT,
-        **_ROBUST,
+        **_ROBUST, low=REAL, high=REAL,
     ),
     "flexible_vs_rigid": table(
         "analysis",
@@ -95,7 +96,7 @@ TABLES = {
     ),
     "flexible_vs_rigid_controlled": table(
         "analysis",
-        "The verdicts on flexible and rigid AANs rest on this table. It takes each triple once, in "
+        "This table compares flexible and rigid AANs more fairly. It takes each triple once, in "
         "its commoner order, and holds frequency fixed ([method](method.md#the-controlled-table)). "
         "`effect` is flexible minus rigid at equal frequency, divided by the residuals' standard "
         "deviation. The two means are not adjusted. The `family` called `paper` is the 31 rows "
@@ -109,6 +110,26 @@ TABLES = {
         "divided by its standard deviation. The other columns are as in `flexible_vs_rigid`.",
         model=TEXT, measure=TEXT, **_TEST, family=TEXT, **_EFFECT, attested_mean=REAL,
         unattested_mean=REAL, items=COUNT, note=TEXT, **_ROBUST,
+    ),
+    "graded": table(
+        "analysis",
+        "The verdicts on flexible phrases rest on these [graded "
+        "tests](method.md#the-graded-tests). Each asks whether one measure goes with how often a "
+        "triple is reversed, at equal frequency. `effect` is the gap between a triple of free "
+        "order and one of fixed order, in standard deviations, and `deviation` is that unit. "
+        "`items` counts the triples, and `reversed_items` those that are ever reversed. The "
+        "`family` called `paper` is the 14 rows that decide a claim. The other columns are as in "
+        "`flexible_vs_rigid`.",
+        model=TEXT, measure=TEXT, **_TEST, family=TEXT, **_EFFECT, deviation=REAL, items=COUNT,
+        reversed_items=COUNT, note=TEXT, **_ROBUST,
+    ),
+    "by_frequency": table(
+        "analysis",
+        "This table repeats the main figures for the AANs that have from `least` to `most` uses. "
+        "`value` is the mean cosine if the `measure` is `approximation`, and otherwise the "
+        "`effect` of `attested_vs_unattested`. `low` and `high` are its 95% interval.",
+        least=COUNT, most=COUNT, model=TEXT, measure=TEXT, value=REAL, low=REAL, high=REAL,
+        items=COUNT,
     ),
     "flexible_share": table(
         "analysis",
@@ -124,3 +145,18 @@ TABLES = {
         table=TEXT, relabelling=TEXT, rate=REAL, rate_plain=REAL, draws=COUNT, note=TEXT,
     ),
 }  # fmt: skip
+
+FREQUENT = {
+    name: f"{name}_frequent"
+    for name in ("flexible_share", "approximation", "model_comparisons", "attested_vs_unattested")
+}
+"""The tables that are repeated for the AANs at the paper's frequencies, and their new names."""
+TABLES |= {
+    repeated: table(
+        "analysis",
+        f"This is `{name}` for just the AANs that are [as frequent as the "
+        "paper's](method.md#phrases-at-the-papers-frequencies).",
+        **{field.name: field.type for field in TABLES[name].schema},
+    )
+    for name, repeated in FREQUENT.items()
+}

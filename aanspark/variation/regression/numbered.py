@@ -253,7 +253,8 @@ def _merge_phrases(pieces: list[NumpyColumns]) -> NumpyColumns:
     if not len(rows["a"]):
         return rows
     # Three ids may not fit in one integer, so the pairs are numbered first, and then the phrases.
-    phrase_of_row, is_graded = rows["a"].astype(np.int64), (rows["a_graded"] | rows["b_graded"]) > 0
+    phrase_of_row: np.ndarray = rows["a"].astype(np.int64)
+    is_graded = (rows["a_graded"] | rows["b_graded"]) > 0
     degrees = np.column_stack([rows[name][is_graded] for name in ("a", "a_graded", "b_graded")])
     # Few rows have a graded word. They get numbers for `a` that no word has.
     phrase_of_row[is_graded] = rows["a"].max() + 1 + StringTable().add_rows(degrees)
