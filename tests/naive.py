@@ -131,13 +131,14 @@ def vocabulary(sentences, settings, once):
     return content[settings.stop_words :][: settings.contexts], items
 
 
-def cooccurrences(sentences, items, contexts):
+def cooccurrences(sentences, items, contexts, window=None):
     cells, contexts = Counter(), set(contexts)
     for sentence in sentences:
         for table, key, start, end in spans(sentence):
             item = key if table == "words" else (" ".join(key), table)
             if item in items:
-                for word in sentence[:start] + sentence[end:]:
+                reach = window or len(sentence)
+                for word in sentence[:start][-reach:] + sentence[end:][:reach]:
                     if word in contexts:
                         cells[item, word] += 1
     return cells
@@ -180,7 +181,7 @@ def expected(sentences, settings):
     return {name: dict(table) for name, table in counts.items()} | {
         "vocabulary": items,
         "contexts": contexts,
-        "cooccurrence": dict(cooccurrences(sentences, items, contexts)),
+        "cooccurrence": dict(cooccurrences(sentences, items, contexts, settings.counting.window)),
     }
 
 

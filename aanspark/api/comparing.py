@@ -1,5 +1,6 @@
 """`aanspark.compare`, which works out its tables and writes them with a report."""
 
+import json
 import os
 from collections.abc import Sequence
 from numbers import Integral
@@ -7,8 +8,7 @@ from numbers import Integral
 from aanspark.api.study import Study, folder_of
 from aanspark.base.errors import InputError
 from aanspark.base.files.storage import Where
-from aanspark.report.comparison_page import comparison_page
-from aanspark.report.page import language_tag
+from aanspark.report.comparison_page import LAYOUT_KEY, Layout, comparison_page
 from aanspark.study.derived import deriving
 from aanspark.variation.comparing.comparison import Comparison, compared
 from aanspark.variation.comparing.grouping import Question, read_grouped_uses, selection_of
@@ -69,8 +69,12 @@ def compare(
     with deriving(folders, out, "comparison", SCHEMAS, force) as write:
         grouped = read_grouped_uses(folders, question)
         comparison = compared(folders, grouped, question.size)
+        layout = Layout(by or "", grouped.scale, int(comparison.size))
+        groups = comparison.groups.replace_schema_metadata(
+            {LAYOUT_KEY: json.dumps(layout._asdict())}
+        )
         write(
-            vars(comparison),
-            lambda: comparison_page(comparison, question, grouped, language_tag(*folders)),
+            vars(comparison) | {"groups": groups},
+            lambda: comparison_page(comparison, question, layout, folders),
         )
     return comparison

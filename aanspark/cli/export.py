@@ -10,15 +10,19 @@ from aanspark.cli.options import Folder, Force, open_folder
 File = Annotated[
     str, Option("--out", metavar="FILE", help="The file to write; add .gz to pack it.")
 ]
+Results = Annotated[
+    str, Argument(metavar="RESULTS", help="A study, or a folder that `compare` wrote.")
+]
+OutFolder = Annotated[str, Option("--out", metavar="FOLDER", help="The folder to write into.")]
 
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(
-        help="Write observations, vectors or tables for other tools.",
+        help="Write observations, vectors, tables or figures for other tools.",
         no_args_is_help=True,
         rich_markup_mode=None,
     )
-    for command in (observations, vectors, counts, model, tables):
+    for command in (observations, vectors, counts, model, tables, figures):
         group.command()(command)
     app.add_typer(group, name="export")
 
@@ -77,18 +81,25 @@ def model(folder: Folder, out: File, force: Force = False) -> None:
 
 
 def tables(
-    folder: Folder,
-    out: Annotated[str, Option(metavar="FOLDER", help="Where to write.")],
+    folder: Results,
+    out: OutFolder,
     names: Annotated[
         list[str] | None,
-        Argument(metavar="TABLE", help="Any of the study's tables. By default, the results."),
+        Argument(metavar="TABLE", help="The tables to write. By default, the results."),
     ] = None,
     force: Force = False,
 ) -> None:
     """Tables as CSV, and those that the report shows as LaTeX too."""
     from aanspark.interchange.tables import export_tables
 
-    _print_files(export_tables(open_folder(folder), out, names, force=force))
+    _print_files(export_tables(folder, out, names, force=force))
+
+
+def figures(folder: Results, out: OutFolder, force: Force = False) -> None:
+    """Each plot of the report as PDF, SVG and PNG, with its data as CSV."""
+    from aanspark.interchange.figures import export_figures
+
+    _print_files(export_figures(folder, out, force=force))
 
 
 def _print_files(files: list) -> None:

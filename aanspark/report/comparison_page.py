@@ -1,28 +1,59 @@
 """The page that `aanspark compare` writes, on word order in several groups of documents."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
-
-from markupsafe import Markup
+from typing import NamedTuple
 
 from aanspark.base.wording import MISSING, Row, fixed, p_value, shortened, whole
 from aanspark.report.display import Display, Line, estimate, is_significant
-from aanspark.report.page import ACCENT, EDGE, GREEN, ORANGE, PURPLE, SOFT, render, small_plot, svg
+from aanspark.report.figures import Plot
+from aanspark.report.methods import comparison_methods
+from aanspark.report.page import (
+    ACCENT,
+    EDGE,
+    GREEN,
+    ORANGE,
+    PURPLE,
+    SOFT,
+    language_tag,
+    render,
+    small_plot,
+    svg,
+)
 from aanspark.report.quoting import quotations
+from aanspark.study.folder import StudyFolder
 from aanspark.variation.comparing.answers import ranked
 from aanspark.variation.comparing.comparison import Comparison
-from aanspark.variation.comparing.grouping import GroupedUses, Question
+from aanspark.variation.comparing.grouping import Question
 from aanspark.variation.comparing.pairs import MOST_QUOTED
 
 _COLOURS = [ACCENT, ORANGE, GREEN, PURPLE, SOFT]
 _LONGEST_LABEL = 40
+_INFLUENCES = {figure: f"pairs_behind_{figure}" for figure in ("difference", "flexibility")}
+
+
+LAYOUT_KEY = b"aanspark.layout"
+"""The key under which the Parquet metadata of `groups.parquet` holds its `Layout`, as JSON."""
+
+
+class Layout(NamedTuple):
+    """What the tables and plots of a comparison need to know, beside the rows of its tables."""
+
+    field: str
+    """The field that made the groups."""
+    field_kind: str
+    """Whether its values were read as `date`, `number` or `text`."""
+    size: int
+    """The size at which flexibility is given."""
 
 
 def comparison_page(
-    comparison: Comparison, question: Question, grouped: GroupedUses, lang: str
+    comparison: Comparison, question: Question, layout: Layout, studies: Sequence[StudyFolder]
 ) -> str:
-    """Return the HTML of a comparison's report. `lang` is the corpus's `language_tag`."""
+    """Return the HTML of a comparison's report."""
     groups = comparison.groups.to_pylist()
+    tables = comparison_tables(groups, comparison.influences.to_pylist(), layout.size)
     pairs = _differing_pairs(comparison)
     groups_by_note = defaultdict(list)
     for group in groups:
@@ -31,18 +62,26 @@ def comparison_page(
     return render(
         "comparison.html",
         question=question,
-        lang=lang,
+        lang=language_tag(*studies),
+        short_answer=_short_answer(groups),
+        methods=comparison_methods(studies, question, comparison),
         comparison=comparison,
         groups=groups,
         studies=list(dict.fromkeys(group["study"] for group in groups)),
         groups_by_note=groups_by_note,
-        tables=_tables(groups, comparison.size),
-        influences=_influence_tables(comparison),
-        plots=_trend_plots(groups, question.by or "", grouped.scale),
+        tables=tables,
+        influences={figure: tables[name] for figure, name in _INFLUENCES.items() if name in tables},
+        plots=[svg(plot.figure) for plot in trend_plots(groups, layout).values()],
         pairs=[quoted_pair(pair) for pair in pairs[:MOST_QUOTED]],
         differing=len(pairs),
         reversals=sum(pair["rows"][0]["reversed"] for pair in pairs),
     )
+
+
+def _short_answer(groups: list[Row]) -> str:
+    if any(map(is_significant, groups)):
+        return "Yes."
+    return "No difference is shown." if any(g["rank"] for g in groups) else "It cannot be told."
 
 
 def _differing_pairs(comparison: Comparison) -> list[Row]:
@@ -80,8 +119,8 @@ def _estimate_line(
     return Line(_label(group), cells + more_cells, replace(mark, solid=solid))
 
 
-def _tables(groups: list[Row], size: int) -> dict[str, Display]:
-    """Return the page's tables that have a line for every group."""
+def comparison_tables(groups: list[Row], influences: list[Row], size: int) -> dict[str, Display]:
+    """Lay out the rows of the tables `groups` and `influences`, as the page shows them."""
     tests, plain, rates, left_out = [], [], [], []
     for group in ranked(groups):
         cells = [p_value(group["p_adjusted"]), group["verdict"] or "not tested"]
@@ -113,19 +152,19 @@ def _tables(groups: list[Row], size: int) -> dict[str, Display]:
         cells = [whole(group[name]) for name in ("documents", "copies", "phrases", "repeats")]
         left_out.append(Line(_label(group), cells))
     bounds = "95% interval"
-    return {
-        "tests": Display(
+    return _influence_tables(influences) | {
+        "main_test": Display(
             "Each group against the others, from the freest to the strictest",
             ["Group", "Difference", bounds, "Adjusted p", "Order"],
             tests,
             "← stricter, freer →",
         ),
-        "bases": Display(
+        "main_test_basis": Display(
             "What the test rests on",
             ["Group", "Departures here, %", "Elsewhere, %", "Shared pairs", "Rare pairs"],
             bases,
         ),
-        "plain": Display(
+        "flexibility": Display(
             "Flexibility on all of a group's pairs, at equal size",
             ["Group", "%", bounds, "At size", "In full, %", "All uses"],
             plain,
@@ -145,10 +184,10 @@ def _tables(groups: list[Row], size: int) -> dict[str, Display]:
     }
 
 
-def _influence_tables(comparison: Comparison) -> dict[str, Display]:
+def _influence_tables(influences: list[Row]) -> dict[str, Display]:
     """Return a table of the most influential pairs for each figure that has some."""
     lines = defaultdict(list)
-    for row in comparison.influences.to_pylist():
+    for row in influences:
         cells = [fixed(100 * row["effect"])]
         cells += [
             f"{whole(row[f'{side}texts'])} : {whole(row[f'{side}reverse_texts'])}"
@@ -162,26 +201,26 @@ def _influence_tables(comparison: Comparison) -> dict[str, Display]:
     }
     headings = ["Pair", "Points it adds", "Texts here", "Texts elsewhere"]
     return {
-        figure: Display(title, headings, lines[figure])
+        _INFLUENCES[figure]: Display(title, headings, lines[figure])
         for figure, title in titles.items()
         if lines[figure]
     }
 
 
-def _trend_plots(groups: list[Row], field: str, field_kind: str) -> list[Markup]:
-    """Plot each estimate against the `field` that made the groups, if it is a date or a number.
+def trend_plots(groups: list[Row], layout: Layout) -> dict[str, Plot]:
+    """Plot each estimate against the field that made the groups, if it is a date or a number.
 
     A group stands at the `mean` of its documents' values. Each estimate gets a figure of its own,
     so that the figures can stand under each other on a narrow screen.
     """
     placed = [group for group in groups if group["mean"] is not None]
     if len({group["start"] for group in placed}) < 2:
-        return []
+        return {}
     from matplotlib.ticker import MaxNLocator
 
     studies = list(dict.fromkeys(group["study"] for group in placed))
-    is_date = field_kind == "date"
-    plots = []
+    is_date = layout.field_kind == "date"
+    plots = {}
     for column, scale, title in (
         ("difference", 100, "Freer for the same words, points"),
         ("flexibility", 100, "Flexibility at equal size, %"),
@@ -205,11 +244,17 @@ def _trend_plots(groups: list[Row], field: str, field_kind: str) -> list[Markup]
         axes.update_datalim([(group["mean"], 0) for group in placed])
         axes.autoscale_view()
         axes.axhline(0, color=EDGE, linewidth=0.8)
-        axes.set_xlabel("year" if is_date else field, parse_math=False)
+        axes.set_xlabel("year" if is_date else layout.field, parse_math=False)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=is_date, steps=[1, 2, 5, 10]))
         axes.ticklabel_format(useOffset=False, style="plain")
         if len(studies) > 1:
             for label in axes.legend(lines, studies, frameon=False).get_texts():
                 label.set_parse_math(False)
-        plots.append(svg(figure))
+        ends = {"value": "", "low": "_low", "high": "_high"}
+        data = [
+            {"study": group["study"], "group": group["group"], "x": group["mean"]}
+            | {name: scale * group[column + end] for name, end in ends.items()}
+            for group in with_interval
+        ]
+        plots[f"{column}_trend"] = Plot(figure, data)
     return plots

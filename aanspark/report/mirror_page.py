@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from aanspark.base.wording import Row, fixed, interval, p_value, whole
 from aanspark.report.display import Display, Line, Mark, is_significant
+from aanspark.report.methods import mirror_methods
 from aanspark.report.page import ORANGE, PALE, render, small_plot, svg
 from aanspark.variation.mirroring import FEWEST_ADJECTIVES, FEWEST_PHRASES, Mirror
 
@@ -56,6 +57,8 @@ def mirror_page(mirror: Mirror) -> str:
     return render(
         "mirror.html",
         answers={pattern: _answers(tests, pattern, name_column) for pattern in _QUESTIONS},
+        short_answer=_short_answer(len(tested), significant),
+        methods=mirror_methods(by_scale, FEWEST_PHRASES, bool(tests)),
         opposite=len(tested),
         mirrored=sorted(rho for rho in significant if rho > 0),
         unmirrored=sum(rho < 0 for rho in significant),
@@ -67,6 +70,20 @@ def mirror_page(mirror: Mirror) -> str:
         fewest_phrases=FEWEST_PHRASES,
         fewest_adjectives=FEWEST_ADJECTIVES,
     )
+
+
+def _short_answer(tested: int, significant: list[float]) -> str:
+    """Answer the page's question, from the correlations between opposite sides of the noun."""
+    mirrored = sum(rho > 0 for rho in significant)
+    if not tested:
+        return "It cannot be told: that takes enough shared adjectives on both sides of the noun."
+    if not significant:
+        return "These corpora do not show it, one way or the other."
+    if not mirrored:
+        return "No. The adjectives keep their order from left to right."
+    if mirrored < len(significant):
+        return "In some comparisons it does, and in others it does not."
+    return "Yes." if mirrored == tested else "Yes, wherever there is enough evidence to tell."
 
 
 def _line(label: str, row: Row, group: str) -> Line:

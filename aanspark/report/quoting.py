@@ -27,18 +27,24 @@ def quotations(examples: Iterable[Row]) -> list[Row]:
     quoted: list[Row] = []
     earlier_contexts: list[set[str]] = []
     for row in examples:
-        text, start, end = row["text"], row["start"], row["end"]
-        before, after = text[:start], text[end:]
-        # A context that is too long is cut at a space, so that no half word is shown.
-        if len(before) > _CONTEXT_CHARACTERS:
-            before = "… " + before[-_CONTEXT_CHARACTERS:].partition(" ")[2]
-        if len(after) > _CONTEXT_CHARACTERS:
-            after = after[:_CONTEXT_CHARACTERS].rpartition(" ")[0] + " …"
-        context = set(_WORD.findall(f"{before} {after}".lower()))
+        short = quotation(row)
+        context = set(_WORD.findall(f"{short['before']} {short['after']}".lower()))
         if not any(_are_alike(context, earlier) for earlier in earlier_contexts):
             earlier_contexts.append(context)
-            quoted.append(row | {"before": before, "words": text[start:end], "after": after})
+            quoted.append(short)
     return quoted
+
+
+def quotation(example: Row, characters: int = _CONTEXT_CHARACTERS) -> Row:
+    """Return an example with its `words`, and up to so many characters `before` and `after`."""
+    text, start, end = example["text"], example["start"], example["end"]
+    before, after = text[:start], text[end:]
+    # A context that is too long is cut at a space, so that no half word is shown.
+    if len(before) > characters:
+        before = "… " + before[-characters:].partition(" ")[2]
+    if len(after) > characters:
+        after = after[:characters].rpartition(" ")[0] + " …"
+    return example | {"before": before, "words": text[start:end], "after": after}
 
 
 def _are_alike(words: set[str], other_words: set[str]) -> bool:

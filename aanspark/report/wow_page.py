@@ -10,6 +10,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
 
+from aanspark import __version__
 from aanspark.base import wording
 from aanspark.report import wow_figures as figures
 from aanspark.report.page import render, svg
@@ -71,6 +72,7 @@ def as_html(results: Results) -> str:
         charts={name: svg(figure) for name, figure in charts.items()},
         examples=[row | {key: parse_tree(row[key]) for key in ("gold", "parse")} for row in rows],
         example_file=posixpath.basename(rows[0]["file"]),
+        aanspark_version=__version__,
         wording=wording,
         letters=_letters,
         MARKER_TAG=MARKER_TAG,

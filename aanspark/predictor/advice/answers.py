@@ -22,6 +22,8 @@ from aanspark.predictor.sequences import MAX_ADJECTIVES, MAX_AROUND, best_arrang
 DIGITS = 6
 _TERM, _TERM_CEILING = 2.5, 5.0
 """What a fixed term adds to the log odds of keeping it whole, and the most it raises them to."""
+_STRENGTHS = {"rigid": "strongly preferred", "flexible": "only mildly preferred"}
+"""The words for an answer's class. In the report, "flexible" means a phrase seen in both orders."""
 _RIGID = np.log(RIGID_FROM / (1 - RIGID_FROM))
 
 
@@ -77,7 +79,7 @@ class Answer:
     def __str__(self) -> str:
         lines = [
             self.phrase,
-            f"Probability {shown(self.probability)}: the order is {self.order_class}.",
+            f"Probability {shown(self.probability)}: the order is {_STRENGTHS[self.order_class]}.",
         ]
         if self.classes:
             listed = ", ".join(f"{word} ({name})" for word, name in self.classes.items())

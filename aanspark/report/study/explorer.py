@@ -28,7 +28,11 @@ The first `MAX_DETAILED` of these arrays go on:
     1-4   the four counts of a kept AAN's cells 4-7
     5     its strict uses
     6     index into `sorts`, whose entries are [pattern, the filter that dropped it or null,
-          the kinds of its two modifiers, the positions of its words in the order of its reverse]
+          the kinds of its two modifiers, the positions of its words in the order of its reverse,
+          whether it is a true stack of the study's own pattern]
+
+`quotes` has an entry for each phrase of `rows` and then of `others`. It is an example of the phrase
+in its commonest spelling, laid out like those of cell 14, or null if the study cannot give one.
 
 `shares` has an array for each phrase of `rows` and then of `others`. It says what share of texts
 use this order and not the reverse. A study without `triple_shares` has no such key.
@@ -53,9 +57,10 @@ from markupsafe import Markup
 from aanspark.base.errors import InputError
 from aanspark.base.wording import MEASURES, Row, short_paths
 from aanspark.report.page import embedded, fragment, language_tag
-from aanspark.report.quoting import metadata_line, quotations
+from aanspark.report.quoting import metadata_line, quotation, quotations
 from aanspark.report.study.method import why_dropped
-from aanspark.report.study.phrases import OtherPhrases, other_phrases
+from aanspark.report.study.opening import is_true_stack
+from aanspark.report.study.phrases import OtherPhrases
 from aanspark.study.folder import StudyFolder
 from aanspark.study.migrations import NO_OCCURRENCES, NO_STACKS, records_stacks
 from aanspark.variation.flexibility.shares import VERDICTS, verdict
@@ -64,21 +69,23 @@ from aanspark.variation.flexibility.shares import VERDICTS, verdict
 MAX_LISTED = 20_000
 MAX_DETAILED = 5_000
 
+_SHORT_CONTEXT = 45
+"""The characters on each side of a phrase in `quotes`, which are most of the page's size."""
 _KEY_SEPARATOR = "\x00"
 """Joins several strings into one key for Arrow to look up."""
 _COUNTS = ("count", "reverse_count", "sentences", "documents")
 _TWO_ADJECTIVES = ("adjective", "adjective")
 
 
-def explorer_section(study: StudyFolder, kept: list[Row]) -> Markup:
-    """Render the explorer. `kept` has the rows of `kept_phrases`."""
+def explorer_section(study: StudyFolder, kept: list[Row], others: OtherPhrases) -> Markup:
+    """Render the explorer, from the results of `kept_phrases` and `other_phrases`."""
     # Flexible AANs are few, so they come first and the limits cut them last.
     listed = sorted(kept, key=lambda row: row["order_class"] != "flexible")[:MAX_LISTED]
-    others, stack = other_phrases(study, kept), study.settings.stack
+    stack = study.settings.stack
     rigid_below = study.facts("cooccurrence")["thresholds"]["rigid_below"]
     data = {
-        **_pack_kept(study, listed, others.kept_counts),
-        **_pack_others(others.rows),
+        **_pack_kept(study, listed, others),
+        **_pack_others(others.rows, stack.name),
         **_pack_shares(study, listed, others),
         "forms": list(others.forms.items()),
         "filters": why_dropped(study),
@@ -112,14 +119,15 @@ def _index_in(indices: dict[Any, int], value: Any) -> int:
     return indices.setdefault(value, len(indices))
 
 
-def _pack_kept(study: StudyFolder, kept: list[Row], counts: dict[str, Row]) -> dict[str, Any]:
-    """Return `rows`, and the lists that it points into.
+def _pack_kept(study: StudyFolder, kept: list[Row], others: OtherPhrases) -> dict[str, Any]:
+    """Return `rows` and `quotes`, and the lists that they point into.
 
-    `counts` has each phrase's figures from `occurrences`. In a study without that table it is
-    empty, and the strict counts stand in: those of exactly two adjectives before a common noun.
+    In a study without the table `occurrences`, a phrase's strict counts stand in for all its uses.
     """
-    detailed = kept[:MAX_DETAILED]
-    measures, examples = _pack_measures(study, detailed), _pack_examples(study, detailed)
+    detailed, counts = kept[:MAX_DETAILED], others.kept_counts
+    quoted = [counts.get(row["item"], {}) for row in kept] + others.rows
+    measures = _pack_measures(study, detailed)
+    examples = _pack_examples(study, detailed, [row.get("example") for row in quoted])
     reasons: dict[str | None, int] = {}
     rows = []
     for number, phrase in enumerate(kept):
@@ -140,17 +148,19 @@ def _pack_kept(study: StudyFolder, kept: list[Row], counts: dict[str, Row]) -> d
         "metadata": examples.metadata,
         "reasons": list(reasons),
         "rows": rows,
+        "quotes": examples.quotes,
     }
 
 
-def _pack_others(others: list[Row]) -> dict[str, Any]:
+def _pack_others(others: list[Row], stack: str) -> dict[str, Any]:
     """Return `others` and `sorts`."""
     sorts: dict[tuple, int] = {}
     rows = []
     for phrase in others:
         words = phrase["phrase"].split(" ")
         reordering = tuple(words.index(word) for word in phrase["reverse"].split(" "))
-        sort = (phrase["pattern"], phrase["filter"], phrase["kinds"], reordering)
+        is_stack = is_true_stack(phrase, stack)
+        sort = (phrase["pattern"], phrase["filter"], phrase["kinds"], reordering, is_stack)
         counts = [phrase[name] for name in _COUNTS]
         rows.append((phrase["phrase"], *counts, phrase["strict"], _index_in(sorts, sort)))
     return {"others": rows, "sorts": list(sorts)}
@@ -198,17 +208,22 @@ class _PackedExamples(NamedTuple):
     """The examples of each phrase, which point into `sources` and `metadata`."""
     left_out: list[int]
     """For each phrase, how many more examples were too like those shown."""
+    quotes: list[tuple | None]
     sources: list[str]
     metadata: list[str]
 
 
-def _pack_examples(study: StudyFolder, phrases: list[Row]) -> _PackedExamples:
+def _pack_examples(
+    study: StudyFolder, phrases: list[Row], usual: list[Row | None]
+) -> _PackedExamples:
+    """Pack the stored examples of the kept `phrases`, and the `usual` one of every phrase."""
     items = [row["item"] for row in phrases]
     table = study.table("examples")
-    table = table.filter(pc.is_in(table["item"], pa.array(items, pa.string())))
-    source_names = short_paths(pc.unique(table["source"]).to_pylist())
+    stored = table.filter(pc.is_in(table["item"], pa.array(items, pa.string()))).to_pylist()
+    every = [*stored, *filter(None, usual)]
+    source_names = short_paths(list(dict.fromkeys(row["source"] for row in every)))
     source_indices = {path: index for index, path in enumerate(source_names)}
-    metadata_of_document = _metadata_lines(study, pc.unique(table["document"]))
+    metadata_of_document = _metadata_lines(study, {row["document"] for row in every} - {None})
     metadata_indices: dict[str, int] = {}
 
     def pack(row: Row) -> tuple:
@@ -217,22 +232,25 @@ def _pack_examples(study: StudyFolder, phrases: list[Row]) -> _PackedExamples:
         return row["before"], row["words"], row["after"], source, row["line"], metadata
 
     examples_of_item = defaultdict(list)
-    for row in table.to_pylist():
+    for row in stored:
         examples_of_item[row["item"]].append(row)
     shown, left_out = [], []
     for item in items:
         quoted = quotations(examples_of_item[item])
         shown.append([pack(row) for row in quoted])
         left_out.append(len(examples_of_item[item]) - len(quoted))
-    return _PackedExamples(shown, left_out, list(source_names.values()), list(metadata_indices))
+    quotes = [pack(quotation(row, _SHORT_CONTEXT)) if row else None for row in usual]
+    return _PackedExamples(
+        shown, left_out, quotes, list(source_names.values()), list(metadata_indices)
+    )
 
 
-def _metadata_lines(study: StudyFolder, documents: pa.Array) -> dict[int, str]:
+def _metadata_lines(study: StudyFolder, documents: set[int]) -> dict[int, str]:
     """Return a line for each document, with the fields that the setting `report.fields` names."""
     fields = _shown_fields(study)
     if not fields:
         return {}
-    rows = study.documents(documents.drop_null().to_pylist()).to_pylist()
+    rows = study.documents(documents).to_pylist()
     return {row["document"]: metadata_line({name: row[name] for name in fields}) for row in rows}
 
 

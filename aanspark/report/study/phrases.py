@@ -6,19 +6,23 @@ as coordinations. The filters see only a pattern's *strict* uses: those that its
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from aanspark.base.wording import Row, with_class
 from aanspark.study.folder import StudyFolder
 from aanspark.study.query.commonest import commonest
+from aanspark.study.query.sentences import Example, quote_uses
+from aanspark.study.shards import CORPUS, TOKENS
 
 MOST_DROPPED, MOST_OTHERS = 20_000, 12_000
 """The explorer lists about this many dropped AANs, and this many further phrases.
 
-The two orders of a phrase count as one. A row adds about 50 bytes to the page.
+The two orders of a phrase count as one. A row adds about 200 bytes to the page.
 """
 _NEIGHBOURS_SHOWN = 5
 _DOMINANT_SHARE, _DOMINANT_COUNT = 0.15, 10
@@ -65,14 +69,6 @@ def showcase(kept: list[Row], per_class: int = 6) -> list[Row]:
     return chosen
 
 
-def as_written(study: StudyFolder) -> dict[str, str]:
-    """Map each kept phrase's lemmas to its inflected words in its first example sentence."""
-    written: dict[str, str] = {}
-    for row in study.table("examples", ["item", "text", "start", "end"]).to_pylist():
-        written.setdefault(row["item"], row["text"][row["start"] : row["end"]])
-    return written
-
-
 def dominant_adjective(kept: list[Row]) -> Row | None:
     """Return the `word` and `share` of an adjective that dominates the tested AANs, if one does.
 
@@ -110,6 +106,11 @@ class OtherPhrases:
     kept_counts: dict[str, Row] = field(default_factory=dict)
     """A row of the same kind for each kept AAN, by its text, so that all phrases count alike."""
 
+    @property
+    def all_rows(self) -> list[Row]:
+        """Each of these has an `example` sentence, and its words as they are `written` there."""
+        return [*self.kept_counts.values(), *self.rows]
+
 
 def other_phrases(study: StudyFolder, kept: list[Row]) -> OtherPhrases:
     """Find the commonest phrases that are not kept. Each comes with its reverse, however rare."""
@@ -141,7 +142,19 @@ def other_phrases(study: StudyFolder, kept: list[Row]) -> OtherPhrases:
     for row, failed_filter in zip(dropped, _failed_filters(study, dropped), strict=True):
         row["filter"] = failed_filter
     others.sort(key=lambda row: (-row["count"], row["phrase"], row["pattern"]))
+    _add_examples(study, [*kept_counts.values(), *others])
     return OtherPhrases(others, common.least_strict, common.least, common.forms, kept_counts)
+
+
+def _add_examples(study: StudyFolder, rows: list[Row]) -> None:
+    """Give each row its `example` and `written`. Without the stored corpus it has only lemmas."""
+    examples: Sequence[Example | None] = [None] * len(rows)
+    if rows and (study.root / CORPUS / TOKENS).exists():
+        uses = pa.Table.from_pylist([row["use"] for row in rows])
+        examples = quote_uses(study, uses, np.arange(len(rows)))
+    for row, example in zip(rows, examples, strict=True):
+        row["example"] = example and vars(example)
+        row["written"] = example.text[example.start : example.end] if example else row["phrase"]
 
 
 def reversed_phrase(row: Row) -> str:

@@ -5,7 +5,6 @@ is for a study of English AANs, it adds the paper's figures. A "plain" test trea
 independent, as the paper did, and a "robust" one allows for the words that they share.
 """
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -23,6 +22,7 @@ from aanspark.base.wording import (
 )
 from aanspark.counting.vocabulary.classes import Thresholds
 from aanspark.replication import paper
+from aanspark.replication.aans import Key
 from aanspark.report.display import Display, Line, Mark
 from aanspark.report.study.method import whole_counts
 from aanspark.report.study.subject import Subject
@@ -31,6 +31,7 @@ from aanspark.settings.counting import Vocabulary
 from aanspark.settings.shapes import Stack
 from aanspark.study.folder import StudyFolder
 from aanspark.study.migrations import without_overstated_tests
+from aanspark.study.schemas.results import FREQUENT
 
 PAPER_SHARE = paper.KEPT_AANS["flexible"] / sum(paper.KEPT_AANS.values())
 """The share of the paper's AANs that are flexible."""
@@ -40,18 +41,47 @@ _TEST_TITLES = {
     "model_comparisons": "Differences between the models",
     "flexible_vs_rigid": "Flexible minus rigid AANs",
     CONTROLLED: "The same, each triple once and at equal frequency",
+    "graded": "The graded tests",
     "attested_vs_unattested": "The attested order minus its reverse",
 }
+ENOUGH_FREQUENT = 100
+"""Claims are judged on the AANs at the paper's frequencies if there are this many."""
+_ORDER_CUES = ("cos_ax", "cos_ay", "cos_axn", "delta_pmi_free")
 
 
 def result_rows(study: StudyFolder) -> dict[str, list[Row]]:
     """Return the rows of each result table that the study has."""
     names = ["growth", "similarity", "word_similarity", *_TEST_TITLES, "flexible_share", "placebo"]
+    names += ["by_frequency", *FREQUENT.values()]
     return {
         name: without_overstated_tests(study.table(name).to_pylist())
         for name in names
         if study.has_table(name)
     }
+
+
+def frequent_aans(tables: Mapping[str, list[Row]]) -> int:
+    """Return how many of the tested AANs are at the paper's frequencies."""
+    rows = tables.get(FREQUENT["approximation"], [])
+    return max(
+        ((row["flexible_items"] or 0) + (row["rigid_items"] or 0) for row in rows), default=0
+    )
+
+
+def deciding_table(tables: Mapping[str, list[Row]], name: str) -> str:
+    """Return the name of the version of a table on which claims are judged."""
+    return FREQUENT[name] if frequent_aans(tables) >= ENOUGH_FREQUENT else name
+
+
+def graded_paper_effects(rows: list[Row]) -> dict[Key, float]:
+    """Return the paper's effect for each row of `graded` that has a counterpart there."""
+    effects = dict(paper.CLASS_EFFECTS)
+    for row in rows:
+        means = paper.APPROXIMATION.get(row["model"])
+        if row["measure"] == "approximation" and means and row["deviation"]:
+            gap = means["flexible"] - means["rigid"]
+            effects[row["model"], "approximation"] = gap / row["deviation"]
+    return effects
 
 
 def flexible_share(counts: Mapping[str, int]) -> float | None:
@@ -73,15 +103,22 @@ def result_tables(study: StudyFolder) -> dict[str, Display]:
         "flexible_vs_rigid": lambda rows: _flexible_vs_rigid(rows, beside_paper),
         CONTROLLED: _controlled,
         "attested_vs_unattested": lambda rows: _attested_vs_unattested(rows, beside_paper),
+        "graded": lambda rows: _graded(rows, beside_paper),
         "placebo": _placebo,
     }
     if not beside_paper:
         del layouts["similarity"]  # The ratings are of English phrases.
-    return {
-        name: _worded(layouts[name](rows), subject.stack)
-        for name, rows in result_rows(study).items()
-        if name in layouts
-    }
+    tables = result_rows(study)
+    displays = {name: layouts[name](rows) for name, rows in tables.items() if name in layouts}
+    for name, repeated in FREQUENT.items():
+        if name in layouts and deciding_table(tables, name) == repeated:
+            display = layouts[name](tables[repeated])
+            displays[repeated] = replace(
+                display, title=f"{display.title}, at the paper's frequencies"
+            )
+    if bands := tables.get("by_frequency"):
+        displays |= _by_frequency(bands, beside_paper)
+    return {name: _worded(display, subject.stack) for name, display in displays.items()}
 
 
 def _worded(table: Display, stack: Stack) -> Display:
@@ -120,10 +157,11 @@ def _similarity(rows: list[Row]) -> Display:
     lines = []
     for row in rows:
         published = paper.SIMILARITY.get(row["model"])
-        cells = [fixed(row["rho"]), fixed(published), p_value(row["p"])]
+        low, high = row["rho_low"], row["rho_high"]
+        cells = [fixed(row["rho"]), interval(low, high), fixed(published), p_value(row["p"])]
         cells.append(_out_of(row["pairs"], row["total_pairs"]))
-        lines.append(Line(row["model"], cells, Mark(row["rho"], paper=published)))
-    headings = ["Model", "rho", "Paper's rho", "p", "Pairs"]
+        lines.append(Line(row["model"], cells, Mark(row["rho"], low, high, published)))
+    headings = ["Model", "rho", "95% interval", "Paper's rho", "p", "Pairs"]
     title = "Correlation with Mitchell and Lapata's ratings of AN similarity"
     return Display(title, headings, lines, "Spearman's rho", notes=_notes(rows))
 
@@ -178,50 +216,48 @@ def _model_comparisons(rows: list[Row]) -> Display:
 
 
 def _flexible_vs_rigid(rows: list[Row], beside_paper: bool) -> Display:
-    # For two groups, Cohen's d is t * sqrt(1/n1 + 1/n2).
-    effect_per_t = math.sqrt(sum(1 / count for count in paper.GOLD_AANS.values()))
-    title = "Flexible minus rigid AANs"
-    paper_ts = paper.FLEXIBLE_VS_RIGID if beside_paper else {}
-    return _t_tests(title, rows, ("flexible", "rigid"), paper_ts, effect_per_t)
+    papers = (paper.FLEXIBLE_VS_RIGID, paper.CLASS_EFFECTS) if beside_paper else ({}, {})
+    return _t_tests("Flexible minus rigid AANs", rows, ("flexible", "rigid"), *papers)
 
 
 def _controlled(rows: list[Row]) -> Display:
     title = "Flexible minus rigid triples, in their commoner order and at equal frequency"
-    return _t_tests(title, rows, ("flexible", "rigid"), paper_ts={}, effect_per_t=0)
+    return _t_tests(title, rows, ("flexible", "rigid"), {}, {})
+
+
+def _graded(rows: list[Row], beside_paper: bool) -> Display:
+    title = "A triple of free order minus one of fixed order, at equal frequency"
+    return _t_tests(title, rows, (), {}, graded_paper_effects(rows) if beside_paper else {})
 
 
 def _attested_vs_unattested(rows: list[Row], beside_paper: bool) -> Display:
-    # For paired values, the effect size is t / sqrt(n).
-    effect_per_t = 1 / math.sqrt(paper.GOLD_AANS["rigid"])
     title = "The attested order minus its reverse, for rigid AANs"
-    paper_ts = paper.ATTESTED_VS_UNATTESTED if beside_paper else {}
-    return _t_tests(title, rows, ("attested", "unattested"), paper_ts, effect_per_t)
+    papers = (paper.ATTESTED_VS_UNATTESTED, paper.ORDER_EFFECTS) if beside_paper else ({}, {})
+    return _t_tests(title, rows, ("attested", "unattested"), *papers)
 
 
 def _t_tests(
     title: str,
     rows: list[Row],
-    sides: tuple[str, str],
-    paper_ts: Mapping[tuple[str, str], float],
-    effect_per_t: float,
+    sides: tuple[str, ...],
+    paper_ts: Mapping[Key, float],
+    paper_effects: Mapping[Key, float],
 ) -> Display:
-    """Lay out t-tests between two `sides`, grouped by measure, with a plot of their effect sizes.
+    """Lay out t-tests, grouped by measure, with a plot of their effect sizes.
 
-    `paper_ts` has the paper's t for each model and measure, or is empty. Since t grows with the
-    sample, the plot shows the effect size that the paper's t implies: t times `effect_per_t`.
+    `sides` names the two classes whose means are shown, if there are any. The last two arguments
+    have the paper's figures by model and measure, or are empty.
     """
     measures = list(dict.fromkeys(row["measure"] for row in rows))
     lines = []
     for row in sorted(rows, key=lambda row: measures.index(row["measure"])):
-        paper_t = paper_ts.get((row["model"], row["measure"]))
-        low, high = row["effect_low"], row["effect_high"]
+        key, low, high = (row["model"], row["measure"]), row["effect_low"], row["effect_high"]
         cells = [fixed(row["effect"]), interval(low, high), *_t_cells(row)]
         if paper_ts:
-            cells.append(fixed(paper_t, 1))
+            cells.append(fixed(paper_ts.get(key), 1))
         cells.append(p_value(row["p_adjusted"]))
         cells += [fixed(row[f"{side}_mean"], 3) for side in sides]
-        paper_effect = None if paper_t is None else paper_t * effect_per_t
-        mark = Mark(row["effect"], low, high, paper_effect, solid=bool(row["significant"]))
+        mark = Mark(row["effect"], low, high, paper_effects.get(key), bool(row["significant"]))
         group = f"{MEASURES.get(row['measure'], 'Measure')} ({row['measure']})"
         lines.append(Line(row["model"], cells, mark, group))
     headings = ["Model", "Effect", "95% interval", "Plain t", "Robust t"]
@@ -229,6 +265,39 @@ def _t_tests(
         headings.append("Paper's t")
     headings += ["Adjusted p", *(f"Mean, {side}" for side in sides)]
     return Display(title, headings, lines, "Effect size", notes=_notes(rows))
+
+
+def _by_frequency(rows: list[Row], beside_paper: bool) -> dict[str, Display]:
+    """Lay out how the approximation, and the cues to the attested order, change with frequency."""
+    papers = {(model, "approximation"): row["all"] for model, row in paper.APPROXIMATION.items()}
+    papers |= paper.ORDER_EFFECTS
+    keys = list(dict.fromkeys((row["model"], row["measure"]) for row in rows))
+    cosines: list[Line] = []
+    cues: list[Line] = []
+    for row in sorted(rows, key=lambda row: keys.index((row["model"], row["measure"]))):
+        model, measure = key = row["model"], row["measure"]
+        uses = f"{row['least']} to {row['most']}" if row["most"] else f"{row['least']} or more"
+        is_comparable = beside_paper and row["least"] > paper.USES_ABOVE["rigid"]
+        mark = Mark(
+            row["value"], row["low"], row["high"], papers.get(key) if is_comparable else None
+        )
+        cells = [fixed(row["value"]), interval(row["low"], row["high"]), whole(row["items"])]
+        if measure == "approximation":
+            cosines.append(Line(f"{uses} uses", cells, mark, model))
+        elif measure in _ORDER_CUES:
+            cues.append(Line(f"{uses} uses", cells, mark, f"{measure} of {model}"))
+    headings = ["Phrases with", "Value", "95% interval", "Phrases"]
+    return {
+        "approximation_by_frequency": Display(
+            "Mean cosine of composed with corpus vectors, by frequency",
+            headings,
+            cosines,
+            "Mean cosine",
+        ),
+        "order_by_frequency": Display(
+            "The attested order minus its reverse, by frequency", headings, cues, "Effect size"
+        ),
+    }
 
 
 def _placebo(rows: list[Row]) -> Display:

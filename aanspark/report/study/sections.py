@@ -23,11 +23,28 @@ from aanspark.study.schemas.ordering import EVIDENCE_TABLES, TABLES
 from aanspark.variation.regression.joint import PREDICTORS
 from aanspark.variation.reviewing.precision import Precision
 
-_CLUSTER_EXAMPLES = 10
+_CLUSTER_EXAMPLES, _SCALE_WORDS = 10, 30
 _COMPOUND_EXAMPLES, _COMPOUNDS_SEARCHED = 4, 1000
 """A few examples are chosen from among this many of the commonest compounds."""
 _BRACKETING_EXAMPLES, _SURE_BRACKETING = 6, 0.8
 """An ANA is given as an example only if its bracketing has at least this probability."""
+
+
+def section_tables(study: StudyFolder) -> dict[str, Display]:
+    """Return those tables of these sections that have a plot, by a name for their files."""
+    tables = {"adjective_scale": _scale_table(study.table("adjective_scale").to_pylist())}
+    for pattern in study.facts("ordering")["joint"]:
+        rows = study.table("joint_coefficients", where=pc.field("pattern") == pattern).to_pylist()
+        coefficients = {row["predictor"]: row for row in rows}
+        tables[f"joint_{pattern}"] = _effects_table(coefficients, PATTERN_DESCRIPTIONS[pattern])
+    if "bracketing" in study.facts("ordering"):
+        checks = study.table("bracketing_checks").to_pylist()
+        tables["bracketing_checks"] = _cue_accuracy_table(checks)
+    if study.has_table("flexibility") and migrations.records_stacks(
+        study.stored_columns("occurrences")
+    ):
+        tables["flexibility"] = _flexibility_table(study.table("flexibility").to_pylist())
+    return tables
 
 
 def ordering_section(study: StudyFolder) -> Markup:
@@ -49,12 +66,29 @@ def ordering_section(study: StudyFolder) -> Markup:
         language=study.language,
         lang=language_tag(study),
         clusters=_clusters(tables["adjective_scale"]),
+        scale=_scale_table(tables["adjective_scale"]),
         attachments=_attachments(study),
     )
 
 
 def _by_pattern(rows: list[Row]) -> dict[str, list[Row]]:
     return {pattern: list(group) for pattern, group in groupby(rows, lambda row: row["pattern"])}
+
+
+def _scale_table(scale: list[Row]) -> Display:
+    """Lay out the commonest adjectives of the table `adjective_scale`, the outermost first."""
+    commonest = sorted(scale, key=lambda row: -row["first"] - row["second"])[:_SCALE_WORDS]
+    lines = [
+        Line(
+            row["adjective"],
+            [fixed(row["position"], 1), whole(row["first"]), whole(row["second"])],
+            Mark(row["position"]),
+        )
+        for row in sorted(commonest, key=lambda row: -row["position"])
+    ]
+    headings = ["Adjective", "Position", "Phrases with it first", "With it second"]
+    title = "The commonest adjectives, from the furthest from the noun to the nearest"
+    return Display(title, headings, lines, "← nearer the noun, further →")
 
 
 def _clusters(scale: list[Row]) -> list[Row]:

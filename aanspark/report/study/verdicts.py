@@ -1,187 +1,131 @@
 """The rules that turn a study's statistical tests into verdicts on the paper's claims.
 
 Each `judge_` function takes rows of the result tables, and returns a verdict with a few sentences
-of evidence. Its docstring states the rule. `findings.py` says which rule judges which claim.
+of evidence. Its docstring states the rule. `findings.py` says which rule judges which claim, and
+`outcomes.py` how several tests make one verdict.
 
-Three ideas are common to the rules:
-
-- A test counts only if its row is `firm`. Such a test is significant after allowing for words that
-  phrases share and after Bonferroni's correction. If it rests on vectors from NMF, it would also
-  stay significant with another, equally good factorisation.
-- Each test speaks for the claim, against it, or neither way (`Outcome`). Where a claim has several
-  tests, `_combined_verdict` makes one verdict of them.
-- The paper's claims are about its own composition models. The evidence also names the models that
-  aanspark adds, but they decide a verdict only if none of the paper's was tested.
+The paper's claims are about its own composition models. A model that aanspark adds decides a
+verdict only if none of the paper's was tested.
 """
 
-from enum import Enum, StrEnum
+import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from aanspark.base.wording import Row, fixed, interval, large, listed, percent, whole
+from aanspark.base.wording import Row, fixed, large, listed, percent, whole
 from aanspark.replication import paper
-from aanspark.report.study.result_tables import PAPER_SHARE, flexible_share
+from aanspark.replication.aans import Key
+from aanspark.report.study.outcomes import (
+    ENOUGH_TOKENS,
+    Effect,
+    Judgement,
+    Verdict,
+    judged,
+    text_needed,
+)
+from aanspark.report.study.result_tables import PAPER_SHARE
 from aanspark.study.migrations import UNCORRECTED
 
 COMMON_SHARE = 1 / 3
 """Flexible order is "nearly as common" when there is a flexible AAN for every two rigid ones."""
-MIN_AANS_FOR_TREND = 30
-"""The flexible share of a smaller corpus counts towards a trend only if it has this many AANs."""
+SETTLED_TOKENS = 70_000_000
+"""From about this size on, the flexible share of real English no longer grows with the corpus."""
 BASELINE_LEEWAY = 0.05
 """The cosine that 99% of random pairs lie below moves this far between equally good spaces."""
-COMPARABLE_SIZE = 1 / 2
-"""A test is not comparable with the paper's if it has less than this share of the paper's data."""
+FEWEST_EXAMPLES = paper.LFM_EXAMPLES / 2
+"""With fewer training ANs for each adjective, a loss of `lfm` says nothing against the paper."""
 
 HIGHER, LOWER = +1, -1
-"""The sign that a claim expects of a test's t statistic."""
+"""The sign that a claim expects of an effect."""
 
-
-class Verdict(StrEnum):
-    """What a study says of a claim. Each value is the label that the report shows."""
-
-    HOLDS = "Holds"
-    PARTLY = "Holds in part"
-    MIXED = "Mixed"
-    FAILS = "Does not hold"
-    NOT_SHOWN = "Not shown"
-    """The claim was tested, and the evidence is too weak either way."""
-    INCOMPARABLE = "Not comparable"
-    """The study has too little text to test the claim as the paper did."""
-    UNTESTED = "Not tested"
-
-
-ANSWERS = {
-    Verdict.HOLDS: "Yes",
-    Verdict.PARTLY: "In part",
-    Verdict.FAILS: "No",
-    Verdict.INCOMPARABLE: "Too little text",
+_PMI_NAMES = {
+    "delta_pmi": "all uses",
+    "delta_pmi_free": "the uses outside the phrase",
+    "pmi_gap": "the size of the gap, whichever adjective leads",
 }
-"""The labels for a language that the paper did not study, where its claims are put as questions."""
 
 
-class Judgement(NamedTuple):
-    verdict: Verdict
-    evidence: str
+class Corpus(NamedTuple):
+    """What the rules need to know of a study, beside its tests."""
+
+    tokens: int
+    examples_per_adjective: float
+    """The mean number of training ANs for each adjective."""
+    beside_paper: bool = True
+    """Whether it is of English AANs, so that the paper's figures are a yardstick."""
 
 
-class Outcome(Enum):
-    """What one test says of a claim. Each value is the wording for the evidence."""
-
-    FOR = "significant"
-    AGAINST = "significant, the opposite way"
-    NEITHER = "not significant"
-
-
-def _outcome(test: Row, expected_sign: int) -> Outcome:
-    if not test["firm"]:
-        return Outcome.NEITHER
-    return Outcome.FOR if test["t"] * expected_sign > 0 else Outcome.AGAINST
-
-
-def _combined_verdict(outcomes: set[Outcome]) -> Verdict:
-    """Return the verdict on a claim whose tests had these outcomes."""
-    if Outcome.FOR in outcomes and Outcome.AGAINST in outcomes:
-        return Verdict.MIXED
-    if Outcome.AGAINST in outcomes:
-        return Verdict.FAILS
-    if outcomes == {Outcome.FOR}:
-        return Verdict.HOLDS
-    if Outcome.FOR in outcomes:
-        return Verdict.PARTLY
-    return Verdict.NOT_SHOWN
-
-
-def judge_flexible_share(growth: list[Row], intervals: list[Row], cite_paper: bool) -> Judgement:
+def judge_flexible_share(rows: list[Row], frequent: list[Row], corpus: Corpus) -> Judgement:
     """Judge whether flexible order is nearly as common as rigid order.
 
     The claim holds if the 95% interval of the flexible share lies wholly at or above
-    `COMMON_SHARE`, fails if it lies wholly below, and is otherwise not shown. A corpus of less than
-    half the paper's size is not comparable, because rare phrases look rigid there. Without an
-    interval the claim is not tested, whatever the size.
+    `COMMON_SHARE`, fails if it lies wholly below, and is otherwise not shown. A corpus below
+    `SETTLED_TOKENS` has too little text, because its rare phrases look rigid.
 
-    `growth` has the counts of each class at rising corpus sizes, and ends with the whole corpus.
-    `intervals` has the one row of the table `flexible_share`, or none if the study lacks it.
-    With `cite_paper`, the evidence gives the paper's share too.
+    `rows` are those of `flexible_share`, and `frequent` those of `flexible_share_frequent`. An old
+    study may have neither.
     """
-    *smaller_corpora, corpus = growth
-    share = flexible_share(corpus)
-    if share is None:
-        return Judgement(Verdict.UNTESTED, "No phrase passed the filters.")
-    kept = corpus["flexible"] + corpus["rigid"]
-    evidence = f"Of {whole(kept)} phrases, {percent(share)} are flexible"
-    if cite_paper:
-        evidence += f", against {percent(PAPER_SHARE)} in the paper's {large(paper.TOKENS)} tokens"
-    evidence += "."
-    if not intervals or intervals[0]["share_low"] is None:
-        reason = intervals[0]["note"] if intervals else UNCORRECTED
-        return Judgement(Verdict.UNTESTED, f"{evidence} {reason}")
-    low, high = intervals[0]["share_low"], intervals[0]["share_high"]
-    evidence += f" The 95% interval is {percent(low)} to {percent(high)}."
-    evidence += _describe_trend(smaller_corpora, share)
+    if not rows or rows[0]["share_low"] is None:
+        return _untested(rows, corpus, UNCORRECTED)
 
-    if corpus["tokens"] < COMPARABLE_SIZE * paper.TOKENS:
-        evidence += (
-            f" But in {large(corpus['tokens'])} tokens most phrases are too rare for their reverse "
-            "to be seen, and so count as rigid."
-        )
-        return Judgement(Verdict.INCOMPARABLE, evidence)
-    if low >= COMMON_SHARE:
+    def with_interval(row: Row) -> str:
+        bounds = f"{percent(row['share_low'])} to {percent(row['share_high'])}"
+        return f"{percent(row['share'])} ({bounds})"
+
+    [row] = rows
+    evidence = f"Of {whole(row['items'])} phrases, {with_interval(row)} are flexible."
+    for common in frequent:
+        if common["share_low"] is not None and common["items"] < row["items"]:
+            evidence += (
+                f" Of the {whole(common['items'])} at the paper's frequencies, "
+                f"{with_interval(common)} are."
+            )
+    if corpus.beside_paper:
+        evidence += f" The paper has {percent(PAPER_SHARE)}, in {large(paper.TOKENS)} tokens."
+    if corpus.tokens < SETTLED_TOKENS:
+        evidence += " But most phrases here are too rare for their reverse to be seen. "
+        return Judgement(Verdict.INCOMPARABLE, evidence + text_needed(SETTLED_TOKENS))
+    if row["share_low"] >= COMMON_SHARE:
         return Judgement(Verdict.HOLDS, evidence)
-    if high < COMMON_SHARE:
+    if row["share_high"] < COMMON_SHARE:
         return Judgement(Verdict.FAILS, evidence)
-    return Judgement(Verdict.NOT_SHOWN, evidence)
+    return Judgement(Verdict.NOT_SHOWN, f"{evidence} {text_needed(4 * corpus.tokens)}")
 
 
-def _describe_trend(smaller_corpora: list[Row], final_share: float) -> str:
-    """Return a sentence on how the share changes with corpus size, or "" if too few sizes tell."""
-    shares = []
-    for row in smaller_corpora:
-        kept = row["flexible"] + row["rigid"]
-        if kept >= MIN_AANS_FOR_TREND:
-            shares.append(row["flexible"] / kept)
-    if len(shares) < 2:
-        return ""
-    shares.append(final_share)
-    if shares == sorted(shares) and final_share > shares[0]:
-        trend = "rises"
-    elif shares == sorted(shares, reverse=True) and final_share < shares[0]:
-        trend = "falls"
-    else:
-        trend = "shows no steady trend"
-    extremes = f"{percent(min(shares))} to {percent(max(shares))}"
-    return f" As this corpus grows the share {trend} ({extremes})."
-
-
-def judge_above_chance(approximation: list[Row]) -> Judgement:
+def judge_above_chance(approximation: list[Row], corpus: Corpus, is_frequent: bool) -> Judgement:
     """Judge whether the composition models predict the corpus vectors of AANs better than chance.
 
     Chance is the cosine that 99% of random pairs of phrases lie below. A model passes if the whole
-    95% interval of its mean cosine exceeds that by more than `BASELINE_LEEWAY`. The claim holds if
-    all the paper's models pass, holds in part if some do, and is otherwise not shown.
+    95% interval of its mean cosine exceeds that by more than `BASELINE_LEEWAY`. It counts against
+    the claim if its interval lies as far below, but only if the AANs are at the paper's frequencies
+    (`is_frequent`), since a rare phrase's vector is too noisy to predict.
     """
     tested = [row for row in approximation if None not in (row["all_low"], row["random_99th"])]
     if not tested:
-        return _untested(approximation)
-    chance = tested[0]["random_99th"]
-    passing = [row for row in tested if row["all_low"] > chance + BASELINE_LEEWAY]
-    means = [row["all"] for row in tested]
-    spread = interval(min(means), max(means)) if len(means) > 1 else fixed(means[0])
-    evidence = (
-        f"The mean cosine with corpus vectors is {spread}, and 99% of random pairs of phrases lie "
-        f"below {fixed(chance)}. Above that with its whole interval, by {BASELINE_LEEWAY} or "
-        f"more: {_model_names(passing) if passing else 'no model'}."
+        return _untested(approximation, corpus)
+    chance, effects = tested[0]["random_99th"], []
+    deciding = _of_the_papers_models(tested)
+    for row in deciding:
+        value, low, high = (row[name] - chance for name in ("all", "all_low", "all_high"))
+        is_firm = low > BASELINE_LEEWAY or (is_frequent and high < -BASELINE_LEEWAY)
+        effects.append(Effect(row["model"], value, low, high, is_firm))
+    means = listed(f"{fixed(row['all'])} for {row['model']}" for row in deciding)
+    opening = f"The mean cosine of predicted with corpus vectors is {means}. "
+    papers = [paper.APPROXIMATION.get(row["model"]) for row in deciding]
+    if corpus.beside_paper and all(papers):
+        opening += f"The paper has {listed(fixed(row['all']) for row in papers if row)}. "
+    opening += (
+        f"Here 99% of random pairs lie below {fixed(chance)}, and the models' lead on that is"
     )
-    outcomes = {Outcome.FOR if row in passing else Outcome.NEITHER for row in _deciding(tested)}
-    return Judgement(_combined_verdict(outcomes), evidence)
+    return judged(effects, opening, corpus.tokens)
 
 
 def judge_lfm_is_best(
-    approximation: list[Row], comparisons: list[Row], examples_per_adjective: float
+    approximation: list[Row], comparisons: list[Row], corpus: Corpus
 ) -> Judgement:
     """Judge whether lfm, the lexical function model, predicts AAN vectors best.
 
-    One test decides: that between lfm and the best of the paper's other models. The claim holds if
-    lfm firmly leads, fails if it firmly trails, and is otherwise not shown. But unless lfm leads
-    firmly, a study with less than half the paper's training examples is not comparable. Too few
+    One test decides: that between lfm and the best of the paper's other models. Too few training
     examples are a handicap, which excuses a loss and takes nothing from a win.
 
     `comparisons` has the rows of `model_comparisons`: a test for each pair of models.
@@ -190,184 +134,126 @@ def judge_lfm_is_best(
     rivals = [model for model in means if model in paper.MODELS and model != "lfm"]
     if "lfm" not in means or not rivals:
         lfm_rows = [row for row in approximation if row["model"] == "lfm"]
-        return _untested(lfm_rows, "It needs lfm and another model.")
-    tests = {frozenset((row["model"], row["other"])): row for row in comparisons}
+        return _untested(lfm_rows, corpus, "It needs lfm and another model.")
     rival = max(rivals, key=lambda model: means[model])
-    leader = "lfm" if means["lfm"] >= means[rival] else rival
-    decisive = tests[frozenset(("lfm", rival))]
-    if decisive["significant"] is None:
-        return _untested([decisive])
-    evidence = (
-        f"lfm reaches {fixed(means['lfm'], 3)} and {rival} {fixed(means[rival], 3)}: "
-        f"{_describe_gap(decisive)}."
+    test = next(row for row in comparisons if {row["model"], row["other"]} == {"lfm", rival})
+    if test["p"] is None or test["low"] is None:
+        return _untested([test], corpus, "Run `aanspark run` on this study again for an interval.")
+    sign = 1 if test["model"] == "lfm" else -1
+    low, high = sorted([sign * test["low"], sign * test["high"]])
+    papers = paper.APPROXIMATION["lfm"]["all"] - paper.APPROXIMATION[rival]["all"]
+    lead = Effect(
+        "",
+        sign * test["difference"],
+        low,
+        high,
+        test["firm"],
+        papers if corpus.beside_paper else None,
     )
-    best = max(means, key=lambda model: means[model])
-    if best not in paper.MODELS:
+    opening = f"lfm has a mean cosine of {fixed(means['lfm'], 3)}. Its lead over {rival} is"
+    verdict, evidence = judged([lead], opening, corpus.tokens, places=3)
+    if (best := max(means, key=lambda model: means[model])) not in paper.MODELS:
         evidence += (
-            f" Best of all is {best}, which is not in the paper, with {fixed(means[best], 3)}: "
-            f"{_describe_gap(tests[frozenset((best, leader))])}."
+            f" Best of all is {best}, which is not in the paper, with {fixed(means[best], 3)}."
         )
-
-    if decisive["firm"] and leader == "lfm":
-        return Judgement(Verdict.HOLDS, evidence)
-    if examples_per_adjective < COMPARABLE_SIZE * paper.LFM_EXAMPLES:
+    examples = corpus.examples_per_adjective
+    if verdict in (Verdict.FAILS, Verdict.SMALLER) and examples < FEWEST_EXAMPLES:
+        # The number of examples grows about with the square root of the corpus's size.
+        needed = corpus.tokens * (FEWEST_EXAMPLES / max(examples, 1)) ** 2
         evidence += (
-            " But lfm learns a matrix for each adjective, here from "
-            f"{whole(examples_per_adjective)} examples on average, and in the paper from at least "
-            f"{paper.LFM_EXAMPLES}."
+            f" But lfm learns each adjective here from {whole(examples)} examples on average, and "
+            f"in the paper from at least {paper.LFM_EXAMPLES}. {text_needed(needed)}"
         )
         return Judgement(Verdict.INCOMPARABLE, evidence)
-    if decisive["firm"]:
-        return Judgement(Verdict.FAILS, evidence)
-    return Judgement(Verdict.NOT_SHOWN, evidence)
+    return Judgement(verdict, evidence)
 
 
-def _describe_gap(test: Row) -> str:
-    if test["significant"] is None:
-        return "no test"
-    if not test["significant"]:
-        return "no significant gap"
-    return "a significant gap" if test["firm"] else "a narrowly significant gap"
-
-
-def judge_across_models(tests: list[Row], measure: str, expected_sign: int) -> Judgement:
+def judge_across_models(
+    tests: list[Row], measure: str, sign: int, papers: Mapping[Key, float], corpus: Corpus
+) -> Judgement:
     """Judge a claim that one measure is `HIGHER` or `LOWER`, which has a test for each model.
 
-    The verdict combines the outcomes of the paper's models.
+    `papers` has the paper's effect for each row in which it found the claim to be significant.
+    Those rows decide, if the study has any of them.
     """
     rows = [row for row in tests if row["measure"] == measure]
     tested = [row for row in rows if row["p"] is not None]
     if not tested:
-        return _untested(rows)
-    by_outcome: dict[Outcome, list[Row]] = {outcome: [] for outcome in Outcome}
-    for row in tested:
-        by_outcome[_outcome(row, expected_sign)].append(row)
-    undecided = by_outcome[Outcome.NEITHER]
-    groups = {
-        "Significantly so for": by_outcome[Outcome.FOR],
-        "Significantly the reverse for": by_outcome[Outcome.AGAINST],
-        "Too narrowly significant to count for": [row for row in undecided if row["significant"]],
-        "No significant difference for": [row for row in undecided if not row["significant"]],
-        "No test for": [row for row in rows if row["p"] is None],
-    }
-    sentences = [f"{opening} {_model_names(group)}." for opening, group in groups.items() if group]
-    if undecided:
-        leaning = sum(row["t"] * expected_sign > 0 for row in undecided)
-        sentences.append(
-            f"Of those that do not count, leaning that way: {leaning} of {len(undecided)}."
-        )
-    outcomes = {_outcome(row, expected_sign) for row in _deciding(tested)}
-    return Judgement(_combined_verdict(outcomes), " ".join(sentences))
+        return _untested(rows, corpus)
+    effects = []
+    for row in [r for r in tested if (r["model"], measure) in papers] or _of_the_papers_models(
+        tested
+    ):
+        size = papers.get((row["model"], measure)) if corpus.beside_paper else None
+        name = "corpus vectors" if row["model"] == "corp" else row["model"]
+        effects.append(_effect(name, row, sign)._replace(papers=size and sign * size))
+    return judged(effects, "The effect is", corpus.tokens)
 
 
-def judge_inner_binding(class_tests: list[Row]) -> Judgement:
-    """Judge whether the inner adjective is more tightly bound to the noun in rigid phrases.
+def judge_inner_binding(tests: list[Row], corpus: Corpus) -> Judgement:
+    """Judge whether the inner adjective is more tightly bound to the noun where order is fixed.
 
-    The verdict combines two tests of flexible minus rigid phrases:
+    The verdict combines two graded tests. In a freer triple:
 
     - `delta_pmi_free` should be higher. It is the outer adjective's PMI with the noun minus the
       inner one's, without the phrase's own uses.
     - `pmi_gap`, the absolute value of that difference, should be lower.
 
-    The first test is not enough. Flexible phrases enter it in both orders, so their differences
-    cancel out, and it succeeds whenever rigid phrases put the more closely bound adjective inside.
-    The second shows that the two adjectives of a flexible phrase are really more evenly bound.
+    The first test is not enough. A free triple's commoner order is partly luck, so its difference
+    is near 0 on average even if its adjectives are as unequal as a fixed triple's.
     """
-    signed, gap = _only_test(class_tests, "delta_pmi_free"), _only_test(class_tests, "pmi_gap")
-    if signed["p"] is None or gap["p"] is None:
-        return _untested([signed, gap])
-    signed_outcome, gap_outcome = _outcome(signed, HIGHER), _outcome(gap, LOWER)
-    evidence = (
-        f"Without each phrase's own occurrences, the effect size is {fixed(signed['effect'])} "
-        f"({signed_outcome.value}). That the two adjectives are more evenly bound in flexible "
-        f"phrases, which needs no choice of order, has {fixed(-gap['effect'])} "
-        f"({gap_outcome.value})."
-    )
-    return Judgement(_combined_verdict({signed_outcome, gap_outcome}), evidence)
+    signs = {"delta_pmi_free": HIGHER, "pmi_gap": LOWER}
+    rows = [row for row in tests if row["measure"] in signs]
+    if not rows or any(row["p"] is None for row in rows):
+        return _untested(rows, corpus)
+    names = _PMI_NAMES | {"delta_pmi_free": "the inner adjective's lead"}
+    effects = [_effect(names[row["measure"]], row, signs[row["measure"]]) for row in rows]
+    return judged(effects, "The effect is", corpus.tokens)
 
 
-def judge_association_is_strongest(order_tests: list[Row]) -> Judgement:
+def judge_association_is_strongest(order_tests: list[Row], corpus: Corpus) -> Judgement:
     """Judge whether association with the noun (PMI) is the strongest cue to the attested order.
 
-    Association must first be a cue at all: unless `_judge_association` finds that it is, at least
-    in part, its verdict stands. Then each measure of association is compared with the cosine that
-    has the largest effect. It speaks for the claim if its 95% interval lies wholly above the
-    cosine's, and against the claim if wholly below. The verdict combines these outcomes.
+    Each of the two measures of association is set against the cosine with the largest effect. A
+    rigid AAN's own uses push `delta_pmi` the paper's way, and `delta_pmi_free` leaves them out. The
+    interval of a lead takes the two effects for independent, which makes it somewhat too wide.
     """
-    verdict, evidence = _judge_association(order_tests)
-    if verdict not in (Verdict.HOLDS, Verdict.PARTLY):
-        return Judgement(verdict, evidence)
-    with_interval = [row for row in order_tests if row["effect_low"] is not None]
-    # Our own composition model is left out here, because it is not one of the paper's.
-    cosines = _deciding([row for row in with_interval if row["measure"] in paper.COSINES])
-    associations = [row for row in with_interval if row["measure"] not in paper.COSINES]
+    tested = [row for row in order_tests if row["effect_low"] is not None]
+    cosines = _of_the_papers_models([row for row in tested if row["measure"] in paper.COSINES])
+    associations = [row for row in tested if row["measure"] in _PMI_NAMES]
     if not cosines or not associations:
-        evidence += " There are no intervals to compare with other cues."
-        return Judgement(Verdict.UNTESTED, evidence)
-    best_cosine = max(cosines, key=lambda row: abs(row["effect"]))
-    evidence += (
-        f" The strongest cue from the paper's models, {best_cosine['measure']} of "
-        f"{best_cosine['model']}, has {fixed(best_cosine['effect'])}."
-    )
-
-    cosine_low, cosine_high = _strength_interval(best_cosine)
-    outcomes, weaker_measures = set(), []
+        return _untested(order_tests, corpus)
+    best = max(cosines, key=lambda row: abs(row["effect"]))
+    sizes = sorted(map(abs, paper.ORDER_EFFECTS.values()))
+    papers_lead = sizes[-1] - sizes[-2] if corpus.beside_paper else None
+    effects = []
     for row in associations:
-        low, high = _strength_interval(row)
-        if low > cosine_high:
-            outcomes.add(Outcome.FOR)
-        elif high < cosine_low:
-            outcomes.add(Outcome.AGAINST)
-            weaker_measures.append(row["measure"])
-        else:
-            outcomes.add(Outcome.NEITHER)
-    if weaker_measures:
-        evidence += f" That is clearly stronger than {listed(weaker_measures)}."
-    if outcomes == {Outcome.NEITHER}:
-        evidence += " Their intervals overlap."
-    return Judgement(_combined_verdict(outcomes), evidence)
-
-
-def _judge_association(order_tests: list[Row]) -> Judgement:
-    """Judge whether the attested order puts the more associated adjective next to the noun.
-
-    If so, `delta_pmi` is lower in the attested order. But a rigid AAN's own uses push it that way,
-    so the verdict also takes in `delta_pmi_free`, which leaves those uses out.
-    """
-    plain, free = _only_test(order_tests, "delta_pmi"), _only_test(order_tests, "delta_pmi_free")
-    if plain["p"] is None or free["p"] is None:
-        return _untested([plain, free])
-    plain_outcome, free_outcome = _outcome(plain, LOWER), _outcome(free, LOWER)
-    evidence = (
-        f"The effect size is {fixed(plain['effect'])} ({plain_outcome.value}), and "
-        f"{fixed(free['effect'])} ({free_outcome.value}) once each phrase's own occurrences "
-        "are taken out of the counts."
+        lead = LOWER * row["effect"] - abs(best["effect"])
+        margin = math.hypot(*((r["effect_high"] - r["effect_low"]) / 2 for r in (row, best)))
+        name = _PMI_NAMES[row["measure"]]
+        effects.append(
+            Effect(name, lead, lead - margin, lead + margin, abs(lead) > margin, papers_lead)
+        )
+    opening = (
+        f"The strongest other cue, {best['measure']} of {best['model']}, has an effect of "
+        f"{fixed(abs(best['effect']))}. Association leads it by"
     )
-    return Judgement(_combined_verdict({plain_outcome, free_outcome}), evidence)
+    return judged(effects, opening, corpus.tokens)
 
 
-def _strength_interval(test: Row) -> tuple[float, float]:
-    """Return the interval of an effect size, mirrored if the effect is negative."""
-    low, high = test["effect_low"], test["effect_high"]
-    return (low, high) if test["effect"] > 0 else (-high, -low)
+def _effect(name: str, test: Row, sign: int) -> Effect:
+    low, high = sorted([sign * test["effect_low"], sign * test["effect_high"]])
+    return Effect(name, sign * test["effect"], low, high, bool(test["firm"]))
 
 
-def _deciding(tests: list[Row]) -> list[Row]:
+def _of_the_papers_models(tests: list[Row]) -> list[Row]:
     """Return the tests of the paper's models and of corpus vectors, or all if there are none."""
     return [row for row in tests if row["model"] in ("corp", *paper.MODELS)] or tests
 
 
-def _only_test(tests: list[Row], measure: str) -> Row:
-    """Return the test of a measure that comes from counts, and so has no row for each model."""
-    [test] = [row for row in tests if row["measure"] == measure]
-    return test
-
-
-def _untested(tests: list[Row], default_reason: str = "No model was fitted.") -> Judgement:
+def _untested(tests: list[Row], corpus: Corpus, default: str = "No model was fitted.") -> Judgement:
     """Return the verdict "not tested", with the first reason that these rows give."""
-    reasons = [row["note"] for row in tests if row["note"]]
-    return Judgement(Verdict.UNTESTED, reasons[0] if reasons else default_reason)
-
-
-def _model_names(tests: list[Row]) -> str:
-    return listed("corpus vectors" if row["model"] == "corp" else row["model"] for row in tests)
+    reason = next((row["note"] for row in tests if row["note"]), default)
+    if reason.startswith("Too few"):
+        reason += f" {text_needed(max(ENOUGH_TOKENS, 2 * corpus.tokens))}"
+    return Judgement(Verdict.UNTESTED, reason)

@@ -34,6 +34,7 @@ _FIGURES = f"""
     select pattern, phrase, first, second, noun,
         count(*) as count,
         count(*) filter (strict) as strict,
+        count(*) filter (stack) as stacks,
         count(distinct sentence) filter (not repeat) as sentences,
         count(distinct document) as documents,
         histogram(first_kind) as first_kinds,
@@ -41,11 +42,19 @@ _FIGURES = f"""
         histogram([coalesce(first_graded, first), coalesce(second_graded, second)]) as namings
     {_CHOSEN_USES} group by all order by pattern, phrase, first, second, noun
 """
-_FORMS = f"""
+_SPELLINGS = f"""
+    select pattern, phrase, first, second, noun, first_form, second_form, noun_form,
+        count(*) as uses, min([sentence, position, length]) as place
+    {_CHOSEN_USES} group by all
+"""
+_USUAL_SPELLINGS = """
+    select distinct on (pattern, phrase, first, second, noun) place from {spellings}
+    order by pattern, phrase, first, second, noun, uses desc, place
+"""
+_FORMS = """
     select distinct unnest([first, second, noun]) as lemma,
         lower(unnest([first_form, second_form, noun_form])) as form
-    from (select distinct first, second, noun, first_form, second_form, noun_form {_CHOSEN_USES})
-    order by all
+    from {spellings} order by all
 """
 
 
@@ -55,7 +64,9 @@ class Commonest(NamedTuple):
     rows: list[Row]
     """A row for each phrase, with its `count` of uses, how many of those are `strict`, its distinct
     `sentences` and `documents`, and the commonest `kinds` of its two modifiers. `counted_as`
-    has the commonest names of the two in statistics, where a comparative goes by its form."""
+    has the commonest names of the two in statistics, where a comparative goes by its form. `stacks`
+    counts its uses that are true stacks, and `use` locates the first use in its commonest
+    spelling."""
     least: int
     """Every phrase with this many uses has a row, in all its orders. So have some rarer ones."""
     least_strict: int
@@ -78,11 +89,16 @@ def commonest(
     chosen = sets.filter((uses >= least) | (is_strict & (uses >= least_strict)))
     values = {"stack": stack, "chosen": chosen, "triples": triples}
     rows = study.query(_FIGURES, **values).to_pylist()
-    for row in rows:
+    spellings = study.query(_SPELLINGS, **values)
+    places = study.query(_USUAL_SPELLINGS, spellings=spellings)["place"].to_pylist()
+    for row, place in zip(rows, places, strict=True):
+        row["use"] = dict(zip(("sentence", "position", "length"), place, strict=True))
         histograms = row.pop("first_kinds"), row.pop("second_kinds")
         row["kinds"] = tuple(max(kinds, key=lambda kind: kind[1])[0] for kinds in histograms)
         row["counted_as"] = tuple(max(row.pop("namings"), key=lambda naming: naming[1])[0])
-    return Commonest(rows, least, least_strict, _forms_by_word(study.query(_FORMS, **values)))
+    return Commonest(
+        rows, least, least_strict, _forms_by_word(study.query(_FORMS, spellings=spellings))
+    )
 
 
 def _lowest_listed(counts: list[int], most: int) -> int:

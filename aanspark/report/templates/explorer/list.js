@@ -1,4 +1,5 @@
 // The controls and the list. Both are drawn from `view`, which the browser's history keeps for Back and Reload.
+// The reader's choices are also written into the address, as in report.html#explorer?search=old, to be shared.
 const PAGE = 20;
 const byId = (id) => document.getElementById(id);
 const headings = document.querySelectorAll("#phrases > thead th");
@@ -10,7 +11,8 @@ function offer(value, label, holds) {
   classes.set(value, holds);
   byId("class").add(new Option(label, value));
 }
-offer("kept", `kept ${STACK}s`, (phrase) => phrase.kept);
+offer("stacks", "stacks of two adjectives", (phrase) => phrase.isStack);
+offer("kept", "flexible or rigid", (phrase) => phrase.kept);
 const otherClasses = [...new Set(others.map((phrase) => phrase.orderClass))].sort();
 for (const name of new Set(["flexible", "rigid", DROPPED, ...otherClasses])) {
   offer(name, name, (phrase) => phrase.orderClass === name);
@@ -27,12 +29,25 @@ for (const measure of new Set(data.columns.map((column) => column[1]))) {
 }
 
 // `chosen` is null until the reader chooses a class.
-const view = { search: "", chosen: null, key: "sentences", descending: true, page: 0, ...history.state };
-// The file may have been written again since.
-if (!classes.has(view.chosen)) view.chosen = null;
-if (!measures.includes(view.measure)) view.measure = measures.find((name) => name.endsWith(" delta_pmi")) ?? measures[0];
+const FIRST_VIEW = { search: "", chosen: null, measure: "", key: "sentences", descending: true, page: 0 };
+const ADDRESS = "#explorer?";
+const view = {};
 
-const shownClass = () => view.chosen ?? (view.search.trim() || !kept.length ? "" : "kept");
+// Take the view from the address, or else from the history. Either may be older than this file, or made up.
+function recall() {
+  const isShared = location.hash.startsWith(ADDRESS);
+  const given = Object.fromEntries(new URLSearchParams(isShared ? location.hash.slice(ADDRESS.length) : ""));
+  const shared = { ...given, descending: given.descending !== "false", page: Math.max(parseInt(given.page) || 0, 0) };
+  const wanted = isShared ? shared : history.state ?? view;
+  for (const name in FIRST_VIEW) view[name] = wanted[name] ?? FIRST_VIEW[name];
+  if (!classes.has(view.chosen)) view.chosen = null;
+  if (!measures.includes(view.measure)) view.measure = "";
+  if (![...headings].some((heading) => heading.dataset.key === view.key)) view.key = FIRST_VIEW.key;
+  show({ page: view.page }, isShared);
+  if (isShared) byId("explorer").scrollIntoView();
+}
+
+const shownClass = () => view.chosen ?? (view.search.trim() || !classes.has("stacks") ? "" : "stacks");
 let listed = [];
 
 function sorted(found, measure) {
@@ -45,7 +60,7 @@ function sorted(found, measure) {
   });
 }
 
-function show(change) {
+function show(change, inAddress = true) {
   Object.assign(view, { page: 0 }, change);
   const measure = measures.indexOf(view.measure);
   const found = phrases.filter(searchFor(view.search));
@@ -64,7 +79,7 @@ function show(change) {
   byId("save").disabled = !listed.length;
   byId("save").textContent = `Save ${counted(listed.length, "row")} as CSV`;
   showChoices(listed.length ? `Rows ${range}` : "No rows");
-  remember();
+  remember(inAddress);
 }
 
 function showChoices(rows) {
@@ -77,14 +92,18 @@ function showChoices(rows) {
   if (view.search.trim()) choices.push(`Search: “${view.search.trim()}”`);
   for (const heading of headings) {
     const { key } = heading.dataset;
-    if (key === "measure") heading.firstChild.textContent = view.measure;
+    if (key === "measure") [heading.firstChild.textContent, heading.hidden] = [view.measure, !view.measure];
     heading.setAttribute("aria-sort", key === view.key ? direction : "none");
     if (key === view.key) choices.push(`Sorted by ${heading.textContent.toLowerCase()}, ${direction}`);
   }
   byId("printed").textContent = `${choices.join(". ")}.`;
 }
 
-const remember = () => history.replaceState(view, "");
+function remember(inAddress) {
+  const changed = Object.entries(view).filter(([name, value]) => value !== FIRST_VIEW[name]);
+  const hash = changed.length ? ADDRESS + new URLSearchParams(changed) : "#explorer";
+  history.replaceState(view, "", inAddress ? hash : undefined);
+}
 
 function save() {
   const measure = measures.indexOf(view.measure);
@@ -104,6 +123,8 @@ function save() {
     share_percent: (phrase) => share(phrase, 0),
     share_percent_low: (phrase) => share(phrase, 1),
     share_percent_high: (phrase) => share(phrase, 2),
+    written: (phrase) => phrase.written,
+    example: (phrase) => phrase.quote?.slice(0, 3).join(""),
   };
   if (measure >= 0) {
     columns[view.measure.replace(" ", "_")] = ({ values }) => (values?.[measure] == null ? null : values[measure] / 100);
@@ -126,5 +147,5 @@ byId("previous").addEventListener("click", () => show({ page: view.page - 1 }));
 byId("next").addEventListener("click", () => show({ page: view.page + 1 }));
 byId("save").addEventListener("click", save);
 // A link within the page makes an entry of its own in the history.
-addEventListener("hashchange", remember);
-show({ page: view.page });
+addEventListener("hashchange", recall);
+recall();

@@ -54,22 +54,25 @@ function whyNotKept(phrase) {
     const isExact = phrase.strict === phrase.count;
     const isTooCommon = isExact && !phrase.reverseCount && phrase[data.evidence] >= (data.rigid_below ?? Infinity);
     const cause = isTooCommon ? "it is too common to be kept as rigid. " : "it is neither flexible nor rigid. ";
-    return [element("b", "", `Dropped by the filter “${phrase.filter}”: `), phrase.filter === "order" ? cause : "",
+    return [element("b", "", `Left out of the paper's tests by the filter “${phrase.filter}”: `), phrase.filter === "order" ? cause : "",
       data.filters[phrase.filter], isExact ? "" : seen];
   }
-  return [`No filter judged it: the tests are of just two adjectives ${data.side} just one common noun.`];
+  return [`The paper's tests are of just two adjectives ${data.side} just one common noun.`];
 }
 
+function sentenceOf([before, words, after, source, line, about]) {
+  return element("li", "", quoted("span", before, element("mark", "", words), after), " ",
+    element("small", "", `${data.sources[source]}, line ${line}`, data.metadata[about] && ` (${data.metadata[about]})`));
+}
+const usualSentence = (phrase) => element("ul", "", ...(phrase.quote ? [sentenceOf(phrase.quote)] : []));
+
 function keptDetails(phrase) {
-  if (!phrase.values) return [paragraph("This file has no more on it: use ", code("aanspark phrase"), ".")];
+  if (!phrase.values) return [usualSentence(phrase), paragraph("This file has no more on it: use ", code("aanspark phrase"), ".")];
   const near = phrase.neighbours.map(([item, cosine]) => `${item} ${decimal(cosine)}`);
-  const sentences = phrase.examples.map(([before, words, after, source, line, about]) =>
-    element("li", "", quoted("span", before, element("mark", "", words), after), " ",
-      element("small", "", `${data.sources[source]}, line ${line}`,
-        data.metadata[about] && ` (${data.metadata[about]})`)));
+  const sentences = phrase.examples.map(sentenceOf);
   const parts = [
-    paragraph(element("b", "", "Neighbours, with their cosines: "), near.length ? quoted("span", near.join(", ")) : "none"),
     element("ul", "", ...sentences),
+    paragraph(element("b", "", "Nearest in meaning (1 is the closest): "), near.length ? quoted("span", near.join(", ")) : "none"),
   ];
   if (phrase.alike) parts.push(element("p", "alike", `Not shown: ${counted(phrase.alike, "sentence")} in nearly the same words.`));
   if (phrase.values.some((value) => value != null)) parts.push(measuresTable(phrase));
@@ -78,25 +81,24 @@ function keptDetails(phrase) {
 
 function details(phrase) {
   const counts = paragraph(
-    quoted("i", phrase.text), `: ${whole(phrase.count)}; `, quoted("i", phrase.reverse), `: ${whole(phrase.reverseCount)}.`,
+    quoted("i", phrase.written), `: ${whole(phrase.count)}; `, quoted("i", writtenReverse(phrase)), `: ${whole(phrase.reverseCount)}.`,
     phrase.kept && (phrase.strict !== phrase.count || phrase.reverseStrict !== phrase.reverseCount)
       ? ` Its class rests on ${whole(phrase.strict)} and ${whole(phrase.reverseStrict)} of these uses; in the others a word is tagged otherwise.`
       : "",
     phrase.untested ? ` Left out of the tests, because ${phrase.untested}.` : "");
   if (phrase.kept) return [counts, ...shareNotes(phrase), ...keptDetails(phrase)];
-  const more = paragraph("For its sentences, use ", code("aanspark examples"), ".");
-  return [counts, paragraph(...whyNotKept(phrase)), ...shareNotes(phrase), more];
+  const more = paragraph("For more sentences, use ", code("aanspark search"), ".");
+  return [counts, usualSentence(phrase), ...shareNotes(phrase), paragraph(...whyNotKept(phrase)), more];
 }
 
 // `measure` is a place in `data.columns`, or -1.
 function rowOf(phrase, measure) {
-  const button = quoted("button", phrase.text);
-  const note = phrase.filter ? `filter: ${phrase.filter}` : phrase.kinds.join(" + ");
+  const button = quoted("button", phrase.written);
   const figures = [phrase.count, phrase.reverseCount, phrase.sentences, phrase.documents].filter((figure) => figure != null);
-  const row = element("tr", "phrase", element("th", "", button),
-    element("td", "", phrase.orderClass, phrase.kept ? "" : element("small", "", note)),
-    ...figures.map((figure) => element("td", "number", whole(figure))));
+  const row = element("tr", "phrase", element("th", "", button), ...figures.map((figure) => element("td", "number", whole(figure))));
   if (data.shares) row.append(shareCell(phrase));
+  const otherClass = [phrase.orderClass, element("small", "", phrase.kinds.join(" + "))];
+  row.append(element("td", "", ...(phrase.kept ? [phrase.orderClass] : phrase.filter ? ["–"] : otherClass)));
   if (measure >= 0) row.append(element("td", "number", decimal(phrase.values?.[measure])));
   button.setAttribute("aria-expanded", false);
   button.addEventListener("click", () => {

@@ -16,7 +16,7 @@ function spellingsOf(word) {
 // "health care" is found by "healthcare", but "new system" not by "news".
 function searchedText(phrase) {
   const words = phrase.text.split(" ").map(spellingsOf);
-  const quoted = (phrase.examples ?? []).flatMap((example) => example[1].split(" ").map(piecesOf));
+  const quoted = [phrase.written, ...(phrase.examples ?? []).map((example) => example[1])].flatMap((text) => text.split(" ").map(piecesOf));
   const beginnings = [...words.flat(), ...quoted].flatMap((pieces) => pieces.map((_, at) => pieces.slice(at).join("")));
   const joined = words.slice(1).flatMap((spellings, at) =>
     spellings.map((pieces) => words[at][0].join("") + pieces.join("")));
