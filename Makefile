@@ -26,27 +26,26 @@ lint: $(VENV)/.dev
 docs: $(VENV)/.dev
 	$(BIN)/python -m docs.generate
 
-RELEASE := build/0.1.0
+RELEASE := build/0.2.0
 
 # Each comparison runs if its data is given: see docs/performance.md.
-bench: $(VENV)/.dev $(if $(RAW)$(FULL),$(RELEASE))
-	$(if $(RAW)$(FULL)$(VERTICALS)$(STUDY)$(TREEBANK),,$(error Give RAW, FULL, VERTICALS, STUDY or TREEBANK: see docs/performance.md))
-	$(if $(VERTICALS),$(BIN)/python -m benchmarks.gzipped $(VERTICALS))
-	$(if $(RAW),$(BIN)/python -m benchmarks.release $(RELEASE) $(RAW))
-	$(if $(RAW),$(BIN)/python -m benchmarks.release $(RELEASE) $(lastword $(sort $(wildcard $(RAW)))) --config demo --first-use)
-	$(if $(RAW),$(BIN)/python -m benchmarks.one_file $(RAW))
-	$(if $(RAW),$(BIN)/python -m benchmarks.short_texts $(RAW))
-	$(if $(FULL),$(BIN)/python -m benchmarks.release $(RELEASE) $(FULL) --config paper --keep out/full)
-	$(if $(FULL),$(BIN)/python -m benchmarks.queries out/full)
+bench: $(VENV)/.dev $(if $(FULL),$(RELEASE))
+	$(if $(RAW)$(FULL)$(STUDY)$(TREEBANK),,$(error Give STUDY, RAW, FULL or TREEBANK: see docs/performance.md))
 	$(if $(STUDY),$(BIN)/python -m benchmarks.peers "$(STUDY)")
-	$(if $(STUDY),$(BIN)/python -m benchmarks.cooccurrence "$(STUDY)" $(if $(GLOVE),--glove "$(GLOVE)"))
-	$(if $(STUDY),$(BIN)/python -m benchmarks.nmf "$(STUDY)")
+	$(if $(STUDY),$(BIN)/python -m benchmarks.cooccurrence "$(STUDY)" $(if $(GLOVE),--glove "$(GLOVE)" --sample-shards 0))
+	$(if $(STUDY),$(if $(POLARS_CORPUS),$(BIN)/python -m benchmarks.search "$(STUDY)" --repeats 2))
+	$(if $(STUDY),$(if $(NMF),$(BIN)/python -m benchmarks.nmf "$(STUDY)"))
+	$(if $(RAW),$(BIN)/python -m benchmarks.short_texts $(RAW) --spark)
+	$(if $(RAW),$(BIN)/python -m benchmarks.one_file $(RAW))
+	$(if $(RAW),$(BIN)/python -m benchmarks.readers $(RAW))
+	$(if $(FULL),$(BIN)/python -m benchmarks.release $(RELEASE) $(FULL) --config paper --memory --keep out/full)
+	$(if $(FULL),$(BIN)/python -m benchmarks.queries out/full)
 	$(if $(TREEBANK),$(BIN)/python -m benchmarks.tagger "$(TREEBANK)" $(if $(SPACY),--spacy "$(SPACY)") \
 		$(if $(TEXT),--corpus "$(TEXT)"))
 
 $(RELEASE):
 	mkdir -p build
-	git archive --prefix=$@/ f54a656 | tar -x
+	git archive --prefix=$@/ 3bdd90b | tar -x
 	$(BIN)/python -m compileall -q $@/aanspark
 
 # The demo on other versions of Python, Java, Spark and the libraries. It needs uv.

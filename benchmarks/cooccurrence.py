@@ -117,8 +117,8 @@ def compare(name: str, ours: np.ndarray, theirs: np.ndarray, rate: float, our_ra
     if not np.array_equal(ours, theirs):
         raise SystemExit(f"{name} disagrees in {np.count_nonzero(ours != theirs):,} cells")
     print(
-        f"{name}: {rate / 1e6:.2f}M tokens/s a core; aanspark is {our_rate / rate:.1f} times as "
-        f"fast, and all {np.count_nonzero(ours):,} non-zero cells agree",
+        f"RATIO {our_rate / rate:.1f}: our speed on a core over that of {name} "
+        f"({rate / 1e6:.2f}M tokens/s), and all {np.count_nonzero(ours):,} non-zero cells agree",
         flush=True,
     )
 
@@ -133,16 +133,19 @@ def main() -> None:
     corpus, tokens = shards(study), study.facts("frequencies")["tokens"]
     with tempfile.TemporaryDirectory() as folder, connect() as cluster:
         work, inputs = Path(folder), stage.inputs(study.settings, study)
-        output = StageOutput(Location.of(work / "ours"))
-        started = time.perf_counter()
         callbacks = lambda _: None, lambda: cluster, lambda: None, lambda: study
-        stage.run(Job(study.settings, inputs, study, output, *callbacks))
-        seconds = time.perf_counter() - started
-        rate = tokens / seconds / cluster.cores
-        print(
-            f"aanspark: {tokens:,} tokens in {seconds:.1f} s, {rate / 1e6:.1f}M a second a core",
-            flush=True,
-        )
+        # In a whole run the workers have started by this stage, so the second timing is compared.
+        for name, workers in (("first", "starting"), ("ours", "running")):
+            output = StageOutput(Location.of(work / name))
+            started = time.perf_counter()
+            stage.run(Job(study.settings, inputs, study, output, *callbacks))
+            seconds = time.perf_counter() - started
+            rate = tokens / seconds / cluster.cores
+            print(
+                f"aanspark, with its workers {workers}: {tokens:,} tokens in {seconds:.1f} s, "
+                f"{rate / 1e6:.1f}M a second a core",
+                flush=True,
+            )
 
         core = pq.read_table(work / "ours/vocabulary.parquet", filters=pc.field("role") == "core")
         columns = pq.read_table(work / "ours/contexts.parquet")

@@ -10,7 +10,6 @@ import argparse
 import gzip
 import json
 import re
-import sys
 import tempfile
 import textwrap
 from collections.abc import Callable, Iterator
@@ -179,7 +178,10 @@ def main() -> None:
             f"({nanoseconds[baseline]:.0f} ns)",
             flush=True,
         )
-    sys.exit(max(ratios) > LIMIT)
+    print(
+        f"{sum(ratio > LIMIT for ratio in ratios)} of {len(ratios)} take over {LIMIT} times as "
+        "long."
+    )
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ import psutil
 from aanspark.pipeline.stages import STAGES
 
 ROLES = ("driver", "worker", "java")
-WHOLE = "whole command"
+WHOLE, DRIVER_PEAK = "whole command", "driver's peak"
 
 
 def sample(driver: psutil.Process, peaks: Counter) -> None:
@@ -34,8 +34,9 @@ def sample(driver: psutil.Process, peaks: Counter) -> None:
 def timed(
     arguments: Sequence[str], environment: Mapping[str, str] | None = None
 ) -> dict[str, float]:
-    """Show a run of `aanspark run`. Returns the seconds of each stage, and of the `WHOLE`."""
-    started, seconds = time.perf_counter(), {}
+    """Show a run of `aanspark run`. Return the seconds of each stage and of the `WHOLE`, and the
+    `DRIVER_PEAK` of memory in GiB."""
+    started, seconds = time.perf_counter(), {DRIVER_PEAK: 0.0}
     command = [sys.executable, "-m", "aanspark", "run", *arguments]
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     run = psutil.Popen(command, env=os.environ | dict(environment or {}), text=True, **pipes)
@@ -54,6 +55,7 @@ def timed(
             seconds[words[0]] = float(words[3])
             memory = "".join(f"{peaks[role] / 2**30:>12.2f}" for role in ROLES)
             print(f"{words[0]:<14}{words[3]:>9}{memory}", flush=True)
+            seconds[DRIVER_PEAK] = max(seconds[DRIVER_PEAK], peaks["driver"] / 2**30)
             peaks.clear()
         else:
             print(line, end="", file=sys.stderr)

@@ -185,4 +185,4 @@ def test_the_kernel_finds_the_words_that_a_parser_does(tmp_path, monkeypatch, se
 def test_tabs_inside_paragraphs_do_not_make_a_vertical(tmp_path):
     turns = "<p>ANN:\t</p>\n<p>BOB:\t\t</p>\n" * 30
     content = f'<?xml version="1.0"?>\n<all>\n<r>\n<text>\n{turns}</text>\n</r>\n</all>\n'
-    assert source_of(write(tmp_path / "talk.xml", content)).format == "xml"
+    assert source_of(write(tmp_path, content, "talk.xml")).format == "xml"

@@ -40,8 +40,13 @@ def comparison(tmp_path_factory):
     for number in range(240):
         lines.append(f'<text year="{2000 + number % 3}" register="=$a_{number % 2}^$">')
         for turn in range(3):
-            pair = [f"a{number % 5}", f"b{turn}"][:: -1 if number % 7 == turn else 1]
-            words = [*(f"{word}\tJJ\t{word}" for word in pair), f"n{number}\tNN\tn{number}"]
+            pair = [("big", "old", "new", "fine", "odd")[number % 5], ("red", "blue", "grey")[turn]]
+            pair = pair[:: -1 if number % 7 == turn else 1]
+            words = [
+                *(f"{word}\tJJ\t{word}" for word in pair),
+                "car\tNN\tcar",
+                f"{number}\tCD\t{number}",
+            ]
             lines += ["<s>", *words, "</s>"]
         lines.append("</text>")
     (folder / "c.vert").write_text("\n".join(lines))

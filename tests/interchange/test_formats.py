@@ -139,7 +139,7 @@ def test_tables_as_csv_and_latex(folder, tmp_path):
     assert f"\n'{FORMULA}," in (tmp_path / "kept_aans.csv").read_text()
     for file in tmp_path.glob("*.tex"):
         body = file.read_text().partition("\n")[2]
-        assert body.isascii()
+        assert body.replace("naïve", "").isascii()
         assert not re.search(r"(?<!\\)[_%#].", body)
     latex = (tmp_path / "flexible_vs_rigid.tex").read_text()
     rows = [line for line in latex.splitlines() if " & " in line]

@@ -82,7 +82,7 @@ def test_the_result_does_not_depend_on_partitions_even_when_tables_are_cut(tmp_p
     other_documents = {"joint": None, "evidence": None}
     assert one.facts("ordering") | other_documents == many.facts("ordering") | other_documents
     assert one.facts("ordering")["least_counts"]["stacks"] > 1
-    for name in RESULTS:
+    for name in set(RESULTS) - set(EVIDENCE_TABLES):  # Those count the documents, which differ.
         assert naive.rows(one, name) == naive.rows(many, name)
     asked = ORDER, ORDER[::-1], ["car"] * len(ORDER)
     ours, theirs = (Predictor.load(study).probabilities(*asked) for study in (one, many))

@@ -59,7 +59,7 @@ def planted_sentences():
     for pair in combinations(ADJECTIVES, 2):
         noun = str(random.choice(NOUNS))
         outer, inner = sorted(pair, key=lambda adjective: uses[adjective, noun])
-        for _ in range(10):
+        for _ in range(random.integers(10, 30)):
             is_reversed = uses[outer, noun] == uses[inner, noun] and random.random() < 0.4
             say(*((inner, outer) if is_reversed else (outer, inner)), noun=noun)
     return sentences

@@ -14,6 +14,7 @@ from aanspark.pipeline.stages import analysis
 from aanspark.replication import paper
 from aanspark.replication.measures import aan_cosines
 from aanspark.report.study.findings import findings
+from aanspark.report.study.verdicts import Corpus
 from aanspark.settings import Settings
 from aanspark.space.stored import StoredSpace
 from aanspark.study.schemas import TABLES
@@ -231,8 +232,7 @@ def test_a_gold_standard_of_two_aans_gives_no_verdict(study, tmp_path):
     assert_nulls_are_explained(narrowed)
     tables = {name: rows(narrowed, name) for name in RESULTS}
     assert {row.get("p") for table in tables.values() for row in table} == {None}
-    growth = [{"tokens": 1000, "flexible": 12, "rigid": 21}]
-    _, *resting_on_it = findings(tables | {"growth": growth}, 7)
+    _, *resting_on_it = findings(tables | {"graded": rows(narrowed, "graded")}, Corpus(1000, 7))
     assert {(one.verdict, one.evidence[:7]) for one in resting_on_it} == {("Not tested", "Too few")}
 
 

@@ -87,23 +87,46 @@ def test_back_and_reload_bring_the_boxes_and_the_list_back_together(folder, page
     page.reload()
     assert view() == before
     page.select_option("#class", "rigid")
-    after = view()
+    assert view() != before
     page.go_back()
-    assert view() == after
+    assert view() == before
+
+
+def test_a_search_is_shared_by_its_address(folder, page):
+    page.goto((folder / "report.html").as_uri())
+    assert "#" not in page.url
+    page.fill("#search", SCRIPT)
+    page.click("th[data-key=count]")
+    address, phrases = page.url, listed(page)
+    page.goto("about:blank")
+    page.goto(address)
+    assert page.input_value("#search") == SCRIPT
+    assert listed(page) == phrases != []
+    assert page.locator("#explorer").bounding_box()["y"] < 100
+    page.goto(address.partition("#")[0] + "#explorer?key=x&chosen=y&measure=z&page=-4")
+    assert page.text_content("#shown").startswith("1 to 20")
+
+
+def test_every_listed_phrase_has_a_sentence(planted, page):
+    page.goto((planted / "report.html").as_uri())
+    page.select_option("#class", "")
+    rows = saved(page)[1]
+    assert len({row["class"] for row in rows}) > 3
+    assert all(row["written"] in row["example"] for row in rows)
 
 
 def test_a_search_heeds_no_hyphen_space_case_or_ending(planted, page):
     page.goto((planted / "report.html").as_uri())
-    terms = ["long-term fiscal child", "longterm weiß œuvre"]
+    terms = ["long-term fiscal children", "longterm weiße Œuvre"]
     for typed, expected in {
         "long term": terms,
         "LONGTERM": terms,
         "long\u2011term": terms,
         "term children": terms[:1],
         "weisse oeuvre": terms[1:],
-        "“Gross, domestic  products”": ["gross domestic product"],
-        "better healthcare": ["good health care"],
-        "health-care": ["good health care"],
+        "“Gross, domestic  products”": ["gross domestic Products"],
+        "better healthcare": ["better health care"],
+        "health-care": ["better health care"],
         "newsolar": ["new solar system"],
         "newso": [],
         "?": [],
@@ -120,10 +143,9 @@ def test_a_search_that_fails_says_why(planted, page):
     assert page.is_hidden("#unlisted")
     page.click("text=Show 1 of other classes")
     page.click("tr.phrase button")
-    assert "filter: order" in page.inner_text("tr.phrase")
-    assert "Dropped by the filter “order”: it is too common to be kept as rigid" in page.inner_text(
-        ".details"
-    )
+    details = page.inner_text(".details")
+    assert "by the filter “true_stack”" in details
+    assert "gross domestic Products: 40; domestic gross Products: 0." in details
     page.fill("#search", "gross national product")
     assert "every AAN that a filter dropped" in page.inner_text("#unlisted")
 
@@ -169,12 +191,13 @@ def test_the_csv_has_all_rows_in_their_order_and_text_stays_text(folder, page):
     rigid = {guarded(row["item"]): row for row in kept if row["order_class"] == "rigid"}
     page.goto((folder / "report.html").as_uri())
     page.select_option("#class", "rigid")
+    page.select_option("#measure", "corp delta_pmi")
     page.click("th[data-key=measure]")
     first = listed(page)
     page.click("#next")
     name, rows = saved(page)
     assert name == "phrases-rigid.csv"
-    assert [row["phrase"] for row in rows[:20]] == [*map(guarded, first)]
+    assert [row["written"] for row in rows[:20]] == [*map(guarded, first)]
     assert len(rows) == len(rigid) > 20
     for row in rows:
         assert int(row["strict_count"]) == rigid[row["phrase"]]["count"]

@@ -122,17 +122,19 @@ def test_a_search_finds_phrases_that_were_not_kept(tmp_path, page, adjectives):
     page.goto((tmp_path / "out/report.html").as_uri())
     kept = len(study.table("kept_aans"))
     assert bool(kept) == adjectives
+    page.select_option("#class", "kept" if kept else "")
     assert page.text_content("#shown").endswith(f" of {kept or 3}")
     if kept:
         page.locator("tr.phrase button").first.click()
         assert SCRIPT[:30] in page.text_content(".details li small")
+    page.select_option("#class", "")
     page.fill("#search", "plastic mug")
     page.click("th[data-key=documents]")
-    assert cells(page)[:6] == ["small plastic mug", "other stackadjective + noun", *"2122"]
+    assert cells(page) == ["small plastic mug", *"2122", "–", "other stackadjective + noun"]
     page.fill("#search", "shiny mug")
     page.select_option("#class", "dropped AAN")
     page.locator("tr.phrase button").first.click()
-    assert cells(page)[6].endswith("%cannot tell")
+    assert cells(page)[5].endswith("%cannot tell")
     assert "from 1 text: the counts cannot tell" in page.text_content(".share")
     assert page.locator("h2#flexibility").count() == 1
     failed = {row["noun"]: row["filter"] for row in study.table("dropped").to_pylist()}
@@ -146,6 +148,6 @@ def test_a_study_of_format_1_gets_a_report(tmp_path, page):
     refresh(tmp_path / "study", "report")
     page.goto((tmp_path / "study/report.html").as_uri())
     assert "An earlier aanspark" in page.text_content("#others")
-    assert len(cells(page)) == page.locator("#phrases th[data-key]").count() == 6
+    assert len(cells(page)) == page.locator("#phrases th[data-key]:visible").count() == 5
     page.locator("tr.phrase button").first.click()
     assert page.text_content(".details li small")[-1].isdigit()

@@ -59,6 +59,7 @@ def test_a_corpus_with_no_aan_and_a_malformed_record(tmp_path):
     (tmp_path / "same.conllu").symlink_to(file)
     run(tmp_path / "*.conllu", tmp_path / "out", reading__skip_malformed=True)
     text = text_of(tmp_path / "out")
+    assert "takes about 200 million tokens, and this corpus has" in text
     assert "Of 12 claims, 12 could not be tested." in text
     assert "Skipped as malformed: 1 record File Line Reason c.conllu" in text
     assert "the same file as c.conllu" in text
@@ -90,6 +91,8 @@ def test_paths_are_cut_as_far_as_they_stay_distinct():
 def test_the_explorer_searches_sorts_and_shows_text_as_text(study, folder, page):
     page.goto((folder / "report.html").as_uri())
     kept = {row["item"]: row for row in study.table("kept_aans").to_pylist()}
+    page.select_option("#class", "kept")
+    page.select_option("#measure", "corp delta_pmi")
     assert page.text_content("#shown") == f"1 to 20 of {len(kept)}"
 
     def column(number):
@@ -100,9 +103,9 @@ def test_the_explorer_searches_sorts_and_shows_text_as_text(study, folder, page)
     uses = Counter(r["phrase"] for r in occurrences if r["pattern"] == "aan" and not r["between"])
     assert any(uses[item] > row["count"] for item, row in kept.items())
     counts = sorted((uses[item] for item in kept), reverse=True)
-    assert list(map(int, column(3))) == counts[:20]
+    assert list(map(int, column(2))) == counts[:20]
     page.click("#next")
-    assert list(map(int, column(3))) == counts[20:40]
+    assert list(map(int, column(2))) == counts[20:40]
     page.select_option("#class", "rigid")
     page.fill("#search", " NAIVE ")
     rigid = [item for item, row in kept.items() if row["order_class"] == "rigid"]
@@ -114,6 +117,7 @@ def test_the_explorer_searches_sorts_and_shows_text_as_text(study, folder, page)
     for awkward in (SCRIPT, FORMULA):
         page.fill("#search", awkward)
         item = column(1)[0]
+        item = item if item in kept else item.removesuffix("s")  # It is shown as it is written.
         assert awkward in item
         page.locator("tr.phrase button").first.click()
         details = page.text_content(".details")
@@ -157,3 +161,22 @@ def test_print_hides_nothing_and_strands_no_heading(study, folder, page):
     assert page.is_hidden("#search")
     name, value = (cell.bounding_box() for cell in page.locator(".settings td").all()[:2])
     assert name["width"] > value["width"] / 2
+
+
+def test_it_opens_with_findings_that_the_tables_bear_out(corpus, copy, page):
+    study = run(corpus, copy, report__title=SCRIPT, counting__window=3)
+    page.goto((copy / "report.html").as_uri())
+    assert page.inner_text("h1") == f"Adjective order in {SCRIPT}"
+    sections = page.locator("main > h2").evaluate_all("all => all.map(heading => heading.id)")
+    assert sections[:2] == ["explorer", "findings"]
+    uses = [row for row in study.table("occurrences").to_pylist() if not row["between"]]
+    counts = Counter(row["phrase"] for row in uses if row["pattern"] == "aan")
+    phrase, times, reversed_times = page.locator("#commonest tbody tr > *").all_inner_texts()[:3]
+    first, second, noun = phrase.split()
+    assert int(times) == counts[phrase]
+    assert int(reversed_times) == counts[f"{second} {first} {noun}"]
+    [flexibility] = study.table("flexibility")["flexibility"].to_pylist()
+    assert f"{100 * (1 - flexibility):.0f} times in 100" in page.inner_text("#both-ways")
+    methods = page.inner_text(".methods")
+    assert f"{study.manifest.tokens:,} tokens of English in 2 documents" in methods
+    assert "within 3 tokens on each side" in methods

@@ -12,6 +12,8 @@ from aanspark.study.folder import StudyFolder
 
 _SCALE_WORDS, _WORDS_IN_BAND = 18, 4
 """The scale is told by a few of this many commonest adjectives, from its ends and its middle."""
+_CLEAR_RATIO = 3
+"""The scale is told only if so many more phrases follow its ends than go against them."""
 _STACKS_SHOWN, _PAIRS_SHOWN, _CUES_SHOWN, _CORPORA_NAMED = 5, 3, 3, 3
 _CUES = {
     "pmi": "goes with that noun more often elsewhere",
@@ -43,7 +45,7 @@ def corpus_name(study: StudyFolder) -> str:
 
 
 def _name_in(path: str) -> str:
-    return shortened(last_part(path) or "a corpus", 40)
+    return f"“{shortened(last_part(path) or path, 40)}”"
 
 
 def opening_section(study: StudyFolder, phrases: list[Row]) -> Markup:
@@ -95,20 +97,20 @@ def _scale(study: StudyFolder, stacks: list[Row]) -> Row | None:
     middle = (len(common) - size) // 2
     bands = [by_position[:size], by_position[middle : middle + size], by_position[-size:]]
     stack = study.settings.stack
-    examples = (
-        row
-        for row in stacks
-        if row[stack.outer] in bands[0]
-        and row[stack.inner] in bands[2]
-        and row["count"] > row["reverse_count"]
+    examples, against = (
+        [row for row in stacks if row[stack.outer] in outer and row[stack.inner] in inner]
+        for outer, inner in ((bands[0], bands[2]), (bands[2], bands[0]))
     )
+    if len(examples) < _CLEAR_RATIO * (len(against) + 1):
+        return None  # Even the ends of the scale do not keep to an order.
+    example = next((row for row in examples if row["count"] > row["reverse_count"]), None)
     # Lemmas are in small letters, but a word such as "American" is shown as it is mostly written.
     spellings = Counter(word for row in stacks for word in row["written"].split(" "))
     written = [
         [max(word, word.capitalize(), key=lambda spelling: spellings[spelling]) for word in band]
         for band in bands
     ]
-    return {"bands": written, "example": next(examples, None)}
+    return {"bands": written, "example": example}
 
 
 def _flexibility(study: StudyFolder) -> float | None:
