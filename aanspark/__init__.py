@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from aanspark.interchange.observations import export_observations
     from aanspark.predictor.advice.library import check, order
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "InputError",
     "RunError",

@@ -21,7 +21,7 @@ from aanspark.variation.comparing.schemas import SCHEMAS
 class StoredComparison(NamedTuple):
     """The folder that `aanspark compare` wrote."""
 
-    files: list[Location]
+    files: list[Location | str]
     tables: dict[str, pa.Table]
     layout: Layout
 

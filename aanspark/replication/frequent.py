@@ -26,8 +26,9 @@ def is_frequent(space: StoredSpace, aans: list[AAN], evidence: str) -> np.ndarra
 
     def least_uses(aan: AAN) -> int:
         reverse = space.phrase(aan.second, aan.first, aan.noun)
-        has_reverse = aan.order_class == "flexible" and reverse is not None
-        return min(uses[aan.id], uses[reverse]) if has_reverse else uses[aan.id]
+        if aan.order_class == "flexible" and reverse is not None:
+            return min(uses[aan.id], uses[reverse])
+        return uses[aan.id]
 
     return np.array([least_uses(aan) > paper.USES_ABOVE[aan.order_class] for aan in aans], bool)
 

@@ -15,6 +15,8 @@ Format 3 is today's. Format 2 (aanspark 0.2.0) differs from it as follows.
   Its settings lack `vocabulary.true_stacks`, which reads as false.
 - `stacks`, `modifiers`, `lone_modifiers` and `lone_adjectives` belong to the stage `frequencies`.
 - In its table `flexibility`, a pair weighs as the square of its frequency. Reports do not show it.
+- It has no tables of the graded tests, and none of the phrases at the paper's frequencies. Reports
+  judge its claims on the tables that it has.
 - Its stages may lack some facts, for which `_ADDED_FACTS` has defaults.
 
 Some things were added while the format stayed at 2, so only its earlier studies lack them.
