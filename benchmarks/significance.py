@@ -13,7 +13,6 @@ from dataclasses import replace
 import numpy as np
 
 from aanspark.composition.stored import load_models
-from aanspark.counting.vocabulary.graded import FEWEST_TEXTS, can_be_tested
 from aanspark.replication.aans import (
     AAN,
     clusters_of,
@@ -29,6 +28,7 @@ from aanspark.replication.placebo import by_adjective, by_pair
 from aanspark.replication.statistics import FEWEST_ITEMS, ClusteredSample
 from aanspark.space.stored import StoredSpace
 from aanspark.study.folder import StudyFolder
+from aanspark.study.graded_limits import FEWEST_TEXTS, can_be_tested
 
 SHARE = 0.025
 SIZES = [(270, 8), (270, 15), (170, 75), (3900, 110)]

@@ -1,13 +1,14 @@
 """Precision and recall of the column `stack` against a treebank's arcs, from raw text.
 
-    python -m benchmarks.stacks ewt-test.conllu.gz [--corpus more-text.jsonl]
+    python -m benchmarks.stacks TREEBANK... [--corpus more-text.jsonl]
 
-The treebank's text is studied as any raw corpus is, with any further `--corpus` as evidence. A true
-pair is two neighbouring adjectives that are both the `amod` of one word. A row of `occurrences` is
-scored if its modifiers are neighbours that the tagger takes for adjectives or quantifiers.
+A treebank is a CoNLL-U file, or a folder of English trees in Penn brackets. Its text is studied as
+any raw corpus is, with any further `--corpus` as evidence. A true pair is two neighbouring
+adjectives that are both the `amod` of one word. A row of `occurrences` is scored if its modifiers
+are neighbours that the tagger takes for adjectives or quantifiers. The intervals are Wilson's.
 
 Treebanks often split a word such as *long-term*, which aanspark keeps whole. So there are two
-scores. The first leaves out the rows with such a word, and the second counts them all as wrong.
+precisions. The first leaves out the rows with such a word, and the second counts them all as wrong.
 """
 
 import argparse
@@ -19,9 +20,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
+from scipy.stats import binomtest
+
 from aanspark.base.spark.tasks import Cluster
 from aanspark.pipeline.planning import run_study
 from aanspark.settings.loading import load_settings
+from benchmarks.penn import parsed_trees
 from benchmarks.phrases import Word, parsed
 
 Pair = tuple[int, str, str]
@@ -51,6 +55,9 @@ def studied(
     """Return the treebanks' sentences, and the uses that a study of their text finds."""
     text, sentences = bytearray(), []
     for path in treebanks:
+        if path.is_dir():
+            sentences += parsed_trees(path, text)
+            continue
         opener = {".gz": gzip.open, ".xz": lzma.open}.get(path.suffix, open)
         with opener(path, "rt", encoding="utf-8") as conllu:
             sentences += parsed(conllu.read(), text)
@@ -62,10 +69,15 @@ def studied(
         return sentences, study.query(_USES, pattern=settings.stack.name).to_pylist()
 
 
+def _percent(right: int, total: int) -> str:
+    low, high = binomtest(right, total).proportion_ci(method="wilson")
+    return f"{100 * right / total:.1f} ({100 * low:.1f} to {100 * high:.1f})"
+
+
 def print_scores(sentences: list[list[Word]], uses: list[dict]) -> None:
     true = Counter(true_pairs(sentences))
-    print(f"{true.total():,} true pairs; precision, recall")
-    print(f"{'':14}{'split words left out':>22}{'counted as wrong':>22}")
+    print(f"{true.total():,} true pairs")
+    print(f"{'':14}{'precision':>22}{'recall':>22}{'with split words':>22}")
     for way, column in _WAYS.items():
         rows = [use for use in uses if column is None or use[column]]
         found = Counter((row["sentence"], row["first_form"], row["second_form"]) for row in rows)
@@ -74,14 +86,14 @@ def print_scores(sentences: list[list[Word]], uses: list[dict]) -> None:
             for (number, *forms), count in found.items()
             if set(forms) <= {word.form for word in sentences[number]}
         )
-        right = 100 * (found & true).total()
-        cells = (f"{right / n:.1f}, {right / true.total():.1f}" for n in (unsplit, found.total()))
+        right = (found & true).total()
+        cells = (_percent(right, total) for total in (unsplit, true.total(), found.total()))
         print(f"{way:14}" + "".join(f"{cell:>22}" for cell in cells))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("treebanks", type=Path, nargs="+", help="CoNLL-U, maybe compressed")
+    parser.add_argument("treebanks", type=Path, nargs="+", help="CoNLL-U files, or Penn folders")
     parser.add_argument("--corpus", action="append", default=[], help="further text, as evidence")
     parser.add_argument("--language", default="en")
     parser.add_argument("--tagger", help="a model, for a language that ships none")

@@ -51,7 +51,7 @@ class Scope:
             if not self.passes.any():
                 raise InputError(
                     "Every document that passes --where is a copy of an earlier one, and was left "
-                    "out. Loosen --where."
+                    "out. Remove or widen a condition."
                 )
 
     @cached_property

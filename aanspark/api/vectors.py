@@ -76,7 +76,10 @@ class Vectors:
         """Return the first of the preferred models that the study has, or else any fitted one."""
         names = model_names(self.folder)
         if not names:
-            raise InputError(f"{self.folder.root} has no fitted model to compose a phrase with.")
+            raise InputError(
+                f"{self.folder.root} has no composition model to build a phrase's vector. Run it "
+                "on more text."
+            )
         return next(name for name in (*_PREFERRED_MODELS, *names) if name in names)
 
     def resolve(self, text: Text, model: str | None) -> Resolved:
@@ -101,7 +104,9 @@ class Vectors:
             if model == CORPUS or vector.any():
                 return Resolved(item, kind, CORPUS, row, vector, space_identity)
         if model == CORPUS:
-            raise InputError(f"{item!r} has no corpus vector. Name a model to compose it.")
+            raise InputError(
+                f"{item!r} has no vector in the corpus. Name a composition model to build one."
+            )
         model = model or self.default_model()
         # A model takes the outermost adjective first and the noun last.
         lemmas = space.stack.inwards([word.lemma for word in words], kind_of(words).index("n"))

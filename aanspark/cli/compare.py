@@ -26,42 +26,57 @@ def compare(
     ],
     by: Annotated[
         str | None,
-        Option(metavar="FIELD", help="A metadata field, or file, folder or year, to group by."),
+        Option(
+            metavar="FIELD",
+            help="Group the documents by this metadata field, or by file, folder or year.",
+        ),
     ] = None,
     out: ReportFolder = None,
     match: Annotated[
         str | None,
         Option(
-            metavar="REGEX", help="Group by the part of the field that this, or its (group), finds."
+            metavar="REGEX",
+            help="Group by the part of the field that this regular expression matches, or by its "
+            "first (group).",
         ),
     ] = None,
     bin: Annotated[
         str | None,
-        Option(metavar="WIDTH", help="A number, month, year, decade, century or none."),
+        Option(
+            metavar="WIDTH",
+            help="The width of each group of numbers or dates: a number, month, year, decade, "
+            "century or none.",
+        ),
     ] = None,
     where: Annotated[
         list[str] | None,
         Option(
             metavar="CONDITION",
-            help="Only documents with genre=news, or 'year>=1900', or != < <= >. May be repeated.",
+            help="Use only the documents that meet this condition, such as genre=news or "
+            "'year>=1900'. May be repeated.",
         ),
     ] = None,
     pattern: Annotated[
         str | None,
-        Option(metavar="NAME", help="The pattern whose uses count. By default the study's stack."),
+        Option(
+            metavar="NAME",
+            help="The pattern to compare, such as coordinated. The default is aan in English.",
+        ),
     ] = None,
     kind: Annotated[
         list[str] | None,
         Option(
             metavar="NAME",
-            help="The kind of both modifiers: adjective, participle, noun, any... May be repeated.",
+            help="Count modifiers of this kind, such as adjective (the default), participle, noun "
+            "or any. May be repeated.",
         ),
     ] = None,
     size: Annotated[
         int | None,
         Option(
             metavar="USES",
-            help="The size at which to give flexibility. By default that of a small group.",
+            help="Give every group's flexibility as if it had this many uses. The default is the "
+            "size of the smallest group that is not tiny.",
         ),
     ] = None,
     force: Force = False,

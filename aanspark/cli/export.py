@@ -8,7 +8,10 @@ from typer import Argument, Option
 from aanspark.cli.options import Folder, Force, open_folder
 
 File = Annotated[
-    str, Option("--out", metavar="FILE", help="The file to write; add .gz to pack it.")
+    str,
+    Option(
+        "--out", metavar="FILE", help="The file to write. It is compressed if its name ends in .gz."
+    ),
 ]
 Results = Annotated[
     str, Argument(metavar="RESULTS", help="A study, or a folder that `compare` wrote.")
@@ -29,23 +32,36 @@ def register(app: typer.Typer) -> None:
 
 def observations(
     folder: Folder,
-    out: Annotated[str, Option(metavar="FILE", help="FILE.parquet, .csv or .csv.gz.")],
+    out: Annotated[
+        str, Option(metavar="FILE", help="The file to write, ending in .parquet, .csv or .csv.gz.")
+    ],
     pattern: Annotated[
         str | None,
-        Option(metavar="NAME", help="Any recorded pattern. By default the study's stack."),
+        Option(
+            metavar="NAME",
+            help="The pattern to export, such as coordinated. The default is aan in English.",
+        ),
     ] = None,
-    pairs: Annotated[bool, Option("--pairs", help="A row for each pair of words.")] = False,
+    pairs: Annotated[
+        bool, Option("--pairs", help="Write a row for each pair of words, not for each use.")
+    ] = False,
     norms: Annotated[
         list[str] | None,
-        Option(metavar="FILE", help="Join a table of a word and numbers. May be repeated."),
+        Option(
+            metavar="FILE",
+            help="Add the word ratings in this table as predictors. May be repeated.",
+        ),
     ] = None,
     model: Annotated[
         str | None,
-        Option(metavar="NAME", help="The composition model, such as mult or wadd."),
+        Option(
+            metavar="NAME",
+            help="The composition model that gives the cosines. The default is mult.",
+        ),
     ] = None,
     force: Force = False,
 ) -> None:
-    """A row for each use of two modifiers, ready for a regression of their order."""
+    """Write a row for each use of two modifiers, ready for a regression of their order."""
     from aanspark.interchange.observations import export_observations
 
     file = export_observations(
@@ -55,7 +71,7 @@ def observations(
 
 
 def vectors(folder: Folder, out: File, force: Force = False) -> None:
-    """The vectors: word2vec text (FILE.txt or .vec), or DISSECT's FILE.dm with .rows."""
+    """Write the vectors as word2vec text (.txt or .vec), or in DISSECT's format (.dm)."""
     from aanspark.interchange.studies import export_vectors
 
     _print_files(export_vectors(open_folder(folder), out, force=force))
@@ -64,17 +80,19 @@ def vectors(folder: Folder, out: File, force: Force = False) -> None:
 def counts(
     folder: Folder,
     out: File,
-    core: Annotated[bool, Option("--core", help="Only the core's words.")] = False,
+    core: Annotated[
+        bool, Option("--core", help="Write only the rows of the core words, and no phrases.")
+    ] = False,
     force: Force = False,
 ) -> None:
-    """The co-occurrence counts, as DISSECT's FILE.sm with .rows and .cols."""
+    """Write the co-occurrence counts in DISSECT's format (.sm, with .rows and .cols)."""
     from aanspark.interchange.studies import export_counts
 
     _print_files(export_counts(open_folder(folder), out, core=core, force=force))
 
 
 def model(folder: Folder, out: File, force: Force = False) -> None:
-    """The matrices of lfm, as DISSECT's FILE.dm with .rows: one adjective a line."""
+    """Write the lexical function model's matrices in DISSECT's format (.dm, with .rows)."""
     from aanspark.interchange.studies import export_lexical_function
 
     _print_files(export_lexical_function(open_folder(folder), out, force=force))
@@ -85,18 +103,21 @@ def tables(
     out: OutFolder,
     names: Annotated[
         list[str] | None,
-        Argument(metavar="TABLE", help="The tables to write. By default, the results."),
+        Argument(
+            metavar="TABLE",
+            help="The tables to write. By default these are all the tables of results.",
+        ),
     ] = None,
     force: Force = False,
 ) -> None:
-    """Tables as CSV, and those that the report shows as LaTeX too."""
+    """Write tables as CSV. Those that the report shows are also written as LaTeX."""
     from aanspark.interchange.tables import export_tables
 
     _print_files(export_tables(folder, out, names, force=force))
 
 
 def figures(folder: Results, out: OutFolder, force: Force = False) -> None:
-    """Each plot of the report as PDF, SVG and PNG, with its data as CSV."""
+    """Write each plot of the report as PDF, SVG and PNG, with its data as CSV."""
     from aanspark.interchange.figures import export_figures
 
     _print_files(export_figures(folder, out, force=force))

@@ -11,7 +11,7 @@ from aanspark.cli.output import print_columns, print_json, print_line
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(
-        help="Have people rate phrases, and test only the best rated.",
+        help="Have people rate the phrases' vectors, and test only the well-rated phrases.",
         no_args_is_help=True,
         rich_markup_mode=None,
     )
@@ -23,17 +23,24 @@ def register(app: typer.Typer) -> None:
 def export(
     folder: Folder,
     out: Annotated[
-        str | None, Option(metavar="FOLDER", help="Where to write. By default STUDY/gold.")
+        str | None,
+        Option(metavar="FOLDER", help="The folder to write into. The default is STUDY/gold."),
     ] = None,
     per_class: Annotated[
-        int, Option(min=1, metavar="N", help="Flexible phrases to draw, and as many rigid ones.")
+        int,
+        Option(
+            min=1, metavar="N", help="How many flexible phrases to draw, and how many rigid ones."
+        ),
     ] = 300,
-    seed: Annotated[int, Option(metavar="N", help="Seeds the sample.")] = 0,
+    seed: Annotated[
+        int, Option(metavar="N", help="The random seed. Another seed draws another sample.")
+    ] = 0,
     title: Annotated[
         str,
         Option(
             metavar="TEXT",
-            help="The study's name on the page and in raters' files. By default its folder's.",
+            help="The study's name on the rating page and in the raters' files. The default is "
+            "the name of its folder.",
             show_default=False,
         ),
     ] = "",
@@ -70,7 +77,9 @@ def import_(
     ] = False,
     exclude: Annotated[
         list[str] | None,
-        Option(metavar="RATER", help="Set a rater aside from now on, by name or id. Repeatable."),
+        Option(
+            metavar="RATER", help="Stop counting the rater with this name or id. May be repeated."
+        ),
     ] = None,
     include: Annotated[
         list[str] | None, Option(metavar="RATER", help="Count an excluded rater again.")

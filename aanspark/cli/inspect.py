@@ -35,12 +35,13 @@ def inspect(
     tagger: TaggerFile = None,
     sentences: Annotated[int, Option(min=0, metavar="N", help="How many sentences to show.")] = 3,
     every_file: Annotated[
-        bool, Option("--all", help="Check every file, as `run` does, not up to 100 of them.")
+        bool,
+        Option("--all", help="Check every file, as `run` does. By default up to 100 are checked."),
     ] = False,
 ) -> None:
     """Show how a corpus will be read, before you run it.
 
-    For each kind of file: its format, its first sentences as tagged, and its first phrases.
+    For each kind of file, it prints the format, the first tagged sentences and the first phrases.
     """
     from aanspark.corpus.inspecting import inspect_corpora
 

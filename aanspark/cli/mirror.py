@@ -24,8 +24,9 @@ def mirror(
         list[str] | None,
         Option(
             metavar="CODE=FILE",
-            help="A language's norms, with the columns adjective and subjectivity. English ones "
-            "serve all languages, through their glosses. May be repeated.",
+            help="Subjectivity ratings for one language, with the columns adjective and "
+            "subjectivity. English ratings are also applied to the other languages, by "
+            "translation. May be repeated.",
         ),
     ] = None,
     out: ReportFolder = None,
@@ -33,7 +34,8 @@ def mirror(
 ) -> None:
     """Ask whether order mirrors across the noun, and across languages.
 
-    With norms, also whether the adjective nearer the noun is the less subjective one.
+    Given ratings of subjectivity, it also tests whether the adjective nearer the noun is the less
+    subjective one.
     """
     files: dict[str, str] = {}
     for given in subjectivity or ():

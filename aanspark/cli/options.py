@@ -12,57 +12,86 @@ if TYPE_CHECKING:
 
 Folder = Annotated[str, Argument(metavar="STUDY", help="The folder that `aanspark run` wrote.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
-Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
+Force = Annotated[bool, Option("--force", help="Replace output files that already exist.")]
 ReportFolder = Annotated[
-    str | None, Option("--out", metavar="FOLDER", help="Where to write the report and the tables.")
+    str | None,
+    Option("--out", metavar="FOLDER", help="Write a report and tables into this folder."),
 ]
 Words = Annotated[
     list[str],
-    Argument(metavar="WORD", help="A word (light, light/adj), or a phrase in written order."),
+    Argument(
+        metavar="WORD", help="A word such as light or light/adj, or a phrase in its written order."
+    ),
 ]
 
 Corpora = Annotated[
     list[str] | None,
     Argument(
         metavar="CORPUS",
-        help="Files, folders, globs or URIs. They replace any corpora in the settings file.",
+        help="The texts to read: files, folders, archives, globs or URIs. If you give none, the "
+        "settings file must name them.",
     ),
 ]
 Config = Annotated[
     list[str] | None,
     Option(
         metavar="FILE",
-        help="A TOML settings file, or one of ours: demo for a few million words, paper "
-        "for the paper's own choices, best for word similarity. May be repeated: a later "
-        "file is laid over the earlier ones.",
+        help="A settings file in TOML, or the name of a built-in one. Use demo for a few million "
+        "words, paper for the paper's own choices, or best for word similarity. If the option is "
+        "repeated, later files override earlier ones.",
     ),
 ]
 Changes = Annotated[
     list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated."),
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Change one setting, as in space.dimensions=100. May be repeated.",
+    ),
 ]
 Format = Annotated[
-    str | None, Option("--format", metavar="NAME", help="The corpus format, if not recognised.")
+    str | None,
+    Option(
+        "--format",
+        metavar="NAME",
+        help="The format of the files, such as text or jsonl. By default it is recognised.",
+    ),
 ]
-Encoding = Annotated[str | None, Option(metavar="NAME", help="The corpus encoding, if not UTF-8.")]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The encoding of the files, such as cp1252. The default is UTF-8."),
+]
 Exclude = Annotated[
     list[str] | None,
-    Option("--exclude", metavar="GLOB", help="Leave out such files or folders. May be repeated."),
+    Option(
+        "--exclude",
+        metavar="GLOB",
+        help="Leave out the files or folders that match this glob. May be repeated.",
+    ),
 ]
 LanguageCode = Annotated[
     str | None,
     Option(
         "--language",
         metavar="CODE",
-        help="The corpus's language: a code such as de or it, or a TOML file or folder.",
+        help="The language of the corpus: en (the default), de, it, es, fr, or the path of a "
+        "language of your own.",
     ),
 ]
 TaggerFile = Annotated[
     str | None,
-    Option("--tagger", metavar="FILE", help="A tagger for raw text, from `aanspark tagger train`."),
+    Option(
+        "--tagger",
+        metavar="FILE",
+        help="The tagger for raw text, as written by `aanspark tagger train`.",
+    ),
 ]
 Master = Annotated[
-    str | None, Option(metavar="URL", help="The Spark master, if not all cores of this machine.")
+    str | None,
+    Option(
+        metavar="URL",
+        help="The URL of the Spark master. By default all cores of this machine are used.",
+    ),
 ]
 
 

@@ -26,7 +26,9 @@ def register(app: typer.Typer) -> None:
 def order(
     arguments: Annotated[
         list[str] | None,
-        Argument(metavar="[STUDY] WORD", help=f"Modifiers in any order, then the noun. {_WHICH}"),
+        Argument(
+            metavar="[STUDY] WORD", help=f"The modifiers in any order, and then the noun. {_WHICH}"
+        ),
     ] = None,
     noun: Annotated[
         str | None, Option(metavar="WORD", help="The noun, if it is not the last word.")
@@ -35,12 +37,13 @@ def order(
         str | None,
         Option(
             metavar="IN.tsv",
-            help="A table with the columns first, second and noun, and perhaps pattern.",
+            help="Score each row of this table, which has the columns first, second and noun, and "
+            "optionally pattern.",
         ),
     ] = None,
     out: Annotated[
         str | None,
-        Option(metavar="OUT.tsv", help="Where to write its rows, each with a probability."),
+        Option(metavar="OUT.tsv", help="Write the scored table here, and not to standard output."),
     ] = None,
     as_json: AsJson = False,
     force: Force = False,
@@ -113,7 +116,10 @@ def check(
     ] = None,
     markdown: Annotated[
         bool | None,
-        Option("--markdown/--plain", help="How to read the text, if not by its file's name."),
+        Option(
+            "--markdown/--plain",
+            help="Read the text as Markdown or as plain text. By default the file's name decides.",
+        ),
     ] = None,
     fail: Annotated[
         bool, Option("--fail", help="Exit with status 1 if anything is flagged.")

@@ -26,8 +26,8 @@ def register(app: typer.Typer) -> None:
 def phrase(folder: Folder, words: Words, as_json: AsJson = False) -> None:
     """Show a phrase's counts in both orders.
 
-    Also each order's share, the order class or the filter that dropped it, and the measures. Two
-    adjectives with no noun are counted with any noun.
+    It also shows how strongly one order is preferred, and how the phrase figures in the paper's
+    tests. If you give two adjectives and no noun, they are counted with any noun.
     """
     study = aanspark.open_study(folder)
     result = study.phrase(text_of(words))
@@ -50,7 +50,9 @@ def phrase(folder: Folder, words: Words, as_json: AsJson = False) -> None:
 def examples(
     folder: Folder,
     words: Words,
-    limit: Annotated[int, Option("--limit", "-n", min=1, metavar="N", help="How many.")] = 3,
+    limit: Annotated[
+        int, Option("--limit", "-n", min=1, metavar="N", help="How many sentences to show.")
+    ] = 3,
     as_json: AsJson = False,
 ) -> None:
     """Show the sentences that hold a word or phrase."""

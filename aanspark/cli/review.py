@@ -24,10 +24,12 @@ def export(
     folder: Folder,
     out: Annotated[str, Option(metavar="FILE", help="The sheet to write, such as review.csv.")],
     sample: Annotated[int, Option(metavar="N", help="How many uses to draw.")] = 100,
-    seed: Annotated[int, Option(metavar="N", help="Decides which uses are drawn.")] = 0,
+    seed: Annotated[
+        int, Option(metavar="N", help="The random seed. Another seed draws another sample.")
+    ] = 0,
     pattern: Annotated[
         str | None,
-        Option(metavar="NAME", help="The pattern to draw from. By default the study's stack."),
+        Option(metavar="NAME", help="The pattern to draw from. The default is aan in English."),
     ] = None,
     kind: Annotated[
         list[str] | None,
@@ -51,7 +53,10 @@ def export(
 
 def import_(
     folder: Folder,
-    files: Annotated[list[str], Argument(metavar="FILE", help="Sheets with verdicts.")],
+    files: Annotated[
+        list[str],
+        Argument(metavar="FILE", help="The sheets in which you have filled in the verdicts."),
+    ],
     as_json: AsJson = False,
 ) -> None:
     """Add verdicts, state the precision, and take rejected uses out of the statistics."""

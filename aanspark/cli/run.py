@@ -27,15 +27,25 @@ def register(app: typer.Typer) -> None:
 
 
 def run(
-    out: Annotated[str, Option(metavar="STUDY", help="The study's folder: new, empty or a study.")],
+    out: Annotated[
+        str,
+        Option(
+            metavar="STUDY",
+            help="The folder for the results. It must be new, empty or an earlier study.",
+        ),
+    ],
     corpus: Corpora = None,
     config: Config = None,
     changes: Changes = None,
     until: Annotated[
-        str | None, Option(metavar="STAGE", help=f"Stop after one of: {_STAGE_NAMES}.")
+        str | None,
+        Option(metavar="STAGE", help=f"Stop after this stage. The stages are {_STAGE_NAMES}."),
     ] = None,
     redo: Annotated[
-        str | None, Option(metavar="STAGE", help="Redo a finished stage and those that need it.")
+        str | None,
+        Option(
+            metavar="STAGE", help="Run this finished stage again, and the stages that depend on it."
+        ),
     ] = None,
     format_name: Format = None,
     encoding: Encoding = None,
@@ -51,7 +61,9 @@ def run(
     ] = None,
     sample: Annotated[
         float | None,
-        Option(metavar="FRACTION", help="Keep a seeded share of the corpus, such as 0.01."),
+        Option(
+            metavar="FRACTION", help="Study only this random share of the corpus, such as 0.01."
+        ),
     ] = None,
     master: Master = None,
     force: Annotated[

@@ -34,21 +34,25 @@ def search(
         list[str],
         Argument(
             metavar="QUERY",
-            help="""CQL in single quotes, as in '[pos="adj"]+ [lemma="car"]'; plain words, as in """
-            """old house; or a pattern, as in "adj{2} 'car'".""",
+            help="""What to find. Give plain words, as in old house; CQL in single quotes, as in """
+            """'[pos="adj"]+ [lemma="car"]'; or a pattern, as in "adj{2} 'car'".""",
         ),
     ],
     where: Annotated[
         list[str] | None,
         Option(
             metavar="CONDITION",
-            help="Only such documents, as in genre=news or 'year>=1900'. May be repeated.",
+            help="Search only the documents that meet this condition, such as genre=news or "
+            "'year>=1900'. May be repeated.",
         ),
     ] = None,
     sample: Annotated[
-        int | None, Option(min=1, metavar="N", help="Show or write so many random hits.")
+        int | None,
+        Option(min=1, metavar="N", help="Show or write only this many hits, drawn at random."),
     ] = None,
-    seed: Annotated[int, Option(metavar="N", help="Draw another sample.")] = 0,
+    seed: Annotated[
+        int, Option(metavar="N", help="The random seed. Another seed draws another sample.")
+    ] = 0,
     sort: Annotated[
         str | None,
         Option(
@@ -58,27 +62,46 @@ def search(
     ] = None,
     limit: Annotated[
         int | None,
-        Option("--limit", "-n", min=0, metavar="N", help="How many lines to show. Usually 20."),
+        Option(
+            "--limit",
+            "-n",
+            min=0,
+            metavar="N",
+            help="How many lines to show. The default is 20, or the whole sample.",
+        ),
     ] = None,
     context: Annotated[
         int | None,
-        Option(min=0, metavar="N", help="So many tokens on each side, not the whole sentence."),
+        Option(
+            min=0,
+            metavar="N",
+            help="Show at most this many tokens on each side, and not the whole sentence.",
+        ),
     ] = None,
     by: Annotated[
         str | None,
         Option(metavar="FIELD", help="Show the frequency per million in each group of documents."),
     ] = None,
     match: Annotated[
-        str | None, Option(metavar="REGEX", help="Group by what this finds in the field.")
+        str | None,
+        Option(
+            metavar="REGEX",
+            help="Group by the part of the field that this regular expression matches.",
+        ),
     ] = None,
     bin: Annotated[
         str | None,
-        Option(metavar="WIDTH", help="Group numbers or dates: 10, month, year, decade or none."),
+        Option(
+            metavar="WIDTH",
+            help="The width of each group of numbers or dates: a number, month, year, decade, "
+            "century or none.",
+        ),
     ] = None,
     fillers: Annotated[
         str | None,
         Option(
-            metavar="SLOT", help="Count the words in this part of the query: a label or number."
+            metavar="SLOT",
+            help="Rank the words that fill this part of the query. Give its label or its number.",
         ),
     ] = None,
     pair: Annotated[
@@ -88,11 +111,16 @@ def search(
         bool, Option("--rarer", help="The query is two adjectives. Find their rarer order.")
     ] = False,
     pattern: Annotated[
-        str | None, Option(metavar="NAME", help="The pattern of a pair, such as coordinated.")
+        str | None,
+        Option(metavar="NAME", help="Look the pair up in this pattern, such as coordinated."),
     ] = None,
     out: Annotated[
         str | None,
-        Option(metavar="FILE", help="Write every hit with its metadata: .csv, .csv.gz, .parquet."),
+        Option(
+            metavar="FILE",
+            help="Write every hit with its metadata to this file, ending in .csv, .csv.gz or "
+            ".parquet.",
+        ),
     ] = None,
     force: Force = False,
     as_json: AsJson = False,

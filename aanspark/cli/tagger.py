@@ -42,9 +42,14 @@ def train(
         int, Option(min=1000, metavar="N", help="How many words of raw text spaCy labels.")
     ] = 1_300_000,
     jobs: Annotated[
-        int | None, Option(min=1, metavar="N", help="Processes that label, if not up to 4.")
+        int | None,
+        Option(
+            min=1, metavar="N", help="How many processes label the text. The default is up to 4."
+        ),
     ] = None,
-    seed: Annotated[int, Option(min=0, metavar="N", help="Seeds the sample and the fit.")] = 0,
+    seed: Annotated[
+        int, Option(min=0, metavar="N", help="The random seed for the sample and for training.")
+    ] = 0,
     config: Config = None,
     changes: Changes = None,
     format_name: Format = None,

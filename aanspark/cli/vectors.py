@@ -17,11 +17,14 @@ ModelName = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help="The composition model, such as fadd. By default a phrase has its corpus vector, and "
-        "is composed only if it has none; corp never composes.",
+        help="Build the phrase's vector with this composition model, such as fadd. By default the "
+        "vector comes from the corpus, and is built only if the corpus has none. With corp it is "
+        "never built.",
     ),
 ]
-Measure = Annotated[str, Option(metavar="NAME", help="cosine, dot, euclidean or lin.")]
+Measure = Annotated[
+    str, Option(metavar="NAME", help="The measure of similarity: cosine, dot, euclidean or lin.")
+]
 
 
 def register(app: typer.Typer) -> None:
@@ -33,16 +36,22 @@ def register(app: typer.Typer) -> None:
 def neighbours(
     folder: Folder,
     words: Words,
-    limit: Annotated[int, Option("--limit", "-n", min=1, metavar="N", help="How many.")] = 10,
+    limit: Annotated[
+        int, Option("--limit", "-n", min=1, metavar="N", help="How many neighbours to show.")
+    ] = 10,
     kind: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="Only noun, adj, an or aan (na or naa). May be repeated."),
+        Option(
+            metavar="NAME",
+            help="Show only neighbours of this kind: noun, adj, an, aan, na or naa. May be "
+            "repeated.",
+        ),
     ] = None,
     model: ModelName = None,
     measure: Measure = "cosine",
     as_json: AsJson = False,
 ) -> None:
-    """Show what lies nearest to a word or phrase."""
+    """Show the words and phrases that are closest in meaning to a word or phrase."""
     study = aanspark.open_study(folder)
     query = study.resolve(text_of(words), model)
     nearest = study.neighbours(query, limit, measure=measure, kinds=kind or None)
@@ -57,12 +66,12 @@ def neighbours(
 def similarity(
     folder: Folder,
     one: Annotated[str, Argument(metavar="A", help="A word, or a phrase in quotes.")],
-    other: Annotated[str, Argument(metavar="B", help="Another.")],
+    other: Annotated[str, Argument(metavar="B", help="The word or phrase to compare it with.")],
     model: ModelName = None,
     measure: Measure = "cosine",
     as_json: AsJson = False,
 ) -> None:
-    """Show how similar two words or phrases are."""
+    """Show how similar two words or phrases are in meaning."""
     study = aanspark.open_study(folder)
     items = study.resolve(one, model), study.resolve(other, model)
     value = study.similarity(*items, measure=measure)

@@ -17,7 +17,13 @@ if TYPE_CHECKING:
 
 _COLUMNS = ("length", "status", "matched", "gold", "test", "crossing", "words", "correct_tags")
 _TREEBANK = "A file or folder of trees in Penn brackets, with traces."
-Seed = Annotated[int, typer.Option(min=0, help="Seeds the marker's place in `random`.")]
+_CONDITIONS = ", ".join(Condition)
+Seed = Annotated[
+    int,
+    typer.Option(
+        min=0, metavar="N", help="The random seed for the marker's place in the condition `random`."
+    ),
+]
 
 
 def register(app: typer.Typer) -> None:
@@ -38,8 +44,9 @@ def run(
     guide_weight: Annotated[
         float | None,
         typer.Option(
+            metavar="W",
             help="How much the tagger and span classifier count in the choice of a parse. "
-            "With 0 they only prune, and Collins's model alone chooses. Default: 0.4."
+            "With 0 they only prune, and Collins's model alone chooses. Default: 0.4.",
         ),
     ] = None,
     force: Force = False,
@@ -67,10 +74,16 @@ def run(
 def transform(
     treebank: Annotated[list[str], typer.Argument(metavar="PATH", help=_TREEBANK)],
     condition: Annotated[
-        Condition, typer.Option(case_sensitive=False, help="How passives are written.")
+        Condition,
+        typer.Option(
+            case_sensitive=False, metavar="NAME", help=f"How passives are written: {_CONDITIONS}."
+        ),
     ] = Condition.FOURTH,
     position: Annotated[
-        int, typer.Option(min=1, help="Which word of the clause the marker is in `fourth`.")
+        int,
+        typer.Option(
+            min=1, metavar="N", help="The marker's place in its clause, in the condition `fourth`."
+        ),
     ] = TARGET,
     seed: Seed = 0,
     passives: Annotated[
@@ -96,7 +109,9 @@ def transform(
 
 def score(
     gold: Annotated[str, typer.Argument(metavar="GOLD", help="A file of correct trees.")],
-    test: Annotated[str, typer.Argument(metavar="TEST", help="Their parses, in the same order.")],
+    test: Annotated[
+        str, typer.Argument(metavar="TEST", help="A file of their parses, in the same order.")
+    ],
     as_json: AsJson = False,
     sentences: Annotated[
         bool, typer.Option("--sentences", help="Also print each sentence's counts.")

@@ -53,7 +53,7 @@ def chosen_models(names: Collection[str]) -> list[str]:
     """
     if unknown := sorted(set(names) - MODELS.keys()):
         raise InputError(
-            f"The setting composition.models names {unknown[0]!r}, which is no model. "
+            f"The setting composition.models names {unknown[0]!r}, which is not a model. "
             f"Choose from: {', '.join(MODELS)}."
         )
     return [name for name in MODELS if name in names]

@@ -126,7 +126,8 @@ def compose_phrase(space: StoredSpace, model: Model, lemmas: Sequence[str]) -> n
     for adjective in lemmas[:-1]:
         if not model.knows(adjective):
             raise InputError(
-                f"{adjective!r} has too few training ANs for a matrix. Use another model."
+                f"{adjective!r} is in too few common phrases for lfm to learn it. Use another "
+                "model."
             )
     adjectives = stored_words(space, lemmas[:-1], "adj")
     positions = [

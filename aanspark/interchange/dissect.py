@@ -99,7 +99,7 @@ def read_matrix(where: Where, rows: Where | None = None, cols: Where | None = No
     read = _read_sparse if checked_suffix(file, ".sm", ".dm") == ".sm" else _read_dense
     matrix = read(file, _read_labels(file, rows, ".rows"), _read_labels(file, cols, ".cols"))
     if not matrix.values.shape[0] or not matrix.values.shape[1]:
-        raise InputError(f"{file} holds no values.")
+        raise InputError(f"{file} holds no values. Check that it is the whole matrix.")
     return matrix
 
 

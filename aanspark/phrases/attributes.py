@@ -249,8 +249,8 @@ def _whole_matcher(expression: str, ignores_case: bool) -> Callable[[pa.Array], 
             compiled = re.compile(expression, re.S | (re.I if ignores_case else 0))
     except (re.error, Warning, OverflowError, RecursionError):
         raise ValueError(
-            f'"{expression}" is no regular expression ({fault}). To mean a character such as ? or '
-            "( itself, put a backslash before it"
+            f'"{expression}" is not a regular expression ({fault}). To mean a character such as '
+            "? or ( itself, put a backslash before it"
         ) from None
     return lambda values: np.array([bool(compiled.fullmatch(v)) for v in values.to_pylist()], bool)
 

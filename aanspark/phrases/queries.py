@@ -174,7 +174,7 @@ def _parse_pattern(text: str, language: Language) -> _Parsed:
     kinds = [*BUILT_IN_KINDS, *language.kinds]
     if unknown := Rule((steps,)).kinds().difference(kinds):
         raise ValueError(
-            f"It is read as a pattern, and {min(unknown)} is no kind of word. Put a lemma in "
+            f"It is read as a pattern, and {min(unknown)} is not a kind of word. Put a lemma in "
             f"quotes, as in '{min(unknown)}', or choose from: {', '.join(kinds)}. {in_cql}"
         )
     return _Parsed((tuple(Item(s.choice, s.least, s.most, s.slot) for s in steps),), {}, [])

@@ -11,16 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from aanspark.composition import Model
-from aanspark.counting.vocabulary.graded import (
+from aanspark.replication import paper
+from aanspark.replication.aans import AAN, DistinctTriples, frequencies_of, measure, obstacle
+from aanspark.replication.comparisons import Battery, Rows, family_sizes, with_families
+from aanspark.space.stored import StoredSpace
+from aanspark.study.graded_limits import (
     FEWEST_REVERSED,
     FEWEST_TEXTS,
     FEWEST_TRIPLES,
     can_be_tested,
 )
-from aanspark.replication import paper
-from aanspark.replication.aans import AAN, DistinctTriples, frequencies_of, measure, obstacle
-from aanspark.replication.comparisons import Battery, Rows, family_sizes, with_families
-from aanspark.space.stored import StoredSpace
 
 FREE_ORDER = 0.5
 """The flexibility of a triple whose two orders are equally likely."""

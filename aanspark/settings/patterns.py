@@ -162,7 +162,8 @@ def check_patterns(patterns: dict[str, Pattern], language: Language) -> None:
     for name, pattern in patterns.items():
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", name):
             raise InputError(
-                f"The pattern {name!r} names a table. Give it a name of at most 60 small letters, "
+                f"The pattern {name!r} cannot be the name of a table. Give it a name of at most "
+                "60 small letters, "
                 "digits and _ that starts with a letter."
             )
         unless_slots = {slot for steps in pattern.rule.unless for slot in _slots(steps)}
@@ -181,7 +182,7 @@ def _check_names(owner: str, rule: Rule, language: Language) -> None:
     kinds = [*BUILT_IN_KINDS, *language.kinds]
     if unknown := rule.kinds().difference(kinds):
         raise InputError(
-            f"{owner} asks for {min(unknown)}, which is no kind of word. Put a "
+            f"{owner} asks for {min(unknown)}, which is not a kind of word. Put a "
             f"lemma in quotes, as in '{min(unknown)}', or choose from: {', '.join(kinds)}."
         )
     if unknown := set(rule.agree).difference(language.agreement):

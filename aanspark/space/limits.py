@@ -27,7 +27,7 @@ def check_size(settings: Space, items: int, words: int, contexts: int) -> None:
     """
     if not words:
         raise InputError(
-            "No noun or adjective is common enough for the core. Use more text, lower "
+            "No noun or adjective is common enough to get a vector. Use more text, lower "
             "vocabulary.min_word_count, or check that the corpus's tags were understood."
         )
     if not contexts:

@@ -62,7 +62,10 @@ def _lease(root: Location) -> Iterator[StillHeld]:
 
     def still_held() -> None:
         if not lease.exists():
-            raise RunError(f"{root}: another run took over while this one was stalled.")
+            raise RunError(
+                f"{root}: another run took over the folder while this one was stalled. Wait for "
+                "it to end, and then repeat the command."
+            )
 
     lease.create_empty()
     renewer = threading.Thread(target=renew, daemon=True)

@@ -157,7 +157,7 @@ def test_examples_are_complete_when_duplicates_are_skipped(corpus, copy):
         (lambda study: study.vector("old/noun house"), "adjectives and then a noun"),
         (lambda study: study.vector(" "), "Give a word"),
         (lambda study: study.vector("car", "lfn"), "no model 'lfn'"),
-        (lambda study: study.vector("big old red car", "corp"), "no corpus vector"),
+        (lambda study: study.vector("big old red car", "corp"), "no vector in the corpus"),
         (lambda study: study.table("neighbors"), "Did you mean neighbours"),
         (lambda study: study.table("an", ["nouns"]), "Did you mean noun"),
         (lambda study: study.similarity("car", "cup", measure="cos"), "There are: cosine"),

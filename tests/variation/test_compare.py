@@ -265,7 +265,7 @@ def test_refusals(study, tmp_path, monkeypatch):
         ({"by": "file", "out": tmp_path / "new"}, "84 groups"),
         ({"size": 0}, "whole number of uses"),
         ({"size": "many"}, "whole number of uses"),
-        ({"match": "("}, "no regular expression"),
+        ({"match": "("}, "not a valid regular expression"),
         ({"match": "x"}, "finds nothing"),
         ({"pattern": "an"}, "Choose from: aan"),
         ({"kinds": "adjs"}, "choose from noun"),

@@ -83,7 +83,7 @@ def test_conditions(conditions, kept):
         ("genre=nws", "Its values are .*'news'"),
         ("genre=news or True", "no document has"),
         ("genre>a", "needs a number or a date"),
-        ("stars>99", "Loosen"),
+        ("stars>99", "widen"),
     ],
 )
 def test_bad_conditions(condition, message):

@@ -230,7 +230,7 @@ def with_layout(source: Source, head: str, head_is_all: bool) -> Source:
         raise no_arcs(source, "BNC XML has only tags")
     if not BNC.search(head):
         raise InputError(
-            f"{source.file.location}: this is not BNC XML, for it has no <bncDoc> or <w c5>."
+            f"{source.file.location}: this is not BNC XML, because it has no <bncDoc> or <w c5>."
         )
     choices = tagsets.candidates(source.reading)
     has_own_map = len(choices) == 1 and source.reading.tags

@@ -115,7 +115,7 @@ def _refuse_what_is_no_text(source: Source, rows: Rows, layout: Layout) -> None:
         )
     if len(set(zip(words, column_of(rows, layout.tag), strict=True))) == len(rows) >= 200:
         raise InputError(
-            f"{location}: this is a lexicon, not running text, for no word comes twice. Leave it "
+            f"{location}: this is a lexicon, not running text, since no word comes twice. Leave it "
             f"out with --exclude or, to read it, {source.remedy('format', 'vertical')}."
         )
 

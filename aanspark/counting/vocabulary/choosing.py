@@ -25,10 +25,11 @@ from aanspark.counting.vocabulary.extras import (
     wanted_extras,
     word_item,
 )
-from aanspark.counting.vocabulary.graded import can_be_tested, graded_triples
+from aanspark.counting.vocabulary.graded import graded_triples
 from aanspark.settings.counting import Vocabulary
 from aanspark.settings.shapes import Stack
 from aanspark.study.folder import StudyFolder
+from aanspark.study.graded_limits import can_be_tested
 from aanspark.study.schemas import TABLES
 
 _MOST_WORDS = 1_000_000

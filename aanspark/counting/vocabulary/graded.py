@@ -8,11 +8,7 @@ import pyarrow as pa
 
 from aanspark.base.kernels.tallies import Tally, key, scrambled, split
 from aanspark.counting.vocabulary.candidates import Candidates
-
-FEWEST_TEXTS = 5
-"""A triple's commoner order must be in this many texts."""
-FEWEST_TRIPLES, FEWEST_REVERSED = 200, 30
-"""The tests need this many triples, and this many of them must be reversed at least once."""
+from aanspark.study.graded_limits import FEWEST_TEXTS
 
 
 def graded_triples(phrases: Candidates, unit: str, part_min: float, most: int) -> pa.Table:
@@ -47,9 +43,3 @@ def graded_triples(phrases: Candidates, unit: str, part_min: float, most: int) -
     table = table.append_column("reverse_count", [counts.get(reverse[is_chosen])])
     words = [(name, "ascending") for name in table.column_names[:3]]
     return table.sort_by([("texts", "descending"), *words])
-
-
-def can_be_tested(reverse_texts: np.ndarray) -> bool:
-    """Return whether triples with these numbers of reversed texts are enough for the tests."""
-    enough_reversed = np.count_nonzero(reverse_texts) >= FEWEST_REVERSED
-    return bool(enough_reversed) and len(reverse_texts) >= FEWEST_TRIPLES

@@ -30,7 +30,10 @@ def draw_sample(study: StudyFolder, per_class: int, seed: int) -> tuple[list[dic
             chosen.append(row)
     if not chosen:
         kept = study.settings.stack.name.upper()
-        raise InputError(f"{study.root} has no kept {kept} with a neighbour, so nothing to rate.")
+        raise InputError(
+            f"{study.root} has no kept {kept} with a neighbour, so there is nothing to rate. Run "
+            "the study on more text."
+        )
     # Shuffle again, since in the order of the draw the last AANs would all be of the rarer class.
     chosen.sort(key=lambda row: digest("order", seed, row["item"]))
     return [pair for row in chosen for pair in pairs[row["id"]]], dict(drawn)

@@ -34,7 +34,7 @@ class WhereCondition(NamedTuple):
     def parse(cls, text: str) -> "WhereCondition":
         if not (parts := _CONDITION.fullmatch(text.strip())):
             raise InputError(
-                f"--where {text!r} is no condition. Write FIELD=VALUE, or use !=, <, <=, "
+                f"--where {text!r} is not a condition. Write FIELD=VALUE, or use !=, <, <=, "
                 "> or >=, and put it in quotes: --where 'year>=1900'."
             )
         return cls(parts[1], parts[2].replace("==", "="), as_text(parts[3]))

@@ -187,5 +187,7 @@ class Documents:
             passes[key] = passes.get(key, False) | condition.passing(field, groups)
         keep = np.all([np.ones(len(self.study), bool), *passes.values()], axis=0)
         if not keep.any():
-            raise InputError(f"No document has {' and '.join(conditions)}. Loosen --where.")
+            raise InputError(
+                f"No document has {' and '.join(conditions)}. Remove or widen a --where condition."
+            )
         return keep

@@ -73,7 +73,9 @@ class Field:
         try:
             compiled = re.compile(pattern)
         except re.error as error:
-            raise InputError(f"--match {pattern!r} is no regular expression: {error}.") from None
+            raise InputError(
+                f"--match {pattern!r} is not a valid regular expression: {error}."
+            ) from None
         group = 1 if compiled.groups else 0
         parts = [match[group] if match else None for match in map(compiled.search, self.values)]
         if not any(parts):

@@ -15,8 +15,23 @@ OCCURRENCE_KINDS = (
     "participle",
 )
 """The kinds of modifier in `occurrences`. The first six are in the order of the word classes."""
-_SHARES = dict.fromkeys(["count", "reverse_count", "texts"], COUNT)
-_SHARES |= dict.fromkeys(["share", "low", "high"], REAL) | {"pattern": TEXT}
+_FIRST = (TEXT, "The lemma of the modifier that is written first.")
+_SECOND = (TEXT, "The lemma of the modifier that is written second.")
+_NOUN = (TEXT, "The lemma of the noun.")
+_SUMS = {
+    "count": (COUNT, "The number of uses."),
+    "sentences": (COUNT, "The number of distinct sentences that hold a use."),
+    "documents": (COUNT, "The number of documents that hold a use."),
+}
+_SHARES = {
+    "count": (COUNT, "The uses in this order."),
+    "reverse_count": (COUNT, "The uses in the other order."),
+    "texts": (COUNT, "The texts that hold either order."),
+    "share": (REAL, "The estimated chance that a text uses this order."),
+    "low": (REAL, "The lower end of the share's 95% interval."),
+    "high": (REAL, "The upper end of that interval."),
+    "pattern": (TEXT, "The pattern, such as `aan`."),
+}
 FIELDS = pa.list_(pa.struct(dict.fromkeys(["name", "kind", "value"], TEXT)))
 
 TABLES = {
@@ -30,11 +45,14 @@ TABLES = {
     ),
     "documents": table(
         "tokenize",
-        "Each row is a document that is counted and has a sentence. Documents are numbered from 0 "
-        "in corpus order. A document starts on `line` of its `file`. `folder` is that file's "
-        "folder, named from below the one that all files share. These columns are followed by one "
-        "for each metadata field: see [formats.md](formats.md#documents).",
-        document=COUNT, file=TEXT, line=COUNT, folder=TEXT, tokens=COUNT, sentences=COUNT,
+        "Each row is a document that is counted and has a sentence. The columns below are followed "
+        "by one for each [metadata field](formats.md#documents).",
+        document=(COUNT, "The document's number, from 0 in corpus order."),
+        file=(TEXT, "The file that holds it."),
+        line=(COUNT, "The line of that file on which it starts."),
+        folder=(TEXT, "The file's folder, named from below the one that all files share."),
+        tokens=(COUNT, "Its number of tokens, with punctuation."),
+        sentences=(COUNT, "Its number of sentences."),
     ),
     "copies": table(
         "tokenize",
@@ -70,10 +88,10 @@ TABLES = {
     ),
     "words": table(
         "frequencies",
-        "This table counts every word of the corpus. Here and in the tables of phrases, `count` is "
-        "the number of uses, `sentences` is the number of distinct sentences that hold a use, and "
-        "`documents` is the number of documents that do.",
-        lemma=TEXT, pos=TEXT, **SUMS,
+        "This table counts every word of the corpus.",
+        lemma=(TEXT, "The word's base form, in small letters."),
+        pos=(TEXT, "Its class: `noun`, `propn`, `adj`, `verb`, `adv` or `other`."),
+        **_SUMS,
     ),
     "forms": table(
         "frequencies",
@@ -83,13 +101,15 @@ TABLES = {
     ),
     "an": table(
         "frequencies",
-        "This table counts every AN, such as *red wine*.",
-        adjective=TEXT, noun=TEXT, **SUMS,
+        "This table counts every adjective-noun phrase (AN), such as *red wine*.",
+        adjective=(TEXT, "The lemma of the adjective."), noun=_NOUN, **_SUMS,
     ),
     "aan": table(
         "frequencies",
-        "This table counts every AAN, such as *good red wine*.",
-        first=TEXT, second=TEXT, noun=TEXT, **SUMS,
+        "This table counts every phrase of two adjectives and a noun (AAN), such as *good red "
+        "wine*. It follows the paper's definition, so it also counts those that are not [true "
+        "stacks](stacks.md).",
+        first=_FIRST, second=_SECOND, noun=_NOUN, **_SUMS,
     ),
     "na": table(
         "frequencies",
@@ -115,68 +135,86 @@ TABLES = {
     ),
     "occurrences": table(
         "frequencies",
-        "Each row is one use of two modifiers in a `pattern`. `strict` is true if the table named "
-        "after that pattern counts the use. `first`, `second` and `noun` are lemmas, except that a "
-        "participle goes by its form, and the modifiers are in written order. The three `_form` "
-        "columns have the words as written. `phrase` has all the words from the first of the three "
-        "to the last, without those that dependency arcs pass over. `head` is the noun with the "
-        "nouns and names before it, back to the second modifier. `modifiers` is the length of the "
-        "run of modifiers, and `between` is how many of them stand between these two. `inner` is "
-        "the modifier that the pattern takes to be the inner one. `sentence` is the sentence's "
-        "number in the corpus, and `line` is where it starts in its document's file. The phrase "
-        "has `length` tokens, from `position` in that sentence. `repeat` says whether the sentence "
-        "has occurred earlier. For two neighbours, `reversible` says whether the other order would "
-        "have been recorded here too, and `reversible_as_noun` says whether that holds even if one "
-        "of them is tagged as a noun. `stack` is true where both words are taken to modify the "
-        "noun separately: see [stacks.md](stacks.md). `first_graded` and `second_graded` spell a "
-        "comparative or superlative, and are null for any other word. `rejected` is true where a "
-        "[review](review.md) has made `stack` false. See "
-        "[patterns.md](patterns.md#occurrences).",
-        pattern=TEXT, first=TEXT, second=TEXT, noun=TEXT, first_kind=TEXT, second_kind=TEXT,
-        document=COUNT, strict=FLAG, phrase=TEXT, head=TEXT, modifiers=ID, between=ID, inner=TEXT,
-        first_form=TEXT, second_form=TEXT, noun_form=TEXT, sentence=COUNT, position=ID, length=ID,
-        line=COUNT, repeat=FLAG, reversible=FLAG, reversible_as_noun=FLAG, stack=FLAG,
-        first_graded=TEXT, second_graded=TEXT, rejected=FLAG,
+        "Each row is one use of two modifiers with their noun. All statistics on order are made "
+        "from this table, and [Patterns](patterns.md#occurrences) says which uses it holds. A "
+        "participle goes by its form, and not by its lemma.",
+        pattern=(TEXT, "The pattern, such as `aan`, `naa` or `coordinated`."),
+        first=_FIRST, second=_SECOND, noun=_NOUN,
+        first_kind=(TEXT, "The first modifier's kind, such as `adjective` or `participle`."),
+        second_kind=(TEXT, "The second modifier's kind."),
+        document=(COUNT, "The document's number in `documents`."),
+        strict=(FLAG, "Whether the table that is named after the pattern counts this use."),
+        phrase=(TEXT, "The words as written, from the first of the three to the last. Words that "
+            "dependency arcs pass over are left out."),
+        head=(TEXT, "The noun with the nouns and names before it, back to the second modifier."),
+        modifiers=(ID, "The length of the whole run of modifiers."),
+        between=(ID, "How many modifiers stand between these two."),
+        inner=(TEXT, "The modifier that the pattern takes to be nearer the noun."),
+        first_form=(TEXT, "The first modifier as it is written."),
+        second_form=(TEXT, "The second modifier as it is written."),
+        noun_form=(TEXT, "The noun as it is written."),
+        sentence=(COUNT, "The sentence's number in the corpus."),
+        position=(ID, "The number of tokens before the phrase in its sentence."),
+        length=(ID, "The number of tokens in the phrase."),
+        line=(COUNT, "The line of the document's file on which the sentence starts."),
+        repeat=(FLAG, "Whether the same sentence has occurred earlier in the corpus."),
+        reversible=(FLAG, "Whether the other order would have been recorded here too."),
+        reversible_as_noun=(FLAG, "Whether that holds even if a modifier is tagged as a noun."),
+        stack=(FLAG, "Whether this is a [true stack](stacks.md), in which both words modify the "
+            "noun separately."),
+        first_graded=(TEXT, "The first modifier if it is a comparative or superlative, else null."),
+        second_graded=(TEXT, "The same for the second modifier."),
+        rejected=(FLAG, "Whether a [review](review.md) has made `stack` false."),
     ),
     "flexibility": table(
         "frequencies",
-        "There is a row for each `pattern` of stacks, with the study's own first, and one for "
-        "`coordinated` if `counting.coordinations` is on. `flexibility` is the chance that a "
-        "use of two adjectives has the opposite order to a use of them in another text, with a 95% "
-        "interval. A text is a document, or a passage of one of the `cut_files`. `prior` and "
-        "`strength` are the fitted parameters of the next two tables. `influential_pairs` names "
-        "the five pairs that move the figure most, and `largest_influence` is the figure minus "
-        "what it would be without the first. See "
-        "[comparing.md](comparing.md).",
-        flexibility=REAL, flexibility_low=REAL, flexibility_high=REAL, phrases=COUNT, pairs=COUNT,
-        effective_pairs=REAL, texts=COUNT, cut_files=COUNT, prior=REAL, strength=REAL,
-        pattern=TEXT, influential_pairs=TEXT, largest_influence=REAL,
+        "This table gives the whole corpus's [flexibility](comparing.md#flexibility). There is a "
+        "row for each pattern of stacks, with the study's own first, and one for `coordinated` if "
+        "`counting.coordinations` is on.",
+        flexibility=(REAL, "The chance that another text has the same two adjectives in the "
+            "opposite order."),
+        flexibility_low=(REAL, "The lower end of its 95% interval."),
+        flexibility_high=(REAL, "The upper end of that interval."),
+        phrases=(COUNT, "The uses that are evidence of order."),
+        pairs=(COUNT, "The pairs of adjectives that the figure rests on."),
+        effective_pairs=(REAL, "The effective sample size, in pairs of equal weight."),
+        texts=(COUNT, "The number of texts: documents, or passages of long files."),
+        cut_files=(COUNT, "The number of files that were cut into passages."),
+        prior=(REAL, "The fitted prior of `pair_shares`."),
+        strength=(REAL, "The weight of a pair in `triple_shares`, as a number of texts."),
+        pattern=(TEXT, "The pattern, such as `aan`."),
+        influential_pairs=(TEXT, "The five pairs that move the figure most."),
+        largest_influence=(REAL, "The figure minus what it would be without the first of those."),
     ),
     "pair_shares": table(
         "frequencies",
-        "There is a row for each pair of neighbouring adjectives in each `pattern`, in the pair's "
-        "likelier order. `share` is the chance that a text uses this order, pooled towards the "
-        "corpus, and `low` and `high` are its 95% interval. `texts` counts the texts that hold "
-        "either order. See [comparing.md](comparing.md#the-share-of-either-order).",
-        first=TEXT, second=TEXT, **_SHARES,
+        "This table gives the [share of either order](comparing.md#the-share-of-either-order) for "
+        "each pair of neighbouring adjectives. A pair is listed once for each pattern, in its "
+        "likelier order.",
+        first=_FIRST, second=_SECOND, **_SHARES,
     ),
     "triple_shares": table(
         "frequencies",
         "This is like `pair_shares`, with a row for each noun. The share is pooled towards what "
         "the pair does with other nouns. A triple that has only one order is given in that order, "
         "even if its `share` is under a half.",
-        first=TEXT, second=TEXT, noun=TEXT, **_SHARES,
+        first=_FIRST, second=_SECOND, noun=_NOUN, **_SHARES,
     ),
     "vocabulary": table(
         "cooccurrence",
-        "Each row is an item that gets a vector. `id` is the row number, and the core's words come "
-        "first. `role` is `core` for the words that shape the space, `phrase` for the training ANs "
-        "and the kept AANs, or `extra` for an item that is only projected into the space and is "
-        "never a neighbour. A phrase's `item` is in written order, and its `kind` is its pattern. "
-        "Since a lemma may hold a space, its lemmas are also given as `first`, `second` and "
-        "`noun`; an AN or NA has no `first`. `sentences` and `documents` are as in `words`.",
-        id=ID, item=TEXT, kind=TEXT, count=COUNT, trained=FLAG, order_class=TEXT, role=TEXT,
-        first=TEXT, second=TEXT, noun=TEXT, sentences=COUNT, documents=COUNT,
+        "Each row is a word or phrase that gets a vector.",
+        id=(ID, "The row's number. The core words come first."),
+        item=(TEXT, "Its lemmas in written order, joined by spaces."),
+        kind=(TEXT, "A word's class, or a phrase's pattern."),
+        count=_SUMS["count"],
+        trained=(FLAG, "Whether it is an AN from which the composition models learn."),
+        order_class=(TEXT, "`flexible` or `rigid` for a kept AAN, and otherwise null."),
+        role=(TEXT, "`core` for a word that shapes the space, `phrase` for a training AN or a kept "
+            "AAN, and `extra` for an item that only gets a vector and is never a neighbour."),
+        first=(TEXT, "The first adjective, if the phrase has two."),
+        second=(TEXT, "A phrase's second or only adjective."),
+        noun=(TEXT, "A phrase's noun."),
+        sentences=_SUMS["sentences"], documents=_SUMS["documents"],
     ),
     "contexts": table(
         "cooccurrence",

@@ -131,14 +131,20 @@ TABLES = {
     ),
     "joint_coefficients": table(
         "ordering",
-        "This table has the coefficients of each `pattern`'s [joint model](regression.md). "
-        "`estimate` is the change in the log odds of `alphabetical` for one unit of the "
-        "observations' column `diff_` + `predictor`. Its standard `error`, 95% interval and `p` "
-        "allow for shared words and documents, and use a t distribution with `df` degrees of "
-        "freedom. `known` is the share of rows in which that column is known, and `scale` is its "
-        "root mean square in those rows.",
-        pattern=TEXT, predictor=TEXT, family=TEXT, description=TEXT, estimate=REAL, error=REAL,
-        df=REAL, low=REAL, high=REAL, p=REAL, scale=REAL, known=REAL,
+        "Each row is a coefficient of the [regression of order](regression.md) on its predictors. "
+        "The error, interval and `p` allow for shared words and documents.",
+        pattern=(TEXT, "The pattern to which the model was fitted."),
+        predictor=(TEXT, "The predictor. In the observations its column starts with `diff_`."),
+        family=(TEXT, "The group of related predictors that it belongs to."),
+        description=(TEXT, "The predictor in words."),
+        estimate=(REAL, "The change in the log odds of standing first, for one unit more."),
+        error=(REAL, "The estimate's standard error."),
+        df=(REAL, "The degrees of freedom of its t distribution."),
+        low=(REAL, "The lower end of its 95% interval."),
+        high=(REAL, "The upper end of that interval."),
+        p=(REAL, "The two-sided p-value."),
+        scale=(REAL, "A typical difference between two words: the root mean square where known."),
+        known=(REAL, "The share of rows in which the predictor is known."),
     ),
     "joint_accuracy": table(
         "ordering",

@@ -18,7 +18,10 @@ TABLES = {
         "space",
         "This table has the vector of each item of `vocabulary`, in the same order. The vector is "
         "all zeros if the item has no context of positive weight.",
-        id=ID, item=TEXT, kind=TEXT, vector=pa.list_(pa.float32()),
+        id=(ID, "The item's row in `vocabulary`."),
+        item=(TEXT, "Its lemmas in written order, joined by spaces."),
+        kind=(TEXT, "A word's class, or a phrase's pattern."),
+        vector=(pa.list_(pa.float32()), "Its vector."),
     ),
     "kept_aans": table(
         "analysis",

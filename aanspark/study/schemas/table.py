@@ -13,11 +13,19 @@ class TableSpec:
     about: str
     """The table's entry in the manual: what a row is, and what is not plain from the columns."""
     schema: pa.Schema
+    meanings: dict[str, str]
+    """What each column holds. Only the main tables have this, and the manual lists them first."""
 
 
-def table(stage: str, about: str, /, **columns: pa.DataType) -> TableSpec:
-    """Declare a table, with a keyword argument for each column, in order."""
-    return TableSpec(stage, about, pa.schema(columns.items()))
+def table(stage: str, about: str, /, **columns: pa.DataType | tuple[pa.DataType, str]) -> TableSpec:
+    """Declare a table, with a keyword argument for each column, in order.
+
+    Each argument is the column's type, or its type and its meaning.
+    """
+    described = {name: column for name, column in columns.items() if isinstance(column, tuple)}
+    types = columns | {name: kind for name, (kind, _) in described.items()}
+    meanings = {name: meaning for name, (_, meaning) in described.items()}
+    return TableSpec(stage, about, pa.schema(types.items()), meanings)
 
 
 TEXT, ID, COUNT, REAL, FLAG = pa.string(), pa.int32(), pa.int64(), pa.float64(), pa.bool_()

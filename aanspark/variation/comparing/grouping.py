@@ -179,11 +179,13 @@ def _check_each_has_documents(
     for number, study in enumerate(studies):
         is_copy = documents.is_copy[passes & (documents.study == number)]
         if not len(is_copy):
-            raise InputError(f"No document of {study.root} passes --where. Loosen it.")
+            raise InputError(
+                f"No document of {study.root} passes --where. Remove or widen a condition."
+            )
         if is_copy.all():
             raise InputError(
                 f"Every document of {study.root} that passes --where is a copy of an earlier one, "
-                "and was left out. Loosen --where, or run the study again with "
+                "and was left out. Widen --where, or run the study again with "
                 "--set counting.skip_copies=false."
             )
 

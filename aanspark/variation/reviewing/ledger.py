@@ -50,7 +50,7 @@ def check_reviewable(study: StudyFolder) -> None:
     """Raise an `InputError` unless the study has all that a review needs."""
     if "rejected" not in study.stored_columns("occurrences"):
         raise InputError(
-            f"{study.root} was made by an earlier aanspark, and has no room for verdicts. "
+            f"{study.root} was made by an earlier aanspark, and cannot store verdicts. "
             f"{study.how_to_rerun()}."
         )
     if not study.has_corpus():
