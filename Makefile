@@ -22,7 +22,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-# Writes docs/settings.md and docs/tables.md from the code.
+# Writes the pages on commands, the Python API, settings and tables from the code.
 docs: $(VENV)/.dev
 	$(BIN)/python -m docs.generate
 

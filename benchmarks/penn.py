@@ -9,7 +9,7 @@ from pathlib import Path
 
 from aanspark.base.files.storage import Location
 from aanspark.wow.treebank import read_treebank
-from aanspark.wow.trees import Tree
+from aanspark.wow.trees import Tree, parse_tree
 from benchmarks.phrases import Word
 
 _NOUN_PHRASES = ("NP", "NML", "NX", "WHNP")
@@ -38,7 +38,8 @@ def _adjective_heads(tree: Tree) -> Iterator[tuple[Tree, Tree]]:
 
 def parsed_trees(path: Path, text: bytearray) -> Iterator[list[Word]]:
     """Yield the sentences of a file or folder, and add each to `text` as a paragraph."""
-    for tree in read_treebank(Location.of(path)).sentences:
+    for sentence in read_treebank(Location.of(path)).sentences:
+        tree = parse_tree(sentence.brackets)
         leaves, words = tree.tokens(), []
         place = {id(leaf): number for number, leaf in enumerate(leaves)}
         head_of = {id(adjective): place[id(noun)] for adjective, noun in _adjective_heads(tree)}

@@ -20,9 +20,7 @@ _TREEBANK = "A file or folder of trees in Penn brackets, with traces."
 _CONDITIONS = ", ".join(Condition)
 Seed = Annotated[
     int,
-    typer.Option(
-        min=0, metavar="N", help="The random seed for the marker's place in the condition `random`."
-    ),
+    typer.Option(min=0, metavar="N", help="The seed for the marker's place in `random`."),
 ]
 
 
@@ -81,9 +79,7 @@ def transform(
     ] = Condition.FOURTH,
     position: Annotated[
         int,
-        typer.Option(
-            min=1, metavar="N", help="The marker's place in its clause, in the condition `fourth`."
-        ),
+        typer.Option(min=1, metavar="N", help="The marker's place in its clause, in `fourth`."),
     ] = TARGET,
     seed: Seed = 0,
     passives: Annotated[

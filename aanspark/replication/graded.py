@@ -75,7 +75,7 @@ def graded_tests(
     significance: float,
     leeway: float,
 ) -> tuple[Rows, Battery | None]:
-    """Return the rows of the table `graded`, and its tests for the placebo if there are any.
+    """Return the rows of the table `graded_tests`, and its tests for the placebo if there are any.
 
     `triples` are rows of the table `graded_triples`. `model_names` are the models that were asked
     for, of which `models` has those that could be fitted.

@@ -57,7 +57,7 @@ def study_methods(study: StudyFolder) -> str:
     if study.facts("analysis")["ratings_used"]:
         compared = sum(study.facts("analysis")["compared"].values())
         sentences.append(f"The paper's tests used the {whole(compared)} phrases rated best.")
-    graded = study.table("graded").to_pylist() if study.has_table("graded") else []
+    graded = study.table("graded_tests").to_pylist() if study.has_table("graded_tests") else []
     if tested := [row for row in graded if row["p"] is not None]:
         sentences.append(
             "We also regressed each measure on how often a triple is reversed, holding frequency "

@@ -22,8 +22,9 @@ A later value of a setting replaces an earlier one, and a list is replaced whole
 aanspark run corpus/ --out study --config demo --config my.toml --set space.dimensions=100
 ```
 
-- The file is TOML in UTF-8. `--config` also takes the name of a built-in file: `paper`, `demo` or
-  `best`. They are in `conf/`, and are a good start for your own.
+- The file is TOML in UTF-8. `--config` also takes the name of a built-in file: `demo` for a few
+  million words, `paper` for the paper's own choices, `best` for word similarity, or `large` for the
+  study of [Results](results.md). They are in `conf/`, and are a good start for your own.
 - A relative path is taken from the folder in which the command runs.
 - In `--set`, write a list as `a,b` or in TOML, and leave the value empty to unset it.
 - A key that is no setting is refused, with the nearest one that is.

@@ -17,7 +17,7 @@ def _workplace(folder, corpus, tmp_path, monkeypatch):
 
 
 def test_commands():
-    for block in blocks("commands.md", "sh"):
+    for block in blocks("studies.md", "sh"):
         run_commands(block)
     assert Path("tables/approximation.tex").exists()
 
@@ -38,7 +38,7 @@ def test_gold():
 
 def test_python(cluster):
     names = {}
-    for block in blocks("commands.md", "python"):
+    for block in blocks("studies.md", "python"):
         exec(block, names)
     assert names["counted"].tokens == names["study"].tokens
     assert names["spark"].sparkContext.parallelize([1, 2]).sum() == 3  # Still running.

@@ -134,7 +134,9 @@ def renew(file: Path, new: Record) -> None:
 def _summaries(study: StudyFolder, stage: str) -> Iterator[tuple[str, str]]:
     root = Path(study.root.path)
     if stage != "report":  # Its only fact is the page's size, which depends on the timings.
-        yield from _of_values("facts", [study.facts(stage)])
+        # `evidence` is a fingerprint, which depends on where the corpus lies.
+        facts = {name: fact for name, fact in study.facts(stage).items() if name != "evidence"}
+        yield from _of_values("facts", [facts])
     files = [root / name for name in study.stage(stage).outputs]
     if stage == "tokenize":  # The shards are not among the manifest's outputs.
         files += sorted({file.parent for file in root.glob("corpus/*/*.parquet")})

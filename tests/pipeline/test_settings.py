@@ -98,5 +98,5 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, data, message):
 
 
 def test_a_missing_file_is_refused():
-    with pytest.raises(InputError, match=r"no such settings file.*demo, paper"):
+    with pytest.raises(InputError, match=r"no such settings file.*demo, large, paper"):
         load_settings("dmeo")

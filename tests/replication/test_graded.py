@@ -86,10 +86,10 @@ def test_a_study_finds_the_planted_measure(tmp_path):
     cells = naive.cooccurrences(sentences, stored["vocabulary"], stored["contexts"])
     assert stored["cooccurrence"] == cells
 
-    tests = {(row["model"], row["measure"]): row for row in study.table("graded").to_pylist()}
+    tests = {(row["model"], row["measure"]): row for row in study.table("graded_tests").to_pylist()}
     assert sum(row["family"] == "paper" for row in tests.values()) == 14
     assert tests["corp", "pmi_gap"]["firm"]
     assert tests["corp", "pmi_gap"]["effect_high"] < -0.5
-    rates = [r["rate"] for r in study.table("placebo").to_pylist() if r["table"] == "graded"]
+    rates = [r["rate"] for r in study.table("placebo").to_pylist() if r["table"] == "graded_tests"]
     assert len(rates) == 2
     assert max(rates) <= 0.06

@@ -232,7 +232,9 @@ def test_a_gold_standard_of_two_aans_gives_no_verdict(study, tmp_path):
     assert_nulls_are_explained(narrowed)
     tables = {name: rows(narrowed, name) for name in RESULTS}
     assert {row.get("p") for table in tables.values() for row in table} == {None}
-    _, *resting_on_it = findings(tables | {"graded": rows(narrowed, "graded")}, Corpus(1000, 7))
+    _, *resting_on_it = findings(
+        tables | {"graded_tests": rows(narrowed, "graded_tests")}, Corpus(1000, 7)
+    )
     assert {(one.verdict, one.evidence[:7]) for one in resting_on_it} == {("Not tested", "Too few")}
 
 

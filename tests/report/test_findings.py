@@ -47,7 +47,7 @@ def tables(effect=None, error=0.1, means=None, share=0.5, gap_error=0.005, **by_
             for model, mean in means.items()
         ],
         "model_comparisons": comparisons,
-        "graded": [row for row in rows if row["measure"] != "delta_pmi"],
+        "graded_tests": [row for row in rows if row["measure"] != "delta_pmi"],
         "attested_vs_unattested": [
             row
             for row in rows
@@ -136,8 +136,8 @@ def test_enough_phrases_at_the_papers_frequencies_decide(rigid, verdict):
 
 def test_a_study_without_the_graded_tests_leaves_their_claims_untested():
     numbers = tables(0.9)
-    del numbers["graded"]
-    resting = [one for one in findings(numbers, Corpus(10**9, 100)) if one.table == "graded"]
+    del numbers["graded_tests"]
+    resting = [one for one in findings(numbers, Corpus(10**9, 100)) if one.table == "graded_tests"]
     assert [one.verdict for one in resting] == [Verdict.UNTESTED] * 5
 
 

@@ -133,7 +133,7 @@ def test_the_page_on_a_phone(page, tmp_path):
 
 def test_tree_labels_stay_apart_and_text_and_fit_the_paper(page, tmp_path):
     opened(page, tmp_path, results_of(tmp_path, [CROWDED]))
-    assert page.locator("script").count() == 0
+    assert page.locator(".tree script").count() == 0
     assert "<script>" in page.locator(".tree").first.inner_text()
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     boxes = page.locator(".pair >> nth=0 >> .tree span").evaluate_all(

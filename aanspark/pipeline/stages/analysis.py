@@ -199,13 +199,13 @@ def _write_comparisons(
         settings.significance,
         comparison.leeway,
     )
-    batteries = comparison.batteries | ({"graded": graded_battery} if graded_battery else {})
+    batteries = comparison.batteries | ({"graded_tests": graded_battery} if graded_battery else {})
     tables = {
         **on_composition_and_order(comparison),
         **{FREQUENT[name]: rows for name, rows in on_composition_and_order(frequent).items()},
         "flexible_vs_rigid": comparison.flexible_vs_rigid(),
         "flexible_vs_rigid_controlled": comparison.flexible_vs_rigid_controlled(),
-        "graded": graded,
+        "graded_tests": graded,
         "by_frequency": by_frequency(comparison),
         "placebo": placebo(batteries, settings.resamples, settings.seed),
     }

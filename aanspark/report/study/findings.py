@@ -100,7 +100,7 @@ def _claims_on_composition(tables: Tables, corpus: Corpus) -> list[_Claim]:
 
 def _claims_on_flexibility(tables: Tables, corpus: Corpus) -> list[_Claim]:
     """Judge the claims on flexible phrases by the graded tests. `HIGHER` means higher if freer."""
-    tests = tables.get("graded", [])
+    tests = tables.get("graded_tests", [])
     papers = {key: size for key, size in graded_paper_effects(tests).items() if key in paper.GRADED}
     claims = [
         (
@@ -131,7 +131,7 @@ def _claims_on_flexibility(tables: Tables, corpus: Corpus) -> list[_Claim]:
     ]
     untested = Judgement(Verdict.UNTESTED, _NO_TABLE)
     return [
-        _Claim(statement, question, "graded", judgement if tests else untested)
+        _Claim(statement, question, "graded_tests", judgement if tests else untested)
         for statement, question, judgement in claims
     ]
 

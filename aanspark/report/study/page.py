@@ -62,7 +62,7 @@ def report_page(study: StudyFolder, ratings: Row | None) -> str:
         enough_tokens=rounded_up(ENOUGH_TOKENS),
         frequent=frequent_aans(rows),
         enough_frequent=ENOUGH_FREQUENT,
-        graded=next((row for row in rows.get("graded", []) if row["p"] is not None), None),
+        graded=next((row for row in rows.get("graded_tests", []) if row["p"] is not None), None),
         common_share=COMMON_SHARE,
         leeway=NMF_LEEWAY,
         tables=tables,

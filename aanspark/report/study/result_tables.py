@@ -41,7 +41,7 @@ _TEST_TITLES = {
     "model_comparisons": "Differences between the models",
     "flexible_vs_rigid": "Flexible minus rigid AANs",
     CONTROLLED: "The same, each triple once and at equal frequency",
-    "graded": "The graded tests",
+    "graded_tests": "The graded tests",
     "attested_vs_unattested": "The attested order minus its reverse",
 }
 ENOUGH_FREQUENT = 100
@@ -74,7 +74,7 @@ def deciding_table(tables: Mapping[str, list[Row]], name: str) -> str:
 
 
 def graded_paper_effects(rows: list[Row]) -> dict[Key, float]:
-    """Return the paper's effect for each row of `graded` that has a counterpart there."""
+    """Return the paper's effect for each row of `graded_tests` that has a counterpart there."""
     effects = dict(paper.CLASS_EFFECTS)
     for row in rows:
         means = paper.APPROXIMATION.get(row["model"])
@@ -103,7 +103,7 @@ def result_tables(study: StudyFolder) -> dict[str, Display]:
         "flexible_vs_rigid": lambda rows: _flexible_vs_rigid(rows, beside_paper),
         CONTROLLED: _controlled,
         "attested_vs_unattested": lambda rows: _attested_vs_unattested(rows, beside_paper),
-        "graded": lambda rows: _graded(rows, beside_paper),
+        "graded_tests": lambda rows: _graded(rows, beside_paper),
         "placebo": _placebo,
     }
     if not beside_paper:

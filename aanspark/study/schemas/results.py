@@ -114,7 +114,7 @@ TABLES = {
         model=TEXT, measure=TEXT, **_TEST, family=TEXT, **_EFFECT, attested_mean=REAL,
         unattested_mean=REAL, items=COUNT, note=TEXT, **_ROBUST,
     ),
-    "graded": table(
+    "graded_tests": table(
         "analysis",
         "The verdicts on flexible phrases rest on these [graded "
         "tests](method.md#the-graded-tests). Each asks whether one measure goes with how often a "
