@@ -22,12 +22,15 @@ class Plot(NamedTuple):
 
 
 def plot_of(table: Display) -> Plot | None:
-    """Draw a table's column of marks as a dot-and-whisker plot. Return None if it has no marks."""
+    """Draw a table's column of marks as a dot-and-whisker plot.
+
+    Return None if the study has no figure of its own there. The paper's alone make no plot.
+    """
     from matplotlib.figure import Figure
 
     lines = [(line, line.mark) for line in table.lines if line.mark]
     lines = [(line, mark) for line, mark in lines if (mark.value, mark.paper) != (None, None)]
-    if not table.plotted or not lines:
+    if not table.plotted or all(mark.value is None for _, mark in lines):
         return None
     labels: list[tuple[str, bool]] = []  # Each row's text, and whether it is a subheading.
     points, group = [], ""

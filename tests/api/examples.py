@@ -51,7 +51,10 @@ def assert_shown(printed, shown):
 
 
 def run_page(page, skip=lambda line: False):
-    """Run a page's examples in order. A block of text is what the Python before it prints."""
+    """Run a page's examples in order, except those in R.
+
+    A block of text is what the Python before it prints.
+    """
     names, printed = {}, None
     for language, block in fenced(page):
         if language == "sh":
@@ -62,6 +65,6 @@ def run_page(page, skip=lambda line: False):
         elif language == "python":
             with redirect_stdout(io.StringIO()) as printed:
                 exec(block, names)
-        else:
+        elif language != "r":
             assert language == "text"
             assert_shown(re.sub(" +\n", "\n", printed.getvalue()), block)

@@ -1,4 +1,4 @@
-"""The README and the worked study, on the demo's real speeches."""
+"""The README and the guide, on the demo's real speeches."""
 
 import gzip
 import random
@@ -26,19 +26,33 @@ def worked(tmp_path_factory):
     folder = tmp_path_factory.mktemp("worked")
     with pytest.MonkeyPatch.context() as patch, chdir(folder):
         patch.setattr("aanspark.base.spark.session.connect", lambda _: nullcontext(InProcess()))
-        run_page("study.md")
+        run_page("guide.md")
         yield folder
 
 
-def test_the_worked_study_and_the_figures_in_its_prose(worked):
-    for name in re.findall(r"\]\((\w+\.png)\)", (DOCS / "study.md").read_text("utf-8")):
-        assert (worked / name).stat().st_size
+def test_the_guides_figure_and_the_facts_in_its_prose(worked):
+    for name in re.findall(r'<img src="(\w+\.png)"', (DOCS / "guide.md").read_text("utf-8")):
+        assert (DOCS / name).exists()
+        assert (worked / "figures" / name).stat().st_size
     study = aanspark.open_study("out/speeches")
-    assert study.folder.facts("analysis")["kept"] == {"flexible": 0, "rigid": 238}
-    assert study.folder.facts("ordering")["joint"]["aan"]["rows"] == 7324
+    documents = study.table("documents").to_pylist()
+    assert len(documents) == 249
+    assert max(row["year"] for row in documents if row["sotu_type"] == "written") == 1981
+    uses = study.table("occurrences", ["phrase", "stack"]).to_pylist()
+    assert {"phrase": "american private sector", "stack": False} in uses
 
 
-def test_make_demo_makes_the_worked_study(worked):
+def test_the_guides_regression_in_r(worked):
+    check = ["Rscript", "-e", "library(lme4)"]
+    if not shutil.which("Rscript") or subprocess.run(check, capture_output=True).returncode:
+        pytest.skip("R or its package lme4 is missing")
+    [script] = blocks("guide.md", "r")
+    Path("model.R").write_text(script)
+    printed = subprocess.check_output(["Rscript", "model.R"], text=True)
+    assert printed.split() == " ".join(re.findall(r"^#> (.*)", script, re.M)).split()
+
+
+def test_make_demo_studies_the_guides_speeches(worked):
     assert [line.split()[:2] for line in blocks("../README.md", "sh")[0].splitlines()] == [
         ["make", "demo"],
         ["make", "test"],

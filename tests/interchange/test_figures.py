@@ -21,6 +21,7 @@ def rows_of(file):
 def test_each_plot_of_a_study_comes_with_its_data(folder, tmp_path):
     names = {file.name.split(".")[0] for file in export_figures(folder, tmp_path)}
     assert {"approximation", "attested_vs_unattested", "adjective_scale", "growth"} <= names
+    assert "similarity" not in names  # No ratings were given, so it has only the paper's figures.
     for name in names:
         for ending, signature in SIGNATURES.items():
             content = (tmp_path / f"{name}.{ending}").read_bytes()
