@@ -13,6 +13,7 @@ from aanspark.wow.trees import Tree, parse_tree
 from benchmarks.phrases import Word
 
 _NOUN_PHRASES = ("NP", "NML", "NX", "WHNP")
+_ADJECTIVE_PHRASES = ("ADJP", "WHADJP", "QP")
 _SPELLINGS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "``": '"', "''": '"'}
 _NO_SPACE_BEFORE = (",", ".", ":", "''", "-RRB-", "POS", "HYPH")
 _NO_SPACE_AFTER = ("``", "-LRB-", "$", "HYPH")
@@ -28,11 +29,8 @@ def _adjective_heads(tree: Tree) -> Iterator[tuple[Tree, Tree]]:
         for child in children[: nouns[-1]] if nouns else ():
             last = child.tokens()[-1]
             is_single = all(leaf.label not in ("CC", ",") for leaf in child.tokens())
-            if (
-                last.label.startswith("JJ")
-                and (child.word or child.category == "ADJP")
-                and is_single
-            ):
+            is_adjectival = child.word or child.category in _ADJECTIVE_PHRASES
+            if last.label.startswith("JJ") and is_adjectival and is_single:
                 yield last, children[nouns[-1]].tokens()[-1]
 
 

@@ -59,7 +59,7 @@ def test_a_corpus_with_no_aan_and_a_malformed_record(tmp_path):
     (tmp_path / "same.conllu").symlink_to(file)
     run(tmp_path / "*.conllu", tmp_path / "out", reading__skip_malformed=True)
     text = text_of(tmp_path / "out")
-    assert "takes about 200 million tokens, and this corpus has" in text
+    assert "takes about 100 million tokens, and this corpus has" in text
     assert "Of 12 claims, 12 could not be tested." in text
     assert "Skipped as malformed: 1 record File Line Reason c.conllu" in text
     assert "the same file as c.conllu" in text

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from aanspark.base.wording import fixed, interval, large, listed
 
-ENOUGH_TOKENS = 200_000_000
-"""About this much mixed English gave enough phrases for every test: see docs/results.md."""
+ENOUGH_TOKENS = 100_000_000
+"""The reference corpus, which has about this much mixed English, has phrases for every test."""
 _DECISIVE_T = 5.5
 """With a standard error this many times smaller than an effect, a test is either firm (from a t of
 about 3.5) or its interval (2 standard errors) rules that effect out."""
