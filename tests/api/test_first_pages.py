@@ -89,7 +89,7 @@ def test_the_readme(worked):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content)
     run_page("../README.md", skip=lambda line: shlex.split(line)[0] == "make")
-    for name in ("mine", "de", "trial", "ukwac", "periods", "wow"):
+    for name in ("mine", "de", "trial", "ukwac", "years", "wow"):
         assert Path("out", name, "report.html").exists()
     counts = [aanspark.open_study(f"out/{name}").table("aan") for name in ("counts", "mine")]
     assert counts[0].num_rows == counts[1].num_rows > 0
