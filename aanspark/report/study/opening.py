@@ -2,6 +2,7 @@
 
 import shlex
 from collections import Counter
+from collections.abc import Iterable
 
 from markupsafe import Markup
 
@@ -104,13 +105,14 @@ def _scale(study: StudyFolder, stacks: list[Row]) -> Row | None:
     if len(examples) < _CLEAR_RATIO * (len(against) + 1):
         return None  # Even the ends of the scale do not keep to an order.
     example = next((row for row in examples if row["count"] > row["reverse_count"]), None)
-    # Lemmas are in small letters, but a word such as "American" is shown as it is mostly written.
-    spellings = Counter(word for row in stacks for word in row["written"].split(" "))
-    written = [
-        [max(word, word.capitalize(), key=lambda spelling: spellings[spelling]) for word in band]
-        for band in bands
-    ]
+    written = [_as_written(band, stacks) for band in bands]
     return {"bands": written, "example": example}
+
+
+def _as_written(lemmas: Iterable[str], stacks: list[Row]) -> list[str]:
+    """Give a capital to each lemma that mostly has one in the phrases, as "American" does."""
+    spellings = Counter(word for row in stacks for word in row["written"].split(" "))
+    return [max(lemma, lemma.capitalize(), key=spellings.__getitem__) for lemma in lemmas]
 
 
 def _flexibility(study: StudyFolder) -> float | None:
@@ -131,7 +133,11 @@ def _both_ways(study: StudyFolder, stacks: list[Row]) -> list[list[Row]]:
     for row in study.query(_BOTH_WAYS, **values).to_pylist():
         words = row["first"], row["second"]
         pairs.append([
-            {"words": " ".join(order), "count": row[column], "phrase": phrase_of.get(order)}
+            {
+                "words": " ".join(_as_written(order, stacks)),
+                "count": row[column],
+                "phrase": phrase_of.get(order),
+            }
             for order, column in ((words, "count"), (words[::-1], "reverse_count"))
         ])  # fmt: skip
     return pairs
