@@ -114,6 +114,7 @@ def _count_rows(groups: list[Row]) -> list[list[object]]:
     """Return a heading and a row for each group. Copies and repeats are shown only if any exist."""
     names = ["group", "documents", "tokens", "phrases"]
     names += [name for name in ("copies", "repeats") if any(group[name] for group in groups)]
+    names.append("stacks")
     rows: list[list[object]] = [[*names, "stacks/million"]]
     for group in groups:
         rate = None if group["rate"] is None else round(group["rate"])
@@ -170,8 +171,8 @@ def _explanations(comparison: "Comparison", groups: list[Row]) -> list[str]:
     if pairs := [pair for group in shown for pair in named(group, "flexibility")]:
         pair = max(pairs, key=lambda pair: abs(pair["effect"]))
         lines.append(
-            f"The pair that moves a flexibility most is {pair['first']} {pair['second']}: without "
-            f"it, that of {pair['group']} would be {100 * abs(pair['effect']):.2f} points "
-            f"{'lower' if pair['effect'] > 0 else 'higher'}."
+            f"The pair that matters most is “{pair['first']} {pair['second']}”. Without it, the "
+            f"flexibility of the group {pair['group']} would be {100 * abs(pair['effect']):.1f} "
+            f"percentage points {'lower' if pair['effect'] > 0 else 'higher'}."
         )
     return lines

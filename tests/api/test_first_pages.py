@@ -18,6 +18,7 @@ from tests.corpora import PENN, InProcess, generate
 
 PROJECT = DOCS.parent
 FIXTURES = PROJECT / "tests" / "fixtures"
+NUMBER = re.compile(r"-?\d+\.\d+")
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +50,11 @@ def test_the_guides_regression_in_r(worked):
     [script] = blocks("guide.md", "r")
     Path("model.R").write_text(script)
     printed = subprocess.check_output(["Rscript", "model.R"], text=True)
-    assert printed.split() == " ".join(re.findall(r"^#> (.*)", script, re.M)).split()
+    shown = " ".join(re.findall(r"^#> (.*)", script, re.M))
+    assert NUMBER.sub("", printed).split() == NUMBER.sub("", shown).split()
+    # The optimiser's last digit differs between machines.
+    expected = pytest.approx([float(number) for number in NUMBER.findall(shown)], abs=0.015)
+    assert [float(number) for number in NUMBER.findall(printed)] == expected
 
 
 def test_make_demo_studies_the_guides_speeches(worked):

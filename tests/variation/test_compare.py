@@ -360,6 +360,7 @@ def test_each_group_shows_its_copies_and_repeats(posts, tmp_path):
     assert counts_of(written, *names) == expected
     lines = [line.split()[:6] for line in printed.splitlines()[:4]]
     assert lines == [["group", *names], *([g, *map(str, row)] for g, row in expected.items())]
+    assert printed.splitlines()[2].split()[6:] == ["21", f"{1e6 * 21 / 213:,.0f}"]  # The stacks.
     html = (tmp_path / "report.html").read_text()
     cells = re.findall(r'<td class="number">(\d+)', html.partition('id="copies"')[2])
     assert cells[:12] == ["0", "2", "0", "0", "21", "3", "20", "1", "20", "0", "20", "0"]

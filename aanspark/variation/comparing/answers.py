@@ -62,8 +62,8 @@ def size_sentence(groups: list[Row], size: int) -> str:
     if not size:
         return ""
     sentence = (
-        f"Flexibility rises with size, so it is given at an equal size of {counted(size, 'use')}, "
-        "with a pair counted once in each text."
+        "A larger sample has a higher flexibility, so each group's is given at an equal size of "
+        f"{counted(size, 'use')}, with a pair counted once in each text."
     )
     shown = [group for group in groups if group["flexibility_low"] is not None]
     if smaller := [group for group in shown if group["size"] < size]:

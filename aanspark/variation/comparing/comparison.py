@@ -126,8 +126,9 @@ def _notes_on_left_out(groups: list[Row]) -> list[str]:
         )
     if repeats := sum(group["repeats"] or 0 for group in groups):
         notes.append(
-            f"Repeats: {counted(repeats, 'use')} stood in a sentence that the corpus has earlier, "
-            "perhaps in another group. These count towards the rate, but not towards flexibility."
+            f"Repeats: {counted(repeats, 'use')} stood in a sentence that had already occurred "
+            "word for word, perhaps in another group. These count towards the rate, but not "
+            "towards flexibility."
         )
     return notes
 

@@ -47,5 +47,5 @@ class Precision(NamedTuple):
             f"The precision of extraction is {self.value:.0%} (95% interval: {low:.0%} to "
             f"{high:.0%}): a review accepted {self.accepted:,} of "
             f"{counted(self.judged, 'random use')}. Its verdicts take "
-            f"{counted(self.rejected_uses, 'use')} out of the figures on order."
+            f"{counted(self.rejected_uses, 'use')} out of the statistics."
         )
