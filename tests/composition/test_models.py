@@ -116,7 +116,7 @@ def test_what_cannot_be_composed_is_explained(tmp_path):
     study = fitted(tmp_path)
     with pytest.raises(InputError, match="no model 'dilation'; it has wadd, fadd"):
         load_model(study, "dilation")
-    with pytest.raises(InputError, match="'odd' has too few"):
+    with pytest.raises(InputError, match="'odd' is in too few common phrases"):
         compose_phrase(StoredSpace(study), load_model(study, "lfm"), ["odd", "hat"])
     with pytest.raises(InputError, match="no vector for 'hat' as adj"):
         compose_phrase(StoredSpace(study), load_model(study, "wadd"), ["hat", "hat"])

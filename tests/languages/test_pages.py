@@ -20,7 +20,7 @@ from tests.report.browser import browser, page  # noqa: F401
 def test_the_report_asks_the_papers_questions_without_its_figures(mixed, tmp_path):
     text = (mixed.root / "report.html").read_bytes().decode()
     assert "tokens of Hsilgne" in text
-    assert "studied English adjectives before a noun" in text
+    assert "ask the same questions of Hsilgne adjectives after a noun" in " ".join(text.split())
     kept = [row for row in mixed.table("kept_aans").to_pylist() if row["compared"]]
     word, share = re.search(r"One adjective, <i[^>]*>(\w+)</i>, is in (\d+)%", text).groups()
     assert int(share) == round(100 * sum(word in row["item"].split() for row in kept) / len(kept))

@@ -119,7 +119,7 @@ def test_a_participle_is_spelt_as_an_adjective(tmp_path, code, text, adjectives)
         ("agree", "case", "agreement in case, but Italian declares number and gender"),
         ("unless", "third:adj of", "no slot third"),
         ("unless", "adj of", "Name one or more of the pattern's slots"),
-        ("unless", "second:adj nothing", "nothing, which is no kind"),
+        ("unless", "second:adj nothing", "nothing, which is not a kind"),
         (
             "words",
             ["noun:noun first:adj second:adj", "noun:noun second:adj first:adj"],

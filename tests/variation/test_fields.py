@@ -78,7 +78,7 @@ def test_conditions(conditions, kept):
 @pytest.mark.parametrize(
     ("condition", "message"),
     [
-        ("genre", "no condition"),
+        ("genre", "not a condition"),
         ("gnre=news", "Did you mean Genre"),
         ("genre=nws", "Its values are .*'news'"),
         ("genre=news or True", "no document has"),
