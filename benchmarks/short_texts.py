@@ -108,16 +108,18 @@ def main() -> None:
         if not folder.exists():
             write_shapes(list(sentences(options.files, options.megabytes)), folder)
 
-        def read(name: str) -> tuple[float, int]:
-            if not options.spark:  # The first reading also loads the kernels.
-                return min(cpu_seconds(folder / name) for _ in range(2))
+        def read_once(name: str) -> tuple[float, int]:
+            if not options.spark:
+                return cpu_seconds(folder / name)
             out = tempfile.mkdtemp(dir=temporary)
             settings = ["--until", "tokenize", "--set", "counting.skip_copies=false"]
             seconds = timed([str(folder / name), *settings, "--out", out])["tokenize"]
             return seconds, StudyFolder.open(out).facts("tokenize")["tokens"]
 
-        print("Compiling the kernels")
-        cpu_seconds(folder / "files.jsonl")
+        def read(name: str) -> tuple[float, int]:
+            """Take the faster of two readings, since the first may have to compile a kernel."""
+            return min(read_once(name) for _ in range(2))
+
         baselines = {name: read(name) for name in {BASELINE_OF[name] for name in options.only}}
         for name in options.only:
             seconds, tokens = read(name)
