@@ -339,7 +339,9 @@ class _Reader:
         data = _with_single_spaces(data)
         if b"\x03" in data or b"\x04" in data or b"\x05" in data:
             data = self._without_breaks(data)
-        data = data.replace(b" \x02", b"\x02").replace(b"\x02 ", b"\x02").replace(b"\x02", b"\n")
+        if b"\x02" in data:  # Looking for one byte is far quicker than looking for two.
+            data = data.replace(b" \x02", b"\x02").replace(b"\x02 ", b"\x02")
+            data = data.replace(b"\x02", b"\n")
         return data.replace(b"\x01 \x01", b"\x01").replace(b"\x01", b"\n\n")
 
     def _without_breaks(self, data: bytes) -> bytes:
