@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pyarrow as pa
 
-from aanspark.report.study.opening import _both_ways
+from aanspark.report.study.opening import _both_ways, _spellings
 
 
 def test_a_pair_that_goes_both_ways_is_spelled_as_in_the_corpus():
@@ -18,5 +18,5 @@ def test_a_pair_that_goes_both_ways_is_spelled_as_in_the_corpus():
         {"counted_as": ("private", "american"), "written": "private American capital"},
         {"counted_as": ("american", "private"), "written": "American private purse"},
     ]
-    [orders] = _both_ways(study, stacks)
+    [orders] = _both_ways(study, stacks, _spellings(stacks))
     assert [order["words"] for order in orders] == ["private American", "American private"]

@@ -55,14 +55,15 @@ def opening_section(study: StudyFolder, phrases: list[Row]) -> Markup:
     stacks = [row for row in phrases if is_true_stack(row, stack.name)]
     stacks.sort(key=lambda row: (-row["sentences"], row["phrase"]))
     commonest = _without_shared_words(stacks)
+    spellings = _spellings(stacks)
     return fragment(
         "opening.html",
         lang=language_tag(study),
         stack=stack,
-        scale=_scale(study, stacks),
+        scale=_scale(study, stacks, spellings),
         commonest=commonest,
         flexibility=_flexibility(study),
-        both_ways=_both_ways(study, stacks),
+        both_ways=_both_ways(study, stacks, spellings),
         cues=_cues(study),
         query=commonest and shlex.quote(f"{commonest[0]['first']} {commonest[0]['second']}"),
         can_be_asked=study.has_table("occurrences"),
@@ -86,7 +87,7 @@ def _without_shared_words(stacks: list[Row]) -> list[Row]:
     return chosen
 
 
-def _scale(study: StudyFolder, stacks: list[Row]) -> Row | None:
+def _scale(study: StudyFolder, stacks: list[Row], spellings: Counter[str]) -> Row | None:
     """Return three `bands` of common adjectives, outermost first, and an `example` of the ends."""
     in_stacks = {row[slot] for row in stacks for slot in ("first", "second")}
     rows = [r for r in study.table("adjective_scale").to_pylist() if r["adjective"] in in_stacks]
@@ -105,13 +106,17 @@ def _scale(study: StudyFolder, stacks: list[Row]) -> Row | None:
     if len(examples) < _CLEAR_RATIO * (len(against) + 1):
         return None  # Even the ends of the scale do not keep to an order.
     example = next((row for row in examples if row["count"] > row["reverse_count"]), None)
-    written = [_as_written(band, stacks) for band in bands]
+    written = [_as_written(band, spellings) for band in bands]
     return {"bands": written, "example": example}
 
 
-def _as_written(lemmas: Iterable[str], stacks: list[Row]) -> list[str]:
+def _spellings(stacks: list[Row]) -> Counter[str]:
+    """Count the words of the phrases as they are written, with their capitals."""
+    return Counter(word for row in stacks for word in row["written"].split(" "))
+
+
+def _as_written(lemmas: Iterable[str], spellings: Counter[str]) -> list[str]:
     """Give a capital to each lemma that mostly has one in the phrases, as "American" does."""
-    spellings = Counter(word for row in stacks for word in row["written"].split(" "))
     return [max(lemma, lemma.capitalize(), key=spellings.__getitem__) for lemma in lemmas]
 
 
@@ -123,7 +128,7 @@ def _flexibility(study: StudyFolder) -> float | None:
     return rows[0]["flexibility"] if rows and is_current else None
 
 
-def _both_ways(study: StudyFolder, stacks: list[Row]) -> list[list[Row]]:
+def _both_ways(study: StudyFolder, stacks: list[Row], spellings: Counter[str]) -> list[list[Row]]:
     """Return the two orders of some common pairs that vary, each with its count and a phrase."""
     if not study.has_table("pair_shares"):
         return []
@@ -134,7 +139,7 @@ def _both_ways(study: StudyFolder, stacks: list[Row]) -> list[list[Row]]:
         words = row["first"], row["second"]
         pairs.append([
             {
-                "words": " ".join(_as_written(order, stacks)),
+                "words": " ".join(_as_written(order, spellings)),
                 "count": row[column],
                 "phrase": phrase_of.get(order),
             }
