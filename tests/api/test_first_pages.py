@@ -52,7 +52,7 @@ def test_the_guides_regression_in_r(worked):
     printed = subprocess.check_output(["Rscript", "model.R"], text=True)
     shown = " ".join(re.findall(r"^#> (.*)", script, re.M))
     assert NUMBER.sub("", printed).split() == NUMBER.sub("", shown).split()
-    # The optimiser's last digit differs between machines.
+    # One bound is very near 0.225, so it may be rounded either way.
     expected = pytest.approx([float(number) for number in NUMBER.findall(shown)], abs=0.015)
     assert [float(number) for number in NUMBER.findall(printed)] == expected
 
